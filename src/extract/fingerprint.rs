@@ -1,0 +1,142 @@
+//! Hashes of syntax that ignore position, formatting and comments.
+//!
+//! The shape of the tree is hashed along with its tokens. That keeps meaningful indentation and
+//! precedence, while brackets, commas and semicolons themselves can be dropped.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::grammar::Role;
+use super::tree::{Claim, Node};
+
+/// Bytes that UTF-8 never holds, so no text can imitate structure.
+const OPEN: u8 = 0xFD;
+const CLOSE: u8 = 0xFE;
+const END_OF_TOKEN: u8 = 0xFF;
+
+#[derive(Default)]
+pub struct Fingerprint<'t> {
+    bytes: Vec<u8>,
+    without: [Option<Node<'t>>; 2],
+    without_symbols: bool,
+    without_visibility: bool,
+}
+
+impl<'t> Fingerprint<'t> {
+    /// A declaration, less its name, body and visibility. `context` is that of an `impl` block.
+    pub fn interface(parts: &[Node<'t>], without: [Option<Node<'t>>; 2], context: u64) -> u64 {
+        let mut print = Self { without, without_visibility: true, ..Self::default() };
+        if context != 0 {
+            print.bytes.extend(context.to_le_bytes());
+        }
+        // The outermost node can be an `export` wrapper, which is visibility too.
+        parts.iter().for_each(|&part| _ = print.write_contents(part));
+        print.finish()
+    }
+
+    pub fn body(body: Node<'t>, without_symbols: bool) -> u64 {
+        let mut print = Self { without_symbols, ..Self::default() };
+        // An empty container must equal one that holds only symbols.
+        match without_symbols {
+            true => body.tokens().for_each(|child| _ = print.write(child)),
+            false => _ = print.write(body),
+        }
+        print.finish()
+    }
+
+    pub fn words(text: &str) -> u64 {
+        let mut print = Self::default();
+        text.split_whitespace().for_each(|word| print.token(word));
+        print.finish()
+    }
+
+    pub fn combine(first: u64, second: u64) -> u64 {
+        match first.min(second) {
+            0 => first | second,
+            _ => xxh3_64(&[first.to_le_bytes(), second.to_le_bytes()].concat()),
+        }
+    }
+
+    fn finish(self) -> u64 {
+        if self.bytes.is_empty() { 0 } else { xxh3_64(&self.bytes) }
+    }
+
+    fn token(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.push(END_OF_TOKEN);
+    }
+
+    /// Returns whether the node is left out because it is hashed elsewhere.
+    fn write(&mut self, node: Node<'t>) -> bool {
+        match node.claimed() {
+            Claim::Doc => return true,
+            Claim::Symbol if self.without_symbols => return true,
+            _ if self.without.contains(&Some(node)) => return false,
+            _ => {}
+        }
+        match node.role() {
+            Role::Comment => {}
+            // In `for (a; b; c)`, only the semicolons tell the parts apart.
+            Role::Layout if node.text() == ";" && node.parent().is_some_and(is_loop_header) => self.token(";"),
+            Role::Layout => {}
+            Role::Visibility if self.without_visibility => {}
+            Role::Quoted => self.quoted(node),
+            Role::Verbatim => self.string_content(node.text()),
+            Role::Loose => {
+                let words = node.text().split_whitespace().filter(|word| *word != "\\");
+                words.for_each(|word| self.token(word));
+            }
+            Role::Transparent => return self.write_contents(node),
+            _ if node.is_leaf() => self.token(node.text()),
+            _ => {
+                let start = self.bytes.len();
+                self.bytes.push(OPEN);
+                self.bytes.extend(node.kind_hash().to_le_bytes());
+                if self.write_contents(node) {
+                    self.bytes.truncate(start);
+                    return true;
+                }
+                self.bytes.push(CLOSE);
+            }
+        }
+        false
+    }
+
+    /// A wrapper goes with its contents: `const` is no code of its own in `const a = 1, b = 2`.
+    fn write_contents(&mut self, node: Node<'t>) -> bool {
+        let start = self.bytes.len();
+        let (mut any_elsewhere, mut any_here) = (false, false);
+        for child in node.tokens() {
+            let before = self.bytes.len();
+            any_elsewhere |= self.write(child);
+            any_here |= self.bytes.len() > before && !child.kind().is_empty();
+        }
+        let all_elsewhere = any_elsewhere && !any_here;
+        if all_elsewhere {
+            self.bytes.truncate(start);
+        }
+        all_elsewhere
+    }
+
+    /// Keeps a prefix such as Python's `rb`, and drops the quotes.
+    fn quoted(&mut self, node: Node) {
+        let text = node.text();
+        let (prefix, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(0));
+        self.bytes.extend(prefix.bytes().map(|byte| byte.to_ascii_lowercase()));
+        self.bytes.push(b'"');
+        // A rule without children is a lone delimiter; its string's contents are siblings.
+        let inside = if node.is_leaf() { None } else { quoted.get(1..quoted.len().saturating_sub(1)) };
+        self.string_content(inside.unwrap_or(""));
+    }
+
+    /// Changing the quotes changes which of them need a backslash.
+    fn string_content(&mut self, text: &str) {
+        match text.contains('\\') {
+            true => self.token(&text.replace("\\'", "'").replace("\\\"", "\"")),
+            false => self.token(text),
+        }
+    }
+}
+
+fn is_loop_header(node: Node) -> bool {
+    matches!(node.kind(), "for_statement" | "for_clause")
+}

@@ -1,0 +1,74 @@
+//! A tree-sitter grammar, with what each kind of node means to the shared code.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// How a node counts in hashes and signatures.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Code,
+    Comment,
+    /// Punctuation that the shape of the tree already implies, or that formatters add and remove.
+    Layout,
+    /// Counts only through its children, like redundant parentheses.
+    Transparent,
+    /// A string, whichever quotes it has.
+    Quoted,
+    /// The inside of a string.
+    Verbatim,
+    /// Text in which white space means nothing.
+    Loose,
+    Visibility,
+    Decorator,
+}
+
+pub struct NodeKind {
+    pub name: &'static str,
+    pub role: Role,
+    /// Of the name, which unlike the grammar's own numbers is the same in related grammars.
+    pub hash: u32,
+}
+
+pub struct Grammar {
+    pub language: &'static tree_sitter::Language,
+    /// By id; the last is for `ERROR` nodes.
+    kinds: Vec<NodeKind>,
+    fields: Vec<&'static str>,
+}
+
+const LAYOUT: [&str; 7] = ["(", ")", "{", "}", ",", ";", "line_continuation"];
+
+impl Grammar {
+    /// `roles` lists, separated by spaces, the rules and tokens that are not plain code.
+    pub fn new(language: tree_sitter::Language, roles: &[(Role, &str)]) -> Self {
+        let language: &'static _ = Box::leak(Box::new(language));
+        let kind = |name: &'static str, is_rule: bool| {
+            let listed = roles.iter().find(|(_, names)| names.split(' ').any(|n| n == name));
+            let role = match listed {
+                // TypeScript's `string` is both a literal's rule and a type's keyword.
+                Some((Role::Quoted, _)) if !is_rule => Role::Code,
+                Some((role, _)) => *role,
+                None if is_rule && name.ends_with("comment") => Role::Comment,
+                None if LAYOUT.contains(&name) => Role::Layout,
+                None if name == "parenthesized_expression" => Role::Transparent,
+                None => Role::Code,
+            };
+            NodeKind { name: if is_rule { name } else { "" }, role, hash: xxh3_64(name.as_bytes()) as u32 }
+        };
+        let kinds = (0..language.node_kind_count() as u16)
+            .map(|id| kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id)))
+            .chain([kind("ERROR", true)])
+            .collect();
+        let fields = (0..=language.field_count() as u16)
+            .map(|id| language.field_name_for_id(id).unwrap_or(""))
+            .collect();
+        Self { language, kinds, fields }
+    }
+
+    pub fn kind(&self, id: u16) -> &NodeKind {
+        &self.kinds[usize::from(id).min(self.kinds.len() - 1)]
+    }
+
+    pub fn field(&self, id: u16) -> &'static str {
+        self.fields[usize::from(id)]
+    }
+}

@@ -1,0 +1,59 @@
+//! The text of one file → its definitions and facts. Nothing here knows of other files.
+
+mod collector;
+mod declare;
+mod docs;
+mod fingerprint;
+mod grammar;
+mod lower;
+mod outline;
+mod scopes;
+mod signature;
+mod tree;
+
+pub use collector::Collector;
+pub use declare::{Declaration, Open};
+pub use docs::Doc;
+pub use grammar::{Grammar, Role};
+pub use outline::Definition;
+pub use scopes::Members;
+pub use signature::{fragment, header};
+pub use tree::{Claim, Node, Tree, children};
+
+use crate::facts::Facts;
+use crate::model::Reason;
+
+/// Enough for [`tree::MAX_DEPTH`] in a debug build. Only the part that is used takes memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Walks a file's syntax tree and reports what it finds.
+pub type Reader = fn(&mut Collector, Node);
+
+pub struct Extraction {
+    pub definitions: Vec<Definition>,
+    pub facts: Facts,
+    /// Why some of the file may be missing.
+    pub shortfall: Option<Reason>,
+}
+
+pub fn extract(grammar: &'static Grammar, read: Reader, text: &str) -> Result<Extraction, Reason> {
+    let tree = Tree::parse(grammar, text, 1)?;
+    let mut collector = Collector::new(tree.root());
+    read(&mut collector, tree.root());
+    collector.close_file(tree.root());
+    let shortfall = collector.shortfall.or(tree.has_errors.then_some(Reason::SyntaxErrors));
+    let definitions = outline::finish(&mut collector);
+    Ok(Extraction { definitions, facts: lower::finish(collector), shortfall })
+}
+
+/// Has tree-sitter allocate as the rest of the program does, which speeds up parsing.
+///
+/// # Safety
+/// Call it before any other thread runs and before anything is parsed.
+pub unsafe fn share_allocator() {
+    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+    let allocator =
+        tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: the four functions are one allocator's, and the caller vouches for the timing.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) }
+}

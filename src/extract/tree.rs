@@ -1,0 +1,276 @@
+//! A syntax tree as a flat array, filled by one cursor walk.
+//!
+//! Readers look at children and siblings many times over. On tree-sitter's own nodes each look
+//! is a C call that decodes hidden rules; here it is an index.
+
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser};
+
+use super::grammar::{Grammar, Role};
+use crate::model::Reason;
+
+/// Readers recurse, and the workers' stacks are sized for this depth.
+pub const MAX_DEPTH: usize = 4000;
+/// The parser reports progress once in a hundred steps, and real code takes about one step
+/// a byte. A limit in steps, unlike one in time, is the same on every machine.
+const PROGRESS_REPORTS_PER_KIB: usize = 400;
+const NONE: u32 = u32::MAX;
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+/// Why a node is left out of the hash of what encloses it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Claim {
+    None,
+    /// It is hashed as a symbol of its own, or as an import.
+    Symbol,
+    Doc,
+}
+
+struct Slot {
+    kind: u16,
+    field: u16,
+    start: u32,
+    end: u32,
+    parent: u32,
+    previous: u32,
+    /// The index just past this node's descendants.
+    after: u32,
+    claim: Cell<Claim>,
+}
+
+pub struct Tree<'s> {
+    grammar: &'static Grammar,
+    source: &'s str,
+    slots: Vec<Slot>,
+    line_starts: Vec<u32>,
+    first_line: u32,
+    pub has_errors: bool,
+}
+
+impl<'s> Tree<'s> {
+    /// `first_line` is the line of the file that `source` starts on.
+    pub fn parse(grammar: &'static Grammar, source: &'s str, first_line: u32) -> Result<Self, Reason> {
+        let mut reports_left = (source.len() / 1024 + 16) * PROGRESS_REPORTS_PER_KIB;
+        let mut count_step = |_: &ParseState| {
+            reports_left = reports_left.saturating_sub(1);
+            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let parsed = PARSER.with_borrow_mut(|parser| {
+            parser.set_language(grammar.language).expect("grammars are built for this runtime");
+            let options = ParseOptions::new().progress_callback(&mut count_step);
+            let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+            parser.parse_with_options(&mut read, None, Some(options))
+        });
+        let parsed = parsed.ok_or(Reason::TooComplex)?;
+        let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32 + 1);
+        Ok(Self {
+            grammar,
+            source,
+            slots: flatten(&parsed)?,
+            line_starts: std::iter::once(0).chain(line_ends).collect(),
+            first_line,
+            has_errors: parsed.root_node().has_error(),
+        })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+
+    /// The line (from 1) and byte column (from 0) of an offset.
+    fn position(&self, offset: u32) -> (u32, u32) {
+        let row = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        (self.first_line + row as u32, offset - self.line_starts[row])
+    }
+}
+
+fn flatten(parsed: &tree_sitter::Tree) -> Result<Vec<Slot>, Reason> {
+    let mut slots: Vec<Slot> = Vec::with_capacity(parsed.root_node().descendant_count());
+    let mut cursor = parsed.walk();
+    let (mut parent, mut previous, mut depth) = (NONE, NONE, 0);
+    loop {
+        let (node, index) = (cursor.node(), slots.len() as u32);
+        slots.push(Slot {
+            kind: node.kind_id(),
+            field: cursor.field_id().map_or(0, |id| id.get()),
+            start: node.start_byte() as u32,
+            end: node.end_byte() as u32,
+            parent,
+            previous,
+            after: index + 1,
+            claim: Cell::new(Claim::None),
+        });
+        if cursor.goto_first_child() {
+            (parent, previous, depth) = (index, NONE, depth + 1);
+            if depth > MAX_DEPTH {
+                return Err(Reason::TooDeep);
+            }
+            continue;
+        }
+        previous = index;
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return Ok(slots);
+            }
+            let after = slots.len() as u32;
+            let finished = &mut slots[parent as usize];
+            finished.after = after;
+            (parent, previous, depth) = (finished.parent, parent, depth - 1);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    index: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && std::ptr::eq(self.tree, other.tree)
+    }
+}
+
+impl<'t> Node<'t> {
+    fn slot(self) -> &'t Slot {
+        &self.tree.slots[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Option<Self> {
+        (index != NONE).then_some(Self { index, ..self })
+    }
+
+    /// The grammar rule's name; empty for keywords and punctuation.
+    pub fn kind(self) -> &'static str {
+        self.tree.grammar.kind(self.slot().kind).name
+    }
+
+    pub fn role(self) -> Role {
+        self.tree.grammar.kind(self.slot().kind).role
+    }
+
+    pub fn kind_hash(self) -> u32 {
+        self.tree.grammar.kind(self.slot().kind).hash
+    }
+
+    pub fn grammar(self) -> &'static Grammar {
+        self.tree.grammar
+    }
+
+    pub fn text(self) -> &'t str {
+        self.source_between(self.start(), self.end())
+    }
+
+    pub fn source_between(self, start: usize, end: usize) -> &'t str {
+        self.tree.source.get(start..end).unwrap_or_default()
+    }
+
+    pub fn start(self) -> usize {
+        self.slot().start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.slot().end as usize
+    }
+
+    pub fn line(self) -> u32 {
+        self.start_position().0
+    }
+
+    pub fn start_position(self) -> (u32, u32) {
+        self.tree.position(self.slot().start)
+    }
+
+    /// Just past the last character that is neither white space nor in a trailing comment.
+    pub fn end_position(self) -> (u32, u32) {
+        let is_code = |node: &Self| node.role() != Role::Comment && node.end() > node.start();
+        let mut last = self;
+        while let Some(child) = last.tokens().last().filter(|child| child.end() == last.end()) {
+            last = last.tokens().filter(is_code).last().unwrap_or(child);
+        }
+        let code = self.source_between(self.start(), last.end()).trim_end();
+        self.tree.position((self.start() + code.len()) as u32)
+    }
+
+    pub fn is_leaf(self) -> bool {
+        self.slot().after == self.index + 1
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.at(self.slot().parent)
+    }
+
+    /// The siblings before this one, nearest first, including comments and punctuation.
+    pub fn preceding(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.at(self.slot().previous), |node| node.at(node.slot().previous))
+    }
+
+    /// All children, including comments and punctuation.
+    pub fn tokens(self) -> impl Iterator<Item = Self> + Clone {
+        let (mut next, end) = (self.index + 1, self.slot().after);
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(Self { index: next, ..self })?;
+            next = child.slot().after;
+            Some(child)
+        })
+    }
+
+    /// The children that are grammar rules, other than comments.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.tokens().filter(|child| !child.kind().is_empty() && child.role() != Role::Comment)
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.slot().after).map(move |index| Self { index, ..self })
+    }
+
+    pub fn first(self) -> Option<Self> {
+        self.children().next()
+    }
+
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.tokens().find(|child| child.kind() == kind)
+    }
+
+    /// Whether a keyword or punctuation mark is among the children.
+    pub fn has_token(self, token: &str) -> bool {
+        self.tokens().any(|child| child.kind().is_empty() && child.text() == token)
+    }
+
+    /// What this node is to its parent; empty if the grammar gives it no name.
+    pub fn field_name(self) -> &'static str {
+        self.tree.grammar.field(self.slot().field)
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.tokens().find(|child| child.field_name() == name)
+    }
+
+    pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.field_name() == name)
+    }
+
+    /// The text of a field; empty if it is absent.
+    pub fn text_of(self, field: &str) -> &'t str {
+        self.field(field).map_or("", Self::text)
+    }
+
+    pub fn claim(self, claim: Claim) {
+        self.slot().claim.set(claim);
+    }
+
+    pub fn claimed(self) -> Claim {
+        self.slot().claim.get()
+    }
+}
+
+/// The grammar-rule children of a node that may be absent.
+pub fn children<'t>(node: Option<Node<'t>>) -> impl Iterator<Item = Node<'t>> + Clone {
+    node.into_iter().flat_map(Node::children)
+}

@@ -1,0 +1,122 @@
+//! The vocabulary that every layer shares.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+
+/// An enum that tables, JSON and messages all spell as its lower-case name.
+macro_rules! vocabulary {
+    ($($(#[$doc:meta])* pub enum $name:ident $variants:tt)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[derive(Display, EnumString, IntoStaticStr, VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name $variants
+    )*};
+}
+
+vocabulary! {
+    /// What a symbol is. A file's top level is a `module`; a struct or record is a `class`;
+    /// a trait is an `interface`.
+    pub enum Kind {
+        Module, Class, Interface, Enum, Type, Function, Method, Constructor, Macro, Test,
+        Constant, Variable,
+    }
+
+    /// Who may use a symbol. `internal` means its package or crate.
+    pub enum Visibility { Private, Internal, Protected, Public }
+
+    pub enum ParamKind {
+        Positional,
+        /// May be left out, though no default is written.
+        Optional,
+        KeywordOnly,
+        Variadic,
+        KeywordVariadic,
+    }
+
+    pub enum EdgeKind { Call, Extends, Implements, Overrides, Type, Reference, Import }
+
+    /// Why the linker believes an edge, weakest first.
+    pub enum Evidence {
+        /// Only the name matches.
+        Name,
+        /// One of several definitions that fit equally well.
+        Ambiguous,
+        /// A member of one of the types that the receiver may have.
+        Union,
+        /// The best of several overloads, though some argument types are unknown.
+        Overload,
+        /// A type has all the methods of an interface.
+        Structure,
+        /// A member of the receiver's type.
+        Receiver,
+        /// Reached through imports or the package.
+        Import,
+        /// Defined in a scope around the reference.
+        Scope,
+    }
+
+    pub enum FileStatus {
+        Parsed,
+        /// Indexed as far as it could be; the reason says what is missing.
+        Partial,
+        /// Text in no language that sdl parses.
+        Text,
+        Skipped,
+    }
+
+    pub enum Reason {
+        Binary, Minified, Oversized, LfsPointer, Symlink, Submodule, Secret, TooDeep,
+        TooComplex, SyntaxErrors, TooManyMacros,
+    }
+}
+
+/// Edges below this confidence are candidates, left out of default answers.
+pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.5;
+
+impl Kind {
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Macro | Self::Test)
+    }
+
+    /// Whether values can have this symbol as their type, and it can have members.
+    pub fn is_class_like(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Enum)
+    }
+
+    pub fn is_variable(self) -> bool {
+        matches!(self, Self::Constant | Self::Variable)
+    }
+}
+
+impl Evidence {
+    pub fn confidence(self) -> f64 {
+        match self {
+            Self::Name => 0.3,
+            Self::Ambiguous => 0.4,
+            Self::Union | Self::Overload => 0.7,
+            Self::Structure => 0.8,
+            Self::Receiver => 0.9,
+            Self::Import => 0.95,
+            Self::Scope => 0.98,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Param {
+    pub name: String,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub annotation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    pub kind: ParamKind,
+}
+
+/// `path:Qualified.name`, where `key` is the part after the colon.
+pub fn symbol_id(path: &str, key: &str) -> String {
+    [path, ":", key].concat()
+}

@@ -1,0 +1,90 @@
+//! Decides which files are not worth indexing, or not safe to store.
+
+use crate::model::Reason;
+use crate::{paths, text};
+
+/// Git looks at the same number of bytes to call a file binary.
+const BINARY_PROBE_BYTES: usize = 8000;
+/// The LFS specification keeps pointer files under this size.
+const LFS_POINTER_BYTES: usize = 1024;
+const MINIFIED_LINE_BYTES: usize = 1000;
+
+/// Whether the name marks a file that holds credentials.
+pub fn is_secret(path: &str) -> bool {
+    let name = paths::file_name(path).to_lowercase();
+    let extension = paths::extension(&name);
+    let is_template = matches!(extension, "example" | "sample" | "template" | "dist");
+    name.starts_with(".env.") && !is_template
+        || matches!(extension, "env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk")
+        || matches!(extension, "tfstate" | "netrc" | "pgpass" | "npmrc" | "pypirc" | "htpasswd")
+        || matches!(name.as_str(), "id_rsa" | "id_dsa" | "id_ecdsa" | "id_ed25519" | ".envrc")
+        || matches!(name.as_str(), "credentials" | "credentials.json" | ".git-credentials")
+}
+
+/// The file's text, or why it is skipped. `is_code` says that a parser would take it.
+pub fn text_of(path: &str, bytes: &[u8], is_code: bool) -> Result<String, Reason> {
+    if text::decode(&bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).contains('\0') {
+        return Err(Reason::Binary);
+    }
+    let text = text::decode(bytes);
+    if text.len() < LFS_POINTER_BYTES && text.starts_with("version https://git-lfs.github.com/spec/") {
+        Err(Reason::LfsPointer)
+    } else if is_minified(path, &text) {
+        Err(Reason::Minified)
+    } else if !is_code && holds_private_key(&text) {
+        Err(Reason::Secret)
+    } else {
+        Ok(text)
+    }
+}
+
+/// A PEM header followed by key material, and not by the `...` of a manual.
+fn holds_private_key(text: &str) -> bool {
+    const HEADER_END: &str = "PRIVATE KEY-----";
+    memchr::memmem::find_iter(text.as_bytes(), HEADER_END).any(|at| {
+        let body = text[at + HEADER_END.len()..].trim_start().trim_start_matches("\\n");
+        let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+        body.starts_with("Proc-Type:") || body.bytes().take_while(is_base64).count() >= 40
+    })
+}
+
+/// Mostly long lines that are dense with syntax; one long string or data table is not that.
+fn is_minified(path: &str, text: &str) -> bool {
+    let name = paths::file_name(path).to_lowercase();
+    if !matches!(paths::extension(&name), "js" | "mjs" | "cjs" | "css" | "map") {
+        return false;
+    }
+    let is_packed = |line: &&str| {
+        line.len() > MINIFIED_LINE_BYTES
+            && line.bytes().filter(|byte| b";{(".contains(byte)).count() > line.len() / 100
+    };
+    paths::without_extension(&name).ends_with(".min")
+        || text.lines().filter(is_packed).map(str::len).sum::<usize>() > text.len() / 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_string_is_not_minified_code() {
+        let data = format!("const logo = '{}';\nfunction draw() {{}}\n", "QUJD".repeat(900));
+        assert!(text_of("logo.js", data.as_bytes(), true).is_ok());
+        let packed = "function a(b){return c(b)};".repeat(100);
+        assert_eq!(text_of("bundle.js", packed.as_bytes(), true), Err(Reason::Minified));
+    }
+
+    #[test]
+    fn key_material_is_a_secret_but_a_manual_is_not() {
+        let header = "-----BEGIN PRIVATE KEY-----";
+        let account = format!(r#"{{"private_key": "{header}\n{}"}}"#, "A".repeat(64));
+        assert_eq!(text_of("account.json", account.as_bytes(), false), Err(Reason::Secret));
+        assert!(text_of("keys.md", format!("{header}\n...\n").as_bytes(), false).is_ok());
+    }
+
+    #[test]
+    fn secrets_are_known_by_name() {
+        assert!([".env", "a/.ENV.local", "prod.env", "tls/site.pem"].into_iter().all(is_secret));
+        assert!(![".env.example", "env.py", "key.rs"].into_iter().any(is_secret));
+    }
+}

@@ -1,0 +1,178 @@
+//! Rust values ↔ Arrow columns. Only signed integers are used: Spark has no unsigned ones.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryArray, BooleanArray, ListArray, PrimitiveArray, StringArray,
+    StructArray,
+};
+use arrow::buffer::OffsetBuffer;
+use arrow::datatypes::{DataType, Field, Fields, Float64Type, Int32Type, Int64Type};
+use strum::VariantNames;
+
+use crate::model::{EdgeKind, Evidence, FileStatus, Kind, Param, ParamKind, Reason, Visibility};
+
+pub trait Column: Sized + 'static {
+    const NULLABLE: bool = false;
+    /// The values allowed, for a column that holds a closed set of words.
+    #[cfg_attr(not(test), expect(dead_code, reason = "read by the schema drift test"))]
+    const WORDS: &'static [&'static str] = &[];
+
+    fn data_type() -> DataType;
+    fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef;
+    /// `None` if the array does not hold this type.
+    fn decode(array: &dyn Array) -> Option<Vec<Self>>;
+
+    fn field(name: &str) -> Field {
+        Field::new(name, Self::data_type(), Self::NULLABLE)
+    }
+}
+
+/// Bytes, as opposed to a list of numbers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Binary(pub Vec<u8>);
+
+macro_rules! number_columns {
+    ($($rust:ty => $arrow:ident, $data_type:ident;)*) => {$(
+        impl Column for $rust {
+            fn data_type() -> DataType {
+                DataType::$data_type
+            }
+            fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+                Arc::new(PrimitiveArray::<$arrow>::from_iter_values(values.map(|&v| v as _)))
+            }
+            fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+                Some(array.as_primitive_opt::<$arrow>()?.values().iter().map(|&v| v as _).collect())
+            }
+        }
+    )*};
+}
+
+number_columns! {
+    u32 => Int32Type, Int32;
+    u64 => Int64Type, Int64;
+    f64 => Float64Type, Float64;
+}
+
+/// Stores a type, and its `Option`, as text.
+macro_rules! text_columns {
+    ($($rust:ty, $words:expr, $text:expr;)*) => {$(
+        impl Column for $rust {
+            const WORDS: &'static [&'static str] = $words;
+            fn data_type() -> DataType {
+                DataType::Utf8
+            }
+            fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+                let texts: Vec<&str> = values.map($text).collect();
+                Arc::new(StringArray::from(texts))
+            }
+            fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+                array.as_string_opt::<i32>()?.iter().map(|text| text?.parse().ok()).collect()
+            }
+        }
+
+        impl Column for Option<$rust> {
+            const NULLABLE: bool = true;
+            const WORDS: &'static [&'static str] = $words;
+            fn data_type() -> DataType {
+                DataType::Utf8
+            }
+            fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+                let texts: Vec<Option<&str>> = values.map(|v| v.as_ref().map($text)).collect();
+                Arc::new(StringArray::from(texts))
+            }
+            fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+                let parse = |text: Option<&str>| text.map(str::parse).transpose().ok();
+                array.as_string_opt::<i32>()?.iter().map(parse).collect()
+            }
+        }
+    )*};
+}
+
+text_columns! {
+    String, &[], String::as_str;
+    Kind, Kind::VARIANTS, Into::into;
+    Visibility, Visibility::VARIANTS, Into::into;
+    ParamKind, ParamKind::VARIANTS, Into::into;
+    EdgeKind, EdgeKind::VARIANTS, Into::into;
+    Evidence, Evidence::VARIANTS, Into::into;
+    FileStatus, FileStatus::VARIANTS, Into::into;
+    Reason, Reason::VARIANTS, Into::into;
+}
+
+impl Column for bool {
+    fn data_type() -> DataType {
+        DataType::Boolean
+    }
+    fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(BooleanArray::from(values.copied().collect::<Vec<_>>()))
+    }
+    fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+        array.as_boolean_opt()?.iter().collect()
+    }
+}
+
+impl Column for Binary {
+    fn data_type() -> DataType {
+        DataType::Binary
+    }
+    fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(BinaryArray::from_vec(values.map(|bytes| bytes.0.as_slice()).collect()))
+    }
+    fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+        array.as_binary_opt::<i32>()?.iter().map(|bytes| Some(Self(bytes?.to_vec()))).collect()
+    }
+}
+
+/// The Parquet specification's name for the items of a list.
+const LIST_ITEM: &str = "element";
+
+impl<T: Column> Column for Vec<T> {
+    fn data_type() -> DataType {
+        DataType::List(T::field(LIST_ITEM).into())
+    }
+    fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        let lists: Vec<&Self> = values.collect();
+        let offsets = OffsetBuffer::from_lengths(lists.iter().map(|list| list.len()));
+        let items = T::encode(lists.into_iter().flatten());
+        Arc::new(ListArray::new(T::field(LIST_ITEM).into(), offsets, items, None))
+    }
+    fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+        let lists = array.as_list_opt::<i32>()?;
+        let mut items = T::decode(lists.values())?.into_iter().skip(lists.offsets()[0] as usize);
+        Some(lists.offsets().lengths().map(|length| items.by_ref().take(length).collect()).collect())
+    }
+}
+
+fn param_fields() -> Fields {
+    let optional = Option::<String>::field;
+    vec![String::field("name"), optional("type"), optional("default"), ParamKind::field("kind")].into()
+}
+
+impl Column for Param {
+    fn data_type() -> DataType {
+        DataType::Struct(param_fields())
+    }
+    fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        let params: Vec<&Self> = values.collect();
+        let columns = vec![
+            Column::encode(params.iter().map(|param| &param.name)),
+            Column::encode(params.iter().map(|param| &param.annotation)),
+            Column::encode(params.iter().map(|param| &param.default)),
+            Column::encode(params.iter().map(|param| &param.kind)),
+        ];
+        Arc::new(StructArray::new(param_fields(), columns, None))
+    }
+    fn decode(array: &dyn Array) -> Option<Vec<Self>> {
+        let [names, annotations, defaults, kinds] = array.as_struct_opt()?.columns() else {
+            return None;
+        };
+        let params = String::decode(names)?
+            .into_iter()
+            .zip(Option::<String>::decode(annotations)?)
+            .zip(Option::<String>::decode(defaults)?)
+            .zip(ParamKind::decode(kinds)?)
+            .map(|(((name, annotation), default), kind)| Self { name, annotation, default, kind });
+        Some(params.collect())
+    }
+}

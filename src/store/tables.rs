@@ -1,0 +1,228 @@
+//! The tables of an index. Each is sorted by its first column.
+//!
+//! The comments here are the column documentation in `schemas/tables.json`.
+
+use arrow::array::{ArrayRef, RecordBatch};
+use arrow::datatypes::{Field, Schema};
+
+use super::column::{Binary, Column};
+use crate::model::{EdgeKind, Evidence, FileStatus, Kind, Param, Reason, Visibility};
+
+pub trait Row: Sized + Send {
+    const TABLE: &'static str;
+
+    fn key(&self) -> &str;
+    fn fields() -> Vec<Field>;
+    fn encode(rows: &[Self]) -> Vec<ArrayRef>;
+    fn decode(batch: &RecordBatch) -> Option<Vec<Self>>;
+
+    fn schema() -> Schema {
+        Schema::new(Self::fields())
+    }
+}
+
+macro_rules! tables {
+    ($(
+        $(#[doc = $about:literal])*
+        $table:literal => $row:ident {
+            $($(#[doc = $doc:literal])* $column:ident: $type:ty,)*
+        }
+    )*) => {
+        $(
+            $(#[doc = $about])*
+            #[derive(Debug, Clone, PartialEq)]
+            pub struct $row {
+                $($(#[doc = $doc])* pub $column: $type,)*
+            }
+
+            impl Row for $row {
+                const TABLE: &'static str = $table;
+
+                fn key(&self) -> &str {
+                    tables!(@first $(&self.$column),*)
+                }
+                fn fields() -> Vec<Field> {
+                    vec![$(<$type>::field(stringify!($column))),*]
+                }
+                fn encode(rows: &[Self]) -> Vec<ArrayRef> {
+                    vec![$(Column::encode(rows.iter().map(|row| &row.$column))),*]
+                }
+                fn decode(batch: &RecordBatch) -> Option<Vec<Self>> {
+                    $(
+                        let array = batch.column_by_name(stringify!($column))?;
+                        let mut $column = <$type>::decode(array)?.into_iter();
+                    )*
+                    (0..batch.num_rows()).map(|_| Some(Self { $($column: $column.next()?),* })).collect()
+                }
+            }
+        )*
+
+        /// Calls a function that is generic over [`Row`] once for each table.
+        macro_rules! each_table {
+            ($function:ident $arguments:tt) => {
+                [$($function::<$crate::store::tables::$row> $arguments),*]
+            };
+        }
+        pub(crate) use each_table;
+
+        #[cfg(test)]
+        pub fn describe() -> serde_json::Value {
+            use super::schema_docs::{column, table};
+            serde_json::json!({$(
+                $table: table(
+                    concat!($($about),*),
+                    vec![$(column::<$type>(stringify!($column), concat!($($doc),*))),*],
+                ),
+            )*})
+        }
+    };
+    (@first $first:expr $(, $rest:expr)*) => { $first };
+}
+
+tables! {
+    /// Every file of the tree that the ignore rules keep, indexed or not.
+    "files" => FileRow {
+        /// Relative to the root, with `/` separators.
+        path: String,
+        /// Git's object id of the content; empty for symlinks and files named like secrets.
+        blob: String,
+        /// In bytes, before decoding.
+        size: u64,
+        /// The language that the extension or `sdl.toml` assigns.
+        language: Option<String>,
+        /// `partial` files are indexed as far as they parsed; `text` files have no parser.
+        status: FileStatus,
+        /// Why the file is skipped or partial.
+        reason: Option<Reason>,
+        /// 0 for a skipped file.
+        lines: u32,
+    }
+
+    /// Where each symbol is. A file's top level is the symbol `path:`.
+    "symbols" => SymbolRow {
+        /// `path:Qualified.name`, with a suffix where that alone would be ambiguous.
+        id: String,
+        /// The file that defines it.
+        path: String,
+        /// The enclosing types and functions and the name, joined by dots.
+        qualified: String,
+        /// Empty for a file's top level.
+        name: String,
+        /// A struct or record is a `class`, and a trait an `interface`.
+        kind: Kind,
+        /// From 1, including decorators and attributes but not comments.
+        start_line: u32,
+        /// In UTF-8 bytes, from 0.
+        start_column: u32,
+        /// Inclusive.
+        end_line: u32,
+        /// Exclusive.
+        end_column: u32,
+    }
+
+    /// What each symbol declares. No positions, so shifted lines leave this table alone.
+    "cards" => CardRow {
+        /// The symbol.
+        id: String,
+        /// As declared; `internal` means the package or crate.
+        visibility: Visibility,
+        /// Public, or protected, inside enclosing symbols that are exported too.
+        exported: bool,
+        /// The declaration on one line, without its body.
+        signature: String,
+        /// In order, without the receiver (`self`). `kind` is `positional`, `optional`,
+        /// `keyword-only`, `variadic` or `keyword-variadic`.
+        params: Vec<Param>,
+        /// The declared return type, or a variable's declared type.
+        returns: Option<String>,
+        /// Type parameters as written.
+        generics: Vec<String>,
+        /// The signatures declared ahead of one implementation, as in TypeScript and Python.
+        overloads: Vec<String>,
+        /// Decorators, annotations and attributes as written.
+        decorators: Vec<String>,
+        /// The fields or variants of a type.
+        fields: Vec<String>,
+        /// The first sentence of the documentation.
+        summary: Option<String>,
+    }
+
+    /// What a delta compares. Hashes are XXH3-64 of the syntax, whatever its position and
+    /// formatting; 0 means that the part is absent.
+    "card_hashes" => CardHashRow {
+        /// The symbol.
+        id: String,
+        /// As in `cards`.
+        visibility: Visibility,
+        /// The declaration without its name and visibility; for a file's top level, its imports.
+        interface: u64,
+        /// The body without comments. A type or module leaves out the symbols inside it.
+        body: u64,
+        /// The words of the documentation.
+        doc: u64,
+    }
+
+    /// What each symbol uses.
+    "edges" => EdgeRow {
+        /// The symbol that holds the reference.
+        src: String,
+        /// The symbol referred to.
+        dst: String,
+        /// `reference` is any use as a value that is not a call.
+        kind: EdgeKind,
+        /// 0 to 1. Below 0.5 the edge is a candidate, left out of default answers.
+        confidence: f64,
+        /// What the confidence rests on.
+        evidence: Evidence,
+        /// The lines of the references, in the file of `src`.
+        lines: Vec<u32>,
+    }
+
+    /// The same edges by target, without lines, so that shifted lines leave this table alone.
+    "reverse_edges" => ReverseEdgeRow {
+        /// The symbol referred to.
+        dst: String,
+        /// The symbol that holds the reference.
+        src: String,
+        /// As in `edges`.
+        kind: EdgeKind,
+        /// As in `edges`.
+        confidence: f64,
+    }
+
+    /// Calls whose target is neither found nor known to lie outside the repository.
+    "unresolved" => UnresolvedRow {
+        /// The name called.
+        name: String,
+        /// The file that calls it.
+        path: String,
+        /// How many call sites.
+        calls: u32,
+    }
+
+    /// Symbols by name.
+    "names" => NameRow {
+        /// The name in lower case.
+        term: String,
+        /// The symbol.
+        id: String,
+        /// As in `symbols`.
+        kind: Kind,
+    }
+
+    /// What the linker needs from each parsed file; the cache for the next build.
+    "facts" => FactsRow {
+        /// The file.
+        path: String,
+        /// An internal encoding that only the same `generator` reads.
+        facts: Binary,
+    }
+
+    /// The text of every file that is not skipped. Empty with `--no-source`.
+    "sources" => SourceRow {
+        /// The file.
+        path: String,
+        /// UTF-8 with `\n` line ends and no byte order mark.
+        text: String,
+    }
+}

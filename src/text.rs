@@ -1,0 +1,83 @@
+//! Small text helpers that several layers share.
+
+use std::borrow::Cow;
+
+/// Text as every later step sees it: UTF-8, no byte order mark, `\n` line ends.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+}
+
+/// One line, with each run of white space as a single space.
+pub fn collapse(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// At most `limit` characters, the last being `…` if any were cut.
+pub fn clip(mut text: String, limit: usize) -> String {
+    if text.len() > limit && text.chars().nth(limit).is_some() {
+        let end = text.char_indices().nth(limit - 1).map_or(0, |(at, _)| at);
+        text.truncate(end);
+        text.push('…');
+    }
+    text
+}
+
+/// Escapes control characters, so that a name from a repository cannot start a new row
+/// or drive a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escape).collect::<String>().into()
+}
+
+/// `1 file`, `2 files`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The start of a commit or index id, as shown to people.
+pub fn short_id(id: &str) -> &str {
+    id.get(..12).unwrap_or(id)
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= word.len() / 3)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_forms_decode_alike() {
+        assert_eq!(decode(b"\xEF\xBB\xBFa\r\nb\r\n"), "a\nb\n");
+        assert_eq!(decode(b"\xFF\xFEa\0\r\0\n\0"), "a\n");
+    }
+
+    #[test]
+    fn clip_counts_characters() {
+        assert_eq!(clip("größe".into(), 5), "größe");
+        assert_eq!(clip("größer".into(), 5), "größ…");
+    }
+
+    #[test]
+    fn control_characters_are_escaped() {
+        assert_eq!(printable("a\tb\n\x1b[0m"), "a\\tb\\n\\u{1b}[0m");
+    }
+}
