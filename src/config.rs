@@ -48,9 +48,7 @@ impl Config {
         }
         config.languages = std::mem::take(&mut config.languages)
             .into_iter()
-            .map(|(extension, name)| {
-                (extension.trim_start_matches(['*', '.']).to_lowercase(), name.to_lowercase())
-            })
+            .map(|(extension, name)| (extension.trim_start_matches(['*', '.']).to_lowercase(), name.to_lowercase()))
             .collect();
         if let Some(name) = config.languages.values().find(|name| lang::named(name).is_none()) {
             let known: Vec<_> = lang::ALL.iter().map(|language| language.name).collect();
@@ -69,7 +67,6 @@ impl Config {
 }
 
 pub fn invalid(cause: &str) -> Error {
-    Error::new(format!("{FILE_NAME} is not valid: {cause}")).hint(format!(
-        "correct {FILE_NAME} (and commit it, to build a revision), then run `sdl build` again"
-    ))
+    Error::new(format!("{FILE_NAME} is not valid: {cause}"))
+        .hint(format!("correct {FILE_NAME} (and commit it, to build a revision), then run `sdl build` again"))
 }

@@ -78,6 +78,10 @@ impl Space {
         Self(self.0 | other.0)
     }
 
+    pub fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -90,14 +94,25 @@ pub enum Expr {
     Null,
     Symbol(SymbolId),
     /// A name that no local defines, looked up from `from` outwards.
-    Free { from: SymbolId, name: Name, space: Space },
+    Free {
+        from: SymbolId,
+        name: Name,
+        space: Space,
+    },
     /// A type or function of the language itself, whatever the file calls by that name.
     Library(Name),
     /// The module that the language's rules find for this specifier.
     Import(Name),
     /// With [`Space::ANY`], as in an import, the use of the expression decides the space.
-    Member { base: ExprId, name: Name, space: Space },
-    Call { callee: ExprId, args: Box<[ExprId]> },
+    Member {
+        base: ExprId,
+        name: Name,
+        space: Space,
+    },
+    Call {
+        callee: ExprId,
+        args: Box<[ExprId]>,
+    },
     /// An argument passed by name.
     Keyword(Name, ExprId),
     /// An unknown number of arguments.
@@ -111,13 +126,22 @@ pub enum Expr {
     First(Box<[ExprId]>),
     Tuple(Box<[ExprId]>),
     /// A lambda, or a value of a function type.
-    Function { params: Box<[ExprId]>, returns: ExprId },
+    Function {
+        params: Box<[ExprId]>,
+        returns: ExprId,
+    },
     /// A value whose type is a type parameter.
-    Param { name: Name, bound: ExprId },
+    Param {
+        name: Name,
+        bound: ExprId,
+    },
     /// The receiver, seen as the bases of this type.
     Super(SymbolId),
     /// A parameter of a lambda that is the next argument of `call`.
-    CallbackParam { call: ExprId, position: u32 },
+    CallbackParam {
+        call: ExprId,
+        position: u32,
+    },
 }
 
 impl Expr {
@@ -163,6 +187,8 @@ pub enum Form {
     Abstract,
     /// A signature that shares its key with the implementation that follows.
     Overload,
+    /// A named type that is no alias, and so has members of its own.
+    Nominal,
     /// A block that adds members to the type in `value`. It has no row of its own.
     Extension,
     /// A type without a name, such as an object literal's. It has no row of its own.
@@ -187,6 +213,10 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    pub fn has_instances(&self) -> bool {
+        self.kind.is_class_like() || self.form == Form::Nominal
+    }
+
     pub fn has_row(&self) -> bool {
         !matches!(self.form, Form::Extension | Form::Anonymous)
     }

@@ -59,15 +59,13 @@ pub fn is_test(path: &str) -> bool {
     in_test_folder
         || matches!(stem, "tests" | "conftest")
         || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"]
-            .iter()
-            .any(|suffix| stem.ends_with(suffix))
+        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|suffix| stem.ends_with(suffix))
 }
 
 pub fn is_vendored(path: &str) -> bool {
-    parent(path).split('/').any(|folder| {
-        matches!(folder, "vendor" | "_vendor" | "vendored" | "third_party" | "node_modules")
-    })
+    parent(path)
+        .split('/')
+        .any(|folder| matches!(folder, "vendor" | "_vendor" | "vendored" | "third_party" | "node_modules"))
 }
 
 #[cfg(test)]

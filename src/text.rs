@@ -1,6 +1,7 @@
 //! Small text helpers that several layers share.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Text as every later step sees it: UTF-8, no byte order mark, `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
@@ -42,6 +43,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// `1 file`, `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// `12 python, 3 c`, the most first.
+pub fn tally(counts: &BTreeMap<String, usize>) -> String {
+    let mut counts: Vec<_> = counts.iter().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
+}
+
+/// An estimate, on the high side for code: real tokenizers average over three bytes a token.
+pub fn tokens(text: &str) -> usize {
+    text.len().div_ceil(3)
 }
 
 /// The start of a commit or index id, as shown to people.

@@ -8,10 +8,12 @@ use super::outline::Definition;
 use super::scopes::{ScopeId, Scopes};
 use super::tree::Node;
 use crate::facts::{
-    Expr, ExprId, Member, Name, NameHash, Names, Reference, Space, Symbol, SymbolId, TOP_LEVEL,
-    UNKNOWN, special,
+    Expr, ExprId, Member, Name, NameHash, Names, Reference, Space, Symbol, SymbolId, TOP_LEVEL, UNKNOWN, special,
 };
 use crate::model::{EdgeKind, Reason};
+
+/// Keeps the work linear for a call with thousands of lambdas.
+const MAX_ARGUMENTS_BEFORE_LAMBDA: usize = 16;
 
 /// An expression as read. A name can be defined after its use, so names wait for the file's end.
 pub(super) enum Draft {
@@ -68,14 +70,6 @@ impl Collector {
     pub fn add(&mut self, expr: Expr) -> ExprId {
         self.drafts.push(Draft::Expr(expr));
         ExprId(self.drafts.len() as u32 - 1)
-    }
-
-    /// What `id` was made as; `None` for a bare name.
-    pub fn expr(&self, id: ExprId) -> Option<&Expr> {
-        match &self.drafts[id.index()] {
-            Draft::Expr(expr) => Some(expr),
-            Draft::Use { .. } => None,
-        }
     }
 
     /// What `name` means at this point of the file.
@@ -147,9 +141,29 @@ impl Collector {
 
     /// `self` or `this` inside `class`: an instance of it, or of a subclass.
     pub fn receiver(&mut self, class: SymbolId) -> ExprId {
-        let class = self.add(Expr::Symbol(class));
-        let (name, bound) = (self.name(special::SELF), self.instance(class));
+        let bound = self.instance_of(class);
+        self.type_variable(special::SELF, bound)
+    }
+
+    /// A value whose type is the type parameter `name`.
+    pub fn type_variable(&mut self, name: &str, bound: ExprId) -> ExprId {
+        let name = self.name(name);
         self.add(Expr::Param { name, bound })
+    }
+
+    /// The call so far, from which a lambda that is its next argument gets its parameter types.
+    pub fn partial_call(&mut self, callee: ExprId, earlier: &[ExprId]) -> Option<ExprId> {
+        (earlier.len() < MAX_ARGUMENTS_BEFORE_LAMBDA).then(|| self.call(callee, earlier.to_vec()))
+    }
+
+    pub fn tuple(&mut self, items: Vec<ExprId>) -> ExprId {
+        self.add(Expr::Tuple(items.into()))
+    }
+
+    /// An instance of a type of this file.
+    pub fn instance_of(&mut self, class: SymbolId) -> ExprId {
+        let class = self.add(Expr::Symbol(class));
+        self.instance(class)
     }
 
     /// The parameter at `position` of a lambda passed to `call`, which holds the earlier arguments.
@@ -161,6 +175,12 @@ impl Collector {
     pub fn refer(&mut self, kind: EdgeKind, expr: ExprId, node: Node) -> ExprId {
         self.references.push(Reference { from: self.current, kind, expr, line: node.line() });
         expr
+    }
+
+    /// Records a use of the name that `node` spells.
+    pub fn refer_name(&mut self, kind: EdgeKind, node: Node, space: Space) -> ExprId {
+        let found = self.lookup(node.text(), space);
+        self.refer(kind, found, node)
     }
 
     /// Records a call whose callee's name is at `node`, and gives its result.

@@ -8,7 +8,7 @@ use super::outline::Definition;
 use super::scopes::ScopeId;
 use super::signature::{fragment, header};
 use super::tree::{Claim, Node};
-use crate::facts::{Expr, ExprId, Form, Space, Symbol, SymbolId, TOP_LEVEL, UNKNOWN};
+use crate::facts::{ExprId, Form, Space, Symbol, SymbolId, TOP_LEVEL, UNKNOWN};
 use crate::model::{Kind, Param, ParamKind, Visibility};
 
 /// More would not fit on a card.
@@ -79,7 +79,7 @@ impl Collector {
     }
 
     pub(super) fn close_file(&mut self, root: Node) {
-        self.definitions[TOP_LEVEL.index()].body = Fingerprint::body(root, true);
+        self.definitions[TOP_LEVEL.index()].body = Fingerprint::container(root);
     }
 
     fn push_symbol(&mut self, declaration: &Declaration) -> SymbolId {
@@ -117,9 +117,9 @@ impl Collector {
 
         let mut definition = Definition::new(kind);
         if form != Form::Anonymous {
-            let inner = outer.descendants().take_while(|inner| {
-                inner.start() < declaration.name_node.or(body).map_or(outer.end(), Node::start)
-            });
+            let inner = outer
+                .descendants()
+                .take_while(|inner| inner.start() < declaration.name_node.or(body).map_or(outer.end(), Node::start));
             let decorators = parts.iter().copied().chain(inner).filter(|n| n.role() == Role::Decorator);
             let decorators: Vec<Node> = decorators.collect();
             let hashed: Vec<Node> = decorators
@@ -155,9 +155,12 @@ impl Collector {
         self.current = symbol.parent;
         self.leave(open.outer_scope);
         if form != Form::Anonymous {
-            // A function's body includes its inner functions: they are how it does its work.
-            let holds_members = kind.is_class_like() || kind == Kind::Module;
-            let hash = |body| Fingerprint::body(body, holds_members);
+            let hash = |body| match kind {
+                // A function's body includes its inner functions: they are how it does its work.
+                _ if kind.is_callable() => Fingerprint::body(body, false),
+                _ if kind.is_variable() || kind == Kind::Type => Fingerprint::body(body, true),
+                _ => Fingerprint::container(body),
+            };
             self.definitions[open.id.index()].body = open.body.map_or(0, hash);
             open.parts.iter().for_each(|part| part.claim(Claim::Symbol));
         }
@@ -194,7 +197,14 @@ impl Collector {
     }
 
     /// Adds a parameter to the open symbol's signature. It does not bind the name.
-    pub fn param(&mut self, name: &str, kind: ParamKind, annotation: Option<String>, default: Option<Node>, value: ExprId) {
+    pub fn param(
+        &mut self,
+        name: &str,
+        kind: ParamKind,
+        annotation: Option<String>,
+        default: Option<Node>,
+        value: ExprId,
+    ) {
         let optional = default.is_some() && kind == ParamKind::Positional;
         let for_linker = (value, if optional { ParamKind::Optional } else { kind });
         push(&mut self.symbols[self.current.index()].params, for_linker);
@@ -204,8 +214,7 @@ impl Collector {
 
     /// Binds a type parameter. With `written`, it is also one of the open symbol's.
     pub fn type_param(&mut self, name: &str, bound: ExprId, written: Option<Node>) {
-        let id = self.name(name);
-        let param = self.add(Expr::Param { name: id, bound });
+        let param = self.type_variable(name, bound);
         let as_type = self.type_of(param);
         self.hoist(self.scope(), name, Space::TYPE, as_type);
         if let Some(written) = written {

@@ -35,11 +35,14 @@ impl<'t> Fingerprint<'t> {
 
     pub fn body(body: Node<'t>, without_symbols: bool) -> u64 {
         let mut print = Self { without_symbols, ..Self::default() };
-        // An empty container must equal one that holds only symbols.
-        match without_symbols {
-            true => body.tokens().for_each(|child| _ = print.write(child)),
-            false => _ = print.write(body),
-        }
+        print.write(body);
+        print.finish()
+    }
+
+    /// The body of a type or module. An empty one equals one that holds only symbols.
+    pub fn container(body: Node<'t>) -> u64 {
+        let mut print = Self { without_symbols: true, ..Self::default() };
+        body.tokens().for_each(|child| _ = print.write(child));
         print.finish()
     }
 

@@ -58,9 +58,8 @@ impl Grammar {
             .map(|id| kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id)))
             .chain([kind("ERROR", true)])
             .collect();
-        let fields = (0..=language.field_count() as u16)
-            .map(|id| language.field_name_for_id(id).unwrap_or(""))
-            .collect();
+        let fields =
+            (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
         Self { language, kinds, fields }
     }
 

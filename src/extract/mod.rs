@@ -12,12 +12,12 @@ mod signature;
 mod tree;
 
 pub use collector::Collector;
-pub use declare::{Declaration, Open};
+pub use declare::Declaration;
 pub use docs::Doc;
 pub use grammar::{Grammar, Role};
 pub use outline::Definition;
-pub use scopes::Members;
-pub use signature::{fragment, header};
+pub use scopes::{Members, ScopeId};
+pub use signature::fragment;
 pub use tree::{Claim, Node, Tree, children};
 
 use crate::facts::Facts;
@@ -52,8 +52,7 @@ pub fn extract(grammar: &'static Grammar, read: Reader, text: &str) -> Result<Ex
 /// Call it before any other thread runs and before anything is parsed.
 pub unsafe fn share_allocator() {
     use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-    let allocator =
-        tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
     // SAFETY: the four functions are one allocator's, and the caller vouches for the timing.
     unsafe { tree_sitter::set_allocator(Some(allocator)) }
 }

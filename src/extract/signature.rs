@@ -43,7 +43,9 @@ fn one_line(node: Node, end: usize) -> String {
     kept.push_str(node.source_between(at, end));
     let mut line = text::collapse(&kept);
     if kept.trim().contains('\n') {
-        for (wrapped, flat) in [("( ", "("), (", )", ")"), (" )", ")"), ("[ ", "["), (", ]", "]"), ("< ", "<"), (", >", ">")] {
+        for (wrapped, flat) in
+            [("( ", "("), (", )", ")"), (" )", ")"), ("[ ", "["), (", ]", "]"), ("< ", "<"), (", >", ">")]
+        {
             if line.contains(wrapped) {
                 line = line.replace(wrapped, flat);
             }

@@ -57,7 +57,7 @@ pub fn link_file(program: &Program, file: FileId) -> FileLinks {
         linker.evaluator.fresh();
         match symbol.kind {
             Kind::Method => linker.overrides(sym),
-            Kind::Class if linker.evaluator.family.rules.structural_interfaces => linker.interfaces(sym),
+            Kind::Class | Kind::Type if linker.evaluator.family.rules.structural_interfaces => linker.interfaces(sym),
             _ => {}
         }
     }
@@ -171,7 +171,8 @@ impl<'p> Linker<'p> {
         let &Expr::Member { base, name, .. } = facts.expr(callee) else { return None };
         let namesakes = family.methods_named.get(&facts.names.hash(name))?;
         let receiver = self.evaluator.value(site.from.file, base);
-        if namesakes.len() <= MAX_NAME_CANDIDATES && matches!(receiver, Value::Unknown | Value::Null | Value::Param(_)) {
+        if namesakes.len() <= MAX_NAME_CANDIDATES && matches!(receiver, Value::Unknown | Value::Null | Value::Param(_))
+        {
             namesakes.iter().for_each(|&method| self.add(site, method, EdgeKind::Call, Evidence::Name));
         }
         Some(())
@@ -213,14 +214,14 @@ impl<'p> Linker<'p> {
         let mut edges: Vec<Edge> = Vec::new();
         for group in self.found.chunk_by(|a, b| (a.0, a.1, a.2, a.3) == (b.0, b.1, b.2, b.3)) {
             let (src, dst_file, dst, kind, evidence, _) = group[group.len() - 1];
-            let says_more = |last: &Edge| {
-                (last.src, last.dst_file, last.dst) == (src, dst_file, dst) && last.evidence >= evidence
-            };
+            let says_more =
+                |last: &Edge| (last.src, last.dst_file, last.dst) == (src, dst_file, dst) && last.evidence >= evidence;
             if kind == EdgeKind::Reference && edges.last().is_some_and(says_more) {
                 continue;
             }
             let is_credible = |other: Evidence| (other > Evidence::Ambiguous) == (evidence > Evidence::Ambiguous);
-            let mut lines: Vec<u32> = group.iter().filter(|site| is_credible(site.4)).filter_map(|site| site.5).collect();
+            let mut lines: Vec<u32> =
+                group.iter().filter(|site| is_credible(site.4)).filter_map(|site| site.5).collect();
             lines.sort_unstable();
             lines.dedup();
             edges.push(Edge { src, dst_file, dst, kind, evidence, lines });

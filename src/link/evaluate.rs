@@ -103,11 +103,9 @@ impl<'p> Evaluator<'p> {
         let Candidate { sym, bindings } = &candidates[0];
         let symbol = self.program.symbol(*sym);
         match symbol.kind {
-            kind if kind.is_variable() || symbol.form == Form::Property => {
-                self.declared(*sym).substitute(bindings)
-            }
+            kind if kind.is_variable() || symbol.form == Form::Property => self.declared(*sym).substitute(bindings),
+            _ if symbol.has_instances() => Value::object(*sym, Vec::new()).class(),
             Kind::Type => self.declared(*sym).substitute(bindings).class(),
-            kind if kind.is_class_like() => Value::object(*sym, Vec::new()).class(),
             _ => found,
         }
     }
@@ -165,6 +163,10 @@ impl<'p> Evaluator<'p> {
             Value::Class(instance) => (*instance).clone(),
             Value::Outside(name) => Value::Foreign(name),
             Value::Foreign(_) => FOREIGN,
+            // A JavaScript function serves as a class.
+            Value::Named(found, _) if self.program.symbol(found[0].sym).kind == Kind::Function => {
+                Value::object(found[0].sym, Vec::new())
+            }
             Value::Union(options) => Value::union(options.iter().map(|o| self.instance(o.clone()))),
             _ => Value::Unknown,
         }
@@ -172,8 +174,8 @@ impl<'p> Evaluator<'p> {
 
     fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
         if let Value::Named(candidates, evidence) = &generic {
-            let kind = self.program.symbol(candidates[0].sym).kind;
-            if kind.is_callable() || kind == Kind::Type {
+            let symbol = self.program.symbol(candidates[0].sym);
+            if symbol.kind.is_callable() || symbol.kind == Kind::Type && !symbol.has_instances() {
                 let with_args = |candidate: &Candidate| {
                     let mut candidate = candidate.clone();
                     candidate.bindings.extend(self.generics(candidate.sym).zip(args.iter().cloned()));

@@ -144,6 +144,7 @@ impl<'p> Evaluator<'p> {
     pub fn package_member(&mut self, package: &str, from: FileId, name: NameHash, space: Space) -> Option<Value> {
         let (program, by_includes) = (self.program, self.family.rules.textual_includes);
         let files = self.family.package_members.get(&(NameHash::of(package), name))?;
+        let space = space.within(self.family.modules.package_space());
         let mut best: Vec<Candidate> = Vec::new();
         let mut best_rank = (false, 0);
         for &file in files {
@@ -154,7 +155,10 @@ impl<'p> Evaluator<'p> {
             if by_includes && !is_included && program.symbol(found[0].sym).visibility != Visibility::Public {
                 continue;
             }
-            let rank = (is_included, paths::shared_depth(paths::parent(program.path(from)), paths::parent(program.path(file))));
+            let rank = (
+                is_included,
+                paths::shared_depth(paths::parent(program.path(from)), paths::parent(program.path(file))),
+            );
             if rank > best_rank {
                 best.clear();
                 best_rank = rank;

@@ -84,8 +84,7 @@ impl<'p> Evaluator<'p> {
     /// Whether these are the members of different types in a union, and not overloads at all.
     fn are_alternatives(&self, candidates: &[&Candidate]) -> bool {
         let owner = |candidate: &Candidate| self.program.parent(candidate.sym);
-        !self.family.rules.overloads
-            && candidates.iter().all(|c| self.program.symbol(owner(c)).form != Form::Extension)
+        !self.family.rules.overloads && candidates.iter().all(|c| self.program.symbol(owner(c)).form != Form::Extension)
     }
 
     fn cost(&mut self, function: &Candidate, given: &[Value], open_ended: bool) -> Option<Cost> {
@@ -179,12 +178,16 @@ impl<'p> Evaluator<'p> {
                 Some(bound.plus(Cost { distance: 1, ..EXACT }))
             }
             (_, Value::Union(options)) => options.iter().filter_map(|option| self.fit(arg, option)).min(),
-            (Value::Function(_) | Value::Named(..), _) if self.family.rules.overloads || self.signature(param).is_some() => {
+            (Value::Function(_) | Value::Named(..), _)
+                if self.family.rules.overloads || self.signature(param).is_some() =>
+            {
                 self.fit_lambda(arg, param)
             }
             (_, Value::Param(_) | Value::Unknown) => Some(Cost { boxing: from_primitive.is_some(), ..TO_ROOT_TYPE }),
             _ if takes_anything => Some(Cost { boxing: from_primitive.is_some(), ..TO_ROOT_TYPE }),
-            (Value::Param(arg), _) => arg.bound.options().iter().filter(|b| b.is_known()).filter_map(|b| self.fit(b, param)).min(),
+            (Value::Param(arg), _) => {
+                arg.bound.options().iter().filter(|b| b.is_known()).filter_map(|b| self.fit(b, param)).min()
+            }
             (Value::Union(options), _) => {
                 options.iter().try_fold(EXACT, |worst, option| Some(worst.max(self.fit(option, param)?)))
             }

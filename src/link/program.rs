@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;
 use super::rules::{Layout, Modules, Rules};
-use super::value::Value;
+use super::value::{FOREIGN, Value};
 use crate::facts::{Expr, Facts, Form, NameHash, Reach, Symbol, SymbolId, TOP_LEVEL};
 use crate::model::Kind;
 use crate::paths;
@@ -103,6 +103,7 @@ impl<'a> Program<'a> {
             let extensions = self.symbols(file).filter(|(_, symbol)| symbol.form == Form::Extension);
             let attach = |(extension, _)| match evaluator.fresh().declared(extension) {
                 Value::Object(object) => Some((extension, Extended::Type(object.class))),
+                unnamed if unnamed == FOREIGN => None,
                 Value::Foreign(name) => Some((extension, Extended::Outside(name))),
                 Value::Param(_) => Some((extension, Extended::Any)),
                 _ => None,
@@ -178,7 +179,8 @@ impl<'a> Family<'a> {
             let Some(package) = modules.package(file).map(NameHash::of) else { continue };
             package_files.entry(package).or_default().push(file);
             for member in facts.members_of(TOP_LEVEL) {
-                if member.reach != Reach::Inside && matches!(facts.expr(member.value), Expr::Symbol(_)) {
+                let is_shared = member.reach != Reach::Inside && member.space.overlaps(modules.package_space());
+                if is_shared && matches!(facts.expr(member.value), Expr::Symbol(_)) {
                     let files = package_members.entry((package, facts.names.hash(member.name))).or_default();
                     if files.last() != Some(&file) {
                         files.push(file);

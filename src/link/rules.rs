@@ -1,7 +1,7 @@
 //! What a language tells the linker.
 
 use super::program::{FileId, Unit};
-use crate::facts::Facts;
+use crate::facts::{Facts, Space};
 
 /// Shared by languages that can import each other, such as JavaScript and TypeScript.
 pub struct Rules {
@@ -85,6 +85,11 @@ pub trait Modules: Send + Sync {
     /// The package whose files see each other's top-level names.
     fn package(&self, _file: FileId) -> Option<&str> {
         None
+    }
+
+    /// The names that a package's files share.
+    fn package_space(&self) -> Space {
+        Space::ANY
     }
 
     /// The files that `file` includes directly, with [`Rules::textual_includes`].

@@ -18,14 +18,12 @@ impl Repository {
     /// The repository that `folder` belongs to. A folder that git ignores belongs to none.
     pub(super) fn discover(folder: &Path) -> Result<Option<Self>> {
         let looks_like_git = |folder: &Path| {
-            folder.join(".git").exists()
-                || folder.join("HEAD").is_file() && folder.join("objects").is_dir()
+            folder.join(".git").exists() || folder.join("HEAD").is_file() && folder.join("objects").is_dir()
         };
         if std::env::var_os("GIT_DIR").is_none() && !folder.ancestors().any(looks_like_git) {
             return Ok(None);
         }
-        let mut repository =
-            Self { root: folder.to_owned(), has_work_tree: false, shallow: false, sha256: false };
+        let mut repository = Self { root: folder.to_owned(), has_work_tree: false, shallow: false, sha256: false };
         let facts = repository.text(&[
             "rev-parse",
             "--is-inside-work-tree",
@@ -51,8 +49,7 @@ impl Repository {
 
     pub(super) fn run(&self, args: &[&str], input: &[u8]) -> Result<Output> {
         let failed = |cause: std::io::Error| {
-            Error::new(format!("cannot run git: {cause}"))
-                .hint("install git 2.30 or newer, and put it on the PATH")
+            Error::new(format!("cannot run git: {cause}")).hint("install git 2.30 or newer, and put it on the PATH")
         };
         let mut child = Command::new("git")
             .current_dir(&self.root)

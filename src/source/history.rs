@@ -59,8 +59,7 @@ impl Repository {
                 Error::new(format!("`{base}` and `{head}` have no merge base in this shallow clone"))
                     .hint(format!("run {UNSHALLOW}, or {exactly}"))
             } else {
-                Error::new(format!("`{base}` and `{head}` have no merge base: they share no history"))
-                    .hint(exactly)
+                Error::new(format!("`{base}` and `{head}` have no merge base: they share no history")).hint(exactly)
             }
         })
     }

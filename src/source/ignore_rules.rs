@@ -30,20 +30,14 @@ impl Rules {
             })?;
             by_folder.insert(paths::parent(path).to_owned(), patterns);
         }
-        Ok(Self {
-            include: from_config(&config.include)?,
-            exclude: from_config(&config.exclude)?,
-            by_folder,
-        })
+        Ok(Self { include: from_config(&config.include)?, exclude: from_config(&config.exclude)?, by_folder })
     }
 
     pub fn keep(&self, path: &str) -> bool {
         let listed = |rules: &Gitignore| rules.matched_path_or_any_parents(path, false).is_ignore();
         // As in git, nothing inside an ignored folder can be brought back.
-        let ignored = || {
-            self.ignores(path, false)
-                || paths::folders_above(path).any(|f| !f.is_empty() && self.ignores(f, true))
-        };
+        let ignored =
+            || self.ignores(path, false) || paths::folders_above(path).any(|f| !f.is_empty() && self.ignores(f, true));
         (self.include.is_empty() || listed(&self.include))
             && !listed(&self.exclude)
             && (self.by_folder.is_empty() || !ignored())

@@ -83,18 +83,11 @@ pub type KnownSizes<'a> = FxHashMap<&'a str, u64>;
 
 impl Snapshot {
     /// `commit`, or without one the work tree or plain folder, less the `store` folder.
-    pub fn take(
-        project: &Project,
-        commit: Option<&str>,
-        store: &Path,
-        known: &KnownSizes,
-    ) -> Result<Self> {
+    pub fn take(project: &Project, commit: Option<&str>, store: &Path, known: &KnownSizes) -> Result<Self> {
         let repository = project.repository.clone();
         let (entries, commit, dirty) = match (&repository, commit) {
             (None, _) => (folder::list(&project.root, store)?, None, false),
-            (Some(repository), Some(commit)) => {
-                (repository.list(commit)?, Some(commit.to_owned()), false)
-            }
+            (Some(repository), Some(commit)) => (repository.list(commit)?, Some(commit.to_owned()), false),
             (Some(repository), None) if !repository.has_work_tree => {
                 let head = repository.commit("HEAD")?;
                 (repository.list(&head)?, Some(head), false)
@@ -156,11 +149,6 @@ impl Snapshot {
             }
         }
         Ok(())
-    }
-
-    pub fn find(&self, path: &str) -> Option<&Entry> {
-        let at = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
-        Some(&self.entries[at])
     }
 
     /// The bytes of each entry, in order. One call is one git process, so ask in batches.

@@ -67,9 +67,7 @@ impl Repository {
                      --recurse-submodules=no --filter=blob:none --stdin --";
         let args: Vec<&str> = fetch.split(' ').chain([remote]).collect();
         self.bytes(&args, &request).map(drop).map_err(|error| {
-            error.hint(format!(
-                "this partial clone lacks some files; check that `git fetch {remote}` works"
-            ))
+            error.hint(format!("this partial clone lacks some files; check that `git fetch {remote}` works"))
         })
     }
 

@@ -55,8 +55,7 @@ fn is_minified(path: &str, text: &str) -> bool {
         return false;
     }
     let is_packed = |line: &&str| {
-        line.len() > MINIFIED_LINE_BYTES
-            && line.bytes().filter(|byte| b";{(".contains(byte)).count() > line.len() / 100
+        line.len() > MINIFIED_LINE_BYTES && line.bytes().filter(|byte| b";{(".contains(byte)).count() > line.len() / 100
     };
     paths::without_extension(&name).ends_with(".min")
         || text.lines().filter(is_packed).map(str::len).sum::<usize>() > text.len() / 2

@@ -10,10 +10,7 @@ use super::{Entry, Repository, folder, objects};
 use crate::error::Result;
 
 /// The entries, the commit they are based on, and whether they differ from it.
-pub(super) fn list(
-    repository: &Repository,
-    store: &Path,
-) -> Result<(Vec<Entry>, Option<String>, bool)> {
+pub(super) fn list(repository: &Repository, store: &Path) -> Result<(Vec<Entry>, Option<String>, bool)> {
     let (staged, status) = rayon::join(
         || repository.bytes(&["ls-files", "-z", "--stage"], &[]),
         || {

@@ -69,9 +69,10 @@ impl Store {
         check_hash(&path, &bytes, id)?;
         let manifest = parsed.map_err(|cause| damaged(&path, cause))?;
         let is_plain = |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
-        let names_are_safe = manifest.tables.iter().all(|(table, shards)| {
-            is_plain(table) && shards.iter().all(|shard| manifest::is_hash(&shard.hash))
-        });
+        let names_are_safe = manifest
+            .tables
+            .iter()
+            .all(|(table, shards)| is_plain(table) && shards.iter().all(|shard| manifest::is_hash(&shard.hash)));
         if !names_are_safe {
             return Err(damaged(&path, "it names a shard that cannot exist"));
         }

@@ -33,6 +33,8 @@ pub enum Keys<'a> {
     Prefix(&'a str),
     /// Sorted.
     AnyOf(&'a [&'a str]),
+    /// The ids of the symbols in some files, given as the sorted ids of their top levels (`path:`).
+    InFiles(&'a [&'a str]),
     Where(&'a (dyn Fn(&str) -> bool + Sync)),
 }
 
@@ -44,6 +46,11 @@ impl Keys<'_> {
             Self::Prefix(prefix) => {
                 let prefix = prefix.as_bytes();
                 prefix <= max && (min <= prefix || min.starts_with(prefix))
+            }
+            Self::InFiles(files) => {
+                let is_listed = |prefix: &[u8]| files.binary_search_by(|file| file.as_bytes().cmp(prefix)).is_ok();
+                Self::AnyOf(files).may_lie_between(min, max)
+                    || memchr::memchr_iter(b':', min).any(|colon| is_listed(&min[..=colon]))
             }
             Self::AnyOf(keys) => {
                 let first = keys.partition_point(|key| key.as_bytes() < min);
@@ -85,8 +92,7 @@ pub fn encode<R: Row>(rows: &[R]) -> Result<Vec<u8>> {
             properties = properties.set_column_encoding(column, Encoding::DELTA_BYTE_ARRAY);
         }
     }
-    let options =
-        ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
+    let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
     let mut writer = ArrowWriter::try_new_with_options(Vec::new(), schema.clone(), options)?;
     writer.write(&RecordBatch::try_new(schema, R::encode(rows))?)?;
     writer.into_inner()
@@ -146,8 +152,7 @@ impl Shard {
         let index = self.metadata.metadata().page_index_for_row_group(0);
         let ColumnIndexMetaData::BYTE_ARRAY(bounds) = index.column_index(0)? else { return None };
         let pages = index.offset_index(0)?.page_locations();
-        let first_row =
-            |page: usize| pages.get(page).map_or(self.row_count(), |at| at.first_row_index as usize);
+        let first_row = |page: usize| pages.get(page).map_or(self.row_count(), |at| at.first_row_index as usize);
         let mut candidates = Vec::new();
         for page in 0..pages.len() {
             if keys.may_lie_between(bounds.min_value(page)?, bounds.max_value(page)?) {

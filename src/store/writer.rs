@@ -56,8 +56,8 @@ impl<'a> Writer<'a> {
     /// Rows with equal keys keep their order.
     pub fn put_shard<R: Row>(&self, mut rows: Vec<R>, inputs: &str) -> Result<ShardEntry> {
         rows.sort_by(|a, b| a.key().cmp(b.key()));
-        let bytes = shard::encode(&rows)
-            .map_err(|cause| Error::new(format!("cannot encode table {}: {cause}", R::TABLE)))?;
+        let bytes =
+            shard::encode(&rows).map_err(|cause| Error::new(format!("cannot encode table {}: {cause}", R::TABLE)))?;
         let hash = blake3::hash(&bytes).to_hex().to_string();
         self.put(&self.store.shard_path(R::TABLE, &hash), &bytes)?;
         let key = |row: Option<&R>| row.map_or("", Row::key).to_owned();
@@ -106,8 +106,7 @@ impl<'a> Writer<'a> {
         let folder = path.parent().unwrap_or(path);
         let write = || {
             // `File::create` follows the umask, so that other users can read a shared store.
-            let mut file: NamedTempFile =
-                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
             file.write_all(bytes)?;
             file.as_file().sync_data()?;
             file.persist(path).map(drop).map_err(io::Error::from)

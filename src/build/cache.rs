@@ -1,0 +1,78 @@
+//! An earlier index, as the cache for this build. Whatever it cannot give is made again, so a
+//! damaged or missing shard costs time and nothing else.
+
+use rustc_hash::FxHashMap;
+
+use super::files::Parsed;
+use crate::index::{Index, find};
+use crate::model::{FileStatus, symbol_id};
+use crate::source::KnownSizes;
+use crate::store::manifest::{GENERATOR, ShardEntry};
+use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SymbolRow};
+use crate::store::{Keys, Ref, Store};
+
+#[derive(Default)]
+pub struct Cache {
+    index: Option<Index>,
+    /// By blob.
+    files: FxHashMap<String, FileRow>,
+}
+
+impl Cache {
+    pub fn open(store: &Store, at: Option<Ref>) -> Self {
+        let index = at.and_then(|at| Index::open(store, at).ok()).filter(|index| index.manifest.generator == GENERATOR);
+        let mut rows = index.as_ref().and_then(|index| index.rows::<FileRow>(Keys::All).ok()).unwrap_or_default();
+        // Of the files with equal content, one that was parsed must be the one that is kept.
+        rows.sort_by_key(|file| file.language.is_some() && file.status != FileStatus::Skipped);
+        let measured = rows.into_iter().filter(|file| !file.blob.is_empty());
+        Self { index, files: measured.map(|file| (file.blob.clone(), file)).collect() }
+    }
+
+    pub fn sizes(&self) -> KnownSizes<'_> {
+        self.files.iter().map(|(blob, file)| (blob.as_str(), file.size)).collect()
+    }
+
+    /// An intact shard that was made from the same inputs.
+    pub fn shard(&self, table: &str, inputs: &str) -> Option<&ShardEntry> {
+        let index = self.index.as_ref()?;
+        let entry = index.manifest.shards(table).iter().find(|shard| shard.inputs == inputs)?;
+        index.store.map(table, entry).is_ok().then_some(entry)
+    }
+
+    pub fn read<R: Row>(&self, shard: &ShardEntry) -> Option<Vec<R>> {
+        self.index.as_ref()?.rows_of(vec![shard], Keys::All).ok()
+    }
+
+    /// For each of `files`, what parsing gave for the same content and language under any path.
+    pub fn parsed(&self, files: &[FileRow]) -> Option<Vec<Option<Parsed>>> {
+        let index = self.index.as_ref()?;
+        let same = |file: &FileRow| {
+            let old = self.files.get(&file.blob).filter(|_| file.language.is_some())?;
+            (old.language == file.language && old.status != FileStatus::Skipped).then_some(old)
+        };
+        let mut paths: Vec<&str> = files.iter().filter_map(same).map(|old| old.path.as_str()).collect();
+        paths.sort_unstable();
+        let top_levels: Vec<String> = paths.iter().map(|path| symbol_id(path, "")).collect();
+        let mut top_levels: Vec<&str> = top_levels.iter().map(String::as_str).collect();
+        top_levels.sort_unstable();
+        let facts = index.rows::<FactsRow>(Keys::AnyOf(&paths)).ok()?;
+        let symbols = index.rows::<SymbolRow>(Keys::InFiles(&top_levels)).ok()?;
+        let cards = index.rows::<CardRow>(Keys::InFiles(&top_levels)).ok()?;
+        let hashes = index.rows::<CardHashRow>(Keys::InFiles(&top_levels)).ok()?;
+
+        let moved = |file: &FileRow| {
+            let old = same(file)?;
+            let mut parsed = Parsed::from_facts(find(&facts, &old.path)?.facts.0.clone(), old.reason)?;
+            let top_level = symbol_id(&old.path, "");
+            let own = symbols[symbols.partition_point(|symbol| symbol.id < top_level)..].iter();
+            for symbol in own.take_while(|s| s.id.starts_with(&top_level)).filter(|s| s.path == old.path) {
+                let id = symbol_id(&file.path, &symbol.id[top_level.len()..]);
+                parsed.cards.push(CardRow { id: id.clone(), ..find(&cards, &symbol.id)?.clone() });
+                parsed.hashes.push(CardHashRow { id: id.clone(), ..find(&hashes, &symbol.id)?.clone() });
+                parsed.symbols.push(SymbolRow { id, path: file.path.clone(), ..symbol.clone() });
+            }
+            Some(parsed)
+        };
+        Some(files.iter().map(moved).collect())
+    }
+}

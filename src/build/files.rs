@@ -1,0 +1,223 @@
+//! One range of files → the shards that depend on those files alone.
+
+use rayon::prelude::*;
+
+use super::Progress;
+use super::cache::Cache;
+use super::shards::{Inputs, Shards};
+use crate::config::Config;
+use crate::error::Result;
+use crate::extract::Extraction;
+use crate::facts::Facts;
+use crate::link::Unit;
+use crate::model::{FileStatus, Reason, symbol_id};
+use crate::source::{Entry, Snapshot, screen};
+use crate::store::Binary;
+use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow};
+
+pub struct Stage<'a> {
+    pub snapshot: &'a Snapshot,
+    pub cache: &'a Cache,
+    pub shards: &'a Shards<'a>,
+    pub with_sources: bool,
+    pub progress: &'a dyn Progress,
+}
+
+/// What the later stages need of a range.
+pub struct Indexed {
+    pub files: Vec<FileRow>,
+    /// By path, for the files that have facts.
+    pub facts: Vec<(String, Facts)>,
+    pub parsed_now: usize,
+}
+
+impl Indexed {
+    pub fn units<'a>(&'a self, config: &'a Config) -> impl Iterator<Item = Unit<'a>> {
+        self.facts.iter().map(|(path, facts)| Unit {
+            path,
+            facts,
+            rules: config.language_of(path).expect("it was parsed").rules,
+        })
+    }
+}
+
+pub struct Parsed {
+    pub symbols: Vec<SymbolRow>,
+    pub cards: Vec<CardRow>,
+    pub hashes: Vec<CardHashRow>,
+    facts: Facts,
+    encoded_facts: Vec<u8>,
+    shortfall: Option<Reason>,
+}
+
+impl Parsed {
+    fn without_rows(facts: Facts, encoded_facts: Vec<u8>, shortfall: Option<Reason>) -> Self {
+        Self { symbols: Vec::new(), cards: Vec::new(), hashes: Vec::new(), facts, encoded_facts, shortfall }
+    }
+
+    pub fn from_facts(encoded: Vec<u8>, shortfall: Option<Reason>) -> Option<Self> {
+        Some(Self::without_rows(Facts::from_bytes(&encoded)?, encoded, shortfall))
+    }
+
+    fn new(path: &str, Extraction { definitions, facts, shortfall }: Extraction) -> Self {
+        let encoded = facts.to_bytes();
+        let mut parsed = Self::without_rows(facts, encoded, shortfall);
+        for definition in definitions {
+            let (id, visibility) = (symbol_id(path, &definition.key), definition.visibility);
+            parsed.hashes.push(CardHashRow {
+                id: id.clone(),
+                visibility,
+                interface: definition.interface,
+                body: definition.body,
+                doc: definition.doc,
+            });
+            parsed.cards.push(CardRow {
+                id: id.clone(),
+                visibility,
+                exported: definition.exported,
+                signature: definition.signature,
+                params: definition.params,
+                returns: definition.returns,
+                generics: definition.generics,
+                overloads: definition.overloads,
+                decorators: definition.decorators,
+                fields: definition.fields,
+                summary: definition.summary,
+            });
+            parsed.symbols.push(SymbolRow {
+                id,
+                path: path.to_owned(),
+                qualified: definition.qualified,
+                name: definition.name,
+                kind: definition.kind,
+                start_line: definition.start.0,
+                start_column: definition.start.1,
+                end_line: definition.end.0,
+                end_column: definition.end.1,
+            });
+        }
+        parsed
+    }
+}
+
+struct Outcome {
+    file: FileRow,
+    text: Option<String>,
+    parsed: Option<Parsed>,
+    parsed_now: bool,
+}
+
+impl Stage<'_> {
+    pub fn index(&self, entries: &[Entry]) -> Result<Indexed> {
+        let files: Vec<FileRow> = entries.iter().map(|entry| self.unread(entry)).collect();
+        let mut inputs = Inputs::default();
+        for file in &files {
+            inputs.text(&file.path).text(&file.blob).text(file.language.as_deref().unwrap_or(""));
+            inputs.text(file.reason.map_or("", Into::into));
+        }
+        let inputs = inputs.finish();
+        if let Some(unchanged) = self.keep(&inputs) {
+            self.progress.advance(entries.len());
+            return Ok(unchanged);
+        }
+
+        let readable: Vec<&Entry> = entries.iter().filter(|entry| entry.skip.is_none()).collect();
+        let mut contents = self.snapshot.read(&readable)?.into_iter();
+        let mut cached = self.cache.parsed(&files).unwrap_or_default().into_iter();
+        let work: Vec<_> = files
+            .into_iter()
+            .map(|file| (file.reason.is_none().then(|| contents.next()).flatten(), cached.next().flatten(), file))
+            .collect();
+        let outcomes =
+            work.into_par_iter().with_max_len(1).map(|(bytes, cached, file)| self.process(file, bytes, cached));
+        self.write(&inputs, outcomes.collect())
+    }
+
+    fn unread(&self, entry: &Entry) -> FileRow {
+        FileRow {
+            path: entry.path.clone(),
+            blob: entry.blob.clone(),
+            size: entry.size,
+            language: self.snapshot.config.language_of(&entry.path).map(|language| language.name.to_owned()),
+            status: FileStatus::Skipped,
+            reason: entry.skip,
+            lines: 0,
+        }
+    }
+
+    /// Takes over a whole range, if the cache has all of its shards.
+    fn keep(&self, inputs: &str) -> Option<Indexed> {
+        let tables = [FileRow::TABLE, FactsRow::TABLE, SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE];
+        let tables = tables.into_iter().chain(self.with_sources.then_some(SourceRow::TABLE));
+        let kept: Vec<_> =
+            tables.map(|table| Some((table, self.cache.shard(table, inputs)?))).collect::<Option<_>>()?;
+        let files = self.cache.read::<FileRow>(kept[0].1)?;
+        let decode = |row: FactsRow| Some((row.path, Facts::from_bytes(&row.facts.0)?));
+        let facts = self.cache.read(kept[1].1)?.into_par_iter().map(decode).collect::<Option<_>>()?;
+        kept.into_iter().for_each(|(table, shard)| self.shards.keep(table, shard.clone()));
+        Some(Indexed { files, facts, parsed_now: 0 })
+    }
+
+    fn process(&self, mut file: FileRow, bytes: Option<Vec<u8>>, cached: Option<Parsed>) -> Outcome {
+        let language = self.snapshot.config.language_of(&file.path);
+        let mut parsed_now = false;
+        let read = |bytes: Vec<u8>| {
+            let text = screen::text_of(&file.path, &bytes, language.is_some())?;
+            let parsed = match (language, cached) {
+                (Some(language), None) => {
+                    parsed_now = true;
+                    Some(Parsed::new(&file.path, language.extract(&text)?))
+                }
+                (_, cached) => cached,
+            };
+            Ok((text, parsed))
+        };
+        let (text, parsed) = match bytes.map(read) {
+            Some(Ok((text, parsed))) => {
+                file.lines = text.lines().count() as u32;
+                file.reason = parsed.as_ref().and_then(|parsed| parsed.shortfall);
+                file.status = match (&parsed, file.reason) {
+                    (None, _) => FileStatus::Text,
+                    (_, None) => FileStatus::Parsed,
+                    _ => FileStatus::Partial,
+                };
+                (Some(text), parsed)
+            }
+            unread => {
+                file.reason = unread.and_then(Result::err).or(file.reason);
+                (None, None)
+            }
+        };
+        self.progress.advance(1);
+        Outcome { file, text, parsed, parsed_now }
+    }
+
+    fn write(&self, inputs: &str, outcomes: Vec<Outcome>) -> Result<Indexed> {
+        let mut indexed = Indexed { files: Vec::new(), facts: Vec::new(), parsed_now: 0 };
+        let (mut symbols, mut cards, mut hashes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut facts, mut sources) = (Vec::new(), Vec::new());
+        for Outcome { file, text, parsed, parsed_now } in outcomes {
+            sources.extend(text.map(|text| SourceRow { path: file.path.clone(), text }));
+            if let Some(parsed) = parsed {
+                symbols.extend(parsed.symbols);
+                cards.extend(parsed.cards);
+                hashes.extend(parsed.hashes);
+                facts.push(FactsRow { path: file.path.clone(), facts: Binary(parsed.encoded_facts) });
+                indexed.facts.push((file.path.clone(), parsed.facts));
+            }
+            indexed.parsed_now += usize::from(parsed_now);
+            indexed.files.push(file);
+        }
+        let (shards, files) = (self.shards, &indexed.files);
+        let jobs: [Box<dyn FnOnce() -> Result<()> + Send>; 6] = [
+            Box::new(|| if self.with_sources { shards.put(inputs, || sources) } else { Ok(()) }),
+            Box::new(|| shards.put(inputs, || files.clone())),
+            Box::new(|| shards.put(inputs, || hashes)),
+            Box::new(|| shards.put(inputs, || symbols)),
+            Box::new(|| shards.put(inputs, || cards)),
+            Box::new(|| shards.put(inputs, || facts)),
+        ];
+        jobs.into_par_iter().with_max_len(1).try_for_each(|job| job())?;
+        Ok(indexed)
+    }
+}

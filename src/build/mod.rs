@@ -1,0 +1,151 @@
+//! Runs the pipeline: source → extract → link → store.
+
+mod cache;
+mod files;
+mod graph;
+mod ranges;
+mod shards;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::link::{Program, Unit};
+use crate::model::{FileStatus, Reason};
+use crate::source::{Entry, Project, Snapshot};
+use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
+use crate::store::tables::FileRow;
+use crate::store::{Ref, Store, Writer};
+use crate::{lang, paths, text};
+use cache::Cache;
+use shards::Shards;
+
+pub struct Request<'a> {
+    /// Without one, the work tree or plain folder.
+    pub commit: Option<&'a str>,
+    /// An index to take unchanged files from.
+    pub cache: Option<Ref>,
+    pub with_sources: bool,
+    /// Whether commands that read use this index by default from now on.
+    pub make_latest: bool,
+}
+
+pub trait Progress: Sync {
+    fn start(&self, stage: &str, files: usize);
+    fn advance(&self, files: usize);
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    #[serde(flatten)]
+    pub at: Ref,
+    pub files: usize,
+    pub files_parsed: usize,
+    pub files_ignored: usize,
+    pub symbols: usize,
+    pub edges: usize,
+    pub bytes_total: u64,
+    pub bytes_written: u64,
+    pub skipped: Vec<Shortfall>,
+    pub partial: Vec<Shortfall>,
+    #[serde(skip)]
+    pub totals: Totals,
+}
+
+#[derive(Serialize)]
+pub struct Shortfall {
+    pub path: String,
+    pub reason: Reason,
+}
+
+pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn Progress) -> Result<Report> {
+    let cache = Cache::open(store, request.cache);
+    let snapshot = Snapshot::take(project, request.commit, &store.root, &cache.sizes())?;
+    if snapshot.entries.is_empty() && snapshot.commit.is_none() && snapshot.ignored == 0 {
+        return Err(nothing_to_index(project));
+    }
+    let writer = Writer::open(store)?;
+    let shards = Shards::new(&writer, &cache);
+
+    progress.start("parsing", snapshot.entries.len());
+    let stage = files::Stage {
+        snapshot: &snapshot,
+        cache: &cache,
+        shards: &shards,
+        with_sources: request.with_sources,
+        progress,
+    };
+    let ranges = ranges::of_files(&snapshot.entries);
+    let ranges: Vec<files::Indexed> = ranges
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|range| stage.index(&snapshot.entries[range]))
+        .collect::<Result<_>>()?;
+
+    let units: Vec<Unit> = ranges.iter().flat_map(|range| range.units(&snapshot.config)).collect();
+    progress.start("linking", units.len());
+    let project_files = project_files(&snapshot)?;
+    let program = Program::new(&units, &project_files);
+    let units_per_range: Vec<usize> = ranges.iter().map(|range| range.facts.len()).collect();
+    let mut totals = graph::write(&program, &units_per_range, &shards, progress)?;
+
+    let rows = || ranges.iter().flat_map(|range| &range.files);
+    rows().for_each(|file| count(&mut totals, file));
+    let manifest = Manifest {
+        format: FORMAT,
+        generator: GENERATOR.into(),
+        has_sources: request.with_sources,
+        totals: totals.clone(),
+        tables: shards.finish()?,
+    };
+    let (index, manifest_bytes) = writer.put_manifest(&manifest)?;
+    let at = Ref { index, commit: snapshot.commit.clone(), dirty: snapshot.dirty };
+    writer.put_ref(&at, request.make_latest)?;
+
+    let with_status = |status| {
+        let files = rows().filter(|file| file.status == status);
+        files.filter_map(|file| Some(Shortfall { path: file.path.clone(), reason: file.reason? })).collect()
+    };
+    Ok(Report {
+        at,
+        files: totals.files,
+        files_parsed: ranges.iter().map(|range| range.parsed_now).sum(),
+        files_ignored: snapshot.ignored,
+        symbols: totals.symbols,
+        edges: totals.edges,
+        bytes_total: manifest.shard_bytes() + manifest_bytes,
+        bytes_written: writer.bytes_written(),
+        skipped: with_status(FileStatus::Skipped),
+        partial: with_status(FileStatus::Partial),
+        totals,
+    })
+}
+
+fn nothing_to_index(project: &Project) -> Error {
+    let what = if project.repository.is_some() { "an empty repository, with no commits or files" } else { "empty" };
+    Error::new(format!("nothing to index: {} is {what}", project.root.display()))
+        .hint("add source files and run `sdl build` again, or name another folder with `sdl -C DIR build`")
+}
+
+/// The path and text of the files that say where modules are.
+fn project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
+    let is_wanted = |entry: &&Entry| {
+        entry.skip.is_none() && lang::ALL.iter().any(|l| (l.rules.is_project_file)(paths::file_name(&entry.path)))
+    };
+    let entries: Vec<&Entry> = snapshot.entries.iter().filter(is_wanted).collect();
+    let contents = snapshot.read(&entries)?;
+    Ok(entries.iter().zip(contents).map(|(entry, bytes)| (entry.path.clone(), text::decode(&bytes))).collect())
+}
+
+fn count(totals: &mut Totals, file: &FileRow) {
+    let is_skipped = file.status == FileStatus::Skipped;
+    totals.files += usize::from(!is_skipped);
+    if let Some(reason) = file.reason {
+        let reasons = if is_skipped { &mut totals.skipped } else { &mut totals.partial };
+        *reasons.entry(reason.to_string()).or_default() += 1;
+    }
+    if let Some(language) = file.language.as_ref().filter(|_| !is_skipped) {
+        *totals.languages.entry(language.clone()).or_default() += 1;
+    }
+}

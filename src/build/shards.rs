@@ -1,0 +1,74 @@
+//! Gathers the shards of the index being built, whether they are new or kept.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::cache::Cache;
+use crate::error::Result;
+use crate::store::Writer;
+use crate::store::manifest::ShardEntry;
+use crate::store::tables::{Row, each_table};
+
+/// A digest of what a shard is made from.
+#[derive(Default)]
+pub struct Inputs(Xxh3Default);
+
+impl Inputs {
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.0.update(text.as_bytes());
+        // UTF-8 never holds this byte.
+        self.0.update(&[0xFF]);
+        self
+    }
+
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        self.0.update(&number.to_le_bytes());
+        self
+    }
+
+    pub fn finish(&self) -> String {
+        format!("{:032x}", self.0.digest128())
+    }
+}
+
+pub struct Shards<'a> {
+    writer: &'a Writer<'a>,
+    cache: &'a Cache,
+    tables: Mutex<BTreeMap<String, Vec<ShardEntry>>>,
+}
+
+impl<'a> Shards<'a> {
+    pub fn new(writer: &'a Writer<'a>, cache: &'a Cache) -> Self {
+        Self { writer, cache, tables: Mutex::default() }
+    }
+
+    pub fn keep(&self, table: &str, entry: ShardEntry) {
+        self.tables.lock().expect("no holder panics").entry(table.into()).or_default().push(entry);
+    }
+
+    /// `rows` is called only if the cache has no shard from these inputs.
+    pub fn put<R: Row>(&self, inputs: &str, rows: impl FnOnce() -> Vec<R>) -> Result<()> {
+        let entry = match self.cache.shard(R::TABLE, inputs) {
+            Some(entry) => entry.clone(),
+            None => self.writer.put_shard(rows(), inputs)?,
+        };
+        self.keep(R::TABLE, entry);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<BTreeMap<String, Vec<ShardEntry>>> {
+        /// A table without rows still has a file, from which other programs learn its columns.
+        fn ensure<R: Row>(shards: &Shards) -> Result<()> {
+            let exists = shards.tables.lock().expect("no holder panics").contains_key(R::TABLE);
+            if exists { Ok(()) } else { shards.put::<R>("", Vec::new) }
+        }
+        each_table!(ensure(&self)).into_iter().collect::<Result<()>>()?;
+        let mut tables = self.tables.into_inner().expect("no holder panics");
+        for shards in tables.values_mut() {
+            shards.sort_by(|a, b| (&a.min, &a.max, &a.inputs).cmp(&(&b.min, &b.max, &b.inputs)));
+        }
+        Ok(tables)
+    }
+}

@@ -1,0 +1,69 @@
+//! `sdl build`.
+
+use std::time::Instant;
+
+use clap::Args;
+use indicatif::HumanBytes;
+
+use super::progress::Meter;
+use super::{Context, print, print_json};
+use crate::build::{Report, Request, build};
+use crate::error::Result;
+use crate::text::{count, tally};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A revision to read from git [default: the work tree with its uncommitted edits]
+    #[arg(value_name = "REV")]
+    revision: Option<String>,
+    /// Parse every file, even those that an earlier index has
+    #[arg(long)]
+    no_reuse: bool,
+    /// Leave the files' text out of the index
+    #[arg(long)]
+    no_source: bool,
+    /// Print the result as JSON, with every skipped file
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+    let started = Instant::now();
+    let (project, store) = context.project()?;
+    let commit = arguments.revision.as_deref().map(|revision| project.commit(revision)).transpose()?;
+    // A ref that cannot be read is replaced by this build.
+    let of_commit = commit.as_ref().and_then(|commit| store.commit_ref(commit).ok().flatten());
+    let cache = of_commit.or_else(|| store.latest().ok().flatten()).filter(|_| !arguments.no_reuse);
+    let request = Request { commit: commit.as_deref(), cache, with_sources: !arguments.no_source, make_latest: true };
+    let report = build(&project, &store, request, &Meter::new())?;
+    if arguments.json {
+        return print_json(&report);
+    }
+    let Report { at, totals, .. } = &report;
+    let subject = if at.commit.is_some() { at.label() } else { project.root.display().to_string() };
+    let mut lines = vec![
+        format!("Indexed {subject} in {:.2} s", started.elapsed().as_secs_f64()),
+        format!("  index    {}", at.index),
+        format!("  files    {} ({} parsed now)", report.files, report.files_parsed),
+        match totals.languages.is_empty() {
+            true => "  code     none in a language that sdl parses; see `sdl languages`".into(),
+            false => format!("  code     {}", tally(&totals.languages)),
+        },
+        format!("  graph    {}, {}", count(report.symbols, "symbol"), count(report.edges, "edge")),
+        format!(
+            "  size     {}, {} new in {}",
+            HumanBytes(report.bytes_total),
+            HumanBytes(report.bytes_written),
+            store.root.display()
+        ),
+    ];
+    for (label, reasons) in [("skipped", &totals.skipped), ("partial", &totals.partial)] {
+        lines.extend(
+            (!reasons.is_empty()).then(|| format!("  {label}  {}; `sdl dump files` names them", tally(reasons))),
+        );
+    }
+    if report.files_ignored > 0 {
+        lines.push(format!("  ignored  {} by .sdlignore or sdl.toml", count(report.files_ignored, "file")));
+    }
+    print(&(lines.join("\n") + "\n"))
+}

@@ -1,0 +1,121 @@
+//! The command line: arguments, progress and printing.
+
+mod build;
+mod call;
+mod context;
+mod delta;
+mod dump;
+mod progress;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use context::Context;
+
+const FAILURE: u8 = 2;
+
+/// A code index that is a build artifact.
+#[derive(Parser)]
+#[command(name = "sdl", version, max_term_width = 100)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    /// Where indexes are kept [default: .sdl at the repository root]
+    #[arg(long, value_name = "DIR", env = "SDL_STORE", global = true)]
+    store: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Index a revision, the work tree or a plain folder
+    Build(build::Arguments),
+    /// Show which symbols changed, and what depends on them
+    Delta(delta::Arguments),
+    /// Serve an index to coding agents over MCP, on standard input and output
+    Serve(Which),
+    /// Call an MCP tool from the shell, or list the tools
+    Call(call::Arguments),
+    /// Print symbols, calls or files as tab-separated values
+    Dump {
+        what: dump::What,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// List each table's Parquet files, for DuckDB, Polars or Spark
+    Tables {
+        /// Print table names with the paths of their files
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// List the languages and their file extensions
+    Languages {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+struct Which {
+    /// A revision or an index id [default: the latest build]
+    #[arg(long, value_name = "X")]
+    index: Option<String>,
+}
+
+pub fn run() -> ExitCode {
+    match execute(Cli::parse()) {
+        Err(error) if !error.closed_pipe => {
+            note(&format!("error: {error}"));
+            ExitCode::from(FAILURE)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn execute(cli: Cli) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, usize::from))
+        .stack_size(crate::extract::STACK_BYTES)
+        .build_global()
+        .map_err(|cause| {
+            Error::new(format!("cannot start threads: {cause}")).hint("ask for fewer with `--threads N`")
+        })?;
+    let context = Context::new(cli.folder, cli.store)?;
+    let open = |which: &Which| context.open(which.index.as_deref());
+    match cli.command {
+        Command::Build(arguments) => build::run(&context, &arguments),
+        Command::Delta(arguments) => delta::run(&context, &arguments),
+        Command::Serve(which) => crate::mcp::serve_stdio(open(&which)?, which.index.is_none()),
+        Command::Call(arguments) => call::run(&context, &arguments),
+        Command::Dump { what, which } => dump::dump(&open(&which)?, what),
+        Command::Tables { json, which } => dump::tables(&open(&which)?, json),
+        Command::Languages { json } => dump::languages(json),
+    }
+}
+
+/// Unlike `println!`, this does not panic on a closed pipe.
+fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
+}
+
+/// A line for standard error, where a failure to write has nowhere to be reported.
+fn note(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}

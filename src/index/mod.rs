@@ -1,0 +1,75 @@
+//! A typed, read-only view of one index. Shards are mapped when they are first touched.
+
+mod lookup;
+
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use lookup::Wanted;
+
+use crate::error::Result;
+use crate::store::manifest::{Manifest, ShardEntry};
+use crate::store::tables::Row;
+use crate::store::{Keys, Ref, Shard, Store};
+
+pub struct Index {
+    pub store: Store,
+    pub at: Ref,
+    pub manifest: Manifest,
+    /// By hash.
+    mapped: Mutex<FxHashMap<String, Arc<Shard>>>,
+}
+
+impl Index {
+    pub fn open(store: &Store, at: Ref) -> Result<Self> {
+        Ok(Self { store: store.clone(), manifest: store.manifest(&at.index)?, at, mapped: Mutex::default() })
+    }
+
+    /// The matching rows, sorted by key.
+    pub fn rows<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
+        let shards = self.manifest.shards(R::TABLE).iter();
+        self.rows_of(shards.filter(|s| keys.may_lie_between(s.min.as_bytes(), s.max.as_bytes())).collect(), keys)
+    }
+
+    pub fn row<R: Row>(&self, key: &str) -> Result<Option<R>> {
+        Ok(self.rows(Keys::Exact(key))?.pop())
+    }
+
+    /// The rows of the shards that `other` does not have too.
+    pub fn rows_not_shared<R: Row>(&self, other: &Self) -> Result<Vec<R>> {
+        let theirs: rustc_hash::FxHashSet<&str> = other.manifest.shards(R::TABLE).iter().map(|s| &*s.hash).collect();
+        self.rows_of(self.manifest.shards(R::TABLE).iter().filter(|s| !theirs.contains(&*s.hash)).collect(), Keys::All)
+    }
+
+    pub fn rows_of<R: Row>(&self, shards: Vec<&ShardEntry>, keys: Keys) -> Result<Vec<R>> {
+        let read = |entry: &ShardEntry| {
+            let rows = self.shard(R::TABLE, entry)?.read::<R>(keys);
+            rows.map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))
+        };
+        if let [only] = shards[..] {
+            return read(only);
+        }
+        let parts: Vec<Vec<R>> = shards.into_par_iter().map(read).collect::<Result<_>>()?;
+        let mut rows: Vec<R> = parts.into_iter().flatten().collect();
+        rows.sort_by(|a, b| a.key().cmp(b.key()));
+        Ok(rows)
+    }
+
+    fn shard(&self, table: &str, entry: &ShardEntry) -> Result<Arc<Shard>> {
+        let mapped = || self.mapped.lock().expect("no holder panics");
+        if let Some(shard) = mapped().get(&entry.hash) {
+            return Ok(shard.clone());
+        }
+        let shard = Shard::open(self.store.map(table, entry)?);
+        let shard = Arc::new(shard.map_err(|cause| self.store.damaged_shard(table, &entry.hash, cause))?);
+        mapped().insert(entry.hash.clone(), shard.clone());
+        Ok(shard)
+    }
+}
+
+/// The row with this key, among rows sorted by key.
+pub fn find<'r, R: Row>(rows: &'r [R], key: &str) -> Option<&'r R> {
+    rows.binary_search_by(|row| row.key().cmp(key)).ok().map(|at| &rows[at])
+}

@@ -1,0 +1,194 @@
+//! A symbol's card: what it declares, joined with what the graph says about it.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::Result;
+use crate::index::Index;
+use crate::model::{EdgeKind, Kind, Param, Visibility};
+use crate::paths;
+use crate::store::Keys;
+use crate::store::tables::{CardRow, EdgeRow, ReverseEdgeRow, SymbolRow, UnresolvedRow};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub min_confidence: f64,
+    /// The most entries in each list.
+    pub max_items: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Card {
+    pub symbol_id: String,
+    pub name: String,
+    pub kind: Kind,
+    pub file: String,
+    pub range: Range,
+    pub visibility: Visibility,
+    pub exported: bool,
+    pub signature: Signature,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    pub decorators: Vec<String>,
+    pub fields: List,
+    pub members: List,
+    pub deps: Deps,
+    pub callers: List,
+    /// Symbols that use it other than by a call or an import.
+    pub users: List,
+    /// Types that extend or implement it, or methods that override it.
+    pub implementations: List,
+    pub metrics: Metrics,
+    pub etag: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Range {
+    pub start_line: u32,
+    pub start_col: u32,
+    pub end_line: u32,
+    pub end_col: u32,
+}
+
+#[derive(Serialize)]
+pub struct Signature {
+    pub text: String,
+    pub params: Vec<Param>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returns: Option<String>,
+    pub generics: Vec<String>,
+    pub overloads: Vec<String>,
+}
+
+/// The first entries of a list, and its true length.
+#[derive(Serialize)]
+pub struct List {
+    pub items: Vec<String>,
+    pub total: usize,
+}
+
+#[derive(Serialize)]
+pub struct Deps {
+    pub calls: List,
+    /// Types and values.
+    pub uses: List,
+    pub imports: List,
+    /// What it extends, implements or overrides.
+    pub inherits: List,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metrics {
+    pub fan_in: usize,
+    pub fan_out: usize,
+    /// Calls of this name anywhere whose target is not known; some may be to this symbol.
+    pub unresolved_calls: usize,
+}
+
+const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, EdgeKind::Overrides];
+const USES: [EdgeKind; 2] = [EdgeKind::Type, EdgeKind::Reference];
+
+impl Options {
+    fn list<'a>(self, entries: impl Iterator<Item = &'a str>) -> List {
+        let mut seen = BTreeSet::new();
+        let entries: Vec<&str> = entries.filter(|entry| seen.insert(*entry)).collect();
+        List { total: entries.len(), items: entries.into_iter().take(self.max_items).map(str::to_owned).collect() }
+    }
+}
+
+pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> {
+    let declared = index.row::<CardRow>(&symbol.id)?.ok_or_else(|| {
+        crate::error::Error::new(format!("the index has no card for {}", symbol.id)).hint("run `sdl build --no-reuse`")
+    })?;
+    let mut outgoing = index.rows::<EdgeRow>(Keys::Exact(&symbol.id))?;
+    outgoing.retain(|edge| edge.confidence >= options.min_confidence);
+    outgoing.sort_by_key(|edge| edge.lines.first().copied());
+    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&symbol.id))?;
+    incoming.retain(|edge| edge.confidence >= options.min_confidence);
+    incoming.sort_by_cached_key(|edge| {
+        let path = edge.src.split(':').next().unwrap_or("");
+        (paths::is_test(path), -(edge.confidence * 100.0) as i32)
+    });
+    let unresolved = match symbol.kind.is_callable() {
+        true => index.rows::<UnresolvedRow>(Keys::Exact(&symbol.name))?,
+        false => Vec::new(),
+    };
+
+    let targets = |kinds: &[EdgeKind]| {
+        // A call of a constructor is also an edge to its class, which would only repeat it.
+        let is_repeated = |class: &EdgeRow| {
+            let is_own = |other: &EdgeRow| other.dst.strip_prefix(&class.dst).is_some_and(|rest| rest.starts_with('.'));
+            outgoing.iter().any(|other| other.kind == EdgeKind::Call && other.lines == class.lines && is_own(other))
+        };
+        let edges = outgoing.iter().filter(|edge| kinds.contains(&edge.kind));
+        options.list(edges.filter(|edge| outgoing.len() > 1000 || !is_repeated(edge)).map(|edge| edge.dst.as_str()))
+    };
+    let sources = |kinds: &[EdgeKind]| {
+        options.list(incoming.iter().filter(|edge| kinds.contains(&edge.kind)).map(|edge| edge.src.as_str()))
+    };
+    let members = members(index, &symbol)?;
+    let mut card = Card {
+        fields: options.list(declared.fields.iter().map(String::as_str)),
+        members: options.list(members.iter().map(|member| member.id.as_str())),
+        deps: Deps {
+            calls: targets(&[EdgeKind::Call]),
+            uses: targets(&USES),
+            imports: targets(&[EdgeKind::Import]),
+            inherits: targets(&INHERITANCE),
+        },
+        callers: sources(&[EdgeKind::Call]),
+        users: sources(&USES),
+        implementations: sources(&INHERITANCE),
+        metrics: Metrics {
+            fan_in: options.list(incoming.iter().map(|edge| edge.src.as_str())).total,
+            fan_out: options.list(outgoing.iter().map(|edge| edge.dst.as_str())).total,
+            unresolved_calls: unresolved.iter().map(|row| row.calls as usize).sum(),
+        },
+        range: Range {
+            start_line: symbol.start_line,
+            start_col: symbol.start_column,
+            end_line: symbol.end_line,
+            end_col: symbol.end_column,
+        },
+        symbol_id: symbol.id,
+        name: symbol.name,
+        kind: symbol.kind,
+        file: symbol.path,
+        visibility: declared.visibility,
+        exported: declared.exported,
+        signature: Signature {
+            text: declared.signature,
+            params: declared.params,
+            returns: declared.returns,
+            generics: declared.generics,
+            overloads: declared.overloads,
+        },
+        summary: declared.summary,
+        decorators: declared.decorators,
+        etag: String::new(),
+    };
+    let served = serde_json::to_vec(&card).expect("a card is plain data");
+    card.etag = format!("{:010x}", xxh3_64(&served) >> 24);
+    Ok(card)
+}
+
+/// What a type or file declares directly, in source order, with private names last.
+fn members(index: &Index, owner: &SymbolRow) -> Result<Vec<SymbolRow>> {
+    let qualifier = match owner.kind {
+        kind if kind.is_callable() => return Ok(Vec::new()),
+        Kind::Module => String::new(),
+        _ => format!("{}.", owner.qualified),
+    };
+    let mut members = index.rows::<SymbolRow>(Keys::Prefix(&format!("{}:{qualifier}", owner.path)))?;
+    members.retain(|member| {
+        let is_inside = owner.kind != Kind::Module || (owner.start_line..=owner.end_line).contains(&member.start_line);
+        member.id != owner.id && is_inside && member.qualified.len() == qualifier.len() + member.name.len()
+    });
+    members.sort_by_key(|member| (member.name.starts_with(['_', '#']), member.kind.is_variable(), member.start_line));
+    Ok(members)
+}

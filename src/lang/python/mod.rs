@@ -1,0 +1,73 @@
+//! Python.
+
+mod annotations;
+mod definitions;
+mod expressions;
+mod modules;
+mod statements;
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Language;
+use crate::extract::{Collector, Grammar, Node, Role, ScopeId};
+use crate::facts::{ExprId, SymbolId};
+use crate::link::Rules;
+
+pub static PYTHON: Language = Language {
+    name: "python",
+    extensions: &["py", "pyi", "pyw"],
+    rules: &RULES,
+    grammar: LazyLock::new(|| {
+        let roles = [
+            (Role::Decorator, "decorator"),
+            (Role::Quoted, "string_start"),
+            (Role::Layout, "string_end"),
+            (Role::Verbatim, "string_content"),
+        ];
+        Grammar::new(tree_sitter_python::LANGUAGE.into(), &roles)
+    }),
+    read,
+};
+
+static RULES: Rules =
+    Rules { root_type: "object", ..Rules::new(modules::find, || PYTHON.library(include_str!("library.stub"))) };
+
+struct Reader<'c> {
+    out: &'c mut Collector,
+    /// The class of the method being read, and the name of its receiver.
+    method_of: Option<(SymbolId, String)>,
+    /// The class whose body or methods are being read.
+    class: Option<SymbolId>,
+    /// The declared types of variables.
+    annotated: FxHashMap<(ScopeId, String), ExprId>,
+    /// Names that `global` or `nonlocal` leave to an outer scope.
+    not_local: FxHashSet<(ScopeId, String)>,
+    /// A variable that is assigned again is still one symbol.
+    module_variables: FxHashSet<String>,
+}
+
+fn read(out: &mut Collector, root: Node) {
+    out.document(&definitions::docstring(Some(root)));
+    let mut reader = Reader {
+        out,
+        method_of: None,
+        class: None,
+        annotated: FxHashMap::default(),
+        not_local: FxHashSet::default(),
+        module_variables: FxHashSet::default(),
+    };
+    reader.visit_children(root);
+}
+
+/// `c` for `a.b.c`, `a.b.c(…)` and `a.b.c[…]`.
+fn last_name<'t>(node: Node<'t>) -> &'t str {
+    match node.kind() {
+        "attribute" => node.text_of("attribute"),
+        "member_type" => node.children().last().map_or("", Node::text),
+        "call" | "subscript" | "generic_type" | "decorator" | "type" => node.first().map_or("", last_name),
+        "identifier" => node.text(),
+        _ => "",
+    }
+}

@@ -1,0 +1,110 @@
+//! Tool arguments: their schemas, their other spellings, and cursors.
+
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::index::Index;
+use crate::text;
+
+const MAX_ARGUMENT_BYTES: usize = 256 << 10;
+/// Prompts written for SDL-MCP pass these. A server has one index, and one way to answer.
+const IGNORED: [&str; 7] = [
+    "repoId",
+    "repo",
+    "detail",
+    "excludeExternal",
+    "includeResolutionMetadata",
+    "includeRetrievalEvidence",
+    "semantic",
+];
+const ALIASES: [(&str, &str); 2] = [("pattern", "query"), ("knownCardEtags", "knownEtags")];
+
+/// A schema without references, alternatives or lists of types, which some clients reject.
+pub fn schema<T: JsonSchema>() -> Map<String, Value> {
+    let flatten = |schema: &mut schemars::Schema| {
+        if let Some(Value::Array(types)) = schema.get("type").cloned() {
+            schema.insert("type".into(), types[0].clone());
+        }
+        for noise in ["title", "format", "$schema"] {
+            schema.remove(noise);
+        }
+        if schema.get("default").is_some_and(Value::is_null) {
+            schema.remove("default");
+        }
+        if let Some(Value::Array(words)) = schema.get_mut("enum") {
+            words.retain(|word| !word.is_null());
+        }
+    };
+    let settings =
+        SchemaSettings::default().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let mut schema = settings.with_transform(RecursiveTransform(flatten)).into_generator().into_root_schema_for::<T>();
+    schema.ensure_object().entry("properties").or_insert_with(|| Map::new().into());
+    std::mem::take(schema.ensure_object())
+}
+
+fn camel_case(key: &str) -> String {
+    let mut words = key.split('_');
+    let first = words.next().unwrap_or("").to_owned();
+    words.fold(first, |mut name, word| {
+        let mut letters = word.chars();
+        name.extend(letters.next().map(|letter| letter.to_ascii_uppercase()).into_iter().chain(letters));
+        name
+    })
+}
+
+/// Renames other spellings, and refuses what the tool does not take.
+pub fn normalize(arguments: Map<String, Value>, schema: &Map<String, Value>) -> Result<Map<String, Value>> {
+    if serde_json::to_vec(&arguments).is_ok_and(|json| json.len() > MAX_ARGUMENT_BYTES) {
+        return Err(
+            Error::new(format!("the arguments are over {MAX_ARGUMENT_BYTES} bytes")).hint("send fewer at a time")
+        );
+    }
+    let known: Vec<&str> =
+        schema["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
+    let mut normal = Map::new();
+    for (key, value) in arguments.into_iter().filter(|(_, value)| !value.is_null()) {
+        let key = camel_case(&key);
+        let key = ALIASES.iter().find(|(alias, _)| *alias == key).map_or(key.as_str(), |(_, name)| name);
+        if known.contains(&key) {
+            normal.insert(key.to_owned(), value);
+        } else if !IGNORED.contains(&key) {
+            let hint = if known.is_empty() { "it takes none".into() } else { format!("it takes {}", known.join(", ")) };
+            let key = text::clip(text::printable(key).into_owned(), 100);
+            return Err(Error::new(format!("this tool has no argument `{key}`")).hint(hint));
+        }
+    }
+    Ok(normal)
+}
+
+pub fn parse<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|cause| {
+        let cause = text::clip(cause.to_string(), 500);
+        Error::new(format!("bad argument: {cause}")).hint("`sdl call` lists each tool's arguments, as tools/list does")
+    })
+}
+
+pub fn within<T: PartialOrd + std::fmt::Display>(name: &str, value: T, allowed: RangeInclusive<T>) -> Result<T> {
+    if allowed.contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::new(format!("{name} is {value}")).hint(format!("it must be {} to {}", allowed.start(), allowed.end())))
+}
+
+/// A position in a list. It names the index, since the list differs in another.
+pub fn cursor(index: &Index, offset: usize) -> String {
+    format!("{offset}@{}", &index.at.index[..6])
+}
+
+pub fn offset(index: &Index, given: Option<&str>) -> Result<usize> {
+    let Some(given) = given.filter(|given| !given.is_empty()) else { return Ok(0) };
+    let offset = given.split('@').next().and_then(|offset| offset.parse::<u32>().ok()).map(|offset| offset as usize);
+    offset.filter(|&offset| cursor(index, offset) == given).ok_or_else(|| {
+        Error::new("the cursor is not from this index, which may have been rebuilt").hint("repeat the call without it")
+    })
+}

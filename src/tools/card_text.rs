@@ -1,0 +1,67 @@
+//! A card as a model reads it.
+
+use crate::ladder::card::Card;
+use crate::model::{Kind, Visibility};
+use crate::text;
+
+/// Overloads and decorators past this many are in the JSON only.
+const MAX_LINES_OF_A_KIND: usize = 3;
+
+pub fn render(card: &Card) -> String {
+    let visibility =
+        if card.visibility == Visibility::Public { String::new() } else { format!("{} ", card.visibility) };
+    let (start, end) = (card.range.start_line, card.range.end_line);
+    let mut lines = vec![format!("{} {visibility}{} L{start}-{end} etag {}", card.symbol_id, card.kind, card.etag)];
+    for (label, texts) in [("decorators", &card.decorators), ("overloads", &card.signature.overloads)] {
+        lines.extend(texts.iter().take(MAX_LINES_OF_A_KIND).cloned());
+        lines.extend(
+            (texts.len() > MAX_LINES_OF_A_KIND).then(|| format!("+{} {label}", texts.len() - MAX_LINES_OF_A_KIND)),
+        );
+    }
+    lines.push(card.signature.text.clone());
+    lines.extend(card.summary.clone());
+
+    let is_method = card.kind == Kind::Method;
+    let lists = [
+        (if is_method { "overrides" } else { "inherits" }, &card.deps.inherits),
+        ("fields", &card.fields),
+        ("members", &card.members),
+        ("imports", &card.deps.imports),
+        ("calls", &card.deps.calls),
+        ("uses", &card.deps.uses),
+        ("callers", &card.callers),
+        ("used by", &card.users),
+        (if is_method { "overridden by" } else { "subtypes" }, &card.implementations),
+    ];
+    for (label, list) in lists.into_iter().filter(|(_, list)| list.total > 0) {
+        let mut shown = match label {
+            "fields" => list.items.clone(),
+            "members" if card.kind != Kind::Module => shortened(&list.items, &format!("{}.", card.symbol_id)),
+            _ => shortened(&list.items, &format!("{}:", card.file)),
+        };
+        shown.extend((list.total > shown.len()).then(|| format!("+{}", list.total - list.items.len())));
+        lines.push(format!("{label}: {}", shown.join(", ")));
+    }
+    match (card.callers.total, card.metrics.unresolved_calls) {
+        (0, 0) if card.kind.is_callable() && card.kind != Kind::Test => lines.push("callers: none".into()),
+        (_, 0) => {}
+        (_, calls) => lines.push(format!("{} of this name", text::count(calls, "unresolved call"))),
+    }
+    lines.iter().filter(|line| !line.is_empty()).map(|line| format!("{}\n", text::printable(line))).collect()
+}
+
+/// Ids that start with `known` come first and leave it out. So does an id in the file of the one before it.
+fn shortened<'a>(ids: &'a [String], mut known: &'a str) -> Vec<String> {
+    let file_of = |id: &'a str| id.split_inclusive(':').next().unwrap_or(id);
+    let mut ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+    let order: Vec<&str> = ids.iter().map(|id| file_of(id)).collect();
+    ids.sort_by_key(|id| (!id.starts_with(known), order.iter().position(|file| *file == file_of(id))));
+    let shorten = |id: &'a str| match id.strip_prefix(known).filter(|rest| !rest.is_empty()) {
+        Some(rest) => rest.to_owned(),
+        None => {
+            known = file_of(id);
+            id.to_owned()
+        }
+    };
+    ids.into_iter().map(shorten).collect()
+}

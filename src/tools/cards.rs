@@ -1,0 +1,125 @@
+//! `sdl_symbol_getCard` and `sdl_symbol_getCards`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{self, within};
+use super::{Reply, Tool, card_text, fits};
+use crate::error::{Error, Result};
+use crate::index::{Index, Wanted};
+use crate::ladder::card::{Options, card};
+use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind};
+
+pub const GET_CARD: Tool = Tool {
+    action: "symbol.getCard",
+    description: "A symbol's card: signature, summary, lines, what it calls and what calls it, in about 100 tokens. \
+                  Use it before reading a file. A file's path gives the file's card.",
+    schema: arguments::schema::<Arguments>,
+    run,
+};
+
+pub const GET_CARDS: Tool = Tool {
+    action: "symbol.getCards",
+    description: "The cards of up to 100 symbols in one call: pass symbolIds or symbolRefs.",
+    ..GET_CARD
+};
+
+const DEFAULT_MAX_ITEMS: usize = 4;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    /// An id (path:Type.name) or an unambiguous name.
+    symbol_id: Option<String>,
+    symbol_ref: Option<SymbolRef>,
+    symbol_ids: Option<Vec<String>>,
+    symbol_refs: Option<Vec<SymbolRef>>,
+    /// An etag that you hold; an unchanged card is not sent again.
+    if_none_match: Option<String>,
+    /// Id to etag.
+    known_etags: Option<BTreeMap<String, String>>,
+    /// Default 0.5. Lower it to see guesses by name.
+    min_call_confidence: Option<f64>,
+    /// Entries in each list. Default 4.
+    max_items: Option<usize>,
+    /// From the previous page.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SymbolRef {
+    name: String,
+    file: Option<String>,
+    kind: Option<Kind>,
+}
+
+impl Arguments {
+    fn wanted(&self) -> Vec<Wanted<'_>> {
+        let ids = self.symbol_id.iter().chain(self.symbol_ids.iter().flatten());
+        let refs = self.symbol_ref.iter().chain(self.symbol_refs.iter().flatten());
+        let ids = ids.map(|id| Wanted { text: id, ..Wanted::default() });
+        ids.chain(refs.map(|r| Wanted { text: &r.name, file: r.file.as_deref(), kind: r.kind })).collect()
+    }
+
+    /// The text and the JSON of one card, or of the note that the client has it.
+    fn answer(&self, index: &Index, wanted: &Wanted, mut options: Options) -> Result<(String, Value)> {
+        within("the length of a symbol's id or name", wanted.text.trim().chars().count(), 1..=2000)?;
+        let symbol = index.symbol(wanted)?;
+        let (card, text) = loop {
+            let card = card(index, symbol.clone(), options)?;
+            let text = card_text::render(&card);
+            if fits("", &text) || options.max_items == 0 {
+                break (card, text);
+            }
+            options.max_items = options.max_items * 3 / 4;
+        };
+        let known = self.known_etags.as_ref().and_then(|etags| etags.get(&card.symbol_id).or(etags.get(wanted.text)));
+        if known.or(self.if_none_match.as_ref()) == Some(&card.etag) {
+            let text = format!("{} not modified\n", crate::text::printable(&card.symbol_id));
+            return Ok((text, json!({"symbolId": card.symbol_id, "notModified": true, "etag": card.etag})));
+        }
+        Ok((text, json!(card)))
+    }
+}
+
+fn run(index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+    let arguments: Arguments = arguments::parse(arguments)?;
+    let min_confidence = arguments.min_call_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE);
+    let options = Options {
+        min_confidence: within("minCallConfidence", min_confidence, 0.0..=1.0)?,
+        max_items: within("maxItems", arguments.max_items.unwrap_or(DEFAULT_MAX_ITEMS), 0..=1000)?,
+    };
+    let wanted = arguments.wanted();
+    match (&wanted[..], &arguments.symbol_ids, &arguments.symbol_refs) {
+        ([], ..) => Err(Error::new("no symbol is named").hint("pass symbolId, or symbolIds for several")),
+        ([only], None, None) => {
+            let (text, card) = arguments.answer(index, only, options)?;
+            Ok(Reply::new(index, text, if card["notModified"] == true { card } else { json!({"card": card}) }))
+        }
+        _ => several(index, &arguments, &wanted, options),
+    }
+}
+
+fn several(index: &Index, arguments: &Arguments, wanted: &[Wanted], options: Options) -> Result<Reply> {
+    within("the number of symbols", wanted.len(), 1..=100)?;
+    let start = arguments::offset(index, arguments.cursor.as_deref())?;
+    let (mut text, mut cards, mut failures, mut next) = (String::new(), Vec::new(), Vec::new(), None);
+    for (position, symbol) in wanted.iter().enumerate().skip(start) {
+        let answer = arguments.answer(index, symbol, options);
+        let part = answer.as_ref().map_or_else(|error| format!("{error}\n"), |(text, _)| text.clone());
+        if position > start && !fits(&text, &part) {
+            let cursor = next.insert(arguments::cursor(index, position));
+            text += &format!("{} more; repeat the call with cursor \"{cursor}\"", wanted.len() - position);
+            break;
+        }
+        text = text + &part + "\n";
+        match answer {
+            Ok((_, card)) => cards.push(card),
+            Err(error) => failures.push(json!({"input": symbol.text, "message": error.message, "hint": error.hint})),
+        }
+    }
+    Ok(Reply::new(index, text, json!({"cards": cards, "failures": failures, "total": wanted.len(), "cursor": next})))
+}

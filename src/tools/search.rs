@@ -1,0 +1,65 @@
+//! `sdl_symbol_search`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{self, within};
+use super::{Reply, Tool, fits};
+use crate::error::Result;
+use crate::index::Index;
+use crate::ladder::search::search;
+use crate::model::Kind;
+use crate::text;
+
+pub const TOOL: Tool = Tool {
+    action: "symbol.search",
+    description: "Find functions, methods, types and constants by name. Returns ids for sdl_symbol_getCard.",
+    schema: arguments::schema::<Arguments>,
+    run,
+};
+
+const DEFAULT_LIMIT: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// A name, part of one, words in one, or Type.method. * and ? are wildcards.
+    query: String,
+    #[serde(default)]
+    kinds: Vec<Kind>,
+    /// Default 20.
+    limit: Option<usize>,
+    /// From the previous page.
+    cursor: Option<String>,
+}
+
+fn run(index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+    let Arguments { query, kinds, limit, cursor } = arguments::parse(arguments)?;
+    within("the length of query", query.trim().chars().count(), 1..=1000)?;
+    let limit = within("limit", limit.unwrap_or(DEFAULT_LIMIT), 1..=1000)?;
+    let start = arguments::offset(index, cursor.as_deref())?;
+    let mut found = search(index, &query, &kinds, start..start + limit)?;
+
+    let mut lines = String::new();
+    for (position, hit) in found.hits.iter().enumerate() {
+        let line = format!("{} {} L{}\n", text::printable(&hit.symbol_id), hit.kind, hit.line);
+        if position > 0 && !fits(&lines, &line) {
+            found.hits.truncate(position);
+            break;
+        }
+        lines += &line;
+    }
+    let end = start + found.hits.len();
+    let next = (end < found.total).then(|| arguments::cursor(index, end));
+    match &next {
+        Some(cursor) => lines += &format!("{}-{end} of {}; for more, cursor \"{cursor}\"\n", start + 1, found.total),
+        None if found.total == 0 => lines += "No symbol has such a name. Try a shorter part of it.\n",
+        None => {}
+    }
+    if found.total > 0 && !found.has_exact && !query.contains(['*', '?']) {
+        lines += "No name matches exactly.\n";
+    }
+    let result =
+        json!({"results": found.hits, "total": found.total, "exactMatchFound": found.has_exact, "cursor": next});
+    Ok(Reply::new(index, lines, result))
+}
