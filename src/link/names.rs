@@ -47,6 +47,8 @@ impl<'p> Evaluator<'p> {
 
     pub fn free_name(&mut self, from: Sym, word: Word<'p>, space: Space) -> Value {
         let (program, rules, name) = (self.program, self.family.rules, word.1);
+        // The library is in no package, and imports nothing.
+        let modules = Some(&self.family.modules).filter(|_| !program.is_library(from.file));
         let mut is_bound = false;
         let mut scope = from;
         loop {
@@ -64,7 +66,7 @@ impl<'p> Evaluator<'p> {
             };
             is_bound |= found.is_some();
             let found = found.filter(Value::is_known).or_else(|| {
-                let package = self.family.modules.package(scope.file).filter(|_| scope.id == TOP_LEVEL)?;
+                let package = modules?.package(scope.file).filter(|_| scope.id == TOP_LEVEL)?;
                 self.package_member(package, scope.file, name, space)
             });
             if let Some(value) = found.or_else(|| self.through_wildcards(scope, word, space, Reach::Outside)) {
@@ -75,7 +77,7 @@ impl<'p> Evaluator<'p> {
             }
             scope = program.parent(scope);
         }
-        match self.family.modules.root(from.file, word.0).filter(|_| space.overlaps(Space::TYPE)) {
+        match modules.filter(|_| space.overlaps(Space::TYPE)).and_then(|modules| modules.root(from.file, word.0)) {
             Some(target) => self.module(target),
             None if is_bound => Value::Unknown,
             None => self.library_name(name, space),

@@ -37,6 +37,6 @@ impl Modules for Java<'_> {
     }
 
     fn package(&self, file: FileId) -> Option<&str> {
-        self.units.get(file.index()).map(package)
+        Some(package(&self.units[file.index()]))
     }
 }
