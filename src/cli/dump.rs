@@ -21,6 +21,8 @@ pub enum What {
     Symbols,
     /// The call and constructor edges that default answers use
     Calls,
+    /// The edges of every kind that default answers use
+    Edges,
     /// Every file, with the reason if it is skipped or partial
     Files,
 }
@@ -49,6 +51,10 @@ pub fn dump(index: &Index, what: What) -> Result<()> {
                 line(&[&f.path, &language, &f.status, &reason, &f.size, &f.lines])
             };
             Ok(files.iter().map(row).collect())
+        }),
+        What::Edges => table(index, "src dst kind confidence evidence", |edges: Vec<EdgeRow>| {
+            let used = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+            Ok(used.map(|e| line(&[&e.src, &e.dst, &e.kind, &e.confidence, &e.evidence])).collect())
         }),
         What::Calls => {
             let header =

@@ -45,7 +45,7 @@ enum Command {
     Serve(Which),
     /// Call an MCP tool from the shell, or list the tools
     Call(call::Arguments),
-    /// Print symbols, calls or files as tab-separated values
+    /// Print symbols, calls, edges or files as tab-separated values
     Dump {
         what: dump::What,
         #[command(flatten)]

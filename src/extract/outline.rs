@@ -68,7 +68,7 @@ pub(super) fn finish(collector: &mut Collector) -> Vec<Definition> {
     // What the qualified names inside each symbol start with.
     let mut prefixes = vec![String::new()];
     let mut taken = FxHashMap::<String, u32>::default();
-    for index in 1..definitions.len() {
+    for (index, &primary) in primaries.iter().enumerate().skip(1) {
         let symbol = &collector.symbols[index];
         let (before, rest) = definitions.split_at_mut(index);
         let (definition, parent) = (&mut rest[0], &before[symbol.parent.index()]);
@@ -81,7 +81,7 @@ pub(super) fn finish(collector: &mut Collector) -> Vec<Definition> {
             parent.exported && !parent.kind.is_callable() && symbol.visibility >= Visibility::Protected;
         if !symbol.has_row() {
             definition.key = parent.key.clone();
-        } else if primaries[index] == index {
+        } else if primary == index {
             let key = format!("{}{}", definition.qualified, definition.suffix);
             let twins = taken.entry(key.clone()).and_modify(|twins| *twins += 1).or_insert(1);
             definition.key = if *twins == 1 { key } else { format!("{key}~{twins}") };

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const FORMAT: u32 = 1;
 
 /// Only an index from the same generator serves as a cache. Raise the number after the `+`
-/// whenever the same tree would give other rows; the golden index id test says when.
+/// whenever the same tree would give other rows.
 pub const GENERATOR: &str = concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1");
 
 /// The shards of one index. The BLAKE3 hash of this file is the index id.

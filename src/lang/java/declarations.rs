@@ -50,7 +50,7 @@ impl Reader<'_> {
                 self.out.field(node.text_of("name"), None);
                 let constructor = self.out.member(value, special::CONSTRUCTOR, Space::CALL);
                 self.call(constructor, node, node);
-                node.field("body").map(|body| self.anonymous_class(body, value, node.text_of("name")));
+                node.field("body").inspect(|&body| self.anonymous_class(body, value, node.text_of("name")));
             }
             "module_declaration" => {}
             _ => return false,

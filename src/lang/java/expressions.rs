@@ -187,7 +187,7 @@ impl Reader<'_> {
         self.out.refer_call(class, values.clone(), name);
         let created = self.out.call(applied, values);
         let declared = self.out.instance(applied);
-        node.child("class_body").map(|body| self.anonymous_class(body, declared, ""));
+        node.child("class_body").inspect(|&body| self.anonymous_class(body, declared, ""));
         // Only `new Box<>(…)` leaves its type arguments to be inferred.
         if name.text().ends_with("<>") { created } else { declared }
     }

@@ -56,7 +56,9 @@ impl Reader<'_> {
             }
             _ => Form::Plain,
         };
-        let value = self.out.define_symbol(name, Space::ANY, self.out.next_symbol(), Reach::Both);
+        // Reading a property runs its getter alone.
+        let bound_as = if has(&["setter", "deleter"]) { "" } else { name };
+        let value = self.out.define_symbol(bound_as, Space::ANY, self.out.next_symbol(), Reach::Both);
         if let (Some(class), "__init__" | "__call__") = (class, name) {
             let role = if kind == Kind::Constructor { special::CONSTRUCTOR } else { special::CALL };
             self.out.add_member(class, role, Space::CALL, value, Reach::Both);

@@ -1,0 +1,19 @@
+"""What the benchmark scripts share: where the binaries are, and how to run them."""
+
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SDL = ROOT / "target/release/sdl"
+PARSE_ONLY = ROOT / "target/release/examples/parse_only"
+
+
+def run(folder: Path, *command: str | Path, given: str = "") -> str:
+    done = subprocess.run(command, cwd=folder, input=given, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{' '.join(map(str, command))} failed in {folder}:\n{done.stderr}")
+    return done.stdout
+
+
+def sdl(corpus: Path, store: Path, *arguments: str) -> str:
+    return run(corpus, SDL, "--store", store, *arguments)

@@ -1,0 +1,44 @@
+//! The floor for a build's time: read the same files, parse them with the same grammars on the
+//! same number of threads, and do nothing else.
+//!
+//! Usage: `sdl dump files | parse_only THREADS`, in the checkout that was indexed.
+
+use std::error::Error;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use tree_sitter::{Language, Parser};
+
+fn grammar(name: &str) -> Language {
+    match name {
+        "c" => tree_sitter_c::LANGUAGE,
+        "go" => tree_sitter_go::LANGUAGE,
+        "java" => tree_sitter_java::LANGUAGE,
+        "javascript" => tree_sitter_javascript::LANGUAGE,
+        "python" => tree_sitter_python::LANGUAGE,
+        "rust" => tree_sitter_rust::LANGUAGE,
+        "tsx" => tree_sitter_typescript::LANGUAGE_TSX,
+        "typescript" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        _ => panic!("add the grammar of {name} to the baseline"),
+    }
+    .into()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let threads = std::env::args().nth(1).ok_or("give the number of threads")?.parse()?;
+    let listing = std::io::read_to_string(std::io::stdin())?;
+    let rows = listing.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let files: Vec<Vec<&str>> = rows.filter(|row| matches!(row[2], "parsed" | "partial")).collect();
+
+    let started = Instant::now();
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    let parse = |parser: &mut Parser, row: &Vec<&str>| {
+        let source = std::fs::read(row[0])?;
+        parser.set_language(&grammar(row[1])).expect("grammars are built for this runtime");
+        std::hint::black_box(parser.parse(&source, None));
+        Ok(source.len())
+    };
+    let bytes = files.par_iter().with_max_len(8).map_init(Parser::new, parse).sum::<std::io::Result<usize>>()?;
+    println!(r#"{{"files": {}, "bytes": {bytes}, "seconds": {}}}"#, files.len(), started.elapsed().as_secs_f64());
+    Ok(())
+}

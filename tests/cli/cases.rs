@@ -1,0 +1,73 @@
+//! Runs every file in `tests/cases`, whose README describes the format.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use rayon::prelude::*;
+
+use crate::sandbox::Sandbox;
+
+struct Case {
+    name: String,
+    expected: Vec<String>,
+    files: Vec<(String, String)>,
+}
+
+fn cases() -> Vec<Case> {
+    let paths = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap().map(|f| f.unwrap().path());
+    let read = |path: std::path::PathBuf| {
+        let mut files: Vec<(String, String)> = Vec::new();
+        for line in fs::read_to_string(&path).unwrap().lines() {
+            match (line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")), files.last_mut()) {
+                (Some(name), _) => files.push((name.to_owned(), String::new())),
+                (None, Some((_, text))) => text.extend([line, "\n"]),
+                (None, None) => {}
+            }
+        }
+        let (section, expected) = files.remove(0);
+        assert_eq!(section, "expect", "{}", path.display());
+        let expected = expected.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect();
+        Case { name: path.file_name().unwrap().display().to_string(), expected, files }
+    };
+    let cases: Vec<Case> = paths.filter(|path| path.extension().is_some_and(|e| e == "txtar")).map(read).collect();
+    assert!(!cases.is_empty());
+    cases
+}
+
+fn built(case: &Case, saved: impl Fn(&str) -> String) -> Sandbox {
+    let folder = Sandbox::folder(&[]);
+    case.files.iter().for_each(|(path, text)| folder.write(path, saved(text)));
+    folder.sdl("build");
+    folder
+}
+
+fn unmet(case: &Case) -> Vec<String> {
+    let folder = built(case, str::to_owned);
+    let mut facts = BTreeSet::new();
+    for row in folder.dump("symbols") {
+        facts.extend([format!("symbol {}:{}", row[1], row[2]), format!("{} {}", row[3], row[0])]);
+    }
+    facts.extend(folder.dump("calls").iter().map(|r| format!("call {}:{} -> {}:{}", r[0], r[7], r[3], r[8])));
+    facts.extend(folder.dump("edges").iter().map(|row| format!("{} {} => {}", row[2], row[0], row[1])));
+    let is_unmet = |line: &&String| facts.contains(line.trim_start_matches("no-")) == line.starts_with("no-");
+    case.expected.iter().filter(is_unmet).map(|line| format!("{}: {line}", case.name)).collect()
+}
+
+#[test]
+fn every_case_gives_its_symbols_and_edges() {
+    let unmet: Vec<String> = cases().par_iter().flat_map(unmet).collect();
+    assert!(unmet.is_empty(), "unmet:\n{}", unmet.join("\n"));
+}
+
+#[test]
+fn crlf_a_byte_order_mark_and_no_final_newline_change_nothing() {
+    let shards = |folder: Sandbox| {
+        let tables = folder.json("tables --json");
+        ["symbols", "cards", "card_hashes", "edges"]
+            .map(|t| tables[t][0].as_str().unwrap().rsplit('/').next().unwrap().to_owned())
+    };
+    cases().par_iter().for_each(|case| {
+        let on_windows = built(case, |text| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")));
+        assert_eq!(shards(built(case, str::to_owned)), shards(on_windows), "{}", case.name);
+    });
+}

@@ -1,0 +1,34 @@
+import json
+import subprocess
+from pathlib import Path
+
+import duckdb
+
+SCHEMAS = json.loads((Path(__file__).parents[2] / "schemas/tables.json").read_text())
+
+
+def connect(sdl, store):
+    tables = json.loads(subprocess.check_output([sdl, "--store", store, "tables", "--json"]))
+    database = duckdb.connect()
+    for name, paths in tables.items():
+        database.read_parquet(paths).create_view(name)
+    return database, tables
+
+
+def test_every_table_has_its_documented_columns(sdl, store):
+    database, tables = connect(sdl, store)
+    assert tables.keys() == SCHEMAS.keys()
+    for name, schema in SCHEMAS.items():
+        table = database.view(name)
+        assert table.columns == [column["name"] for column in schema["columns"]]
+        assert table.fetchall() or name == "unresolved"
+
+
+def test_tables_join_on_ids(sdl, store):
+    database, _ = connect(sdl, store)
+    query = """
+        select caller.name, cards.params[2].default, edges.lines
+        from edges join symbols caller on caller.id = src join cards on cards.id = src
+        where dst = 'shop.py:rounded' and edges.kind = 'call'
+    """
+    assert database.sql(query).fetchall() == [("total", "0.2", [5])]
