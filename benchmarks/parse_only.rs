@@ -12,6 +12,12 @@ use tree_sitter::{Language, Parser};
 fn grammar(name: &str) -> Language {
     match name {
         "c" => tree_sitter_c::LANGUAGE,
+        "cpp" => tree_sitter_cpp::LANGUAGE,
+        "csharp" => tree_sitter_c_sharp::LANGUAGE,
+        "kotlin" => tree_sitter_kotlin_sg::LANGUAGE,
+        "php" => tree_sitter_php::LANGUAGE_PHP,
+        "ruby" => tree_sitter_ruby::LANGUAGE,
+        "swift" => tree_sitter_swift::LANGUAGE,
         "go" => tree_sitter_go::LANGUAGE,
         "java" => tree_sitter_java::LANGUAGE,
         "javascript" => tree_sitter_javascript::LANGUAGE,

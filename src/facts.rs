@@ -17,6 +17,8 @@ pub mod special {
     pub const DELEGATE: &str = "<delegate>";
     /// A module or type whose members are all imported.
     pub const WILDCARD: &str = "*";
+    /// The label of a lambda written after a call's brackets.
+    pub const TRAILING: &str = "<trailing>";
     /// The type parameter that stands for the receiver.
     pub const SELF: &str = "<self>";
 }
@@ -130,6 +132,11 @@ pub enum Expr {
         params: Box<[ExprId]>,
         returns: ExprId,
     },
+    /// A function type whose lambdas have this receiver, as in Kotlin.
+    WithReceiver {
+        function: ExprId,
+        receiver: ExprId,
+    },
     /// A value whose type is a type parameter.
     Param {
         name: Name,
@@ -137,10 +144,10 @@ pub enum Expr {
     },
     /// The receiver, seen as the bases of this type.
     Super(SymbolId),
-    /// A parameter of a lambda that is the next argument of `call`.
+    /// A parameter of a lambda that is the last argument of `call`, or without a position its receiver.
     CallbackParam {
         call: ExprId,
-        position: u32,
+        position: Option<u32>,
     },
 }
 
@@ -156,6 +163,7 @@ impl Expr {
             Self::Call { callee: one, args: many }
             | Self::Apply(one, many)
             | Self::Function { params: many, returns: one } => (Some(one), many),
+            Self::WithReceiver { function, receiver } => (Some(function), std::slice::from_mut(receiver)),
             Self::Union(many) | Self::First(many) | Self::Tuple(many) => (None, many),
             _ => return,
         };
@@ -189,6 +197,10 @@ pub enum Form {
     Overload,
     /// A named type that is no alias, and so has members of its own.
     Nominal,
+    /// One of several declarations that make up a type.
+    Partial,
+    /// A block of the package that its name spells in full. It has no row of its own.
+    Namespace,
     /// A block that adds members to the type in `value`. It has no row of its own.
     Extension,
     /// A type without a name, such as an object literal's. It has no row of its own.
@@ -205,11 +217,23 @@ pub struct Symbol {
     pub form: Form,
     pub visibility: Visibility,
     pub generics: Box<[Name]>,
-    pub params: Box<[(ExprId, ParamKind)]>,
+    pub params: Box<[Parameter]>,
+    /// The type that an extension function is called on, or what `this` is in a lambda.
+    pub receiver: ExprId,
     /// What a callable returns, a variable holds, or an alias or extension stands for.
     pub value: ExprId,
     /// Instances of the types that it extends or implements.
     pub bases: Box<[ExprId]>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// What a caller names it by; empty if it cannot be named.
+    pub label: Name,
+    pub value: ExprId,
+    /// `optional` for any that has a default.
+    pub kind: ParamKind,
+    pub by_position: bool,
 }
 
 impl Symbol {
@@ -218,7 +242,7 @@ impl Symbol {
     }
 
     pub fn has_row(&self) -> bool {
-        !matches!(self.form, Form::Extension | Form::Anonymous)
+        !matches!(self.form, Form::Extension | Form::Anonymous | Form::Namespace)
     }
 }
 

@@ -43,12 +43,12 @@ impl Cache {
         self.index.as_ref()?.rows_of(vec![shard], Keys::All).ok()
     }
 
-    /// For each of `files`, what parsing gave for the same content and language under any path.
-    pub fn parsed(&self, files: &[FileRow]) -> Option<Vec<Option<Parsed>>> {
+    /// For each of `files`, the language that the same content was parsed in under any path, and the result.
+    pub fn parsed(&self, files: &[FileRow]) -> Option<Vec<Option<(&str, Parsed)>>> {
         let index = self.index.as_ref()?;
         let same = |file: &FileRow| {
             let old = self.files.get(&file.blob).filter(|_| file.language.is_some())?;
-            (old.language == file.language && old.status != FileStatus::Skipped).then_some(old)
+            (old.language.is_some() && old.status != FileStatus::Skipped).then_some(old)
         };
         let mut paths: Vec<&str> = files.iter().filter_map(same).map(|old| old.path.as_str()).collect();
         paths.sort_unstable();
@@ -71,7 +71,7 @@ impl Cache {
                 parsed.hashes.push(CardHashRow { id: id.clone(), ..find(&hashes, &symbol.id)?.clone() });
                 parsed.symbols.push(SymbolRow { id, path: file.path.clone(), ..symbol.clone() });
             }
-            Some(parsed)
+            Some((old.language.as_deref()?, parsed))
         };
         Some(files.iter().map(moved).collect())
     }

@@ -158,12 +158,17 @@ impl Stage<'_> {
         Some(Indexed { files, facts, parsed_now: 0 })
     }
 
-    fn process(&self, mut file: FileRow, bytes: Option<Vec<u8>>, cached: Option<Parsed>) -> Outcome {
+    fn process(&self, mut file: FileRow, bytes: Option<Vec<u8>>, cached: Option<(&str, Parsed)>) -> Outcome {
         let language = self.snapshot.config.language_of(&file.path);
         let mut parsed_now = false;
         let read = |bytes: Vec<u8>| {
             let text = screen::text_of(&file.path, &bytes, language.is_some())?;
-            let parsed = match (language, cached) {
+            let language = language.map(|language| language.dialect(&file.path, &text));
+            file.language = language.map(|language| language.name.to_owned());
+            let parsed = match (
+                language,
+                cached.filter(|(old, _)| Some(*old) == file.language.as_deref()).map(|(_, parsed)| parsed),
+            ) {
                 (Some(language), None) => {
                     parsed_now = true;
                     Some(Parsed::new(&file.path, language.extract(&text)?))

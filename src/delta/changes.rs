@@ -1,5 +1,6 @@
 //! The symbols and files that differ. Shards that both sides share are never opened.
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
@@ -51,7 +52,7 @@ pub struct Change {
 pub struct FileChange {
     pub path: String,
     pub change: ChangeKind,
-    /// At head; for a removed file, at base. Only `parsed` files have all their symbols compared.
+    /// At head; for a file that is removed, or was skipped, at base. Only `parsed` files have all their symbols compared.
     pub status: FileStatus,
     pub reason: Option<Reason>,
 }
@@ -77,14 +78,21 @@ fn kind_of<R>(pair: &(Option<R>, Option<R>)) -> ChangeKind {
 pub fn files(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
     let change = |pair: (Option<FileRow>, Option<FileRow>)| {
         let change = kind_of(&pair);
-        pair.1.or(pair.0).map(|FileRow { path, status, reason, .. }| FileChange { path, change, status, reason })
+        // A file that is skipped on either side has no symbols to compare.
+        let skipped = pair.0.clone().filter(|old| old.status == FileStatus::Skipped && pair.1.is_some());
+        skipped.or(pair.1).or(pair.0).map(|FileRow { path, status, reason, .. }| FileChange {
+            path,
+            change,
+            status,
+            reason,
+        })
     };
     Ok(differing(base, head)?.into_iter().filter_map(change).collect())
 }
 
 fn aspects(old: &CardHashRow, new: &CardHashRow, kind: Kind) -> Vec<Aspect> {
     let differences = [
-        // A module's interface hash covers its imports, which show in its users' edges instead.
+        // A module's interface hash covers its imports.
         (Aspect::Signature, old.interface != new.interface && kind != Kind::Module),
         (Aspect::Body, old.body != new.body),
         (Aspect::Doc, old.doc != new.doc),
@@ -93,7 +101,7 @@ fn aspects(old: &CardHashRow, new: &CardHashRow, kind: Kind) -> Vec<Aspect> {
     differences.into_iter().filter(|(_, differs)| *differs).map(|(aspect, _)| aspect).collect()
 }
 
-pub fn symbols(base: &Index, head: &Index) -> Result<Vec<Change>> {
+pub fn symbols(base: &Index, head: &Index, files: &[FileChange]) -> Result<Vec<Change>> {
     let pairs = differing::<CardHashRow>(base, head)?;
     let ids: Vec<&str> = pairs.iter().filter_map(|(old, new)| old.as_ref().or(new.as_ref())).map(Row::key).collect();
     let describe = |index: &Index| -> Result<(Vec<SymbolRow>, Vec<CardRow>)> {
@@ -101,10 +109,16 @@ pub fn symbols(base: &Index, head: &Index) -> Result<Vec<Change>> {
     };
     let (old, new) = rayon::join(|| describe(base), || describe(head));
     let ((old_symbols, old_cards), (new_symbols, new_cards)) = (old?, new?);
+    let is_skipped = |path: &str| {
+        files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .is_ok_and(|at| files[at].status == FileStatus::Skipped)
+    };
     let change = |(pair, id): (&(Option<CardHashRow>, Option<CardHashRow>), &&str)| {
         let symbol = find(&new_symbols, id).or(find(&old_symbols, id))?;
         let aspects = match pair {
-            (Some(old), Some(new)) => Some(aspects(old, new, symbol.kind)).filter(|aspects| !aspects.is_empty())?,
+            _ if is_skipped(&symbol.path) => return None,
+            (Some(old), Some(new)) => aspects(old, new, symbol.kind),
             // That a file came or went is in the list of files.
             _ if symbol.qualified.is_empty() => return None,
             _ => Vec::new(),
@@ -122,5 +136,10 @@ pub fn symbols(base: &Index, head: &Index) -> Result<Vec<Change>> {
     };
     let mut changes: Vec<Change> = pairs.iter().zip(&ids).filter_map(change).collect();
     changes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+    // Imports change along with the code that needs them, and are news only on their own.
+    let only_imports = |change: &Change| change.change == ChangeKind::Modified && change.aspects.is_empty();
+    let explained: FxHashSet<String> = changes.iter().filter(|c| !only_imports(c)).map(|c| c.file.clone()).collect();
+    changes.retain(|change| !only_imports(change) || !explained.contains(&change.file));
+    changes.iter_mut().filter(|change| only_imports(change)).for_each(|change| change.aspects.push(Aspect::Body));
     Ok(changes)
 }

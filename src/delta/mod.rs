@@ -29,8 +29,8 @@ pub struct Pack {
 }
 
 pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
-    let changes = changes::symbols(base, head)?;
-    let (blast_radius, governor) = blast::radius(base, head, &changes, budget)?;
     let files = changes::files(base, head)?;
+    let changes = changes::symbols(base, head, &files)?;
+    let (blast_radius, governor) = blast::radius(base, head, &changes, budget)?;
     Ok(Pack { base: base.at.clone(), head: head.at.clone(), changes, files, blast_radius, governor })
 }

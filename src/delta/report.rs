@@ -74,7 +74,7 @@ fn describe(change: &Change) -> Vec<String> {
 
 fn describe_file(file: &FileChange) -> String {
     let note = match (file.status, file.reason) {
-        (FileStatus::Parsed, _) if file.change == ChangeKind::Modified => "imports, comments or formatting".into(),
+        (FileStatus::Parsed, _) if file.change == ChangeKind::Modified => "comments or formatting".into(),
         (FileStatus::Parsed, _) => "no symbols".into(),
         (FileStatus::Partial, Some(reason)) => format!("only partly compared: {reason}"),
         (_, Some(reason)) => format!("not compared: {reason}"),

@@ -153,7 +153,30 @@ impl Collector {
 
     /// The call so far, from which a lambda that is its next argument gets its parameter types.
     pub fn partial_call(&mut self, callee: ExprId, earlier: &[ExprId]) -> Option<ExprId> {
-        (earlier.len() < MAX_ARGUMENTS_BEFORE_LAMBDA).then(|| self.call(callee, earlier.to_vec()))
+        self.labelled_call(callee, earlier, "")
+    }
+
+    /// Like [`Self::partial_call`], for a lambda that is passed by name.
+    pub fn labelled_call(&mut self, callee: ExprId, earlier: &[ExprId], label: &str) -> Option<ExprId> {
+        let lambda = self.labelled(label, UNKNOWN);
+        (earlier.len() < MAX_ARGUMENTS_BEFORE_LAMBDA).then(|| self.call(callee, [earlier, &[lambda]].concat()))
+    }
+
+    /// An argument passed by name, or by position if `label` is empty.
+    pub fn labelled(&mut self, label: &str, value: ExprId) -> ExprId {
+        if label.is_empty() {
+            return value;
+        }
+        let label = self.name(label);
+        self.add(Expr::Keyword(label, value))
+    }
+
+    /// The member of the package without a name that a dotted `path` spells.
+    pub fn absolute(&mut self, path: &str, space: Space) -> ExprId {
+        let (packages, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let root = self.import("");
+        let base = packages.split_terminator('.').fold(root, |base, name| self.member(base, name, Space::TYPE));
+        self.member(base, name, space)
     }
 
     pub fn tuple(&mut self, items: Vec<ExprId>) -> ExprId {
@@ -166,9 +189,9 @@ impl Collector {
         self.instance(class)
     }
 
-    /// The parameter at `position` of a lambda passed to `call`, which holds the earlier arguments.
+    /// The parameter at `position` of a lambda passed to `call`, from [`Self::partial_call`].
     pub fn callback_param(&mut self, call: Option<ExprId>, position: usize) -> ExprId {
-        call.map_or(UNKNOWN, |call| self.add(Expr::CallbackParam { call, position: position as u32 }))
+        call.map_or(UNKNOWN, |call| self.add(Expr::CallbackParam { call, position: Some(position as u32) }))
     }
 
     /// Records that the open symbol uses `expr` at `node`.

@@ -5,10 +5,10 @@ use super::docs::Doc;
 use super::fingerprint::Fingerprint;
 use super::grammar::Role;
 use super::outline::Definition;
-use super::scopes::ScopeId;
+use super::scopes::{Members, ScopeId};
 use super::signature::{fragment, header};
 use super::tree::{Claim, Node};
-use crate::facts::{ExprId, Form, Space, Symbol, SymbolId, TOP_LEVEL, UNKNOWN};
+use crate::facts::{ExprId, Form, Parameter, Space, Symbol, SymbolId, TOP_LEVEL, UNKNOWN};
 use crate::model::{Kind, Param, ParamKind, Visibility};
 
 /// More would not fit on a card.
@@ -69,6 +69,13 @@ pub struct Open<'t> {
     body: Option<Node<'t>>,
 }
 
+impl Open<'_> {
+    /// Frees a block that has no body from the lifetime of its name.
+    pub fn for_node<'t>(self, node: Node<'t>) -> Open<'t> {
+        Open { id: self.id, outer_scope: self.outer_scope, parts: vec![node], body: None }
+    }
+}
+
 impl Collector {
     pub(super) fn open_file(&mut self, root: Node) {
         self.push_symbol(&Declaration { name: "", ..Declaration::new(Kind::Module, root) });
@@ -93,6 +100,7 @@ impl Collector {
             visibility: declaration.visibility,
             generics: Box::default(),
             params: Box::default(),
+            receiver: UNKNOWN,
             value: UNKNOWN,
             bases: Box::default(),
         });
@@ -116,7 +124,7 @@ impl Collector {
         parts.push(outer);
 
         let mut definition = Definition::new(kind);
-        if form != Form::Anonymous {
+        if !matches!(form, Form::Anonymous | Form::Namespace) {
             let inner = outer
                 .descendants()
                 .take_while(|inner| inner.start() < declaration.name_node.or(body).map_or(outer.end(), Node::start));
@@ -154,15 +162,37 @@ impl Collector {
         let (kind, form) = (symbol.kind, symbol.form);
         self.current = symbol.parent;
         self.leave(open.outer_scope);
-        if form != Form::Anonymous {
+        if !matches!(form, Form::Anonymous | Form::Namespace) {
             let hash = |body| match kind {
                 // A function's body includes its inner functions: they are how it does its work.
                 _ if kind.is_callable() => Fingerprint::body(body, false),
                 _ if kind.is_variable() || kind == Kind::Type => Fingerprint::body(body, true),
                 _ => Fingerprint::container(body),
             };
-            self.definitions[open.id.index()].body = open.body.map_or(0, hash);
-            open.parts.iter().for_each(|part| part.claim(Claim::Symbol));
+            let has_members = self.symbols.len() > open.id.index() + 1;
+            let definition = &mut self.definitions[open.id.index()];
+            definition.body = Fingerprint::combine(definition.body, open.body.map_or(0, hash));
+            // An extension has no row: its methods' hashes cover its header, and nothing covers the rest.
+            if form != Form::Extension || has_members && definition.body == 0 {
+                open.parts.iter().for_each(|part| part.claim(Claim::Symbol));
+            }
+        }
+    }
+
+    /// Closes a symbol whose declaration goes on in its siblings, up to `last`.
+    pub fn close_after<'t>(&mut self, mut open: Open<'t>, last: Option<Node<'t>>) {
+        let (id, own) = (open.id, open.parts.last().copied());
+        let more: Vec<Node> = own
+            .zip(last)
+            .into_iter()
+            .flat_map(|(own, last)| own.following().take_while(move |n| n.end() <= last.end()))
+            .collect();
+        open.parts.extend(&more);
+        self.close(open);
+        let definition = &mut self.definitions[id.index()];
+        for part in more {
+            definition.body = Fingerprint::combine(definition.body, Fingerprint::body(part, false));
+            definition.end = part.end_position();
         }
     }
 
@@ -186,6 +216,12 @@ impl Collector {
         definition.doc = if doc.formal { Fingerprint::words(&doc.text) } else { 0 };
     }
 
+    /// For a constant that is worth the last `value` written before it, plus `steps`.
+    pub fn counts_from(&mut self, value: Option<Node>, steps: usize) {
+        let start = value.map_or(0, |value| Fingerprint::body(value, false));
+        self.definition().body = Fingerprint::combine(start, steps as u64 + 1);
+    }
+
     /// Counts a statement towards the interface of the module around it, in any order.
     pub fn import_statement(&mut self, statement: Node) {
         if self.in_module() {
@@ -205,11 +241,35 @@ impl Collector {
         default: Option<Node>,
         value: ExprId,
     ) {
-        let optional = default.is_some() && kind == ParamKind::Positional;
-        let for_linker = (value, if optional { ParamKind::Optional } else { kind });
-        push(&mut self.symbols[self.current.index()].params, for_linker);
         let name = crate::text::collapse(name);
+        let is_single = matches!(kind, ParamKind::Positional | ParamKind::KeywordOnly);
+        let for_linker = Parameter {
+            label: self.name(&name),
+            value,
+            kind: if is_single && default.is_some() { ParamKind::Optional } else { kind },
+            by_position: !matches!(kind, ParamKind::KeywordOnly | ParamKind::KeywordVariadic),
+        };
+        push(&mut self.symbols[self.current.index()].params, for_linker);
         self.definition().params.push(Param { name, annotation, default: default.map(fragment), kind });
+    }
+
+    /// Makes the members of `receiver` visible to bare names inside the open symbol.
+    pub fn receives(&mut self, receiver: ExprId) {
+        self.symbols[self.current.index()].receiver = receiver;
+        self.leave_names_to_linker();
+    }
+
+    /// Opens a block of the package `name`, inside the one that is open. Close it like a symbol.
+    pub fn open_namespace<'t>(&mut self, name: &str, node: Node<'t>) -> Open<'t> {
+        let outer = &self.symbols[self.current.index()];
+        let name = match outer.form {
+            Form::Namespace => format!("{}.{name}", self.names.text(outer.name)),
+            _ => name.to_owned(),
+        };
+        let Open { id, outer_scope, .. } =
+            self.open(Declaration { name: &name, form: Form::Namespace, ..Declaration::new(Kind::Module, node) });
+        self.enter_members(Members::Module);
+        Open { id, outer_scope, parts: Vec::new(), body: None }
     }
 
     /// Binds a type parameter. With `written`, it is also one of the open symbol's.

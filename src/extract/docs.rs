@@ -29,7 +29,8 @@ impl Doc {
             let is_formal = markers.iter().any(|marker| marker.len() > 2 && sibling.text().starts_with(marker));
             match sibling.role() {
                 Role::Decorator => {}
-                Role::Comment if trails_code(sibling) => break,
+                // `//!` documents what is around it.
+                Role::Comment if trails_code(sibling) || sibling.field("inner").is_some() => break,
                 Role::Comment if gap.matches('\n').count() <= 1 => comments.push(sibling),
                 // Compilers attach documentation across blank lines, but a file's header is not that.
                 Role::Comment if is_formal && comments.is_empty() && sibling.start() > 0 => comments.push(sibling),
@@ -64,8 +65,10 @@ impl Doc {
                 && !["go:", "eslint-", "noqa", "SPDX-", "```"].iter().any(|tool| line.starts_with(tool))
         };
         let lines = self.text.lines().map(str::trim);
-        let lines = lines.skip_while(|line| !line.contains(char::is_alphanumeric) || *line == "<p>");
-        let paragraph = plain(&lines.take_while(is_prose).collect::<Vec<_>>().join(" "));
+        let lines =
+            lines.skip_while(|line| !line.contains(char::is_alphanumeric) || matches!(*line, "<p>" | "<summary>"));
+        let paragraph = lines.take_while(is_prose).collect::<Vec<_>>().join(" ");
+        let paragraph = plain(paragraph.split("</summary>").next().unwrap_or(&paragraph));
         let sentence = text::collapse(first_sentence(&paragraph));
         (!sentence.is_empty()).then(|| text::clip(sentence, SUMMARY_CHARS))
     }
@@ -95,7 +98,8 @@ fn plain(paragraph: &str) -> String {
     }
     text.push_str(rest);
     if text.contains('<') {
-        for tag in ["p", "b", "i", "em", "code", "tt", "strong"] {
+        text = text.replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "");
+        for tag in ["summary", "c", "p", "b", "i", "em", "code", "tt", "strong"] {
             let gap = if tag == "p" { " " } else { "" };
             text = text.replace(&format!("<{tag}>"), gap).replace(&format!("</{tag}>"), gap);
         }

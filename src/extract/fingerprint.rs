@@ -29,7 +29,7 @@ impl<'t> Fingerprint<'t> {
             print.bytes.extend(context.to_le_bytes());
         }
         // The outermost node can be an `export` wrapper, which is visibility too.
-        parts.iter().for_each(|&part| _ = print.write_contents(part));
+        parts.iter().for_each(|&part| _ = if part.is_leaf() { print.write(part) } else { print.write_contents(part) });
         print.finish()
     }
 
@@ -70,6 +70,7 @@ impl<'t> Fingerprint<'t> {
 
     /// Returns whether the node is left out because it is hashed elsewhere.
     fn write(&mut self, node: Node<'t>) -> bool {
+        node.hidden_words().for_each(|word| self.token(word));
         match node.claimed() {
             Claim::Doc => return true,
             Claim::Symbol if self.without_symbols => return true,
@@ -77,19 +78,28 @@ impl<'t> Fingerprint<'t> {
             _ => {}
         }
         match node.role() {
+            // These comments are directives to the compiler.
+            Role::Comment if node.text().starts_with("//go:") => self.token(node.text().trim_end()),
             Role::Comment => {}
-            // In `for (a; b; c)`, only the semicolons tell the parts apart.
-            Role::Layout if node.text() == ";" && node.parent().is_some_and(is_loop_header) => self.token(";"),
+            Role::Layout if is_meaningful(node) => self.token(node.text()),
             Role::Layout => {}
-            Role::Visibility if self.without_visibility => {}
+            // After the name, it is the visibility of a parameter.
+            Role::Visibility
+                if self.without_visibility && self.without[0].is_none_or(|name| node.start() < name.start()) => {}
             Role::Quoted => self.quoted(node),
             Role::Verbatim => self.string_content(node.text()),
             Role::Loose => {
                 let words = node.text().split_whitespace().filter(|word| *word != "\\");
                 words.for_each(|word| self.token(word));
             }
-            Role::Transparent => return self.write_contents(node),
-            _ if node.is_leaf() => self.token(node.text()),
+            Role::Unparsed => node.lexemes().into_iter().for_each(|lexeme| self.token(lexeme)),
+            Role::Transparent if !brackets_matter(node) => return self.write_contents(node),
+            Role::Chain if node.children().nth(1).is_none() => return self.write_contents(node),
+            _ if node.is_leaf() => match node.text().as_bytes() {
+                [b'0'..=b'9', ..] if !node.kind().contains("string") => self.token(&node.text().to_ascii_lowercase()),
+                [b'#', b' ' | b'\t', ..] if node.kind().is_empty() => self.token(&node.text().replace([' ', '\t'], "")),
+                _ => self.token(node.text()),
+            },
             _ => {
                 let start = self.bytes.len();
                 self.bytes.push(OPEN);
@@ -108,11 +118,15 @@ impl<'t> Fingerprint<'t> {
     fn write_contents(&mut self, node: Node<'t>) -> bool {
         let start = self.bytes.len();
         let (mut any_elsewhere, mut any_here) = (false, false);
+        let mut at = node.start();
         for child in node.tokens() {
+            self.gap(node, at, child.start());
+            at = child.end();
             let before = self.bytes.len();
             any_elsewhere |= self.write(child);
             any_here |= self.bytes.len() > before && !child.kind().is_empty();
         }
+        self.gap(node, at, node.end());
         let all_elsewhere = any_elsewhere && !any_here;
         if all_elsewhere {
             self.bytes.truncate(start);
@@ -120,11 +134,26 @@ impl<'t> Fingerprint<'t> {
         all_elsewhere
     }
 
+    /// A grammar can leave text out of the tree, such as the `br` of a raw string.
+    fn gap(&mut self, node: Node, start: usize, end: usize) {
+        if start < end && node.grammar().mask.is_none() {
+            let gap = node.source_between(start, end);
+            if !gap.bytes().all(|byte| byte.is_ascii_whitespace() || byte == b'\\') {
+                let is_layout = gap.trim() == ";" && node.role() != Role::Separated;
+                gap.split_whitespace().filter(|_| !is_layout).for_each(|word| self.token(word));
+            }
+        }
+    }
+
     /// Keeps a prefix such as Python's `rb`, and drops the quotes.
     fn quoted(&mut self, node: Node) {
         let text = node.text();
+        if node.field_name() == "key" && !node.is_leaf() {
+            // `{"a": 1}` is `{a: 1}`.
+            return self.token(node.source_between(node.start() + 1, node.end() - 1));
+        }
         let (prefix, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(0));
-        self.bytes.extend(prefix.bytes().map(|byte| byte.to_ascii_lowercase()));
+        self.bytes.extend(prefix.bytes().map(|byte| byte.to_ascii_lowercase()).filter(|&byte| byte != b'u'));
         self.bytes.push(b'"');
         // A rule without children is a lone delimiter; its string's contents are siblings.
         let inside = if node.is_leaf() { None } else { quoted.get(1..quoted.len().saturating_sub(1)) };
@@ -140,6 +169,27 @@ impl<'t> Fingerprint<'t> {
     }
 }
 
-fn is_loop_header(node: Node) -> bool {
-    matches!(node.kind(), "for_statement" | "for_clause")
+/// Whether a comma or semicolon says more than the shape of the tree does.
+fn is_meaningful(mark: Node) -> bool {
+    if !matches!(mark.text(), "," | ";") {
+        return false;
+    }
+    let is_trailing = || {
+        let next = mark.following().find(|next| next.role() != Role::Comment);
+        mark.text() == "," && next.is_none_or(|next| matches!(next.text(), ")" | "]" | "}" | ":"))
+    };
+    match mark.parent().map(Node::role) {
+        Some(Role::Separated) => !is_trailing(),
+        Some(Role::Tuple) => is_trailing() && mark.preceding().all(|before| before.text() != ","),
+        _ => false,
+    }
+}
+
+/// `(a.b)()` calls a field in Rust, and `(a?.b).c` ends a chain in JavaScript.
+fn brackets_matter(node: Node) -> bool {
+    match (node.field_name(), node.first()) {
+        ("function", Some(inner)) => inner.kind() == "field_expression",
+        ("object", Some(inner)) => inner.child("optional_chain").is_some(),
+        _ => false,
+    }
 }

@@ -1,5 +1,8 @@
 //! A tree-sitter grammar, with what each kind of node means to the shared code.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 /// How a node counts in hashes and signatures.
@@ -11,12 +14,20 @@ pub enum Role {
     Layout,
     /// Counts only through its children, like redundant parentheses.
     Transparent,
+    /// Transparent if it has one child, like a union type with a leading `|`.
+    Chain,
+    /// A list whose separators mean something, apart from a trailing comma: `[a,,b]`, `[0; n]`.
+    Separated,
+    /// A list in which a lone trailing comma means something. All tuples hash as one kind of node.
+    Tuple,
     /// A string, whichever quotes it has.
     Quoted,
     /// The inside of a string.
     Verbatim,
     /// Text in which white space means nothing.
     Loose,
+    /// Code that the grammar leaves as text, such as a C macro's body.
+    Unparsed,
     Visibility,
     Decorator,
 }
@@ -28,7 +39,16 @@ pub struct NodeKind {
     pub hash: u32,
 }
 
+/// What the parser gets in place of a file's text. It is as long, so offsets hold for both.
+pub struct Masked<'s> {
+    pub text: Cow<'s, [u8]>,
+    /// Each word that is blanked, after the offset of the next token. Hashes still cover them.
+    pub hidden_words: Vec<(usize, Range<usize>)>,
+}
+
 pub struct Grammar {
+    /// Hides what the grammar would misread.
+    pub(super) mask: Option<fn(&str) -> Masked>,
     pub language: &'static tree_sitter::Language,
     /// By id; the last is for `ERROR` nodes.
     kinds: Vec<NodeKind>,
@@ -49,10 +69,12 @@ impl Grammar {
                 Some((role, _)) => *role,
                 None if is_rule && name.ends_with("comment") => Role::Comment,
                 None if LAYOUT.contains(&name) => Role::Layout,
+                None if matches!(name, "for_statement" | "for_clause") => Role::Separated,
                 None if name == "parenthesized_expression" => Role::Transparent,
                 None => Role::Code,
             };
-            NodeKind { name: if is_rule { name } else { "" }, role, hash: xxh3_64(name.as_bytes()) as u32 }
+            let hash = if role == Role::Tuple { 0 } else { xxh3_64(name.as_bytes()) as u32 };
+            NodeKind { name: if is_rule { name } else { "" }, role, hash }
         };
         let kinds = (0..language.node_kind_count() as u16)
             .map(|id| kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id)))
@@ -60,7 +82,11 @@ impl Grammar {
             .collect();
         let fields =
             (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
-        Self { language, kinds, fields }
+        Self { language, kinds, fields, mask: None }
+    }
+
+    pub fn with_mask(self, mask: fn(&str) -> Masked) -> Self {
+        Self { mask: Some(mask), ..self }
     }
 
     pub fn kind(&self, id: u16) -> &NodeKind {

@@ -55,8 +55,9 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     for symbol in &mut symbols {
         let names = [&mut symbol.name, &mut symbol.key].into_iter().chain(&mut symbol.generics);
         names.for_each(|name| *name = lowering.name(*name));
-        let params = symbol.params.iter_mut().map(|(value, _)| value);
-        let values = params.chain([&mut symbol.value]).chain(&mut symbol.bases);
+        symbol.params.iter_mut().for_each(|param| param.label = lowering.name(param.label));
+        let params = symbol.params.iter_mut().map(|param| &mut param.value);
+        let values = params.chain([&mut symbol.value, &mut symbol.receiver]).chain(&mut symbol.bases);
         values.for_each(|value| *value = lowering.lower(*value));
     }
     for member in &mut members {

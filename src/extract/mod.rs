@@ -5,16 +5,19 @@ mod declare;
 mod docs;
 mod fingerprint;
 mod grammar;
+mod lexemes;
 mod lower;
 mod outline;
 mod scopes;
 mod signature;
 mod tree;
 
+use std::borrow::Cow;
+
 pub use collector::Collector;
-pub use declare::Declaration;
+pub use declare::{Declaration, Open};
 pub use docs::Doc;
-pub use grammar::{Grammar, Role};
+pub use grammar::{Grammar, Masked, Role};
 pub use outline::Definition;
 pub use scopes::{Members, ScopeId};
 pub use signature::fragment;
@@ -37,7 +40,9 @@ pub struct Extraction {
 }
 
 pub fn extract(grammar: &'static Grammar, read: Reader, text: &str) -> Result<Extraction, Reason> {
-    let tree = Tree::parse(grammar, text, 1)?;
+    // Some grammars need the last line to end.
+    let text = if text.ends_with('\n') { Cow::from(text) } else { Cow::from(format!("{text}\n")) };
+    let tree = Tree::parse(grammar, &text, 1)?;
     let mut collector = Collector::new(tree.root());
     read(&mut collector, tree.root());
     collector.close_file(tree.root());

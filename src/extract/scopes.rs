@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Collector;
+use super::collector::{Collector, Draft};
 use crate::facts::{Expr, ExprId, Member, Name, Reach, Space, SymbolId, TOP_LEVEL, special};
 
 pub type ScopeId = usize;
@@ -23,7 +23,7 @@ struct Scope {
     parent: ScopeId,
     /// The module or type whose members this scope defines.
     namespace: Option<(SymbolId, Members)>,
-    /// The function whose body imports a wildcard here.
+    /// The function that has a receiver, or imports a wildcard, here.
     wildcard_owner: Option<SymbolId>,
 }
 
@@ -182,15 +182,49 @@ impl Collector {
 
     /// Imports every member of `from` into this scope.
     pub fn wildcard(&mut self, from: ExprId, reach: Reach) {
+        let owner = self.leave_names_to_linker();
+        self.add_member(owner, special::WILDCARD, Space::ANY, from, reach);
+    }
+
+    /// Has the linker start at the open symbol for names that this scope does not bind.
+    pub(super) fn leave_names_to_linker(&mut self) -> SymbolId {
         let owner = self.namespace().unwrap_or(self.current);
         self.scopes.scopes[self.scopes.current].wildcard_owner = Some(owner);
-        self.add_member(owner, special::WILDCARD, Space::ANY, from, reach);
+        owner
     }
 
     /// The value that `name` was last given in this very scope.
     pub fn bound_here(&mut self, name: &str) -> Option<ExprId> {
         let key = (self.scopes.current, self.name(name));
         self.scopes.bindings.get(&key)?.last().map(|binding| binding.value)
+    }
+
+    /// The symbol that `name` was last defined as in this very scope.
+    pub fn symbol_bound_here(&mut self, name: &str) -> Option<SymbolId> {
+        let value = self.bound_here(name)?;
+        match self.drafts[value.index()] {
+            Draft::Expr(Expr::Symbol(symbol)) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    /// Whether a variable of this name is bound so far, in a block or in the body being read.
+    pub fn has_variable(&mut self, name: &str) -> bool {
+        let (name, mut in_function) = (self.name(name), false);
+        for scope in self.scopes.outwards(self.scopes.current) {
+            let is_block = self.scopes.scopes[scope].namespace.is_none();
+            let bindings = self.scopes.bindings.get(&(scope, name)).filter(|_| is_block || !in_function);
+            if bindings.is_some_and(|bindings| {
+                bindings.iter().any(|binding| !binding.is_definition && binding.space == Space::VALUE)
+            }) {
+                return true;
+            }
+            in_function = self.symbols[self.current.index()].kind.is_callable();
+            if !is_block {
+                break;
+            }
+        }
+        false
     }
 
     /// The innermost block that has bound `name` so far, and the value that it first gave it.

@@ -4,11 +4,11 @@
 //! is a C call that decodes hidden rules; here it is an index.
 
 use std::cell::{Cell, RefCell};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use super::grammar::{Grammar, Role};
+use super::grammar::{Grammar, Masked, Role};
 use crate::model::Reason;
 
 /// Readers recurse, and the workers' stacks are sized for this depth.
@@ -16,6 +16,9 @@ pub const MAX_DEPTH: usize = 4000;
 /// The parser reports progress once in a hundred steps, and real code takes about one step
 /// a byte. A limit in steps, unlike one in time, is the same on every machine.
 const PROGRESS_REPORTS_PER_KIB: usize = 400;
+/// A grammar's scanner can look far ahead at every token, and takes no steps while it does.
+const READ_BYTES: usize = 2048;
+const LEAST_READS: usize = 100_000;
 const NONE: u32 = u32::MAX;
 
 thread_local! {
@@ -49,24 +52,33 @@ pub struct Tree<'s> {
     slots: Vec<Slot>,
     line_starts: Vec<u32>,
     first_line: u32,
+    /// By the offset of the token after it, each word that was hidden from the parser.
+    hidden_words: Vec<(usize, Range<usize>)>,
     pub has_errors: bool,
 }
 
 impl<'s> Tree<'s> {
     /// `first_line` is the line of the file that `source` starts on.
     pub fn parse(grammar: &'static Grammar, source: &'s str, first_line: u32) -> Result<Self, Reason> {
+        let unmasked = || Masked { text: source.as_bytes().into(), hidden_words: Vec::new() };
+        let Masked { text, hidden_words } = grammar.mask.map_or_else(unmasked, |mask| mask(source));
+        let reads_left = Cell::new(LEAST_READS + source.len() / 16);
         let mut reports_left = (source.len() / 1024 + 16) * PROGRESS_REPORTS_PER_KIB;
         let mut count_step = |_: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
-            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if reports_left == 0 || reads_left.get() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.set_language(grammar.language).expect("grammars are built for this runtime");
             let options = ParseOptions::new().progress_callback(&mut count_step);
-            let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+            let mut read = |at: usize, _| {
+                reads_left.set(reads_left.get().saturating_sub(1));
+                // Pretending that the text ends is the only way to stop a scanner.
+                text.get(at..text.len().min(at + READ_BYTES)).filter(|_| reads_left.get() > 0).unwrap_or_default()
+            };
             parser.parse_with_options(&mut read, None, Some(options))
         });
-        let parsed = parsed.ok_or(Reason::TooComplex)?;
+        let parsed = parsed.filter(|_| reads_left.get() > 0).ok_or(Reason::TooComplex)?;
         let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32 + 1);
         Ok(Self {
             grammar,
@@ -74,6 +86,7 @@ impl<'s> Tree<'s> {
             slots: flatten(&parsed)?,
             line_starts: std::iter::once(0).chain(line_ends).collect(),
             first_line,
+            hidden_words,
             has_errors: parsed.root_node().has_error(),
         })
     }
@@ -198,6 +211,14 @@ impl<'t> Node<'t> {
         self.tree.position((self.start() + code.len()) as u32)
     }
 
+    /// The words just before this token that the parser did not see.
+    pub fn hidden_words(self) -> impl Iterator<Item = &'t str> {
+        let hidden = &self.tree.hidden_words[..if self.is_leaf() { self.tree.hidden_words.len() } else { 0 }];
+        let own = hidden[hidden.partition_point(|(next, _)| *next < self.start())..].iter();
+        own.take_while(move |(next, _)| *next == self.start())
+            .map(move |(_, word)| self.source_between(word.start, word.end))
+    }
+
     pub fn is_leaf(self) -> bool {
         self.slot().after == self.index + 1
     }
@@ -209,6 +230,18 @@ impl<'t> Node<'t> {
     /// The siblings before this one, nearest first, including comments and punctuation.
     pub fn preceding(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.at(self.slot().previous), |node| node.at(node.slot().previous))
+    }
+
+    /// The siblings after this one, including comments and punctuation.
+    pub fn following(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().map_or(0, |parent| parent.slot().after);
+        let next = move |node: &Self| node.at(node.slot().after).filter(|next| next.index < end);
+        std::iter::successors(next(&self), next)
+    }
+
+    /// The words, strings and marks of code that is left as text, without its C-style comments.
+    pub fn lexemes(self) -> Vec<&'t str> {
+        super::lexemes::split(self.text())
     }
 
     /// All children, including comments and punctuation.

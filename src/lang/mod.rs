@@ -2,11 +2,19 @@
 //! standard types that project types flow through.
 
 mod c;
+mod cpp;
+mod csharp;
 mod go;
 mod java;
+mod kotlin;
+mod packages;
+mod php;
 mod python;
+mod ruby;
 mod rust;
 mod script;
+mod swift;
+mod walk;
 
 use std::sync::LazyLock;
 
@@ -14,9 +22,24 @@ use crate::extract::{self, Extraction, Grammar, Reader};
 use crate::facts::Facts;
 use crate::link::Rules;
 use crate::model::Reason;
+use walk::Walk;
 
-pub static ALL: [&Language; 8] =
-    [&c::C, &go::GO, &java::JAVA, &script::JAVASCRIPT, &python::PYTHON, &rust::RUST, &script::TSX, &script::TYPESCRIPT];
+pub static ALL: [&Language; 14] = [
+    &c::C,
+    &cpp::CPP,
+    &csharp::CSHARP,
+    &go::GO,
+    &java::JAVA,
+    &script::JAVASCRIPT,
+    &kotlin::KOTLIN,
+    &php::PHP,
+    &python::PYTHON,
+    &ruby::RUBY,
+    &rust::RUST,
+    &swift::SWIFT,
+    &script::TSX,
+    &script::TYPESCRIPT,
+];
 
 pub struct Language {
     pub name: &'static str,
@@ -30,6 +53,12 @@ pub struct Language {
 impl Language {
     pub fn extract(&'static self, text: &str) -> Result<Extraction, Reason> {
         extract::extract(&self.grammar, self.read, text)
+    }
+
+    /// C and C++ share the extension `.h`, so only the text tells which a header is in.
+    pub fn dialect(&'static self, path: &str, text: &str) -> &'static Self {
+        let is_header = self.name == c::C.name && crate::paths::extension(path).eq_ignore_ascii_case("h");
+        if is_header && c::is_cpp(text) { &cpp::CPP } else { self }
     }
 
     fn library(&'static self, stub: &str) -> Facts {
@@ -58,4 +87,9 @@ fn is_shouted(name: &str) -> bool {
 
 fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
+}
+
+/// `c` for `a.b.c`.
+fn last_segment(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
 }

@@ -2,47 +2,46 @@
 
 use std::rc::Rc;
 
+use super::arguments::Arguments;
 use super::evaluate::Evaluator;
-use super::program::{FileId, Sym};
+use super::program::FileId;
 use super::value::{Bindings, Candidate, FOREIGN, Function, SELF, Value, bound};
 use crate::facts::{Expr, ExprId, Form, NameHash, Space, special};
-use crate::model::{Evidence, Kind, ParamKind};
+use crate::model::{Evidence, Kind};
 
-const CONSTRUCTOR: NameHash = NameHash::of_const(special::CONSTRUCTOR);
+pub(super) const CONSTRUCTOR: NameHash = NameHash::of_const(special::CONSTRUCTOR);
 const CALL: NameHash = NameHash::of_const(special::CALL);
 
-/// The arguments of a call, which are evaluated only where their types matter.
-#[derive(Clone, Copy)]
-pub(super) struct Arguments<'p> {
-    pub file: FileId,
-    pub exprs: &'p [ExprId],
-    /// More may follow these.
-    pub open_ended: bool,
-}
-
 impl<'p> Evaluator<'p> {
-    pub fn arguments(&self, file: FileId, exprs: &'p [ExprId]) -> Arguments<'p> {
-        let facts = self.program.facts(file);
-        let is_loose = |&arg: &ExprId| matches!(facts.expr(arg), Expr::Spread | Expr::Keyword(..));
-        let positional = exprs.iter().position(is_loose).unwrap_or(exprs.len());
-        Arguments { file, exprs: &exprs[..positional], open_ended: positional < exprs.len() }
-    }
-
-    /// Looks through a module to the one function or class that it exports.
-    pub fn callee(&mut self, file: FileId, callee: ExprId) -> Value {
-        let found = self.resolve(file, callee, Space::TERM);
-        match &found {
-            Value::Named(module, _) if self.program.symbol(module[0].sym).kind == Kind::Module => {
-                self.delegate(module[0].sym).unwrap_or(Value::Unknown).through(Evidence::Import)
-            }
-            _ => found,
+    /// Looks through a module to the one function or class that it exports, and through a trait
+    /// to the type that implements it.
+    pub fn callee(&mut self, callee: ExprId, args: Arguments<'p>) -> Value {
+        let found = self.resolve(args.file, callee, Space::TERM);
+        let Value::Named(named, _) = &found else { return found };
+        let (program, sym) = (self.program, named[0].sym);
+        if program.symbol(sym).kind == Kind::Module {
+            return self.delegate(sym).unwrap_or(Value::Unknown).through(Evidence::Import);
         }
+        // `Trait::method(value)` is `value.method()`.
+        if self.family.rules.traits
+            && program.symbol(program.parent(sym)).kind == Kind::Interface
+            && program.symbol(sym).form != Form::Static
+            && let (&Expr::Member { base, .. }, Some(&first)) =
+                (program.facts(args.file).expr(callee), args.exprs.first())
+            && let (Value::Class(_), receiver) = (self.value(args.file, base), self.value(args.file, first))
+            && let Some(own @ Value::Named(..)) =
+                self.inherited_member(&receiver, &receiver, program.name(sym), Space::CALL)
+        {
+            return own;
+        }
+        found
     }
 
     pub fn call_result(&mut self, file: FileId, callee: ExprId, args: &'p [ExprId]) -> Value {
-        let callee = self.callee(file, callee);
+        let args = self.arguments(file, args);
+        let callee = self.callee(callee, args);
         let callee = self.contents(callee);
-        self.result_of(&callee, self.arguments(file, args))
+        self.result_of(&callee, args)
     }
 
     fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
@@ -82,18 +81,10 @@ impl<'p> Evaluator<'p> {
         Value::object(object.class, self.generics(object.class).map(argument).collect())
     }
 
-    /// The declared type of the parameter that takes the argument at `position`.
-    pub fn param_type(&mut self, function: Sym, position: usize) -> Option<Value> {
-        let params = &self.program.symbol(function).params;
-        let variadic = params.iter().position(|(_, kind)| *kind == ParamKind::Variadic);
-        let (declared, _) = params.get(variadic.map_or(position, |variadic| position.min(variadic)))?;
-        Some(self.value(function.file, *declared))
-    }
-
     fn infer(&mut self, function: &Candidate, args: Arguments<'p>) -> Bindings {
         let mut bindings = function.bindings.clone();
-        for (position, &arg) in args.exprs.iter().enumerate() {
-            let Some(declared) = self.param_type(function.sym, position) else { break };
+        for (slot, &arg) in self.matching(function.sym, args).slots.into_iter().zip(args.exprs) {
+            let Some(declared) = slot.and_then(|slot| self.param_type(function.sym, slot)) else { continue };
             if declared.has_open_params(&bindings) {
                 let given = self.value(args.file, arg);
                 self.unify(&declared, &given, &mut bindings);
@@ -143,13 +134,17 @@ impl<'p> Evaluator<'p> {
             Value::Function(function) => Some(function.clone()),
             Value::Param(param) => this.signature(&param.bound),
             Value::Union(options) => options.iter().find_map(|option| this.signature(option)),
-            Value::Class(instance) => Some(Rc::new(Function { params: Vec::new(), returns: (**instance).clone() })),
+            Value::Class(instance) => this.signature(&Value::function(Vec::new(), (**instance).clone())),
             Value::Named(functions, _) => {
                 let Candidate { sym, bindings } = &functions[0];
                 let params = (0..this.program.symbol(*sym).params.len())
                     .filter_map(|position| Some(this.param_type(*sym, position)?.substitute(bindings)))
                     .collect();
-                Some(Rc::new(Function { params, returns: this.declared(*sym).substitute(bindings) }))
+                Some(Rc::new(Function {
+                    receiver: Value::Unknown,
+                    params,
+                    returns: this.declared(*sym).substitute(bindings),
+                }))
             }
             Value::Object(object) => {
                 if let Some(operator) = this.inherited_member(value, value, CALL, Space::CALL) {
@@ -164,26 +159,28 @@ impl<'p> Evaluator<'p> {
         self.step(find).flatten()
     }
 
-    pub fn callback_param(&mut self, file: FileId, call: ExprId, position: usize) -> Option<Value> {
+    /// Without a position, the lambda's receiver.
+    pub fn callback_param(&mut self, file: FileId, call: ExprId, position: Option<u32>) -> Option<Value> {
         let Expr::Call { callee, args } = self.program.facts(file).expr(call) else { return None };
-        let earlier = Arguments { open_ended: true, ..self.arguments(file, args) };
-        let callee = self.callee(file, *callee);
+        let so_far = Arguments { open_ended: true, ..self.arguments(file, args) };
+        let part = |lambda: Rc<Function>| match position {
+            Some(position) => lambda.params.get(position as usize).cloned(),
+            None => Some(lambda.receiver.clone()),
+        };
+        let callee = self.callee(*callee, so_far);
         let candidates = match self.contents(callee) {
             Value::Named(candidates, _) => candidates,
             Value::Class(instance) => self.constructors(&instance)?,
-            Value::Outside(_) | Value::Foreign(_) => return Some(FOREIGN),
+            Value::Outside(_) | Value::Foreign(_) => return position.map(|_| FOREIGN),
             other => {
-                let expected = self.signature(&other)?.params.get(args.len())?.clone();
-                return self.signature(&expected)?.params.get(position).cloned();
+                let expected = self.signature(&other)?.params.get(args.len() - 1)?.clone();
+                return part(self.signature(&expected)?);
             }
         };
-        let fitting = candidates.iter().filter(|c| self.program.symbol(c.sym).form != Form::Property);
-        for candidate in fitting {
-            let expected = self.param_type(candidate.sym, args.len()).and_then(|e| self.signature(&e));
-            if let Some(param) = expected.as_ref().and_then(|expected| expected.params.get(position)) {
-                return Some(param.substitute(&self.infer(candidate, earlier)));
-            }
-        }
-        None
+        candidates.iter().filter(|_| so_far.exprs.len() == args.len()).find_map(|candidate| {
+            let slot = self.matching(candidate.sym, so_far).slots.pop()??;
+            let expected = self.param_type(candidate.sym, slot)?;
+            Some(part(self.signature(&expected)?)?.substitute(&self.infer(candidate, so_far)))
+        })
     }
 }

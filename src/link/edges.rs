@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::evaluate::Evaluator;
 use super::hierarchy::class_of;
 use super::program::{FileId, Program, Sym};
@@ -98,7 +98,8 @@ impl<'p> Linker<'p> {
         };
         match self.evaluator.resolve(file, reference.expr, space) {
             Value::Named(candidates, evidence) if candidates.len() <= MAX_RIVALS => {
-                let are_overloads = self.evaluator.family.rules.overloads && candidates.len() > 1;
+                let differs = |other: &Candidate| program.plain_key(other.sym) != program.plain_key(candidates[0].sym);
+                let are_overloads = self.evaluator.family.rules.overloads && candidates.iter().any(differs);
                 let evidence = if are_overloads && kind != EdgeKind::Import { Evidence::Ambiguous } else { evidence };
                 for &Candidate { sym, .. } in candidates.iter() {
                     // A module's name before a dot is only the way to one of its members.
@@ -119,7 +120,7 @@ impl<'p> Linker<'p> {
 
     fn call(&mut self, site: Site, callee: ExprId, args: Arguments<'p>) {
         let program = self.evaluator.program;
-        let is_resolved = match self.evaluator.callee(args.file, callee) {
+        let is_resolved = match self.evaluator.callee(callee, args) {
             Value::Named(candidates, evidence) => {
                 let (chosen, choice) = self.evaluator.choose(&candidates, args);
                 let evidence = evidence.min(choice);
@@ -131,7 +132,9 @@ impl<'p> Linker<'p> {
                 evidence > Evidence::Ambiguous
             }
             Value::Class(instance) => {
-                if let Some(class) = class_of(&instance) {
+                // A variable that holds a class may as well hold a subclass.
+                let names_it = matches!(program.facts(args.file).expr(callee), Expr::Apply(..) | Expr::First(_));
+                if let Some(class) = class_of(&instance).filter(|_| names_it) {
                     self.call_symbol(site, class, Evidence::Receiver, args);
                 }
                 true
@@ -155,8 +158,13 @@ impl<'p> Linker<'p> {
             _ => EdgeKind::Call,
         };
         self.add(site, sym, kind, evidence);
-        if symbol.kind.is_class_like()
-            && let Some(constructors) = self.evaluator.constructors(&Value::object(sym, Vec::new()))
+        if symbol.kind == Kind::Macro {
+            for (function, how) in self.evaluator.called_by_macro(sym, args) {
+                self.add(site, function, EdgeKind::Call, evidence.min(how));
+            }
+        } else if symbol.kind.is_class_like()
+            && let Some(constructors) =
+                self.evaluator.constructors(&Value::object(self.evaluator.program.whole(sym), Vec::new()))
         {
             let (chosen, choice) = self.evaluator.choose(&constructors, args);
             for constructor in chosen {

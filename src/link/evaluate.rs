@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{Family, FileId, Program, Sym};
+use super::family::Family;
+use super::program::{FileId, Program, Sym};
 use super::value::{Candidate, FOREIGN, Function, TypeParam, Value};
 use crate::facts::{Expr, ExprId, Form, NameHash, Space, UNKNOWN};
 use crate::model::Kind;
@@ -25,6 +26,7 @@ pub(super) struct Evaluator<'p> {
     values: FxHashMap<(FileId, ExprId, Space), Value>,
     pub lineages: FxHashMap<Sym, Rc<[Value]>>,
     pub included: Option<FxHashSet<FileId>>,
+    pub seen_packages: Option<FxHashSet<NameHash>>,
     depth: usize,
     steps: usize,
 }
@@ -38,6 +40,7 @@ impl<'p> Evaluator<'p> {
             values: FxHashMap::default(),
             lineages: FxHashMap::default(),
             included: None,
+            seen_packages: None,
             depth: 0,
             steps: 0,
         }
@@ -94,7 +97,16 @@ impl<'p> Evaluator<'p> {
 
     /// What a symbol returns, holds or stands for, with its type parameters left open.
     pub fn declared(&mut self, sym: Sym) -> Value {
-        self.value(sym.file, self.program.symbol(sym).value)
+        // Variables that hold each other meet no placeholder, only the limit on depth.
+        self.step(|this| this.value(sym.file, this.program.symbol(sym).value)).unwrap_or(Value::Unknown)
+    }
+
+    /// An instance of the type that a class, one of its parts or an extension declares members of.
+    pub fn this_in(&mut self, owner: Sym) -> Value {
+        match self.program.symbol(owner).form {
+            Form::Extension => self.declared(owner),
+            _ => Value::object(self.program.whole(owner), Vec::new()),
+        }
     }
 
     /// Replaces a variable or property by what it holds, and a type's name by the type.
@@ -104,7 +116,7 @@ impl<'p> Evaluator<'p> {
         let symbol = self.program.symbol(*sym);
         match symbol.kind {
             kind if kind.is_variable() || symbol.form == Form::Property => self.declared(*sym).substitute(bindings),
-            _ if symbol.has_instances() => Value::object(*sym, Vec::new()).class(),
+            _ if symbol.has_instances() => Value::object(self.program.whole(*sym), Vec::new()).class(),
             Kind::Type => self.declared(*sym).substitute(bindings).class(),
             _ => found,
         }
@@ -146,14 +158,20 @@ impl<'p> Evaluator<'p> {
             Expr::Tuple(items) => Value::Tuple(self.values(file, items).into()),
             Expr::Function { params, returns } => {
                 let (params, returns) = (self.values(file, params), self.value(file, *returns));
-                Value::Function(Rc::new(Function { params, returns }))
+                Value::function(params, returns)
             }
+            &Expr::WithReceiver { function, receiver } => match self.value(file, function) {
+                Value::Function(plain) => {
+                    Value::Function(Rc::new(Function { receiver: self.value(file, receiver), ..(*plain).clone() }))
+                }
+                other => other,
+            },
             &Expr::Param { name, bound } => {
                 Value::Param(Rc::new(TypeParam { name: names.hash(name), bound: self.value(file, bound) }))
             }
             &Expr::Super(id) => Value::Super(Sym { file, id }),
             &Expr::CallbackParam { call, position } => {
-                self.callback_param(file, call, position as usize).unwrap_or(Value::Unknown)
+                self.callback_param(file, call, position).unwrap_or(Value::Unknown)
             }
         }
     }

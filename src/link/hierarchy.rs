@@ -75,7 +75,15 @@ impl Evaluator<'_> {
             return Vec::new();
         }
         let mut overridden = Vec::new();
-        for base in self.values(owner.file, &program.symbol(owner).bases) {
+        let mut bases = self.values(owner.file, &program.symbol(owner).bases);
+        // Any part of a class can override what another part says that it inherits.
+        if let Some(class) = class_of(&self.this_in(owner)).filter(|_| self.family.rules.implicit_members) {
+            let parts = program.extensions.get(&class).into_iter().flatten().chain([&class]);
+            parts
+                .filter(|&&part| part != owner)
+                .for_each(|part| bases.extend(self.values(part.file, &program.symbol(*part).bases)));
+        }
+        for base in bases {
             let found = self.inherited_member(&base, &base, program.name(method), Space::CALL);
             let Some(Value::Named(candidates, _)) = found else { continue };
             let same = candidates.iter().find(|candidate| {

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
+use super::calls::CONSTRUCTOR;
 use super::evaluate::Evaluator;
+use super::hierarchy::class_of;
 use super::names::{DELEGATE, Word};
 use super::program::Sym;
 use super::rules::Target;
@@ -28,7 +30,8 @@ impl<'p> Evaluator<'p> {
             Value::Package(package) => self
                 .package_member(package, self.home, name, space)
                 .or_else(|| self.submodule(&Target::Package(package.to_string()), word.0))
-                .unwrap_or(Value::Unknown),
+                // Dependencies can add to a package, as they all do to `com`.
+                .unwrap_or_else(|| self.library_name(name, space)),
             Value::Named(found, _) => match self.program.symbol(found[0].sym).kind {
                 Kind::Module => self.module_member(found[0].sym, word, space),
                 // JavaScript functions serve as classes and as namespaces.
@@ -39,19 +42,25 @@ impl<'p> Evaluator<'p> {
             },
             Value::Class(instance) => self.member_for(instance, instance, word, space),
             Value::Param(param) => match self.member_for(&param.bound, receiver, word, space) {
-                Value::Unknown => self.blanket_member(receiver, name, space).unwrap_or(Value::Unknown),
+                missing if missing == Value::Unknown || missing == FOREIGN => {
+                    self.added_member(receiver, name, space).unwrap_or(missing)
+                }
                 found => found,
             },
             Value::Super(class) => {
-                let this = Value::object(*class, Vec::new());
-                let bases = self.lineage(*class);
-                self.first_member(&bases[1..], &Vec::new(), &this, name, space).unwrap_or(FOREIGN)
+                let this = self.this_in(*class);
+                let lineage = class_of(&this).map(|class| self.lineage(class)).unwrap_or_default();
+                let bases = lineage.get(1..).unwrap_or_default();
+                // A base without a constructor is called itself.
+                let base = bases.first().and_then(class_of).filter(|_| name == CONSTRUCTOR).map(Value::named);
+                let base = base.filter(|base| !matches!(base, Value::Named(base, _) if self.program.symbol(base[0].sym).kind != Kind::Class));
+                self.first_member(bases, &Vec::new(), &this, name, space).or(base).unwrap_or(FOREIGN)
             }
             Value::Tuple(items) => match word.0.parse::<usize>() {
                 Ok(position) => items.get(position).cloned().unwrap_or(Value::Unknown),
                 Err(_) => FOREIGN,
             },
-            Value::Function(_) => FOREIGN,
+            Value::Function(_) => self.added_member(of, name, space).unwrap_or(FOREIGN),
             Value::Union(options) => {
                 // The bounds of a type parameter all hold at once; other unions are alternatives.
                 let is_bound = matches!(receiver, Value::Param(_));
@@ -60,6 +69,11 @@ impl<'p> Evaluator<'p> {
                 merge_alternatives(found, is_bound)
             }
             Value::Object(_) | Value::Foreign(_) => match self.inherited_member(of, receiver, name, space) {
+                // An extension function is called where no method of its name takes the arguments.
+                Some(Value::Named(own, how)) => match self.extension_function(receiver, name, space) {
+                    Some(Value::Named(more, _)) => Value::Named(own.iter().chain(&*more).cloned().collect(), how),
+                    _ => Value::Named(own, how),
+                },
                 Some(found) => found,
                 None => self.missing_member(of, word, space),
             },
@@ -71,7 +85,7 @@ impl<'p> Evaluator<'p> {
             let target = self.instance(target);
             return self.member(&target, word, space);
         }
-        if let Some(found) = self.blanket_member(of, word.1, space) {
+        if let Some(found) = self.added_member(of, word.1, space) {
             return found;
         }
         let Value::Object(object) = of else { return FOREIGN };
@@ -83,17 +97,6 @@ impl<'p> Evaluator<'p> {
         // Operators and loops ask for members that the type need not have.
         let is_implicit = word.0.starts_with(|c: char| c == '_' || c.is_ascii_digit());
         if !is_implicit && self.lineage(object.class).iter().any(is_outside) { FOREIGN } else { Value::Unknown }
-    }
-
-    fn blanket_member(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
-        let family = self.family;
-        family.blanket_extensions.iter().find_map(|&extension| {
-            let bases = self.values(extension.file, &self.program.symbol(extension).bases);
-            let own = self.extension_member(std::slice::from_ref(&extension), receiver, receiver, name, space);
-            let found = own.or_else(|| bases.iter().find_map(|b| self.inherited_member(b, receiver, name, space)));
-            // The bound is not checked, so this is less sure than a member of the type itself.
-            found.map(|found| found.through(Evidence::Union))
-        })
     }
 
     /// Narrows a static and an instance member of one name to those whose form is wanted.
@@ -141,73 +144,50 @@ impl<'p> Evaluator<'p> {
         name: NameHash,
         space: Space,
     ) -> Option<Value> {
+        let (program, has_overloads) = (self.program, self.family.rules.overloads);
         let mut overloads: Vec<Candidate> = Vec::new();
         let mut unknown = None;
         for ancestor in lineage {
-            let Value::Object(open) = ancestor else { continue };
-            let found = match self.own_member(open.class, name, space, Reach::Inside) {
-                Some(found) => {
-                    let mut own: Bindings = self.bindings(open);
-                    own.iter_mut().for_each(|(_, value)| *value = value.substitute(bindings));
-                    Some(self.bind(found, open.class, own, receiver))
+            let (own, extensions) = match ancestor {
+                Value::Object(open) => {
+                    let own = self.own_member(open.class, name, space, Reach::Inside).map(|found| {
+                        let mut own: Bindings = self.bindings(open);
+                        own.iter_mut().for_each(|(_, value)| *value = value.substitute(bindings));
+                        self.bind(found, open.class, own, receiver)
+                    });
+                    (own, program.extensions.get(&open.class))
                 }
-                None => self.program.extensions.get(&open.class).and_then(|extensions| {
-                    self.extension_member(extensions, &ancestor.substitute(bindings), receiver, name, space)
-                }),
+                Value::Foreign(outside) if self.family.rules.implicit_members => {
+                    (None, self.family.outside_extensions.get(outside))
+                }
+                _ => continue,
             };
-            match found {
-                Some(Value::Named(more, _))
-                    if self.family.rules.overloads && self.program.symbol(more[0].sym).kind == Kind::Method =>
-                {
-                    overloads.extend(more.iter().cloned());
+            let added = extensions.filter(|_| has_overloads || !own.as_ref().is_some_and(Value::is_known)).and_then(
+                |extensions| self.extension_member(extensions, &ancestor.substitute(bindings), receiver, name, space),
+            );
+            // A prototype, or a field of unknown type, gives way to a definition.
+            let mut other = None;
+            for found in [own, added].into_iter().flatten() {
+                match found {
+                    Value::Named(more, _) if has_overloads && program.symbol(more[0].sym).kind.is_callable() => {
+                        overloads.extend(more.iter().cloned());
+                    }
+                    value if value.is_known() => other = other.or(Some(value)),
+                    _ => unknown = Some(Value::Unknown),
                 }
-                Some(value) if value.is_known() && overloads.is_empty() => return Some(value),
-                Some(_) => unknown = Some(Value::Unknown),
-                None => {}
+            }
+            if overloads.is_empty() && other.is_some() {
+                return other;
+            }
+            if name == CONSTRUCTOR && !overloads.is_empty() {
+                break;
             }
         }
         if overloads.is_empty() { unknown } else { Some(Value::Named(overloads.into(), Evidence::Receiver)) }
     }
 
-    /// A type's own methods come before those that it has for a trait.
-    fn extension_member(
-        &mut self,
-        extensions: &[Sym],
-        of: &Value,
-        receiver: &Value,
-        name: NameHash,
-        space: Space,
-    ) -> Option<Value> {
-        let (mut inherent, mut for_traits) = (Vec::new(), Vec::new());
-        for &extension in extensions {
-            let Some(found) = self.own_member(extension, name, space, Reach::Inside) else { continue };
-            let (target, mut bindings) = (self.declared(extension), Vec::new());
-            if self.contradicts(&target, of) {
-                continue;
-            }
-            self.unify(&target, of, &mut bindings);
-            let is_inherent = self.program.symbol(extension).bases.is_empty();
-            match self.bind(found, extension, bindings, receiver) {
-                Value::Named(more, _) if is_inherent => inherent.extend(more.iter().cloned()),
-                Value::Named(more, _) => for_traits.extend(more.iter().cloned()),
-                other => return Some(other),
-            }
-        }
-        let found = if inherent.is_empty() { for_traits } else { inherent };
-        (!found.is_empty()).then(|| Value::Named(found.into(), Evidence::Receiver))
-    }
-
-    /// Whether an extension of `Box<A>` is being tried on a `Box<B>`.
-    fn contradicts(&self, target: &Value, of: &Value) -> bool {
-        let (Value::Object(target), Value::Object(of)) = (target, of) else { return false };
-        target.args.iter().zip(&of.args).any(|pair| match pair {
-            (Value::Object(wanted), Value::Object(given)) => wanted.class != given.class,
-            _ => false,
-        })
-    }
-
     /// Ties a member of `owner` to the receiver and its type arguments.
-    fn bind(&self, found: Value, owner: Sym, mut bindings: Bindings, receiver: &Value) -> Value {
+    pub fn bind(&self, found: Value, owner: Sym, mut bindings: Bindings, receiver: &Value) -> Value {
         bindings.push((SELF, receiver.clone()));
         let Value::Named(candidates, evidence) = &found else { return found.substitute(&bindings) };
         let tie = |candidate: &Candidate| match self.program.parent(candidate.sym) == owner {

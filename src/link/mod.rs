@@ -1,12 +1,17 @@
 //! The facts of all files → edges. One linker serves every language; each supplies [`Rules`].
 
+mod arguments;
 mod calls;
 mod edges;
 mod evaluate;
+mod extensions;
+mod family;
 mod hierarchy;
+mod macros;
 mod members;
 mod names;
 mod overloads;
+mod packages;
 mod program;
 mod rules;
 mod value;

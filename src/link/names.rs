@@ -3,12 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
-use super::program::{FileId, Sym};
+use super::program::Sym;
 use super::rules::Target;
 use super::value::{Candidate, Value};
-use crate::facts::{Form, NameHash, Reach, Space, TOP_LEVEL, special};
+use crate::facts::{Form, NameHash, Reach, Space, TOP_LEVEL, UNKNOWN, special};
 use crate::model::{Evidence, Kind, Visibility};
-use crate::paths;
 
 pub(super) type Word<'p> = (&'p str, NameHash);
 
@@ -47,28 +46,31 @@ impl<'p> Evaluator<'p> {
 
     pub fn free_name(&mut self, from: Sym, word: Word<'p>, space: Space) -> Value {
         let (program, rules, name) = (self.program, self.family.rules, word.1);
-        // The library is in no package, and imports nothing.
-        let modules = Some(&self.family.modules).filter(|_| !program.is_library(from.file));
         let mut is_bound = false;
         let mut scope = from;
         loop {
             let symbol = program.symbol(scope);
-            let found = if symbol.kind.is_class_like() && rules.implicit_members {
-                let this = match symbol.form {
-                    Form::Extension => self.declared(scope),
-                    _ => Value::object(scope, Vec::new()),
-                };
-                self.inherited_member(&this, &this, name, space)
-            } else if symbol.kind == Kind::Module {
+            let found = if symbol.kind == Kind::Module && symbol.form != Form::Extension {
                 self.own_member(scope, name, space, Reach::Outside)
+            } else if (symbol.kind.is_class_like() || symbol.form == Form::Extension) && rules.implicit_members {
+                let this = self.this_in(scope);
+                self.implicit_member(&this, word, space)
+            } else if symbol.receiver != UNKNOWN && symbol.form != Form::Static {
+                let this = self.value(scope.file, symbol.receiver);
+                self.implicit_member(&this, word, space)
             } else {
                 None
             };
+            let is_field = found.is_some() && symbol.kind != Kind::Module;
             is_bound |= found.is_some();
-            let found = found.filter(Value::is_known).or_else(|| {
-                let package = modules?.package(scope.file).filter(|_| scope.id == TOP_LEVEL)?;
-                self.package_member(package, scope.file, name, space)
-            });
+            let found = match found.filter(Value::is_known) {
+                // The other overloads of a function can be in other files of its package.
+                Some(own) if rules.overloads && self.is_declared_in(&own, scope) => {
+                    self.in_package(scope, word, space).or(Some(own))
+                }
+                None if is_field => return Value::Unknown,
+                found => found.or_else(|| self.in_package(scope, word, space)),
+            };
             if let Some(value) = found.or_else(|| self.through_wildcards(scope, word, space, Reach::Outside)) {
                 return value;
             }
@@ -77,11 +79,48 @@ impl<'p> Evaluator<'p> {
             }
             scope = program.parent(scope);
         }
-        match modules.filter(|_| space.overlaps(Space::TYPE)).and_then(|modules| modules.root(from.file, word.0)) {
-            Some(target) => self.module(target),
+        match self.beyond_file(from, word, space) {
+            Some(value) => value,
             None if is_bound => Value::Unknown,
             None => self.library_name(name, space),
         }
+    }
+
+    /// Whether `found` is a function that other files of the package see as a member of `scope`.
+    fn is_declared_in(&self, found: &Value, scope: Sym) -> bool {
+        let Value::Named(candidates, _) = found else { return false };
+        candidates.iter().all(|candidate| {
+            let symbol = self.program.symbol(candidate.sym);
+            symbol.kind == Kind::Function
+                && symbol.visibility != Visibility::Private
+                && self.program.parent(candidate.sym) == scope
+        })
+    }
+
+    fn beyond_file(&mut self, from: Sym, word: Word<'p>, space: Space) -> Option<Value> {
+        // The library is in no package, and imports nothing.
+        if self.program.is_library(from.file) {
+            return None;
+        }
+        let modules = &self.family.modules;
+        if let Some(target) = space.overlaps(Space::TYPE).then(|| modules.root(from.file, word.0)).flatten() {
+            return Some(self.module(target));
+        }
+        self.sharing_imports()
+            .into_iter()
+            .find_map(|file| self.through_wildcards(file.top_level(), word, space, Reach::Inside))
+    }
+
+    /// A member that a bare name means because of the receiver around it.
+    fn implicit_member(&mut self, this: &Value, word: Word<'p>, space: Space) -> Option<Value> {
+        match this {
+            Value::Param(param) => {
+                param.bound.options().iter().find_map(|bound| self.inherited_member(bound, this, word.1, space))
+            }
+            Value::Package(package) => self.package_member(package, self.home, word.1, space),
+            _ => self.inherited_member(this, this, word.1, space),
+        }
+        .or_else(|| self.extension_function(this, word.1, space))
     }
 
     pub fn library_name(&mut self, name: NameHash, space: Space) -> Value {
@@ -140,51 +179,5 @@ impl<'p> Evaluator<'p> {
             }
         }
         None
-    }
-
-    /// Of several files that define the name, those nearest to `from` win.
-    pub fn package_member(&mut self, package: &str, from: FileId, name: NameHash, space: Space) -> Option<Value> {
-        let (program, by_includes) = (self.program, self.family.rules.textual_includes);
-        let files = self.family.package_members.get(&(NameHash::of(package), name))?;
-        let space = space.within(self.family.modules.package_space());
-        let mut best: Vec<Candidate> = Vec::new();
-        let mut best_rank = (false, 0);
-        for &file in files {
-            let Some(Value::Named(found, _)) = self.own_member(file.top_level(), name, space, Reach::Inside) else {
-                continue;
-            };
-            let is_included = by_includes && self.is_included(file);
-            if by_includes && !is_included && program.symbol(found[0].sym).visibility != Visibility::Public {
-                continue;
-            }
-            let rank = (
-                is_included,
-                paths::shared_depth(paths::parent(program.path(from)), paths::parent(program.path(file))),
-            );
-            if rank > best_rank {
-                best.clear();
-                best_rank = rank;
-            }
-            if rank == best_rank {
-                best.extend(found.iter().cloned());
-            }
-        }
-        // Definitions in one folder are variants for different platforms; others are rivals.
-        let folder = |candidate: &Candidate| paths::parent(program.path(candidate.sym.file));
-        let first = folder(best.first()?);
-        let are_variants = best_rank.0 || best.iter().all(|candidate| folder(candidate) == first);
-        Some(Value::Named(best.into(), if are_variants { Evidence::Import } else { Evidence::Ambiguous }))
-    }
-
-    fn is_included(&mut self, file: FileId) -> bool {
-        let (modules, home) = (&self.family.modules, self.home);
-        let closure = || {
-            let (mut included, mut pending) = (FxHashSet::from_iter([home]), vec![home]);
-            while let Some(next) = pending.pop() {
-                pending.extend(modules.includes(next).iter().filter(|&&file| included.insert(file)));
-            }
-            included
-        };
-        self.included.get_or_insert_with(closure).contains(&file)
     }
 }

@@ -1,24 +1,31 @@
 //! Chooses among definitions of one name by the number and evident types of the arguments.
 
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::evaluate::Evaluator;
 use super::hierarchy::class_of;
 use super::program::Sym;
 use super::value::{Candidate, FOREIGN, Value};
-use crate::facts::{Form, NameHash, Space};
+use crate::facts::{Form, NameHash, Parameter, Space};
 use crate::model::{Evidence, Kind, ParamKind};
 
 /// How badly an argument fits a parameter; the order of the fields is their weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
+    /// A parameter gets no argument, and only a prototype could give it a default.
+    lacking: bool,
     variadic: bool,
     boxing: bool,
     /// Fits that could not be checked.
     guesses: u32,
     distance: u32,
+    /// Whether defaults are needed.
+    omitted: u32,
 }
 
-const EXACT: Cost = Cost { variadic: false, boxing: false, guesses: 0, distance: 0 };
+/// Choosing takes time quadratic in their number.
+const MAX_OVERLOADS: usize = 200;
+
+const EXACT: Cost = Cost { lacking: false, variadic: false, boxing: false, guesses: 0, distance: 0, omitted: 0 };
 const GUESS: Cost = Cost { guesses: 1, ..EXACT };
 const TO_ROOT_TYPE: Cost = Cost { distance: 1000, ..EXACT };
 
@@ -29,6 +36,7 @@ impl Cost {
             boxing: self.boxing || other.boxing,
             guesses: self.guesses + other.guesses,
             distance: self.distance + other.distance,
+            ..self
         }
     }
 }
@@ -37,12 +45,15 @@ impl<'p> Evaluator<'p> {
     /// The definitions that a call can mean, and the most that can be said for them.
     pub fn choose<'c>(&mut self, all: &'c [Candidate], args: Arguments<'p>) -> (Vec<&'c Candidate>, Evidence) {
         let program = self.program;
-        let name_in_file = |candidate: &Candidate| program.key(candidate.sym).split('~').next();
+        let name_in_file = |candidate: &Candidate| program.plain_key(candidate.sym);
         let is_overload = |candidate: &Candidate| program.symbol(candidate.sym).form == Form::Overload;
         let has_signatures = all.iter().any(is_overload);
         // Twins are one definition for several platforms or branches, and the call means each.
         if !has_signatures && all.iter().all(|other| name_in_file(other) == name_in_file(&all[0])) {
             return (all.iter().collect(), Evidence::Scope);
+        }
+        if all.len() > MAX_OVERLOADS {
+            return (all.iter().collect(), Evidence::Ambiguous);
         }
         let given = self.values(args.file, args.exprs);
         let mut fitting: Vec<(Cost, &Candidate)> = Vec::new();
@@ -53,7 +64,7 @@ impl<'p> Evaluator<'p> {
                     && self.has_same_params(nearer.sym, candidate)
             };
             if !fitting.iter().any(is_overridden) {
-                fitting.extend(self.cost(candidate, &given, args.open_ended).map(|cost| (cost, candidate)));
+                fitting.extend(self.cost(candidate, &given, args).map(|cost| (cost, candidate)));
             }
         }
         if has_signatures {
@@ -87,18 +98,19 @@ impl<'p> Evaluator<'p> {
         !self.family.rules.overloads && candidates.iter().all(|c| self.program.symbol(owner(c)).form != Form::Extension)
     }
 
-    fn cost(&mut self, function: &Candidate, given: &[Value], open_ended: bool) -> Option<Cost> {
-        let params = &self.program.symbol(function.sym).params;
-        let count = |kind: ParamKind| params.iter().filter(|(_, other)| *other == kind).count();
-        let (required, is_variadic) = (count(ParamKind::Positional), count(ParamKind::Variadic) > 0);
-        let too_many = !is_variadic && given.len() > required + count(ParamKind::Optional);
-        if too_many || given.len() < required && !open_ended {
+    fn cost(&mut self, function: &Candidate, given: &[Value], args: Arguments) -> Option<Cost> {
+        let (program, matching) = (self.program, self.matching(function.sym, args));
+        let symbol = program.symbol(function.sym);
+        if matching.lacks_some && !self.family.rules.prototypes {
             return None;
         }
-        let mut total = Cost { variadic: is_variadic, ..EXACT };
-        for (position, arg) in given.iter().enumerate() {
-            let declared = self.param_type(function.sym, position)?.substitute(&function.bindings);
-            if is_variadic && position == required && given.len() == required + 1 {
+        let is_variadic = symbol.params.iter().any(|param| param.kind == ParamKind::Variadic);
+        let omitted = symbol.params.len().saturating_sub(given.len()).min(1) as u32;
+        let mut total = Cost { variadic: is_variadic, omitted, ..EXACT };
+        total.lacking = matching.lacks_some;
+        for (position, (arg, slot)) in given.iter().zip(matching.slots).enumerate() {
+            let declared = self.param_type(function.sym, slot?)?.substitute(&function.bindings);
+            if symbol.params[slot?].kind == ParamKind::Variadic && slot? == position && given.len() == position + 1 {
                 // An array can stand for all of the remaining arguments.
                 let whole = self.array_of(declared.clone()).and_then(|array| self.fit(arg, &array));
                 if let Some(cost) = whole.filter(|_| !is_opaque(arg)) {
@@ -110,11 +122,14 @@ impl<'p> Evaluator<'p> {
         Some(total)
     }
 
+    /// How far up its hierarchy `value` is a `wanted`, if it is known to be one.
+    pub fn distance(&mut self, value: &Value, wanted: &Value) -> Option<u32> {
+        self.fit(value, wanted).filter(|cost| cost.guesses == 0 && wanted.is_known()).map(|cost| cost.distance)
+    }
+
     fn array_of(&mut self, element: Value) -> Option<Value> {
-        match self.library_name(ARRAY, Space::TYPE) {
-            Value::Named(array, _) => Some(Value::object(array[0].sym, vec![element])),
-            _ => None,
-        }
+        let array = self.library_name(ARRAY, Space::TYPE);
+        class_of(&self.instance(array)).map(|array| Value::object(array, vec![element]))
     }
 
     fn is_as_specific(&mut self, a: Sym, b: Sym) -> bool {
@@ -128,12 +143,19 @@ impl<'p> Evaluator<'p> {
 
     /// Whether `method` has the parameters of `inherited`, and so overrides it.
     pub fn has_same_params(&mut self, method: Sym, inherited: &Candidate) -> bool {
-        let count = self.program.symbol(method).params.len();
+        let (program, count) = (self.program, self.program.symbol(method).params.len());
         count == self.program.symbol(inherited.sym).params.len()
             && (0..count).all(|position| {
                 let own = self.param_type(method, position).unwrap_or(Value::Unknown);
                 let other = self.param_type(inherited.sym, position).unwrap_or(Value::Unknown);
-                self.is_same_type(&own, &other) || self.is_same_type(&own, &other.substitute(&inherited.bindings))
+                let (a, b) =
+                    (&program.symbol(method).params[position], &program.symbol(inherited.sym).params[position]);
+                let label = |sym: Sym, param: &Parameter| {
+                    (!param.by_position).then(|| program.facts(sym.file).names.hash(param.label))
+                };
+                label(method, a) == label(inherited.sym, b)
+                    && (self.is_same_type(&own, &other)
+                        || self.is_same_type(&own, &other.substitute(&inherited.bindings)))
             })
     }
 
@@ -142,7 +164,9 @@ impl<'p> Evaluator<'p> {
             (Value::Object(a), Value::Object(b)) if self.program.name(a.class) == ARRAY => {
                 a.class == b.class && a.args.iter().zip(&b.args).all(|(a, b)| self.is_same_type(a, b))
             }
-            (Value::Param(_), Value::Param(_)) => true,
+            (Value::Param(_), Value::Param(_))
+            | (Value::Function(_), Value::Function(_))
+            | (Value::Unknown, Value::Unknown) => true,
             _ => self.type_name(a).is_some() && self.type_name(a) == self.type_name(b),
         }
     }
@@ -171,7 +195,7 @@ impl<'p> Evaluator<'p> {
         let takes_anything = self.type_name(param) == Some(NameHash::of(self.family.rules.root_type));
         match (arg, param) {
             _ if is_opaque(arg) => Some(GUESS),
-            (Value::Param(a), Value::Param(b)) if a.name == b.name => Some(EXACT),
+            (Value::Param(a), Value::Param(b)) if a.name == b.name && !b.bound.is_known() => Some(EXACT),
             (Value::Null, _) => to_primitive.is_none().then_some(EXACT),
             (_, Value::Param(param)) if param.bound.is_known() => {
                 let bound = self.fit(arg, &param.bound.options()[0])?;
@@ -229,7 +253,10 @@ impl<'p> Evaluator<'p> {
     fn fit_lambda(&mut self, arg: &Value, param: &Value) -> Option<Cost> {
         match (arg, self.signature(param)) {
             (Value::Function(lambda), Some(expected)) if self.family.rules.overloads => {
-                (lambda.params.len() == expected.params.len()).then_some(EXACT)
+                // A lambda that names no parameters can use implicit ones.
+                (lambda.params.len() == expected.params.len())
+                    .then_some(EXACT)
+                    .or(lambda.params.is_empty().then_some(GUESS))
             }
             (_, Some(_)) => Some(EXACT),
             _ => (matches!(param, Value::Foreign(_)) && self.conversions(param).is_none()).then_some(GUESS),

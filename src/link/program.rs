@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;
-use super::rules::{Layout, Modules, Rules};
+use super::family::Family;
+use super::rules::{Layout, Rules};
 use super::value::{FOREIGN, Value};
-use crate::facts::{Expr, Facts, Form, NameHash, Reach, Symbol, SymbolId, TOP_LEVEL};
-use crate::model::Kind;
+use crate::facts::{Facts, Form, NameHash, Symbol, SymbolId, TOP_LEVEL};
 use crate::paths;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,8 @@ impl FileId {
     }
 }
 
+const MAX_EXTENSION_ROUNDS: usize = 3;
+
 /// A symbol anywhere in the program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Sym {
@@ -37,28 +39,15 @@ pub struct Unit<'a> {
     pub rules: &'static Rules,
 }
 
-/// The files that share one set of rules.
-pub(super) struct Family<'a> {
-    pub rules: &'static Rules,
-    pub modules: Box<dyn Modules + 'a>,
-    pub library: FileId,
-    library_facts: Facts,
-    /// By package and name, the files that define the name.
-    pub package_members: FxHashMap<(NameHash, NameHash), Vec<FileId>>,
-    pub package_files: FxHashMap<NameHash, Vec<FileId>>,
-    pub methods_named: FxHashMap<NameHash, Vec<Sym>>,
-    /// Extensions of types that the repository does not define, by the type's name.
-    pub outside_extensions: FxHashMap<NameHash, Vec<Sym>>,
-    /// Extensions of every type that meets a bound, like `impl<T: Read> ReadExt for T`.
-    pub blanket_extensions: Vec<Sym>,
-}
-
 pub struct Program<'a> {
     units: &'a [Unit<'a>],
     families: Vec<Family<'a>>,
     /// By file; each family's library comes after the repository's files.
     family_of: Vec<usize>,
+    /// By type, its extensions and its other parts.
     pub(super) extensions: FxHashMap<Sym, Vec<Sym>>,
+    /// For each further part of a partial type, the part that stands for it.
+    main_parts: FxHashMap<Sym, Sym>,
 }
 
 impl<'a> Program<'a> {
@@ -86,40 +75,111 @@ impl<'a> Program<'a> {
             .enumerate()
             .map(|(index, (rules, layout))| Family::new(rules, &layout, FileId((units.len() + index) as u32)))
             .collect();
-        let mut program = Self { units, families, family_of, extensions: FxHashMap::default() };
-        program.attach_extensions();
+        let mut program =
+            Self { units, families, family_of, extensions: FxHashMap::default(), main_parts: FxHashMap::default() };
+        let of_form = |form| -> Vec<Sym> {
+            let files = (0..program.family_of.len() as u32).into_par_iter().map(FileId);
+            files
+                .flat_map_iter(|file| program.symbols(file).filter(move |(_, s)| s.form == form).map(|(sym, _)| sym))
+                .collect()
+        };
+        let (parts, mut extensions) = (of_form(Form::Partial), of_form(Form::Extension));
+        program.merge_parts(parts);
+        // A type that is declared inside an extension can be extended in its turn.
+        for _ in 0..MAX_EXTENSION_ROUNDS {
+            extensions = program.attach(&extensions);
+        }
         program
     }
 
-    fn attach_extensions(&mut self) {
+    fn merge_parts(&mut self, mut parts: Vec<Sym>) {
+        // The part in the file that is named after the type stands for it.
+        let plain = |name: &str| name.replace('_', "").to_lowercase();
+        parts.sort_by_cached_key(|&part| {
+            let stem = paths::without_extension(paths::file_name(self.path(part.file)));
+            plain(stem) != plain(self.facts(part.file).names.text(self.symbol(part).name))
+        });
+        let mut mains = FxHashMap::default();
+        let mut merged = Vec::new();
+        for part in parts {
+            let project =
+                if self.is_library(part.file) { "" } else { self.family(part.file).modules.project(part.file) };
+            let identity =
+                (self.family_of[part.file.index()], project, self.package_around(part), self.plain_key(part));
+            let main = *mains.entry((identity, self.symbol(part).generics.len())).or_insert(part);
+            merged.extend((main != part).then_some((part, main)));
+        }
+        for (part, main) in merged {
+            self.main_parts.insert(part, main);
+            self.extensions.entry(main).or_default().push(part);
+        }
+    }
+
+    /// Returns those whose type is not found.
+    fn attach(&mut self, extensions: &[Sym]) -> Vec<Sym> {
         enum Extended {
             Type(Sym),
             Outside(NameHash),
+            Package(String),
             Any,
         }
-        let of_file = |file: u32| {
-            let file = FileId(file);
-            let mut evaluator = Evaluator::new(self, file);
-            let extensions = self.symbols(file).filter(|(_, symbol)| symbol.form == Form::Extension);
-            let attach = |(extension, _)| match evaluator.fresh().declared(extension) {
-                Value::Object(object) => Some((extension, Extended::Type(object.class))),
+        let of_file = |extensions: &[Sym]| {
+            let mut evaluator = Evaluator::new(self, extensions[0].file);
+            let target = |&extension| match evaluator.fresh().declared(extension) {
+                Value::Object(object) => Some(Extended::Type(object.class)),
                 unnamed if unnamed == FOREIGN => None,
-                Value::Foreign(name) => Some((extension, Extended::Outside(name))),
-                Value::Param(_) => Some((extension, Extended::Any)),
+                Value::Foreign(name) => Some(Extended::Outside(name)),
+                Value::Package(name) => Some(Extended::Package(name.to_string())),
+                Value::Param(_) => Some(Extended::Any),
                 _ => None,
             };
-            extensions.filter_map(attach).collect::<Vec<_>>()
+            extensions.iter().map(target).collect::<Vec<_>>()
         };
-        let found: Vec<_> = (0..self.family_of.len() as u32).into_par_iter().flat_map_iter(of_file).collect();
-        for (extension, extended) in found {
+        let found: Vec<_> = extensions.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect();
+        let mut unattached = Vec::new();
+        for (&extension, extended) in extensions.iter().zip(found) {
             let family = &mut self.families[self.family_of[extension.file.index()]];
-            let list = match extended {
-                Extended::Type(class) => self.extensions.entry(class).or_default(),
-                Extended::Outside(name) => family.outside_extensions.entry(name).or_default(),
-                Extended::Any => &mut family.blanket_extensions,
-            };
-            list.push(extension);
+            match extended {
+                Some(Extended::Type(class)) => self.extensions.entry(class).or_default().push(extension),
+                Some(Extended::Outside(name)) => family.outside_extensions.entry(name).or_default().push(extension),
+                Some(Extended::Package(name)) => {
+                    family.share(&name, extension, self.units[extension.file.index()].facts)
+                }
+                Some(Extended::Any) => family.blanket_extensions.push(extension),
+                None => unattached.push(extension),
+            }
         }
+        unattached
+    }
+
+    /// The symbol that stands for the whole of a type, which may be declared in parts.
+    pub(super) fn whole(&self, class: Sym) -> Sym {
+        if self.symbol(class).form == Form::Partial {
+            self.main_parts.get(&class).copied().unwrap_or(class)
+        } else {
+            class
+        }
+    }
+
+    /// The package whose members a file's top level or a namespace block declares.
+    pub(super) fn package_of(&self, scope: Sym) -> Option<&str> {
+        let symbol = self.symbol(scope);
+        match symbol.form {
+            _ if self.is_library(scope.file) => None,
+            Form::Namespace => Some(self.facts(scope.file).names.text(symbol.name)),
+            _ => self.family(scope.file).modules.package(scope.file).filter(|_| scope.id == TOP_LEVEL),
+        }
+    }
+
+    pub(super) fn package_around(&self, sym: Sym) -> Option<&str> {
+        let mut outwards = std::iter::successors(Some(sym), |&sym| (sym.id != TOP_LEVEL).then(|| self.parent(sym)));
+        outwards.find_map(|scope| self.package_of(scope))
+    }
+
+    /// The key without the number that tells twins apart.
+    pub(super) fn plain_key(&self, sym: Sym) -> &str {
+        let key = self.facts(sym.file).names.text(self.symbol(sym).key);
+        key.rsplit_once('~').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(key, |(plain, _)| plain)
     }
 
     pub(super) fn family(&self, file: FileId) -> &Family<'a> {
@@ -150,54 +210,11 @@ impl<'a> Program<'a> {
         self.facts(sym.file).names.hash(self.symbol(sym).name)
     }
 
-    pub(super) fn key(&self, sym: Sym) -> &str {
-        self.facts(sym.file).names.text(self.symbol(sym).key)
-    }
-
     pub(super) fn symbols(&self, file: FileId) -> impl Iterator<Item = (Sym, &Symbol)> {
         symbols(file, self.facts(file))
     }
 }
 
-fn symbols(file: FileId, facts: &Facts) -> impl Iterator<Item = (Sym, &Symbol)> {
+pub(super) fn symbols(file: FileId, facts: &Facts) -> impl Iterator<Item = (Sym, &Symbol)> {
     facts.symbols.iter().zip(0..).map(move |(symbol, id)| (Sym { file, id: SymbolId(id) }, symbol))
-}
-
-impl<'a> Family<'a> {
-    fn new(rules: &'static Rules, layout: &Layout<'a>, library: FileId) -> Self {
-        let (modules, library_facts) = rayon::join(|| (rules.modules)(layout), rules.library);
-        let mut package_members = FxHashMap::<_, Vec<FileId>>::default();
-        let mut package_files = FxHashMap::<_, Vec<FileId>>::default();
-        let mut methods_named = FxHashMap::<_, Vec<Sym>>::default();
-        for &file in &layout.files {
-            let facts = layout.units[file.index()].facts;
-            for (sym, symbol) in symbols(file, facts) {
-                if symbol.kind == Kind::Method && symbol.form != Form::Overload {
-                    methods_named.entry(facts.names.hash(symbol.name)).or_default().push(sym);
-                }
-            }
-            let Some(package) = modules.package(file).map(NameHash::of) else { continue };
-            package_files.entry(package).or_default().push(file);
-            for member in facts.members_of(TOP_LEVEL) {
-                let is_shared = member.reach != Reach::Inside && member.space.overlaps(modules.package_space());
-                if is_shared && matches!(facts.expr(member.value), Expr::Symbol(_)) {
-                    let files = package_members.entry((package, facts.names.hash(member.name))).or_default();
-                    if files.last() != Some(&file) {
-                        files.push(file);
-                    }
-                }
-            }
-        }
-        Self {
-            rules,
-            modules,
-            library,
-            library_facts,
-            package_members,
-            package_files,
-            methods_named,
-            outside_extensions: FxHashMap::default(),
-            blanket_extensions: Vec::new(),
-        }
-    }
 }

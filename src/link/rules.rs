@@ -15,10 +15,16 @@ pub struct Rules {
     pub implicit_members: bool,
     /// A bare name in a nested module can mean a member of the outer one.
     pub modules_nest: bool,
+    /// A bare name in the package `a.b` can mean a member of `a`, or a package inside either.
+    pub packages_nest: bool,
+    /// A function's default arguments may be written only in a prototype, which has no symbol.
+    pub prototypes: bool,
     /// Methods of one name differ by their parameters, and inherited ones stay visible.
     pub overloads: bool,
     /// A type implements every interface whose methods it has.
     pub structural_interfaces: bool,
+    /// A method can be called through its trait, with the receiver as the first argument.
+    pub traits: bool,
     /// Private definitions are seen by the files that include them.
     pub textual_includes: bool,
     /// Each primitive type, with the types that it converts to implicitly, nearest first.
@@ -36,6 +42,9 @@ impl Rules {
             library,
             implicit_members: false,
             modules_nest: false,
+            packages_nest: false,
+            prototypes: false,
+            traits: false,
             overloads: false,
             structural_interfaces: false,
             textual_includes: false,
@@ -85,6 +94,11 @@ pub trait Modules: Send + Sync {
     /// The package whose files see each other's top-level names.
     fn package(&self, _file: FileId) -> Option<&str> {
         None
+    }
+
+    /// The parts of a partial type merge only inside one of these.
+    fn project(&self, _file: FileId) -> &str {
+        ""
     }
 
     /// The names that a package's files share.

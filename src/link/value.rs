@@ -61,8 +61,10 @@ pub struct TypeParam {
     pub bound: Value,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Function {
+    /// What `this` is in a lambda of this type, if it sets that.
+    pub receiver: Value,
     pub params: Vec<Value>,
     pub returns: Value,
 }
@@ -74,6 +76,10 @@ impl Value {
 
     pub fn object(class: Sym, args: Vec<Self>) -> Self {
         Self::Object(Rc::new(Object { class, args }))
+    }
+
+    pub fn function(params: Vec<Self>, returns: Self) -> Self {
+        Self::Function(Rc::new(Function { receiver: Self::Unknown, params, returns }))
     }
 
     pub fn class(self) -> Self {
@@ -166,9 +172,11 @@ impl Value {
             },
             Self::Class(instance) => one(instance).class(),
             Self::Object(object) if !object.args.is_empty() => Self::object(object.class, all(&object.args)),
-            Self::Function(function) => {
-                Self::Function(Rc::new(Function { params: all(&function.params), returns: one(&function.returns) }))
-            }
+            Self::Function(function) => Self::Function(Rc::new(Function {
+                receiver: one(&function.receiver),
+                params: all(&function.params),
+                returns: one(&function.returns),
+            })),
             Self::Tuple(values) => Self::Tuple(all(values).into()),
             Self::Union(options) => Self::union(all(options)),
             _ => self.clone(),

@@ -38,6 +38,12 @@ impl Repository {
         };
         let similar = on_remote.or_else(usual_trunk).or_else(|| text::nearest(revision, refs.lines()));
         let hint = match similar {
+            _ if self.root.join(revision).is_dir() => {
+                format!("to work in that folder, put `-C {revision}` before the command")
+            }
+            _ if revision.contains("..") => {
+                format!("this takes one revision; to compare two, run `sdl delta {revision}`")
+            }
             Some(name) => format!("did you mean `{name}`? `git branch --all` lists the branches"),
             None if self.shallow && revision.contains(['~', '^']) => {
                 format!("this clone is shallow; run {UNSHALLOW}")

@@ -20,7 +20,12 @@ impl Rules {
     /// `ignore_files` holds the path and text of each `.sdlignore`.
     pub fn new(config: &Config, ignore_files: &[(String, String)]) -> Result<Self> {
         let from_config = |patterns: &[String]| {
-            compile(patterns.iter().map(String::as_str)).map_err(|e| config::invalid(&e.to_string()))
+            compile(
+                patterns
+                    .iter()
+                    .map(|pattern| pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern)),
+            )
+            .map_err(|e| config::invalid(&e.to_string()))
         };
         let mut by_folder = FxHashMap::default();
         for (path, text) in ignore_files {

@@ -7,9 +7,12 @@ use crate::model::{EdgeKind, Kind, ParamKind};
 use crate::text;
 
 /// A declarator, then those inside it, down to the name.
-fn layers(declarator: Node) -> impl Iterator<Item = Node> {
+pub fn layers(declarator: Node) -> impl Iterator<Item = Node> {
     std::iter::successors(Some(declarator), |node| match node.kind() {
-        "parenthesized_declarator" | "attributed_declarator" => node.first(),
+        "parenthesized_declarator" | "attributed_declarator" | "reference_declarator" | "variadic_declarator" => {
+            node.first()
+        }
+        "operator_cast" => None,
         _ => node.field("declarator"),
     })
 }
@@ -19,15 +22,23 @@ fn name_in(declarator: Node) -> Option<Node> {
 }
 
 /// The layer with the parameters, if what is declared is a function and not a pointer to one.
-fn function_layer(declarator: Node) -> Option<Node> {
+pub fn function_layer(declarator: Node) -> Option<Node> {
+    // A C++ conversion operator holds its parameters inside its name.
+    if let Some(cast) = layers(declarator)
+        .last()
+        .and_then(|name| name.descendants().chain([name]).find(|part| part.kind() == "operator_cast"))
+    {
+        return cast.descendants().find(|part| part.kind() == "abstract_function_declarator");
+    }
     let kinds = ["function_declarator", "pointer_declarator", "array_declarator"];
     layers(declarator).filter(|layer| kinds.contains(&layer.kind())).last().filter(|layer| layer.kind() == kinds[0])
 }
 
 /// The text of a declaration around its name, which is its type.
-fn type_text(node: Node, name: Option<Node>) -> String {
-    let (start, end) = name.map_or((node.end(), node.end()), |name| (name.start(), name.end()));
-    text::collapse(&[node.source_between(node.start(), start), node.source_between(end, node.end())].concat())
+pub fn type_text(node: Node, name: Option<Node>) -> String {
+    let last = node.field("declarator").or(node.field("type")).filter(|_| node.has_token("=")).unwrap_or(node).end();
+    let (start, end) = name.map_or((last, last), |name| (name.start(), name.end()));
+    text::collapse(&[node.source_between(node.start(), start), node.source_between(end, last)].concat())
 }
 
 impl Reader<'_> {
@@ -127,7 +138,7 @@ impl Reader<'_> {
         let members = || specifier.field("body").into_iter().flat_map(members_of);
         let Some(name) = name else {
             for member in members() {
-                match member.field("name").filter(|_| is_enum && self.out.in_module() && self.constants_are_symbols) {
+                match member.field("name").filter(|_| is_enum && self.out.in_module() && self.out.shortfall.is_none()) {
                     Some(name) => self.constant(member, name),
                     None => self.member(member, false),
                 }
@@ -171,6 +182,11 @@ impl Reader<'_> {
         let value = enumerator.field("value");
         let open = self.out.open(Declaration { body: value, ..declaration(Kind::Constant, enumerator, name) });
         value.inspect(|&value| self.visit(value));
+        let earlier = || enumerator.preceding().filter(|earlier| earlier.kind() == "enumerator");
+        if value.is_none() {
+            let steps = earlier().take_while(|earlier| earlier.field("value").is_none()).count();
+            self.out.counts_from(earlier().find_map(|earlier| earlier.field("value")), steps);
+        }
         self.out.close(open);
     }
 }

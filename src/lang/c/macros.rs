@@ -1,62 +1,83 @@
-//! `#define`. The grammar leaves a macro's body as text, so its names are found by scanning.
+//! Directives, for C and C++. The grammars leave a macro's body as text, so it is scanned for names.
 
-use super::{Reader, declaration};
-use crate::extract::{Declaration, Node, children};
-use crate::facts::{Reach, Space, UNKNOWN};
-use crate::model::{EdgeKind, Kind, ParamKind};
+use super::declaration;
+use crate::extract::{Collector, Declaration, Node, children};
+use crate::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::model::{EdgeKind, Kind, ParamKind, Reason};
 
 /// A file with more object-like macros is a generated table, such as a chip's registers.
 const MAX_CONSTANTS: usize = 1000;
 
-pub fn has_few_constants(root: Node) -> bool {
-    root.descendants().filter(|node| node.kind() == "preproc_def").nth(MAX_CONSTANTS).is_none()
+pub fn check_number_of_constants(out: &mut Collector, root: Node) {
+    if root.descendants().filter(|node| node.kind() == "preproc_def").nth(MAX_CONSTANTS).is_some() {
+        out.shortfall = Some(Reason::TooManyMacros);
+    }
 }
 
-/// The names in a macro's body, each with whether a bracket follows it.
-fn names_in(body: &str) -> impl Iterator<Item = (&str, bool)> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let code = body.split("//").next().unwrap_or(body).split('"').step_by(2);
-    code.flat_map(move |mut rest| {
-        std::iter::from_fn(move || {
-            loop {
-                let (before, from_word) = rest.split_at(rest.find(is_word)?);
-                let (word, after) = from_word.split_at(from_word.find(|c| !is_word(c)).unwrap_or(from_word.len()));
-                rest = after;
-                let is_part = ["->", ".", "#"].iter().any(|mark| before.trim_end().ends_with(mark));
-                if !is_part && !word.starts_with(|c: char| c.is_ascii_digit()) {
-                    return Some((word, after.trim_start().starts_with('(')));
+pub fn include(out: &mut Collector, node: Node) {
+    out.import_statement(node);
+    let header = out.import(node.text_of("path"));
+    out.refer(EdgeKind::Import, header, node);
+}
+
+pub fn define(out: &mut Collector, node: Node) {
+    let Some(name) = node.field("name") else { return };
+    let (params, value) = (node.field("parameters"), node.field("value"));
+    let is_guard = value.is_none() && node.parent().is_some_and(|parent| parent.text_of("name") == name.text());
+    if params.is_none() && (is_guard || out.shortfall == Some(Reason::TooManyMacros)) {
+        return;
+    }
+    // A macro outlives the function or namespace that it is defined in.
+    let around = out.scope();
+    out.leave(0);
+    out.define_symbol(name.text(), Space::TERM, out.next_symbol(), Reach::Both);
+    let kind = if params.is_some() { Kind::Macro } else { Kind::Constant };
+    let open = out.open(Declaration { body: value, ..declaration(kind, node, name) });
+    for param in children(params) {
+        let value = out.type_variable(param.text(), UNKNOWN);
+        out.param(param.text(), ParamKind::Positional, None, None, value);
+        out.bind(param.text(), Space::TERM, value);
+    }
+    if params.is_some_and(|params| params.text().contains("...")) {
+        out.param("", ParamKind::Variadic, None, None, UNKNOWN);
+    }
+    let calls = read_body(out, node, &value.map_or(Vec::new(), Node::lexemes));
+    let calls = if params.is_some() { out.tuple(calls) } else { UNKNOWN };
+    out.yields(calls, None);
+    out.close(open);
+    out.leave(around);
+}
+
+/// Refers to the names in a body. Gives its calls of parameters, and those that pass one on.
+fn read_body(out: &mut Collector, node: Node, lexemes: &[&str]) -> Vec<ExprId> {
+    let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    // For each open bracket, the name before it and the parameters that are arguments on their own.
+    let (mut open, mut calls) = (Vec::<(&str, Vec<ExprId>)>::new(), Vec::new());
+    for (at, &word) in lexemes.iter().enumerate() {
+        let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| lexemes.get(at).copied().unwrap_or(""));
+        match word {
+            "(" => open.push((before, vec![UNKNOWN])),
+            "," => open.last_mut().into_iter().for_each(|(_, arguments)| arguments.push(UNKNOWN)),
+            ")" => {
+                let Some((callee, arguments)) = open.pop().filter(|(callee, _)| is_name(callee)) else { continue };
+                if out.bound_here(callee).is_some() || arguments.iter().any(|&argument| argument != UNKNOWN) {
+                    let callee = out.lookup(callee, Space::CALL);
+                    calls.push(out.call(callee, arguments));
                 }
             }
-        })
-    })
-}
-
-impl Reader<'_> {
-    pub fn macro_definition(&mut self, node: Node) {
-        let Some(name) = node.field("name") else { return };
-        let (params, value) = (node.field("parameters"), node.field("value"));
-        let is_guard = value.is_none() && node.parent().is_some_and(|parent| parent.text_of("name") == name.text());
-        if params.is_none() && (is_guard || !self.constants_are_symbols) {
-            return;
+            _ if !is_name(word)
+                || matches!(before, "." | "->" | "#" | "::")
+                || after == "#"
+                || word == node.text_of("name") => {}
+            _ => match (out.bound_here(word), open.last_mut().and_then(|(_, arguments)| arguments.last_mut())) {
+                (Some(param), Some(argument)) if matches!((before, after), ("(" | ",", ")" | ",")) => *argument = param,
+                (Some(_), _) => {}
+                (None, _) => {
+                    let used = out.lookup(word, Space::TERM.and(Space::TYPE));
+                    out.refer(if after == "(" { EdgeKind::Call } else { EdgeKind::Reference }, used, node);
+                }
+            },
         }
-        // A macro outlives the function that it is defined in.
-        let around = self.out.scope();
-        self.out.leave(0);
-        self.out.define_symbol(name.text(), Space::TERM, self.out.next_symbol(), Reach::Both);
-        let kind = if params.is_some() { Kind::Macro } else { Kind::Constant };
-        let open = self.out.open(Declaration { body: value, ..declaration(kind, node, name) });
-        for param in children(params) {
-            self.out.param(param.text(), ParamKind::Positional, None, None, UNKNOWN);
-            self.out.bind(param.text(), Space::TERM, UNKNOWN);
-        }
-        if params.is_some_and(|params| params.text().contains("...")) {
-            self.out.param("", ParamKind::Variadic, None, None, UNKNOWN);
-        }
-        for (word, is_called) in names_in(value.map_or("", Node::text)).filter(|(word, _)| *word != name.text()) {
-            let used = self.out.lookup(word, Space::TERM.and(Space::TYPE));
-            self.out.refer(if is_called { EdgeKind::Call } else { EdgeKind::Reference }, used, node);
-        }
-        self.out.close(open);
-        self.out.leave(around);
     }
+    calls
 }

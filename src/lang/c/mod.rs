@@ -1,14 +1,18 @@
 //! C. No preprocessor runs: every branch of an `#if` is read, and macros are symbols.
 
 mod declarations;
-mod macros;
+pub(super) mod macros;
+mod mask;
 mod modules;
 
 use std::sync::LazyLock;
 
-use super::Language;
-use crate::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
-use crate::facts::{Facts, Space, UNKNOWN};
+pub(super) use declarations::{function_layer, layers, type_text};
+pub(super) use mask::{is_cpp, mask};
+
+use super::{Language, cpp};
+use crate::extract::{Collector, Declaration, Doc, Grammar, Node, Role, children};
+use crate::facts::{Space, UNKNOWN};
 use crate::link::Rules;
 use crate::model::{EdgeKind, Kind, Visibility};
 
@@ -16,42 +20,46 @@ pub static C: Language = Language {
     name: "c",
     extensions: &["c", "h"],
     rules: &RULES,
-    grammar: LazyLock::new(|| {
-        let roles = [
-            (Role::Loose, "preproc_arg"),
-            (Role::Layout, "\n"),
-            (Role::Visibility, "static"),
-            (Role::Transparent, "storage_class_specifier"),
-        ];
-        Grammar::new(tree_sitter_c::LANGUAGE.into(), &roles)
-    }),
+    grammar: LazyLock::new(|| Grammar::new(tree_sitter_c::LANGUAGE.into(), &ROLES).with_mask(mask)),
     read,
 };
 
-static RULES: Rules = Rules { textual_includes: true, ..Rules::new(modules::find, library) };
+pub(super) const ROLES: [(Role, &str); 4] = [
+    (Role::Unparsed, "preproc_arg"),
+    (Role::Layout, "\n"),
+    (Role::Visibility, "static"),
+    (Role::Transparent, "storage_class_specifier"),
+];
 
-fn library() -> Facts {
-    C.library("")
-}
+/// C++ shares these, so that each language sees the other's headers.
+pub(super) static RULES: Rules = Rules {
+    is_project_file: |name| name == "compile_commands.json",
+    textual_includes: true,
+    implicit_members: true,
+    modules_nest: true,
+    packages_nest: true,
+    prototypes: true,
+    overloads: true,
+    ..Rules::new(modules::find, cpp::library)
+};
 
 struct Reader<'c> {
     out: &'c mut Collector,
-    constants_are_symbols: bool,
 }
 
 fn read(out: &mut Collector, root: Node) {
-    let constants_are_symbols = macros::has_few_constants(root);
-    if !constants_are_symbols {
-        out.shortfall = Some(crate::model::Reason::TooManyMacros);
-    }
-    Reader { out, constants_are_symbols }.visit(root);
+    macros::check_number_of_constants(out, root);
+    Reader { out }.visit(root);
+}
+
+pub(super) fn is_static(node: Node) -> bool {
+    node.children().any(|part| part.kind() == "storage_class_specifier" && part.text() == "static")
 }
 
 /// Types and macros are `internal`: only a file that includes them sees them.
 fn declaration<'t>(kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration<'t> {
-    let is_static = node.children().any(|part| part.kind() == "storage_class_specifier" && part.text() == "static");
     let visibility = match node.kind() {
-        _ if is_static => Visibility::Private,
+        _ if is_static(node) => Visibility::Private,
         "function_definition" | "declaration" => Visibility::Public,
         _ => Visibility::Internal,
     };
@@ -63,18 +71,7 @@ impl Reader<'_> {
         match node.kind() {
             "identifier" => _ = self.out.refer_name(EdgeKind::Reference, node, Space::TERM),
             "type_identifier" => _ = self.out.refer_name(EdgeKind::Type, node, Space::TYPE),
-            "call_expression" => {
-                let callee = node.field("function").map(|callee| {
-                    callee.first().filter(|_| callee.kind() == "parenthesized_expression").unwrap_or(callee)
-                });
-                match callee {
-                    Some(name) if name.kind() == "identifier" => {
-                        _ = self.out.refer_name(EdgeKind::Call, name, Space::CALL)
-                    }
-                    other => other.into_iter().for_each(|callee| self.visit(callee)),
-                }
-                node.field("arguments").inspect(|&arguments| self.visit(arguments));
-            }
+            "call_expression" => self.call(node),
             "macro_type_specifier" => {
                 node.field("name").map(|name| self.out.refer_name(EdgeKind::Call, name, Space::CALL));
                 node.field("type").inspect(|&argument| self.visit(argument));
@@ -90,12 +87,8 @@ impl Reader<'_> {
                     self.out.bind(name.text(), Space::TERM, UNKNOWN);
                 }
             }
-            "preproc_include" => {
-                self.out.import_statement(node);
-                let header = self.out.import(node.text_of("path"));
-                self.out.refer(EdgeKind::Import, header, node);
-            }
-            "preproc_def" | "preproc_function_def" => self.macro_definition(node),
+            "preproc_include" => macros::include(self.out, node),
+            "preproc_def" | "preproc_function_def" => macros::define(self.out, node),
             "function_definition" => self.function(node),
             "declaration" => self.variables(node),
             "type_definition" => self.type_definition(node),
@@ -103,6 +96,28 @@ impl Reader<'_> {
                 self.data_type(node, node, node.field("name"));
             }
             _ => node.children().for_each(|child| self.visit(child)),
+        }
+    }
+
+    fn call(&mut self, node: Node) {
+        let Some(callee) = node.field("function") else { return };
+        let name = callee.first().filter(|_| callee.kind() == "parenthesized_expression").unwrap_or(callee);
+        // Arguments have no types here; a name matters because a macro may call it.
+        let mut arguments = Vec::new();
+        for argument in children(node.field("arguments")) {
+            arguments.push(match argument.kind() {
+                "identifier" => self.out.refer_name(EdgeKind::Reference, argument, Space::TERM),
+                _ => {
+                    self.visit(argument);
+                    UNKNOWN
+                }
+            });
+        }
+        if name.kind() == "identifier" {
+            let function = self.out.lookup(name.text(), Space::CALL);
+            self.out.refer_call(function, arguments, name);
+        } else {
+            self.visit(callee);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Reader, type_name};
 use crate::extract::{Declaration, Doc, Members, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::{EdgeKind, Kind, ParamKind, Visibility};
 
 /// Any comment above a declaration is its documentation.
@@ -172,6 +173,10 @@ impl Reader<'_> {
             // In a group of constants, an entry without a value repeats the type before it.
             let typed =
                 std::iter::once(spec).chain(spec.preceding()).find(|s| s.field("value").or(s.field("type")).is_some());
+            if kind == Kind::Constant && (value.is_none() || spec.descendants().any(|part| part.kind() == "iota")) {
+                let position = spec.preceding().filter(|earlier| earlier.kind() == spec.kind()).count();
+                self.out.counts_from(typed.and_then(|typed| typed.field("value")), position);
+            }
             let options = [typed.map_or(UNKNOWN, |typed| self.annotation_of(typed, "type")), initial];
             let declared = self.out.first(&options);
             self.out.yields(declared, spec.field("type"));

@@ -1,12 +1,17 @@
 //! Statements and expressions: their values, and the references in them.
 
 use super::Reader;
-use crate::extract::{Node, children};
+use crate::extract::{Collector, Node, children};
 use crate::facts::{ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
-impl Reader<'_> {
-    pub fn visit(&mut self, node: Node) -> ExprId {
+impl Walk for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" | "selector_expression" => {
                 let value = self.path(node);
@@ -54,16 +59,9 @@ impl Reader<'_> {
             _ => self.visit_children(node),
         }
     }
+}
 
-    pub fn visit_children(&mut self, node: Node) -> ExprId {
-        node.children().for_each(|child| _ = self.visit(child));
-        UNKNOWN
-    }
-
-    pub fn visit_field(&mut self, node: Node, field: &str) -> ExprId {
-        node.field(field).map_or(UNKNOWN, |child| self.visit(child))
-    }
-
+impl Reader<'_> {
     /// Like [`Self::visit`], but the last name is left for the caller to refer to.
     fn path(&mut self, node: Node) -> ExprId {
         match node.kind() {
@@ -83,6 +81,12 @@ impl Reader<'_> {
             let made = arguments.next().map_or(UNKNOWN, |made| self.annotation(made));
             arguments.for_each(|size| _ = self.visit(size));
             return made;
+        }
+        // `(*T)(value)` is a conversion.
+        if function.text().starts_with("(*") {
+            arguments.for_each(|value| _ = self.visit(value));
+            let class = self.visit(function);
+            return self.out.instance(class);
         }
         let generic = self.path(function);
         let type_arguments = children(node.field("type_arguments")).map(|argument| self.annotation(argument)).collect();

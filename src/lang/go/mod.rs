@@ -7,7 +7,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use super::Language;
+use super::{Language, Walk};
 use crate::extract::{Collector, Grammar, Node, Role};
 use crate::link::Rules;
 

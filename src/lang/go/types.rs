@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::extract::{Declaration, Node, children};
 use crate::facts::{ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::{EdgeKind, Kind};
 
 impl Reader<'_> {

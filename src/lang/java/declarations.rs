@@ -4,7 +4,8 @@ use super::Reader;
 use super::types::erased;
 use crate::extract::{Declaration, Doc, Members, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
-use crate::lang::without_spaces;
+use crate::lang::Walk;
+use crate::lang::{last_segment, without_spaces};
 use crate::model::{EdgeKind, Kind, ParamKind, Visibility};
 
 fn has_modifier(node: Node, word: &str) -> bool {
@@ -63,15 +64,12 @@ impl Reader<'_> {
         let path = without_spaces(node.first().map_or("", Node::text));
         let is_wildcard = node.child("asterisk").is_some();
         let space = if node.has_token("static") && !is_wildcard { Space::ANY } else { Space::TYPE };
-        let (base, name) = path.rsplit_once('.').unwrap_or(("", &path));
-        let root = self.out.import("");
-        let base = base.split_terminator('.').fold(root, |base, name| self.out.member(base, name, Space::TYPE));
-        let imported = self.out.member(base, name, space);
+        let imported = self.out.absolute(&path, space);
         if is_wildcard {
             self.out.wildcard(imported, Reach::Inside);
         } else {
             self.out.refer(EdgeKind::Import, imported, node);
-            self.out.define(name, space, imported, Reach::Inside);
+            self.out.define(last_segment(&path), space, imported, Reach::Inside);
         }
     }
 

@@ -1,8 +1,9 @@
 //! Statements and expressions: their values, and the references in them.
 
 use super::Reader;
-use crate::extract::{Node, children};
+use crate::extract::{Collector, Node, children};
 use crate::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
 /// The type of a literal, or of an operation whose operands do not matter.
@@ -36,8 +37,12 @@ fn evident_type(node: Node) -> Option<&'static str> {
     })
 }
 
-impl Reader<'_> {
-    pub fn visit(&mut self, node: Node) -> ExprId {
+impl Walk for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" => self.out.refer_name(EdgeKind::Reference, node, Space::VALUE.and(Space::TYPE)),
             "this" => self.out.instance_of(self.class),
@@ -134,7 +139,9 @@ impl Reader<'_> {
             _ => self.operation(node),
         }
     }
+}
 
+impl Reader<'_> {
     fn operation(&mut self, node: Node) -> ExprId {
         let mut operands: Vec<ExprId> = node.children().map(|child| self.visit(child)).collect();
         match (evident_type(node), node.kind()) {
@@ -147,15 +154,6 @@ impl Reader<'_> {
             (_, "binary_expression") => self.out.union(operands),
             _ => UNKNOWN,
         }
-    }
-
-    pub fn visit_children(&mut self, node: Node) -> ExprId {
-        node.children().for_each(|child| _ = self.visit(child));
-        UNKNOWN
-    }
-
-    pub fn visit_field(&mut self, node: Node, field: &str) -> ExprId {
-        node.field(field).map_or(UNKNOWN, |child| self.visit(child))
     }
 
     fn arguments(&mut self, callee: ExprId, node: Node) -> Vec<ExprId> {

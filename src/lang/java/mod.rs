@@ -2,12 +2,11 @@
 
 mod declarations;
 mod expressions;
-mod modules;
 mod types;
 
 use std::sync::LazyLock;
 
-use super::Language;
+use super::{Language, Walk};
 use crate::extract::{Collector, Grammar, Role};
 use crate::facts::{SymbolId, TOP_LEVEL};
 use crate::link::Rules;
@@ -41,7 +40,7 @@ static RULES: Rules = Rules {
         ("float", &["double", "Float"]),
         ("double", &["Double"]),
     ],
-    ..Rules::new(modules::find, || JAVA.library(include_str!("library.stub")))
+    ..Rules::new(super::packages::find, || JAVA.library(include_str!("library.stub")))
 };
 
 struct Reader<'c> {

@@ -3,6 +3,7 @@
 use super::{Reader, last_name};
 use crate::extract::{Node, Tree, children};
 use crate::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
 fn type_arguments(node: Node) -> Vec<Node> {

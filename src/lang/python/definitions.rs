@@ -3,6 +3,7 @@
 use super::{Reader, last_name};
 use crate::extract::{Claim, Declaration, Doc, Members, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::lang::{is_shouted, starts_upper};
 use crate::model::{EdgeKind, Kind, ParamKind, Visibility};
 
@@ -178,6 +179,7 @@ impl Reader<'_> {
             self.out.leave(around);
         }
         self.decorators(outer);
+        let declares_generics = bases().any(|base| matches!(last_name(base), "Generic" | "Protocol"));
         for base in bases() {
             match (base.kind(), last_name(base)) {
                 (_, "Generic" | "Protocol") => {
@@ -185,6 +187,13 @@ impl Reader<'_> {
                 }
                 (_, "object" | "ABC") => {}
                 ("identifier" | "attribute" | "subscript", _) => {
+                    // `class Stack(list[T])` is generic without saying so.
+                    let params = base
+                        .fields("subscript")
+                        .filter(|param| is_shouted(param.text().split('_').next().unwrap_or("")));
+                    for param in params.filter(|_| node.field("type_parameters").is_none() && !declares_generics) {
+                        self.out.generic(param.text(), fragment(param));
+                    }
                     let instance = self.named_type(base, EdgeKind::Extends);
                     self.out.base(instance);
                 }
@@ -196,6 +205,14 @@ impl Reader<'_> {
         let class = self.class.replace(open.id);
         self.visit_field(node, "body");
         self.class = class;
+        if bases().any(|base| last_name(base) == "NamedTuple") {
+            let fields =
+                children(node.field("body")).filter_map(Node::first).filter(|field| field.field("type").is_some());
+            for (position, field) in fields.enumerate() {
+                let value = self.out.lookup(field.text_of("left"), Space::ANY);
+                self.out.bind(&position.to_string(), Space::VALUE, value);
+            }
+        }
         self.out.close(open);
     }
 

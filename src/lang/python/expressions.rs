@@ -1,12 +1,17 @@
 //! Expressions: their values, and the references in them.
 
 use super::{Reader, last_name};
-use crate::extract::{Node, children};
+use crate::extract::{Collector, Node, children};
 use crate::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
-impl Reader<'_> {
-    pub fn visit(&mut self, node: Node) -> ExprId {
+impl Walk for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" | "attribute" => {
                 let value = self.path(node);
@@ -22,8 +27,8 @@ impl Reader<'_> {
             "none" => self.out.add(Expr::Null),
             "parenthesized_expression" | "await" => node.first().map_or(UNKNOWN, |inner| self.visit(inner)),
             "keyword_argument" => {
-                let (name, value) = (self.out.name(node.text_of("name")), self.visit_field(node, "value"));
-                self.out.add(Expr::Keyword(name, value))
+                let value = self.visit_field(node, "value");
+                self.out.labelled(node.text_of("name"), value)
             }
             "list_splat" | "dictionary_splat" => {
                 self.visit_children(node);
@@ -84,20 +89,9 @@ impl Reader<'_> {
             _ => self.visit_children(node),
         }
     }
+}
 
-    pub fn visit_children(&mut self, node: Node) -> ExprId {
-        node.children().for_each(|child| _ = self.visit(child));
-        UNKNOWN
-    }
-
-    pub fn visit_field(&mut self, node: Node, field: &str) -> ExprId {
-        node.field(field).map_or(UNKNOWN, |child| self.visit(child))
-    }
-
-    fn visit_all(&mut self, node: Node) -> Vec<ExprId> {
-        node.children().map(|child| self.visit(child)).collect()
-    }
-
+impl Reader<'_> {
     /// Reads code that runs only if `test` holds.
     fn visit_where(&mut self, test: Node, node: Node) -> ExprId {
         // In a long chain of `and`, narrowing by all that came before would take quadratic time.

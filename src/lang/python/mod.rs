@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Language;
+use super::{Language, Walk};
 use crate::extract::{Collector, Grammar, Node, Role, ScopeId};
 use crate::facts::{ExprId, SymbolId};
 use crate::link::Rules;
@@ -24,7 +24,8 @@ pub static PYTHON: Language = Language {
             (Role::Decorator, "decorator"),
             (Role::Quoted, "string_start"),
             (Role::Layout, "string_end"),
-            (Role::Verbatim, "string_content"),
+            (Role::Verbatim, "string_content format_specifier"),
+            (Role::Tuple, "tuple expression_list tuple_pattern pattern_list subscript case_clause"),
         ];
         Grammar::new(tree_sitter_python::LANGUAGE.into(), &roles)
     }),

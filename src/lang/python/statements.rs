@@ -3,6 +3,7 @@
 use super::{Reader, last_name};
 use crate::extract::{Node, children};
 use crate::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::lang::without_spaces;
 use crate::model::EdgeKind;
 

@@ -1,12 +1,17 @@
 //! Expressions: their values, and the references in them.
 
 use super::Reader;
-use crate::extract::{Node, children};
+use crate::extract::{Collector, Node, children};
 use crate::facts::{ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
-impl Reader<'_> {
-    pub fn visit(&mut self, node: Node) -> ExprId {
+impl Walk for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "self" => self.this,
             "identifier" | "scoped_identifier" | "generic_function" => {
@@ -103,20 +108,9 @@ impl Reader<'_> {
             _ => self.visit_children(node),
         }
     }
+}
 
-    pub fn visit_children(&mut self, node: Node) -> ExprId {
-        self.visit_last(node);
-        UNKNOWN
-    }
-
-    pub fn visit_field(&mut self, node: Node, field: &str) -> ExprId {
-        node.field(field).map_or(UNKNOWN, |child| self.visit(child))
-    }
-
-    fn visit_last(&mut self, node: Node) -> ExprId {
-        node.children().fold(UNKNOWN, |_, child| self.visit(child))
-    }
-
+impl Reader<'_> {
     /// Reads the field `body` with the names that the node's pattern binds.
     fn with_pattern(&mut self, node: Node, value: ExprId, body: &str) -> ExprId {
         let outer = self.out.enter();
@@ -128,7 +122,10 @@ impl Reader<'_> {
 
     fn call(&mut self, node: Node) -> ExprId {
         let Some(function) = node.field("function") else { return UNKNOWN };
-        let callee = self.path(function, Space::CALL);
+        let callee = match (function.text() == "Default::default").then(|| self.expected_type(node)).flatten() {
+            Some(expected) => self.out.member(expected, "default", Space::CALL),
+            None => self.path(function, Space::CALL),
+        };
         let mut values = Vec::new();
         for argument in children(node.field("arguments")) {
             let value =
@@ -144,6 +141,18 @@ impl Reader<'_> {
         }
         let name = function.field("function").unwrap_or(function);
         self.out.refer_call(callee, values, name.field("field").unwrap_or(name))
+    }
+
+    /// The type that the place of an expression evidently asks for.
+    fn expected_type(&mut self, node: Node) -> Option<ExprId> {
+        let parent = node.parent()?;
+        let annotation = match parent.kind() {
+            "base_field_initializer" => parent.parent()?.parent()?.field("name")?,
+            "let_declaration" => parent.field("type")?,
+            "block" => parent.parent()?.field("return_type")?,
+            _ => return None,
+        };
+        Some(self.annotation(annotation))
     }
 
     fn closure(&mut self, node: Node, call: Option<ExprId>) -> ExprId {

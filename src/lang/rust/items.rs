@@ -3,6 +3,7 @@
 use super::{Reader, attributes, inner_doc};
 use crate::extract::{Declaration, Doc, Members, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::lang::without_spaces;
 use crate::model::{EdgeKind, Kind, ParamKind, Visibility};
 

@@ -3,7 +3,8 @@
 use super::{Reader, attributes};
 use crate::extract::{Declaration, Node, Tree, children};
 use crate::facts::{ExprId, Reach, Space, TOP_LEVEL, UNKNOWN};
-use crate::model::{EdgeKind, Kind, Visibility};
+use crate::lang::Walk;
+use crate::model::{EdgeKind, Kind, ParamKind, Visibility};
 
 /// Each level parses its arguments once more.
 const MAX_MACRO_DEPTH: usize = 6;
@@ -21,6 +22,16 @@ impl Reader<'_> {
             ..self.declaration(Kind::Macro, node)
         });
         self.out.definition().signature = format!("macro_rules! {name}");
+        // One that returns early from a match on `Ok` or `Some` works as `?` does.
+        let has = |word: &str| node.descendants().any(|token| token.is_leaf() && token.text() == word);
+        if let Some(wrapper) =
+            [("Ok", "Result"), ("Some", "Option")].iter().find(|(case, _)| has(case) && has("match") && has("return"))
+        {
+            let unwrapped = self.out.type_variable("T", UNKNOWN);
+            let wrapped = self.out.library(wrapper.1, vec![unwrapped]);
+            self.out.param("value", ParamKind::Positional, None, None, wrapped);
+            self.out.yields(unwrapped, None);
+        }
         self.out.close(open);
     }
 
@@ -33,7 +44,8 @@ impl Reader<'_> {
             "vec" => self.out.library("Array", vec![first]),
             "format" => self.out.library("String", Vec::new()),
             "dbg" => first,
-            _ => UNKNOWN,
+            "try" | "r#try" => self.out.implicit_call(first, "unwrap"),
+            _ => self.out.call(callee, vec![first]),
         }
     }
 

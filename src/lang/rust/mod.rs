@@ -10,7 +10,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use super::Language;
+use super::{Language, Walk};
 use crate::extract::{Collector, Doc, Grammar, Node, Role};
 use crate::facts::{ExprId, SymbolId, TOP_LEVEL, UNKNOWN};
 use crate::link::Rules;
@@ -25,6 +25,11 @@ pub static RUST: Language = Language {
             (Role::Visibility, "visibility_modifier"),
             // rustfmt adds and removes the braces around a closure's or match arm's only expression.
             (Role::Transparent, "block"),
+            (
+                Role::Separated,
+                "array_expression token_tree token_tree_pattern token_repetition token_repetition_pattern",
+            ),
+            (Role::Tuple, "tuple_type tuple_pattern"),
         ];
         Grammar::new(tree_sitter_rust::LANGUAGE.into(), &roles)
     }),
@@ -32,6 +37,7 @@ pub static RUST: Language = Language {
 };
 
 static RULES: Rules = Rules {
+    traits: true,
     is_project_file: |name| name == "Cargo.toml",
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
 };

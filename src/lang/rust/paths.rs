@@ -4,6 +4,7 @@ use super::modules::{DECLARED, EXPLICIT};
 use super::{Reader, attributes};
 use crate::extract::{Node, children};
 use crate::facts::{Expr, ExprId, Reach, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
 impl Reader<'_> {
@@ -70,7 +71,10 @@ impl Reader<'_> {
     }
 
     pub fn import(&mut self, node: Node) {
-        self.out.import_statement(node);
+        // A `pub use` is a part of what the module offers.
+        if node.child("visibility_modifier").is_none() {
+            self.out.import_statement(node);
+        }
         match node.field("argument") {
             Some(tree) => self.use_tree(tree, None),
             None => {

@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::extract::Node;
 use crate::facts::{ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::lang::starts_upper;
 use crate::model::EdgeKind;
 

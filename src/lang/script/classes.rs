@@ -3,6 +3,7 @@
 use super::{Reader, assigned, bare, doc, is_function, unquoted};
 use crate::extract::{Declaration, Members, Node, children};
 use crate::facts::{Expr, ExprId, Form, Reach, Space, SymbolId, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::model::{EdgeKind, Kind, Visibility};
 
 fn member_name(member: Node) -> Option<Node> {

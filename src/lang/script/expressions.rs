@@ -1,13 +1,19 @@
 //! Expressions: their values, and the references in them.
 
 use super::imports::required;
+use super::statements::has_methods;
 use super::{Reader, bare, is_function, unquoted};
-use crate::extract::{Declaration, Node, children};
+use crate::extract::{Collector, Declaration, Node, children};
 use crate::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::model::{EdgeKind, Kind};
 
-impl Reader<'_> {
-    pub fn visit(&mut self, node: Node) -> ExprId {
+impl Walk for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" | "member_expression" | "shorthand_property_identifier" => {
                 let value = self.path(node);
@@ -27,6 +33,7 @@ impl Reader<'_> {
             "arrow_function" | "function_expression" | "generator_function" | "method_definition" => {
                 self.lambda(node, None)
             }
+            "object" if has_methods(node) => self.anonymous(node),
             "class" => {
                 let class = self.class_symbol(Declaration::new(Kind::Class, node), node);
                 self.out.add(Expr::Symbol(class))
@@ -94,20 +101,9 @@ impl Reader<'_> {
             _ => self.visit_children(node),
         }
     }
+}
 
-    pub fn visit_children(&mut self, node: Node) -> ExprId {
-        node.children().for_each(|child| _ = self.visit(child));
-        UNKNOWN
-    }
-
-    pub fn visit_field(&mut self, node: Node, field: &str) -> ExprId {
-        node.field(field).map_or(UNKNOWN, |child| self.visit(child))
-    }
-
-    fn visit_all(&mut self, node: Node) -> Vec<ExprId> {
-        node.children().map(|child| self.visit(child)).collect()
-    }
-
+impl Reader<'_> {
     /// A value that is stored or returned, so that an object literal's members can be reached.
     pub fn named_value(&mut self, node: Node) -> ExprId {
         match (node.kind(), node.first()) {
@@ -158,13 +154,7 @@ impl Reader<'_> {
         let callee = self.out.apply(named, type_arguments);
         let mut values = Vec::new();
         for argument in children(node.field("arguments")) {
-            let value = match bare(argument) {
-                lambda if is_function(lambda) => {
-                    let call = self.out.partial_call(callee, &values);
-                    self.lambda(lambda, call)
-                }
-                _ => self.visit(argument),
-            };
+            let value = self.argument(argument, callee, &values);
             values.push(value);
         }
         let result = self.out.call(callee, values.clone());
@@ -174,6 +164,20 @@ impl Reader<'_> {
         }
         let options = [result, self.out.instance(callee)];
         self.out.first(&options)
+    }
+
+    fn argument(&mut self, node: Node, callee: ExprId, earlier: &[ExprId]) -> ExprId {
+        match bare(node) {
+            lambda if is_function(lambda) => {
+                let call = self.out.partial_call(callee, earlier);
+                self.lambda(lambda, call)
+            }
+            choice if choice.kind() == "ternary_expression" && choice.children().any(is_function) => {
+                let options = choice.children().map(|part| self.argument(part, callee, earlier)).skip(1).collect();
+                self.out.union(options)
+            }
+            _ => self.visit(node),
+        }
     }
 
     fn assignment(&mut self, node: Node) -> ExprId {

@@ -3,6 +3,7 @@
 use super::{Reader, bare, is_function, unquoted};
 use crate::extract::{Declaration, Node, children, fragment};
 use crate::facts::{ExprId, Reach, Space, SymbolId, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::{Kind, ParamKind};
 use crate::text;
 

@@ -3,6 +3,7 @@
 use super::{Reader, assigned, bare, doc, is_function, unquoted};
 use crate::extract::{Declaration, Members, Node, children};
 use crate::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNOWN, special};
+use crate::lang::Walk;
 use crate::model::{EdgeKind, Kind};
 
 fn kind_of(value: Node) -> Kind {
@@ -82,7 +83,6 @@ impl Reader<'_> {
         if let Some(value) = node.first().filter(|_| node.has_token("=")) {
             return self.export_whole(node, value);
         }
-        self.out.import_statement(node);
         let module = node.field("source").map(|source| self.out.import(unquoted(source)));
         if let (Some(module), None) = (module, node.child("export_clause")) {
             self.out.refer(EdgeKind::Import, module, node);
@@ -167,6 +167,9 @@ impl Reader<'_> {
     pub fn defining_assignment(&mut self, node: Node) -> Option<()> {
         let statement = node.parent().filter(|parent| parent.kind() == "expression_statement")?;
         let (left, value) = (node.field("left")?, node.field("right")?);
+        // `exports = module.exports = value` means what its second half does.
+        let (left, value) =
+            value.field("left").zip(value.field("right")).filter(|_| left.text() == "exports").unwrap_or((left, value));
         let (object, name) = left.field("object").zip(left.field("property"))?;
         if left.text() == "module.exports" {
             self.export_whole(statement, value);

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::Language;
+use super::{Language, Walk};
 use crate::extract::{Collector, Declaration, Doc, Grammar, Node, Role, ScopeId};
 use crate::facts::{ExprId, Reach, SymbolId, TOP_LEVEL, UNKNOWN};
 use crate::link::Rules;
@@ -43,7 +43,9 @@ pub static TSX: Language = Language {
     read,
 };
 
-const ROLES: [(Role, &str); 6] = [
+const ROLES: [(Role, &str); 8] = [
+    (Role::Chain, "union_type"),
+    (Role::Separated, "array array_pattern"),
     (Role::Decorator, "decorator"),
     (Role::Quoted, "string"),
     (Role::Loose, "jsx_text"),
@@ -135,7 +137,13 @@ impl Reader<'_> {
             self.top_level.push((declaration.name.to_owned(), id));
         }
         let visibility = if is_exported { Visibility::Public } else { Visibility::Private };
-        Declaration { outer, visibility, doc: doc(outer), ..declaration }
+        Declaration {
+            outer,
+            visibility,
+            doc: doc(outer),
+            shared: outer.tokens().find(|token| token.text() == "default"),
+            ..declaration
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Reader, assigned, bare, is_function, unquoted};
 use crate::extract::{Declaration, Members, Node, ScopeId, children};
 use crate::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::Kind;
 
 pub fn has_methods(object: Node) -> bool {

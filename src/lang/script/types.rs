@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::extract::{Node, children};
 use crate::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::lang::Walk;
 use crate::model::EdgeKind;
 
 impl Reader<'_> {
