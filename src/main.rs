@@ -16,6 +16,7 @@ mod model;
 mod paths;
 #[cfg(test)]
 mod schemas;
+mod scip;
 mod source;
 mod store;
 mod text;

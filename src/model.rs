@@ -57,6 +57,8 @@ vocabulary! {
         Import,
         /// Defined in a scope around the reference.
         Scope,
+        /// A compiler's SCIP index says so.
+        Compiler,
     }
 
     pub enum FileStatus {
@@ -102,6 +104,7 @@ impl Evidence {
             Self::Receiver => 0.9,
             Self::Import => 0.95,
             Self::Scope => 0.98,
+            Self::Compiler => 0.99,
         }
     }
 }

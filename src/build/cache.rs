@@ -20,7 +20,9 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(store: &Store, at: Option<Ref>) -> Self {
-        let index = at.and_then(|at| Index::open(store, at).ok()).filter(|index| index.manifest.generator == GENERATOR);
+        let index = at
+            .and_then(|at| Index::open(store, Ref { layers: Default::default(), ..at }).ok())
+            .filter(|index| index.manifest.generator == GENERATOR);
         let mut rows = index.as_ref().and_then(|index| index.rows::<FileRow>(Keys::All).ok()).unwrap_or_default();
         // Of the files with equal content, one that was parsed must be the one that is kept.
         rows.sort_by_key(|file| file.language.is_some() && file.status != FileStatus::Skipped);

@@ -3,20 +3,24 @@
 mod cache;
 mod files;
 mod graph;
+mod layers;
 mod ranges;
 mod shards;
+
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::index::Index;
 use crate::link::{Program, Unit};
 use crate::model::{FileStatus, Reason};
 use crate::source::{Entry, Project, Snapshot};
 use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
 use crate::store::tables::FileRow;
 use crate::store::{Ref, Store, Writer};
-use crate::{lang, paths, text};
+use crate::{lang, paths, scip, text};
 use cache::Cache;
 use shards::Shards;
 
@@ -26,6 +30,7 @@ pub struct Request<'a> {
     /// An index to take unchanged files from.
     pub cache: Option<Ref>,
     pub with_sources: bool,
+    pub scip: &'a [PathBuf],
     /// Whether commands that read use this index by default from now on.
     pub make_latest: bool,
 }
@@ -49,6 +54,8 @@ pub struct Report {
     pub bytes_written: u64,
     pub skipped: Vec<Shortfall>,
     pub partial: Vec<Shortfall>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scip: Option<scip::Report>,
     #[serde(skip)]
     pub totals: Totals,
 }
@@ -65,6 +72,7 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
     if snapshot.entries.is_empty() && snapshot.commit.is_none() && snapshot.ignored == 0 {
         return Err(nothing_to_index(project));
     }
+    let documents = layers::load_scip(request.scip, &snapshot)?;
     let writer = Writer::open(store)?;
     let shards = Shards::new(&writer, &cache);
 
@@ -95,12 +103,20 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
     let manifest = Manifest {
         format: FORMAT,
         generator: GENERATOR.into(),
+        base: None,
         has_sources: request.with_sources,
         totals: totals.clone(),
         tables: shards.finish()?,
     };
     let (index, manifest_bytes) = writer.put_manifest(&manifest)?;
-    let at = Ref { index, commit: snapshot.commit.clone(), dirty: snapshot.dirty };
+    let mut at = Ref { index, commit: snapshot.commit.clone(), dirty: snapshot.dirty, layers: Default::default() };
+    let mut scip = None;
+    if !documents.is_empty() {
+        let (layer, report) =
+            layers::write_scip(&Index::open(store, at.clone())?, &snapshot, &writer, request.scip, &documents)?;
+        at.layers.insert(scip::LAYER.into(), layer);
+        scip = Some(report);
+    }
     writer.put_ref(&at, request.make_latest)?;
 
     let with_status = |status| {
@@ -118,6 +134,7 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
         bytes_written: writer.bytes_written(),
         skipped: with_status(FileStatus::Skipped),
         partial: with_status(FileStatus::Partial),
+        scip,
         totals,
     })
 }

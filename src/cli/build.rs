@@ -1,15 +1,16 @@
 //! `sdl build`.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use indicatif::HumanBytes;
 
 use super::progress::Meter;
-use super::{Context, print, print_json};
+use super::{Context, note, print, print_json};
 use crate::build::{Report, Request, build};
 use crate::error::Result;
-use crate::text::{count, tally};
+use crate::text::{count, printable, tally};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// Leave the files' text out of the index
     #[arg(long)]
     no_source: bool,
+    /// Correct the edges from a compiler's SCIP index of the same files; can be repeated
+    #[arg(long, value_name = "FILE")]
+    scip: Vec<PathBuf>,
     /// Print the result as JSON, with every skipped file
     #[arg(long)]
     json: bool,
@@ -34,8 +38,17 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     // A ref that cannot be read is replaced by this build.
     let of_commit = commit.as_ref().and_then(|commit| store.commit_ref(commit).ok().flatten());
     let cache = of_commit.or_else(|| store.latest().ok().flatten()).filter(|_| !arguments.no_reuse);
-    let request = Request { commit: commit.as_deref(), cache, with_sources: !arguments.no_source, make_latest: true };
+    let request = Request {
+        commit: commit.as_deref(),
+        cache,
+        with_sources: !arguments.no_source,
+        scip: &arguments.scip,
+        make_latest: true,
+    };
     let report = build(&project, &store, request, &Meter::new())?;
+    for refusal in report.scip.iter().flat_map(|scip| &scip.refused) {
+        note(&printable(&format!("warning: SCIP is not used for {}: {}", refusal.path, refusal.reason)));
+    }
     if arguments.json {
         return print_json(&report);
     }
@@ -61,6 +74,16 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         lines.extend(
             (!reasons.is_empty()).then(|| format!("  {label}  {}; `sdl dump files` names them", tally(reasons))),
         );
+    }
+    if let Some(scip) = &report.scip {
+        lines.push(format!(
+            "  scip     {} of {} used; edges: {} confirmed, {} added, {} removed",
+            scip.applied,
+            count(scip.documents, "document"),
+            scip.edges_confirmed,
+            scip.edges_added,
+            scip.edges_removed
+        ));
     }
     if report.files_ignored > 0 {
         lines.push(format!("  ignored  {} by .sdlignore or sdl.toml", count(report.files_ignored, "file")));

@@ -117,7 +117,7 @@ impl Sides {
         // Someone who keeps source text out of the store has not asked for it now.
         let with_sources =
             cache.as_ref().and_then(|at| self.store.manifest(&at.index).ok()).is_none_or(|m| m.has_sources);
-        let request = Request { commit: commit.as_deref(), cache, with_sources, make_latest };
+        let request = Request { commit: commit.as_deref(), cache, with_sources, scip: &[], make_latest };
         Index::open(&self.store, build(&self.project, &self.store, request, &Meter::new())?.at)
     }
 }

@@ -139,11 +139,13 @@ impl Collector {
                 .collect();
             let in_extension = self.symbols[self.current.index()].form == Form::Extension;
             let context = if in_extension { self.definition().interface } else { 0 };
+            let adjacent = outer.preceding().take_while(|n| n.role() == Role::Decorator || n.text().starts_with("///"));
+            let adjacent = adjacent.filter(|n| n.role() == Role::Decorator);
             definition = Definition {
                 name: declaration.name.to_owned(),
                 owner: declaration.owner.to_owned(),
                 suffix: std::mem::take(&mut declaration.suffix),
-                start: parts[0].start_position(),
+                start: adjacent.last().unwrap_or(outer).start_position(),
                 end: outer.end_position(),
                 signature: header(node, body, kind.is_variable() || kind == Kind::Type),
                 decorators: decorators.into_iter().map(fragment).collect(),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub use lookup::Wanted;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::manifest::{Manifest, ShardEntry};
 use crate::store::tables::Row;
 use crate::store::{Keys, Ref, Shard, Store};
@@ -17,6 +17,7 @@ use crate::store::{Keys, Ref, Shard, Store};
 pub struct Index {
     pub store: Store,
     pub at: Ref,
+    /// With the tables of its layers in place.
     pub manifest: Manifest,
     /// By hash.
     mapped: Mutex<FxHashMap<String, Arc<Shard>>>,
@@ -24,7 +25,21 @@ pub struct Index {
 
 impl Index {
     pub fn open(store: &Store, at: Ref) -> Result<Self> {
-        Ok(Self { store: store.clone(), manifest: store.manifest(&at.index)?, at, mapped: Mutex::default() })
+        let mut manifest = store.manifest(&at.index)?;
+        if let Some(base) = &manifest.base {
+            return Err(Error::new(format!("{} is a layer, not an index", at.index))
+                .hint(format!("it lies over the index {base}")));
+        }
+        for (name, id) in &at.layers {
+            let layer = store.manifest(id)?;
+            if layer.base.as_ref() != Some(&at.index) {
+                return Err(Error::new(format!("the {name} layer of {} is for another index", at.label()))
+                    .hint("run `sdl build` again"));
+            }
+            manifest.tables.extend(layer.tables);
+            manifest.totals = layer.totals;
+        }
+        Ok(Self { store: store.clone(), manifest, at, mapped: Mutex::default() })
     }
 
     /// The matching rows, sorted by key.

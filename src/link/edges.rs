@@ -120,6 +120,10 @@ impl<'p> Linker<'p> {
 
     fn call(&mut self, site: Site, callee: ExprId, args: Arguments<'p>) {
         let program = self.evaluator.program;
+        let named = match program.facts(args.file).expr(callee) {
+            &Expr::Apply(generic, _) => generic,
+            _ => callee,
+        };
         let is_resolved = match self.evaluator.callee(callee, args) {
             Value::Named(candidates, evidence) => {
                 let (chosen, choice) = self.evaluator.choose(&candidates, args);
@@ -133,17 +137,18 @@ impl<'p> Linker<'p> {
             }
             Value::Class(instance) => {
                 // A variable that holds a class may as well hold a subclass.
-                let names_it = matches!(program.facts(args.file).expr(callee), Expr::Apply(..) | Expr::First(_));
+                let names_it = self.evaluator.family.rules.traits
+                    || matches!(program.facts(args.file).expr(callee), Expr::Apply(..) | Expr::First(_));
                 if let Some(class) = class_of(&instance).filter(|_| names_it) {
                     self.call_symbol(site, class, Evidence::Receiver, args);
                 }
                 true
             }
-            Value::Unknown => self.guess_by_name(site, callee).is_none(),
+            Value::Unknown => self.guess_by_name(site, named).is_none(),
             _ => true,
         };
         if let (false, Expr::Member { name, .. } | Expr::Free { name, .. }) =
-            (is_resolved, program.facts(args.file).expr(callee))
+            (is_resolved, program.facts(args.file).expr(named))
         {
             *self.unresolved.entry(*name).or_default() += 1;
         }

@@ -199,7 +199,12 @@ impl<'p> Evaluator<'p> {
                     candidate.bindings.extend(self.generics(candidate.sym).zip(args.iter().cloned()));
                     candidate
                 };
-                return Value::Named(candidates.iter().map(with_args).collect(), *evidence);
+                let takes_them = |candidate: &&Candidate| self.generics(candidate.sym).count() == args.len();
+                let is_choice = self.family.rules.overloads && candidates.iter().any(|c| takes_them(&c));
+                return Value::Named(
+                    candidates.iter().filter(|c| !is_choice || takes_them(c)).map(with_args).collect(),
+                    *evidence,
+                );
             }
         }
         match self.contents(generic) {

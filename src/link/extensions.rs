@@ -70,7 +70,9 @@ impl Evaluator<'_> {
             }
         }
         fitting.sort_by_key(|(distance, _)| *distance);
-        (!fitting.is_empty()).then(|| Value::Named(fitting.into_iter().map(|(_, c)| c).collect(), Evidence::Receiver))
+        // A type from outside may have a method of this name, which would win.
+        let evidence = if matches!(receiver, Value::Foreign(_)) { Evidence::Union } else { Evidence::Receiver };
+        (!fitting.is_empty()).then(|| Value::Named(fitting.into_iter().map(|(_, c)| c).collect(), evidence))
     }
 
     fn blanket_member(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {

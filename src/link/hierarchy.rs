@@ -41,8 +41,12 @@ impl Evaluator<'_> {
             for ancestor in inherited.iter().filter(|ancestor| class_of(ancestor) != Some(class)) {
                 // A shared ancestor comes after every class that inherits from it.
                 let shared = class_of(ancestor);
-                lineage.retain(|earlier| shared.is_none() || class_of(earlier) != shared);
-                lineage.push(ancestor.substitute(&bindings));
+                let earlier = lineage
+                    .iter()
+                    .position(|earlier| shared.is_some() && class_of(earlier) == shared)
+                    .map(|at| lineage.remove(at));
+                let has_arguments = |value: &Value| matches!(value, Value::Object(object) if !object.args.is_empty());
+                lineage.push(earlier.filter(has_arguments).unwrap_or_else(|| ancestor.substitute(&bindings)));
             }
             lineage.truncate(MAX_LINEAGE);
         }

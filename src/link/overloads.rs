@@ -18,7 +18,7 @@ struct Cost {
     /// Fits that could not be checked.
     guesses: u32,
     distance: u32,
-    /// Whether defaults are needed.
+    /// Whether defaults are needed, and whether type arguments are.
     omitted: u32,
 }
 
@@ -49,7 +49,10 @@ impl<'p> Evaluator<'p> {
         let is_overload = |candidate: &Candidate| program.symbol(candidate.sym).form == Form::Overload;
         let has_signatures = all.iter().any(is_overload);
         // Twins are one definition for several platforms or branches, and the call means each.
-        if !has_signatures && all.iter().all(|other| name_in_file(other) == name_in_file(&all[0])) {
+        let are_twins = all.iter().all(|other| name_in_file(other) == name_in_file(&all[0]));
+        // With overloads, they can also differ in what their ids leave out.
+        let may_differ = self.family.rules.overloads && !self.family.rules.textual_includes && all.len() > 1;
+        if !has_signatures && are_twins && !may_differ {
             return (all.iter().collect(), Evidence::Scope);
         }
         if all.len() > MAX_OVERLOADS {
@@ -86,6 +89,7 @@ impl<'p> Evaluator<'p> {
         let evidence = match best.len() {
             1 if only_one_fits || args_are_known && least.guesses == 0 => Evidence::Scope,
             1 => Evidence::Overload,
+            _ if best.iter().all(|other| name_in_file(other) == name_in_file(best[0])) => Evidence::Overload,
             _ if self.are_alternatives(&best) => Evidence::Union,
             _ => Evidence::Ambiguous,
         };
@@ -105,7 +109,7 @@ impl<'p> Evaluator<'p> {
             return None;
         }
         let is_variadic = symbol.params.iter().any(|param| param.kind == ParamKind::Variadic);
-        let omitted = symbol.params.len().saturating_sub(given.len()).min(1) as u32;
+        let omitted = u32::from(symbol.params.len() > given.len()) + u32::from(!symbol.generics.is_empty());
         let mut total = Cost { variadic: is_variadic, omitted, ..EXACT };
         total.lacking = matching.lacks_some;
         for (position, (arg, slot)) in given.iter().zip(matching.slots).enumerate() {

@@ -151,6 +151,10 @@ impl Snapshot {
         Ok(())
     }
 
+    pub fn find(&self, path: &str) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &self.entries[at])
+    }
+
     /// The bytes of each entry, in order. One call is one git process, so ask in batches.
     pub fn read(&self, entries: &[&Entry]) -> Result<Vec<Vec<u8>>> {
         let in_git = entries.iter().filter(|entry| entry.on_disk.is_none());

@@ -20,10 +20,13 @@ pub struct Manifest {
     pub format: u32,
     /// The version of sdl that wrote the index.
     pub generator: String,
+    /// Only in a layer: the id of the index beneath. The layer's tables and totals replace that index's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// Whether the `sources` table holds the files' text.
     pub has_sources: bool,
     pub totals: Totals,
-    /// Table name to its shards. Every table has at least one, if only an empty one.
+    /// Table name to its shards. In an index, every table has at least one, if only an empty one.
     pub tables: BTreeMap<String, Vec<ShardEntry>>,
 }
 

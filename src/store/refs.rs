@@ -1,5 +1,6 @@
 //! Refs tie a commit, or "the latest build", to an index. They are the only files that change.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,9 @@ pub struct Ref {
     pub commit: Option<String>,
     /// Whether the index holds uncommitted edits on top of `commit`.
     pub dirty: bool,
+    /// By name, the ids of the layers over the index.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub layers: BTreeMap<String, String>,
 }
 
 impl Ref {
@@ -77,7 +81,7 @@ impl Store {
             .chain(commits.iter().map(|commit| self.commit_ref(commit)))
             .filter_map(|found| found.ok().flatten())
             .find(|found| found.index == index)
-            .unwrap_or_else(|| Ref { index: index.to_owned(), commit: None, dirty: false })
+            .unwrap_or_else(|| Ref { index: index.to_owned(), commit: None, dirty: false, layers: BTreeMap::new() })
     }
 }
 
@@ -98,7 +102,8 @@ fn read_ref(path: &Path) -> Result<Option<Ref>> {
         Err(cause) => return Err(damaged(path, cause)),
     };
     let found: Ref = serde_json::from_slice(&bytes).map_err(|cause| damaged(path, cause))?;
-    if !is_hash(&found.index) || !found.commit.as_deref().is_none_or(is_hex) {
+    if !found.layers.values().chain([&found.index]).all(|id| is_hash(id)) || !found.commit.as_deref().is_none_or(is_hex)
+    {
         return Err(damaged(path, "it does not hold an index id"));
     }
     Ok(Some(found))

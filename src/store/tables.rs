@@ -110,7 +110,7 @@ tables! {
         name: String,
         /// A struct or record is a `class`, and a trait an `interface`.
         kind: Kind,
-        /// From 1, including decorators and attributes but not comments.
+        /// From 1. It includes decorators and attributes, back to the first plain comment among them.
         start_line: u32,
         /// In UTF-8 bytes, from 0.
         start_column: u32,

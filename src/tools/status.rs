@@ -47,6 +47,7 @@ fn run(index: &Index, _: Map<String, Value>) -> Result<Reply> {
         "languages": totals.languages,
         "skipped": totals.skipped,
         "partial": totals.partial,
+        "layers": index.at.layers,
         "hasSources": manifest.has_sources,
         "generator": manifest.generator,
     });

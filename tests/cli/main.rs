@@ -7,3 +7,4 @@ mod errors;
 mod inputs;
 mod reproducible;
 mod sandbox;
+mod scip;

@@ -49,11 +49,14 @@ const OTHER_KEYWORDS: [&str; 22] = [
     "override",
 ];
 
+const MAX_ARGUMENT_TOKENS: usize = 64;
+
 #[derive(Clone, Copy, Default)]
 struct Token<'s> {
     text: &'s str,
     start: usize,
     starts_line: bool,
+    is_in_margin: bool,
 }
 
 impl Token<'_> {
@@ -117,7 +120,12 @@ fn scan(source: &str) -> (Vec<Token<'_>>, Vec<Range<usize>>) {
         };
         in_directive |= starts_line && byte == b'#';
         if !in_directive {
-            tokens.push(Token { text: &source[start..at], start, starts_line });
+            tokens.push(Token {
+                text: &source[start..at],
+                start,
+                starts_line,
+                is_in_margin: source[..start].ends_with('\n'),
+            });
         }
         starts_line = false;
     }
@@ -144,6 +152,74 @@ fn is_attribute(before: Token, word: Token, [next, second]: [Token; 2]) -> bool 
     }
 }
 
+/// What the tokens so far say about the next one.
+#[derive(Default)]
+struct Place<'s> {
+    /// The last token, then the one before it.
+    before: [Token<'s>; 2],
+    /// The name before the last outermost bracket.
+    declared: Token<'s>,
+    brackets: usize,
+    /// How many braces deep in a function's body.
+    in_body: usize,
+}
+
+impl<'s> Place<'s> {
+    fn pass(&mut self, token: Token<'s>) {
+        let ends_header = matches!(self.before[0].text, ")" | "const" | "override" | "noexcept" | "=");
+        match token.text {
+            "(" => {
+                self.declared = if self.brackets == 0 { self.before[0] } else { self.declared };
+                self.brackets += 1;
+            }
+            ")" => self.brackets = self.brackets.saturating_sub(1),
+            "{" if self.in_body > 0 || ends_header => self.in_body += 1,
+            // The branches of an `#if` can leave braces unpaired, but few bodies have one in the margin.
+            "}" => self.in_body = if token.is_in_margin { 0 } else { self.in_body.saturating_sub(1) },
+            _ => {}
+        }
+        self.before = [token, self.before[0]];
+    }
+
+    /// How many of `tokens` are an attribute and its arguments.
+    fn attribute_length(&self, tokens: &[Token]) -> usize {
+        let token = |at: usize| tokens.get(at).copied().unwrap_or_default();
+        let [last, second_last] = self.before;
+        let follows_function = matches!(last.text, ")" | "const" | "override")
+            && self.declared.is_name()
+            && !self.declared.looks_like_macro();
+        let follows_variable = last.is_name()
+            && (second_last.is_name() || TYPES.contains(&second_last.text) || matches!(second_last.text, "*" | ">"));
+        if self.in_body == 0
+            && self.brackets == 0
+            && tokens[0].text.contains('_')
+            && (follows_function || follows_variable)
+        {
+            let mut depth = 0;
+            let is_closed = |token: &Token| {
+                depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+                depth == 0
+            };
+            let arguments = if token(1).text == "(" {
+                tokens[1..].iter().take(MAX_ARGUMENT_TOKENS).position(is_closed)
+            } else {
+                None
+            };
+            let length = arguments.map_or(1, |last| last + 2);
+            let ends =
+                matches!(token(length).text, ";" | "=" | "{" | ":" | "override") || token(length).looks_like_macro();
+            // `struct Tag MAX_SIZE = …` declares the word itself.
+            if ends
+                && (follows_function && (last.text != "const" || second_last.text == ")")
+                    || follows_variable && !last.looks_like_macro() && (length > 1 || tokens[0].text.starts_with("__")))
+            {
+                return length;
+            }
+        }
+        usize::from(is_attribute(last, tokens[0], [token(1), token(2)]))
+    }
+}
+
 pub fn mask(source: &str) -> Masked<'_> {
     let (tokens, comments) = scan(source);
     let (mut text, mut hidden_words) = (Cow::from(source.as_bytes()), Vec::<(usize, Range<usize>)>::new());
@@ -163,17 +239,19 @@ pub fn mask(source: &str) -> Masked<'_> {
             text.to_mut()[at..at + line.find(['{', '}']).unwrap_or(0) + 1].fill(b' ');
         }
     }
-    let (mut before, mut pending) = (Token::default(), 0);
-    for (at, &token) in tokens.iter().enumerate() {
-        let after = |steps| tokens.get(at + steps).copied().unwrap_or_default();
-        if token.looks_like_macro() && is_attribute(before, token, [after(1), after(2)]) {
-            let word = token.start..token.start + token.text.len();
+    let (mut place, mut pending, mut at) = (Place::default(), 0, 0);
+    while let Some(&token) = tokens.get(at) {
+        let length = if token.looks_like_macro() { place.attribute_length(&tokens[at..]) } else { 0 };
+        if let Some(last) = tokens[at..at + length].last() {
+            let word = token.start..last.start + last.text.len();
             text.to_mut()[word.clone()].fill(b' ');
             hidden_words.push((source.len(), word));
         } else {
             hidden_words[pending..].iter_mut().for_each(|(next, _)| *next = token.start);
-            (before, pending) = (token, hidden_words.len());
+            pending = hidden_words.len();
+            place.pass(token);
         }
+        at += length.max(1);
     }
     Masked { text, hidden_words }
 }
@@ -206,6 +284,11 @@ mod tests {
             ["MY_API", "__init", "__user"]
         );
         assert_eq!(hidden("class EXPORT Canvas : Base { void f() const NOTHROW {} };"), ["EXPORT", "NOTHROW"]);
+        assert_eq!(
+            hidden("void lock() TAKES_LOCK(mu) {} int n GUARDED_BY(mu); int m __read_mostly;"),
+            ["TAKES_LOCK(mu)", "GUARDED_BY(mu)", "__read_mostly"]
+        );
+        assert_eq!(hidden("void f() { if (a) LOG_ERROR(b); } RUN_ALL(a)\nRUN_ONE(b);"), [""; 0]);
         let plain =
             "static DWORD f(const MY_TYPE *p, struct TAG t) { MY_TYPE x = (int) LIMIT; return SIZE * x * MAX * y; }";
         assert_eq!(hidden(plain), [""; 0]);

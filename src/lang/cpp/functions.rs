@@ -66,6 +66,7 @@ impl Reader<'_> {
         let declarator = node.field("declarator");
         let name = declarator.and_then(|declarator| layers(declarator).last());
         match (declarator.and_then(function_layer), name) {
+            _ if node.child("delete_method_clause").is_some() => {}
             (Some(function), Some(name)) if self.out.namespace().is_some() => self.function(node, function, name, None),
             _ => _ = self.scoped(|this| this.visit_field(node, "body")),
         }

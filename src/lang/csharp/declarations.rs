@@ -86,7 +86,7 @@ impl Reader<'_> {
         if let Some(arguments) = passed {
             let base = self.this("base");
             let constructor = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
-            self.call((constructor, constructor), Some(arguments), arguments);
+            self.call(constructor, Some(arguments), arguments);
         }
         self.visit_field(node, "body");
         self.class = outer;

@@ -67,13 +67,13 @@ impl Walk for Reader<'_> {
             }
             "invocation_expression" => {
                 let Some(function) = node.field("function") else { return UNKNOWN };
-                let callee = self.path(function, Space::CALL);
+                let callee = self.path(function, Space::CALL).1;
                 self.call(callee, node.field("arguments"), function.field("name").unwrap_or(function))
             }
             "constructor_initializer" => {
                 let base = self.this(if node.has_token("base") { "base" } else { "this" });
                 let constructor = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
-                self.call((constructor, constructor), node.child("argument_list"), node)
+                self.call(constructor, node.child("argument_list"), node)
             }
             "object_creation_expression" => node.field("type").map_or(UNKNOWN, |class| self.construct(class, node)),
             "conditional_access_expression" => {
@@ -157,32 +157,30 @@ impl Reader<'_> {
         }
     }
 
-    /// `callee` is without its type arguments and with them.
-    pub fn call(&mut self, callee: (ExprId, ExprId), list: Option<Node>, name: Node) -> ExprId {
+    pub fn call(&mut self, callee: ExprId, list: Option<Node>, name: Node) -> ExprId {
         let mut values = Vec::new();
         for argument in children(list) {
             let label = argument.text_of("name");
             let value = match argument.tokens().filter(|part| !part.kind().ends_with("comment")).last() {
                 Some(lambda) if lambda.kind() == "lambda_expression" => {
-                    let call = self.out.labelled_call(callee.1, &values, label);
+                    let call = self.out.labelled_call(callee, &values, label);
                     self.scoped(|this| this.lambda(lambda, call))
                 }
                 value => self.visit_optional(value),
             };
             values.push(self.out.labelled(label, value));
         }
-        self.out.refer_call(callee.0, values.clone(), name);
-        self.out.call(callee.1, values)
+        self.out.refer_call(callee, values, name)
     }
 
     pub fn construct(&mut self, class: Node, node: Node) -> ExprId {
-        let callee = self.path(class, Space::TYPE);
+        let callee = self.path(class, Space::TYPE).1;
         self.call(callee, node.child("argument_list"), class);
         for entry in children(node.child("initializer_expression")) {
             // The left side names a member of the new object, and nothing in scope.
             self.visit(entry.field("right").filter(|_| entry.kind() == "assignment_expression").unwrap_or(entry));
         }
-        self.out.instance(callee.1)
+        self.out.instance(callee)
     }
 
     fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {

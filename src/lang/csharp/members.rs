@@ -1,6 +1,6 @@
 //! Methods, properties, fields and local variables.
 
-use super::types::erased;
+use super::types::{erased, with_arity};
 use super::{Reader, declaration, has_modifier};
 use crate::extract::{Declaration, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
@@ -45,7 +45,7 @@ impl Reader<'_> {
             name: &name,
             form: if is_static { Form::Static } else { Form::Plain },
             visibility: if is_explicit { Visibility::Public } else { plain.visibility },
-            suffix: format!("({})", types.join(",")),
+            suffix: format!("{}({})", with_arity("", node.child("type_parameter_list")), types.join(",")),
             ..plain
         });
         self.attributes(node);

@@ -110,7 +110,7 @@ impl Reader<'_> {
         for specifier in specifiers() {
             match (specifier.kind(), specifier.first()) {
                 ("constructor_invocation", Some(name)) => {
-                    let base = self.class_named(name);
+                    let base = self.class_named(name).1;
                     self.call(base, specifier, name);
                 }
                 ("explicit_delegation", _) => _ = self.visit_optional(specifier.children().last()),

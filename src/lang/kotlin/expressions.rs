@@ -34,7 +34,7 @@ impl Walk for Reader<'_> {
             "constructor_delegation_call" => {
                 let base = if node.has_token("super") { self.out.add(Expr::Super(self.class)) } else { self.this };
                 let constructor = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
-                self.call((constructor, constructor), node, node)
+                self.call(constructor, node, node)
             }
             "infix_expression" => {
                 let [left, name, right] = node.children().collect::<Vec<_>>()[..] else {
@@ -161,15 +161,15 @@ impl Reader<'_> {
         let named = self.path(function, Space::CALL);
         let applied = self.applied(named, inner.unwrap_or(suffix));
         let name = function.child("navigation_suffix").unwrap_or(function);
-        self.call_with((named, applied), inner.unwrap_or(suffix), suffix.child("annotated_lambda"), name)
+        self.call_with(applied, inner.unwrap_or(suffix), suffix.child("annotated_lambda"), name)
     }
 
-    /// `callee` is without its type arguments and with them, and `node` holds the arguments.
-    pub fn call(&mut self, callee: (ExprId, ExprId), node: Node, name: Node) -> ExprId {
+    /// `node` holds the arguments.
+    pub fn call(&mut self, callee: ExprId, node: Node, name: Node) -> ExprId {
         self.call_with(callee, node, None, name)
     }
 
-    fn call_with(&mut self, callee: (ExprId, ExprId), node: Node, trailing: Option<Node>, name: Node) -> ExprId {
+    fn call_with(&mut self, callee: ExprId, node: Node, trailing: Option<Node>, name: Node) -> ExprId {
         let mut values = Vec::new();
         for argument in children(node.child("value_arguments")).chain(trailing) {
             let label = match argument.first() {
@@ -179,7 +179,7 @@ impl Reader<'_> {
             };
             let value = match argument.children().last() {
                 Some(lambda) if lambda.kind() == "lambda_literal" => {
-                    let call = self.out.labelled_call(callee.1, &values, label);
+                    let call = self.out.labelled_call(callee, &values, label);
                     self.lambda(lambda, call)
                 }
                 Some(spread) if spread.kind() == "spread_expression" => {
@@ -190,7 +190,6 @@ impl Reader<'_> {
             };
             values.push(self.out.labelled(label, value));
         }
-        self.out.refer_call(callee.0, values.clone(), name);
-        self.out.call(callee.1, values)
+        self.out.refer_call(callee, values, name)
     }
 }

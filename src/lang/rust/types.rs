@@ -77,7 +77,10 @@ impl Reader<'_> {
         for param in children(item.field("type_parameters")).filter(|param| param.kind() == "type_parameter") {
             let name = param.text_of("name");
             let own: Vec<Node> = predicates.extract_if(.., |predicate| predicate.text_of("left") == name).collect();
-            let bounds = own.into_iter().chain([param]).map(|node| self.annotation_of(node, "bounds")).collect();
+            let mut bounds: Vec<ExprId> =
+                own.into_iter().chain([param]).map(|node| self.annotation_of(node, "bounds")).collect();
+            // Where an alias's argument is left out, its default is what the value is.
+            bounds.extend((item.kind() == "type_item").then(|| self.annotation_of(param, "default_type")));
             let bound = self.out.union(bounds);
             self.out.type_param(name, bound, Some(param));
         }

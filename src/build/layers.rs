@@ -1,0 +1,69 @@
+//! Writes what needs more than the tree, as layers over an index.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::ranges;
+use crate::error::Result;
+use crate::index::Index;
+use crate::model::{DEFAULT_MIN_CONFIDENCE, FileStatus};
+use crate::source::{Entry, Snapshot};
+use crate::store::manifest::{FORMAT, GENERATOR, Manifest, ShardEntry, Totals};
+use crate::store::tables::{FileRow, ReverseEdgeRow, Row};
+use crate::store::{Keys, Writer};
+use crate::{scip, text};
+
+/// Reads the SCIP files, so that a bad one is refused before the work of a build.
+pub fn load_scip(files: &[PathBuf], snapshot: &Snapshot) -> Result<Vec<scip::Document>> {
+    let loaded = files.iter().map(|file| scip::load(file, |path| snapshot.find(path).is_some()));
+    Ok(loaded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// Gives the layer's id.
+pub fn write_scip(
+    index: &Index,
+    snapshot: &Snapshot,
+    writer: &Writer,
+    files: &[PathBuf],
+    documents: &[scip::Document],
+) -> Result<(String, scip::Report)> {
+    let mut paths: Vec<&str> = documents.iter().map(|document| document.path.as_str()).collect();
+    paths.sort_unstable();
+    let rows = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
+    let parsed = rows.iter().filter(|file| matches!(file.status, FileStatus::Parsed | FileStatus::Partial));
+    let entries: Vec<&Entry> = parsed.filter_map(|file| snapshot.find(&file.path)).collect();
+    let texts =
+        entries.iter().zip(snapshot.read(&entries)?).map(|(entry, bytes)| (entry.path.clone(), text::decode(&bytes)));
+    let scip::Corrected { edges, unresolved, report } = scip::correct(index, files, documents, &texts.collect())?;
+
+    let default_edges = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).count();
+    let totals = Totals {
+        edges: default_edges,
+        candidate_edges: edges.len() - default_edges,
+        unresolved_calls: unresolved.iter().map(|row| row.calls as usize).sum(),
+        ..index.manifest.totals.clone()
+    };
+    let reverse = edges.iter().map(|e| ReverseEdgeRow {
+        dst: e.dst.clone(),
+        src: e.src.clone(),
+        kind: e.kind,
+        confidence: e.confidence,
+    });
+    let tables = [table(writer, reverse.collect())?, table(writer, edges)?, table(writer, unresolved)?];
+    let manifest = Manifest {
+        format: FORMAT,
+        generator: GENERATOR.into(),
+        base: Some(index.at.index.clone()),
+        has_sources: false,
+        totals,
+        tables: tables.into(),
+    };
+    Ok((writer.put_manifest(&manifest)?.0, report))
+}
+
+fn table<R: Row + Clone + Sync>(writer: &Writer, mut rows: Vec<R>) -> Result<(String, Vec<ShardEntry>)> {
+    rows.sort_by(|a, b| a.key().cmp(b.key()));
+    let ranges = ranges::of_keys(rows.iter().map(Row::key)).into_par_iter();
+    Ok((R::TABLE.into(), ranges.map(|range| writer.put_shard(rows[range].to_vec(), "")).collect::<Result<_>>()?))
+}

@@ -1,0 +1,7 @@
+export class Oven {
+  heat(what: string) {}
+}
+
+export class Tray {
+  heat(what: string) {}
+}
