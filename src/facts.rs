@@ -126,6 +126,11 @@ pub enum Expr {
     Union(Box<[ExprId]>),
     /// The first of these whose value is known.
     First(Box<[ExprId]>),
+    /// `tested` if that is an instance of a known class, or else `declared`.
+    Narrowed {
+        declared: ExprId,
+        tested: ExprId,
+    },
     Tuple(Box<[ExprId]>),
     /// A lambda, or a value of a function type.
     Function {
@@ -163,7 +168,9 @@ impl Expr {
             Self::Call { callee: one, args: many }
             | Self::Apply(one, many)
             | Self::Function { params: many, returns: one } => (Some(one), many),
-            Self::WithReceiver { function, receiver } => (Some(function), std::slice::from_mut(receiver)),
+            Self::WithReceiver { function: one, receiver: other } | Self::Narrowed { declared: one, tested: other } => {
+                (Some(one), std::slice::from_mut(other))
+            }
             Self::Union(many) | Self::First(many) | Self::Tuple(many) => (None, many),
             _ => return,
         };

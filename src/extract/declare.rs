@@ -258,6 +258,8 @@ impl Collector {
     /// Makes the members of `receiver` visible to bare names inside the open symbol.
     pub fn receives(&mut self, receiver: ExprId) {
         self.symbols[self.current.index()].receiver = receiver;
+        // The receiver's own type was named in the block outside, where it is not in force.
+        self.enter();
         self.leave_names_to_linker();
     }
 

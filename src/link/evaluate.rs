@@ -155,6 +155,10 @@ impl<'p> Evaluator<'p> {
                 let mut values = options.iter().map(|&option| self.value(file, option));
                 values.find(Value::is_known).unwrap_or(Value::Unknown)
             }
+            &Expr::Narrowed { declared, tested } => match self.value(file, tested) {
+                narrowed @ Value::Object(_) => narrowed,
+                _ => self.value(file, declared),
+            },
             Expr::Tuple(items) => Value::Tuple(self.values(file, items).into()),
             Expr::Function { params, returns } => {
                 let (params, returns) = (self.values(file, params), self.value(file, *returns));

@@ -28,6 +28,10 @@ impl Evaluator<'_> {
             if let Value::Object(object) = of {
                 bindings.extend(self.bindings(object));
             }
+            // `Box::new(value)` leaves the type argument to be inferred.
+            bindings.retain(
+                |(name, value)| !matches!(value, Value::Param(open) if open.name == *name && !open.bound.is_known()),
+            );
             let is_inherent = self.family.rules.overloads || self.program.symbol(extension).bases.is_empty();
             match self.bind(found, extension, bindings, receiver) {
                 Value::Named(more, _) if is_inherent => inherent.extend(more.iter().cloned()),

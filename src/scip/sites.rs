@@ -96,7 +96,9 @@ pub fn find<'a>(
                 }
                 _ => Target::Unclear,
             };
-            let site = Site { within, word: reference.word, target, is_call: is_call(reference, path) };
+            // A method of an object literal counts as a use of the method that it implements.
+            let declares = within.name == reference.word && within.start_line == reference.occurrence.line as u32 + 1;
+            let site = Site { within, word: reference.word, target, is_call: is_call(reference, path) && !declares };
             sites.entry((path, reference.occurrence.line as u32 + 1)).or_default().push(site);
         }
     }

@@ -13,10 +13,12 @@ impl Reader<'_> {
     pub fn macro_definition(&mut self, node: Node) {
         let name = node.text_of("name");
         let value = self.out.define_symbol(name, Space::MACRO, self.out.next_symbol(), Reach::Both);
-        if self.out.in_module() && self.modules.len() > 1 {
+        let is_marked = |item: Node, mark: &str| attributes(item).any(|attribute| attribute.text().starts_with(mark));
+        let is_exported = is_marked(node, "macro_export");
+        let module = node.parent().and_then(Node::parent).filter(|module| module.kind() == "mod_item");
+        if module.is_some_and(|module| is_exported || is_marked(module, "macro_use")) {
             self.out.add_member(TOP_LEVEL, name, Space::MACRO, value, Reach::Both);
         }
-        let is_exported = attributes(node).any(|attribute| attribute.text().starts_with("macro_export"));
         let open = self.out.open(Declaration {
             visibility: if is_exported { Visibility::Public } else { Visibility::Internal },
             ..self.declaration(Kind::Macro, node)
@@ -53,7 +55,7 @@ impl Reader<'_> {
     fn macro_arguments(&mut self, tokens: Node) -> Option<ExprId> {
         tokens
             .descendants()
-            .find(|token| token.kind() == "identifier")
+            .find(|token| matches!(token.kind(), "identifier" | "self"))
             .filter(|_| self.macro_depth < MAX_MACRO_DEPTH)?;
         let inside = tokens.source_between(tokens.start() + 1, tokens.end() - 1);
         let starts_item = |word| tokens.has_token(word);

@@ -38,9 +38,13 @@ impl Walk for Reader<'_> {
                 let class = self.class_symbol(Declaration::new(Kind::Class, node), node);
                 self.out.add(Expr::Symbol(class))
             }
-            "parenthesized_expression" | "non_null_expression" | "sequence_expression" => {
-                self.visit_all(node).pop().unwrap_or(UNKNOWN)
+            "parenthesized_expression" => {
+                let is_cast = node.preceding().next().is_some_and(|before| before.kind() == "comment");
+                let options =
+                    [if is_cast { self.documented(node, "@type", "") } else { UNKNOWN }, self.visit_last(node)];
+                if is_cast { self.out.first(&options) } else { options[1] }
             }
+            "non_null_expression" | "sequence_expression" => self.visit_last(node),
             "await_expression" => {
                 let value = self.visit_all(node).pop().unwrap_or(UNKNOWN);
                 let options = [self.out.implicit_call(value, "_result"), value];
@@ -75,24 +79,17 @@ impl Walk for Reader<'_> {
                 let (Some(test), Some(then)) = (node.field("condition"), node.field("consequence")) else {
                     return self.visit_children(node);
                 };
-                self.visit(test);
-                let options = vec![self.visit_where(test, then), self.visit_field(node, "alternative")];
+                let options = vec![self.visit_where(test, Some(then)), self.visit_field(node, "alternative")];
                 self.out.union(options)
             }
-            "binary_expression" => {
-                let left = self.visit_field(node, "left");
-                match (node.text_of("operator"), node.field("left").zip(node.field("right"))) {
-                    ("&&", Some((test, right))) => self.visit_where(test, right),
-                    ("||" | "??", _) => {
-                        let options = vec![left, self.visit_field(node, "right")];
-                        self.out.union(options)
-                    }
-                    _ => {
-                        self.visit_field(node, "right");
-                        UNKNOWN
-                    }
+            "binary_expression" => match (node.text_of("operator"), node.field("left").zip(node.field("right"))) {
+                ("&&", Some((test, right))) => self.visit_where(test, Some(right)),
+                ("||" | "??", _) => {
+                    let options = self.visit_all(node);
+                    self.out.union(options)
                 }
-            }
+                _ => self.visit_children(node),
+            },
             "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
             "jsx_opening_element" | "jsx_self_closing_element" => self.tag(node),
             "jsx_closing_element" => UNKNOWN,
@@ -184,7 +181,8 @@ impl Reader<'_> {
         if node.kind() == "assignment_expression" && self.defining_assignment(node).is_some() {
             return UNKNOWN;
         }
-        let value = self.visit_field(node, "right");
+        let options = [self.documented(node, "@type", ""), self.visit_field(node, "right")];
+        let value = self.out.first(&options);
         let Some(left) = node.field("left") else { return value };
         self.visit(left);
         if let Some(class) = self.class.filter(|_| left.text_of("object") == "this") {

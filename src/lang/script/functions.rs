@@ -52,7 +52,8 @@ impl Reader<'_> {
         self.type_parameters(function, matches!(context, Context::Symbol));
         let mut params = Vec::new();
         for param in function.field("parameter").into_iter().chain(children(function.field("parameters"))) {
-            params.extend(self.parameter(param, params.len(), context));
+            let documented = self.documented(function, "@param", param.first().unwrap_or(param).text());
+            params.extend(self.parameter(param, params.len(), context, documented));
         }
         let declared = function.field("return_type").or(function.field("type")).map(|t| self.annotation(t));
         self.out.begin_returns();
@@ -69,10 +70,11 @@ impl Reader<'_> {
             inferred = self.out.library("Promise", vec![inferred]);
         }
         self.function_scope = around;
-        (params, declared.unwrap_or(inferred))
+        let options = [self.documented(function, "@return", ""), inferred];
+        (params, declared.unwrap_or_else(|| self.out.first(&options)))
     }
 
-    fn parameter(&mut self, param: Node, position: usize, context: Context) -> Option<ExprId> {
+    fn parameter(&mut self, param: Node, position: usize, context: Context, documented: ExprId) -> Option<ExprId> {
         let pattern = param.field("pattern").or(param.field("left")).unwrap_or(param);
         let default = param.field("value").or(param.field("right"));
         let annotation = param.field("type").and_then(Node::first);
@@ -80,6 +82,7 @@ impl Reader<'_> {
         let initial = default.map_or(UNKNOWN, |default| self.visit(default));
         let value = match (annotation, context) {
             (Some(annotation), _) => self.annotation(annotation),
+            _ if documented != UNKNOWN => documented,
             (None, Context::Lambda(call @ Some(_))) => self.out.callback_param(call, position),
             (None, _) => initial,
         };

@@ -4,6 +4,8 @@ mod classes;
 mod expressions;
 mod functions;
 mod imports;
+mod jsdoc;
+mod mask;
 mod modules;
 mod project;
 mod statements;
@@ -31,7 +33,9 @@ pub static TYPESCRIPT: Language = Language {
     name: "typescript",
     extensions: &["ts", "mts", "cts"],
     rules: &RULES,
-    grammar: LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &ROLES)),
+    grammar: LazyLock::new(|| {
+        Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &ROLES).with_mask(mask::mask)
+    }),
     read,
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Reader, assigned, bare, is_function, unquoted};
 use crate::extract::{Declaration, Members, Node, ScopeId, children};
-use crate::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::facts::{Expr, ExprId, Form, Space, UNKNOWN};
 use crate::lang::Walk;
 use crate::model::Kind;
 
@@ -101,27 +101,40 @@ impl Reader<'_> {
 
     fn branch(&mut self, node: Node) {
         let Some(test) = node.field("condition") else { return };
-        self.visit(test);
-        node.field("consequence").map(|then| self.visit_where(test, then));
+        self.visit_where(test, node.field("consequence"));
         self.visit_field(node, "alternative");
     }
 
-    /// Reads code that runs only if `test` holds.
-    pub fn visit_where(&mut self, test: Node, node: Node) -> ExprId {
-        let test = bare(test);
-        let tests = [Some(test), test.field("left"), test.field("right")].into_iter().flatten();
-        let is_conjunction = test.text_of("operator") == "&&";
-        let mut tests = tests.take(if is_conjunction { 3 } else { 1 }).map(bare);
-        let narrowing = tests.find(|test| test.text_of("operator") == "instanceof");
-        let Some((name, class)) = narrowing.and_then(|test| test.field("left").zip(test.field("right"))) else {
-            return self.visit(node);
+    /// Reads `test`, then `node`, which runs only if the test holds.
+    pub fn visit_where(&mut self, test: Node, node: Option<Node>) -> ExprId {
+        self.scoped(|this| {
+            this.narrow(bare(test));
+            this.visit_optional(node)
+        })
+    }
+
+    /// Reads a test, and gives variables the types that it shows them to have.
+    fn narrow(&mut self, test: Node) {
+        if test.text_of("operator") == "&&" {
+            return test.children().for_each(|part| self.narrow(bare(part)));
+        }
+        let result = self.visit(test);
+        let (name, value) = match (test.text_of("operator"), test.field("right")) {
+            ("instanceof", Some(class)) => {
+                let class = self.path(class);
+                (test.field("left"), self.out.instance(class))
+            }
+            _ => (test.field("arguments").and_then(Node::first), self.out.implicit_call(result, "_tested")),
         };
-        let class = self.path(class);
-        let (instance, outer) = (self.out.instance(class), self.out.enter());
-        self.out.bind(name.text(), Space::TERM, instance);
-        let value = self.visit(node);
-        self.out.leave(outer);
-        value
+        if let Some(name) = name.filter(|name| name.kind() == "identifier" && self.out.local(name.text()).is_some()) {
+            let declared = self.out.lookup(name.text(), Space::TERM);
+            let value = if test.kind() == "call_expression" {
+                self.out.add(Expr::Narrowed { declared, tested: value })
+            } else {
+                value
+            };
+            self.out.bind(name.text(), Space::TERM, value);
+        }
     }
 
     fn declarator(&mut self, declarator: Node, statement: Node) {
@@ -140,7 +153,9 @@ impl Reader<'_> {
         };
         let is_named_object = inner.is_some_and(|object| object.kind() == "object" && has_methods(object));
         if name.kind() != "identifier" || kind.is_variable() && !self.out.in_module() && !is_named_object {
-            let initial = value.map_or(UNKNOWN, |value| self.named_value(value));
+            let options =
+                [self.documented(statement, "@type", ""), value.map_or(UNKNOWN, |value| self.named_value(value))];
+            let initial = self.out.first(&options);
             let declared = annotation.map_or(initial, |annotation| self.annotation(annotation));
             let scope = if statement.kind() == "variable_declaration" { self.function_scope } else { self.out.scope() };
             return self.bind_pattern(name, declared, scope);

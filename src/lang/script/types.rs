@@ -25,6 +25,11 @@ impl Reader<'_> {
             "predefined_type" => self.out.library(node.text(), Vec::new()),
             "literal_type" => node.first().map_or(UNKNOWN, |literal| self.visit(literal)),
             "this_type" => self.this,
+            "type_predicate_annotation" | "type_predicate" => {
+                let tested =
+                    node.descendants().find(|part| part.field_name() == "type").map_or(UNKNOWN, |t| self.annotation(t));
+                self.out.library("Guard", vec![tested])
+            }
             "array_type" => {
                 let item = self.annotations(Some(node));
                 self.out.library("Array", item)
