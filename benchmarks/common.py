@@ -17,3 +17,9 @@ def run(folder: Path, *command: str | Path, given: str = "") -> str:
 
 def sdl(corpus: Path, store: Path, *arguments: str) -> str:
     return run(corpus, SDL, "--store", store, *arguments)
+
+
+def clone(corpus: Path, folder: Path) -> tuple[Path, Path]:
+    """A copy of the corpus that may be edited, and a place for its store."""
+    run(folder, "git", "clone", "--quiet", corpus.resolve(), "tree")
+    return folder / "tree", folder / "store"

@@ -131,6 +131,8 @@ pub enum Expr {
         declared: ExprId,
         tested: ExprId,
     },
+    /// The first of these that is a function of the repository.
+    FirstFunction(Box<[ExprId]>),
     Tuple(Box<[ExprId]>),
     /// A lambda, or a value of a function type.
     Function {
@@ -171,7 +173,7 @@ impl Expr {
             Self::WithReceiver { function: one, receiver: other } | Self::Narrowed { declared: one, tested: other } => {
                 (Some(one), std::slice::from_mut(other))
             }
-            Self::Union(many) | Self::First(many) | Self::Tuple(many) => (None, many),
+            Self::Union(many) | Self::First(many) | Self::FirstFunction(many) | Self::Tuple(many) => (None, many),
             _ => return,
         };
         one.into_iter().chain(many).for_each(|operand| *operand = map(*operand));

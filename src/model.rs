@@ -123,3 +123,9 @@ pub struct Param {
 pub fn symbol_id(path: &str, key: &str) -> String {
     [path, ":", key].concat()
 }
+
+/// The path and the key of an id. The path ends at the first colon after its extension's dot.
+pub fn split_id(id: &str) -> (&str, &str) {
+    let colon = id.match_indices(':').map(|(at, _)| at).find(|&at| crate::paths::file_name(&id[..at]).contains('.'));
+    colon.map_or((id, ""), |at| (&id[..at], &id[at + 1..]))
+}

@@ -56,10 +56,19 @@ pub fn is_test(path: &str) -> bool {
             // Deeper down, `test` and `spec` are as often a library's own package.
             || matches!(folder, "test" | "spec") && (depth == 0 || path.contains("src/test/"))
     });
-    in_test_folder
-        || matches!(stem, "tests" | "conftest")
-        || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|suffix| stem.ends_with(suffix))
+    in_test_folder || stem == "conftest" || is_runnable_test(path)
+}
+
+/// Whether a test runner would take this file, as opposed to one that only supports tests.
+pub fn is_runnable_test(path: &str) -> bool {
+    let stem = without_extension(file_name(path));
+    let is_whole_folder =
+        parent(path).ends_with("__tests__") || extension(path) == "rs" && file_name(parent(path)) == "tests";
+    let suffixes = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_unittest"];
+    is_whole_folder
+        || stem == "tests"
+        || stem.starts_with("test_") && extension(path) != "go"
+        || suffixes.iter().any(|suffix| stem.ends_with(suffix))
 }
 
 pub fn is_vendored(path: &str) -> bool {

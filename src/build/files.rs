@@ -83,6 +83,8 @@ impl Parsed {
                 decorators: definition.decorators,
                 fields: definition.fields,
                 summary: definition.summary,
+                invariants: definition.invariants,
+                side_effects: definition.side_effects,
             });
             parsed.symbols.push(SymbolRow {
                 id,

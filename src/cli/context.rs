@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::source::Project;
-use crate::store::{DEFAULT_FOLDER, Ref, Store};
+use crate::store::{DEFAULT_FOLDER, Store};
 
 pub struct Context {
     folder: PathBuf,
@@ -39,25 +39,12 @@ impl Context {
     pub fn open(&self, name: Option<&str>) -> Result<Index> {
         let store = self.store();
         let at = match name {
-            Some(name) => self.named(&store, name)?,
+            Some(name) => return Index::named(&store, name),
             None => store.latest()?.ok_or_else(|| {
                 Error::new(format!("no index in {}", store.root.display()))
                     .hint("run `sdl build` first, or name another store with `--store DIR`")
             })?,
         };
         Index::open(&store, at)
-    }
-
-    fn named(&self, store: &Store, name: &str) -> Result<Ref> {
-        if let Some(found) = store.find(name)? {
-            return Ok(found);
-        }
-        let not_indexed = || Error::new(format!("no index for `{name}` in {}", store.root.display()));
-        let Some(repository) = Project::discover(&self.folder)?.repository else {
-            return Err(not_indexed().hint("outside a repository, give the id of an indexed commit or of an index"));
-        };
-        store
-            .commit_ref(&repository.commit(name)?)?
-            .ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")))
     }
 }

@@ -1,17 +1,19 @@
 //! `sdl delta`: works out the two sides, and builds those that are missing.
 
+use std::process::ExitCode;
+
 use clap::{Args, ValueEnum};
 
 use super::progress::Meter;
 use super::{Context, note, print, print_json};
 use crate::build::{Request, build};
-use crate::delta::{Budget, compare, report};
+use crate::delta::{Budget, Level, compare, report, test_files};
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::source::Project;
 use crate::store::manifest::GENERATOR;
 use crate::store::{Ref, Store};
-use crate::text::short_id;
+use crate::text::{count, printable, short_id};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -24,20 +26,36 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     /// The most dependents to list
-    #[arg(long, value_name = "N", default_value_t = 30)]
+    #[arg(long, value_name = "N", default_value_t = Budget::DEFAULT.max_cards)]
     max_cards: usize,
     /// The most tokens to spend on dependents
-    #[arg(long, value_name = "N", default_value_t = 4000)]
+    #[arg(long, value_name = "N", default_value_t = Budget::DEFAULT.max_tokens)]
     max_tokens: usize,
     /// The most edges between a change and a dependent
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = Budget::DEFAULT.max_depth)]
     max_depth: usize,
+    /// Exit with status 1 on a breaking change or broken reference, or at this risk or above
+    #[arg(long, value_name = "GATE")]
+    fail_on: Option<Gate>,
+    /// Print only the test files that reach the changes, one a line, with no budget
+    #[arg(long, conflicts_with = "format")]
+    tests_only: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     Text,
     Json,
+    Markdown,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Gate {
+    Breaking,
+    High,
+    Medium,
 }
 
 enum Side {
@@ -51,23 +69,58 @@ struct Sides {
     store: Store,
 }
 
-pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+pub fn run(context: &Context, arguments: &Arguments) -> Result<ExitCode> {
     let (project, store) = context.project()?;
     let sides = Sides { project, store };
     let (base, head) = sides.named(&arguments.base, arguments.head.as_deref())?;
     let base = sides.open(base, None, false)?;
     let head = sides.open(head, Some(&base.at), true)?;
-    if base.manifest.generator != head.manifest.generator {
-        let (old, new) = (&base.manifest.generator, &head.manifest.generator);
-        note(&format!("warning: the indexes are from {old} and {new}, so unchanged symbols may show as modified"));
+    if arguments.tests_only {
+        let (tests, unanalysed) = test_files(&base, &head)?;
+        if let Some(first) = unanalysed.first() {
+            note(&format!(
+                "warning: {} not analysed, such as {}; any test may depend on that",
+                count(unanalysed.len(), "changed file"),
+                printable(first)
+            ));
+        }
+        print(
+            &tests
+                .iter()
+                .map(|path| {
+                    format!(
+                        "{}
+",
+                        printable(path)
+                    )
+                })
+                .collect::<String>(),
+        )?;
+        if arguments.fail_on.is_none() {
+            return Ok(ExitCode::SUCCESS);
+        }
     }
     let budget =
         Budget { max_cards: arguments.max_cards, max_tokens: arguments.max_tokens, max_depth: arguments.max_depth };
     let pack = compare(&base, &head, budget)?;
-    match arguments.format {
-        Format::Text => print(&report::text(&pack)),
+    let printed = match arguments.format {
+        _ if arguments.tests_only => Ok(()),
+        Format::Text => print(&report::terminal::render(&pack, false)),
         Format::Json => print_json(&pack),
-    }
+        Format::Markdown => print(&report::markdown::render(&pack)),
+        Format::Sarif => print_json(&report::sarif::render(&pack)),
+        Format::Github => print(&report::github::render(&pack)),
+    };
+    // A reader that stops early must not open the gate.
+    printed.or_else(|error| if error.closed_pipe { Ok(()) } else { Err(error) })?;
+    let failure = match arguments.fail_on {
+        Some(Gate::Breaking) if pack.has_breakage() => "there are breaking changes or broken references".to_owned(),
+        Some(Gate::High) if pack.risk.level >= Level::High => "the risk is high".to_owned(),
+        Some(Gate::Medium) if pack.risk.level >= Level::Medium => format!("the risk is {}", pack.risk.level),
+        _ => return Ok(ExitCode::SUCCESS),
+    };
+    note(&format!("--fail-on: {failure}"));
+    Ok(ExitCode::from(super::GATE_FAILED))
 }
 
 impl Sides {

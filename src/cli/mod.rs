@@ -16,6 +16,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::error::{Error, Result};
 use context::Context;
 
+const GATE_FAILED: u8 = 1;
 const FAILURE: u8 = 2;
 
 /// A code index that is a build artifact.
@@ -80,11 +81,11 @@ pub fn run() -> ExitCode {
             note(&format!("error: {error}"));
             ExitCode::from(FAILURE)
         }
-        _ => ExitCode::SUCCESS,
+        done => done.unwrap_or(ExitCode::SUCCESS),
     }
 }
 
-fn execute(cli: Cli) -> Result<()> {
+fn execute(cli: Cli) -> Result<ExitCode> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.map_or(0, usize::from))
         .stack_size(crate::extract::STACK_BYTES)
@@ -96,18 +97,19 @@ fn execute(cli: Cli) -> Result<()> {
     let open = |which: &Which| context.open(which.index.as_deref());
     match cli.command {
         Command::Build(arguments) => build::run(&context, &arguments),
-        Command::Delta(arguments) => delta::run(&context, &arguments),
+        Command::Delta(arguments) => return delta::run(&context, &arguments),
         Command::Serve(which) => crate::mcp::serve_stdio(open(&which)?, which.index.is_none()),
         Command::Call(arguments) => call::run(&context, &arguments),
         Command::Dump { what, which } => dump::dump(&open(&which)?, what),
         Command::Tables { json, which } => dump::tables(&open(&which)?, json),
         Command::Languages { json } => dump::languages(json),
     }
+    .map(|()| ExitCode::SUCCESS)
 }
 
-/// Unlike `println!`, this does not panic on a closed pipe.
+/// Unlike `println!`, this does not panic on a closed pipe. Colours reach only a terminal.
 fn print(text: &str) -> Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = anstream::stdout().lock();
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
 }
 

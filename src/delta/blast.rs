@@ -1,24 +1,29 @@
 //! The blast radius: dependents of the changes, found best first until a budget is spent.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::changes::{Aspect, Change, ChangeKind};
+use super::changes::{Aspect, Change, ChangeKind, Diff};
 use crate::error::Result;
 use crate::index::Index;
-use crate::model::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
+use crate::model::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, split_id};
 use crate::store::Keys;
-use crate::store::tables::ReverseEdgeRow;
+use crate::store::tables::{EdgeRow, ReverseEdgeRow};
 use crate::{paths, text};
 
 /// What each further step from a change multiplies the score by.
 const DECAY: f64 = 0.6;
-/// Tests fail loudly by themselves, so other dependents deserve the reviewer's eye first.
-const TEST_WEIGHT: f64 = 0.5;
+/// Tests have a list of their own, and fail loudly by themselves.
+const TEST_WEIGHT: f64 = 0.25;
+/// A call through a base class may as well reach another override.
+const DISPATCH_WEIGHT: f64 = 0.7;
+/// The part of a score that a dependent's own fan-in decides, and the fan-in that earns all of it.
+const FAN_IN_SHARE: f64 = 0.15;
+const FULL_FAN_IN: f64 = 100.0;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -27,14 +32,21 @@ pub struct Budget {
     pub max_depth: usize,
 }
 
+impl Budget {
+    pub const DEFAULT: Self = Self { max_cards: 30, max_tokens: 4000, max_depth: 3 };
+}
+
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Dependent {
     /// The symbol's id.
     pub symbol: String,
     /// How many edges lie between it and a change.
     pub distance: usize,
-    /// 0 to 1, from the kind of change, the edges' kinds and confidence, and the distance.
+    /// 0 to 1, from the kind of change, the edges' kinds and confidence, the distance and the fan-in.
     pub score: f64,
+    /// How many edges lead to it.
+    pub fan_in: usize,
     /// The ids that it depends through, nearest first; the last is a changed symbol.
     pub via: Vec<String>,
 }
@@ -59,22 +71,26 @@ pub struct Governor {
     pub stopped_by: Option<Limit>,
 }
 
-/// Ordered by score, then by what makes the order the same on every run.
+/// Ordered by priority, then by what makes the order the same on every run.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    millionths: u32,
+    /// In millionths: the score, less what the same change has had of the budget already.
+    priority: u32,
     rest: Reverse<(usize, String, Vec<String>)>,
+    score: u32,
+    /// The position of the change among the seeds, and how many of its dependents were listed then.
+    seed: usize,
+    listed: usize,
 }
 
 fn severity(change: &Change) -> f64 {
-    let has = |aspect| change.aspects.contains(&aspect);
     match change.change {
         ChangeKind::Removed => 1.0,
-        _ if has(Aspect::Signature) || has(Aspect::Visibility) => 0.9,
-        _ if has(Aspect::Body) => 0.6,
+        _ if change.has(Aspect::Signature) || change.has(Aspect::Visibility) => 0.9,
+        ChangeKind::Renamed | ChangeKind::Moved => 0.8,
+        _ if change.has(Aspect::Body) => 0.6,
         // An unchanged caller can come to mean a new symbol, such as an override.
-        ChangeKind::Added => 0.5,
-        ChangeKind::Modified => 0.0,
+        _ => 0.5,
     }
 }
 
@@ -85,74 +101,145 @@ fn weight(edge: &ReverseEdgeRow) -> f64 {
         EdgeKind::Type => 0.6,
         EdgeKind::Import => 0.3,
     };
-    let is_test = paths::is_test(edge.src.split(':').next().unwrap_or(""));
-    of_kind * edge.confidence * if is_test { TEST_WEIGHT } else { 1.0 }
+    of_kind * edge.confidence * if paths::is_test(split_id(&edge.src).0) { TEST_WEIGHT } else { 1.0 }
 }
 
 struct Search<'a> {
+    head: &'a Index,
+    budget: Budget,
     /// The changes, and the dependents that are already listed.
     settled: FxHashSet<String>,
+    seen: FxHashSet<String>,
     queue: BinaryHeap<Candidate>,
-    too_deep: BTreeSet<String>,
-    budget: &'a Budget,
+    /// By seed.
+    listed: Vec<usize>,
 }
 
 impl Search<'_> {
-    /// `via` is the path from the edge's target back to a change.
-    fn offer(&mut self, edge: ReverseEdgeRow, score: f64, via: &[String]) {
-        if edge.confidence < DEFAULT_MIN_CONFIDENCE || self.settled.contains(&edge.src) {
-            return;
+    /// Each dependent that a change already has makes its next one wait, so that a hub leaves room for the rest.
+    fn push(&mut self, mut candidate: Candidate) {
+        candidate.listed = self.listed[candidate.seed];
+        candidate.priority = candidate.score / (1 + candidate.listed as u32);
+        self.queue.push(candidate);
+    }
+
+    /// `via` starts with the target of `edges`. No more of them are queued than could be listed.
+    fn offer(&mut self, mut edges: Vec<ReverseEdgeRow>, score: f64, via: &[String], seed: usize) {
+        edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && !self.settled.contains(&edge.src));
+        edges.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        self.seen.extend(edges.iter().map(|edge| edge.src.clone()));
+        let room = if via.len() > self.budget.max_depth {
+            0
+        } else {
+            self.budget.max_cards.saturating_mul(2).saturating_add(1)
+        };
+        for edge in edges.into_iter().take(room) {
+            let score = (score * weight(&edge) * 1e6) as u32;
+            self.push(Candidate {
+                priority: 0,
+                rest: Reverse((via.len(), edge.src, via.to_vec())),
+                score,
+                seed,
+                listed: 0,
+            });
         }
-        if via.len() >= self.budget.max_depth {
-            self.too_deep.insert(edge.src);
-            return;
+    }
+
+    /// Offers the callers of the declarations that `overriding` lead to.
+    fn offer_dispatch(&mut self, overriding: &[EdgeRow], score: f64, via: &[String], seed: usize) -> Result<()> {
+        for edge in overriding.iter().filter(|edge| edge.kind == EdgeKind::Overrides) {
+            let mut callers = self.head.rows::<ReverseEdgeRow>(Keys::Exact(&edge.dst))?;
+            // Another override that calls `super` does not reach this one.
+            let siblings: FxHashSet<String> =
+                callers.iter().filter(|e| e.kind == EdgeKind::Overrides).map(|e| e.src.clone()).collect();
+            callers.retain(|caller| !siblings.contains(&caller.src));
+            self.offer(callers, score * DISPATCH_WEIGHT, &[std::slice::from_ref(&edge.dst), via].concat(), seed);
         }
-        let millionths = (score * weight(&edge) * 1e6) as u32;
-        let via: Vec<String> = std::iter::once(edge.dst).chain(via.iter().cloned()).collect();
-        self.queue.push(Candidate { millionths, rest: Reverse((via.len(), edge.src, via)) });
+        Ok(())
     }
 }
 
-pub fn radius(base: &Index, head: &Index, changes: &[Change], budget: Budget) -> Result<(Vec<Dependent>, Governor)> {
-    let mut seeds: Vec<(&str, f64)> = changes.iter().map(|c| (&*c.symbol, severity(c))).filter(|s| s.1 > 0.0).collect();
-    seeds.sort_by_key(|(id, _)| *id);
-    let ids: Vec<&str> = seeds.iter().map(|(id, _)| *id).collect();
-    let settled = ids.iter().map(|id| (*id).to_owned()).collect();
-    let mut search = Search { settled, queue: BinaryHeap::new(), too_deep: BTreeSet::new(), budget: &budget };
+/// The rows of one key, among rows sorted by key.
+pub fn run_of<'r, R: crate::store::tables::Row>(rows: &'r [R], key: &str) -> &'r [R] {
+    let rest = &rows[rows.partition_point(|row| row.key() < key)..];
+    &rest[..rest.partition_point(|row| row.key() == key)]
+}
+
+pub fn radius(base: &Index, head: &Index, diff: &Diff, budget: Budget) -> Result<(Vec<Dependent>, Governor)> {
+    let seeds: Vec<&Change> = diff.changes.iter().filter(|change| change.affects_users()).collect();
+    let settled = seeds.iter().map(|change| change.symbol.clone()).collect();
+    let mut search = Search {
+        head,
+        budget,
+        settled,
+        seen: FxHashSet::default(),
+        queue: BinaryHeap::new(),
+        listed: vec![0; seeds.len()],
+    };
+    let mut ids: Vec<&str> =
+        seeds.iter().flat_map(|change| change.from.iter().chain([&change.symbol])).map(String::as_str).collect();
+    ids.sort_unstable();
     // Only the base knows who used a removed symbol.
-    for index in [base, head] {
-        for edge in index.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))? {
-            let score = ids.binary_search(&edge.dst.as_str()).map_or(0.0, |at| seeds[at].1);
-            search.offer(edge, score, &[]);
+    let (old, new) = (base.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?, head.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?);
+    let outgoing = head.rows::<EdgeRow>(Keys::AnyOf(&ids))?;
+    for (seed, change) in seeds.iter().enumerate() {
+        let at_head = |edge: &ReverseEdgeRow| ReverseEdgeRow {
+            src: diff.new_ids.get(&edge.src).unwrap_or(&edge.src).clone(),
+            ..edge.clone()
+        };
+        let mut edges: Vec<_> =
+            run_of(&old, change.from.as_ref().unwrap_or(&change.symbol)).iter().map(at_head).collect();
+        // The top level of a deleted file is no change, and no dependent either.
+        let mut gone = Vec::new();
+        for top_level in
+            edges.iter().filter(|edge| edge.src.ends_with(':') && !run_of(&new, &change.symbol).contains(edge))
+        {
+            gone.extend(
+                head.row::<crate::store::tables::SymbolRow>(&top_level.src)?.is_none().then(|| top_level.src.clone()),
+            );
+        }
+        edges.retain(|edge| !gone.contains(&edge.src) && !run_of(&new, &change.symbol).contains(edge));
+        edges.extend_from_slice(run_of(&new, &change.symbol));
+        // An override does not run the body that it replaces.
+        edges.retain(|edge| edge.kind != EdgeKind::Overrides || change.aspects != [Aspect::Body]);
+        let via = std::slice::from_ref(&change.symbol);
+        search.offer(edges, severity(change), via, seed);
+        if change.kind == Kind::Method {
+            search.offer_dispatch(run_of(&outgoing, &change.symbol), severity(change), via, seed)?;
         }
     }
 
     let (mut dependents, mut tokens, mut stopped_by) = (Vec::<Dependent>::new(), 0, None);
     while let Some(candidate) = search.queue.pop() {
-        let Reverse((distance, symbol, via)) = &candidate.rest;
-        if search.settled.contains(symbol) {
+        if search.settled.contains(&candidate.rest.0.1) {
             continue;
         }
-        tokens += text::tokens(symbol) + via.iter().map(|id| text::tokens(id)).sum::<usize>();
+        if candidate.listed != search.listed[candidate.seed] {
+            search.push(candidate);
+            continue;
+        }
+        let Candidate { rest: Reverse((distance, symbol, via)), score, seed, .. } = candidate;
+        tokens += via.iter().chain([&symbol]).map(|id| text::tokens(id)).sum::<usize>();
         if dependents.len() == budget.max_cards || tokens > budget.max_tokens {
             stopped_by = Some(if dependents.len() == budget.max_cards { Limit::MaxCards } else { Limit::MaxTokens });
-            search.queue.push(candidate);
             break;
         }
         search.settled.insert(symbol.clone());
-        let score = f64::from(candidate.millionths) / 1e6;
-        // Importing a file is no use of what its top level uses.
-        for edge in head.rows::<ReverseEdgeRow>(Keys::Exact(symbol))?.into_iter().filter(|e| e.kind != EdgeKind::Import)
-        {
-            search.offer(edge, score * DECAY, via);
-        }
-        let score = (score * 1000.0).round() / 1000.0;
-        dependents.push(Dependent { symbol: symbol.clone(), distance: *distance, score, via: via.clone() });
+        search.listed[seed] += 1;
+        let (score, onward) = (f64::from(score) / 1e6, [std::slice::from_ref(&symbol), &via].concat());
+        let mut edges = head.rows::<ReverseEdgeRow>(Keys::Exact(&symbol))?;
+        let fan_in = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).count();
+        // To import or override a dependent is not to run it.
+        edges.retain(|edge| !matches!(edge.kind, EdgeKind::Import | EdgeKind::Overrides));
+        search.offer(edges, score * DECAY, &onward, seed);
+        search.offer_dispatch(&head.rows(Keys::Exact(&symbol))?, score * DECAY, &onward, seed)?;
+        let reach = ((fan_in as f64).ln_1p() / FULL_FAN_IN.ln_1p()).min(1.0);
+        let score = (score * (1.0 - FAN_IN_SHARE + FAN_IN_SHARE * reach) * 1000.0).round() / 1000.0;
+        dependents.push(Dependent { symbol, distance, score, fan_in, via });
     }
+    dependents.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.symbol.cmp(&b.symbol)));
 
-    let mut omitted = search.too_deep;
-    omitted.extend(search.queue.into_iter().map(|candidate| candidate.rest.0.1));
-    omitted.retain(|symbol| !search.settled.contains(symbol));
-    let stopped_by = stopped_by.or((!omitted.is_empty()).then_some(Limit::MaxDepth));
-    Ok((dependents, Governor { truncated: stopped_by.is_some(), omitted: omitted.len(), stopped_by }))
+    let omitted = search.seen.difference(&search.settled).count();
+    let stopped_by = stopped_by.or((omitted > 0).then_some(Limit::MaxDepth));
+    Ok((dependents, Governor { truncated: stopped_by.is_some(), omitted, stopped_by }))
 }

@@ -174,6 +174,12 @@ impl Collector {
             let has_members = self.symbols.len() > open.id.index() + 1;
             let definition = &mut self.definitions[open.id.index()];
             definition.body = Fingerprint::combine(definition.body, open.body.map_or(0, hash));
+            // A test's assertions are what it tests, not what it needs.
+            if let Some(body) =
+                open.body.filter(|_| kind.is_callable() && kind != Kind::Test && !definition.name.starts_with("test"))
+            {
+                (definition.invariants, definition.side_effects) = super::behaviour::of(body);
+            }
             // An extension has no row: its methods' hashes cover its header, and nothing covers the rest.
             if form != Form::Extension || has_members && definition.body == 0 {
                 open.parts.iter().for_each(|part| part.claim(Claim::Symbol));

@@ -32,7 +32,35 @@ pub enum Role {
     Decorator,
 }
 
+/// What a node does, for the invariants and side effects of a function.
+#[derive(Clone, Copy)]
+pub enum Action {
+    None,
+    Call,
+    Assert,
+    Branch,
+    Global,
+}
+
+impl Action {
+    fn of(rule: &str) -> Self {
+        match rule {
+            "call"
+            | "call_expression"
+            | "macro_invocation"
+            | "method_invocation"
+            | "invocation_expression"
+            | "function_call_expression" => Self::Call,
+            "assert_statement" => Self::Assert,
+            "if_statement" | "if_expression" | "elif_clause" | "if" | "if_modifier" => Self::Branch,
+            "global_statement" | "global_declaration" => Self::Global,
+            _ => Self::None,
+        }
+    }
+}
+
 pub struct NodeKind {
+    pub action: Action,
     pub name: &'static str,
     pub role: Role,
     /// Of the name, which unlike the grammar's own numbers is the same in related grammars.
@@ -74,7 +102,8 @@ impl Grammar {
                 None => Role::Code,
             };
             let hash = if role == Role::Tuple { 0 } else { xxh3_64(name.as_bytes()) as u32 };
-            NodeKind { name: if is_rule { name } else { "" }, role, hash }
+            let name = if is_rule { name } else { "" };
+            NodeKind { name, action: Action::of(name), role, hash }
         };
         let kinds = (0..language.node_kind_count() as u16)
             .map(|id| kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id)))

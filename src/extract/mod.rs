@@ -1,11 +1,12 @@
 //! The text of one file → its definitions and facts. Nothing here knows of other files.
 
+mod behaviour;
 mod collector;
 mod declare;
 mod docs;
 mod fingerprint;
 mod grammar;
-mod lexemes;
+pub mod lexemes;
 mod lower;
 mod outline;
 mod scopes;

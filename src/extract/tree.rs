@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use super::grammar::{Grammar, Masked, Role};
+use super::grammar::{Action, Grammar, Masked, Role};
 use crate::model::Reason;
 
 /// Readers recurse, and the workers' stacks are sized for this depth.
@@ -166,6 +166,10 @@ impl<'t> Node<'t> {
 
     pub fn role(self) -> Role {
         self.tree.grammar.kind(self.slot().kind).role
+    }
+
+    pub fn action(self) -> Action {
+        self.tree.grammar.kind(self.slot().kind).action
     }
 
     pub fn kind_hash(self) -> u32 {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 pub use lookup::Wanted;
 
 use crate::error::{Error, Result};
+use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
 use crate::store::tables::Row;
 use crate::store::{Keys, Ref, Shard, Store};
@@ -40,6 +41,20 @@ impl Index {
             manifest.totals = layer.totals;
         }
         Ok(Self { store: store.clone(), manifest, at, mapped: Mutex::default() })
+    }
+
+    /// `name` is the start of an index id or of an indexed commit's id, or else a revision of the
+    /// repository in the current folder.
+    pub fn named(store: &Store, name: &str) -> Result<Self> {
+        if let Some(found) = store.find(name)? {
+            return Self::open(store, found);
+        }
+        let not_indexed = || Error::new(format!("no index for `{name}` in {}", store.root.display()));
+        let Some(repository) = Project::discover(&std::env::current_dir().unwrap_or_default())?.repository else {
+            return Err(not_indexed().hint("outside a repository, give the id of an indexed commit or of an index"));
+        };
+        let found = store.commit_ref(&repository.commit(name)?)?;
+        Self::open(store, found.ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")))?)
     }
 
     /// The matching rows, sorted by key.

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Result;
 use crate::index::Index;
-use crate::model::{EdgeKind, Kind, Param, Visibility};
+use crate::model::{EdgeKind, Kind, Param, Visibility, split_id};
 use crate::paths;
 use crate::store::Keys;
 use crate::store::tables::{CardRow, EdgeRow, ReverseEdgeRow, SymbolRow, UnresolvedRow};
@@ -32,6 +32,8 @@ pub struct Card {
     pub signature: Signature,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    pub invariants: Vec<String>,
+    pub side_effects: Vec<String>,
     pub decorators: Vec<String>,
     pub fields: List,
     pub members: List,
@@ -110,10 +112,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     outgoing.sort_by_key(|edge| edge.lines.first().copied());
     let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&symbol.id))?;
     incoming.retain(|edge| edge.confidence >= options.min_confidence);
-    incoming.sort_by_cached_key(|edge| {
-        let path = edge.src.split(':').next().unwrap_or("");
-        (paths::is_test(path), -(edge.confidence * 100.0) as i32)
-    });
+    incoming.sort_by_cached_key(|edge| (paths::is_test(split_id(&edge.src).0), -(edge.confidence * 100.0) as i32));
     let unresolved = match symbol.kind.is_callable() {
         true => index.rows::<UnresolvedRow>(Keys::Exact(&symbol.name))?,
         false => Vec::new(),
@@ -169,6 +168,8 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
             overloads: declared.overloads,
         },
         summary: declared.summary,
+        invariants: declared.invariants,
+        side_effects: declared.side_effects,
         decorators: declared.decorators,
         etag: String::new(),
     };

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::index::Index;
-use crate::model::Kind;
+use crate::model::{Kind, split_id};
 use crate::paths;
 use crate::store::Keys;
 use crate::store::tables::{NameRow, SymbolRow};
@@ -109,7 +109,7 @@ pub fn search(index: &Index, text: &str, kinds: &[Kind], page: std::ops::Range<u
     let relevance = |row: &NameRow| query.relevance(&row.term).unwrap_or(SLIP_RELEVANCE);
     let as_typed = text.trim();
     rows.sort_by_cached_key(|row| {
-        let (path, key) = row.id.split_once(':').unwrap_or_default();
+        let (path, key) = split_id(&row.id);
         let is_secondary = paths::is_test(path) || paths::is_vendored(path) || row.kind == Kind::Test;
         let is_minor = row.kind.is_variable() || row.kind == Kind::Constructor;
         let is_exact = row.term == query.name;

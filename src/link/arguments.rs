@@ -37,12 +37,12 @@ impl<'p> Evaluator<'p> {
         let is_required = |param: &Parameter| matches!(param.kind, ParamKind::Positional | ParamKind::KeywordOnly);
         let (mut slots, mut next) = (Vec::with_capacity(args.exprs.len()), 0);
         for &arg in args.exprs {
-            let slot = match callers.expr(arg) {
-                &Expr::Keyword(label, _) if callers.names.hash(label) == TRAILING => {
+            let slot = match *callers.expr(arg) {
+                Expr::Keyword(label, _) if callers.names.hash(label) == TRAILING => {
                     let free = (next..params.len()).filter(|&at| !slots.contains(&Some(at)));
                     free.clone().find(|&at| is_required(&params[at])).or(free.clone().next_back())
                 }
-                &Expr::Keyword(label, _) => params
+                Expr::Keyword(label, _) => params
                     .iter()
                     .position(|param| callees.names.hash(param.label) == callers.names.hash(label))
                     .or_else(|| params.iter().position(|param| param.kind == ParamKind::KeywordVariadic)),

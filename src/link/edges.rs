@@ -49,11 +49,7 @@ struct Site {
 pub fn link_file(program: &Program, file: FileId) -> FileLinks {
     let evaluator = Evaluator::new(program, file);
     let mut linker = Linker { evaluator, found: Vec::new(), unresolved: BTreeMap::new() };
-    // A base named inside its class's body is looked for among the class's members, so the search
-    // must start from the class, or it would meet itself.
-    for (class, _) in program.symbols(file).filter(|(_, symbol)| !symbol.bases.is_empty() && symbol.has_instances()) {
-        linker.evaluator.fresh().lineage(program.whole(class));
-    }
+    linker.evaluator.start_from_classes();
     for reference in &program.facts(file).references {
         linker.evaluator.fresh();
         linker.reference(reference);

@@ -155,6 +155,14 @@ impl<'p> Evaluator<'p> {
                 let mut values = options.iter().map(|&option| self.value(file, option));
                 values.find(Value::is_known).unwrap_or(Value::Unknown)
             }
+            Expr::FirstFunction(options) => {
+                let program = self.program;
+                let is_function = |sym: Sym| program.symbol(sym).kind.is_callable() && !program.is_library(sym.file);
+                let mut found = options.iter().map(|&option| self.resolve(file, option, Space::ANY));
+                found
+                    .find(|found| matches!(found, Value::Named(named, _) if is_function(named[0].sym)))
+                    .unwrap_or(Value::Unknown)
+            }
             &Expr::Narrowed { declared, tested } => match self.value(file, tested) {
                 narrowed @ Value::Object(_) => narrowed,
                 _ => self.value(file, declared),

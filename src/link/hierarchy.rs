@@ -55,6 +55,17 @@ impl Evaluator<'_> {
         lineage
     }
 
+    /// A base named inside its class's body is looked for among the class's members, so that search
+    /// must start from the class, or it would meet itself.
+    pub fn start_from_classes(&mut self) {
+        let program = self.program;
+        for (class, _) in
+            program.symbols(self.home).filter(|(_, symbol)| !symbol.bases.is_empty() && symbol.has_instances())
+        {
+            self.fresh().lineage(program.whole(class));
+        }
+    }
+
     /// `value` as an instance of `class`, if it is one.
     pub fn seen_as(&mut self, value: &Value, class: Sym) -> Option<Value> {
         match value {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod calls;
+mod diagnose;
 mod edges;
 mod evaluate;
 mod extensions;
@@ -16,6 +17,7 @@ mod program;
 mod rules;
 mod value;
 
+pub use diagnose::{Call, Missing, Outcome, Place, diagnose};
 pub use edges::{Edge, FileLinks, link_file};
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};

@@ -30,6 +30,9 @@ pub struct Rules {
     /// Each primitive type, with the types that it converts to implicitly, nearest first.
     /// The last is its boxed form.
     pub primitives: &'static [(&'static str, &'static [&'static str])],
+    /// Names that need no import and that projects also define, separated by spaces. When such a
+    /// definition is removed, its users get the language's own.
+    pub builtins: &'static str,
     /// The type that every value has.
     pub root_type: &'static str,
 }
@@ -49,6 +52,7 @@ impl Rules {
             structural_interfaces: false,
             textual_includes: false,
             primitives: &[],
+            builtins: "",
             root_type: "",
         }
     }

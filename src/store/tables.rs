@@ -145,6 +145,10 @@ tables! {
         fields: Vec<String>,
         /// The first sentence of the documentation.
         summary: Option<String>,
+        /// Up to eight assertions and guards that fail, from the function's own body.
+        invariants: Vec<String>,
+        /// Up to eight well-known calls in its own body that reach outside the program, as `files: open`.
+        side_effects: Vec<String>,
     }
 
     /// What a delta compares. Hashes are XXH3-64 of the syntax, whatever its position and

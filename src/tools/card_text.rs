@@ -4,7 +4,7 @@ use crate::ladder::card::Card;
 use crate::model::{Kind, Visibility};
 use crate::text;
 
-/// Overloads and decorators past this many are in the JSON only.
+/// Overloads, decorators, invariants and effects past this many are in the JSON only.
 const MAX_LINES_OF_A_KIND: usize = 3;
 
 pub fn render(card: &Card) -> String {
@@ -20,6 +20,13 @@ pub fn render(card: &Card) -> String {
     }
     lines.push(card.signature.text.clone());
     lines.extend(card.summary.clone());
+
+    for (label, entries) in [("invariants", &card.invariants), ("effects", &card.side_effects)] {
+        let more =
+            entries.get(MAX_LINES_OF_A_KIND..).filter(|more| !more.is_empty()).map(|more| format!("+{}", more.len()));
+        let shown: Vec<String> = entries.iter().take(MAX_LINES_OF_A_KIND).cloned().chain(more).collect();
+        lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join("; "))));
+    }
 
     let is_method = card.kind == Kind::Method;
     let lists = [

@@ -3,6 +3,7 @@
 mod arguments;
 mod card_text;
 mod cards;
+mod delta;
 mod search;
 mod status;
 
@@ -17,7 +18,7 @@ use crate::text;
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_REPLY_LINES: usize = 250;
 
-pub static ALL: [Tool; 4] = [search::TOOL, cards::GET_CARD, cards::GET_CARDS, status::TOOL];
+pub static ALL: [Tool; 6] = [search::TOOL, cards::GET_CARD, cards::GET_CARDS, status::TOOL, delta::GET, delta::RISK];
 
 pub struct Tool {
     /// With dots and without the prefix, as in `symbol.search`.

@@ -40,6 +40,7 @@ pub(super) static RULES: Rules = Rules {
     packages_nest: true,
     prototypes: true,
     overloads: true,
+    builtins: "strdup strndup strnlen strlcpy strlcat strsep snprintf vsnprintf asprintf getline memmem memmove strcasecmp bool",
     ..Rules::new(modules::find, cpp::library)
 };
 

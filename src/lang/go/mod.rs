@@ -23,6 +23,7 @@ static RULES: Rules = Rules {
     is_project_file: |name| name == "go.mod",
     structural_interfaces: true,
     root_type: "any",
+    builtins: "min max clear any comparable",
     ..Rules::new(modules::find, || GO.library(include_str!("library.stub")))
 };
 

@@ -1,5 +1,6 @@
 //! Functions, classes and module variables.
 
+use super::fixtures::is_injected;
 use super::{Reader, last_name};
 use crate::extract::{Claim, Declaration, Doc, Members, Node, children, fragment};
 use crate::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
@@ -55,6 +56,7 @@ impl Reader<'_> {
             _ if has(&["setter", "deleter"]) || decorators(outer).any(|d| last_name(d).ends_with("property")) => {
                 Form::Property
             }
+            _ if has(&["staticmethod", "classmethod"]) || name == "__new__" => Form::Static,
             _ => Form::Plain,
         };
         // Reading a property runs its getter alone.
@@ -94,7 +96,10 @@ impl Reader<'_> {
         self.method_of = method_of;
 
         let mut returns = declared.unwrap_or(inferred);
-        if has(&["contextmanager", "asynccontextmanager"]) {
+        if has(&["fixture"]) {
+            let options = [self.out.implicit_call(returns, "__next__"), returns];
+            returns = self.out.first(&options);
+        } else if has(&["contextmanager", "asynccontextmanager"]) {
             let entered = self.out.implicit_call(returns, "__next__");
             returns = self.out.library("ContextManager", vec![entered]);
         }
@@ -132,6 +137,13 @@ impl Reader<'_> {
             match receiver.take().filter(|_| kind == ParamKind::Positional) {
                 Some(this) => bound.push((name, this)),
                 None => {
+                    let outer =
+                        function.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(function);
+                    let mut options = [value, UNKNOWN];
+                    if kind == ParamKind::Positional && param.field("value").is_none() && is_injected(outer, name) {
+                        options[1] = self.fixture(target, function.text_of("name"));
+                    }
+                    let value = self.out.first(&options);
                     self.out.param(name, kind, param.field("type").map(fragment), param.field("value"), declared);
                     bound.push((name, value));
                 }

@@ -3,6 +3,7 @@
 mod annotations;
 mod definitions;
 mod expressions;
+mod fixtures;
 mod modules;
 mod statements;
 
@@ -32,8 +33,13 @@ pub static PYTHON: Language = Language {
     read,
 };
 
-static RULES: Rules =
-    Rules { root_type: "object", ..Rules::new(modules::find, || PYTHON.library(include_str!("library.stub"))) };
+static RULES: Rules = Rules {
+    root_type: "object",
+    builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
+        aiter anext len map max min next open print range repr reversed round sorted sum zip ExceptionGroup \
+        FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",
+    ..Rules::new(modules::find, || PYTHON.library(include_str!("library.stub")))
+};
 
 struct Reader<'c> {
     out: &'c mut Collector,

@@ -13,6 +13,9 @@ const STANDARD: &str = "abc argparse array ast asyncio base64 builtins calendar 
     secrets select shutil signal site socket sqlite3 ssl stat statistics string struct subprocess sys tempfile \
     threading time token tokenize trace traceback types typing unittest urllib uuid venv warnings xml zipfile";
 
+/// Starts the specifier of the `conftest.py` that is a given number of them above a file.
+pub const CONFTEST: &str = "conftest ";
+
 struct Python<'a> {
     units: &'a [Unit<'a>],
     /// By path, without `.py` or `/__init__.py`.
@@ -93,6 +96,11 @@ impl Modules for Python<'_> {
     fn import(&self, from: FileId, specifier: &str) -> Target {
         let (from, name) = (self.units[from.index()].path, specifier.trim_start_matches('.'));
         let found = match specifier.len() - name.len() {
+            0 if let Some(level) = name.strip_prefix(CONFTEST) => paths::folders_above(from)
+                .filter_map(|folder| self.modules.get(paths::join(folder, "conftest")?.as_str()))
+                .filter(|conftest| self.units[conftest.index()].path != from)
+                .nth(level.parse().unwrap_or(0))
+                .map(|&conftest| Target::File(conftest)),
             0 => self.absolute(from, &name.replace('.', "/")),
             dots => paths::folders_above(from)
                 .nth(dots - 1)

@@ -31,6 +31,11 @@ impl Reader<'_> {
                 let value = node.first().map_or(UNKNOWN, |value| self.visit(value));
                 self.out.returned(value);
             }
+            "yield" if !node.has_token("from") => {
+                let item = self.visit_last(node);
+                let generator = self.out.library("Iterator", vec![item]);
+                self.out.returned(generator);
+            }
             "for_statement" => {
                 self.loop_header(node);
                 self.visit_field(node, "body");

@@ -39,6 +39,7 @@ pub static RUST: Language = Language {
 static RULES: Rules = Rules {
     traits: true,
     is_project_file: |name| name == "Cargo.toml",
+    builtins: "Result Option Box Default drop size_of matches todo",
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
 };
 

@@ -63,6 +63,9 @@ static RULES: Rules = Rules {
     is_project_file: project::is_project_file,
     modules_nest: true,
     root_type: "unknown",
+    builtins: "fetch structuredClone queueMicrotask setImmediate atob btoa isNaN isFinite URL URLSearchParams Map Set \
+        WeakMap WeakRef Promise Symbol Request Response Headers AbortController TextEncoder TextDecoder Event \
+        EventTarget Awaited Omit NoInfer Partial",
     ..Rules::new(modules::find, || TYPESCRIPT.library(include_str!("library.stub")))
 };
 

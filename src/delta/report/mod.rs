@@ -1,0 +1,174 @@
+//! A delta in the forms that people and other programs read. The words that they share are here.
+
+pub mod github;
+pub mod markdown;
+pub mod sarif;
+pub mod terminal;
+
+use super::Pack;
+use super::blast::{Dependent, Limit};
+use super::changes::{Aspect, Change, ChangeKind};
+use super::files::{FileChange, Role};
+use crate::model::{FileStatus, split_id};
+use crate::paths;
+use crate::text::count;
+
+/// A place in the code that a reviewer should look at.
+struct Finding<'p> {
+    is_error: bool,
+    rule: &'static str,
+    file: &'p str,
+    /// `None` for a symbol that is not at head.
+    line: Option<u32>,
+    symbol: &'p str,
+    message: String,
+}
+
+fn findings(pack: &Pack) -> Vec<Finding<'_>> {
+    let broken = pack.broken_references.iter().map(|broken| Finding {
+        is_error: true,
+        rule: "broken-reference",
+        file: &broken.file,
+        line: Some(broken.line),
+        symbol: &broken.symbol,
+        message: broken.reason.clone(),
+    });
+    let breaking = outermost(pack).into_iter().filter(|change| change.breaking).map(|change| Finding {
+        is_error: false,
+        rule: "breaking-change",
+        file: &change.file,
+        line: change.after.is_some().then_some(change.line),
+        symbol: &change.symbol,
+        message: format!(
+            "{}: {}",
+            name(change.from.as_ref().unwrap_or(&change.symbol)),
+            change.breaking_reasons.join(", ")
+        ),
+    });
+    broken.chain(breaking).collect()
+}
+
+/// The changes, less what is only inside a symbol that was added or removed whole.
+fn outermost(pack: &Pack) -> Vec<&Change> {
+    let mut shown: Vec<&Change> = Vec::new();
+    let mut wholes: Vec<&Change> = Vec::new();
+    for change in &pack.changes {
+        wholes.retain(|whole| whole.file == change.file);
+        let holds_it = |whole: &&Change| {
+            whole.change == change.change
+                && change.symbol.strip_prefix(&whole.symbol).is_some_and(|rest| rest.starts_with('.'))
+        };
+        if !wholes.iter().any(holds_it) {
+            shown.push(change);
+            wholes.extend(matches!(change.change, ChangeKind::Added | ChangeKind::Removed).then_some(change));
+        }
+    }
+    shown.sort_by_key(|change| paths::is_test(&change.file));
+    shown
+}
+
+/// An id without its path, unless that is all of it.
+fn name(id: &str) -> &str {
+    match split_id(id) {
+        (path, "") => path,
+        (_, key) => key,
+    }
+}
+
+fn headline(pack: &Pack) -> String {
+    let kinds = [ChangeKind::Added, ChangeKind::Removed, ChangeKind::Modified, ChangeKind::Renamed, ChangeKind::Moved];
+    let of_kind = |kind: ChangeKind| {
+        let count = pack.changes.iter().filter(|change| change.change == kind).count();
+        (count > 0).then(|| format!("{count} {kind}"))
+    };
+    let kinds = kinds.into_iter().filter_map(of_kind).collect::<Vec<_>>().join(", ");
+    match (pack.files.len(), pack.changes.len()) {
+        (0, _) => "No changes.".into(),
+        (files, 0) => format!("{} changed, but no symbol did.", count(files, "file")),
+        (files, symbols) => format!("{} and {} changed: {kinds}.", count(files, "file"), count(symbols, "symbol")),
+    }
+}
+
+fn aspects(change: &Change) -> String {
+    change.aspects.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// Lines of code that say what changed, each after a label.
+fn details(change: &Change) -> Vec<(&'static str, &str)> {
+    let mut details = Vec::new();
+    if let (Some(before), Some(after)) = (&change.signature_before, &change.signature_after)
+        && before != after
+        && (change.has(Aspect::Signature)
+            || change.has(Aspect::Visibility)
+            || change.kind.is_variable() && change.has(Aspect::Body))
+    {
+        details.extend([("was", before.as_str()), ("now", after)]);
+    }
+    let lists = [
+        ("check removed", &change.invariants.removed),
+        ("check added", &change.invariants.added),
+        ("effect removed", &change.side_effects.removed),
+        ("effect added", &change.side_effects.added),
+    ];
+    for (label, entries) in lists.into_iter().filter(|_| change.before.is_some()) {
+        details.extend(entries.iter().map(|entry| (label, entry.as_str())));
+    }
+    details
+}
+
+/// The changed files that the list of symbols does not account for, and how many more are documentation.
+fn other_files(pack: &Pack) -> (Vec<(&FileChange, String)>, usize) {
+    let sides = pack.changes.iter().flat_map(|change| change.before.iter().chain(&change.after));
+    let with_symbols: rustc_hash::FxHashSet<&str> = sides.map(|version| version.symbol.path.as_str()).collect();
+    let note = |file: &FileChange| match (file.role, file.status, file.reason) {
+        (Role::Documentation, ..) => None,
+        (Role::Manifest | Role::Lockfile, ..) => Some(format!("{}: impact not analysed", file.role)),
+        (_, FileStatus::Skipped, Some(reason)) => Some(format!("not compared: {reason}")),
+        (Role::Other, ..) => Some("not parsed: impact not analysed".into()),
+        (_, FileStatus::Partial, Some(reason)) => Some(format!("only partly compared: {reason}")),
+        _ if with_symbols.contains(&*file.path) => None,
+        _ if file.change == ChangeKind::Modified => Some("comments or formatting".into()),
+        _ => Some("no symbols".into()),
+    };
+    let mut others: Vec<_> = pack.files.iter().filter_map(|file| Some((file, note(file)?))).collect();
+    others.sort_by_key(|(file, _)| (!file.has_unknown_impact(), file.role));
+    (others, pack.files.iter().filter(|file| file.role == Role::Documentation).count())
+}
+
+fn path_to_change(dependent: &Dependent) -> String {
+    dependent.via.iter().map(|id| name(id)).collect::<Vec<_>>().join(" → ")
+}
+
+/// Keeps apart "there are none", "a budget cut the list" and "some could not be resolved".
+fn radius_notes(pack: &Pack) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(limit) = pack.governor.stopped_by {
+        let flag = match limit {
+            Limit::MaxCards => "--max-cards",
+            Limit::MaxTokens => "--max-tokens",
+            Limit::MaxDepth => "--max-depth",
+        };
+        notes.push(format!("Cut by the budget: at least {} more; raise {flag} to see them.", pack.governor.omitted));
+    }
+    if let Some(most) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.calls) {
+        let (symbols, example) = (count(pack.unresolved.len(), "changed symbol"), name(&most.symbol));
+        notes.push(format!(
+            "Could not resolve some calls that may be to {symbols}, such as {} for {example}.",
+            most.calls
+        ));
+    }
+    if notes.is_empty() && pack.blast_radius.is_empty() {
+        notes.push("None: no unchanged symbol depends on the changed ones.".into());
+    }
+    notes
+}
+
+fn tests_headline(pack: &Pack) -> String {
+    let selection = &pack.selection;
+    let found = format!("{} in {}", count(selection.tests_total, "test"), count(selection.test_files.len(), "file"));
+    match (selection.tests_truncated, selection.test_files.is_empty()) {
+        (true, _) => format!("at least {found} reach the changes; --tests-only lists every file"),
+        (false, true) => "none reaches the changes".into(),
+        (false, false) => format!("{found}, nearest first"),
+    }
+}
