@@ -3,7 +3,8 @@
 
 The functions and their callers come from the compiler's answers in corpora/gold, not from sdl.
 A reported reference is right if the gold has a site of that function on its line, or if the line
-names the function without calling anything of that name, as an import does.
+names the function without calling anything of that name, as an import does. A site that the
+compiler could not resolve is not judged.
 """
 
 import argparse
@@ -38,14 +39,21 @@ def gold(name: str, table: str) -> list[dict[str, str]]:
         return list(csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def called_functions(name: str) -> list[Function]:
-    """Those with one definition in their file, so that there are no overloads or variants to edit too."""
+def called_functions(corpus: Path) -> list[Function]:
+    """Those whose name is declared once, so that no overload, variant or inherited method takes over."""
+    name = corpus.name
     rows = [row for row in gold(name, "defs") if row["kind"] in {"function", "method"}]
-    namesakes = Counter((row["path"], row["name"]) for row in rows)
+    texts = {path: (corpus / path).read_text() for path in {row["path"] for row in rows}}
+    declared = re.compile(r"\b(?:def|fn|function) (\w+)|^  (?:\w+ )?(\w+)[<(].*;$", re.M)
+    spelled = Counter((path, "".join(found)) for path, text in texts.items() for found in declared.findall(text))
+    namesakes = Counter(row["name"] for row in rows)
+    rows = [row for row in rows if spelled[row["path"], row["name"]] <= 1]
     functions = {
-        (row["path"], row["line"]): Function(row["path"], int(row["start"]), int(row["end"]), int(row["line"]), row["name"])
+        (row["path"], row["line"]): Function(
+            row["path"], int(row["start"]), int(row["end"]), int(row["line"]), row["name"]
+        )
         for row in rows
-        if namesakes[row["path"], row["name"]] == 1 and row["name"].isidentifier() and not row["name"].startswith("__")
+        if namesakes[row["name"]] == 1 and row["name"].isidentifier() and not row["name"].startswith("__")
     }
     for call in gold(name, "calls"):
         if function := functions.get((call["dst_path"], call["dst_line"])):
@@ -63,7 +71,10 @@ def mutate(tree: Path, function: Function, mutation: str) -> bool:
     elif mutation == "parameter":
         rest = "\n".join(lines[function.line - 1 :])
         opening = re.match(rf"[^\n]*?\b{function.name}\b(<[^(]*>)?\((\s*(&?\s*(mut )?self|cls)\b(?!:),?)?", rest)
-        if not opening:
+        # With optional parameters, a call might still have enough arguments.
+        if not opening or re.search(
+            r"=(?!>)|[?*]|\.\.\.", re.split(r"\)( ->|:| \{|\n)[^,]*\n", rest[opening.end() :])[0]
+        ):
             return False
         comma = "," if opening[2] and not opening[2].endswith(",") else ""
         rest = f"{opening[0]}{comma} {PARAMETER[file.suffix]},{rest[opening.end() :]}"
@@ -93,6 +104,7 @@ def judge(tree: Path, store: Path, function: Function, mutation: str, calls: dic
         return mutation != "parameter" and function.name in line and function.name not in calls[site]
 
     reported = {(broken["file"], broken["line"]) for broken in pack["brokenReferences"]}
+    reported = {site for site in reported if f"?{function.name}" not in calls[site]}
     required = {site for site, role in function.sites.items() if role == "call" and not went_along(site)}
     wrong = {site for site in reported if site not in function.sites and not names_it(site)}
     if not is_classified or wrong or required - reported:
@@ -117,8 +129,8 @@ def main() -> None:
     for corpus in arguments.corpora:
         calls: dict[Site, set[str]] = defaultdict(set)
         for call in gold(corpus.name, "calls"):
-            calls[call["path"], int(call["line"])].add(call["name"])
-        functions, chance, total = called_functions(corpus.name), random.Random(arguments.seed), Counter[str]()
+            calls[call["path"], int(call["line"])].add(("?" if call["dst_path"] == "?" else "") + call["name"])
+        functions, chance, total = called_functions(corpus), random.Random(arguments.seed), Counter[str]()
         with tempfile.TemporaryDirectory() as folder:
             tree, store = clone(corpus, Path(folder))
             sdl(tree, store, "build")

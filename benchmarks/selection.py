@@ -25,7 +25,10 @@ def break_function(file: Path, line: int) -> bool:
     text = file.read_text()
     lines = text.split("\n")
     if file.suffix == ".go":
-        if not (lines[line - 1].startswith("func ") and lines[line - 1].endswith("{")) or "func init(" in lines[line - 1]:
+        if (
+            not (lines[line - 1].startswith("func ") and lines[line - 1].endswith("{"))
+            or "func init(" in lines[line - 1]
+        ):
             return False
         lines.insert(line, '\tif true { panic("broken") }')
     else:
@@ -88,9 +91,12 @@ def main() -> None:
             is_caught = bool(selected and failing_tests(tree, selected, known))
             if is_caught or failing_tests(tree, suite, known):
                 covered, caught, selected_files = covered + 1, caught + is_caught, selected_files + len(selected)
-                print(f"  {'caught' if is_caught else 'MISSED'} {row['path']}:{row['name']} {len(selected)}", flush=True)
+                print(
+                    f"  {'caught' if is_caught else 'MISSED'} {row['path']}:{row['name']} {len(selected)}", flush=True
+                )
         tree.rename(Path(folder) / "used")
-    print(f"| {arguments.corpus.name} | {covered} | {caught / covered:.2f} | {selected_files / covered / len(suite):.2f} |")
+    share = selected_files / covered / len(suite)
+    print(f"| {arguments.corpus.name} | {covered} | {caught / covered:.2f} | {share:.2f} |")
 
 
 if __name__ == "__main__":

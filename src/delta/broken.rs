@@ -14,8 +14,8 @@ use super::files::{self, FileChange};
 use crate::error::Result;
 use crate::facts::Facts;
 use crate::index::{Index, find};
-use crate::link::{Call, FileId, Missing, Outcome, Place, Program, Rules, Unit, diagnose};
-use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, split_id};
+use crate::link::{Call, FileId, Missing, Outcome, Place, Program, Rules, Types, Unit, diagnose};
+use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, Visibility, split_id};
 use crate::store::Keys;
 use crate::store::manifest::GENERATOR;
 use crate::store::tables::{CardRow, FactsRow, FileRow, ReverseEdgeRow, SourceRow};
@@ -144,16 +144,18 @@ impl Search<'_> {
                 .unwrap_or("");
             let was_used = self.users.contains(&(symbol.id.as_str(), path));
             let is_near = was_used || symbol.path == path;
+            // An outside base may have a method that this one overrode, but not one that is private or could be renamed.
+            let is_lost = symbol.name.starts_with('_') && !symbol.name.ends_with("__")
+                || old.card.visibility == Visibility::Private
+                || change.change == ChangeKind::Renamed;
+            let is_owner = |types: &Types| types.names.iter().any(|name| name == owner) && (!types.is_open || is_lost);
             change.change != ChangeKind::Modified
                 && match &missing.place {
                     // The method of a trait can come from a default or a derive.
                     Place::Types(types) => {
-                        types.iter().any(|name| name == owner)
-                            && (!symbol.id.contains('@') || was_used && types.len() > 1)
+                        is_owner(types) && (!symbol.id.contains('@') || change.change == ChangeKind::Renamed)
                     }
-                    Place::Scope(types) => {
-                        types.iter().any(|name| name == owner) || is_near && symbol.kind != Kind::Method
-                    }
+                    Place::Scope(types) => is_owner(types) || is_near && !types.is_open && symbol.kind != Kind::Method,
                     Place::Module(module) => owner.is_empty() && (*module == symbol.path || was_used),
                     Place::Package => owner.is_empty() && was_used,
                     Place::Absent(specifier) => {

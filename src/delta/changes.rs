@@ -195,8 +195,12 @@ pub fn diff(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff> {
     let (old, new) = rayon::join(|| side(base, old), || side(head, new));
     let (old, mut new) = (old?, new?);
     let (mut changes, mut removed) = (Vec::new(), Vec::new());
+    // When a twin comes or goes, the others are numbered anew, so they are paired by their likeness.
+    let unnumbered = |id: &str| id.rsplit_once('~').map_or(id, |(plain, _)| plain).to_owned();
+    let one_sided = old.keys().chain(new.keys()).filter(|id| old.contains_key(*id) != new.contains_key(*id));
+    let renumbered: FxHashSet<String> = one_sided.map(|id| unnumbered(id)).collect();
     for (id, before) in old {
-        match new.remove(&id) {
+        match (!renumbered.contains(&unnumbered(&id))).then(|| new.remove(&id)).flatten() {
             Some(after) => changes.extend(Change::new(ChangeKind::Modified, Some(before), Some(after))),
             None => removed.push(before),
         }

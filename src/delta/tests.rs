@@ -53,16 +53,19 @@ fn is_test(symbol: &SymbolRow) -> bool {
 }
 
 /// One step outwards from each of `frontier`, as pairs of a symbol and one that reaches it.
-fn step(head: &Index, frontier: &[SymbolRow], is_first: bool) -> Result<Vec<(String, String)>> {
+fn step(head: &Index, frontier: &[SymbolRow]) -> Result<Vec<(String, String)>> {
     let ids: Vec<&str> = frontier.iter().map(|symbol| symbol.id.as_str()).collect();
     let methods: Vec<&str> =
         frontier.iter().filter(|symbol| symbol.kind == Kind::Method).map(|symbol| symbol.id.as_str()).collect();
-    // Changed top-level code runs for whoever imports anything from its file.
-    let top_levels: Vec<&str> = ids.iter().copied().filter(|id| is_first && id.ends_with(':')).collect();
+    // Top-level code runs for whoever imports anything from its file.
+    let top_levels: Vec<&str> = ids.iter().copied().filter(|id| id.ends_with(':')).collect();
     let (incoming, outgoing) =
         rayon::join(|| head.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids)), || head.rows::<EdgeRow>(Keys::AnyOf(&methods)));
     let (incoming, outgoing) = (incoming?, outgoing?);
-    let imports = head.rows::<ReverseEdgeRow>(Keys::InFiles(&top_levels))?.into_iter();
+    let imports = head
+        .rows::<ReverseEdgeRow>(Keys::InFiles(&top_levels))?
+        .into_iter()
+        .filter(|edge| edge.kind == EdgeKind::Import);
     let mut steps: Vec<(String, String)> =
         imports.map(|edge| (symbol_id(split_id(&edge.dst).0, ""), edge.src)).collect();
     for symbol in frontier {
@@ -110,7 +113,7 @@ pub fn select(base: &Index, head: &Index, diff: &Diff, files: &[FileChange], lim
             test_files.extend(files);
         }
         frontier.retain(|symbol| !is_test(symbol));
-        steps.extend(step(head, &frontier, distance == 0)?);
+        steps.extend(step(head, &frontier)?);
         ids = later;
         for (used, user) in steps.drain(..) {
             ids.extend(seen.insert(user.clone()).then(|| user.clone()));

@@ -94,7 +94,17 @@ impl<'t> Fingerprint<'t> {
             }
             Role::Unparsed => node.lexemes().into_iter().for_each(|lexeme| self.token(lexeme)),
             Role::Transparent if !brackets_matter(node) => return self.write_contents(node),
-            Role::Chain if node.children().nth(1).is_none() => return self.write_contents(node),
+            Role::Flat => node
+                .descendants()
+                .filter(|part| part.is_leaf() && part.role() != Role::Layout)
+                .for_each(|token| _ = self.write(token)),
+            // `(a)` without a comma is no tuple.
+            Role::Tuple if node.text().starts_with('(') && node.kind() == "tuple_pattern" && !node.has_token(",") => {
+                return self.write_contents(node);
+            }
+            Role::Chain if node.children().nth(1).is_none() && !node.text().ends_with(';') => {
+                return self.write_contents(node);
+            }
             _ if node.is_leaf() => match node.text().as_bytes() {
                 [b'0'..=b'9', ..] if !node.kind().contains("string") => self.token(&node.text().to_ascii_lowercase()),
                 [b'#', b' ' | b'\t', ..] if node.kind().is_empty() => self.token(&node.text().replace([' ', '\t'], "")),

@@ -14,12 +14,14 @@ pub enum Role {
     Layout,
     /// Counts only through its children, like redundant parentheses.
     Transparent,
-    /// Transparent if it has one child, like a union type with a leading `|`.
+    /// Transparent if it has one child and no semicolon, like a union type with a leading `|`.
     Chain,
     /// A list whose separators mean something, apart from a trailing comma: `[a,,b]`, `[0; n]`.
     Separated,
     /// A list in which a lone trailing comma means something. All tuples hash as one kind of node.
     Tuple,
+    /// Counts only through its tokens. Brackets around a Python annotation change how all of it parses.
+    Flat,
     /// A string, whichever quotes it has.
     Quoted,
     /// The inside of a string.
@@ -93,7 +95,7 @@ impl Grammar {
             let listed = roles.iter().find(|(_, names)| names.split(' ').any(|n| n == name));
             let role = match listed {
                 // TypeScript's `string` is both a literal's rule and a type's keyword.
-                Some((Role::Quoted, _)) if !is_rule => Role::Code,
+                Some((Role::Quoted | Role::Flat, _)) if !is_rule => Role::Code,
                 Some((role, _)) => *role,
                 None if is_rule && name.ends_with("comment") => Role::Comment,
                 None if LAYOUT.contains(&name) => Role::Layout,

@@ -34,14 +34,27 @@ pub struct Missing {
 
 pub enum Place {
     /// The file's own scopes, its package and its wildcard imports, inside these types.
-    Scope(Vec<String>),
+    Scope(Types),
     /// The module at this path.
     Module(String),
     Package,
     /// A module that is not in the tree, by its specifier.
     Absent(String),
-    /// These types, the receiver's own first.
-    Types(Vec<String>),
+    Types(Types),
+}
+
+#[derive(Default)]
+pub struct Types {
+    /// A type and its ancestors in the repository.
+    pub names: Vec<String>,
+    /// Whether it also has an ancestor whose members are not known.
+    pub is_open: bool,
+}
+
+impl Types {
+    fn and(self, other: Self) -> Self {
+        Self { names: [self.names, other.names].concat(), is_open: self.is_open || other.is_open }
+    }
 }
 
 pub struct Call {
@@ -57,8 +70,12 @@ pub fn diagnose(program: &Program, file: FileId, names: &FxHashSet<&str>) -> Vec
     evaluator.start_from_classes();
     let describe = |reference: &Reference| {
         let evaluator = evaluator.fresh();
+        let named = match program.facts(file).expr(reference.expr) {
+            Expr::Call { callee, .. } if reference.kind == EdgeKind::Call => *callee,
+            _ => reference.expr,
+        };
         let missing =
-            evaluator.missing(file, reference.expr, MAX_ALIASES).filter(|missing| names.contains(&*missing.name));
+            evaluator.missing(file, named, Space::ANY, MAX_ALIASES).filter(|missing| names.contains(&*missing.name));
         let outcome =
             missing.map(Outcome::Missing).or_else(|| evaluator.call_shape(reference, names).map(Outcome::Call))?;
         Some(Use { within: evaluator.id(Sym { file, id: reference.from }), line: reference.line, outcome })
@@ -75,14 +92,14 @@ impl<'p> Evaluator<'p> {
         self.program.facts(sym.file).names.text(self.program.symbol(sym).name)
     }
 
-    fn missing(&mut self, file: FileId, id: ExprId, aliases: usize) -> Option<Missing> {
+    fn missing(&mut self, file: FileId, id: ExprId, wanted: Space, aliases: usize) -> Option<Missing> {
         let (program, facts) = (self.program, self.program.facts(file));
         let (name, space) = match *facts.expr(id) {
-            Expr::Call { callee: inner, .. } | Expr::Apply(inner, _) => return self.missing(file, inner, aliases),
-            Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => (name, space),
+            Expr::Apply(inner, _) => return self.missing(file, inner, wanted, aliases),
+            Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => (name, space.within(wanted)),
             _ => return None,
         };
-        let found = self.resolve(file, id, Space::ANY);
+        let found = self.resolve(file, id, wanted);
         if !matches!(found, Value::Unknown | Value::Outside(_) | Value::Foreign(_)) {
             return None;
         }
@@ -90,14 +107,15 @@ impl<'p> Evaluator<'p> {
         // A name that is imported or re-exported is missing only if what it stands for is.
         let through = |this: &mut Self, owner: Sym, hidden: Reach| {
             let members = program.facts(owner.file).members_named(owner.id, hash);
-            let bindings: Vec<ExprId> = members.iter().filter(|m| m.reach != hidden).map(|m| m.value).collect();
+            let bindings: Vec<ExprId> =
+                members.iter().filter(|m| m.reach != hidden && m.space.overlaps(space)).map(|m| m.value).collect();
             let all: Option<Vec<Missing>> =
-                bindings.iter().map(|&value| this.missing(owner.file, value, aliases.checked_sub(1)?)).collect();
+                bindings.iter().map(|&value| this.missing(owner.file, value, space, aliases.checked_sub(1)?)).collect();
             (!bindings.is_empty()).then(|| all?.pop())
         };
         let place = match *facts.expr(id) {
             Expr::Free { from, .. } => {
-                let mut types = Vec::new();
+                let mut types = Types::default();
                 for scope in std::iter::successors(Some(Sym { file, id: from }), |&s| {
                     (s.id != TOP_LEVEL).then(|| program.parent(s))
                 }) {
@@ -108,7 +126,7 @@ impl<'p> Evaluator<'p> {
                     }
                     if program.symbol(scope).kind.is_class_like() && self.family.rules.implicit_members {
                         let this = self.this_in(scope);
-                        types.extend(self.lacking(&this, hash, space)?);
+                        types = types.and(self.lacking(&this, hash, space)?);
                     }
                     self.is_closed(scope).then_some(())?;
                 }
@@ -142,38 +160,38 @@ impl<'p> Evaluator<'p> {
             && facts.members_named(scope.id, WILDCARD).iter().map(|wildcard| wildcard.value).all(is_seen)
     }
 
-    /// The names of a value's type and its ancestors, if it is certain that none has the member.
-    fn lacking(&mut self, value: &Value, name: NameHash, space: Space) -> Option<Vec<String>> {
+    /// A value's type, if nothing that the repository gives it is the member.
+    fn lacking(&mut self, value: &Value, name: NameHash, space: Space) -> Option<Types> {
         let (lineage, skipped) = match value {
             Value::Class(instance) => return self.lacking(instance, name, space),
-            Value::Param(param) => {
-                return param
-                    .bound
-                    .options()
+            Value::Param(param) => return self.lacking(&param.bound, name, space),
+            Value::Union(options) => {
+                return options
                     .iter()
-                    .map(|b| self.lacking(b, name, space))
-                    .collect::<Option<Vec<_>>>()
-                    .map(|all| all.concat());
+                    .try_fold(Types::default(), |all, option| Some(all.and(self.lacking(option, name, space)?)));
             }
             Value::Super(class) => (class_of(&self.this_in(*class)).map(|class| self.lineage(class))?, 1),
             Value::Object(object) if self.program.is_library(object.class.file) => {
                 let target = self.inherited_member(value, value, super::names::DELEGATE, Space::ANY)?;
-                let target = self.instance(target);
-                return self.lacking(&target, name, space);
+                return self.step(|this| {
+                    let target = this.instance(target);
+                    this.lacking(&target, name, space)
+                })?;
             }
             Value::Object(object) => (self.lineage(object.class), 0),
             _ => return None,
         };
-        let mut names = Vec::new();
+        let (mut types, rules) = (Types::default(), self.family.rules);
         for ancestor in &lineage[skipped..] {
-            match class_of(ancestor).filter(|class| !self.program.is_library(class.file)) {
-                Some(class) if self.is_closed(class) => names.push(self.spelling(class).to_owned()),
+            match (class_of(ancestor).filter(|class| !self.program.is_library(class.file)), ancestor) {
+                (Some(class), _) => types.names.push(self.is_closed(class).then(|| self.spelling(class).to_owned())?),
+                (_, Value::Foreign(base))
+                    if rules.builtins.split_whitespace().any(|plain| NameHash::of(plain) == *base) => {}
                 // An outside trait adds no methods that a type could also have had as its own.
-                None if self.family.rules.traits => {}
-                _ => return None,
+                _ => types.is_open |= !rules.traits,
             }
         }
-        self.first_member(&lineage[skipped..], &Vec::new(), value, name, space).is_none().then_some(names)
+        self.first_member(&lineage[skipped..], &Vec::new(), value, name, space).is_none().then_some(types)
     }
 
     fn call_shape(&mut self, reference: &Reference, names: &FxHashSet<&str>) -> Option<Call> {

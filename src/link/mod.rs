@@ -17,7 +17,7 @@ mod program;
 mod rules;
 mod value;
 
-pub use diagnose::{Call, Missing, Outcome, Place, diagnose};
+pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
 pub use edges::{Edge, FileLinks, link_file};
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};

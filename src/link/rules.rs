@@ -31,7 +31,7 @@ pub struct Rules {
     /// The last is its boxed form.
     pub primitives: &'static [(&'static str, &'static [&'static str])],
     /// Names that need no import and that projects also define, separated by spaces. When such a
-    /// definition is removed, its users get the language's own.
+    /// definition is removed, its users get the language's own. A base class among them adds few members.
     pub builtins: &'static str,
     /// The type that every value has.
     pub root_type: &'static str,

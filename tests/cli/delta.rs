@@ -1,8 +1,8 @@
-//! `sdl delta`.
+//! `sdl delta`: which sides it compares, and which changes it finds.
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, column};
+use crate::sandbox::Sandbox;
 
 /// Each change as `change symbol aspects…`.
 fn changes(pack: &Value) -> Vec<String> {
@@ -111,124 +111,53 @@ fn a_range_starts_at_the_merge_base_and_two_arguments_do_not() {
 }
 
 #[test]
-fn the_blast_radius_is_ranked_explained_and_budgeted() {
-    let users = "from core import f, old\ndef near(): f()\ndef far(): near()\ndef stale(): old()\ndef apart(): pass\n";
-    let repository = Sandbox::repository(&[("core.py", "def f(): return 1\ndef old(): pass\n"), ("use.py", users)]);
-    repository.commit(&[("core.py", "def f(): return 2\n")]);
-    let pack = repository.json("delta HEAD~1..HEAD --format json");
-    assert_eq!(column(&pack["blastRadius"], "symbol"), ["use.py:stale", "use.py:near", "use.py:far", "use.py:"]);
-    assert_eq!(pack["blastRadius"][2]["via"], json!(["use.py:near", "core.py:f"]));
-    assert_eq!(pack["blastRadius"][2]["distance"], 2);
-    assert_eq!(pack["governor"], json!({"truncated": false, "omitted": 0, "stoppedBy": null}));
-    for (flag, kept, omitted, limit) in
-        [("cards 1", 1, 2, "maxCards"), ("tokens 1", 0, 3, "maxTokens"), ("depth 1", 3, 1, "maxDepth")]
-    {
-        let pack = repository.json(&format!("delta HEAD~1..HEAD --format json --max-{flag}"));
-        assert_eq!(pack["blastRadius"].as_array().unwrap().len(), kept);
-        assert_eq!(pack["governor"], json!({"truncated": true, "omitted": omitted, "stoppedBy": limit}));
-    }
-    assert!(repository.sdl("delta HEAD~1..HEAD --max-cards 1").contains("raise --max-cards"));
-}
-
-/// Each line is an extension and a text in which `«old¦new»` is the edit.
-fn edits(table: &str) -> Vec<(&str, bool)> {
-    let lines: Vec<&str> = table.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let files = |side: usize| -> Vec<(String, String)> {
-        let file = |(number, line): (usize, &&str)| {
-            let (extension, text) = line.split_once(' ').unwrap();
-            let parts: Vec<&str> = text.split(['«', '¦', '»']).collect();
-            (format!("f{number}.{extension}"), [parts[0], parts[1 + side], parts[3]].concat().replace('⏎', "\n"))
-        };
-        lines.iter().enumerate().map(file).collect()
-    };
-    let repository = Sandbox::repository(&[]);
-    for side in [0, 1] {
-        files(side).iter().for_each(|(path, text)| repository.write(path, text));
-        repository.commit(&[]);
-    }
-    let pack = repository.json("delta HEAD~1 HEAD --format json");
-    lines
-        .iter()
-        .zip(files(1))
-        .map(|(line, (path, _))| (*line, column(&pack["changes"], "file").contains(&&*path)))
-        .collect()
-}
-
-#[test]
-fn small_edits_with_meaning_are_changes() {
-    let mut missed = edits(
-        r#"
-        py def f(): return f"{x:«.2f¦.3f»}"
-        py def f(): return x[1«¦,»]
-        py def f(): (a«¦,») = x
-        py import «a¦b» as c⏎def f(): c.x()
-        rs struct S;⏎«¦unsafe impl Send for S {}»
-        rs impl Iterator for S { type Item = «i8¦u8»; fn next() {} }
-        rs fn f() { vec![0«,¦;» n]; }
-        rs fn f() { [1«,¦;» 2]; }
-        rs fn f(a: (i32«¦,»)) {}
-        rs fn f() { «(a.b)¦a.b»(); }
-        rs fn f() { «r¦br»"a"; }
-        rs macro_rules! m { ($($a:expr)«,¦;»*) => {} }
-        rs pub use a::«B¦C»;
-        js function f() { const [«¦,»a] = x }
-        js function f() { «(a?.b)¦a?.b».c }
-        js export «¦default» function f() {}
-        js function f() {}⏎export { f as «a¦b» }
-        ts export * from "«a¦b»"
-        ts class A { constructor(«private¦public» a: 1) {} }
-        go package a⏎const (⏎A = iota⏎«B⏎C¦C⏎B»⏎)
-        go //go:build «linux¦windows»⏎⏎package a
-        c enum { «A, B¦B, A» };
-        c #define A "a« ¦  »b"
-        c «MY_API¦MY_HIDDEN» int f(void) { return 0; }
-        c void f(void) { for («a; ¦; a»;) {} }
-        cpp void A::f() «¦const» {}
-        cs class A { int P { get; «set¦init»; } }
-        kt class A { val p: Int⏎get() = «1¦2»⏎}
-        kt fun f() = a«.¦?.»b
-        php <?php function f() { return $a«->¦?->»b; }
-        rb def f⏎  «a¦b» if c⏎end
-        swift extension A«¦: P» {}
-        "#,
-    );
-    missed.retain(|(_, is_change)| !is_change);
-    assert_eq!(missed, []);
-}
-
-#[test]
-fn what_formatters_do_is_no_change() {
-    let mut reported = edits(
-        r#"
-        py def f(): return «x, 1¦(x, 1)»
-        py def f():⏎  for «(a, b)¦a, b» in c: pass
-        py def f(): return «0XFF¦0xff»
-        py def f(): return «u'a'¦"a"»
-        py «import a⏎import b¦import b⏎import a»
-        ts type A = «¦⏎  | »"a" | "b"
-        js const a = { «"b"¦b»: 1 }
-        js const a = [1, 2«¦,»]
-        rs fn f() { m!(a, b«¦,»); }
-        c #define A(x) «x+1¦x + 1»
-        c #«¦  »define A 1
-        c #define A 1 // «a¦b»
-        c #define A(x) f(x, /* «a¦b» */ \⏎ 2)
-        cpp int f(«int* a¦int *a») { return 1; }
-        cs class A« { void F() {} }¦⏎{⏎  // Why.⏎  void F()⏎  {⏎  }⏎}»
-        kt fun f() { «a(); b()¦⏎a()⏎b()⏎» }
-        php <?php function f(«$a,$b¦ $a, $b ») {}
-        rb def f⏎  «g(a,b)¦g(a, b) # Why.»⏎end
-        swift func f() { «a(); b()¦⏎a()⏎b()⏎» }
-        "#,
-    );
-    reported.retain(|(_, is_change)| *is_change);
-    assert_eq!(reported, []);
-}
-
-#[test]
 fn a_file_that_becomes_too_large_is_not_compared() {
     let repository = Sandbox::repository(&[("a.py", "def f(): pass\n"), ("sdl.toml", "max_file_bytes = 30")]);
     repository.write("a.py", "def f(): pass\n# This makes it too large.\n");
     let report = repository.sdl("delta HEAD");
     assert!(report.contains("a.py (not compared: oversized)") && !report.contains("function f"), "{report}");
+}
+
+const TOTAL: &str = "def total(prices, tax):\n    net = sum(price for price in prices if price > 0)\n    return round(net * (1 + tax), 2)\n";
+
+#[test]
+fn renames_and_moves_survive_small_edits() {
+    let edited = TOTAL.replace(", 2)", ", 3)");
+    let class = format!("class Till:\n    def open(self): pass\n    {}", TOTAL.replace("\n ", "\n     "));
+    let cases: [(&str, [&str; 2], &[&str]); 7] = [
+        (TOTAL, [&TOTAL.replace("total", "gross"), ""], &["renamed a.py:gross"]),
+        (TOTAL, [&edited.replace("total", "gross"), ""], &["renamed a.py:gross body"]),
+        (TOTAL, ["", &edited], &["moved b.py:total body"]),
+        (TOTAL, ["", &TOTAL.replace("total", "gross")], &["renamed b.py:gross"]),
+        (TOTAL, ["def other(name):\n    return name.title()\n", ""], &["added a.py:other", "removed a.py:total"]),
+        (&class, [&class.replace("Till", "Desk"), ""], &["renamed a.py:Desk"]),
+        (&class, ["", &class.replace(", 2)", ", 3)")], &["moved b.py:Till", "modified b.py:Till.total body"]),
+    ];
+    for (before, [a, b], expected) in cases {
+        let repository = Sandbox::repository(&[("a.py", before), ("b.py", "")]);
+        repository.commit(&[("a.py", a), ("b.py", b)]);
+        assert_eq!(changes(&repository.json("delta HEAD~1 HEAD --format json")), expected);
+    }
+}
+
+#[test]
+fn an_overload_or_twin_is_followed_when_its_id_changes() {
+    check(
+        "A.java",
+        "class A { void f(int x) {} }",
+        "class A { void f(long x) {} }",
+        &["modified A.java:A.f(long) signature"],
+    );
+    let second = "#[cfg(b)]\nfn f() { b() }\n";
+    check("a.rs", &format!("#[cfg(a)]\nfn f() {{ a() }}\n{second}"), second, &["removed a.rs:f"]);
+}
+
+#[test]
+fn changed_checks_and_effects_are_named() {
+    let repository =
+        Sandbox::repository(&[("a.py", "def f(n):\n    if n < 0:\n        raise ValueError\n    assert n != 'a'\n")]);
+    repository.write("a.py", "def f(n):\n    assert n != \"a\"\n    os.remove(n)\n");
+    let change = &repository.json("delta HEAD --format json")["changes"][0];
+    assert_eq!(change["invariants"], json!({"added": [], "removed": ["fails if n < 0"]}));
+    assert_eq!(change["sideEffects"], json!({"added": ["files: os.remove"], "removed": []}));
 }

@@ -3,8 +3,11 @@
 mod cards;
 mod cases;
 mod delta;
+mod edits;
 mod errors;
+mod impact;
 mod inputs;
+mod reports;
 mod reproducible;
 mod sandbox;
 mod scip;

@@ -64,6 +64,10 @@ impl Sandbox {
         succeeded(self.run(&arguments.split_whitespace().collect::<Vec<_>>()))
     }
 
+    pub fn status(&self, arguments: &str) -> i32 {
+        self.run(&arguments.split_whitespace().collect::<Vec<_>>()).status.code().unwrap()
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.sdl(arguments)).unwrap()
     }

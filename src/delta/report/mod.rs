@@ -153,8 +153,8 @@ fn radius_notes(pack: &Pack) -> Vec<String> {
     if let Some(most) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.calls) {
         let (symbols, example) = (count(pack.unresolved.len(), "changed symbol"), name(&most.symbol));
         notes.push(format!(
-            "Could not resolve some calls that may be to {symbols}, such as {} for {example}.",
-            most.calls
+            "Could not resolve every caller of {symbols}: {} of unknown target may be to {example}.",
+            count(most.calls, "call")
         ));
     }
     if notes.is_empty() && pack.blast_radius.is_empty() {

@@ -25,6 +25,7 @@ pub static PYTHON: Language = Language {
             (Role::Decorator, "decorator"),
             (Role::Quoted, "string_start"),
             (Role::Layout, "string_end"),
+            (Role::Flat, "type"),
             (Role::Verbatim, "string_content format_specifier"),
             (Role::Tuple, "tuple expression_list tuple_pattern pattern_list subscript case_clause"),
         ];
@@ -37,7 +38,7 @@ static RULES: Rules = Rules {
     root_type: "object",
     builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
         aiter anext len map max min next open print range repr reversed round sorted sum zip ExceptionGroup \
-        FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",
+        NamedTuple Enum IntEnum Exception FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",
     ..Rules::new(modules::find, || PYTHON.library(include_str!("library.stub")))
 };
 

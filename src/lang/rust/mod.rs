@@ -25,6 +25,7 @@ pub static RUST: Language = Language {
             (Role::Visibility, "visibility_modifier"),
             // rustfmt adds and removes the braces around a closure's or match arm's only expression.
             (Role::Transparent, "block"),
+            (Role::Chain, "expression_statement"),
             (
                 Role::Separated,
                 "array_expression token_tree token_tree_pattern token_repetition token_repetition_pattern",
