@@ -8,6 +8,7 @@ mod error;
 mod extract;
 mod facts;
 mod index;
+mod install;
 mod ladder;
 mod lang;
 mod link;

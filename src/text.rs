@@ -52,9 +52,11 @@ pub fn tally(counts: &BTreeMap<String, usize>) -> String {
     counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
 
-/// An estimate, on the high side for code: real tokenizers average over three bytes a token.
+/// Real tokenizers average more on code, so estimates are on the high side.
+pub const BYTES_PER_TOKEN: usize = 3;
+
 pub fn tokens(text: &str) -> usize {
-    text.len().div_ceil(3)
+    text.len().div_ceil(BYTES_PER_TOKEN)
 }
 
 /// The start of a commit or index id, as shown to people.

@@ -10,6 +10,8 @@ use super::progress::Meter;
 use super::{Context, note, print, print_json};
 use crate::build::{Report, Request, build};
 use crate::error::Result;
+use crate::source::Project;
+use crate::store::Store;
 use crate::text::{count, printable, tally};
 
 #[derive(Args)]
@@ -26,14 +28,22 @@ pub struct Arguments {
     /// Correct the edges from a compiler's SCIP index of the same files; can be repeated
     #[arg(long, value_name = "FILE")]
     scip: Vec<PathBuf>,
+    /// Build again whenever the work tree changes
+    #[arg(long, conflicts_with_all = ["revision", "no_reuse", "scip"])]
+    watch: bool,
     /// Print the result as JSON, with every skipped file
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let started = Instant::now();
     let (project, store) = context.project()?;
+    let once = || build_once(&project, &store, arguments);
+    if arguments.watch { super::watch::watch(&project.root, &store.root, once) } else { once() }
+}
+
+fn build_once(project: &Project, store: &Store, arguments: &Arguments) -> Result<()> {
+    let started = Instant::now();
     let commit = arguments.revision.as_deref().map(|revision| project.commit(revision)).transpose()?;
     // A ref that cannot be read is replaced by this build.
     let of_commit = commit.as_ref().and_then(|commit| store.commit_ref(commit).ok().flatten());
@@ -45,7 +55,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         scip: &arguments.scip,
         make_latest: true,
     };
-    let report = build(&project, &store, request, &Meter::new())?;
+    let report = build(project, store, request, &Meter::new())?;
     for refusal in report.scip.iter().flat_map(|scip| &scip.refused) {
         note(&printable(&format!("warning: SCIP is not used for {}: {}", refusal.path, refusal.reason)));
     }

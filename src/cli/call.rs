@@ -1,10 +1,12 @@
 //! `sdl call`.
 
 use clap::Args;
+use serde_json::{Map, Value};
 
+use super::serve::PolicyFlags;
 use super::{Context, Which, print, print_json};
 use crate::error::{Error, Result};
-use crate::tools;
+use crate::tools::{self, Listing};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -17,25 +19,40 @@ pub struct Arguments {
     #[arg(long)]
     text: bool,
     #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct Common {
+    #[command(flatten)]
     which: Which,
+    #[command(flatten)]
+    policy: PolicyFlags,
+}
+
+impl Common {
+    pub fn answer(&self, context: &Context, tool: &str, arguments: Map<String, Value>, as_text: bool) -> Result<()> {
+        let index = context.open(self.which.index.as_deref())?;
+        let reply = tools::call(&self.policy.session(&index, Listing::Flat)?, &index, tool, arguments)?;
+        if as_text { print(&(reply.text + "\n")) } else { print_json(&reply.json) }
+    }
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let Some(name) = &arguments.tool else { return print(&listing()) };
-    let tool = tools::named(name)?;
+    tools::check_name(name)?;
     let given = serde_json::from_str(&arguments.json).map_err(|cause| {
         Error::new(format!("the arguments are not a JSON object: {cause}"))
             .hint(r#"quote them for the shell, as in: sdl call symbol.search '{"query": "parse"}'"#)
     })?;
-    let reply = tool.call(&context.open(arguments.which.index.as_deref())?, given)?;
-    if arguments.text { print(&(reply.text + "\n")) } else { print_json(&reply.json) }
+    arguments.common.answer(context, name, given, arguments.text)
 }
 
 fn listing() -> String {
     let mut text = String::new();
-    for tool in &tools::ALL {
-        text += &format!("{}\n  {}\n", tool.name(), tool.description);
-        for (name, schema) in (tool.schema)()["properties"].as_object().into_iter().flatten() {
+    for tool in Listing::Flat.tools() {
+        text += &format!("{}\n  {}\n", tool.name, tool.description);
+        for (name, schema) in tool.schema["properties"].as_object().into_iter().flatten() {
             let part = |key: &str| schema[key].as_str().unwrap_or("");
             text += format!("    {name} ({}) {}", part("type"), part("description")).trim_end();
             text.push('\n');

@@ -1,17 +1,21 @@
 //! The command line: arguments, progress and printing.
 
+mod ask;
 mod build;
 mod call;
 mod context;
 mod delta;
 mod dump;
+mod install;
 mod progress;
+mod serve;
+mod watch;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use context::Context;
@@ -42,8 +46,12 @@ enum Command {
     Build(build::Arguments),
     /// Show which symbols changed, and what depends on them
     Delta(delta::Arguments),
-    /// Serve an index to coding agents over MCP, on standard input and output
-    Serve(Which),
+    /// Serve an index to coding agents over MCP, on standard input and output or HTTP
+    Serve(serve::Arguments),
+    #[command(flatten)]
+    Ask(ask::Question),
+    /// Add the server to the settings of MCP clients
+    Install(install::Arguments),
     /// Call an MCP tool from the shell, or list the tools
     Call(call::Arguments),
     /// Print symbols, calls, edges or files as tab-separated values
@@ -66,6 +74,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a script that completes sdl's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -98,7 +108,14 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Build(arguments) => build::run(&context, &arguments),
         Command::Delta(arguments) => return delta::run(&context, &arguments),
-        Command::Serve(which) => crate::mcp::serve_stdio(open(&which)?, which.index.is_none()),
+        Command::Serve(arguments) => serve::run(&context, &arguments),
+        Command::Install(arguments) => install::run(&context, &arguments),
+        Command::Ask(question) => ask::run(&context, question),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sdl", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
         Command::Call(arguments) => call::run(&context, &arguments),
         Command::Dump { what, which } => dump::dump(&open(&which)?, what),
         Command::Tables { json, which } => dump::tables(&open(&which)?, json),

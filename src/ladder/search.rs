@@ -34,7 +34,7 @@ struct Query {
 }
 
 /// `parse`, `http` and `url` for `parseHTTP_url`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let (mut words, mut previous) = (vec![String::new()], ' ');
     for letter in name.chars() {
         if !letter.is_alphanumeric() || letter.is_uppercase() && previous.is_lowercase() {

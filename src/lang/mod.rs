@@ -55,6 +55,10 @@ impl Language {
         extract::extract(&self.grammar, self.read, text)
     }
 
+    pub fn parse<'s>(&'static self, text: &'s str) -> Result<extract::Tree<'s>, Reason> {
+        extract::Tree::parse(&self.grammar, text, 1)
+    }
+
     /// C and C++ share the extension `.h`, so only the text tells which a header is in.
     pub fn dialect(&'static self, path: &str, text: &str) -> &'static Self {
         let is_header = self.name == c::C.name && crate::paths::extension(path).eq_ignore_ascii_case("h");

@@ -71,7 +71,7 @@ impl Repository {
         })
     }
 
-    pub(super) fn read_blobs(&self, blobs: &[&str]) -> Result<Vec<Vec<u8>>> {
+    pub fn read_blobs(&self, blobs: &[&str]) -> Result<Vec<Vec<u8>>> {
         if blobs.is_empty() {
             return Ok(Vec::new());
         }

@@ -14,7 +14,11 @@ use crate::text;
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
 /// Prompts written for SDL-MCP pass these. A server has one index, and one way to answer.
-const IGNORED: [&str; 7] = [
+const IGNORED: [&str; 11] = [
+    "granularity",
+    "sliceContext",
+    "scope",
+    "wireFormat",
     "repoId",
     "repo",
     "detail",
@@ -23,7 +27,14 @@ const IGNORED: [&str; 7] = [
     "includeRetrievalEvidence",
     "semantic",
 ];
-const ALIASES: [(&str, &str); 2] = [("pattern", "query"), ("knownCardEtags", "knownEtags")];
+const ALIASES: [(&str, &str); 4] = [
+    ("pattern", "query"),
+    ("knownCardEtags", "knownEtags"),
+    ("identifiers", "identifiersToFind"),
+    ("file", "symbolId"),
+];
+/// Ends a hint, where the tool's example then goes.
+pub const SHOW_EXAMPLE: &str = "<example>";
 
 /// A schema without references, alternatives or lists of types, which some clients reject.
 pub fn schema<T: JsonSchema>() -> Map<String, Value> {
@@ -76,7 +87,9 @@ pub fn normalize(arguments: Map<String, Value>, schema: &Map<String, Value>) -> 
         } else if !IGNORED.contains(&key) {
             let hint = if known.is_empty() { "it takes none".into() } else { format!("it takes {}", known.join(", ")) };
             let key = text::clip(text::printable(key).into_owned(), 100);
-            return Err(Error::new(format!("this tool has no argument `{key}`")).hint(hint));
+            return Err(
+                Error::new(format!("this tool has no argument `{key}`")).hint(format!("{hint}; {SHOW_EXAMPLE}"))
+            );
         }
     }
     Ok(normal)
@@ -85,7 +98,7 @@ pub fn normalize(arguments: Map<String, Value>, schema: &Map<String, Value>) -> 
 pub fn parse<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|cause| {
         let cause = text::clip(cause.to_string(), 500);
-        Error::new(format!("bad argument: {cause}")).hint("`sdl call` lists each tool's arguments, as tools/list does")
+        Error::new(format!("bad argument: {cause}")).hint(SHOW_EXAMPLE)
     })
 }
 

@@ -7,16 +7,19 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
-use super::{Reply, Tool, card_text, fits};
+use super::{Gateway, Reply, Session, Tool, card_text, fits};
 use crate::error::{Error, Result};
 use crate::index::{Index, Wanted};
 use crate::ladder::card::{Options, card};
+use crate::ladder::policy::Rung;
 use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind};
 
 pub const GET_CARD: Tool = Tool {
     action: "symbol.getCard",
     description: "A symbol's card: signature, summary, lines, what it calls and what calls it, in about 100 tokens. \
                   Use it before reading a file. A file's path gives the file's card.",
+    gateway: Gateway::Query,
+    example: r#"{"symbolId": "Type.method"}"#,
     schema: arguments::schema::<Arguments>,
     run,
 };
@@ -24,10 +27,11 @@ pub const GET_CARD: Tool = Tool {
 pub const GET_CARDS: Tool = Tool {
     action: "symbol.getCards",
     description: "The cards of up to 100 symbols in one call: pass symbolIds or symbolRefs.",
+    example: r#"{"symbolIds": ["Type.method", "src/app.py:main"]}"#,
     ..GET_CARD
 };
 
-const DEFAULT_MAX_ITEMS: usize = 4;
+pub const USUAL: Options = Options { min_confidence: DEFAULT_MIN_CONFIDENCE, max_items: 4 };
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +69,13 @@ impl Arguments {
     }
 
     /// The text and the JSON of one card, or of the note that the client has it.
-    fn answer(&self, index: &Index, wanted: &Wanted, mut options: Options) -> Result<(String, Value)> {
+    fn answer(
+        &self,
+        session: &Session,
+        index: &Index,
+        wanted: &Wanted,
+        mut options: Options,
+    ) -> Result<(String, Value)> {
         within("the length of a symbol's id or name", wanted.text.trim().chars().count(), 1..=2000)?;
         let symbol = index.symbol(wanted)?;
         let (card, text) = loop {
@@ -76,6 +86,7 @@ impl Arguments {
             }
             options.max_items = options.max_items * 3 / 4;
         };
+        session.climb(index, &symbol.id, Rung::Card)?;
         let known = self.known_etags.as_ref().and_then(|etags| etags.get(&card.symbol_id).or(etags.get(wanted.text)));
         if known.or(self.if_none_match.as_ref()) == Some(&card.etag) {
             let text = format!("{} not modified\n", crate::text::printable(&card.symbol_id));
@@ -85,30 +96,37 @@ impl Arguments {
     }
 }
 
-fn run(index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
     let arguments: Arguments = arguments::parse(arguments)?;
-    let min_confidence = arguments.min_call_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE);
+    let min_confidence = arguments.min_call_confidence.unwrap_or(USUAL.min_confidence);
     let options = Options {
         min_confidence: within("minCallConfidence", min_confidence, 0.0..=1.0)?,
-        max_items: within("maxItems", arguments.max_items.unwrap_or(DEFAULT_MAX_ITEMS), 0..=1000)?,
+        max_items: within("maxItems", arguments.max_items.unwrap_or(USUAL.max_items), 0..=1000)?,
     };
     let wanted = arguments.wanted();
     match (&wanted[..], &arguments.symbol_ids, &arguments.symbol_refs) {
-        ([], ..) => Err(Error::new("no symbol is named").hint("pass symbolId, or symbolIds for several")),
+        ([], ..) => Err(Error::new("no symbol is named")
+            .hint(format!("pass symbolId, or symbolIds for several; {}", arguments::SHOW_EXAMPLE))),
         ([only], None, None) => {
-            let (text, card) = arguments.answer(index, only, options)?;
+            let (text, card) = arguments.answer(session, index, only, options)?;
             Ok(Reply::new(index, text, if card["notModified"] == true { card } else { json!({"card": card}) }))
         }
-        _ => several(index, &arguments, &wanted, options),
+        _ => several(session, index, &arguments, &wanted, options),
     }
 }
 
-fn several(index: &Index, arguments: &Arguments, wanted: &[Wanted], options: Options) -> Result<Reply> {
+fn several(
+    session: &Session,
+    index: &Index,
+    arguments: &Arguments,
+    wanted: &[Wanted],
+    options: Options,
+) -> Result<Reply> {
     within("the number of symbols", wanted.len(), 1..=100)?;
     let start = arguments::offset(index, arguments.cursor.as_deref())?;
     let (mut text, mut cards, mut failures, mut next) = (String::new(), Vec::new(), Vec::new(), None);
     for (position, symbol) in wanted.iter().enumerate().skip(start) {
-        let answer = arguments.answer(index, symbol, options);
+        let answer = arguments.answer(session, index, symbol, options);
         let part = answer.as_ref().map_or_else(|error| format!("{error}\n"), |(text, _)| text.clone());
         if position > start && !fits(&text, &part) {
             let cursor = next.insert(arguments::cursor(index, position));

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::arguments::{self, within};
-use super::{Reply, Tool, fits};
+use super::{Gateway, Reply, Tool, fits};
 use crate::delta::{Budget, compare, report};
 use crate::error::Result;
 use crate::index::Index;
@@ -15,14 +15,16 @@ pub const GET: Tool = Tool {
     action: "delta.get",
     description: "What changed between two indexed commits: broken references, breaking changes, changed symbols, \
                   their dependents, and the tests that reach them.",
+    gateway: Gateway::Query,
+    example: r#"{"fromVersion": "main"}"#,
     schema: arguments::schema::<Arguments>,
-    run: |index, arguments| run(index, arguments, false),
+    run: |_, index, arguments| run(index, arguments, false),
 };
 
 pub const RISK: Tool = Tool {
     action: "pr.risk.analyze",
     description: "The risk of a change with its reasons, broken references, breaking changes and the tests to run.",
-    run: |index, arguments| run(index, arguments, true),
+    run: |_, index, arguments| run(index, arguments, true),
     ..GET
 };
 

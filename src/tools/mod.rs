@@ -1,31 +1,59 @@
-//! One declaration for each tool. The MCP listing and `sdl call` both derive from it.
+//! One declaration for each tool. The flat listing, the gateways, workflows and `sdl call` derive from it.
 
 mod arguments;
+mod audit;
+mod callers;
 mod card_text;
 mod cards;
+mod code;
 mod delta;
+mod gateway;
 mod search;
+mod session;
 mod status;
+mod window;
+mod workflow;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+pub use gateway::{Listing, call, check_name};
+pub use session::Session;
+
+use crate::error::Result;
 use crate::index::Index;
-use crate::text;
+use crate::ladder::redact::redact;
+use gateway::Gateway;
 
 /// What a client shows a model without cutting it.
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_REPLY_LINES: usize = 250;
 
-pub static ALL: [Tool; 6] = [search::TOOL, cards::GET_CARD, cards::GET_CARDS, status::TOOL, delta::GET, delta::RISK];
+static ALL: [Tool; 13] = [
+    search::TOOL,
+    cards::GET_CARD,
+    cards::GET_CARDS,
+    callers::TOOL,
+    delta::GET,
+    delta::RISK,
+    code::SKELETON,
+    code::HOT_PATH,
+    window::TOOL,
+    status::TOOL,
+    status::POLICY,
+    status::USAGE,
+    workflow::TOOL,
+];
 
-pub struct Tool {
+struct Tool {
     /// With dots and without the prefix, as in `symbol.search`.
     action: &'static str,
-    pub description: &'static str,
-    pub schema: fn() -> Map<String, Value>,
-    run: fn(&Index, Map<String, Value>) -> Result<Reply>,
+    gateway: Gateway,
+    description: &'static str,
+    /// A right call with just the arguments that it needs, as JSON.
+    example: &'static str,
+    schema: fn() -> Map<String, Value>,
+    run: fn(&Session, &Index, Map<String, Value>) -> Result<Reply>,
 }
 
 /// One result in two forms: `text` for a model, `json` for a program.
@@ -37,10 +65,20 @@ pub struct Reply {
 impl Reply {
     fn new(index: &Index, text: String, result: impl Serialize) -> Self {
         let mut json = serde_json::to_value(result).expect("results are plain data");
+        redact_strings(&mut json);
         json["index"] = index.at.index.clone().into();
         json["commit"] = index.at.commit.clone().into();
         json["dirty"] = index.at.dirty.into();
-        Self { text: format!("{}\n({})", text.trim_end(), index.at.label()), json }
+        Self { text: format!("{}\n({})", redact(text.trim_end()), index.at.label()), json }
+    }
+}
+
+fn redact_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = redact(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(redact_strings),
+        Value::Object(fields) => fields.values_mut().for_each(redact_strings),
+        _ => {}
     }
 }
 
@@ -50,21 +88,25 @@ fn fits(text: &str, more: &str) -> bool {
 }
 
 impl Tool {
-    pub fn name(&self) -> String {
+    fn name(&self) -> String {
         format!("sdl_{}", self.action.replace('.', "_"))
     }
 
-    pub fn call(&self, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-        (self.run)(index, arguments::normalize(arguments, &(self.schema)())?)
+    fn example(&self) -> Map<String, Value> {
+        serde_json::from_str(self.example).expect("a test reads every example")
     }
-}
 
-/// Dots, underscores, letter case and the `sdl` prefix make no difference.
-pub fn named(name: &str) -> Result<&'static Tool> {
-    let plain = |name: &str| name.to_lowercase().replace(['.', '_', '-'], "").trim_start_matches("sdl").to_owned();
-    ALL.iter().find(|tool| plain(tool.action) == plain(name)).ok_or_else(|| {
-        let names: Vec<String> = ALL.iter().map(Tool::name).collect();
-        let name = text::clip(text::printable(name).into_owned(), 100);
-        Error::new(format!("no tool is called `{name}`")).hint(format!("the tools are {}", names.join(", ")))
-    })
+    fn call(&self, session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+        let arguments = arguments::normalize(arguments, &(self.schema)());
+        arguments.and_then(|arguments| (self.run)(session, index, arguments)).map_err(|error| {
+            match error.hint.as_deref().and_then(|hint| hint.strip_suffix(arguments::SHOW_EXAMPLE)) {
+                Some(hint) => {
+                    let (tool, arguments) = session.listing.spell(self, self.example());
+                    let hint = format!("{hint}a right call is {tool} {}", Value::Object(arguments));
+                    error.hint(hint)
+                }
+                None => error,
+            }
+        })
+    }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
-use super::{Reply, Tool, fits};
+use super::{Gateway, Reply, Session, Tool, fits};
 use crate::error::Result;
 use crate::index::Index;
 use crate::ladder::search::search;
@@ -15,6 +15,8 @@ use crate::text;
 pub const TOOL: Tool = Tool {
     action: "symbol.search",
     description: "Find functions, methods, types and constants by name. Returns ids for sdl_symbol_getCard.",
+    gateway: Gateway::Query,
+    example: r#"{"query": "parse"}"#,
     schema: arguments::schema::<Arguments>,
     run,
 };
@@ -33,7 +35,7 @@ struct Arguments {
     cursor: Option<String>,
 }
 
-fn run(index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
     let Arguments { query, kinds, limit, cursor } = arguments::parse(arguments)?;
     within("the length of query", query.trim().chars().count(), 1..=1000)?;
     let limit = within("limit", limit.unwrap_or(DEFAULT_LIMIT), 1..=1000)?;

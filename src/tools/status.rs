@@ -1,26 +1,42 @@
-//! `sdl_repo_status`.
+//! `sdl_repo_status`, `sdl_policy_get` and `sdl_usage_stats`.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
-use super::{Reply, Tool, arguments};
+use super::{Gateway, Reply, Session, Tool, arguments};
 use crate::error::Result;
 use crate::index::Index;
-use crate::text::{count, short_id, tally};
+use crate::text::{BYTES_PER_TOKEN, count, short_id, tally};
 
 pub const TOOL: Tool = Tool {
     action: "repo.status",
     description: "What is indexed: the commit, languages, counts, and the files that were skipped.",
+    gateway: Gateway::Repo,
+    example: "{}",
     schema: arguments::schema::<Arguments>,
     run,
+};
+
+pub const POLICY: Tool = Tool {
+    action: "policy.get",
+    description: "The limits on code in replies, and whether the ladder is enforced.",
+    run: policy,
+    ..TOOL
+};
+
+pub const USAGE: Tool = Tool {
+    action: "usage.stats",
+    description: "This server's calls and tokens, against reading once each file that they were about.",
+    run: usage,
+    ..TOOL
 };
 
 #[derive(JsonSchema)]
 struct Arguments {}
 
-fn run(index: &Index, _: Map<String, Value>) -> Result<Reply> {
+fn run(_: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
     let (manifest, totals) = (&index.manifest, &index.manifest.totals);
     let mut text = format!(
         "index {}: {}, {}, {}\n",
@@ -52,4 +68,35 @@ fn run(index: &Index, _: Map<String, Value>) -> Result<Reply> {
         "generator": manifest.generator,
     });
     Ok(Reply::new(index, text, result))
+}
+
+fn policy(session: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
+    let mut policy = json!(session.policy);
+    policy["minUtility"] = crate::ladder::window::MIN_UTILITY.into();
+    Ok(Reply::new(index, policy.to_string(), json!({"policy": policy})))
+}
+
+fn usage(session: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
+    let usage = session.usage();
+    let (calls, tokens) = usage.replies.values().fold((0, 0), |sum, more| (sum.0 + more.0, sum.1 + more.1));
+    let raw = usage.file_bytes.values().sum::<u64>().div_ceil(BYTES_PER_TOKEN as u64);
+    let saved = raw as i64 - tokens as i64;
+    let mut text = format!(
+        "{}, about {tokens} tokens; reading their {} once is about {raw}, so {saved} saved\n",
+        count(calls, "call"),
+        count(usage.file_bytes.len(), "file"),
+    );
+    let mut breakdown = Vec::new();
+    for (action, (calls, tokens)) in &usage.replies {
+        text += &format!("{action}: {}, {tokens} tokens\n", count(*calls, "call"));
+        breakdown.push(json!({"tool": action, "callCount": calls, "sdlTokens": tokens}));
+    }
+    let totals = json!({
+        "callCount": calls,
+        "totalSdlTokens": tokens,
+        "totalRawEquivalent": raw,
+        "totalSavedTokens": saved,
+        "toolBreakdown": breakdown,
+    });
+    Ok(Reply::new(index, text, json!({"session": totals})))
 }

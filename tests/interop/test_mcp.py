@@ -6,10 +6,10 @@ import pytest
 from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
 
-def in_session(sdl, store, steps):
+def in_session(sdl, store, steps, *flags):
     async def run():
         # Without a PATH there is no git either.
-        server = StdioServerParameters(command=sdl, args=["--store", str(store), "serve"], env={"PATH": ""})
+        server = StdioServerParameters(command=sdl, args=["--store", str(store), "serve", *flags], env={"PATH": ""})
         async with stdio_client(server) as streams, ClientSession(*streams) as session:
             await session.initialize()
             await steps(session)
@@ -49,4 +49,14 @@ def test_schemas_are_flat_and_mistakes_leave_the_server_running(sdl, store):
             await session.call_tool("sdl_missing", {})
         assert not (await session.call_tool("sdl_repo_status", {})).is_error
 
-    in_session(sdl, store, steps)
+    in_session(sdl, store, steps, "--tools", "flat")
+
+
+def test_a_session_remembers_the_rungs_that_it_climbed(sdl, store):
+    async def steps(session):
+        hot_path = {"action": "code.getHotPath", "symbolId": "total", "identifiersToFind": ["tax"]}
+        assert (await session.call_tool("sdl_code", hot_path)).content[0].text.startswith("denied")
+        await session.call_tool("sdl_query", {"action": "symbol.getCard", "symbolId": "total"})
+        assert "(1 + tax)" in (await session.call_tool("sdl_code", hot_path)).content[0].text
+
+    in_session(sdl, store, steps, "--ladder", "enforce")

@@ -1,0 +1,94 @@
+//! `sdl search`, `card`, `skeleton` and `callers`: the tools that people want most, without JSON.
+
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+
+use super::Context;
+use super::call::Common;
+use crate::error::Result;
+
+#[derive(Subcommand)]
+pub enum Question {
+    /// Find symbols by name
+    Search {
+        /// A name, part of one, words in one, or Type.method
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// Only this kind, such as class or function
+        #[arg(long)]
+        kind: Vec<String>,
+        #[command(flatten)]
+        page: Page,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show a symbol's signature, summary, calls and callers
+    Card {
+        /// An id, an unambiguous name, or a file's path
+        symbol: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show the signatures and control flow of a symbol or file
+    Skeleton {
+        /// An id, an unambiguous name, or a file's path
+        symbol: String,
+        /// Leave out what is not exported
+        #[arg(long)]
+        exported_only: bool,
+        /// Go on from this line
+        #[arg(long, value_name = "N")]
+        start_line: Option<u32>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// List the callers of a symbol, with their lines
+    Callers {
+        /// An id or an unambiguous name
+        symbol: String,
+        #[command(flatten)]
+        page: Page,
+        #[command(flatten)]
+        output: Output,
+    },
+}
+
+#[derive(Args)]
+pub struct Page {
+    /// The most results
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// From the previous page
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(context: &Context, question: Question) -> Result<()> {
+    let (tool, arguments, output) = match question {
+        Question::Search { query, kind, page, output } => {
+            let arguments =
+                json!({"query": query.join(" "), "kinds": kind, "limit": page.limit, "cursor": page.cursor});
+            ("symbol.search", arguments, output)
+        }
+        Question::Card { symbol, output } => ("symbol.getCard", json!({"symbolId": symbol}), output),
+        Question::Skeleton { symbol, exported_only, start_line, output } => (
+            "code.getSkeleton",
+            json!({"symbolId": symbol, "exportedOnly": exported_only, "startLine": start_line}),
+            output,
+        ),
+        Question::Callers { symbol, page, output } => {
+            ("symbol.getCallers", json!({"symbolId": symbol, "limit": page.limit, "cursor": page.cursor}), output)
+        }
+    };
+    let Value::Object(arguments) = arguments else { unreachable!("each is an object") };
+    output.common.answer(context, tool, arguments, !output.json)
+}

@@ -1,0 +1,85 @@
+//! `sdl serve`, and the policy flags that it shares with `sdl call`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+
+use super::{Context, Which, note};
+use crate::error::{Error, Result};
+use crate::index::Index;
+use crate::ladder::policy::{LadderMode, Policy};
+use crate::mcp::{self, Server, http};
+use crate::tools::{Listing, Session};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// List four gateways, or every tool with its full schema
+    #[arg(long, default_value = "gateway", value_parser = one_of::<Listing>(&["gateway", "flat"]))]
+    tools: Listing,
+    /// Serve streamable HTTP at /mcp. A port alone is on loopback; other addresses need SDL_HTTP_TOKEN
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// The most HTTP requests in a second
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
+    max_rate: u32,
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    policy: PolicyFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Policy")]
+pub struct PolicyFlags {
+    /// What to do when a request skips more than one rung for a symbol
+    #[arg(long, env = "SDL_LADDER", default_value = "warn", value_parser = one_of::<LadderMode>(&["off", "warn", "enforce"]))]
+    ladder: LadderMode,
+    /// The most lines of code in a reply
+    #[arg(long, value_name = "N", default_value_t = 180, value_parser = RangedU64ValueParser::<usize>::new().range(1..=240))]
+    max_window_lines: usize,
+    /// The most tokens in a reply with code
+    #[arg(long, value_name = "N", default_value_t = 1400, value_parser = RangedU64ValueParser::<usize>::new().range(100..=2600))]
+    max_window_tokens: usize,
+    /// Where requests for raw code are logged [default: sdl/audit.jsonl in your state folder]
+    #[arg(long, value_name = "FILE", env = "SDL_AUDIT_LOG")]
+    audit_log: Option<PathBuf>,
+}
+
+fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}
+
+fn address(given: &str) -> Result<SocketAddr, &'static str> {
+    let port = given.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>();
+    let on_loopback = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    on_loopback.or(given.parse()).map_err(|_| "give a port, or an address such as 127.0.0.1:8080")
+}
+
+impl PolicyFlags {
+    pub fn session(&self, index: &Index, listing: Listing) -> Result<Session> {
+        let usual = || dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("sdl/audit.jsonl"));
+        let audit_log = self.audit_log.as_ref().and_then(|file| std::path::absolute(file).ok()).or_else(usual);
+        if audit_log.as_ref().is_some_and(|file| file.starts_with(&index.store.root)) {
+            return Err(Error::new("the audit log is inside the store, which is only read here")
+                .hint("name another place with `--audit-log FILE`"));
+        }
+        let (max_window_lines, max_window_tokens) = (self.max_window_lines, self.max_window_tokens);
+        Ok(Session::new(Policy { ladder: self.ladder, max_window_lines, max_window_tokens, audit_log }, listing))
+    }
+}
+
+pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+    let index = context.open(arguments.which.index.as_deref())?;
+    let session = arguments.policy.session(&index, arguments.tools)?;
+    let server = Server::new(index, arguments.which.index.is_none(), session);
+    let Some(address) = arguments.http else { return mcp::serve_stdio(server) };
+    let token =
+        std::env::var("SDL_HTTP_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+    let options = http::Options { address, token, requests_per_second: arguments.max_rate };
+    http::serve(server, options, |address| note(&format!("serving MCP at http://{address}/mcp")))
+}

@@ -1,0 +1,46 @@
+//! What the operator of a server allows. No tool changes it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// What happens when a request skips more than one rung for a symbol.
+#[derive(Clone, Copy, PartialEq, Serialize, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum LadderMode {
+    Off,
+    Warn,
+    Enforce,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Rung {
+    Search,
+    Card,
+    Skeleton,
+    HotPath,
+    Window,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Policy {
+    pub ladder: LadderMode,
+    pub max_window_lines: usize,
+    pub max_window_tokens: usize,
+    /// Without one, no window is given.
+    #[serde(skip)]
+    pub audit_log: Option<PathBuf>,
+}
+
+impl Rung {
+    /// The lowest rung from which this one is at most one skip away.
+    pub fn needs(self) -> Self {
+        match self {
+            Self::Window => Self::Skeleton,
+            Self::HotPath => Self::Card,
+            _ => Self::Search,
+        }
+    }
+}

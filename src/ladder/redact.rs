@@ -1,0 +1,81 @@
+//! Hides recognisable secrets in code. Every line keeps its number.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// The one group that matches is the secret. Hidden text matches no pattern, so hiding twice is safe.
+const PATTERNS: [(&str, &str); 8] = [
+    ("private-key", r"PRIVATE KEY(?: BLOCK)?-----((?s:[^\[]*?)[A-Za-z0-9+/]{40}(?s:.*?))(?:-----END|\z)"),
+    ("aws-access-key", r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    ("github-token", r"\b(gh[pousr]_[A-Za-z0-9]{36,}|github_pat_[\w]{40,})"),
+    ("api-key", r"\b(sk-[\w-]{32,}|[sr]k_live_[\w]{16,}|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|glpat-[\w-]{20,})"),
+    ("jwt-token", r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"),
+    ("connection-string", r#"://[\w.%+-]*:([^\s@/"'\[{$]+)@"#),
+    (
+        "password",
+        r#"(?i)(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?\]?(?:: *[&\w]+)? *(?:=>|:=|[:=]) *[bru@]?(?:"([^"\s\[{$][^"\s]{5,})"|'([^'\s\[{$][^'\s]{5,})')"#,
+    ),
+    (
+        "env-variable",
+        r#"(?m)^[ \t-]*(?:export |ENV )?[A-Z0-9_]*(?:PASSWORD|SECRET|TOKEN|_KEY)=([^\s"'\[{$(,][^\s(,]{5,})$"#,
+    ),
+];
+
+/// Names and tokens are ASCII, and ASCII-only classes compile many times faster.
+static RULES: LazyLock<[(&str, Regex); 8]> = LazyLock::new(|| {
+    let ascii = |pattern: &str| pattern.replace(r"\w", "[:word:]").replace(r"\b", r"(?-u:\b)");
+    PATTERNS.map(|(name, pattern)| (name, Regex::new(&ascii(pattern)).expect("the patterns are tested")))
+});
+
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::from(text);
+    for (name, pattern) in RULES.iter() {
+        let hide = |found: &Captures| {
+            let (whole, secret) =
+                (found.get_match(), found.iter().skip(1).flatten().next().expect("one group matches"));
+            let (before, after) = (&text[whole.start()..secret.start()], &text[secret.end()..whole.end()]);
+            format!("{before}[REDACTED:{name}]{}{after}", "\n".repeat(secret.as_str().matches('\n').count()))
+        };
+        if let Cow::Owned(hidden) = pattern.replace_all(&text, hide) {
+            text = hidden.into();
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::redact;
+
+    #[test]
+    fn secrets_are_hidden_once_and_lines_stay() {
+        let filler = "Ab1".repeat(14);
+        let key =
+            format!("k = '''-----BEGIN RSA PRIVATE KEY-----\n{filler}\n{filler}\n-----END RSA PRIVATE KEY-----'''");
+        for (code, name) in [
+            (key, "private-key"),
+            (format!("id = 'AKIA{}'", "AB12".repeat(4)), "aws-access-key"),
+            (format!("use(\"ghp_{filler}\")"), "github-token"),
+            (format!("use(\"sk-{filler}\")"), "api-key"),
+            (format!("use(\"eyJ{filler}.eyJ{filler}.{filler}\")"), "jwt-token"),
+            (format!("connect('postgres://app:{filler}@db/app')"), "connection-string"),
+            (format!("const DB_PASSWORD: &str = \"{filler}\";"), "password"),
+            (format!("config['apiKey'] = '{filler}'"), "password"),
+            (format!("export API_TOKEN={filler}"), "env-variable"),
+        ] {
+            let hidden = redact(&code);
+            assert!(hidden.contains(&format!("[REDACTED:{name}]")) && !hidden.contains(&filler), "{hidden}");
+            assert_eq!(hidden.lines().count(), code.lines().count());
+            assert_eq!(redact(&hidden), hidden);
+        }
+    }
+
+    #[test]
+    fn ordinary_code_is_left_alone() {
+        for code in ["password = form.password", "token = \"\"", "if token == \"string\":", "url = 'http://a:80/b@c'"] {
+            assert_eq!(redact(code), code);
+        }
+    }
+}

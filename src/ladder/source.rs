@@ -1,0 +1,61 @@
+//! The text of an indexed file, as it was when it was indexed.
+
+use std::ops::RangeInclusive;
+
+use super::redact::redact;
+use crate::error::{Error, Result};
+use crate::extract::Tree;
+use crate::index::Index;
+use crate::lang::{self, Language};
+use crate::source::Project;
+use crate::store::tables::{FileRow, SourceRow, SymbolRow};
+use crate::text;
+
+pub struct Source {
+    /// For searching and parsing. It may hold secrets.
+    pub text: String,
+    /// For showing.
+    redacted: Vec<String>,
+    language: Option<&'static Language>,
+}
+
+impl Source {
+    pub fn load(index: &Index, path: &str) -> Result<Self> {
+        let missing = || Error::new(format!("the index has no text for {}", text::printable(path)));
+        let file = index.row::<FileRow>(path)?.ok_or_else(|| missing().hint("run `sdl build --no-reuse`"))?;
+        let mut text = match index.row::<SourceRow>(path)? {
+            Some(source) => source.text,
+            None => from_git(index, &file.blob).ok_or_else(|| {
+                missing()
+                    .hint("it was built with `--no-source`; run in a clone that has the commit, or build without it")
+            })?,
+        };
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let language = file.language.as_deref().and_then(lang::named).map(|language| language.dialect(path, &text));
+        Ok(Self { redacted: redact(&text).lines().map(str::to_owned).collect(), text, language })
+    }
+
+    /// `number` counts from 1.
+    pub fn line(&self, number: u32) -> &str {
+        self.redacted.get(number.wrapping_sub(1) as usize).map_or("", String::as_str)
+    }
+
+    pub fn lines_of(&self, symbol: &SymbolRow) -> RangeInclusive<u32> {
+        match symbol.name.is_empty() {
+            true => 1..=self.redacted.len() as u32,
+            false => symbol.start_line..=symbol.end_line,
+        }
+    }
+
+    pub fn tree(&self) -> Option<Tree<'_>> {
+        self.language?.parse(&self.text).ok()
+    }
+}
+
+fn from_git(index: &Index, blob: &str) -> Option<String> {
+    let folders = [std::env::current_dir().ok()?, index.store.root.parent()?.to_owned()];
+    let read = |folder| Project::discover(folder).ok()?.repository?.read_blobs(&[blob]).ok()?.pop();
+    folders.iter().find_map(|folder| read(folder)).map(|bytes| text::decode(&bytes))
+}

@@ -1,0 +1,89 @@
+//! Answers MCP requests, whichever transport brings them.
+
+use std::sync::{Arc, Mutex};
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use crate::error::Result;
+use crate::index::Index;
+use crate::tools::{self, Session};
+
+const INSTRUCTIONS: &str = "A read-only index of this repository; use it instead of reading files. Stop at the first \
+    rung that answers: symbol.search, symbol.getCard, code.getSkeleton, code.getHotPath, code.needWindow. A symbolId \
+    is path:Type.name, an unambiguous name, or a file's path. In a card's lists, a name without a path is in the file \
+    named before it, or else the card's own; +N counts the entries that a higher maxItems shows. Pass the etag of a \
+    lower rung as proof.";
+
+#[derive(Clone)]
+pub struct Server {
+    index: Arc<Mutex<Arc<Index>>>,
+    /// Whether each call is answered from the store's latest build.
+    follows_latest: bool,
+    session: Arc<Session>,
+}
+
+impl Server {
+    pub fn new(index: Index, follows_latest: bool, session: Session) -> Self {
+        Self { index: Arc::new(Mutex::new(Arc::new(index))), follows_latest, session: Arc::new(session) }
+    }
+
+    pub(super) fn for_another_client(&self) -> Self {
+        Self { session: Arc::new(self.session.for_another_client()), ..self.clone() }
+    }
+
+    fn current(&self) -> Result<Arc<Index>> {
+        let mut index = self.index.lock().expect("no holder panics");
+        if self.follows_latest
+            && let Some(latest) = index.store.latest()?.filter(|latest| *latest != index.at)
+        {
+            *index = Arc::new(Index::open(&index.store, latest)?);
+        }
+        Ok(index.clone())
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("sdl", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let listed = self.session.listing.tools().into_iter().map(|tool| {
+            Tool::new(tool.name, tool.description, tool.schema)
+                .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+        });
+        Ok(ListToolsResult::with_all_items(listed.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // The protocol makes an unknown tool the request's fault, and a bad argument the tool's
+        // result, which the model sees and can correct.
+        tools::check_name(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let server = self.clone();
+        let call = move || {
+            tools::call(&server.session, &*server.current()?, &request.name, request.arguments.unwrap_or_default())
+        };
+        let reply =
+            tokio::task::spawn_blocking(call).await.map_err(|e| ErrorData::internal_error(e.to_string(), None))?;
+        Ok(match reply {
+            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        }
+        .into())
+    }
+}

@@ -1,0 +1,67 @@
+//! What a server remembers between calls: the rungs that its client has climbed, and its usage.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustc_hash::FxHashMap;
+
+use super::Listing;
+use crate::error::Result;
+use crate::index::Index;
+use crate::ladder::policy::{Policy, Rung};
+use crate::model::split_id;
+use crate::store::tables::FileRow;
+use crate::text;
+
+pub struct Session {
+    pub policy: Policy,
+    pub listing: Listing,
+    /// The highest rung served for each symbol.
+    reached: Mutex<FxHashMap<String, Rung>>,
+    usage: Arc<Mutex<Usage>>,
+}
+
+#[derive(Default)]
+pub struct Usage {
+    /// Calls and estimated tokens, by action.
+    pub replies: BTreeMap<&'static str, (usize, usize)>,
+    /// The size of each file that a reply stood in for. It counts once, however often it is asked about.
+    pub file_bytes: FxHashMap<String, u64>,
+}
+
+impl Session {
+    pub fn new(policy: Policy, listing: Listing) -> Self {
+        Self { policy, listing, reached: Mutex::default(), usage: Arc::default() }
+    }
+
+    /// For a client that must not gain from the rungs that others climbed.
+    pub fn for_another_client(&self) -> Self {
+        Self { usage: self.usage.clone(), ..Self::new(self.policy.clone(), self.listing) }
+    }
+
+    pub(super) fn reached(&self, symbol: &str) -> Rung {
+        self.reached.lock().expect("no holder panics").get(symbol).copied().unwrap_or(Rung::Search)
+    }
+
+    pub(super) fn climb(&self, index: &Index, symbol: &str, rung: Rung) -> Result<()> {
+        if rung > self.reached(symbol) {
+            self.reached.lock().expect("no holder panics").insert(symbol.to_owned(), rung);
+        }
+        let path = split_id(symbol).0;
+        if !self.usage().file_bytes.contains_key(path) {
+            let size = index.row::<FileRow>(path)?.map_or(0, |file| file.size);
+            self.usage().file_bytes.insert(path.to_owned(), size);
+        }
+        Ok(())
+    }
+
+    pub(super) fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().expect("no holder panics")
+    }
+
+    pub(super) fn count_reply(&self, action: &'static str, reply: &str) {
+        let mut usage = self.usage();
+        let (calls, tokens) = usage.replies.entry(action).or_default();
+        (*calls, *tokens) = (*calls + 1, *tokens + text::tokens(reply));
+    }
+}

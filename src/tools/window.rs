@@ -1,0 +1,99 @@
+//! `sdl_code_needWindow`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{self, within};
+use super::code::{HOT_PATH, LEAST_TOKENS, SKELETON, Subject, check_identifiers, missed_note};
+use super::{Gateway, Reply, Session, Tool, audit};
+use crate::error::Result;
+use crate::index::Index;
+use crate::ladder::excerpt::{Budget, Line};
+use crate::ladder::hot_path;
+use crate::ladder::policy::{LadderMode, Rung};
+use crate::ladder::redact::redact;
+use crate::ladder::window::{Request, judge};
+
+pub const TOOL: Tool = Tool {
+    action: "code.needWindow",
+    gateway: Gateway::Code,
+    description: "A symbol's raw lines, when its skeleton and hot path are not enough. Each request is logged.",
+    example: r#"{"symbolId": "Type.method", "reason": "see how the cache is filled", "expectedLines": 40, "identifiersToFind": ["cache"]}"#,
+    schema: arguments::schema::<Arguments>,
+    run,
+};
+
+const SKIPPED: &str = "the skeleton or hot path comes first";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    /// An id, an unambiguous name, or a file's path.
+    symbol_id: String,
+    reason: String,
+    /// Of a longer symbol, you get this many lines around the identifiers.
+    expected_lines: usize,
+    /// At least one must be in the symbol.
+    #[serde(default)]
+    identifiers_to_find: Vec<String>,
+    max_tokens: Option<usize>,
+    /// Where the window starts.
+    start_line: Option<u32>,
+    /// The etag of this symbol's skeleton or hot path.
+    proof: Option<String>,
+}
+
+fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+    let asked: Arguments = arguments::parse(arguments)?;
+    let policy = &session.policy;
+    within("the length of reason", asked.reason.trim().chars().count(), 1..=10_000)?;
+    check_identifiers(&asked.identifiers_to_find, 0)?;
+    let budget = Budget {
+        lines: within("expectedLines", asked.expected_lines, 1..=100_000)?,
+        tokens: within("maxTokens", asked.max_tokens.unwrap_or(policy.max_window_tokens), LEAST_TOKENS..=200_000)?,
+    };
+    let subject = Subject::find(session, index, &asked.symbol_id)?;
+    let uses = hot_path::uses(&subject.source, &subject.span, &asked.identifiers_to_find);
+    let request = Request { reason: &asked.reason, expected_lines: budget.lines, start_line: asked.start_line };
+    let mut verdict = judge(policy, &subject.source, &subject.span, &uses, &request);
+    let skips = subject.skips_to(Rung::Window, asked.proof.as_deref())?;
+    let is_blocked = skips && policy.ladder == LadderMode::Enforce;
+    verdict.objections.extend(is_blocked.then(|| SKIPPED.into()));
+    let is_approved = verdict.objections.is_empty();
+
+    let notes = missed_note(&uses.missed) + &if skips { format!("warning: {SKIPPED}\n") } else { String::new() };
+    let line = |number| Line { number, text: subject.source.line(number).to_owned() };
+    let mut excerpt = subject.cut(&verdict.lines.clone().map(line).collect::<Vec<_>>(), budget, &notes);
+    let entry = json!({
+        "index": index.at.index,
+        "commit": index.at.commit,
+        "symbolId": subject.symbol.id,
+        "reason": redact(&asked.reason),
+        "identifiers": asked.identifiers_to_find,
+        "utility": verdict.utility,
+        "approved": is_approved,
+        "whyDenied": verdict.objections,
+        "lines": is_approved.then(|| [excerpt.shown.first(), excerpt.shown.last()]),
+    });
+    audit::record(policy, entry)?;
+
+    if !is_approved {
+        let advice = match is_blocked || uses.matched.is_empty() {
+            true => subject.advise(&SKELETON, json!({}), "it shows what to ask for; pass its etag as proof"),
+            false => {
+                let arguments =
+                    json!({"identifiersToFind": uses.matched[..uses.matched.len().min(10)], "proof": subject.proof()});
+                subject.advise(&HOT_PATH, arguments, "only the lines that use them")
+            }
+        };
+        return Ok(subject.deny(&verdict.objections, advice));
+    }
+    session.climb(index, &subject.symbol.id, Rung::Window)?;
+    excerpt.next = excerpt.next.or(Some(verdict.lines.end() + 1).filter(|next| subject.span.contains(next)));
+    let rest = excerpt.next.map(|next| format!("for the rest, repeat with startLine {next}")).unwrap_or_default();
+    let text = format!("{}\n{}{notes}{rest}", subject.heading(), excerpt.text);
+    let warnings = Vec::from_iter(skips.then_some(SKIPPED));
+    let result = json!({"approved": true, "code": excerpt.text, "utility": verdict.utility, "warnings": warnings});
+    Ok(Reply::new(index, text, subject.result(&excerpt, result)))
+}
