@@ -1,5 +1,6 @@
 """What the benchmark scripts share: where the binaries are, and how to run them."""
 
+import csv
 import subprocess
 from pathlib import Path
 
@@ -17,6 +18,11 @@ def run(folder: Path, *command: str | Path, given: str = "") -> str:
 
 def sdl(corpus: Path, store: Path, *arguments: str) -> str:
     return run(corpus, SDL, "--store", store, *arguments)
+
+
+def gold(name: str, table: str) -> list[dict[str, str]]:
+    with (ROOT / f"benchmarks/corpora/gold/{name}.{table}.tsv").open() as rows:
+        return list(csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def clone(corpus: Path, folder: Path) -> tuple[Path, Path]:

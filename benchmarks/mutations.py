@@ -8,7 +8,6 @@ compiler could not resolve is not judged.
 """
 
 import argparse
-import csv
 import json
 import random
 import re
@@ -17,7 +16,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import ROOT, clone, run, sdl
+from common import clone, gold, run, sdl
 
 EXPECTED = {"rename": "renamed", "move": "moved", "delete": "removed", "parameter": "modified"}
 PARAMETER = {".py": "extra_required", ".ts": "extraRequired: number", ".rs": "extra_required: u8"}
@@ -32,11 +31,6 @@ class Function:
     line: int
     name: str
     sites: dict[Site, str] = field(default_factory=dict)
-
-
-def gold(name: str, table: str) -> list[dict[str, str]]:
-    with (ROOT / f"benchmarks/corpora/gold/{name}.{table}.tsv").open() as rows:
-        return list(csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def called_functions(corpus: Path) -> list[Function]:

@@ -22,6 +22,7 @@ mod source;
 mod store;
 mod text;
 mod tools;
+mod words;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

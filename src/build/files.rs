@@ -13,7 +13,7 @@ use crate::link::Unit;
 use crate::model::{FileStatus, Reason, symbol_id};
 use crate::source::{Entry, Snapshot, screen};
 use crate::store::Binary;
-use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow};
+use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, WordRow};
 
 pub struct Stage<'a> {
     pub snapshot: &'a Snapshot,
@@ -149,7 +149,8 @@ impl Stage<'_> {
 
     /// Takes over a whole range, if the cache has all of its shards.
     fn keep(&self, inputs: &str) -> Option<Indexed> {
-        let tables = [FileRow::TABLE, FactsRow::TABLE, SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE];
+        let tables =
+            [FileRow::TABLE, FactsRow::TABLE, SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE, WordRow::TABLE];
         let tables = tables.into_iter().chain(self.with_sources.then_some(SourceRow::TABLE));
         let kept: Vec<_> =
             tables.map(|table| Some((table, self.cache.shard(table, inputs)?))).collect::<Option<_>>()?;
@@ -215,8 +216,10 @@ impl Stage<'_> {
             indexed.parsed_now += usize::from(parsed_now);
             indexed.files.push(file);
         }
+        let words = super::words::rows(&symbols, &cards);
         let (shards, files) = (self.shards, &indexed.files);
-        let jobs: [Box<dyn FnOnce() -> Result<()> + Send>; 6] = [
+        let jobs: [Box<dyn FnOnce() -> Result<()> + Send>; 7] = [
+            Box::new(|| shards.put(inputs, || words)),
             Box::new(|| if self.with_sources { shards.put(inputs, || sources) } else { Ok(()) }),
             Box::new(|| shards.put(inputs, || files.clone())),
             Box::new(|| shards.put(inputs, || hashes)),

@@ -1,5 +1,6 @@
 //! Writes what needs more than the tree, as layers over an index.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use crate::index::Index;
 use crate::model::{DEFAULT_MIN_CONFIDENCE, FileStatus};
 use crate::source::{Entry, Snapshot};
 use crate::store::manifest::{FORMAT, GENERATOR, Manifest, ShardEntry, Totals};
-use crate::store::tables::{FileRow, ReverseEdgeRow, Row};
+use crate::store::tables::{ChurnRow, FileRow, ReverseEdgeRow, Row};
 use crate::store::{Keys, Writer};
 use crate::{scip, text};
 
@@ -51,15 +52,23 @@ pub fn write_scip(
         confidence: e.confidence,
     });
     let tables = [table(writer, reverse.collect())?, table(writer, edges)?, table(writer, unresolved)?];
-    let manifest = Manifest {
-        format: FORMAT,
-        generator: GENERATOR.into(),
-        base: Some(index.at.index.clone()),
-        has_sources: false,
-        totals,
-        tables: tables.into(),
-    };
-    Ok((writer.put_manifest(&manifest)?.0, report))
+    Ok((put_layer(&index.at.index, totals, writer, tables.into())?, report))
+}
+
+/// Gives the layer's id. `churn` has the number of commits by path.
+pub fn write_history(index: &str, totals: &Totals, writer: &Writer, churn: BTreeMap<String, u32>) -> Result<String> {
+    let rows = churn.into_iter().map(|(path, commits)| ChurnRow { path, commits }).collect();
+    put_layer(index, totals.clone(), writer, [table(writer, rows)?].into())
+}
+
+fn put_layer(
+    index: &str,
+    totals: Totals,
+    writer: &Writer,
+    tables: BTreeMap<String, Vec<ShardEntry>>,
+) -> Result<String> {
+    let (generator, base) = (GENERATOR.into(), Some(index.to_owned()));
+    Ok(writer.put_manifest(&Manifest { format: FORMAT, generator, base, has_sources: false, totals, tables })?.0)
 }
 
 fn table<R: Row + Clone + Sync>(writer: &Writer, mut rows: Vec<R>) -> Result<(String, Vec<ShardEntry>)> {

@@ -6,6 +6,7 @@ mod graph;
 mod layers;
 mod ranges;
 mod shards;
+mod words;
 
 use std::path::PathBuf;
 
@@ -17,7 +18,7 @@ use crate::index::Index;
 use crate::link::{Program, Unit};
 use crate::model::{FileStatus, Reason};
 use crate::source::{Entry, Project, Snapshot};
-use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
+use crate::store::manifest::{FORMAT, GENERATOR, HISTORY_LAYER, Manifest, Totals};
 use crate::store::tables::FileRow;
 use crate::store::{Ref, Store, Writer};
 use crate::{lang, paths, scip, text};
@@ -116,6 +117,12 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
             layers::write_scip(&Index::open(store, at.clone())?, &snapshot, &writer, request.scip, &documents)?;
         at.layers.insert(scip::LAYER.into(), layer);
         scip = Some(report);
+    }
+    if let (Some(repository), Some(commit)) = (&project.repository, &snapshot.commit)
+        && let Some(mut churn) = repository.churn(commit)
+    {
+        churn.retain(|path, _| snapshot.find(path).is_some());
+        at.layers.insert(HISTORY_LAYER.into(), layers::write_history(&at.index, &totals, &writer, churn)?);
     }
     writer.put_ref(&at, request.make_latest)?;
 

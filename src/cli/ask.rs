@@ -9,14 +9,20 @@ use crate::error::Result;
 
 #[derive(Subcommand)]
 pub enum Question {
-    /// Find symbols by name
+    /// Find symbols by name, or by words about them
     Search {
-        /// A name, part of one, words in one, or Type.method
+        /// A name, part of one, Type.method, or words about it
         #[arg(required = true)]
         query: Vec<String>,
         /// Only this kind, such as class or function
         #[arg(long)]
         kind: Vec<String>,
+        /// Only this language
+        #[arg(long)]
+        language: Option<String>,
+        /// Only this folder, file or pattern
+        #[arg(long)]
+        path: Option<String>,
         #[command(flatten)]
         page: Page,
         #[command(flatten)]
@@ -74,9 +80,15 @@ pub struct Output {
 
 pub fn run(context: &Context, question: Question) -> Result<()> {
     let (tool, arguments, output) = match question {
-        Question::Search { query, kind, page, output } => {
-            let arguments =
-                json!({"query": query.join(" "), "kinds": kind, "limit": page.limit, "cursor": page.cursor});
+        Question::Search { query, kind, language, path, page, output } => {
+            let arguments = json!({
+                "query": query.join(" "),
+                "kinds": kind,
+                "language": language,
+                "path": path,
+                "limit": page.limit,
+                "cursor": page.cursor,
+            });
             ("symbol.search", arguments, output)
         }
         Question::Card { symbol, output } => ("symbol.getCard", json!({"symbolId": symbol}), output),

@@ -12,7 +12,7 @@ pub use lookup::Wanted;
 use crate::error::{Error, Result};
 use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
-use crate::store::tables::Row;
+use crate::store::tables::{EdgeRow, Row};
 use crate::store::{Keys, Ref, Shard, Store};
 
 pub struct Index {
@@ -37,8 +37,10 @@ impl Index {
                 return Err(Error::new(format!("the {name} layer of {} is for another index", at.label()))
                     .hint("run `sdl build` again"));
             }
+            if layer.tables.contains_key(EdgeRow::TABLE) {
+                manifest.totals = layer.totals;
+            }
             manifest.tables.extend(layer.tables);
-            manifest.totals = layer.totals;
         }
         Ok(Self { store: store.clone(), manifest, at, mapped: Mutex::default() })
     }

@@ -1,5 +1,7 @@
 //! Who calls a symbol, and on which lines.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::error::Result;
@@ -30,14 +32,23 @@ pub fn callers(
     let total = incoming.len();
     let shown: Vec<ReverseEdgeRow> = incoming.into_iter().take(page.end).skip(page.start).collect();
 
-    let mut sources: Vec<&str> = shown.iter().map(|edge| edge.src.as_str()).collect();
-    sources.sort_unstable();
-    let mut calls = index.rows::<EdgeRow>(Keys::AnyOf(&sources))?;
-    calls.retain(|edge| edge.dst == id && edge.kind == EdgeKind::Call);
+    let mut lines = call_lines(index, id, shown.iter().map(|edge| edge.src.as_str()))?;
     let with_lines = |edge: ReverseEdgeRow| Caller {
-        lines: crate::index::find(&calls, &edge.src).map(|call| call.lines.clone()).unwrap_or_default(),
+        lines: lines.remove(&edge.src).unwrap_or_default(),
         symbol_id: edge.src,
         confidence: edge.confidence,
     };
     Ok((shown.into_iter().map(with_lines).collect(), total))
+}
+
+/// By caller, the lines on which it calls `id`.
+pub fn call_lines<'a>(
+    index: &Index,
+    id: &str,
+    callers: impl Iterator<Item = &'a str>,
+) -> Result<BTreeMap<String, Vec<u32>>> {
+    let mut callers: Vec<&str> = callers.collect();
+    callers.sort_unstable();
+    let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?.into_iter();
+    Ok(edges.filter(|edge| edge.dst == id && edge.kind == EdgeKind::Call).map(|edge| (edge.src, edge.lines)).collect())
 }

@@ -1,6 +1,6 @@
 //! A symbol's card: what it declares, joined with what the graph says about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -10,7 +10,8 @@ use crate::index::Index;
 use crate::model::{EdgeKind, Kind, Param, Visibility, split_id};
 use crate::paths;
 use crate::store::Keys;
-use crate::store::tables::{CardRow, EdgeRow, ReverseEdgeRow, SymbolRow, UnresolvedRow};
+use crate::store::manifest::HISTORY_LAYER;
+use crate::store::tables::{CardRow, ChurnRow, EdgeRow, ReverseEdgeRow, SymbolRow, UnresolvedRow};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -32,6 +33,10 @@ pub struct Card {
     pub signature: Signature,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    /// `doc` or `none`.
+    pub summary_source: &'static str,
+    pub summary_quality: f64,
+    pub roles: Vec<&'static str>,
     pub invariants: Vec<String>,
     pub side_effects: Vec<String>,
     pub decorators: Vec<String>,
@@ -39,6 +44,10 @@ pub struct Card {
     pub members: List,
     pub deps: Deps,
     pub callers: List,
+    /// For each listed caller, the lines of its calls.
+    pub call_lines: BTreeMap<String, Vec<u32>>,
+    /// For each listed dependency, the confidence of the edge.
+    pub confidence: BTreeMap<String, f64>,
     /// Symbols that use it other than by a call or an import.
     pub users: List,
     /// Types that extend or implement it, or methods that override it.
@@ -90,6 +99,18 @@ pub struct Metrics {
     pub fan_out: usize,
     /// Calls of this name anywhere whose target is not known; some may be to this symbol.
     pub unresolved_calls: usize,
+    /// Commits to its file in the 30 days up to the indexed commit.
+    #[serde(serialize_with = "number_or_unknown")]
+    pub churn30d: Option<u32>,
+    /// Test files that use it directly.
+    pub test_refs: List,
+}
+
+fn number_or_unknown<S: serde::Serializer>(number: &Option<u32>, serializer: S) -> Result<S::Ok, S::Error> {
+    match number {
+        Some(number) => number.serialize(serializer),
+        None => "unknown".serialize(serializer),
+    }
 }
 
 const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, EdgeKind::Overrides];
@@ -131,7 +152,14 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         options.list(incoming.iter().filter(|edge| kinds.contains(&edge.kind)).map(|edge| edge.src.as_str()))
     };
     let members = members(index, &symbol)?;
+    let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
+    let using_files = incoming.iter().map(|edge| split_id(&edge.src).0);
     let mut card = Card {
+        summary_source: if declared.summary.is_some() { "doc" } else { "none" },
+        summary_quality: if declared.summary.is_some() { 1.0 } else { 0.0 },
+        roles: super::roles::roles(&symbol),
+        call_lines: BTreeMap::new(),
+        confidence: BTreeMap::new(),
         fields: options.list(declared.fields.iter().map(String::as_str)),
         members: options.list(members.iter().map(|member| member.id.as_str())),
         deps: Deps {
@@ -147,6 +175,8 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
             fan_in: options.list(incoming.iter().map(|edge| edge.src.as_str())).total,
             fan_out: options.list(outgoing.iter().map(|edge| edge.dst.as_str())).total,
             unresolved_calls: unresolved.iter().map(|row| row.calls as usize).sum(),
+            churn30d: index.at.layers.contains_key(HISTORY_LAYER).then_some(commits),
+            test_refs: options.list(using_files.filter(|path| paths::is_test(path) && *path != symbol.path)),
         },
         range: Range {
             start_line: symbol.start_line,
@@ -173,6 +203,13 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         decorators: declared.decorators,
         etag: String::new(),
     };
+    card.call_lines =
+        super::callers::call_lines(index, &card.symbol_id, card.callers.items.iter().map(String::as_str))?;
+    let Deps { calls, uses, imports, inherits } = &card.deps;
+    let listed = outgoing
+        .iter()
+        .filter(|edge| [calls, uses, imports, inherits].iter().any(|list| list.items.contains(&edge.dst)));
+    card.confidence = listed.map(|edge| (edge.dst.clone(), edge.confidence)).collect();
     let served = serde_json::to_vec(&card).expect("a card is plain data");
     card.etag = format!("{:010x}", xxh3_64(&served) >> 24);
     Ok(card)

@@ -3,10 +3,15 @@
 pub mod callers;
 pub mod card;
 pub mod excerpt;
+pub mod frames;
 pub mod hot_path;
+pub mod overview;
 pub mod policy;
 pub mod redact;
+mod roles;
 pub mod search;
 pub mod skeleton;
+pub mod slice;
 pub mod source;
+mod text_search;
 pub mod window;

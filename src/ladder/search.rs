@@ -1,13 +1,14 @@
-//! Finds symbols by name.
+//! Finds symbols by name, and then by the words of their summaries and paths.
 
 use serde::Serialize;
 
+use super::text_search;
 use crate::error::Result;
 use crate::index::Index;
 use crate::model::{Kind, split_id};
 use crate::paths;
 use crate::store::Keys;
-use crate::store::tables::{NameRow, SymbolRow};
+use crate::store::tables::{FileRow, NameRow, SymbolRow};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,19 +34,42 @@ struct Query {
     words: Vec<String>,
 }
 
-/// `parse`, `http` and `url` for `parseHTTP_url`.
-pub fn words(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (vec![String::new()], ' ');
-    for letter in name.chars() {
-        if !letter.is_alphanumeric() || letter.is_uppercase() && previous.is_lowercase() {
-            words.push(String::new());
-        }
-        let word = words.last_mut().expect("there is one from the start");
-        word.extend(letter.to_lowercase().filter(|letter| letter.is_alphanumeric()));
-        previous = letter;
+/// An empty field lets everything through.
+#[derive(Default)]
+pub struct Filter {
+    pub kinds: Vec<Kind>,
+    pub language: Option<&'static str>,
+    /// A folder, a file, or a pattern with wildcards.
+    pub path: String,
+}
+
+impl Filter {
+    pub(super) fn takes(&self, kind: Kind) -> bool {
+        self.kinds.is_empty() || self.kinds.contains(&kind)
     }
-    words.retain(|word| !word.is_empty());
-    words
+
+    pub(super) fn retain<R>(&self, index: &Index, rows: &mut Vec<R>, path_of: impl Fn(&R) -> &str) -> Result<()> {
+        let place = self.path.trim_start_matches("./").trim_end_matches('/');
+        let inside = format!("{place}/*");
+        rows.retain(|row| {
+            matches!(place, "" | ".") || [place, &inside].iter().any(|pattern| matches_wildcards(pattern, path_of(row)))
+        });
+        if self.language.is_some() {
+            let mut paths: Vec<&str> = rows.iter().map(&path_of).collect();
+            paths.sort_unstable();
+            let files = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
+            let language_of = |row: &R| crate::index::find(&files, path_of(row))?.language.as_deref();
+            rows.retain(|row| {
+                language_of(row) == self.language
+                    || (language_of(row), self.language) == (Some("tsx"), Some("typescript"))
+            });
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn is_secondary(path: &str) -> bool {
+    paths::is_test(path) || paths::is_vendored(path)
 }
 
 /// `*` is any text and `?` any one character.
@@ -68,7 +92,7 @@ impl Query {
         let text = text.trim().replace("::", ".");
         let split = text.rsplit_once(['.', ':']).filter(|(_, name)| !name.is_empty() && !text.contains(' '));
         let (qualifier, name) = split.unwrap_or(("", &text));
-        Self { qualifier: qualifier.to_lowercase(), name: name.to_lowercase(), words: words(name) }
+        Self { qualifier: qualifier.to_lowercase(), name: name.to_lowercase(), words: crate::words::split(name) }
     }
 
     fn relevance(&self, term: &str) -> Option<f64> {
@@ -89,17 +113,19 @@ impl Query {
 }
 
 const SLIP_RELEVANCE: f64 = 0.5;
+const TEXT_RELEVANCE: f64 = 0.65;
 
-/// The hits at the positions `page` of the ranking. Empty `kinds` means all.
-pub fn search(index: &Index, text: &str, kinds: &[Kind], page: std::ops::Range<usize>) -> Result<Matches> {
+/// The hits at the positions `page` of the ranking.
+pub fn search(index: &Index, text: &str, filter: &Filter, page: std::ops::Range<usize>) -> Result<Matches> {
     let query = Query::new(text);
     let find = |is_match: &(dyn Fn(&str) -> bool + Sync)| -> Result<Vec<NameRow>> {
         let mut rows = index.rows::<NameRow>(Keys::Where(is_match))?;
         let qualifier = format!("*{}*", query.qualifier);
         rows.retain(|row| {
-            (kinds.is_empty() || kinds.contains(&row.kind))
+            filter.takes(row.kind)
                 && (query.qualifier.is_empty() || matches_wildcards(&qualifier, &row.id.to_lowercase()))
         });
+        filter.retain(index, &mut rows, |row| split_id(&row.id).0)?;
         Ok(rows)
     };
     let mut rows = find(&|term| query.relevance(term).is_some())?;
@@ -110,7 +136,7 @@ pub fn search(index: &Index, text: &str, kinds: &[Kind], page: std::ops::Range<u
     let as_typed = text.trim();
     rows.sort_by_cached_key(|row| {
         let (path, key) = split_id(&row.id);
-        let is_secondary = paths::is_test(path) || paths::is_vendored(path) || row.kind == Kind::Test;
+        let is_secondary = is_secondary(path) || row.kind == Kind::Test;
         let is_minor = row.kind.is_variable() || row.kind == Kind::Constructor;
         let is_exact = row.term == query.name;
         (
@@ -123,16 +149,28 @@ pub fn search(index: &Index, text: &str, kinds: &[Kind], page: std::ops::Range<u
             row.id.len(),
         )
     });
-    let shown = &rows[page.start.min(rows.len())..page.end.min(rows.len())];
-    let mut ids: Vec<&str> = shown.iter().map(|row| row.id.as_str()).collect();
+    let has_exact = rows.first().is_some_and(|row| row.term == query.name);
+    let mut ranking: Vec<(String, f64)> = rows.iter().map(|row| (row.id.clone(), relevance(row))).collect();
+    if (rows.is_empty() || as_typed.contains(' ')) && !as_typed.contains('*') {
+        let by_text = text_search::ranked(index, text, filter)?.into_iter();
+        let by_text = by_text.map(|(symbol, share)| (symbol.id, (share * TEXT_RELEVANCE * 100.0).round() / 100.0));
+        // Names of tests are sentences, and would crowd out the code that the words describe.
+        let is_leading =
+            |row: &&NameRow| row.term == query.name || row.kind != Kind::Test && !is_secondary(split_id(&row.id).0);
+        let at = rows.iter().take_while(is_leading).count();
+        ranking.splice(at..at, by_text);
+        let mut seen = rustc_hash::FxHashSet::default();
+        ranking.retain(|(id, _)| seen.insert(id.clone()));
+    }
+    let shown = &ranking[page.start.min(ranking.len())..page.end.min(ranking.len())];
+    let mut ids: Vec<&str> = shown.iter().map(|(id, _)| id.as_str()).collect();
     ids.sort_unstable();
     let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
-    let hit = |row: &NameRow| {
-        let SymbolRow { id, name, path, kind, start_line, .. } = crate::index::find(&symbols, &row.id)?.clone();
-        Some(Hit { symbol_id: id, name, file: path, kind, line: start_line, relevance: relevance(row) })
+    let hit = |(id, relevance): &(String, f64)| {
+        let SymbolRow { id, name, path, kind, start_line, .. } = crate::index::find(&symbols, id)?.clone();
+        Some(Hit { symbol_id: id, name, file: path, kind, line: start_line, relevance: *relevance })
     };
-    let has_exact = rows.first().is_some_and(|row| row.term == query.name);
-    Ok(Matches { hits: shown.iter().filter_map(hit).collect(), total: rows.len(), has_exact })
+    Ok(Matches { hits: shown.iter().filter_map(hit).collect(), total: ranking.len(), has_exact })
 }
 
 #[cfg(test)]
@@ -143,10 +181,5 @@ mod tests {
     fn wildcards_match_the_whole_name() {
         assert!(matches_wildcards("get*ur?", "get_absolute_url") && matches_wildcards("*ab*ab", "aabxabab"));
         assert!(!matches_wildcards("get*url", "get_urls") && !matches_wildcards("?", ""));
-    }
-
-    #[test]
-    fn names_split_into_words() {
-        assert_eq!(words("parseHTTP_url 2"), ["parse", "http", "url", "2"]);
     }
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::hot_path::Uses;
 use super::policy::Policy;
-use super::search::words;
 use super::source::Source;
+use crate::words::stems;
 
 pub const MIN_UTILITY: f64 = 0.3;
 const LINES_BEFORE_A_USE: u32 = 3;
@@ -55,8 +55,8 @@ fn place(span: &RangeInclusive<u32>, uses: &Uses, request: &Request) -> RangeInc
 /// From 0 to 1: the identifiers are there, the reason speaks of this code, and the window is small.
 fn utility(policy: &Policy, source: &Source, lines: &RangeInclusive<u32>, uses: &Uses, reason: &str) -> f64 {
     let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
-    let in_code: BTreeSet<String> = lines.clone().flat_map(|line| words(source.line(line))).collect();
-    let in_reason: BTreeSet<String> = words(reason).into_iter().filter(|word| word.len() > 3).collect();
+    let in_code: BTreeSet<String> = lines.clone().flat_map(|line| stems(source.line(line))).collect();
+    let in_reason: BTreeSet<String> = stems(reason).into_iter().collect();
     let presence = share(uses.matched.len(), uses.matched.len() + uses.missed.len());
     let relevance = share(in_reason.intersection(&in_code).count(), in_reason.len());
     let brevity = 1.0 - share(lines.clone().count(), policy.max_window_lines).min(1.0);

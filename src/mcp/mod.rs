@@ -1,5 +1,6 @@
 //! Serves the tools over the Model Context Protocol.
 
+mod checkout;
 pub mod http;
 mod server;
 

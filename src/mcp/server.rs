@@ -9,6 +9,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::checkout::Checkout;
 use crate::error::Result;
 use crate::index::Index;
 use crate::tools::{self, Session};
@@ -25,11 +26,13 @@ pub struct Server {
     /// Whether each call is answered from the store's latest build.
     follows_latest: bool,
     session: Arc<Session>,
+    checkout: Option<Arc<Checkout>>,
 }
 
 impl Server {
     pub fn new(index: Index, follows_latest: bool, session: Session) -> Self {
-        Self { index: Arc::new(Mutex::new(Arc::new(index))), follows_latest, session: Arc::new(session) }
+        let checkout = follows_latest.then(|| Checkout::of(&index)).flatten().map(Arc::new);
+        Self { index: Arc::new(Mutex::new(Arc::new(index))), follows_latest, session: Arc::new(session), checkout }
     }
 
     pub(super) fn for_another_client(&self) -> Self {
@@ -76,13 +79,17 @@ impl ServerHandler for Server {
         tools::check_name(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let server = self.clone();
         let call = move || {
-            tools::call(&server.session, &*server.current()?, &request.name, request.arguments.unwrap_or_default())
+            let index = server.current()?;
+            let reply = tools::call(&server.session, &index, &request.name, request.arguments.unwrap_or_default());
+            Ok((reply, server.checkout.and_then(|checkout| checkout.warning(&index))))
         };
-        let reply =
+        let outcome =
             tokio::task::spawn_blocking(call).await.map_err(|e| ErrorData::internal_error(e.to_string(), None))?;
+        let (reply, warning) = outcome.unwrap_or_else(|error| (Err(error), None));
+        let content = |text: String| [text].into_iter().chain(warning).map(ContentBlock::text).collect();
         Ok(match reply {
-            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            Ok(reply) => CallToolResult::success(content(reply.text)),
+            Err(error) => CallToolResult::error(content(error.to_string())),
         }
         .into())
     }

@@ -1,10 +1,13 @@
-//! Revisions and merge bases, and what to tell someone whose clone lacks them.
+//! Revisions, merge bases and churn, and what to tell someone whose clone lacks them.
+
+use std::collections::BTreeMap;
 
 use super::Repository;
 use crate::error::{Error, Result};
 use crate::text;
 
 const UNSHALLOW: &str = "`git fetch --unshallow` (with actions/checkout, set `fetch-depth: 0`)";
+const CHURN_SECONDS: u64 = 30 * 24 * 60 * 60;
 
 impl Repository {
     pub fn find_commit(&self, revision: &str) -> Result<Option<String>> {
@@ -55,6 +58,25 @@ impl Repository {
             None => "`git branch --all` and `git tag` list the names; `git fetch` gets new ones".into(),
         };
         Ok(Error::new(format!("unknown revision `{revision}`")).hint(hint))
+    }
+
+    /// By path, the commits of the 30 days up to `commit`. `None` if the clone lacks that history.
+    pub fn churn(&self, commit: &str) -> Option<BTreeMap<String, u32>> {
+        let filters = || self.answer(&["config", "--get-regexp", r"^remote\..*\.partialclonefilter$"]).ok().flatten();
+        // Without trees, git would fetch those of each commit in turn.
+        if self.shallow || filters().is_some_and(|filters| filters.contains("tree:")) {
+            return None;
+        }
+        let dated = self.text(&["rev-list", "--timestamp", "--max-count=1", commit, "--"]).ok()?;
+        let since = dated.split(' ').next()?.parse::<u64>().ok()?.saturating_sub(CHURN_SECONDS);
+        let commits =
+            self.bytes(&["rev-list", "--no-merges", &format!("--max-age={since}"), commit, "--"], &[]).ok()?;
+        let list = ["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--no-renames", "--name-only", "-z"];
+        let mut churn = BTreeMap::new();
+        for path in String::from_utf8_lossy(&self.bytes(&list, &commits).ok()?).split_terminator('\0') {
+            *churn.entry(path.to_owned()).or_default() += 1;
+        }
+        Some(churn)
     }
 
     pub fn merge_base(&self, base: &str, head: &str) -> Result<String> {

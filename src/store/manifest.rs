@@ -11,6 +11,7 @@ pub const FORMAT: u32 = 1;
 /// Only an index from the same generator serves as a cache. Raise the number after the `+`
 /// whenever the same tree would give other rows.
 pub const GENERATOR: &str = concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1");
+pub const HISTORY_LAYER: &str = "history";
 
 /// The shards of one index. The BLAKE3 hash of this file is the index id.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +21,7 @@ pub struct Manifest {
     pub format: u32,
     /// The version of sdl that wrote the index.
     pub generator: String,
-    /// Only in a layer: the id of the index beneath. The layer's tables and totals replace that index's.
+    /// Only in a layer: the id of the index beneath. The layer's tables replace that index's, and with `edges` its totals do too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
     /// Whether the `sources` table holds the files' text.

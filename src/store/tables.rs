@@ -214,6 +214,24 @@ tables! {
         kind: Kind,
     }
 
+    /// The words of each parsed file's path, and of its symbols' names and summaries.
+    "words" => WordRow {
+        /// In lower case, cut to its stem by the Snowball rules for English.
+        word: String,
+        /// The file.
+        path: String,
+        /// How often it occurs there.
+        count: u32,
+    }
+
+    /// The files changed in the 30 days up to the commit. It has rows only in the `history` layer.
+    "churn" => ChurnRow {
+        /// The file.
+        path: String,
+        /// How many commits changed it, apart from merges.
+        commits: u32,
+    }
+
     /// What the linker needs from each parsed file; the cache for the next build.
     "facts" => FactsRow {
         /// The file.

@@ -14,7 +14,13 @@ use crate::text;
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
 /// Prompts written for SDL-MCP pass these. A server has one index, and one way to answer.
-const IGNORED: [&str; 11] = [
+const IGNORED: [&str; 17] = [
+    "adaptiveDetail",
+    "cardDetail",
+    "includeHotspots",
+    "knownVersion",
+    "level",
+    "wireFormatVersion",
     "granularity",
     "sliceContext",
     "scope",
@@ -27,11 +33,12 @@ const IGNORED: [&str; 11] = [
     "includeRetrievalEvidence",
     "semantic",
 ];
-const ALIASES: [(&str, &str); 4] = [
+const ALIASES: [(&str, &str); 5] = [
     ("pattern", "query"),
     ("knownCardEtags", "knownEtags"),
     ("identifiers", "identifiersToFind"),
     ("file", "symbolId"),
+    ("spilloverHandle", "sliceHandle"),
 ];
 /// Ends a hint, where the tool's example then goes.
 pub const SHOW_EXAMPLE: &str = "<example>";

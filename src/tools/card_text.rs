@@ -6,12 +6,21 @@ use crate::text;
 
 /// Overloads, decorators, invariants and effects past this many are in the JSON only.
 const MAX_LINES_OF_A_KIND: usize = 3;
+/// A lower confidence is shown.
+const SURE: f64 = 0.75;
 
 pub fn render(card: &Card) -> String {
     let visibility =
         if card.visibility == Visibility::Public { String::new() } else { format!("{} ", card.visibility) };
     let (start, end) = (card.range.start_line, card.range.end_line);
-    let mut lines = vec![format!("{} {visibility}{} L{start}-{end} etag {}", card.symbol_id, card.kind, card.etag)];
+    let roles: String = card.roles.iter().filter(|role| **role != "test").map(|role| format!(" {role}")).collect();
+    let churn = match card.metrics.churn30d {
+        Some(0 | 1) => String::new(),
+        Some(commits) => format!(" churn {commits}"),
+        None => " churn unknown".into(),
+    };
+    let (id, kind, etag) = (&card.symbol_id, card.kind, &card.etag);
+    let mut lines = vec![format!("{id} {visibility}{kind} L{start}-{end}{roles}{churn} etag {etag}")];
     for (label, texts) in [("decorators", &card.decorators), ("overloads", &card.signature.overloads)] {
         lines.extend(texts.iter().take(MAX_LINES_OF_A_KIND).cloned());
         lines.extend(
@@ -44,10 +53,29 @@ pub fn render(card: &Card) -> String {
         let mut shown = match label {
             "fields" => list.items.clone(),
             "members" if card.kind != Kind::Module => shortened(&list.items, &format!("{}.", card.symbol_id)),
-            _ => shortened(&list.items, &format!("{}:", card.file)),
+            _ => {
+                let annotated = |id: &String| match (
+                    label,
+                    card.call_lines.get(id).and_then(|lines| lines.first()),
+                    card.confidence.get(id),
+                ) {
+                    ("callers", Some(line), _) => format!("{id} L{line}"),
+                    ("calls" | "uses", _, Some(confidence)) if *confidence < SURE => format!("{id} ({confidence})"),
+                    _ => id.clone(),
+                };
+                shortened(&list.items.iter().map(annotated).collect::<Vec<_>>(), &format!("{}:", card.file))
+            }
         };
         shown.extend((list.total > shown.len()).then(|| format!("+{}", list.total - list.items.len())));
         lines.push(format!("{label}: {}", shown.join(", ")));
+    }
+    let tests = &card.metrics.test_refs;
+    let is_named = |file: &&String| card.callers.items.iter().chain(&card.users.items).any(|id| id.starts_with(*file));
+    if let Some(file) = tests.items.iter().find(|file| !is_named(file)) {
+        lines.push(format!(
+            "tests: {file}{}",
+            if tests.total > 1 { format!(", +{}", tests.total - 1) } else { String::new() }
+        ));
     }
     match (card.callers.total, card.metrics.unresolved_calls) {
         (0, 0) if card.kind.is_callable() && card.kind != Kind::Test => lines.push("callers: none".into()),

@@ -24,10 +24,18 @@ pub enum Gateway {
 }
 
 const GATEWAYS: [(Gateway, &str); 4] = [
-    (Gateway::Query, "Find symbols, read their cards (signature, summary, calls, callers), review changes."),
+    (
+        Gateway::Query,
+        "Find symbols, read their cards (signature, summary, calls, callers), review changes. \
+    slice.build also starts from entrySymbols, stackTrace, failingTestPath or editedFiles.",
+    ),
     (Gateway::Code, "Read code, cheapest first: signatures and control flow, lines that use identifiers, raw lines."),
     (Gateway::Repo, "About the index and this server."),
-    (Gateway::Agent, "Several actions in one call. A step is {fn, args}; \"$0.results[0].symbolId\" reads a result."),
+    (
+        Gateway::Agent,
+        "context gathers cards and code for a task. workflow runs several actions; a step is \
+    {fn, args}, and \"$0.results[0].symbolId\" reads a result.",
+    ),
 ];
 
 /// SDL-MCP's tools that write or execute, by the start of their names, and what does their job.

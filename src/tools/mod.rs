@@ -6,10 +6,14 @@ mod callers;
 mod card_text;
 mod cards;
 mod code;
+mod context;
 mod delta;
 mod gateway;
+mod overview;
 mod search;
 mod session;
+mod slice;
+mod slice_handle;
 mod status;
 mod window;
 mod workflow;
@@ -29,19 +33,25 @@ use gateway::Gateway;
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_REPLY_LINES: usize = 250;
 
-static ALL: [Tool; 13] = [
+static ALL: [Tool; 19] = [
     search::TOOL,
     cards::GET_CARD,
     cards::GET_CARDS,
     callers::TOOL,
+    overview::FILE,
+    slice::BUILD,
+    slice::SPILLOVER,
+    slice::REFRESH,
     delta::GET,
     delta::RISK,
     code::SKELETON,
     code::HOT_PATH,
     window::TOOL,
     status::TOOL,
+    overview::REPOSITORY,
     status::POLICY,
     status::USAGE,
+    context::TOOL,
     workflow::TOOL,
 ];
 

@@ -6,15 +6,15 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::index::Index;
-use crate::ladder::search::search;
+use crate::ladder::search::{Filter, search};
 use crate::model::Kind;
-use crate::text;
+use crate::{lang, text};
 
 pub const TOOL: Tool = Tool {
     action: "symbol.search",
-    description: "Find functions, methods, types and constants by name. Returns ids for sdl_symbol_getCard.",
+    description: "Find functions, methods, types and constants by name or by words about them. Returns ids for sdl_symbol_getCard.",
     gateway: Gateway::Query,
     example: r#"{"query": "parse"}"#,
     schema: arguments::schema::<Arguments>,
@@ -25,10 +25,14 @@ const DEFAULT_LIMIT: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
-    /// A name, part of one, words in one, or Type.method. * and ? are wildcards.
+    /// A name, part of one, Type.method, or words about it. * and ? are wildcards.
     query: String,
     #[serde(default)]
     kinds: Vec<Kind>,
+    language: Option<String>,
+    /// A folder, a file, or a pattern.
+    #[serde(default)]
+    path: String,
     /// Default 20.
     limit: Option<usize>,
     /// From the previous page.
@@ -36,11 +40,12 @@ struct Arguments {
 }
 
 fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let Arguments { query, kinds, limit, cursor } = arguments::parse(arguments)?;
+    let Arguments { query, kinds, language, path, limit, cursor } = arguments::parse(arguments)?;
     within("the length of query", query.trim().chars().count(), 1..=1000)?;
     let limit = within("limit", limit.unwrap_or(DEFAULT_LIMIT), 1..=1000)?;
     let start = arguments::offset(index, cursor.as_deref())?;
-    let mut found = search(index, &query, &kinds, start..start + limit)?;
+    let language = language.map(|name| language_named(&name)).transpose()?;
+    let mut found = search(index, &query, &Filter { kinds, language, path }, start..start + limit)?;
 
     let mut lines = String::new();
     for (position, hit) in found.hits.iter().enumerate() {
@@ -58,10 +63,18 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
         None if found.total == 0 => lines += "No symbol has such a name. Try a shorter part of it.\n",
         None => {}
     }
-    if found.total > 0 && !found.has_exact && !query.contains(['*', '?']) {
+    if found.total > 0 && !found.has_exact && !query.trim().contains(['*', '?', ' ']) {
         lines += "No name matches exactly.\n";
     }
     let result =
         json!({"results": found.hits, "total": found.total, "exactMatchFound": found.has_exact, "cursor": next});
     Ok(Reply::new(index, lines, result))
+}
+
+fn language_named(name: &str) -> Result<&'static str> {
+    let name = name.to_lowercase();
+    lang::named(&name).or_else(|| lang::with_extension(&name)).map(|language| language.name).ok_or_else(|| {
+        let names: Vec<&str> = lang::ALL.iter().map(|language| language.name).collect();
+        Error::new("no language has that name").hint(format!("the languages are {}", names.join(", ")))
+    })
 }

@@ -1,0 +1,103 @@
+//! A slice: the symbols that matter most for a task, found best first from its starting points.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use serde::{Deserialize, Serialize};
+
+use super::search::{Filter, is_secondary};
+use super::text_search;
+use crate::error::Result;
+use crate::index::{Index, Wanted};
+use crate::model::{EdgeKind, split_id};
+use crate::store::Keys;
+use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
+
+/// Spillover ends here.
+pub const MAX_SYMBOLS: usize = 200;
+const MIN_SCORE: f64 = 0.2;
+const TEXT_SEEDS: usize = 8;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Request {
+    /// Ids, the most telling first.
+    pub entries: Vec<String>,
+    pub task_text: String,
+    /// Paths of the index, whose symbols all start the slice.
+    pub files: Vec<String>,
+    pub min_confidence: f64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    pub symbol_id: String,
+    pub score: f64,
+    /// The symbol that led here; none for a starting point.
+    pub via: Option<String>,
+}
+
+/// The first `limit` symbols. A longer slice starts with the same ones.
+pub fn grow(index: &Index, request: &Request, limit: usize) -> Result<Vec<Member>> {
+    let entry = |id: String, score: f64, via: Option<String>| ((score * 1000.0) as u32, Reverse(id), via);
+    let mut queue: BinaryHeap<_> =
+        seeds(index, request)?.into_iter().map(|(id, score)| entry(id, score, None)).collect();
+    let (mut members, mut taken) = (Vec::new(), BTreeSet::new());
+    while members.len() < limit.min(MAX_SYMBOLS)
+        && let Some((score, Reverse(id), via)) = queue.pop()
+    {
+        if !taken.insert(id.clone()) {
+            continue;
+        }
+        let score = f64::from(score) / 1000.0;
+        for (other, weight) in neighbours(index, &id, request.min_confidence, via.is_none())? {
+            let score = score.min(1.0) * weight * if is_secondary(split_id(&other).0) { 0.55 } else { 1.0 };
+            queue.extend((score >= MIN_SCORE).then(|| entry(other, score, Some(id.clone()))));
+        }
+        members.push(Member { symbol_id: id, score, via });
+    }
+    Ok(members)
+}
+
+/// What is gone from a newer index starts nothing.
+fn seeds(index: &Index, request: &Request) -> Result<Vec<(String, f64)>> {
+    let mut seeds = Vec::new();
+    for (position, id) in request.entries.iter().enumerate() {
+        seeds.extend(index.row::<SymbolRow>(id)?.map(|symbol| (symbol.id, 1.4 - position as f64 / 500.0)));
+    }
+    for path in &request.files {
+        let symbols = index.rows::<SymbolRow>(Keys::Prefix(&format!("{path}:")))?;
+        // Many symbols must leave room for what the first of them reach.
+        let score = if symbols.len() <= 10 { 1.0 } else { 0.7 };
+        seeds.extend(symbols.into_iter().map(|symbol| (symbol.id, if symbol.name.is_empty() { 1.1 } else { score })));
+    }
+    let weight = if seeds.is_empty() { 1.0 } else { 0.6 };
+    let looks_like_code = |word: &&str| word.contains(['_', '.']) || word.chars().skip(1).any(char::is_uppercase);
+    let written = request.task_text.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
+    for name in written.map(|word| word.trim_matches('.')).filter(looks_like_code).take(TEXT_SEEDS) {
+        seeds.extend(index.symbol(&Wanted { text: name, ..Wanted::default() }).ok().map(|symbol| (symbol.id, 1.15)));
+    }
+    let found = text_search::ranked(index, &request.task_text, &Filter::default())?;
+    seeds.extend(found.into_iter().take(TEXT_SEEDS).map(|(symbol, share)| (symbol.id, share * weight)));
+    Ok(seeds)
+}
+
+/// Callers count only for a starting point, and for less the more there are.
+fn neighbours(index: &Index, id: &str, min_confidence: f64, is_start: bool) -> Result<Vec<(String, f64)>> {
+    let weight = |kind| match kind {
+        EdgeKind::Call => 0.75,
+        EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides => 0.65,
+        EdgeKind::Type | EdgeKind::Reference => 0.5,
+        EdgeKind::Import => 0.35,
+    };
+    let outgoing = index.rows::<EdgeRow>(Keys::Exact(id))?.into_iter().filter(|edge| edge.confidence >= min_confidence);
+    let mut found: Vec<_> = outgoing.map(|edge| (edge.dst, weight(edge.kind) * edge.confidence)).collect();
+    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+    incoming.retain(|edge| {
+        edge.confidence >= min_confidence
+            && (edge.kind == EdgeKind::Overrides || is_start && edge.kind == EdgeKind::Call)
+    });
+    let share = 0.65 / (incoming.len().max(1) as f64).powf(0.25);
+    found.extend(incoming.into_iter().map(|edge| (edge.src, share * edge.confidence)));
+    Ok(found)
+}

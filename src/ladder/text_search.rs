@@ -1,0 +1,73 @@
+//! BM25 over names, summaries and paths: the `words` table picks files, and their cards are scored.
+
+use std::collections::BTreeMap;
+
+use super::search::{Filter, is_secondary};
+use crate::error::Result;
+use crate::index::{Index, find};
+use crate::store::Keys;
+use crate::store::tables::{CardRow, SymbolRow, WordRow};
+use crate::words;
+
+const MAX_WORDS: usize = 24;
+const FILES_READ: usize = 30;
+const SATURATION: f64 = 1.2;
+const LENGTH_WEIGHT: f64 = 0.5;
+/// Of a symbol's name and summary together.
+const USUAL_WORDS: f64 = 8.0;
+const SECONDARY_WEIGHT: f64 = 0.4;
+
+fn saturated(count: f64, relative_length: f64) -> f64 {
+    count * (SATURATION + 1.0) / (count + SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length))
+}
+
+/// The best first, each with its score as a share of the best one's.
+pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Vec<(SymbolRow, f64)>> {
+    let mut wanted = words::stems(text);
+    wanted.truncate(MAX_WORDS);
+    wanted.sort_unstable();
+    wanted.dedup();
+    let mut postings = index.rows::<WordRow>(Keys::AnyOf(&wanted.iter().map(String::as_str).collect::<Vec<_>>()))?;
+    let files = index.manifest.totals.languages.values().sum::<usize>() as f64;
+    let rarity = |rows: &[WordRow]| (1.0 + (files - rows.len() as f64 + 0.5) / (rows.len() as f64 + 0.5)).ln();
+    let rarities: BTreeMap<String, f64> =
+        postings.chunk_by(|a, b| a.word == b.word).map(|rows| (rows[0].word.clone(), rarity(rows))).collect();
+    filter.retain(index, &mut postings, |row| &row.path)?;
+
+    let weight = |path: &str| if is_secondary(path) { SECONDARY_WEIGHT } else { 1.0 };
+    let mut by_file = BTreeMap::<&str, f64>::new();
+    for row in &postings {
+        *by_file.entry(&row.path).or_default() += rarities[&row.word] * saturated(row.count.into(), 1.0);
+    }
+    let mut best: Vec<(String, f64)> =
+        by_file.into_iter().map(|(path, score)| (format!("{path}:"), score * weight(path))).collect();
+    best.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut tops: Vec<&str> = best.iter().take(FILES_READ).map(|(top, _)| top.as_str()).collect();
+    tops.sort_unstable();
+
+    let cards = index.rows::<CardRow>(Keys::InFiles(&tops))?;
+    let score = |symbol: SymbolRow| {
+        let summary = find(&cards, &symbol.id).and_then(|card| card.summary.as_deref()).unwrap_or("");
+        let owner = symbol.qualified.strip_suffix(&symbol.name).unwrap_or("");
+        let fields = [(&*symbol.name, 3.0), (summary, 1.0), (owner, 0.7), (&symbol.path, 0.4)]
+            .map(|(text, weight)| (words::stems(text), weight));
+        let length = (fields[0].0.len() + fields[1].0.len()) as f64 / USUAL_WORDS;
+        let count = |word| {
+            fields.iter().map(|(stems, weight)| weight * stems.iter().filter(|stem| *stem == word).count() as f64).sum()
+        };
+        let score: f64 = rarities.iter().map(|(word, rarity)| rarity * saturated(count(word), length)).sum();
+        let score = score * weight(&symbol.path) * if symbol.kind.is_variable() { 0.7 } else { 1.0 };
+        (symbol, score)
+    };
+    let symbols = index.rows::<SymbolRow>(Keys::InFiles(&tops))?.into_iter();
+    let mut scored: Vec<_> =
+        symbols.filter(|symbol| !symbol.name.is_empty() && filter.takes(symbol.kind)).map(score).collect();
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let top = scored.first().map_or(0.0, |(_, score)| *score);
+    // What matches far worse than the best is noise.
+    Ok(scored
+        .into_iter()
+        .filter(|(_, score)| *score > top / 4.0)
+        .map(|(symbol, score)| (symbol, score / top))
+        .collect())
+}
