@@ -15,8 +15,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from common import clone, run, sdl
-from mutations import gold
+from common import clone, gold, run, sdl
 
 SUITE_SECONDS = 120
 

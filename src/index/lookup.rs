@@ -18,6 +18,23 @@ pub struct Wanted<'a> {
     pub kind: Option<Kind>,
 }
 
+impl<'a> Wanted<'a> {
+    fn trimmed(&self) -> &'a str {
+        self.text.trim().trim_start_matches("./")
+    }
+
+    fn file_and_name(&self) -> (Option<&'a str>, &'a str) {
+        match self.trimmed().split_once(':').filter(|(file, _)| file.contains('.')) {
+            Some((file, name)) => (Some(file), name.trim_start_matches(':')),
+            None => (self.file.map(|file| file.trim_start_matches("./")), self.trimmed()),
+        }
+    }
+}
+
+fn dotted(name: &str) -> String {
+    name.replace("::", ".").replace('#', ".").replace("..", ".#")
+}
+
 fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
     whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
 }
@@ -25,6 +42,12 @@ fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
 impl Index {
     pub fn symbol(&self, wanted: &Wanted) -> Result<SymbolRow> {
         let mut found = self.candidates(wanted)?;
+        // Cards list twins by a name with its suffix, and without the whole path.
+        if let Some(at) = wanted.text.find(['(', '@', '~', '`']).filter(|&at| at > 0 && found.is_empty()) {
+            let (plain, suffix) = wanted.text.split_at(at);
+            found = self.namesakes(&Wanted { text: plain, ..*wanted })?;
+            found.retain(|symbol| symbol.id.ends_with(suffix.trim_end()));
+        }
         let name = text::printable(wanted.text);
         match found.len() {
             1 => Ok(found.remove(0)),
@@ -41,18 +64,31 @@ impl Index {
     }
 
     fn candidates(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let text = wanted.text.trim().trim_start_matches("./");
-        let (file, name) = match text.split_once(':').filter(|(file, _)| file.contains('.')) {
-            Some((file, name)) => (Some(file), name.trim_start_matches(':')),
-            None => (wanted.file.map(|file| file.trim_start_matches("./")), text),
-        };
+        let (text, (file, name)) = (wanted.trimmed(), wanted.file_and_name());
         for id in [text.to_owned(), format!("{}:{name}", file.unwrap_or("")), format!("{text}:")] {
             if let Some(symbol) = self.row::<SymbolRow>(&id)?.filter(|s| wanted.kind.is_none_or(|kind| kind == s.kind))
             {
                 return Ok(vec![symbol]);
             }
         }
-        let name = name.replace("::", ".").replace('#', ".").replace("..", ".#");
+        let (mut found, name) = (self.namesakes(wanted)?, dotted(name));
+        let preferences: [&dyn Fn(&SymbolRow) -> bool; 3] = [
+            &|symbol| ends_with_part(&symbol.qualified, &name, '.'),
+            &|symbol| Some(symbol.path.as_str()) == file && symbol.qualified == name,
+            // A Java constructor has the name of its class.
+            &|symbol| symbol.kind != Kind::Constructor,
+        ];
+        for is_preferred in preferences {
+            if found.iter().any(is_preferred) {
+                found.retain(is_preferred);
+            }
+        }
+        Ok(found)
+    }
+
+    fn namesakes(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
+        let (file, name) = wanted.file_and_name();
+        let name = dotted(name);
         // A test's title can hold dots, so the name may start after any of them.
         let lower = name.to_lowercase();
         let mut terms: Vec<&str> = lower.match_indices('.').map(|(at, _)| &lower[at + 1..]).chain([&*lower]).collect();
@@ -66,17 +102,6 @@ impl Index {
                 && file.is_none_or(|file| ends_with_part(&symbol.path, file, '/'))
                 && wanted.kind.is_none_or(|kind| kind == symbol.kind)
         });
-        let preferences: [&dyn Fn(&SymbolRow) -> bool; 3] = [
-            &|symbol| ends_with_part(&symbol.qualified, &name, '.'),
-            &|symbol| Some(symbol.path.as_str()) == file && symbol.qualified == name,
-            // A Java constructor has the name of its class.
-            &|symbol| symbol.kind != Kind::Constructor,
-        ];
-        for is_preferred in preferences {
-            if found.iter().any(is_preferred) {
-                found.retain(is_preferred);
-            }
-        }
         Ok(found)
     }
 }

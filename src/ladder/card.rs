@@ -192,7 +192,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         exported: declared.exported,
         signature: Signature {
             text: declared.signature,
-            params: declared.params,
+            params: declared.params.into_iter().map(without_secret).collect(),
             returns: declared.returns,
             generics: declared.generics,
             overloads: declared.overloads,
@@ -213,6 +213,14 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     let served = serde_json::to_vec(&card).expect("a card is plain data");
     card.etag = format!("{:010x}", xxh3_64(&served) >> 24);
     Ok(card)
+}
+
+/// A default is known to be a secret only by the parameter's name.
+fn without_secret(param: Param) -> Param {
+    let lead = format!("{} = ", param.name);
+    let hide =
+        |default: String| Some(super::redact::redact(&(lead.clone() + &default)).strip_prefix(&lead)?.to_owned());
+    Param { default: param.default.and_then(hide), ..param }
 }
 
 /// What a type or file declares directly, in source order, with private names last.

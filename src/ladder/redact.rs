@@ -7,7 +7,10 @@ use regex::{Captures, Regex};
 
 /// The one group that matches is the secret. Hidden text matches no pattern, so hiding twice is safe.
 const PATTERNS: [(&str, &str); 8] = [
-    ("private-key", r"PRIVATE KEY(?: BLOCK)?-----((?s:[^\[]*?)[A-Za-z0-9+/]{40}(?s:.*?))(?:-----END|\z)"),
+    (
+        "private-key",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([[:ascii:]--\[]{0,120}?[A-Za-z0-9+/]{40}(?s:.*?))(?:-----END|\z)",
+    ),
     ("aws-access-key", r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
     ("github-token", r"\b(gh[pousr]_[A-Za-z0-9]{36,}|github_pat_[\w]{40,})"),
     ("api-key", r"\b(sk-[\w-]{32,}|[sr]k_live_[\w]{16,}|xox[abprs]-[\w-]{16,}|AIza[\w-]{35}|glpat-[\w-]{20,})"),
@@ -74,6 +77,8 @@ mod tests {
 
     #[test]
     fn ordinary_code_is_left_alone() {
+        let after_a_key = format!("end = '-----END PRIVATE KEY-----'\n{}", "a/".repeat(30));
+        assert_eq!(redact(&after_a_key), after_a_key);
         for code in ["password = form.password", "token = \"\"", "if token == \"string\":", "url = 'http://a:80/b@c'"] {
             assert_eq!(redact(code), code);
         }

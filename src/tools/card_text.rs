@@ -1,13 +1,15 @@
 //! A card as a model reads it.
 
 use crate::ladder::card::Card;
-use crate::model::{Kind, Visibility};
+use crate::ladder::hot_path::words_of;
+use crate::model::{Kind, Visibility, split_id};
 use crate::text;
 
 /// Overloads, decorators, invariants and effects past this many are in the JSON only.
 const MAX_LINES_OF_A_KIND: usize = 3;
 /// A lower confidence is shown.
 const SURE: f64 = 0.75;
+const DEEP_FOLDERS: usize = 5;
 
 pub fn render(card: &Card) -> String {
     let visibility =
@@ -63,11 +65,14 @@ pub fn render(card: &Card) -> String {
                     ("calls" | "uses", _, Some(confidence)) if *confidence < SURE => format!("{id} ({confidence})"),
                     _ => id.clone(),
                 };
-                shortened(&list.items.iter().map(annotated).collect::<Vec<_>>(), &format!("{}:", card.file))
+                let entries: Vec<String> =
+                    list.items.iter().filter(|id| !is_repeated(card, label, id)).map(annotated).collect();
+                let entries = shortened(&entries, &format!("{}:", card.file)).into_iter();
+                entries.map(|entry| without_shared_folders(entry, &card.file)).collect()
             }
         };
-        shown.extend((list.total > shown.len()).then(|| format!("+{}", list.total - list.items.len())));
-        lines.push(format!("{label}: {}", shown.join(", ")));
+        shown.extend((list.total > list.items.len()).then(|| format!("+{}", list.total - list.items.len())));
+        lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join(", "))));
     }
     let tests = &card.metrics.test_refs;
     let is_named = |file: &&String| card.callers.items.iter().chain(&card.users.items).any(|id| id.starts_with(*file));
@@ -83,6 +88,26 @@ pub fn render(card: &Card) -> String {
         (_, calls) => lines.push(format!("{} of this name", text::count(calls, "unresolved call"))),
     }
     lines.iter().filter(|line| !line.is_empty()).map(|line| format!("{}\n", text::printable(line))).collect()
+}
+
+/// Whether another line of the card says as much: a type of this file in the signature, or a user that calls too.
+fn is_repeated(card: &Card, label: &str, id: &String) -> bool {
+    let (path, name) = split_id(id);
+    match label {
+        "uses" => path == card.file && words_of(&card.signature.text).any(|word| word == name),
+        "used by" => card.callers.items.contains(id),
+        _ => false,
+    }
+}
+
+/// A long run of folders that the card's own path starts with, as Java's packages are, is left out.
+fn without_shared_folders(entry: String, file: &str) -> String {
+    let shared = file
+        .split_inclusive('/')
+        .zip(entry.split_inclusive('/'))
+        .take_while(|(own, other)| own == other && own.ends_with('/'));
+    let lengths: Vec<usize> = shared.map(|(folder, _)| folder.len()).collect();
+    if lengths.len() < DEEP_FOLDERS { entry } else { entry[lengths.iter().sum()..].to_owned() }
 }
 
 /// Ids that start with `known` come first and leave it out. So does an id in the file of the one before it.

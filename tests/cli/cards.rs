@@ -143,3 +143,27 @@ fn long_replies_are_paged_without_loss() {
         assert_eq!(seen, names);
     }
 }
+
+#[test]
+fn a_name_works_as_a_card_lists_it() {
+    let sandbox = Sandbox::folder(&[
+        ("src/main/java/org/shop/Till.java", "package org.shop; class Till { void sum() { Price.of(1); } }"),
+        (
+            "src/main/java/org/shop/Price.java",
+            "package org.shop; class Price { static void of(int a) {} static void of(String a) {} }",
+        ),
+    ]);
+    sandbox.sdl("build");
+    assert!(sandbox.sdl("card sum").contains("\ncalls: Price.java:Price.of(int)\n"));
+    for name in ["Price.java:Price.of(int)", "Price.of(int)"] {
+        assert_eq!(sandbox.card(name)["symbolId"], "src/main/java/org/shop/Price.java:Price.of(int)");
+    }
+}
+
+#[test]
+fn a_secret_default_is_in_no_field() {
+    let sandbox = Sandbox::folder(&[("a.py", "def connect(password='correct-horse', user='postgres'): pass")]);
+    sandbox.sdl("build");
+    let card = sandbox.card("connect").to_string();
+    assert!(!card.contains("correct-horse") && card.contains("postgres"), "{card}");
+}

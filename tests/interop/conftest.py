@@ -1,3 +1,5 @@
+import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -35,3 +37,33 @@ def store(sdl, tmp_path):
     subprocess.run(["chmod", "-R", "a-w", store], check=True)
     yield store
     subprocess.run(["chmod", "-R", "u+w", store], check=True)
+
+
+@pytest.fixture
+def serve(sdl, store, tmp_path):
+    """Starts a server on a free loopback port, and gives its URL."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*flags, token=""):
+            command = [sdl, "--store", store, "serve", "--http", "0", "--audit-log", tmp_path / "audit", *flags]
+            environment = {**os.environ, "SDL_HTTP_TOKEN": token}
+            server = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment))
+            stack.callback(server.kill)
+            return server.stderr.readline().split()[-1]
+
+        yield start
+
+
+@pytest.fixture
+def stdio_command(sdl, store, tmp_path):
+    return [sdl, "--store", str(store), "serve", "--tools", "flat", "--audit-log", str(tmp_path / "audit")]
+
+
+@pytest.fixture
+def calls(sdl, store):
+    """For each tool: its name, arguments, and a part of its reply."""
+    calls = json.loads(Path(__file__).with_name("calls.json").read_text())
+    request = next(arguments for name, arguments, _ in calls if name == "sdl_slice_build")
+    built = json.loads(subprocess.check_output([sdl, "--store", store, "call", "slice.build", json.dumps(request)]))
+    known = {"sliceHandle": built["sliceHandle"], "fromVersion": built["commit"]}
+    return [(name, {key: value or known[key] for key, value in given.items()}, part) for name, given, part in calls]

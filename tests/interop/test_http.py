@@ -2,30 +2,14 @@ import asyncio
 import contextlib
 import http.client
 import json
-import os
 import subprocess
 from urllib.parse import urlsplit
 
-import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from mcp import ClientSession
 
 WINDOW = {"symbolId": "total", "reason": "check the tax", "expectedLines": 10, "identifiersToFind": ["tax"]}
-
-
-@pytest.fixture
-def serve(sdl, store, tmp_path):
-    with contextlib.ExitStack() as stack:
-
-        def start(*flags, token=""):
-            command = [sdl, "--store", store, "serve", "--http", "0", "--audit-log", tmp_path / "audit", *flags]
-            environment = {**os.environ, "SDL_HTTP_TOKEN": token}
-            server = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment))
-            stack.callback(server.kill)
-            return server.stderr.readline().split()[-1]
-
-        yield start
 
 
 def status(url, padding="", **headers):
