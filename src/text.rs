@@ -52,11 +52,25 @@ pub fn tally(counts: &BTreeMap<String, usize>) -> String {
     counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Real tokenizers average more on code, so estimates are on the high side.
+/// Real tokenizers average more on code.
 pub const BYTES_PER_TOKEN: usize = 3;
 
+/// An estimate on the high side. Terse code and tables of numbers have more pieces than their size suggests.
 pub fn tokens(text: &str) -> usize {
-    text.len().div_ceil(BYTES_PER_TOKEN)
+    let class =
+        |byte: &u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit(), byte.is_ascii_whitespace(), byte.is_ascii());
+    let pieces = text.as_bytes().chunk_by(|a, b| class(a) == class(b)).map(|run| match run {
+        // A single space joins the word or mark after it.
+        b" " => 0,
+        [first, ..] if first.is_ascii_whitespace() => 1,
+        [first, ..] if first.is_ascii_digit() => 1 + run.len() / 3,
+        [first, ..] if !first.is_ascii() => (run.len() * 2).div_ceil(3),
+        _ if run.iter().all(u8::is_ascii_uppercase) => run.len().div_ceil(3),
+        [first, ..] if first.is_ascii_alphabetic() => run.len().div_ceil(6),
+        _ => run.len().div_ceil(2),
+    });
+    let spaces_before_numbers = text.as_bytes().windows(2).filter(|pair| pair[0] == b' ' && pair[1].is_ascii_digit());
+    text.len().div_ceil(BYTES_PER_TOKEN).max(pieces.sum::<usize>() + spaces_before_numbers.count())
 }
 
 /// The start of a commit or index id, as shown to people.
@@ -83,6 +97,16 @@ mod tests {
     fn saved_forms_decode_alike() {
         assert_eq!(decode(b"\xEF\xBB\xBFa\r\nb\r\n"), "a\nb\n");
         assert_eq!(decode(b"\xFF\xFEa\0\r\0\n\0"), "a\n");
+    }
+
+    #[test]
+    fn dense_code_is_not_underestimated() {
+        let tokenizer = tiktoken_rs::o200k_base().unwrap();
+        for line in ["12   (0, 0, 0), (768, 879, 0),\n", "7 if (n > 0) x[i++] = L->top - 1;\n", "3 ╭─┬╮ │ ├─┼┤\n"]
+        {
+            let code = line.repeat(20);
+            assert!(tokens(&code) >= tokenizer.encode_ordinary(&code).len(), "{line}");
+        }
     }
 
     #[test]

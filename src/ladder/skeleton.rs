@@ -8,12 +8,13 @@ use super::source::Source;
 use crate::error::Result;
 use crate::extract::{Node, Role};
 use crate::index::{Index, find};
+use crate::model::Visibility;
 use crate::store::Keys;
 use crate::store::tables::{CardRow, SymbolRow};
 use crate::text;
 
-/// Past this, a type or file shows signatures alone; each member has a skeleton of its own.
-const TOKENS_WITH_CONTROL_FLOW: usize = 300;
+/// Past this, a type or file shows signatures alone, and then only the names of its private members.
+const USUAL_TOKENS: usize = 300;
 const CONTROL_LINE_CHARS: usize = 120;
 
 const KEYWORDS: &str = "if elif elsif elseif else unless for foreach while until do loop repeat switch match case when \
@@ -46,6 +47,7 @@ pub fn skeleton(index: &Index, source: &Source, symbol: &SymbolRow, exported_onl
     inside.sort_by_key(|other| (other.start_line, other.start_column));
 
     let (mut declarations, mut hidden) = (BTreeMap::<u32, String>::new(), Vec::new());
+    let mut private_names = BTreeMap::new();
     for member in &inside {
         let Some(card) = find(&cards, &member.id) else { continue };
         if exported_only && !card.exported && member.id != symbol.id {
@@ -56,6 +58,11 @@ pub fn skeleton(index: &Index, source: &Source, symbol: &SymbolRow, exported_onl
         if !card.fields.is_empty() {
             signature += &format!(" {{ {} }}", redact(&card.fields.join(", ")));
         }
+        let is_alone = !declarations.contains_key(&member.start_line);
+        match is_alone && card.visibility == Visibility::Private && member.id != symbol.id {
+            true => private_names.insert(member.start_line, abridged(source, member)),
+            false => private_names.remove(&member.start_line),
+        };
         declarations
             .entry(member.start_line)
             .and_modify(|line| *line += &format!("; {signature}"))
@@ -70,10 +77,20 @@ pub fn skeleton(index: &Index, source: &Source, symbol: &SymbolRow, exported_onl
         let clipped = || indentation(line).to_owned() + &text::clip(code.to_owned(), CONTROL_LINE_CHARS);
         all.entry(number).or_insert_with(clipped);
     }
-    let cost: usize = all.values().map(|line| text::tokens(line.trim_start()) + 2).sum();
-    let has_control_flow = symbol.kind.is_callable() || cost <= TOKENS_WITH_CONTROL_FLOW || declarations.len() <= 1;
+    let fits = |lines: &BTreeMap<u32, String>| {
+        lines.values().map(|line| text::tokens(line.trim_start()) + 2).sum::<usize>() <= USUAL_TOKENS
+    };
+    let has_control_flow = symbol.kind.is_callable() || fits(&all) || declarations.len() <= 1;
+    if !fits(&declarations) {
+        declarations.extend(private_names);
+    }
     let lines = if has_control_flow { all } else { declarations };
     Ok(Skeleton { lines: lines.into_iter().map(|(number, text)| Line { number, text }).collect(), has_control_flow })
+}
+
+fn abridged(source: &Source, member: &SymbolRow) -> String {
+    let rest = if member.kind.is_callable() { "(…)" } else { "" };
+    format!("{}{}{rest}", indentation(source.line(member.start_line)), member.name)
 }
 
 /// Go, Rust and C++ declare a type's methods outside its braces, so names count as well as lines.

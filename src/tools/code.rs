@@ -203,7 +203,7 @@ fn run_skeleton(session: &Session, index: &Index, arguments: Map<String, Value>)
     let SkeletonArguments { symbol_id, exported_only, page } = arguments::parse(arguments)?;
     let subject = Subject::find(session, index, &symbol_id)?;
     let found = skeleton::skeleton(index, &subject.source, &subject.symbol, exported_only)?;
-    let notes = if found.has_control_flow { "" } else { "signatures only; a member's skeleton has its control flow\n" };
+    let notes = if found.has_control_flow { "" } else { "members' skeletons show more\n" };
     let result = json!({"hasControlFlow": found.has_control_flow, "originalLines": subject.span.clone().count()});
     let reply = subject.reply(found.lines, &page, Budget { lines: 180, tokens: 1400 }, notes, "skeleton", result)?;
     session.climb(index, &subject.symbol.id, Rung::Skeleton)?;

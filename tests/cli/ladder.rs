@@ -180,3 +180,12 @@ fn callers_come_with_their_lines_through_a_gateway_too() {
     sandbox.refuses("call sdl.policy.set {}", &["only reads", "sdl serve"]);
     sandbox.refuses(r#"call sdl_repo {"action":"index.refresh"}"#, &["only reads", "sdl build"]);
 }
+
+#[test]
+fn a_large_class_shows_signatures_and_the_names_of_what_is_private() {
+    let methods: String =
+        (0..30).map(|n| format!("  private step{n}(amount: number) {{\n    return 1;\n  }}\n")).collect();
+    let sandbox = Sandbox::folder(&[("a.ts", &format!("export class Big {{\n  run(times: number) {{}}\n{methods}}}"))]);
+    sandbox.sdl("build");
+    assert!(sandbox.sdl("skeleton Big").contains("\n2   run(times: number)\n3   step0(…)\n6   step1(…)\n"));
+}
