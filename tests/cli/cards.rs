@@ -167,3 +167,11 @@ fn a_secret_default_is_in_no_field() {
     let card = sandbox.card("connect").to_string();
     assert!(!card.contains("correct-horse") && card.contains("postgres"), "{card}");
 }
+
+#[test]
+fn a_decorator_without_brackets_is_a_use_and_one_with_them_a_call() {
+    let source = "def wrap(f): pass\n@wrap\ndef bare(): pass\n@wrap(1)\ndef called(): pass\n";
+    let sandbox = Sandbox::folder(&[("a.py", source)]);
+    sandbox.sdl("build");
+    assert!(sandbox.sdl("card wrap").contains("callers: called L4\nused by: bare\n"));
+}

@@ -168,8 +168,9 @@ impl Reader<'_> {
             if decorator.kind() == "call" {
                 self.visit(decorator);
             } else if !matches!(last_name(decorator), "setter" | "deleter") {
-                let callee = self.path(decorator);
-                self.out.refer(EdgeKind::Call, callee, decorator);
+                // No call is written, so it is a use, like a function passed as a value.
+                let used = self.path(decorator);
+                self.out.refer(EdgeKind::Reference, used, decorator);
             }
         }
     }
