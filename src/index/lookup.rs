@@ -5,11 +5,10 @@ use crate::error::{Error, Result};
 use crate::model::Kind;
 use crate::store::Keys;
 use crate::store::tables::{NameRow, SymbolRow};
-use crate::text;
+use crate::text::{self, ends_with_part};
 
 const SHOWN_CANDIDATES: usize = 10;
 
-#[derive(Default)]
 pub struct Wanted<'a> {
     /// An id, `path::name`, a path, or a name with any of its qualifiers.
     pub text: &'a str,
@@ -19,6 +18,10 @@ pub struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
+    pub fn named(text: &'a str) -> Self {
+        Self { text, file: None, kind: None }
+    }
+
     fn trimmed(&self) -> &'a str {
         self.text.trim().trim_start_matches("./")
     }
@@ -33,10 +36,6 @@ impl<'a> Wanted<'a> {
 
 fn dotted(name: &str) -> String {
     name.replace("::", ".").replace('#', ".").replace("..", ".#")
-}
-
-fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
-    whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
 }
 
 impl Index {

@@ -9,7 +9,7 @@ use crate::index::Index;
 use crate::model::{EdgeKind, split_id};
 use crate::paths;
 use crate::store::Keys;
-use crate::store::tables::{EdgeRow, ReverseEdgeRow};
+use crate::store::tables::{EdgeRow, ReverseEdgeRow, UnresolvedRow};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,4 +51,9 @@ pub fn call_lines<'a>(
     callers.sort_unstable();
     let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?.into_iter();
     Ok(edges.filter(|edge| edge.dst == id && edge.kind == EdgeKind::Call).map(|edge| (edge.src, edge.lines)).collect())
+}
+
+/// How many calls of this name, anywhere, have no known target.
+pub fn unresolved_calls(index: &Index, name: &str) -> Result<usize> {
+    Ok(index.rows::<UnresolvedRow>(Keys::Exact(name))?.iter().map(|row| row.calls as usize).sum())
 }

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::callers::{call_lines, unresolved_calls};
 use crate::error::Result;
 use crate::index::Index;
 use crate::model::{EdgeKind, Kind, Param, Visibility, split_id};
 use crate::paths;
 use crate::store::Keys;
 use crate::store::manifest::HISTORY_LAYER;
-use crate::store::tables::{CardRow, ChurnRow, EdgeRow, ReverseEdgeRow, SymbolRow, UnresolvedRow};
+use crate::store::tables::{CardRow, ChurnRow, EdgeRow, ReverseEdgeRow, SymbolRow};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -134,10 +135,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&symbol.id))?;
     incoming.retain(|edge| edge.confidence >= options.min_confidence);
     incoming.sort_by_cached_key(|edge| (paths::is_test(split_id(&edge.src).0), -(edge.confidence * 100.0) as i32));
-    let unresolved = match symbol.kind.is_callable() {
-        true => index.rows::<UnresolvedRow>(Keys::Exact(&symbol.name))?,
-        false => Vec::new(),
-    };
+    let unresolved_calls = if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 };
 
     let targets = |kinds: &[EdgeKind]| {
         // A call of a constructor is also an edge to its class, which would only repeat it.
@@ -174,7 +172,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         metrics: Metrics {
             fan_in: options.list(incoming.iter().map(|edge| edge.src.as_str())).total,
             fan_out: options.list(outgoing.iter().map(|edge| edge.dst.as_str())).total,
-            unresolved_calls: unresolved.iter().map(|row| row.calls as usize).sum(),
+            unresolved_calls,
             churn30d: index.at.layers.contains_key(HISTORY_LAYER).then_some(commits),
             test_refs: options.list(using_files.filter(|path| paths::is_test(path) && *path != symbol.path)),
         },
@@ -203,8 +201,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         decorators: declared.decorators,
         etag: String::new(),
     };
-    card.call_lines =
-        super::callers::call_lines(index, &card.symbol_id, card.callers.items.iter().map(String::as_str))?;
+    card.call_lines = call_lines(index, &card.symbol_id, card.callers.items.iter().map(String::as_str))?;
     let Deps { calls, uses, imports, inherits } = &card.deps;
     let listed = outgoing
         .iter()

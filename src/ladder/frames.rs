@@ -9,6 +9,7 @@ use crate::index::Index;
 use crate::paths;
 use crate::store::Keys;
 use crate::store::tables::{FileRow, SymbolRow};
+use crate::text::ends_with_part;
 
 /// `a.py", line 3`, `a.ts:3:1`, `(A.java:3)`, `A.cs:line 3` and `a.php(3)`.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -26,13 +27,11 @@ pub fn symbols(index: &Index, trace: &str) -> Result<Vec<String>> {
     if trace.contains("\", line ") {
         frames.reverse();
     }
-    let is_end_of =
-        |end: &str, whole: &str| whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-    let is_same = |a: &str, b: &str| is_end_of(a, b) || is_end_of(b, a);
+    let is_same = |a: &str, b: &str| ends_with_part(a, b, '/') || ends_with_part(b, a, '/');
     // An installed copy of `src/pkg/a.py` is `…/pkg/a.py`.
     let matches = |file: &str, frame: &str| {
         is_same(file, frame)
-            || file.strip_prefix("src/").is_some_and(|rest| rest.contains('/') && is_end_of(rest, frame))
+            || file.strip_prefix("src/").is_some_and(|rest| rest.contains('/') && ends_with_part(frame, rest, '/'))
     };
     let files = index.rows::<FileRow>(Keys::Where(&|file| frames.iter().any(|(_, frame, _)| matches(file, frame))))?;
 

@@ -75,7 +75,7 @@ fn seeds(index: &Index, request: &Request) -> Result<Vec<(String, f64)>> {
     let looks_like_code = |word: &&str| word.contains(['_', '.']) || word.chars().skip(1).any(char::is_uppercase);
     let written = request.task_text.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
     for name in written.map(|word| word.trim_matches('.')).filter(looks_like_code).take(TEXT_SEEDS) {
-        seeds.extend(index.symbol(&Wanted { text: name, ..Wanted::default() }).ok().map(|symbol| (symbol.id, 1.15)));
+        seeds.extend(index.symbol(&Wanted::named(name)).ok().map(|symbol| (symbol.id, 1.15)));
     }
     let found = text_search::ranked(index, &request.task_text, &Filter::default())?;
     seeds.extend(found.into_iter().take(TEXT_SEEDS).map(|(symbol, share)| (symbol.id, share * weight)));

@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::index::Index;
+use crate::index::{Index, Wanted};
+use crate::store::tables::SymbolRow;
 use crate::text;
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
@@ -114,6 +115,12 @@ pub fn within<T: PartialOrd + std::fmt::Display>(name: &str, value: T, allowed: 
         return Ok(value);
     }
     Err(Error::new(format!("{name} is {value}")).hint(format!("it must be {} to {}", allowed.start(), allowed.end())))
+}
+
+/// The symbol that a `symbolId` argument names.
+pub fn symbol(index: &Index, symbol_id: &str) -> Result<SymbolRow> {
+    within("the length of symbolId", symbol_id.trim().chars().count(), 1..=2000)?;
+    index.symbol(&Wanted::named(symbol_id))
 }
 
 /// A position in a list. It names the index, since the list differs in another.

@@ -7,11 +7,9 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
 use crate::error::Result;
-use crate::index::{Index, Wanted};
-use crate::ladder::callers::callers;
+use crate::index::Index;
+use crate::ladder::callers::{callers, unresolved_calls};
 use crate::model::{DEFAULT_MIN_CONFIDENCE, split_id};
-use crate::store::Keys;
-use crate::store::tables::UnresolvedRow;
 use crate::text;
 
 pub const TOOL: Tool = Tool {
@@ -40,11 +38,10 @@ struct Arguments {
 
 fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
     let Arguments { symbol_id, min_call_confidence, limit, cursor } = arguments::parse(arguments)?;
-    within("the length of symbolId", symbol_id.trim().chars().count(), 1..=2000)?;
     let confidence = within("minCallConfidence", min_call_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE), 0.0..=1.0)?;
     let limit = within("limit", limit.unwrap_or(50), 1..=1000)?;
     let start = arguments::offset(index, cursor.as_deref())?;
-    let symbol = index.symbol(&Wanted { text: &symbol_id, ..Wanted::default() })?;
+    let symbol = arguments::symbol(index, &symbol_id)?;
     let (found, total) = callers(index, &symbol.id, confidence, start..start + limit)?;
 
     let mut text = format!("{} has {}", text::printable(&symbol.id), text::count(total, "caller"));
@@ -66,8 +63,7 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     if let Some(cursor) = &next {
         text += &format!("\n{}-{} of {total}; for more, cursor \"{cursor}\"", start + 1, start + shown);
     }
-    let unresolved: usize =
-        index.rows::<UnresolvedRow>(Keys::Exact(&symbol.name))?.iter().map(|row| row.calls as usize).sum();
+    let unresolved = unresolved_calls(index, &symbol.name)?;
     if unresolved > 0 {
         text += &format!("\n{} of this name", text::count(unresolved, "unresolved call"));
     }

@@ -64,7 +64,7 @@ impl Arguments {
     fn wanted(&self) -> Vec<Wanted<'_>> {
         let ids = self.symbol_id.iter().chain(self.symbol_ids.iter().flatten());
         let refs = self.symbol_ref.iter().chain(self.symbol_refs.iter().flatten());
-        let ids = ids.map(|id| Wanted { text: id, ..Wanted::default() });
+        let ids = ids.map(|id| Wanted::named(id));
         ids.chain(refs.map(|r| Wanted { text: &r.name, file: r.file.as_deref(), kind: r.kind })).collect()
     }
 

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::arguments::{self, within};
 use super::{Gateway, MAX_REPLY_BYTES, MAX_REPLY_LINES, Reply, Session, Tool, cards};
 use crate::error::Result;
-use crate::index::{Index, Wanted};
+use crate::index::Index;
 use crate::ladder::excerpt::{self, Budget, Excerpt, Line};
 use crate::ladder::policy::{LadderMode, Rung};
 use crate::ladder::source::Source;
@@ -93,8 +93,7 @@ pub struct Advice {
 
 impl<'a> Subject<'a> {
     pub fn find(session: &'a Session, index: &'a Index, name: &str) -> Result<Self> {
-        within("the length of symbolId", name.trim().chars().count(), 1..=2000)?;
-        let symbol = index.symbol(&Wanted { text: name, ..Wanted::default() })?;
+        let symbol = arguments::symbol(index, name)?;
         let source = Source::load(index, &symbol.path)?;
         Ok(Self { session, index, span: source.lines_of(&symbol), symbol, source })
     }

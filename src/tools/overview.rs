@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
 use crate::error::{Error, Result};
-use crate::index::{Index, Wanted, find};
+use crate::index::{Index, find};
 use crate::ladder::overview::{Counted, neighbouring_files, overview};
 use crate::model::split_id;
 use crate::store::Keys;
@@ -114,8 +114,7 @@ fn repository(_: &Session, index: &Index, arguments: Map<String, Value>) -> Resu
 
 fn file(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
     let FileArguments { symbol_id } = arguments::parse(arguments)?;
-    within("the length of symbolId", symbol_id.trim().chars().count(), 1..=2000)?;
-    let path = index.symbol(&Wanted { text: &symbol_id, ..Wanted::default() })?.path;
+    let path = arguments::symbol(index, &symbol_id)?.path;
     let top = format!("{path}:");
     let cards = index.rows::<CardRow>(Keys::Prefix(&top))?;
     let mut symbols = index.rows::<SymbolRow>(Keys::Prefix(&top))?;

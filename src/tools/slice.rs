@@ -103,7 +103,7 @@ impl Start {
         within("the length of stackTrace", self.stack_trace.chars().count(), 0..=50_000)?;
         within("the number of entrySymbols", self.entry_symbols.len(), 0..=100)?;
         within("the number of editedFiles", self.edited_files.len(), 0..=100)?;
-        let symbol = |name: &String| index.symbol(&Wanted { text: name, ..Wanted::default() });
+        let symbol = |name: &String| index.symbol(&Wanted::named(name));
         let mut entries = self.entry_symbols.iter().map(|name| Ok(symbol(name)?.id)).collect::<Result<Vec<_>>>()?;
         entries.extend(frames::symbols(index, &self.stack_trace)?.into_iter().take(MAX_FRAMES));
         // A list of edited files often holds some without code.
@@ -150,7 +150,7 @@ impl<'a> Page<'a> {
         known: &BTreeMap<String, String>,
     ) -> Result<usize> {
         for member in members {
-            let symbol = self.index.symbol(&Wanted { text: &member.symbol_id, ..Wanted::default() })?;
+            let symbol = self.index.symbol(&Wanted::named(&member.symbol_id))?;
             let card = card(self.index, symbol, cards::USUAL)?;
             let is_known = known.get(&card.symbol_id) == Some(&card.etag);
             let part = if is_known {
