@@ -3,12 +3,12 @@
 //!
 //! Usage: `sdl dump files | parse_only THREADS`, in the checkout that was indexed.
 
-#[path = "../src/lang/embedded/component.rs"]
+#[path = "../src/semantics/lang/embedded/component.rs"]
 mod component;
-#[path = "../src/lang/embedded/notebook.rs"]
+#[path = "../src/semantics/lang/embedded/notebook.rs"]
 mod notebook;
 #[allow(dead_code)]
-#[path = "../src/lang/table/rows/mod.rs"]
+#[path = "../src/semantics/lang/table/rows/mod.rs"]
 mod rows;
 
 use std::error::Error;

@@ -3,15 +3,19 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::config::Config;
-use crate::facts::Facts;
-use crate::index::verify::Verifier;
-use crate::index::{Index, Wanted};
-use crate::ladder::policy::Policy;
-use crate::link::{FileId, Program, Unit, link_file};
+use crate::base::config::Config;
+use crate::base::text;
+use crate::features::memories;
+use crate::features::requirements::read;
+use crate::query::code::policy::Policy;
+use crate::query::lookup::Wanted;
+use crate::semantics::facts::Facts;
+use crate::semantics::link::{FileId, Program, Unit, link_file};
+use crate::semantics::{extract, lang};
 use crate::store::Store;
+use crate::store::index::Index;
+use crate::store::index::verify::Verifier;
 use crate::tools::{self, Listing, Session};
-use crate::{extract, lang, memory, spec, text};
 
 pub fn start() {
     // SAFETY: this runs first.
@@ -28,11 +32,11 @@ pub fn extraction(input: &[u8]) {
     let input = text::decode(input);
     let (extension, code) = input.split_once('\n').unwrap_or_default();
     let path = format!("specs/a/spec.{extension}");
-    if spec::is_document(&path) {
-        spec::resolve(&PRESETS.conventions, &[(&path, spec::read_document(&PRESETS.conventions, &path, code))]);
+    if read::is_document(&path) {
+        read::resolve(&PRESETS.conventions, &[(&path, read::read_document(&PRESETS.conventions, &path, code))]);
     }
     if extension == "md" {
-        memory::note::Note::parse(&path, code).render(&path);
+        memories::note::Note::parse(&path, code).render(&path);
     }
     let Some(language) = lang::with_extension(extension) else { return };
     rayon::scope(|_| {

@@ -2,39 +2,23 @@
 //!
 //! This library is only the body of the `sdl` command, apart from it so that fuzz targets can link to it.
 
-mod analyze;
+mod base;
 mod build;
 mod cli;
-mod config;
 mod delta;
-mod error;
-mod extract;
-mod facts;
+mod features;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod graph;
-mod index;
+mod html;
 mod install;
-mod ladder;
-mod lang;
-mod link;
 mod mcp;
-mod meaning;
-mod memory;
-mod model;
-mod paths;
-mod progress;
+mod query;
 #[cfg(test)]
 mod schemas;
-mod scip;
+mod semantics;
 mod source;
-mod spec;
 mod store;
-mod text;
 mod tools;
-mod trace;
-mod view;
-mod words;
 
 #[cfg(not(fuzzing))]
 #[global_allocator]
@@ -47,6 +31,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[doc(hidden)]
 pub unsafe fn run() -> std::process::ExitCode {
     // SAFETY: the caller vouches for the timing.
-    unsafe { extract::install_allocator() };
+    unsafe { semantics::extract::install_allocator() };
     cli::run()
 }

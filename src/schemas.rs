@@ -17,7 +17,7 @@ fn schemas_match_the_code() {
         ("tables.json", crate::store::tables::describe()),
         ("manifest.schema.json", written::<crate::store::manifest::Manifest>()),
         ("delta.schema.json", written::<crate::delta::Pack>()),
-        ("config.schema.json", schema_for!(crate::config::Config).to_value()),
+        ("config.schema.json", schema_for!(crate::base::config::Config).to_value()),
     ];
     for (name, schema) in schemas {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("schemas").join(name);

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::files::Parsed;
-use crate::facts::Facts;
-use crate::index::{Index, find, run_of};
-use crate::model::{FileStatus, symbol_id};
+use crate::base::kinds::{FileStatus, symbol_id};
+use crate::semantics::facts::Facts;
+use crate::store::index::{Index, find, run_of};
 use crate::store::manifest::{GENERATOR, Manifest, ShardEntry};
 use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SymbolRow, WiringRow};
 use crate::store::{Keys, Ref, Store};

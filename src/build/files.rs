@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use super::Progress;
 use super::cache::Cache;
 use super::shards::{Inputs, Shards};
-use crate::error::Result;
-use crate::extract::{Extraction, deployment};
-use crate::facts::Facts;
-use crate::lang::{self, Tier};
-use crate::link::Unit;
-use crate::model::{FileStatus, Reason, symbol_id};
+use crate::base::error::Result;
+use crate::base::kinds::{FileStatus, Reason, symbol_id};
+use crate::semantics::extract::Extraction;
+use crate::semantics::facts::Facts;
+use crate::semantics::facts::Wiring;
+use crate::semantics::frameworks::deployment;
+use crate::semantics::lang::{self, Tier};
+use crate::semantics::link::Unit;
 use crate::source::{Entry, Snapshot, screen};
 use crate::store::Binary;
 use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, WiringRow, WordRow};
@@ -67,6 +69,7 @@ impl Parsed {
     fn new(path: &str, Extraction { definitions, mut facts, wiring, shortfall, .. }: Extraction) -> Self {
         let encoded = facts.pack();
         debug_assert!(Facts::unpack(&encoded).is_some(), "the facts of {path} must come back");
+        let wiring = wiring.into_iter().map(wiring_row).collect();
         let mut parsed = Self { wiring, ..Self::without_rows(facts, encoded, shortfall) };
         for definition in definitions {
             let (id, visibility) = (symbol_id(path, &definition.key), definition.visibility);
@@ -106,6 +109,12 @@ impl Parsed {
         }
         parsed
     }
+}
+
+/// The row gets its path when it is written, since a cached file may have moved.
+fn wiring_row(wiring: Wiring) -> WiringRow {
+    let Wiring { line, kind, symbol, verb, name, owner, target, target_line } = wiring;
+    WiringRow { path: String::new(), line, kind, symbol, verb, name, owner, target, target_line }
 }
 
 /// A hash is only compared with another version of its symbol, so 32 bits miss one edit in four billion.
@@ -151,7 +160,7 @@ impl Stage<'_> {
             path: entry.path.clone(),
             blob: entry.blob.clone(),
             size: entry.size,
-            language: self.snapshot.config.language_of(&entry.path).map(|language| language.name.to_owned()),
+            language: lang::configured(&self.snapshot.config, &entry.path).map(|language| language.name.to_owned()),
             status: FileStatus::Skipped,
             reason: entry.skip,
             lines: 0,
@@ -184,7 +193,7 @@ impl Stage<'_> {
     }
 
     fn process(&self, mut file: FileRow, bytes: Option<Vec<u8>>, cached: Option<(&str, Parsed)>) -> Outcome {
-        let language = self.snapshot.config.language_of(&file.path);
+        let language = lang::configured(&self.snapshot.config, &file.path);
         let mut parsed_now = false;
         let read = |bytes: Vec<u8>| {
             let text = screen::text_of(&file.path, &bytes, language.is_some_and(|l| l.tier() == Tier::Deep))?;
@@ -230,7 +239,9 @@ impl Stage<'_> {
         for Outcome { file, text, mut parsed, parsed_now } in outcomes {
             let of_code = parsed.iter_mut().flat_map(|parsed| parsed.wiring.drain(..));
             let deployed = text.iter().flat_map(|text| deployment::rows(&file.path, text));
-            wiring.extend(of_code.chain(deployed).map(|row| WiringRow { path: file.path.clone(), ..row }));
+            wiring.extend(
+                of_code.chain(deployed.map(wiring_row)).map(|row| WiringRow { path: file.path.clone(), ..row }),
+            );
             sources.extend(text.map(|text| SourceRow { path: file.path.clone(), text }));
             if let Some(parsed) = parsed {
                 symbols.extend(parsed.symbols);

@@ -1,25 +1,18 @@
 //! Writes what needs more than the tree, as layers over an index.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::ranges;
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::meaning::{journal, summaries};
-use crate::model::DEFAULT_MIN_CONFIDENCE;
+use crate::base::error::Result;
+use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
+use crate::base::text;
+use crate::features::scip;
+use crate::features::summarize::{journal, summaries};
 use crate::source::{Entry, History, Snapshot};
-use crate::store::manifest::{
-    FORMAT, GENERATOR, HISTORY_LAYER, Manifest, SUMMARIES_LAYER, ShardEntry, Totals, VECTORS_LAYER,
-};
+use crate::store::index::Index;
+use crate::store::index::layers::{put_layer, table};
+use crate::store::manifest::{GENERATOR, HISTORY_LAYER, SUMMARIES_LAYER, Totals, VECTORS_LAYER};
 use crate::store::tables::{ChurnRow, CommitRow, FileRow, ReverseEdgeRow, Row};
 use crate::store::{Keys, Ref, Store, Writer};
-use crate::{scip, text};
-
-type Tables = BTreeMap<String, Vec<ShardEntry>>;
 
 /// Reads the SCIP files, so that a bad one is refused before the work of a build.
 pub fn load_scip(files: &[PathBuf], snapshot: &Snapshot) -> Result<Vec<scip::Document>> {
@@ -81,24 +74,6 @@ pub fn read_history(store: &Store, at: Ref) -> Option<(String, History)> {
     Some((at.commit?, history))
 }
 
-pub fn put_layer(index: &str, totals: Totals, writer: &Writer, tables: Tables) -> String {
-    writer.put_manifest(&layer(index, totals, writer, tables)).0
-}
-
-pub fn layer(index: &str, totals: Totals, writer: &Writer, tables: Tables) -> Manifest {
-    Manifest {
-        format: FORMAT,
-        generator: GENERATOR.into(),
-        zstd_level: writer.zstd_level,
-        base: Some(index.into()),
-        has_sources: false,
-        config: None,
-        model: None,
-        totals,
-        tables,
-    }
-}
-
 /// Gives a new index the summaries that hold for it, and the vectors of an earlier build. It needs no model.
 pub(super) fn carry_over(store: &Store, writer: &Writer, at: &mut Ref, cache: Option<Ref>) -> Result<()> {
     let mut earlier = store.forerunners(at, cache);
@@ -113,48 +88,4 @@ pub(super) fn carry_over(store: &Store, writer: &Writer, at: &mut Ref, cache: Op
         at.layers.extend(layer.map(|layer| (SUMMARIES_LAYER.into(), writer.put_manifest(&layer).0)));
     }
     Ok(())
-}
-
-/// Fails unless a ref names the index, to which [`attach`] can add a layer.
-pub fn check_attachable(index: &Index) -> Result<()> {
-    if index.store.is_archive() {
-        return Err(Error::new("an exported file cannot be added to").hint("run `sdl import FILE` first"));
-    }
-    if index.at.commit.is_none() && index.store.latest()?.is_none_or(|latest| latest.index != index.at.index) {
-        return Err(Error::new(format!("{} is neither a commit's nor the latest build", index.at.label()))
-            .hint("build it again"));
-    }
-    Ok(())
-}
-
-/// Adds a layer to the refs of an index as they are now, since builds may have run meanwhile. With `follows_latest`,
-/// a newer latest build gets it too. Gives the ref of the index.
-pub fn attach(index: &Index, writer: &Writer, name: &str, layer: Manifest, follows_latest: bool) -> Result<Ref> {
-    let (store, own) = (&index.store, &index.at);
-    let put = |mut at: Ref, as_latest| {
-        let layer = Manifest { base: Some(at.index.clone()), ..layer.clone() };
-        at.layers.insert(name.into(), writer.put_manifest(&layer).0);
-        writer.put_ref(&at, as_latest).map(|()| at)
-    };
-    let of_commit = own.commit.as_ref().map(|commit| store.commit_ref(commit)).transpose()?.flatten();
-    let latest = store.latest()?.filter(|latest| follows_latest || latest.index == own.index);
-    let of_commit = of_commit.filter(|at| at.index == own.index).map(|at| put(at, false)).transpose()?;
-    let latest = latest.map(|at| put(at, true)).transpose()?.filter(|at| at.index == own.index);
-    Ok(of_commit.or(latest).unwrap_or_else(|| own.clone()))
-}
-
-pub fn table<R: Row + Clone + Sync>(writer: &Writer, rows: Vec<R>) -> Result<(String, Vec<ShardEntry>)> {
-    heavy_table(writer, rows, 1)
-}
-
-/// Each row counts as `weight` of the usual ones, so that a change to one writes no more bytes than usual.
-pub fn heavy_table<R: Row + Clone + Sync>(
-    writer: &Writer,
-    mut rows: Vec<R>,
-    weight: usize,
-) -> Result<(String, Vec<ShardEntry>)> {
-    rows.sort_by(|a, b| a.key().cmp(b.key()));
-    let ranges =
-        ranges::of_rows_by_file(rows.iter().map(|row| (xxh3_64(row.key().as_bytes()), weight))).into_par_iter();
-    Ok((R::TABLE.into(), ranges.map(|range| writer.put_shard(rows[range].to_vec(), "")).collect::<Result<_>>()?))
 }

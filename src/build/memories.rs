@@ -1,14 +1,15 @@
 //! The tables of memories. A tree without any gets none.
 
-use super::layers::table;
-use crate::error::Result;
-use crate::index::Index;
-use crate::model::FileStatus;
+use crate::base::error::Result;
+use crate::base::kinds::FileStatus;
+use crate::base::text;
+use crate::features::memories;
 use crate::source::{Entry, Snapshot};
+use crate::store::index::Index;
+use crate::store::index::layers::table;
 use crate::store::manifest::Manifest;
 use crate::store::tables::FileRow;
 use crate::store::{Store, Writer};
-use crate::{memory, text};
 
 #[derive(Default, serde::Serialize)]
 pub struct Tally {
@@ -26,8 +27,10 @@ pub fn add(
     store: &Store,
     writer: &Writer,
 ) -> Result<(Manifest, Tally)> {
-    let (skipped, readable): (Vec<&FileRow>, Vec<_>) =
-        files.iter().filter(|file| memory::is_file(&file.path)).partition(|file| file.status == FileStatus::Skipped);
+    let (skipped, readable): (Vec<&FileRow>, Vec<_>) = files
+        .iter()
+        .filter(|file| crate::base::paths::is_memory(&file.path))
+        .partition(|file| file.status == FileStatus::Skipped);
     let problem = |file: &&FileRow| Some(format!("{}: it is skipped as {}", file.path, file.reason?));
     let mut tally = Tally { problems: skipped.iter().filter_map(problem).collect(), ..Tally::default() };
     if readable.is_empty() {
@@ -41,7 +44,7 @@ pub fn add(
     let text_of = |path: &str| Ok(read(snapshot.find(path).as_slice())?.pop().unwrap_or_default().1);
     writer.sync()?;
     let index = Index::unpublished(store, manifest);
-    let memories = memory::resolve(&index, &notes, &text_of)?;
+    let memories = memories::resolve(&index, &notes, &text_of)?;
 
     (tally.total, tally.stale) = (memories.len(), memories.iter().filter(|memory| memory.is_stale()).count());
     tally.problems.extend(memories.iter().filter_map(|m| Some(format!("{}: {}", m.row.path, m.row.problem.as_ref()?))));

@@ -1,16 +1,16 @@
 //! Runs the pipeline: source → extract → link → store.
 
 mod cache;
+mod edges;
 mod files;
-mod graph;
 pub mod layers;
 mod memories;
 mod names;
 mod ranges;
 mod relink;
+mod requirement_history;
+mod requirements;
 mod shards;
-mod spec_history;
-mod specs;
 mod words;
 
 use std::path::PathBuf;
@@ -19,18 +19,22 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::link::{Program, Unit};
-use crate::model::{FileStatus, Reason};
-use crate::progress::Progress;
+use crate::base::config;
+use crate::base::error::{Error, Result};
+use crate::base::kinds::{FileStatus, Reason};
+use crate::base::progress::Progress;
+use crate::base::{paths, text};
+use crate::features::requirements::read::Conventions;
+use crate::features::scip;
+use crate::semantics::lang;
+use crate::semantics::link::{Program, Unit};
 use crate::source::{Entry, Project, Repository, Snapshot};
+use crate::store::index::Index;
 use crate::store::manifest::{FORMAT, GENERATOR, HISTORY_LAYER, Manifest, Totals};
 use crate::store::tables::FileRow;
 use crate::store::{Ref, Store, Writer};
-use crate::{lang, paths, scip, text};
 use cache::Cache;
-use graph::Graph;
+use edges::Graph;
 use relink::Plan;
 use shards::Shards;
 
@@ -92,6 +96,8 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
         || Snapshot::list(project, request.commit, &store.root),
     );
     let mut snapshot = snapshot?;
+    lang::check_configured(&snapshot.config)?;
+    let conventions = Conventions::new(snapshot.config.trace.clone()).map_err(|cause| config::invalid(&cause))?;
     let history = project.repository.clone().zip(snapshot.commit.clone());
     let (earlier, earlier_store) = (request.cache.clone(), store.clone());
     let read_history = move |(repository, commit): (Arc<Repository>, String)| {
@@ -134,7 +140,7 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
     let rows = || ranges.iter().flat_map(|range| &range.files);
     rows().for_each(|file| count(&mut totals, file));
     let files: Vec<&FileRow> = rows().collect();
-    let artifacts = specs::write(&snapshot, &files, &cache, &shards)?;
+    let artifacts = requirements::write(&snapshot, &conventions, &files, &cache, &shards)?;
     let manifest = Manifest {
         format: FORMAT,
         generator: GENERATOR.into(),
@@ -162,9 +168,14 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
         at.layers.insert(HISTORY_LAYER.into(), layers::write_history(&at.index, &totals, &writer, history)?);
     }
     if let Some(repository) = &project.repository {
-        let tree = spec_history::Tree { snapshot: &snapshot, files: &files, artifacts: &artifacts };
-        let layer = spec_history::write(repository, tree, &at.index, &totals, &writer)?;
-        at.layers.extend(layer.map(|layer| (spec_history::LAYER.into(), layer)));
+        let tree = requirement_history::Tree {
+            snapshot: &snapshot,
+            conventions: &conventions,
+            files: &files,
+            artifacts: &artifacts,
+        };
+        let layer = requirement_history::write(repository, tree, &at.index, &totals, &writer)?;
+        at.layers.extend(layer.map(|layer| (requirement_history::LAYER.into(), layer)));
     }
     layers::carry_over(store, &writer, &mut at, request.cache)?;
     match request.publish {

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::ranges;
 use super::shards::{Inputs, Shards};
-use crate::error::Result;
-use crate::link::{FileId, Program};
-use crate::model::{Kind, symbol_id};
+use crate::base::error::Result;
+use crate::base::kinds::{Kind, symbol_id};
+use crate::semantics::link::{FileId, Program};
+use crate::store::boundaries;
 use crate::store::tables::{NameRow, UnresolvedRow};
 
 /// Gives the number of symbols.
@@ -31,7 +31,7 @@ pub fn write_names(program: &Program, files: Range<u32>, shards: &Shards) -> Res
     names.par_sort_unstable();
     // Overload signatures share the key of their implementation.
     names.dedup_by_key(|(_, file, key, _)| (*file, *key));
-    ranges::of_keys(names.iter().map(|(term, ..)| &**term)).into_par_iter().try_for_each(|range| {
+    boundaries::of_keys(names.iter().map(|(term, ..)| &**term)).into_par_iter().try_for_each(|range| {
         let (names, mut inputs) = (&names[range], Inputs::default());
         for (term, file, key, kind) in names {
             inputs.text(term).text(program.path(*file)).text(key).number(*kind as u64);
@@ -52,7 +52,7 @@ pub type Unresolved<'a> = (&'a str, FileId, u32);
 /// Gives the number of calls.
 pub fn write_unresolved(program: &Program, mut all: Vec<Unresolved>, shards: &Shards) -> Result<usize> {
     all.par_sort_unstable();
-    ranges::of_keys(all.iter().map(|(name, ..)| *name)).into_par_iter().try_for_each(|range| {
+    boundaries::of_keys(all.iter().map(|(name, ..)| *name)).into_par_iter().try_for_each(|range| {
         let (part, mut inputs) = (&all[range], Inputs::default());
         part.iter()
             .for_each(|&(name, file, calls)| _ = inputs.text(name).text(program.path(file)).number(calls.into()));

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
+use super::edges::{End, Graph, Incoming};
 use super::files::Indexed;
-use super::graph::{End, Graph, Incoming};
 use super::names;
-use crate::error::Result;
-use crate::facts::{Name, NameHash};
-use crate::link::{FileId, FileLinks};
-use crate::model::split_id;
+use crate::base::error::Result;
+use crate::base::kinds::split_id;
+use crate::semantics::facts::{Name, NameHash};
+use crate::semantics::link::{FileId, FileLinks};
 use crate::store::manifest::{Manifest, ShardEntry, Totals};
 use crate::store::tables::{EdgeRow, FileRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
 

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache::Cache;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::store::Writer;
 use crate::store::manifest::ShardEntry;
 use crate::store::tables::{Row, each_table, is_always_written};

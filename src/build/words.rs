@@ -1,7 +1,7 @@
 //! The words by which text search finds a file.
 
+use crate::base::words::Vocabulary;
 use crate::store::tables::{CardRow, SymbolRow, WordRow};
-use crate::words::Vocabulary;
 
 /// `cards` are those of `symbols`, in the same order, file after file.
 pub fn rows(symbols: &[SymbolRow], cards: &[CardRow]) -> Vec<WordRow> {

@@ -7,9 +7,9 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::{Context, Which, print_outcome};
-use crate::error::{Error, Result};
-use crate::index::verify::Verifier;
+use crate::base::error::{Error, Result};
 use crate::store::Store;
+use crate::store::index::verify::Verifier;
 
 #[derive(Args)]
 pub struct Export {

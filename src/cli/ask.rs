@@ -4,8 +4,8 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::{Context, Which, print, print_json};
-use crate::error::{Error, Result};
-use crate::ladder::policy::Policy;
+use crate::base::error::{Error, Result};
+use crate::query::code::policy::Policy;
 use crate::tools::{self, Listing, Session};
 
 #[derive(Subcommand)]

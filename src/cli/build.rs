@@ -9,12 +9,12 @@ use indicatif::HumanBytes;
 use super::progress::Meter;
 use super::start::Start;
 use super::{Context, note, print, print_json};
+use crate::base::error::Result;
+use crate::base::text::{count, printable, tally};
 use crate::build::{Publish, Report, Request, build};
-use crate::error::Result;
-use crate::index::Index;
 use crate::source::Project;
 use crate::store::Store;
-use crate::text::{count, printable, tally};
+use crate::store::index::Index;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::serve::PolicyFlags;
 use super::{Context, Which, print, print_json};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::tools::{self, Listing, Offer};
 
 #[derive(Args)]

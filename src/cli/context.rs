@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::index::{self, Index};
+use crate::base::error::{Error, Result};
 use crate::source::Project;
+use crate::store::index::{self, Index};
 use crate::store::{DEFAULT_FOLDER, Ref, Store, layout};
 
 pub struct Context {

@@ -7,14 +7,14 @@ use clap::{Args, ValueEnum};
 use super::progress::Meter;
 use super::start::Start;
 use super::{Context, note, print, print_json};
+use crate::base::error::{Error, Result};
+use crate::base::text::{count, printable, short_id};
 use crate::build::{Publish, Request, build};
 use crate::delta::{Budget, Level, compare, report, test_files};
-use crate::error::{Error, Result};
-use crate::index::Index;
 use crate::source::Project;
+use crate::store::index::Index;
 use crate::store::manifest::GENERATOR;
 use crate::store::{Ref, Store};
-use crate::text::{count, printable, short_id};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -124,7 +124,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<ExitCode> {
         Format::Github => print(&report::github::render(&pack)),
     };
     // A reader that stops early must not open the gate.
-    printed.or_else(|error| if error.closed_pipe { Ok(()) } else { Err(error) })?;
+    printed.or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })?;
     let failure = match arguments.fail_on {
         Some(Gate::Breaking) if pack.has_breakage() => "there are breaking changes or broken references".to_owned(),
         Some(Gate::High) if pack.risk.level >= Level::High => "the risk is high".to_owned(),

@@ -8,13 +8,14 @@ use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
 use super::{print, print_json};
-use crate::error::{Error, Result};
-use crate::index::{Index, find};
-use crate::model::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
+use crate::base::error::{Error, Result};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
+use crate::base::text;
+use crate::semantics::lang;
 use crate::store::Keys;
+use crate::store::index::{Index, find};
 use crate::store::manifest::ShardEntry;
 use crate::store::tables::{EdgeRow, FileRow, Row, SymbolRow};
-use crate::{lang, text};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum What {

@@ -7,14 +7,14 @@ use indicatif::HumanBytes;
 
 use super::progress::Meter;
 use super::{Context, Which, print, print_outcome};
-use crate::build::layers;
-use crate::error::Result;
-use crate::index::Index;
-use crate::meaning::embed::{self, Report};
-use crate::meaning::model::Model;
-use crate::meaning::weights::{DEFAULT_MODEL, Weights};
+use crate::base::error::Result;
+use crate::base::text::{count, printable};
+use crate::features::embed::model::Model;
+use crate::features::embed::vectors::{self, Report};
+use crate::features::embed::weights::{DEFAULT_MODEL, Weights};
 use crate::store::Ref;
-use crate::text::{count, printable};
+use crate::store::index::Index;
+use crate::store::index::layers;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,13 +42,13 @@ fn model_for(index: &Index, given: Option<&str>) -> Result<Model> {
 
 pub fn update(index: &Index, model: Option<&str>, follows_latest: bool) -> Result<(Ref, Report)> {
     layers::check_attachable(index)?;
-    embed::write(index, &model_for(index, model)?, follows_latest, &Meter::counting("card"))
+    vectors::write(index, &model_for(index, model)?, follows_latest, &Meter::counting("card"))
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let (started, index) = (Instant::now(), context.open(arguments.which.index.as_deref())?);
     if arguments.texts {
-        let texts = embed::texts(&index, &model_for(&index, arguments.model.as_deref())?)?;
+        let texts = vectors::texts(&index, &model_for(&index, arguments.model.as_deref())?)?;
         let rows = texts.iter().map(|each| format!("{}\t{}\n", printable(&each.id), printable(&each.text)));
         return print(&format!("id\ttext\n{}", rows.collect::<String>()));
     }

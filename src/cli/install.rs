@@ -4,7 +4,7 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::{Context, note, print};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::install::{CLIENTS, plan};
 use crate::store::DEFAULT_FOLDER;
 

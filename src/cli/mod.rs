@@ -9,15 +9,15 @@ mod delta;
 mod dump;
 mod embed;
 mod install;
-mod memory;
+mod memories;
 mod progress;
 #[cfg(feature = "remote")]
 mod remote;
+mod requirements;
 mod serve;
 mod start;
 #[cfg(feature = "remote")]
 mod summarize;
-mod trace;
 mod upkeep;
 mod view;
 mod watch;
@@ -28,7 +28,7 @@ use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use context::Context;
 
 const GATE_FAILED: u8 = 1;
@@ -58,7 +58,7 @@ enum Command {
     /// Show which symbols changed, and what depends on them
     Delta(delta::Arguments),
     /// Trace requirements to their code and tests, and check the specifications
-    Trace(trace::Arguments),
+    Trace(requirements::Arguments),
     /// Write an index or a change as one HTML page, to explore in a browser
     View(view::Arguments),
     /// Serve an index to coding agents over MCP, on standard input and output or HTTP
@@ -67,7 +67,7 @@ enum Command {
     Ask(ask::Question),
     /// Keep decisions, bug notes and conventions beside the code that they are about
     #[command(subcommand)]
-    Memory(memory::Command),
+    Memory(memories::Command),
     /// Embed the cards with a small local model, so that search also goes by meaning
     Embed(embed::Arguments),
     /// Have a language model summarize undocumented symbols, within a budget
@@ -131,13 +131,13 @@ struct Which {
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     // The first thread's stack is too small for a deep syntax tree.
-    let started = std::thread::Builder::new().stack_size(crate::extract::STACK_BYTES).spawn(|| execute(cli));
+    let started = std::thread::Builder::new().stack_size(crate::semantics::extract::STACK_BYTES).spawn(|| execute(cli));
     let Ok(outcome) = started.map_or_else(|cause| Ok(Err(no_threads(cause))), |thread| thread.join()) else {
         note("error: that is a fault in sdl; please report it, with the lines above");
         return ExitCode::from(FAILURE);
     };
     match outcome {
-        Err(error) if !error.closed_pipe => {
+        Err(error) if !error.is_closed_pipe() => {
             note(&format!("error: {error}"));
             ExitCode::from(FAILURE)
         }
@@ -148,7 +148,7 @@ pub fn run() -> ExitCode {
 fn execute(cli: Cli) -> Result<ExitCode> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.map_or(0, usize::from))
-        .stack_size(crate::extract::STACK_BYTES)
+        .stack_size(crate::semantics::extract::STACK_BYTES)
         .build_global()
         .map_err(no_threads)?;
     let context = Context::new(cli.folder, cli.store)?;
@@ -156,10 +156,10 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Build(arguments) => build::run(&context, &arguments),
         Command::Delta(arguments) => return delta::run(&context, &arguments),
-        Command::Trace(arguments) => return trace::run(&context, &arguments),
+        Command::Trace(arguments) => return requirements::run(&context, &arguments),
         Command::View(arguments) => view::run(&context, &arguments),
         Command::Serve(arguments) => serve::run(&context, &arguments),
-        Command::Memory(command) => memory::run(&context, command),
+        Command::Memory(command) => memories::run(&context, command),
         Command::Embed(arguments) => embed::run(&context, &arguments),
         #[cfg(feature = "remote")]
         Command::Summarize(arguments) => summarize::run(&context, &arguments),

@@ -4,8 +4,8 @@ use std::io::{IsTerminal, stderr};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::progress::Progress;
-use crate::text::count;
+use crate::base::progress::Progress;
+use crate::base::text::count;
 
 pub struct Meter {
     bar: Option<ProgressBar>,

@@ -7,10 +7,10 @@ use indicatif::HumanBytes;
 
 use super::progress::Meter;
 use super::{Context, print_outcome};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{count, short_id};
 use crate::store::Ref;
 use crate::store::remote::{Moved, Remote};
-use crate::text::{count, short_id};
 
 #[derive(Args)]
 struct Target {

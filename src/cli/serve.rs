@@ -7,10 +7,10 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use super::{Context, Which, note};
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::ladder::policy::{LadderMode, Policy};
+use crate::base::error::{Error, Result};
 use crate::mcp::{self, Server, http};
+use crate::query::code::policy::{LadderMode, Policy};
+use crate::store::index::Index;
 use crate::tools::{Listing, Session};
 
 #[derive(Args)]

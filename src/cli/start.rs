@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::source::Project;
 use crate::store::{Ref, Store};
 
@@ -17,7 +17,7 @@ impl Start {
     /// An index that is in the store when this returns. A remote that fails costs only time.
     pub fn nearest(&self, project: &Project, store: &Store, commit: Option<&str>) -> Option<Ref> {
         let url = self.remote.as_deref().filter(|url| !url.is_empty())?;
-        let warn = |error: crate::error::Error| {
+        let warn = |error: crate::base::error::Error| {
             super::note(&format!("warning: building without the remote: {}", error.message))
         };
         fetch_nearest(url, project, store, commit).map_err(warn).ok()?
@@ -57,5 +57,5 @@ fn fetch_nearest(url: &str, project: &Project, store: &Store, commit: Option<&st
 
 #[cfg(not(feature = "remote"))]
 fn fetch_nearest(_: &str, _: &Project, _: &Store, _: Option<&str>) -> Result<Option<Ref>> {
-    Err(crate::error::Error::new("this sdl was built without the `remote` feature"))
+    Err(crate::base::error::Error::new("this sdl was built without the `remote` feature"))
 }

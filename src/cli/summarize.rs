@@ -6,11 +6,11 @@ use clap::{Args, value_parser};
 
 use super::progress::Meter;
 use super::{Context, Which, note, print_outcome};
-use crate::error::{Error, Result};
-use crate::meaning::summarize::budget::Budget;
-use crate::meaning::summarize::endpoint::Endpoint;
-use crate::meaning::summarize::{self, Report, Request};
-use crate::text::{count, printable};
+use crate::base::error::{Error, Result};
+use crate::base::text::{count, printable};
+use crate::features::summarize::run::budget::Budget;
+use crate::features::summarize::run::endpoint::Endpoint;
+use crate::features::summarize::run::{self, Report, Request};
 
 const SHOWN: usize = 10;
 
@@ -93,10 +93,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         follows_latest: arguments.which.index.is_none(),
     };
     let (at, mut report) = match arguments.endpoint.as_deref().filter(|_| !arguments.dry_run) {
-        Some(url) => {
-            summarize::run(&index, &request, &Endpoint::new(url, arguments.timeout)?, &Meter::counting("symbol"))?
-        }
-        None => (index.at.clone(), summarize::dry_run(&index, &request)?),
+        Some(url) => run::run(&index, &request, &Endpoint::new(url, arguments.timeout)?, &Meter::counting("symbol"))?,
+        None => (index.at.clone(), run::dry_run(&index, &request)?),
     };
     let error = report.error.take().or_else(|| {
         let failure = report.failures.first().filter(|_| report.summarized == 0 && report.reused == 0)?;

@@ -9,11 +9,11 @@ use indicatif::{HumanBytes, HumanDuration};
 use serde::Serialize;
 
 use super::{Context, GATE_FAILED, note, print, print_json};
-use crate::error::Result;
-use crate::index::verify::{Findings, Verifier};
+use crate::base::error::Result;
+use crate::base::text::{count, printable, short_id};
 use crate::store::gc::{self, Retention};
+use crate::store::index::verify::{Findings, Verifier};
 use crate::store::{Listed, Ref, Store, layout};
-use crate::text::{count, printable, short_id};
 
 const SHOWN_DAMAGE: usize = 50;
 
@@ -79,7 +79,7 @@ pub fn list(context: &Context, as_json: bool) -> Result<()> {
             at: bundle.at.clone(),
         })
     };
-    let warn = |error: crate::error::Error| note(&format!("warning: {}", error.message));
+    let warn = |error: crate::base::error::Error| note(&format!("warning: {}", error.message));
     let entries: Vec<Entry> =
         store.distinct_refs().into_iter().filter_map(|listed| describe(listed).map_err(warn).ok()).collect();
     if as_json {

@@ -8,10 +8,10 @@ use indicatif::HumanBytes;
 use super::delta::{Limits, open_sides};
 use super::start::Start;
 use super::{Context, Which, print};
+use crate::base::error::{Error, Result};
+use crate::base::text::count;
 use crate::delta::compare;
-use crate::error::{Error, Result};
-use crate::text::count;
-use crate::view::{Content, Scope, render};
+use crate::html::{Content, Scope, render};
 
 #[derive(Args)]
 pub struct Arguments {

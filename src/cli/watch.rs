@@ -8,7 +8,7 @@ use ignore::gitignore::Gitignore;
 use notify::{Event, RecursiveMode, Watcher};
 
 use super::note;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A save or a checkout is many events; a build waits for a pause in them, but not for ever.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -45,7 +45,7 @@ pub fn watch(root: &Path, store: &Path, mut build: impl FnMut() -> Result<()>) -
         let started = Instant::now();
         while started.elapsed() < LONGEST_WAIT && events.recv_timeout(PAUSE).is_ok() {}
         match build() {
-            Err(error) if !error.closed_pipe => note(&format!("error: {error}")),
+            Err(error) if !error.is_closed_pipe() => note(&format!("error: {error}")),
             done => done?,
         }
     }

@@ -9,12 +9,12 @@ use serde::Serialize;
 
 use super::changes::{Aspect, Change, ChangeKind, Diff};
 use super::services::{Seed, Side};
-use crate::error::Result;
-use crate::index::{Index, run_of};
-use crate::model::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, split_id};
+use crate::base::error::Result;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, split_id};
+use crate::base::{paths, text};
 use crate::store::Keys;
+use crate::store::index::{Index, run_of};
 use crate::store::tables::{EdgeRow, ReverseEdgeRow};
-use crate::{paths, text};
 
 /// What each further step from a change multiplies the score by.
 const DECAY: f64 = 0.6;

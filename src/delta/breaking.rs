@@ -1,11 +1,11 @@
 //! Which changes can stop code outside the repository from working.
 
 use super::changes::{Aspect, Change, ChangeKind, Version};
-use crate::error::Result;
-use crate::index::Index;
-use crate::model::{EdgeKind, Kind, Param, ParamKind, symbol_id};
-use crate::paths;
+use crate::base::error::Result;
+use crate::base::kinds::{EdgeKind, Kind, Param, ParamKind, symbol_id};
+use crate::base::paths;
 use crate::store::Keys;
+use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 
 /// Callers can name any parameter, so its name is a part of the interface.

@@ -11,15 +11,16 @@ use serde::Serialize;
 use super::breaking::is_required;
 use super::changes::{Aspect, Change, ChangeKind, Diff, Version};
 use super::files::{self, FileChange};
-use crate::error::Result;
-use crate::facts::Facts;
-use crate::index::{Index, find};
-use crate::link::{Call, FileId, Missing, Outcome, Place, Program, Rules, Types, Unit, diagnose};
-use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, Visibility, split_id};
+use crate::base::error::Result;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, Visibility, split_id};
+use crate::base::paths;
+use crate::semantics::facts::Facts;
+use crate::semantics::lang;
+use crate::semantics::link::{Call, FileId, Missing, Outcome, Place, Program, Rules, Types, Unit, diagnose};
 use crate::store::Keys;
+use crate::store::index::{Index, find};
 use crate::store::manifest::GENERATOR;
 use crate::store::tables::{CardRow, FactsRow, FileRow, ReverseEdgeRow, SourceRow};
-use crate::{lang, paths};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct BrokenReference {
@@ -230,7 +231,7 @@ fn complaint(params: &[Param], call: &Call, language: &str) -> Option<String> {
     if minds_extra && call.positional > by_position.len() && !has(ParamKind::Variadic) {
         return Some(format!(
             "passes {}, but it takes {}",
-            crate::text::count(call.positional, "argument"),
+            crate::base::text::count(call.positional, "argument"),
             by_position.len()
         ));
     }

@@ -7,10 +7,10 @@ use strum::Display;
 
 use super::files::{self, FileChange};
 use super::{breaking, pairing};
-use crate::error::Result;
-use crate::index::{Index, find};
-use crate::model::{FileStatus, Kind};
+use crate::base::error::Result;
+use crate::base::kinds::{FileStatus, Kind};
 use crate::store::Keys;
+use crate::store::index::{Index, find};
 use crate::store::tables::{CardHashRow, CardRow, FileRow, Row, SymbolRow};
 
 #[derive(Clone, Copy, PartialEq, Display, Serialize, JsonSchema)]

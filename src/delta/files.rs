@@ -5,10 +5,10 @@ use serde::Serialize;
 use strum::Display;
 
 use super::changes::{ChangeKind, differing};
-use crate::error::Result;
-use crate::index::Index;
-use crate::model::{FileStatus, Reason};
-use crate::paths;
+use crate::base::error::Result;
+use crate::base::kinds::{FileStatus, Reason};
+use crate::base::paths;
+use crate::store::index::Index;
 use crate::store::tables::FileRow;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, JsonSchema)]

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::changes::{Change, ChangeKind, Diff};
 use super::files::{self, FileChange};
-use crate::error::Result;
-use crate::index::Index;
-use crate::memory::{self, Memory};
-use crate::model::{LinkState, MemoryType};
+use crate::base::error::Result;
+use crate::base::kinds::{LinkState, MemoryType};
+use crate::features::memories::{self, Memory};
+use crate::store::index::Index;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,7 +39,7 @@ pub struct TargetChange {
 
 /// The stale ones first.
 pub fn compare(base: &Index, head: &Index, diff: &Diff, files: &[FileChange]) -> Result<Vec<MemoryChange>> {
-    let (old, new) = (memory::all(base)?, memory::all(head)?);
+    let (old, new) = (memories::all(base)?, memories::all(head)?);
     let ids: BTreeSet<&str> = old.iter().chain(&new).map(|memory| memory.row.id.as_str()).collect();
     let describe = |id: &str| {
         let [before, after] = [&old, &new].map(|all| Some(&all[all.binary_search_by(|m| (*m.row.id).cmp(id)).ok()?]));

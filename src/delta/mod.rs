@@ -19,8 +19,8 @@ use serde::Serialize;
 pub use blast::Budget;
 pub use risk::Level;
 
-use crate::error::Result;
-use crate::index::Index;
+use crate::base::error::Result;
+use crate::store::index::Index;
 use crate::store::tables::UnresolvedRow;
 use crate::store::{Keys, Ref};
 

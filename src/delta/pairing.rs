@@ -6,11 +6,11 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::changes::{ChangeKind, Version};
-use crate::error::Result;
-use crate::extract::lexemes;
-use crate::index::{Index, find};
-use crate::model::Kind;
+use crate::base::error::Result;
+use crate::base::kinds::Kind;
+use crate::semantics::extract::lexemes;
 use crate::store::Keys;
+use crate::store::index::{Index, find};
 use crate::store::tables::{SourceRow, SymbolRow};
 
 /// The share of pairs of neighbouring tokens that two versions must have in common.
@@ -118,7 +118,7 @@ impl Pairing {
                 let (similarity, (a, b)) = (before.similarity(after), (&before.version.symbol, &after.version.symbol));
                 let nearness = (
                     before.owner() == after.owner(),
-                    crate::paths::file_name(&a.path) == crate::paths::file_name(&b.path),
+                    crate::base::paths::file_name(&a.path) == crate::base::paths::file_name(&b.path),
                 );
                 let rank =
                     (std::cmp::Reverse(((similarity * 1000.0) as u32, nearness)), a.start_line.abs_diff(b.start_line));

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::changes::{Change, Version};
-use crate::error::Result;
-use crate::graph::Direction;
-use crate::index::Index;
-use crate::model::{ArtifactType, Level, split_id};
-use crate::spec::is_test_path;
-use crate::trace::context::INFERRED_CALLS;
-use crate::trace::{Artifact, CRITERIA, Calls, Specs};
+use crate::base::error::Result;
+use crate::base::kinds::{ItemType, Level, split_id};
+use crate::features::requirements::ask::context::INFERRED_CALLS;
+use crate::features::requirements::ask::{CRITERIA, Calls, Item, Requirements};
+use crate::features::requirements::read::is_test_path;
+use crate::query::relations::Direction;
+use crate::store::index::Index;
 
 /// Requirements here are the artifacts of type REQ, NFR and RN. All lists are empty without specifications.
 #[derive(Default, Serialize, JsonSchema)]
@@ -20,18 +20,18 @@ use crate::trace::{Artifact, CRITERIA, Calls, Specs};
 pub struct RequirementChanges {
     pub code_changed: Vec<Touched>,
     /// Their text changed, while their code and tests did not.
-    pub text_changed_only: Vec<Artifact>,
+    pub text_changed_only: Vec<Item>,
     pub coverage_lost: Vec<Loss>,
-    pub added: Vec<Artifact>,
+    pub added: Vec<Item>,
     /// As they were at base.
-    pub removed: Vec<Artifact>,
+    pub removed: Vec<Item>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Touched {
     #[serde(flatten)]
-    pub artifact: Artifact,
+    pub artifact: Item,
     /// Changed symbols that name it or a supporter, or lie in a type or file that does.
     pub symbols: Vec<String>,
     /// Changed symbols that name nothing, but are called by such a symbol or lie in a file that its commits changed.
@@ -44,7 +44,7 @@ pub struct Touched {
 #[serde(rename_all = "camelCase")]
 pub struct Loss {
     #[serde(flatten)]
-    pub artifact: Artifact,
+    pub artifact: Item,
     /// Of `UC`, `BDD`, `Code` and `Tests`, those that it had at base and lacks at head.
     pub lost: Vec<&'static str>,
     /// Those that named it at base, and at head are only inferred from commits.
@@ -58,16 +58,16 @@ struct Reach {
     has_tests: bool,
 }
 
-fn is_requirement(kind: ArtifactType) -> bool {
-    kind <= ArtifactType::Rn
+fn is_requirement(kind: ItemType) -> bool {
+    kind <= ItemType::Rn
 }
 
 pub fn compare(base: &Index, head: &Index, changes: &[Change]) -> Result<RequirementChanges> {
     let mut found = RequirementChanges::default();
-    if !base.has_specs() && !head.has_specs() {
+    if !base.has_requirements() && !head.has_requirements() {
         return Ok(found);
     }
-    let (old, new) = (Specs::of(base)?, Specs::of(head)?);
+    let (old, new) = (Requirements::of(base)?, Requirements::of(head)?);
     let mut reached = BTreeMap::new();
     follow(&old, changes, |change| change.before.as_ref(), &mut reached)?;
     follow(&new, changes, |change| change.after.as_ref(), &mut reached)?;
@@ -118,7 +118,7 @@ fn holders(id: &str) -> impl Iterator<Item = &str> {
 
 /// Adds, by requirement, the changes that are its evidence on one side.
 fn follow(
-    specs: &Specs,
+    specs: &Requirements,
     changes: &[Change],
     side: fn(&Change) -> Option<&Version>,
     reached: &mut BTreeMap<String, Reach>,

@@ -7,9 +7,9 @@ use strum::Display;
 use super::Pack;
 use super::changes::ChangeKind;
 use super::files::Role;
-use crate::model::{FileStatus, split_id};
-use crate::paths;
-use crate::text::count;
+use crate::base::kinds::{FileStatus, split_id};
+use crate::base::paths;
+use crate::base::text::count;
 
 const MEDIUM_FROM: u32 = 40;
 const HIGH_FROM: u32 = 70;

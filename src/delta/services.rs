@@ -8,14 +8,14 @@ use serde::Serialize;
 
 use super::changes::ChangeKind;
 use super::files::FileChange;
-use crate::error::Result;
-use crate::extract::wiring::http_method;
-use crate::graph::services::Services;
-use crate::graph::{Label, LinkKind};
-use crate::index::{Index, run_of};
-use crate::model::{Wire, split_id, symbol_id};
-use crate::paths;
+use crate::base::error::Result;
+use crate::base::kinds::{Wire, split_id, symbol_id};
+use crate::base::paths;
+use crate::query::relations::{Label, LinkKind};
+use crate::query::services::Services;
+use crate::semantics::frameworks::http_method;
 use crate::store::Keys;
+use crate::store::index::{Index, run_of};
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
 
 #[derive(Serialize, JsonSchema)]
@@ -100,7 +100,7 @@ type Listing = BTreeMap<String, (ServiceChange, String)>;
 fn listing(services: &Services, label: Label) -> Listing {
     let mut listing = Listing::new();
     for thing in services.labelled(label) {
-        let is_product = |tie: &&crate::graph::Tie| !paths::is_test(split_id(&tie.from).0);
+        let is_product = |tie: &&crate::query::relations::Tie| !paths::is_test(split_id(&tie.from).0);
         let first_use = || services.ties.to(&thing.id).find(is_product).map(|tie| (split_id(&tie.from).0, tie.line));
         let place = if label == Label::EnvVar { first_use() } else { Some((&*thing.file, thing.line)) };
         let Some((file, line)) = place.filter(|(file, _)| !file.is_empty() && !paths::is_test(file)) else { continue };
@@ -173,7 +173,7 @@ pub fn compare(base: &Index, head: &Side, files: &[FileChange]) -> Result<(Servi
         let mut named: Vec<&str> = seeds.iter().flat_map(|(_, users)| users).map(|user| user.src.as_str()).collect();
         named.sort_unstable();
         let alive = head.index.rows::<crate::store::tables::SymbolRow>(Keys::AnyOf(&named))?;
-        let exists = |id: &str| crate::index::find(&alive, id).is_some() || new.thing(id).is_some();
+        let exists = |id: &str| crate::store::index::find(&alive, id).is_some() || new.thing(id).is_some();
         seeds.iter_mut().for_each(|(_, users)| users.retain(|user| exists(&user.src)));
     }
     for top_level in paths.iter().map(|path| symbol_id(path, "")) {

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::changes::{ChangeKind, Diff};
 use super::files::FileChange;
 use super::services::{Seed, Side};
-use crate::error::Result;
-use crate::index::{Index, run_of};
-use crate::model::{EdgeKind, Kind, split_id, symbol_id};
-use crate::paths;
+use crate::base::error::Result;
+use crate::base::kinds::{EdgeKind, Kind, split_id, symbol_id};
+use crate::base::paths;
 use crate::store::Keys;
+use crate::store::index::{Index, run_of};
 use crate::store::tables::{CardRow, EdgeRow, FileRow, ReverseEdgeRow, SymbolRow};
 
 #[derive(Clone, Copy)]

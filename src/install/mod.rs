@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub use clients::{CLIENTS, Client};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::index::Index;
+use crate::base::text::{printable, short_id};
 use crate::source::Project;
 use crate::store::DEFAULT_FOLDER;
+use crate::store::index::Index;
 use crate::store::tables::FileRow;
-use crate::text::{printable, short_id};
 
 /// Asking git takes longer than most calls do.
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(2);

@@ -1,8 +1,8 @@
 //! Serves the tools over the Model Context Protocol.
 
+mod allocator;
 mod checkout;
 pub mod http;
-mod memory;
 mod server;
 
 use rmcp::ServiceExt;
@@ -10,12 +10,12 @@ use rmcp::service::ServerInitializeError;
 
 pub use server::Server;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 fn run(task: impl Future<Output = Result<()>>) -> Result<()> {
-    memory::prefer_small_pages();
+    allocator::prefer_small_pages();
     let runtime = tokio::runtime::Builder::new_current_thread()
-        .thread_stack_size(crate::extract::STACK_BYTES)
+        .thread_stack_size(crate::semantics::extract::STACK_BYTES)
         .enable_all()
         .build();
     let runtime = runtime.map_err(|cause| Error::new(format!("cannot start the server: {cause}")))?;

@@ -11,8 +11,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::checkout::Checkout;
-use crate::error::Result;
-use crate::index::Index;
+use crate::base::error::Result;
+use crate::store::index::Index;
 use crate::tools::{self, Offer, Session};
 
 const INSTRUCTIONS: &str = "A read-only index of this repository; use it instead of reading files. Stop at the first \
@@ -98,7 +98,7 @@ impl ServerHandler for Server {
             };
             let files = reply.as_ref().map(tools::Reply::files).unwrap_or_default();
             let warning = server.checkout.and_then(|checkout| checkout.warning(&index, files));
-            super::memory::after_call(started.elapsed());
+            super::allocator::after_call(started.elapsed());
             Ok((reply, warning))
         };
         let outcome =

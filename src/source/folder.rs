@@ -9,8 +9,8 @@ use sha1::{Digest, Sha1};
 use sha2::Sha256;
 
 use super::Entry;
-use crate::error::{Error, Result};
-use crate::model::Reason;
+use crate::base::error::{Error, Result};
+use crate::base::kinds::Reason;
 
 const SHA256_HEX_DIGITS: usize = 64;
 
@@ -94,5 +94,5 @@ fn blob_id(content: impl Read, size: u64, sha256: bool) -> io::Result<String> {
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::file("read", path, cause).hint("make it readable, or list it in .gitignore")
+    Error::file("read", path, cause.to_string()).hint("make it readable, or list it in .gitignore")
 }

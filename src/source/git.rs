@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
 
 use super::database::Database;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub struct Repository {
     /// The top of the work tree, or the git folder of a bare repository.

@@ -1,8 +1,8 @@
 //! Revisions and merge bases, and what to tell someone whose clone lacks them.
 
 use super::Repository;
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 const UNSHALLOW: &str = "`git fetch --unshallow` (with actions/checkout, set `fetch-depth: 0`)";
 

@@ -4,9 +4,9 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-use crate::config::{self, Config};
-use crate::error::{Error, Result};
-use crate::paths;
+use crate::base::config::{self, Config};
+use crate::base::error::{Error, Result};
+use crate::base::paths;
 
 pub(super) const FILE_NAME: &str = ".sdlignore";
 

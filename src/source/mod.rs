@@ -21,10 +21,10 @@ pub use activity::History;
 pub use git::Repository;
 pub use ignore_rules::compile as compile_patterns;
 
-use crate::config::{self, Config};
-use crate::error::{Error, Result};
-use crate::model::Reason;
-use crate::text;
+use crate::base::config::{self, Config};
+use crate::base::error::{Error, Result};
+use crate::base::kinds::Reason;
+use crate::base::text;
 
 /// One file of a snapshot.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl Project {
 
     /// Whether the file on disk is gone or differs from `blob`, line ends aside.
     pub fn has_edited(&self, path: &str, blob: &str) -> bool {
-        let Some(file) = crate::paths::join("", path).map(|path| self.root.join(path)) else { return false };
+        let Some(file) = crate::base::paths::join("", path).map(|path| self.root.join(path)) else { return false };
         match std::fs::read(&file) {
             Ok(bytes) => !folder::has_id(&bytes, blob) && !folder::has_id(text::decode(&bytes).as_bytes(), blob),
             // A sparse checkout lacks whole folders.
@@ -123,7 +123,7 @@ impl Snapshot {
 
     fn apply_rules(&mut self) -> Result<()> {
         let is_rule_file = |entry: &&Entry| {
-            let name = crate::paths::file_name(&entry.path);
+            let name = crate::base::paths::file_name(&entry.path);
             entry.skip.is_none() && (entry.path == config::FILE_NAME || name == ignore_rules::FILE_NAME)
         };
         let rule_files: Vec<&Entry> = self.entries.iter().filter(is_rule_file).collect();

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::database::{Database, Reader};
 use super::{Entry, Repository};
-use crate::error::{Error, Result};
-use crate::model::Reason;
+use crate::base::error::{Error, Result};
+use crate::base::kinds::Reason;
 
 /// Below this many objects, another git process costs more than it saves.
 const OBJECTS_PER_PROCESS: usize = 1000;

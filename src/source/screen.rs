@@ -1,7 +1,7 @@
 //! Decides which files are not worth indexing, or not safe to store.
 
-use crate::model::Reason;
-use crate::{paths, text};
+use crate::base::kinds::Reason;
+use crate::base::{paths, text};
 
 /// Git looks at the same number of bytes to call a file binary.
 const BINARY_PROBE_BYTES: usize = 8000;

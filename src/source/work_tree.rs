@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Entry, Repository, folder, objects};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The entries, the commit they are based on, and whether they differ from it.
 pub(super) fn list(repository: &Repository, store: &Path) -> Result<(Vec<Entry>, Option<String>, bool)> {

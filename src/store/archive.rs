@@ -13,7 +13,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::{Bundle, Ref, Stamp, Store, durable, layout};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const MAX_MEMBERS: usize = 1 << 20;
 
@@ -63,7 +63,8 @@ fn members(bytes: &[u8]) -> Result<BTreeMap<String, Range<usize>>, &'static str>
 }
 
 pub(super) fn damaged(archive: &Path, cause: impl Display) -> Error {
-    Error::file("read the archive", archive, cause).hint("download it again, or write it again with `sdl export`")
+    Error::file("read the archive", archive, cause.to_string())
+        .hint("download it again, or write it again with `sdl export`")
 }
 
 impl Store {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::inherit::COSTLY_LAYERS;
 use super::manifest::{Manifest, ShardEntry};
 use super::{Ref, Store, Writer, layout};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub struct Bundle {
     pub at: Ref,
@@ -21,7 +21,7 @@ impl Bundle {
         let mut bases = manifests.iter().map(|(manifest, _)| manifest.base.as_ref());
         if let Some(base) = bases.next().flatten() {
             return Err(Error::new(format!("{} is a layer, not an index", at.index))
-                .hint(format!("it lies over the index {}", crate::text::printable(base))));
+                .hint(format!("it lies over the index {}", crate::base::text::printable(base))));
         }
         if let Some((name, _)) = at.layers.keys().zip(bases).find(|(_, base)| *base != Some(&at.index)) {
             return Err(Error::new(format!("the {name} layer of {} is for another index", at.label()))

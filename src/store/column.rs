@@ -10,9 +10,9 @@ use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::{DataType, Field, Fields, Float64Type, Int32Type, Int64Type};
 use strum::VariantNames;
 
-use crate::model::{
-    ArtifactType, EdgeKind, Evidence, FileStatus, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem,
-    Reason, Visibility, Wire,
+use crate::base::kinds::{
+    EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem, Reason,
+    Visibility, Wire,
 };
 
 pub trait Column: Sized + 'static {
@@ -104,7 +104,7 @@ text_columns! {
     FileStatus, FileStatus::VARIANTS, Into::into;
     Reason, Reason::VARIANTS, Into::into;
     Wire, Wire::VARIANTS, Into::into;
-    ArtifactType, ArtifactType::VARIANTS, Into::into;
+    ItemType, ItemType::VARIANTS, Into::into;
     Level, Level::VARIANTS, Into::into;
     Problem, Problem::VARIANTS, Into::into;
     MemoryType, MemoryType::VARIANTS, Into::into;

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::layout::DRAFT_PREFIX;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const THREADS: usize = 8;
 /// Each holds a file open.

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::durable::{self, folder_of, unwritable};
 use super::manifest::is_hash;
 use super::{Listed, Ref, Store, layout, names_in};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A commit's index stays if either rule keeps it, or if there is no rule. The latest build always stays.
 pub struct Retention {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::text::short_id;
+use crate::base::error::{Error, Result};
+use crate::base::text::short_id;
 
 /// Format 1 is the layout in `docs/format.md`.
 pub const FORMAT: u32 = 1;

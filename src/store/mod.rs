@@ -1,11 +1,13 @@
 //! A folder or archive of content-addressed shards, the manifests that list them, and refs to those.
 
 mod archive;
+pub mod boundaries;
 mod bundle;
 mod column;
 pub mod durable;
 mod encode;
 pub mod gc;
+pub mod index;
 mod inherit;
 mod keys;
 pub mod layout;
@@ -37,7 +39,7 @@ pub use refs::{Listed, Ref};
 pub use shard::Shard;
 pub use writer::Writer;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use archive::Archive;
 use manifest::{MAX_MANIFEST_BYTES, Manifest, ShardEntry};
 use tables::Row;
@@ -134,7 +136,7 @@ impl Store {
     fn damaged(&self, name: &str, cause: impl Display) -> Error {
         match self.archive {
             Some(_) => archive::damaged(&self.root, format!("{name}: {cause}")),
-            None => Error::file("read", &self.root.join(name), cause)
+            None => Error::file("read", &self.root.join(name), cause.to_string())
                 .hint("run `sdl build` (or `sdl build REV`) to write it again; `sdl verify` checks the rest"),
         }
     }

@@ -12,8 +12,8 @@ use serde_json::{Map, Value};
 
 use super::manifest::{has_hash, is_hash, is_hex, is_object_id, is_plain};
 use super::{Store, layout};
-use crate::error::{Error, Result};
-use crate::text::short_id;
+use crate::base::error::{Error, Result};
+use crate::base::text::short_id;
 
 /// Git's own least abbreviation.
 const SHORTEST_PREFIX: usize = 4;

@@ -6,9 +6,9 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{Field, Schema};
 
 use super::column::{Binary, Column};
-use crate::model::{
-    ArtifactType, EdgeKind, Evidence, FileStatus, Kind, Level, LinkState, MemoryType, Param, Problem, Reason,
-    Visibility, Wire,
+use crate::base::kinds::{
+    EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Reason, Visibility,
+    Wire,
 };
 
 pub trait Row: Sized + Send {
@@ -285,11 +285,11 @@ tables! {
     }
 
     /// The artifacts that documents define. Like every `spec_` table, it is absent if it has no rows.
-    "spec_artifacts" => ArtifactRow {
+    "spec_artifacts" => ItemRow {
         /// Such as `REQ-AUTH-001`.
         id: String,
         /// Its type.
-        kind: ArtifactType,
+        kind: ItemType,
         /// Without Markdown's marks.
         title: String,
         /// The file that defines it.
@@ -309,7 +309,7 @@ tables! {
     }
 
     /// Which artifact depends on which.
-    "spec_links" => ArtifactLinkRow {
+    "spec_links" => ItemLinkRow {
         /// The one that depends.
         source: String,
         /// The one that it depends on.
@@ -323,7 +323,7 @@ tables! {
     }
 
     /// The symbols whose comments, decorators or titles name artifacts.
-    "spec_refs" => ArtifactRefRow {
+    "spec_refs" => ItemRefRow {
         /// Its id.
         symbol: String,
         /// Its file.
@@ -363,7 +363,7 @@ tables! {
     }
 
     /// The commits that name artifacts, among the last 50,000. It has rows only in the `spec_history` layer.
-    "spec_commits" => ArtifactCommitRow {
+    "spec_commits" => ItemCommitRow {
         /// Its id.
         commit: String,
         /// Higher for a newer one.
@@ -387,7 +387,7 @@ tables! {
     }
 
     /// What each file says of specifications; the cache for the next build.
-    "spec_facts" => SpecFactsRow {
+    "spec_facts" => RequirementFactsRow {
         /// The file.
         path: String,
         /// An internal encoding that only the same `generator` reads.

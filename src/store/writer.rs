@@ -15,7 +15,7 @@ use super::durable::{self, Batch, folder_of, unwritable};
 use super::manifest::{Manifest, ShardEntry};
 use super::tables::{Row, TABLES, is_always_written};
 use super::{Ref, Store, encode, layout};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub struct Writer<'a> {
     pub(super) store: &'a Store,

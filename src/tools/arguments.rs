@@ -8,10 +8,11 @@ use schemars::transform::RecursiveTransform;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::index::{Index, Wanted};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::query::lookup::Wanted;
+use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
-use crate::text;
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
 /// Prompts written for SDL-MCP and codebase-memory-mcp pass these. A server has one index, and one way to answer.

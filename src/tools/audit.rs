@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::ladder::policy::Policy;
+use crate::base::error::{Error, Result};
+use crate::query::code::policy::Policy;
 
 /// A request that cannot be recorded is not answered.
 pub fn record(policy: &Policy, mut entry: Value) -> Result<()> {

@@ -6,11 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::callers::{called_through, callers, unresolved_calls};
-use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind, split_id};
-use crate::text;
+use crate::base::error::Result;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, split_id};
+use crate::base::text;
+use crate::query::walk::callers::{called_through, callers, unresolved_calls};
+use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: "symbol.getCallers",

@@ -1,9 +1,9 @@
 //! A card as a model reads it.
 
-use crate::ladder::card::{Card, Deps};
-use crate::ladder::hot_path::words_of;
-use crate::model::{Kind, Visibility, split_id};
-use crate::{paths, text};
+use crate::base::kinds::{Kind, Visibility, split_id};
+use crate::base::{paths, text};
+use crate::query::cards::card::{Card, Deps};
+use crate::query::code::hot_path::words_of;
 
 /// Overloads, decorators, invariants and effects past this many are in the JSON only.
 const MAX_LINES_OF_A_KIND: usize = 3;

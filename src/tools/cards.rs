@@ -7,13 +7,15 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
+use super::served_card::served_card;
 use super::{Gateway, Reply, Session, Tool, card_text, fits};
-use crate::error::{Error, Result};
-use crate::index::{Index, Wanted};
-use crate::ladder::card::{Options, card};
-use crate::ladder::place::Clustered;
-use crate::ladder::policy::Rung;
-use crate::model::{DEFAULT_MIN_CONFIDENCE, Kind};
+use crate::base::error::{Error, Result};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
+use crate::query::cards::card::Options;
+use crate::query::cards::place::Clustered;
+use crate::query::code::policy::Rung;
+use crate::query::lookup::Wanted;
+use crate::store::index::Index;
 
 pub const GET_CARD: Tool = Tool {
     action: "symbol.getCard",
@@ -84,7 +86,7 @@ impl Arguments {
         within("the length of a symbol's id or name", wanted.text.trim().chars().count(), 1..=2000)?;
         let symbol = index.symbol(wanted)?;
         let (card, text) = loop {
-            let card = card(index, symbol.clone(), options)?;
+            let card = served_card(index, symbol.clone(), options)?;
             let text = card_text::render(&card);
             if fits("", &text) || options.max_items == 0 {
                 break (card, text);
@@ -94,7 +96,7 @@ impl Arguments {
         session.climb(index, &symbol.id, Rung::Card)?;
         let known = self.known_etags.as_ref().and_then(|etags| etags.get(&card.symbol_id).or(etags.get(wanted.text)));
         if known.or(self.if_none_match.as_ref()) == Some(&card.etag) {
-            let text = format!("{} not modified\n", crate::text::printable(&card.symbol_id));
+            let text = format!("{} not modified\n", crate::base::text::printable(&card.symbol_id));
             return Ok((text, json!({"symbolId": card.symbol_id, "notModified": true, "etag": card.etag})));
         }
         Ok((text, json!(card)))

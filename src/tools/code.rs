@@ -8,15 +8,16 @@ use serde_json::{Map, Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::arguments::{self, within};
+use super::served_card::served_card;
 use super::{Gateway, MAX_REPLY_BYTES, MAX_REPLY_LINES, Reply, Session, Tool, cards};
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::excerpt::{self, Budget, Excerpt, Line};
-use crate::ladder::policy::{LadderMode, Rung};
-use crate::ladder::source::Source;
-use crate::ladder::{card, hot_path, skeleton};
+use crate::base::error::Result;
+use crate::base::text;
+use crate::query::code::excerpt::{self, Budget, Excerpt, Line};
+use crate::query::code::policy::{LadderMode, Rung};
+use crate::query::code::source::Source;
+use crate::query::code::{hot_path, skeleton};
+use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
-use crate::text;
 
 pub const SKELETON: Tool = Tool {
     action: "code.getSkeleton",
@@ -115,7 +116,7 @@ impl<'a> Subject<'a> {
             return Ok(false);
         }
         let Some(proof) = proof else { return Ok(true) };
-        let is_card = || Ok(card::card(self.index, self.symbol.clone(), cards::USUAL)?.etag == proof);
+        let is_card = || Ok(served_card(self.index, self.symbol.clone(), cards::USUAL)?.etag == proof);
         Ok(!(proof.starts_with(&self.proof()) || needed == Rung::Card && is_card()?))
     }
 

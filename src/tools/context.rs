@@ -6,12 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
 use super::slice::Start;
-use super::{Gateway, Reply, Session, Tool, cards, code, fits, memory};
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::hot_path::words_of;
-use crate::ladder::slice::grow;
-use crate::{text, words};
+use super::{Gateway, Reply, Session, Tool, cards, code, fits, memories};
+use crate::base::error::Result;
+use crate::base::{text, words};
+use crate::features::embed::nearest;
+use crate::query::code::hot_path::words_of;
+use crate::query::walk::slice::grow;
+use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: "context",
@@ -73,7 +74,7 @@ fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Resul
     let identifiers: Vec<&str> = words_of(&request.task_text).filter(is_telling).take(50).collect();
 
     let mut steps = Vec::new();
-    let members = grow(index, &request, SYMBOLS)?;
+    let members = grow(index, &request, nearest::ranked, SYMBOLS)?;
     for (position, member) in members.iter().enumerate() {
         let id = &member.symbol_id;
         steps.push((&cards::GET_CARD, json!({"symbolId": id})));
@@ -85,7 +86,7 @@ fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Resul
         }
     }
     let (remembered, memories) =
-        memory::for_slice(index, &members, &request.task_text, memory::USUAL_IN_SLICE, tokens)?;
+        memories::for_slice(index, &members, &request.task_text, memories::USUAL_IN_SLICE, tokens)?;
     let (mut text, mut evidence, mut left_out) = (note + &remembered, Vec::new(), 0);
     let mut steps = steps.into_iter();
     while let Some((tool, arguments)) = steps.next() {

@@ -9,14 +9,16 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::page::{self, List, Page, line};
 use super::{Gateway, Reply, Session, Tool};
-use crate::error::Result;
-use crate::graph::services::Services;
-use crate::graph::{Graph, Label, LinkKind, PROPERTIES, cypher};
-use crate::index::Index;
-use crate::model::DEFAULT_MIN_CONFIDENCE;
+use crate::base::error::Result;
+use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
+use crate::base::text::count;
+use crate::query::cypher;
+use crate::query::graph::{Graph, PROPERTIES};
+use crate::query::relations::{Label, LinkKind};
+use crate::query::services::Services;
 use crate::store::Keys;
+use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, SymbolRow};
-use crate::text::count;
 
 pub const QUERY: Tool = Tool {
     action: "query_graph",
@@ -53,7 +55,7 @@ fn query(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Re
     let (range, graph) = (page.range(index, 100)?, Graph::new(index));
     let table = cypher::query(&graph, query.trim())?;
     let entries = table.rows.iter().skip(range.start).map(|row| {
-        let cells: Vec<Value> = row.iter().map(cypher::Value::to_json).collect();
+        let cells: Vec<Value> = row.iter().map(crate::query::graph::Value::to_json).collect();
         let shown = |cell: &Value| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned);
         Ok((line(cells.iter().map(shown).collect::<Vec<_>>().join(" | ")), cells))
     });

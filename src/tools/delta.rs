@@ -5,11 +5,11 @@ use serde::Deserialize;
 
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Tool, fits};
+use crate::base::error::Result;
+use crate::base::text;
 use crate::delta::{Budget, compare, report};
-use crate::error::Result;
-use crate::index::Index;
 use crate::source::Project;
-use crate::text;
+use crate::store::index::Index;
 
 pub const GET: Tool = Tool {
     action: "delta.get",

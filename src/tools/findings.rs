@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 use super::arguments::{self, within};
 use super::page::{self, List, Page};
 use super::{Gateway, Reply, Session, Tool};
-use crate::analyze::{co_change, dead_code, duplicates};
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::search::Filter;
-use crate::text::count;
+use crate::base::error::Result;
+use crate::base::text::count;
+use crate::query::analyze::{co_change, dead_code, duplicates};
+use crate::query::search::names::Filter;
+use crate::store::index::Index;
 
 pub const DEAD_CODE: Tool = Tool {
     action: "find_dead_code",

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{ALL, Reply, Session, Tool};
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::store::index::Index;
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -75,7 +75,7 @@ pub struct Listed {
 /// What decides which tools are listed.
 #[derive(Clone, Copy, Default)]
 pub struct Offer {
-    pub has_specs: bool,
+    pub has_requirements: bool,
     pub has_memories: bool,
     pub writes_memories: bool,
 }
@@ -83,7 +83,7 @@ pub struct Offer {
 impl Offer {
     pub fn of(session: &Session, index: &Index) -> Self {
         let writes_memories = session.policy.memory_root.is_some();
-        Self { has_specs: index.has_specs(), has_memories: index.has_memories(), writes_memories }
+        Self { has_requirements: index.has_requirements(), has_memories: index.has_memories(), writes_memories }
     }
 }
 
@@ -123,7 +123,7 @@ impl Gateway {
         let actions: Vec<&str> = self.actions(offer).map(|tool| tool.action).collect();
         let mut properties = json!({"action": {"type": "string", "enum": actions}});
         let mut description = purpose.to_owned();
-        if offer.has_specs && self == Self::Query {
+        if offer.has_requirements && self == Self::Query {
             description += " sdd_* trace requirements to code; direction is upstream or downstream.";
         }
         for tool in self.actions(offer) {
@@ -174,8 +174,8 @@ pub(super) fn action_named(name: &str) -> Result<&'static Tool> {
         if let Some(instead) = instead_of(name) {
             return Error::new(format!("`{shown}` writes or executes, and this server only reads")).hint(instead);
         }
-        let (has_specs, has_memories) = (wanted.starts_with("sdd"), wanted.starts_with("memory"));
-        let offer = Offer { has_specs, has_memories, writes_memories: false };
+        let (has_requirements, has_memories) = (wanted.starts_with("sdd"), wanted.starts_with("memory"));
+        let offer = Offer { has_requirements, has_memories, writes_memories: false };
         let names: Vec<String> = ALL.iter().filter(|tool| tool.is_listed(offer)).map(Tool::name).collect();
         Error::new(format!("no tool is called `{shown}`")).hint(format!("the tools are {}", names.join(", ")))
     })

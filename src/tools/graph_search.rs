@@ -7,13 +7,15 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::page::{self, List, Page, line};
 use super::{Gateway, Reply, Session, Tool};
-use crate::error::Result;
-use crate::graph::search::{Shape, search};
-use crate::graph::{Label, LinkKind, code_search, regex};
-use crate::index::Index;
-use crate::ladder::policy::LadderMode;
-use crate::ladder::search::Filter;
-use crate::text::count;
+use crate::base::error::Result;
+use crate::base::text::count;
+use crate::features::embed::nearest;
+use crate::query::code::policy::LadderMode;
+use crate::query::graph::search::{Shape, search};
+use crate::query::relations::{Label, LinkKind};
+use crate::query::search::names::Filter;
+use crate::query::search::{code, regex};
+use crate::store::index::Index;
 
 pub const GRAPH: Tool = Tool {
     action: "search_graph",
@@ -111,7 +113,8 @@ fn graph(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Re
         exclude_entry_points: asked.exclude_entry_points,
     };
     let range = asked.page.range(index, 50)?;
-    let (found, total) = search(index, &shape, range.start..range.end.min(range.start + super::MAX_REPLY_LINES))?;
+    let (found, total) =
+        search(index, &shape, nearest::ranked, range.start..range.end.min(range.start + super::MAX_REPLY_LINES))?;
     let entries = found.iter().map(|each| {
         let place = if each.line == 0 { String::new() } else { format!(" L{}", each.line) };
         Ok((
@@ -128,7 +131,7 @@ fn code(session: &Session, index: &Index, arguments: Map<String, Value>) -> Resu
     let pattern = regex(&if asked.regex { asked.pattern } else { ::regex::escape(&asked.pattern) })?;
     let (files, paths) = (files(asked.file_pattern)?, asked.path_filter.as_deref().map(regex).transpose()?);
     let range = asked.page.range(index, 10)?;
-    let found = code_search::search(index, &pattern, |path| {
+    let found = code::search(index, &pattern, |path| {
         files.takes_path(path) && paths.as_ref().is_none_or(|paths| paths.is_match(path))
     })?;
     let mut heading = format!("{} in {}", count(found.total_lines, "matching line"), count(found.files.len(), "file"));
@@ -145,11 +148,11 @@ fn code(session: &Session, index: &Index, arguments: Map<String, Value>) -> Resu
     // With the ladder enforced, code comes only by climbing it.
     let shown_lines = if session.policy.ladder == LadderMode::Enforce { 0 } else { SHOWN_LINES };
     let entries = found.hits.iter().skip(range.start).map(|hit| {
-        let mut code = code_search::lines_of(index, &pattern, &hit.file)?;
+        let mut code = code::lines_of(index, &pattern, &hit.file)?;
         code.retain(|(number, _)| hit.lines.iter().take(shown_lines).any(|shown| shown == number));
         let rest: Vec<String> = hit.lines.iter().skip(code.len()).map(u32::to_string).collect();
         let also =
-            if rest.is_empty() { String::new() } else { crate::text::clip(format!(" +L{}", rest.join(",")), 60) };
+            if rest.is_empty() { String::new() } else { crate::base::text::clip(format!(" +L{}", rest.join(",")), 60) };
         let lines: String = code.iter().map(|(number, text)| line(format!("  {number} {text}"))).collect();
         let mut json = json!(hit);
         json["code"] = code.into_iter().map(|(_, text)| text).collect();

@@ -3,6 +3,7 @@
 mod architecture;
 mod arguments;
 mod audit;
+mod call_path;
 mod callers;
 mod card_text;
 mod cards;
@@ -13,17 +14,17 @@ mod delta;
 mod findings;
 mod gateway;
 mod graph_search;
-pub mod memory;
+pub mod memories;
 mod overview;
 mod page;
 mod projects;
-pub mod sdd;
+pub mod requirements;
 mod search;
+mod served_card;
 mod session;
 mod slice;
 mod slice_handle;
 mod status;
-mod trace;
 mod window;
 mod workflow;
 
@@ -36,10 +37,10 @@ use serde_json::{Map, Value};
 pub use gateway::{Listing, Offer, call, check_name};
 pub use session::Session;
 
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::redact::redact;
+use crate::base::error::Result;
+use crate::base::redact::redact;
 use crate::store::Ref;
+use crate::store::index::Index;
 use gateway::Gateway;
 
 /// What a client shows a model without cutting it.
@@ -67,7 +68,7 @@ static ALL: [Tool; 41] = [
     context::TOOL,
     workflow::TOOL,
     graph_search::GRAPH,
-    trace::TOOL,
+    call_path::TOOL,
     cypher::QUERY,
     delta::DETECT,
     graph_search::CODE,
@@ -79,15 +80,15 @@ static ALL: [Tool; 41] = [
     findings::CO_CHANGES,
     projects::LIST,
     projects::COVERAGE,
-    sdd::QUERY,
-    sdd::TRACE,
-    sdd::IMPACT,
-    sdd::COVERAGE,
-    sdd::CONTEXT,
-    memory::QUERY,
-    memory::SURFACE,
-    memory::STORE,
-    memory::REMOVE,
+    requirements::QUERY,
+    requirements::TRACE,
+    requirements::IMPACT,
+    requirements::COVERAGE,
+    requirements::CONTEXT,
+    memories::QUERY,
+    memories::SURFACE,
+    memories::STORE,
+    memories::REMOVE,
 ];
 
 struct Tool {
@@ -161,7 +162,7 @@ impl Tool {
         match self.action {
             _ if self.writes() => offer.writes_memories,
             action if action.starts_with("memory.") => offer.has_memories || offer.writes_memories,
-            action => offer.has_specs || !action.starts_with("sdd_"),
+            action => offer.has_requirements || !action.starts_with("sdd_"),
         }
     }
 
@@ -170,7 +171,7 @@ impl Tool {
     }
 
     fn writes(&self) -> bool {
-        [memory::STORE.action, memory::REMOVE.action].contains(&self.action)
+        [memories::STORE.action, memories::REMOVE.action].contains(&self.action)
     }
 
     fn name(&self) -> String {

@@ -6,16 +6,16 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
-use crate::error::Result;
-use crate::index::{Index, find};
-use crate::ladder::announced::announced;
-use crate::ladder::excerpt::LINE_CHARS;
-use crate::ladder::overview::{Counted, neighbouring_files, overview};
-use crate::ladder::source::Source;
-use crate::model::split_id;
+use crate::base::error::Result;
+use crate::base::kinds::split_id;
+use crate::base::text::{self, count, printable};
+use crate::query::cards::overview::{Counted, neighbouring_files, overview};
+use crate::query::code::announced::announced;
+use crate::query::code::excerpt::LINE_CHARS;
+use crate::query::code::source::Source;
 use crate::store::Keys;
+use crate::store::index::{Index, find};
 use crate::store::tables::{CardRow, SymbolRow};
-use crate::text::{self, count, printable};
 
 pub const REPOSITORY: Tool = Tool {
     action: "repo.overview",

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::arguments::{self, within};
 use super::{Reply, fits};
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::store::index::Index;
 
 const LINE_CHARS: usize = 1000;
 

@@ -7,12 +7,12 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::page::{self, List, Page, line};
 use super::{Gateway, Reply, Session, Tool};
-use crate::error::Result;
-use crate::index::Index;
-use crate::model::FileStatus;
+use crate::base::error::Result;
+use crate::base::kinds::FileStatus;
+use crate::base::text::count;
 use crate::store::Keys;
+use crate::store::index::Index;
 use crate::store::tables::FileRow;
-use crate::text::count;
 
 pub const LIST: Tool = Tool {
     action: "list_projects",
@@ -51,7 +51,7 @@ fn list(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Rep
     let name = index.store.root.parent().and_then(std::path::Path::file_name).unwrap_or_default().to_string_lossy();
     let heading = line(format!("project {name}, with {} in its store; the first is served", count(all.len(), "build")));
     let list = List { result: json!({"project": name}), ..List::new(heading.trim_end().into(), "indexes", all.len()) };
-    page::of_all(index, list, range, &all, |at| format!("{} {}", crate::text::short_id(&at.index), at.label()))
+    page::of_all(index, list, range, &all, |at| format!("{} {}", crate::base::text::short_id(&at.index), at.label()))
 }
 
 fn coverage(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {

@@ -6,12 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::ladder::search::{Filter, search};
-use crate::meaning::nearest;
-use crate::model::Kind;
-use crate::{lang, text};
+use crate::base::error::{Error, Result};
+use crate::base::kinds::Kind;
+use crate::base::text;
+use crate::features::embed::nearest;
+use crate::query::search::names::{Filter, search};
+use crate::semantics::lang;
+use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: "symbol.search",
@@ -49,7 +50,8 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     let start = arguments::offset(index, cursor.as_deref())?;
     let language = language.map(|name| language_named(&name)).transpose()?;
     let is_filtered = !kinds.is_empty() || language.is_some() || !path.is_empty();
-    let mut found = search(index, &query, &Filter { kinds, language, path }, semantic, start..start + limit)?;
+    let mut found =
+        search(index, &query, &Filter { kinds, language, path }, semantic, nearest::ranked, start..start + limit)?;
 
     let mut lines = String::new();
     for (position, hit) in found.hits.iter().enumerate() {

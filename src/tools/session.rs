@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::Listing;
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::policy::{Policy, Rung};
-use crate::model::split_id;
+use crate::base::error::Result;
+use crate::base::kinds::split_id;
+use crate::base::text;
+use crate::query::code::policy::{Policy, Rung};
+use crate::store::index::Index;
 use crate::store::tables::FileRow;
-use crate::text;
 
 pub struct Session {
     pub policy: Policy,

@@ -7,18 +7,20 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{self, SHOW_EXAMPLE, within};
+use super::served_card::served_card;
 use super::slice_handle::Handle;
-use super::{Gateway, MAX_REPLY_BYTES, Reply, Session, Tool, card_text, cards, fits, memory};
-use crate::error::{Error, Result};
-use crate::index::{Index, Wanted};
-use crate::ladder::card::{Card, card};
-use crate::ladder::frames;
-use crate::ladder::policy::Rung;
-use crate::ladder::slice::{MAX_SYMBOLS, Member, Request, grow};
-use crate::meaning::nearest;
-use crate::model::DEFAULT_MIN_CONFIDENCE;
+use super::{Gateway, MAX_REPLY_BYTES, Reply, Session, Tool, card_text, cards, fits, memories};
+use crate::base::error::{Error, Result};
+use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
+use crate::base::text;
+use crate::features::embed::nearest;
+use crate::query::cards::card::Card;
+use crate::query::code::policy::Rung;
+use crate::query::lookup::Wanted;
+use crate::query::walk::frames;
+use crate::query::walk::slice::{MAX_SYMBOLS, Member, Request, grow};
+use crate::store::index::Index;
 use crate::store::tables::{CardHashRow, CardRow};
-use crate::text;
 
 pub const BUILD: Tool = Tool {
     action: "slice.build",
@@ -164,7 +166,7 @@ impl<'a> Page<'a> {
     ) -> Result<usize> {
         for member in members {
             let symbol = self.index.symbol(&Wanted::named(&member.symbol_id))?;
-            let card = card(self.index, symbol, cards::USUAL)?;
+            let card = served_card(self.index, symbol, cards::USUAL)?;
             let is_known = known.get(&card.symbol_id) == Some(&card.etag);
             let part = if is_known {
                 format!("{} not modified\n", text::printable(&card.symbol_id))
@@ -197,14 +199,14 @@ fn build(session: &Session, index: &Index, arguments: Map<String, Value>) -> Res
     let tokens = within("maxEstimatedTokens", budget.max_estimated_tokens.unwrap_or(12_000), 1..=200_000)?;
     let (request, note) = start.request(index)?;
     let mut handle = Handle { index: text::short_id(&index.at.index).into(), request, shown: 0 };
-    let members = grow(index, &handle.request, max_cards + 1)?;
-    let limit = within("memoryLimit", memory_limit.unwrap_or(memory::USUAL_IN_SLICE), 0..=20)?;
+    let members = grow(index, &handle.request, nearest::ranked, max_cards + 1)?;
+    let limit = within("memoryLimit", memory_limit.unwrap_or(memories::USUAL_IN_SLICE), 0..=20)?;
     let limit = if include_memories == Some(false) { 0 } else { limit };
     let (leading, room) = (
         &members[..max_cards.min(members.len())],
         tokens.saturating_sub(cost(&handle) + ENDING_TOKENS + text::tokens(&note)),
     );
-    let (remembered, memories) = memory::for_slice(index, leading, &handle.request.task_text, limit, room)?;
+    let (remembered, memories) = memories::for_slice(index, leading, &handle.request.task_text, limit, room)?;
     let note = remembered + &note;
     let mut page = Page::new(session, index, tokens, cost(&handle) + text::tokens(&note))?;
     let shown = page.fill(members.iter().take(max_cards), &known_etags)?;
@@ -229,7 +231,7 @@ fn spillover(session: &Session, index: &Index, arguments: Map<String, Value>) ->
     let size = within("pageSize", page_size.unwrap_or(20), 1..=100)?;
     let start =
         arguments::offset(index, cursor.as_deref())?.clamp(handle.shown.into(), MAX_SYMBOLS.max(handle.shown.into()));
-    let members = grow(index, &handle.request, start + size + 1)?;
+    let members = grow(index, &handle.request, nearest::ranked, start + size + 1)?;
     let mut page = Page::new(session, index, usize::MAX, 0)?;
     // A card too large for any page is passed over, so that paging ends.
     let end = start + page.fill(members.iter().skip(start).take(size), &BTreeMap::new())?.max(1);
@@ -249,7 +251,7 @@ fn refresh(session: &Session, index: &Index, arguments: Map<String, Value>) -> R
         Error::new("the slice's index is no longer in the store").hint("call slice.build again, with knownCardEtags")
     };
     let old = Index::open(&index.store, index.store.find(&handle.index)?.ok_or_else(gone)?)?;
-    let [before, after] = [&old, index].map(|index| grow(index, &handle.request, handle.shown.into()));
+    let [before, after] = [&old, index].map(|index| grow(index, &handle.request, nearest::ranked, handle.shown.into()));
     let (before, after) = (before?, after?);
     let holds = |members: &[Member], id: &str| members.iter().any(|member| member.symbol_id == id);
     let version = |index: &Index, id: &str| Ok::<_, Error>((index.row::<CardHashRow>(id)?, index.row::<CardRow>(id)?));

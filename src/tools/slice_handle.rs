@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::ladder::slice::Request;
+use crate::base::error::{Error, Result};
+use crate::query::walk::slice::Request;
 
 const MAX_DECODED_BYTES: usize = 256 << 10;
 

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use super::{Gateway, Reply, Session, Tool, arguments};
-use crate::error::Result;
-use crate::index::Index;
-use crate::meaning::nearest;
+use crate::base::error::Result;
+use crate::base::text::{BYTES_PER_TOKEN, count, short_id, tally};
+use crate::features::embed::nearest;
+use crate::store::index::Index;
 use crate::store::tables::{MemoryRow, Row, SummaryRow, VectorRow};
-use crate::text::{BYTES_PER_TOKEN, count, short_id, tally};
 
 pub const TOOL: Tool = Tool {
     action: "repo.status",
@@ -80,7 +80,7 @@ fn run(_: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
 
 fn policy(session: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
     let mut policy = json!(session.policy);
-    policy["minUtility"] = crate::ladder::window::MIN_UTILITY.into();
+    policy["minUtility"] = crate::query::code::window::MIN_UTILITY.into();
     policy["writesMemories"] = session.policy.memory_root.is_some().into();
     Ok(Reply::new(index, policy.to_string(), json!({"policy": policy})))
 }

@@ -7,14 +7,14 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::code::{HOT_PATH, LEAST_TOKENS, SKELETON, Subject, check_identifiers, missed_note};
 use super::{Gateway, Reply, Session, Tool, audit};
-use crate::error::Result;
-use crate::index::Index;
-use crate::ladder::excerpt::{Budget, Line};
-use crate::ladder::hot_path;
-use crate::ladder::policy::{LadderMode, Rung};
-use crate::ladder::redact::redact;
-use crate::ladder::window::{MIN_UTILITY, Request, judge};
-use crate::text;
+use crate::base::error::Result;
+use crate::base::redact::redact;
+use crate::base::text;
+use crate::query::code::excerpt::{Budget, Line};
+use crate::query::code::hot_path;
+use crate::query::code::policy::{LadderMode, Rung};
+use crate::query::code::window::{MIN_UTILITY, Request, judge};
+use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: "code.needWindow",

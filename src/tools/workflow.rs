@@ -10,9 +10,9 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::gateway::action_named;
 use super::{Gateway, Reply, Session, Tool, fits};
-use crate::error::{Error, Result};
-use crate::index::Index;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: ACTION,

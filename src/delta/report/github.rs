@@ -1,8 +1,8 @@
 //! Workflow commands, which GitHub Actions shows as annotations on the lines of a pull request.
 
 use super::{findings, headline};
+use crate::base::text::printable;
 use crate::delta::Pack;
-use crate::text::printable;
 
 /// GitHub drops, without a word, any more of one level from one step.
 const SHOWN_PER_LEVEL: usize = 10;

@@ -5,9 +5,9 @@ use super::{
     aspects, details, findings, has_reach, headline, memory_changes, name, other_files, outermost, path_to_change,
     radius_notes, requirement_changes, service_changes, tests_headline,
 };
+use crate::base::text::{clip, code_span as code};
 use crate::delta::Pack;
 use crate::delta::changes::{Change, ChangeKind};
-use crate::text::{clip, code_span as code};
 
 /// GitHub takes 65,536 characters in a comment. Ten lists share them.
 const LIST_BYTES: usize = 5800;
@@ -137,8 +137,8 @@ pub fn render(pack: &Pack) -> String {
     let (others, documents) = other_files(pack);
     if !others.is_empty() || documents > 0 {
         let items = others.iter().map(|(file, note)| format!("{} {} ({note})", file.change, code(&file.path)));
-        let items =
-            items.chain((documents > 0).then(|| format!("documentation: {}", crate::text::count(documents, "file"))));
+        let items = items
+            .chain((documents > 0).then(|| format!("documentation: {}", crate::base::text::count(documents, "file"))));
         text += &folded(&format!("Other changed files ({})", others.len() + documents), false, &list(items));
     }
     text + &format!("\n<sub>{} → {}</sub>\n", pack.base.label(), pack.head.label())

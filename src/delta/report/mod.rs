@@ -10,10 +10,10 @@ use super::blast::{Dependent, Limit};
 use super::changes::{Aspect, Change, ChangeKind};
 use super::files::{FileChange, Role};
 use super::services::ServiceChange;
-use crate::model::{FileStatus, split_id};
-use crate::paths;
-use crate::text::count;
-use crate::trace::Artifact;
+use crate::base::kinds::{FileStatus, split_id};
+use crate::base::paths;
+use crate::base::text::count;
+use crate::features::requirements::ask::Item;
 
 /// A place in the code that a reviewer should look at.
 struct Finding<'p> {
@@ -154,7 +154,7 @@ fn service_changes(pack: &Pack) -> Vec<(&'static str, &ServiceChange)> {
 /// Each as what happened, the requirement, and what else there is to say.
 fn requirement_changes(pack: &Pack) -> Vec<(&'static str, String, String)> {
     let all = &pack.requirements;
-    let titled = |artifact: &Artifact| format!("{} {}", artifact.id, artifact.title);
+    let titled = |artifact: &Item| format!("{} {}", artifact.id, artifact.title);
     let lost = all.coverage_lost.iter().map(|each| {
         let parts = each.lost.iter().map(|level| format!("no {level}"));
         let parts = parts.chain(each.now_inferred.iter().map(|level| format!("{level} only inferred from commits")));
@@ -170,7 +170,7 @@ fn requirement_changes(pack: &Pack) -> Vec<(&'static str, String, String)> {
         let label = if each.text_changed { "code and text changed" } else { "code changed" };
         (label, titled(&each.artifact), symbols.join(", "))
     });
-    let placed = |label, artifacts: &[Artifact]| -> Vec<_> {
+    let placed = |label, artifacts: &[Item]| -> Vec<_> {
         artifacts.iter().map(|each| (label, titled(each), format!("{}:{}", each.file, each.line))).collect()
     };
     let reworded = placed("text changed, but not its code or tests", &all.text_changed_only);

@@ -6,10 +6,10 @@ use super::{
     aspects, details, findings, has_reach, headline, memory_changes, name, other_files, outermost, path_to_change,
     radius_notes, requirement_changes, service_changes, tests_headline,
 };
+use crate::base::text::{count, printable};
 use crate::delta::changes::{Change, ChangeKind};
 use crate::delta::services::ServiceChange;
 use crate::delta::{Level, Pack};
-use crate::text::{count, printable};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();

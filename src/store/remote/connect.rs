@@ -13,7 +13,7 @@ use object_store::{ClientConfigKey, ObjectStore, ObjectStoreScheme, RetryConfig}
 use url::Url;
 
 use super::Remote;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::store::Store;
 
 const FORMS: &str = "give a folder, s3://BUCKET/PATH, gs://BUCKET/PATH, az://CONTAINER/PATH or an http(s) URL";
@@ -37,7 +37,8 @@ impl Remote {
             }
         };
         if let Some(folder) = folder {
-            let unopened = |cause: &dyn std::fmt::Display| Error::file("open the remote", &folder, cause).hint(FORMS);
+            let unopened =
+                |cause: &dyn std::fmt::Display| Error::file("open the remote", &folder, cause.to_string()).hint(FORMS);
             let store = Store::at(folder.clone());
             let lock = || std::fs::create_dir_all(&folder).and_then(|()| store.lock_file());
             for_writing.then(lock).transpose().map_err(|cause| unopened(&cause))?;

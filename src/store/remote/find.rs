@@ -3,7 +3,7 @@
 use futures_util::{StreamExt, stream};
 
 use super::{AT_ONCE, Remote};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::store::manifest::{is_hash, is_object_id};
 use crate::store::refs::{MAX_REF_BYTES, ambiguous, id_prefix};
 use crate::store::{Ref, layout};

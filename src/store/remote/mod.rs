@@ -17,9 +17,9 @@ use serde::Serialize;
 use super::inherit::COSTLY_LAYERS;
 use super::manifest::{MAX_MANIFEST_BYTES, Manifest, ShardEntry};
 use super::{Bundle, Ref, Store, Writer, layout};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::text;
 
 const AT_ONCE: usize = 16;
 

@@ -6,11 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::arguments;
 use super::page::{self, List, Page};
-use super::{Gateway, Reply, Session, Tool};
-use crate::error::Result;
-use crate::index::Index;
+use super::{Gateway, Reply, Session, Tool, arguments};
+use crate::base::error::Result;
+use crate::store::index::Index;
 use sections::{Section, Survey};
 
 pub const TOOL: Tool = Tool {
@@ -92,8 +91,9 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     let (mut text, mut result) = (String::new(), json!({"totals": {}}));
     for (aspect, shown) in OVERVIEW.into_iter().filter(|(aspect, _)| is_wanted(aspect)) {
         let Section { total, note, entries } = survey.section(aspect, 0..shown)?;
-        let briefs =
-            entries.iter().map(|entry| crate::text::clip(crate::text::printable(&entry.brief).into(), BRIEF_CHARS));
+        let briefs = entries
+            .iter()
+            .map(|entry| crate::base::text::clip(crate::base::text::printable(&entry.brief).into(), BRIEF_CHARS));
         let is_one_line = matches!(aspect, Aspect::Languages | Aspect::Packages | Aspect::Hotspots | Aspect::Variables);
         let (lead, gap) = if is_one_line { (" ", ", ") } else { ("\n  ", "\n  ") };
         let extent = if total > entries.len() { format!(" ({} of {total})", entries.len()) } else { String::new() };

@@ -8,18 +8,18 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::Aspect;
-use crate::analyze::{FileGraph, clusters, cycles, processes};
-use crate::error::Result;
-use crate::graph::services::{Services, Thing};
-use crate::graph::{Label, LinkKind, once};
-use crate::index::Index;
-use crate::ladder::overview::{Overview, overview};
-use crate::ladder::search::is_secondary;
-use crate::model::split_id;
-use crate::paths;
+use crate::base::error::Result;
+use crate::base::kinds::split_id;
+use crate::base::paths::{self, is_secondary};
+use crate::base::text::count;
+use crate::query::analyze::{FileGraph, clusters, cycles, processes};
+use crate::query::cards::overview::{Overview, overview};
+use crate::query::graph::once;
+use crate::query::relations::{Label, LinkKind};
+use crate::query::services::{Services, Thing};
 use crate::store::Keys;
+use crate::store::index::Index;
 use crate::store::tables::FileRow;
-use crate::text::count;
 
 const CENTRAL_FILES: usize = 3;
 
@@ -261,7 +261,7 @@ impl<'i> Survey<'i> {
             format!(
                 ", without {} of no plain YAML, such as {}:{line}",
                 count(unread.len(), "manifest"),
-                crate::text::printable(path)
+                crate::base::text::printable(path)
             )
         });
         page(resources.collect(), range, &note.unwrap_or_default(), |resource| {

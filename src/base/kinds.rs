@@ -1,0 +1,201 @@
+//! The vocabulary that every layer shares.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+
+/// An enum that tables, JSON and messages all spell as its lower-case name.
+macro_rules! vocabulary {
+    ($($(#[$doc:meta])* pub enum $name:ident $variants:tt)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[derive(Display, EnumString, IntoStaticStr, VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name $variants
+    )*};
+}
+
+vocabulary! {
+    /// What a symbol is. A file's top level is a `module`; a struct or record is a `class`;
+    /// a trait is an `interface`.
+    pub enum Kind {
+        Module, Class, Interface, Enum, Type, Function, Method, Constructor, Macro, Test,
+        Constant, Variable,
+    }
+
+    /// Who may use a symbol. `internal` means its package or crate.
+    pub enum Visibility { Private, Internal, Protected, Public }
+
+    pub enum ParamKind {
+        Positional,
+        /// May be left out, though no default is written.
+        Optional,
+        KeywordOnly,
+        Variadic,
+        KeywordVariadic,
+    }
+
+    pub enum EdgeKind { Call, Extends, Implements, Overrides, Type, Reference, Import }
+
+    /// Why the linker believes an edge, weakest first.
+    pub enum Evidence {
+        /// Only the name matches.
+        Name,
+        /// One of several definitions that fit equally well.
+        Ambiguous,
+        /// A member of one of the types that the receiver may have.
+        Union,
+        /// The best of several overloads, though some argument types are unknown.
+        Overload,
+        /// A type has all the methods of an interface.
+        Structure,
+        /// A member of the receiver's type.
+        Receiver,
+        /// Reached through imports or the package.
+        Import,
+        /// Defined in a scope around the reference.
+        Scope,
+        /// A compiler's SCIP index says so.
+        Compiler,
+    }
+
+    /// What a row of the `wiring` table states.
+    pub enum Wire {
+        Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
+        Unreadable,
+    }
+
+    /// A fault in the specifications.
+    pub enum Problem { Dangling, Duplicate, Outdated, Unmet, Unreadable }
+
+    /// Whether what a memory is about is still as it was. `unchecked` means that its file recorded nothing to compare with.
+    pub enum LinkState { Fresh, Unchecked, Changed, Gone }
+
+    pub enum FileStatus {
+        Parsed,
+        /// Indexed as far as it could be; the reason says what is missing.
+        Partial,
+        /// Text in no language that sdl parses.
+        Text,
+        Skipped,
+    }
+
+    pub enum Reason {
+        Binary, Minified, Oversized, LfsPointer, Symlink, Submodule, Secret, TooDeep,
+        TooComplex, SyntaxErrors, TooManyMacros,
+    }
+}
+
+/// The same, for the abbreviations of specifications, which are in capitals.
+macro_rules! abbreviations {
+    ($($(#[$doc:meta])* pub enum $name:ident { $first:ident, $($variant:ident),* })*) => {$(
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        $(#[$doc])*
+        #[derive(Display, EnumString, IntoStaticStr, VariantNames, strum::VariantArray)]
+        #[serde(rename_all = "UPPERCASE")]
+        #[strum(serialize_all = "UPPERCASE")]
+        pub enum $name { #[default] $first, $($variant),* }
+    )*};
+}
+
+abbreviations! {
+    /// What an artifact of the specifications is. Of two that are linked, the later type depends on the earlier.
+    #[schemars(rename = "ArtifactType")]
+    pub enum ItemType { Req, Nfr, Rn, Uc, Wf, Api, Bdd, Inv, Adr, Fase, Task }
+
+    /// A step of the chain from a requirement to its tests.
+    pub enum Level { Req, Uc, Wf, Api, Bdd, Inv, Adr, Task, Commit, Code, Test }
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Display, EnumString, IntoStaticStr, VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum MemoryType {
+    Decision,
+    Bugfix,
+    Convention,
+    TaskContext,
+    Pattern,
+    Architecture,
+    Performance,
+    Security,
+}
+
+impl LinkState {
+    pub fn is_stale(self) -> bool {
+        matches!(self, Self::Changed | Self::Gone)
+    }
+}
+
+impl ItemType {
+    pub fn level(self) -> Option<Level> {
+        <&str>::from(self).parse().ok()
+    }
+}
+
+/// Edges below this confidence are candidates, left out of default answers.
+pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.5;
+
+impl Kind {
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Macro | Self::Test)
+    }
+
+    /// Whether values can have this symbol as their type, and it can have members.
+    pub fn is_class_like(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Enum)
+    }
+
+    pub fn is_variable(self) -> bool {
+        matches!(self, Self::Constant | Self::Variable)
+    }
+}
+
+impl Wire {
+    pub fn is_of_code(self) -> bool {
+        matches!(self, Self::Router | Self::Route | Self::Mount | Self::Request | Self::ReadsVariable)
+    }
+}
+
+impl Evidence {
+    pub fn confidence(self) -> f64 {
+        match self {
+            Self::Name => 0.3,
+            Self::Ambiguous => 0.4,
+            Self::Union | Self::Overload => 0.7,
+            Self::Structure => 0.8,
+            Self::Receiver => 0.9,
+            Self::Import => 0.95,
+            Self::Scope => 0.98,
+            Self::Compiler => 0.99,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Param {
+    pub name: String,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub annotation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    pub kind: ParamKind,
+}
+
+/// `path:Qualified.name`, where `key` is the part after the colon.
+pub fn symbol_id(path: &str, key: &str) -> String {
+    [path, ":", key].concat()
+}
+
+/// The path and the key of an id. The path ends at the first colon after its extension's dot, or
+/// at the very first for a file such as `Makefile`.
+pub fn split_id(id: &str) -> (&str, &str) {
+    let colon =
+        id.match_indices(':').map(|(at, _)| at).find(|&at| crate::base::paths::file_name(&id[..at]).contains('.'));
+    colon.or_else(|| id.find(':')).map_or((id, ""), |at| (&id[..at], &id[at + 1..]))
+}

@@ -1,0 +1,12 @@
+//! The types and small functions that every other folder shares.
+//!
+//! Invariant: nothing here knows of any stage of a build or of any question asked of an index.
+
+pub mod config;
+pub mod error;
+pub mod kinds;
+pub mod paths;
+pub mod progress;
+pub mod redact;
+pub mod text;
+pub mod words;

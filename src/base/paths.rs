@@ -1,0 +1,110 @@
+//! Paths inside an indexed tree: relative, with `/` separators; the root folder is `""`.
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    match extension(path) {
+        "" => path,
+        extension => &path[..path.len() - extension.len() - 1],
+    }
+}
+
+/// The folders that hold `path`, innermost first, ending with the root.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// `relative` as seen from `folder`, or `None` if it leaves the tree.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut path = folder.to_owned();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(parent(&path).len()),
+            _ => {
+                if !path.is_empty() {
+                    path.push('/');
+                }
+                path.push_str(part);
+            }
+        }
+    }
+    Some(path)
+}
+
+/// How many leading components two paths share.
+pub fn shared_depth(a: &str, b: &str) -> usize {
+    a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
+}
+
+/// Whether the usual naming conventions mark this file as test code.
+pub fn is_test(path: &str) -> bool {
+    let stem = without_extension(file_name(path));
+    let in_test_folder = parent(path).split('/').enumerate().any(|(depth, folder)| {
+        matches!(folder, "tests" | "__tests__" | "testdata")
+            // Deeper down, `test` and `spec` are as often a library's own package.
+            || matches!(folder, "test" | "spec") && (depth == 0 || path.contains("src/test/"))
+    });
+    in_test_folder || stem == "conftest" || is_runnable_test(path)
+}
+
+/// Whether a test runner would take this file, as opposed to one that only supports tests.
+pub fn is_runnable_test(path: &str) -> bool {
+    let stem = without_extension(file_name(path));
+    let is_whole_folder =
+        parent(path).ends_with("__tests__") || extension(path) == "rs" && file_name(parent(path)) == "tests";
+    let suffixes = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_unittest"];
+    is_whole_folder
+        || stem == "tests"
+        || stem.starts_with("test_") && extension(path) != "go"
+        || suffixes.iter().any(|suffix| stem.ends_with(suffix))
+}
+
+/// The folder of a tree that holds its memories.
+pub const MEMORY_FOLDER: &str = ".sdl-memory";
+
+/// Whether a file is the note of a memory.
+pub fn is_memory(path: &str) -> bool {
+    path.strip_prefix(MEMORY_FOLDER).is_some_and(|rest| rest.starts_with('/'))
+        && extension(path).eq_ignore_ascii_case("md")
+        && !file_name(path).eq_ignore_ascii_case("readme.md")
+}
+
+pub fn is_vendored(path: &str) -> bool {
+    parent(path)
+        .split('/')
+        .any(|folder| matches!(folder, "vendor" | "_vendor" | "vendored" | "third_party" | "node_modules"))
+}
+
+/// Whether a file is a test or vendored code. Answers rank such files after the product's own.
+pub fn is_secondary(path: &str) -> bool {
+    is_test(path) || is_vendored(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_stays_inside_the_tree() {
+        assert_eq!(join("a/b", "../c/./d.ts").as_deref(), Some("a/c/d.ts"));
+        assert_eq!(join("a", "../../etc"), None);
+    }
+
+    #[test]
+    fn test_files_are_told_from_test_support_libraries() {
+        assert!(is_test("tests/app.py") && is_test("a/b.spec.ts") && is_test("x/y_test.go"));
+        assert!(!is_test("django/test/client.py") && !is_test("src/contest.py"));
+    }
+}

@@ -1,0 +1,9 @@
+//! The optional parts of an index. Each room holds both the code that writes its tables and the code that reads them.
+//!
+//! Invariant: a repository that does not use a feature pays nothing for it.
+
+pub mod embed;
+pub mod memories;
+pub mod requirements;
+pub mod scip;
+pub mod summarize;

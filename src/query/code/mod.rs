@@ -1,0 +1,9 @@
+//! Shows the code of a symbol at three levels of detail: its skeleton, its hot path, and a window of raw lines.
+
+pub mod announced;
+pub mod excerpt;
+pub mod hot_path;
+pub mod policy;
+pub mod skeleton;
+pub mod source;
+pub mod window;
