@@ -187,15 +187,6 @@ pub struct Param {
     pub kind: ParamKind,
 }
 
-/// `path:Qualified.name`, where `key` is the part after the colon.
 pub fn symbol_id(path: &str, key: &str) -> String {
     [path, ":", key].concat()
-}
-
-/// The path and the key of an id. The path ends at the first colon after its extension's dot, or
-/// at the very first for a file such as `Makefile`.
-pub fn split_id(id: &str) -> (&str, &str) {
-    let colon =
-        id.match_indices(':').map(|(at, _)| at).find(|&at| crate::base::paths::file_name(&id[..at]).contains('.'));
-    colon.or_else(|| id.find(':')).map_or((id, ""), |at| (&id[..at], &id[at + 1..]))
 }

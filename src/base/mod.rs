@@ -4,6 +4,7 @@
 
 pub mod config;
 pub mod error;
+pub mod ids;
 pub mod kinds;
 pub mod paths;
 pub mod progress;

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::files::Parsed;
-use crate::base::kinds::{FileStatus, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::FileStatus;
 use crate::semantics::facts::Facts;
 use crate::store::index::{Index, find, run_of};
 use crate::store::manifest::{GENERATOR, Manifest, ShardEntry};
@@ -82,8 +83,8 @@ impl Cache {
         };
         let mut paths: Vec<&str> = files.iter().filter_map(same).map(|old| old.path.as_str()).collect();
         paths.sort_unstable();
-        let top_levels: Vec<String> = paths.iter().map(|path| symbol_id(path, "")).collect();
-        let mut top_levels: Vec<&str> = top_levels.iter().map(String::as_str).collect();
+        let top_levels: Vec<SymbolId> = paths.iter().map(|path| SymbolId::new(path, "")).collect();
+        let mut top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
         top_levels.sort_unstable();
         let facts = index.rows::<FactsRow>(Keys::AnyOf(&paths)).ok()?;
         let symbols = index.rows::<SymbolRow>(Keys::InFiles(&top_levels)).ok()?;
@@ -96,10 +97,10 @@ impl Cache {
             let mut parsed = Parsed::from_facts(find(&facts, &old.path)?.facts.0.clone(), old.reason)?;
             // What a file deploys depends on its name, and is read again.
             parsed.wiring = run_of(&wiring, &old.path).iter().filter(|row| row.kind.is_of_code()).cloned().collect();
-            let top_level = symbol_id(&old.path, "");
+            let top_level = old.path.top_level();
             let own = symbols[symbols.partition_point(|symbol| symbol.id < top_level)..].iter();
-            for symbol in own.take_while(|s| s.id.starts_with(&top_level)).filter(|s| s.path == old.path) {
-                let id = symbol_id(&file.path, &symbol.id[top_level.len()..]);
+            for symbol in own.take_while(|s| s.id.starts_with(top_level.as_str())).filter(|s| s.path == old.path) {
+                let id = SymbolId::new(&file.path, &symbol.id[top_level.len()..]);
                 parsed.cards.push(CardRow { id: id.clone(), ..find(&cards, &symbol.id)?.clone() });
                 parsed.hashes.push(CardHashRow { id: id.clone(), ..find(&hashes, &symbol.id)?.clone() });
                 parsed.symbols.push(SymbolRow { id, path: file.path.clone(), ..symbol.clone() });

@@ -11,7 +11,8 @@ use super::Progress;
 use super::names::{self, Unresolved};
 use super::shards::{Shards, Tally};
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::semantics::facts::Name;
 use crate::semantics::link::{Edge, FileId, FileLinks, Program, link_file};
 use crate::store::boundaries;
@@ -121,8 +122,8 @@ impl<'a> Graph<'a> {
         self.program.facts(file).names.text(key)
     }
 
-    fn id(&self, end: End) -> String {
-        symbol_id(self.program.path(end.0), self.key(end))
+    fn id(&self, end: End) -> SymbolId {
+        SymbolId::new(self.program.path(end.0), self.key(end))
     }
 
     pub fn plain_edge(&self, src: End, dst: End, kind: EdgeKind, confidence: f64) -> Incoming {

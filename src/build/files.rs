@@ -6,7 +6,8 @@ use super::Progress;
 use super::cache::Cache;
 use super::shards::{Inputs, Shards};
 use crate::base::error::Result;
-use crate::base::kinds::{FileStatus, Reason, symbol_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{FileStatus, Reason};
 use crate::semantics::extract::Extraction;
 use crate::semantics::facts::Facts;
 use crate::semantics::facts::Wiring;
@@ -31,7 +32,7 @@ pub struct Indexed {
     pub inputs: String,
     pub files: Vec<FileRow>,
     /// By path, for the files that have facts.
-    pub facts: Vec<(String, Facts)>,
+    pub facts: Vec<(FilePath, Facts)>,
     pub parsed_now: usize,
 }
 
@@ -72,7 +73,7 @@ impl Parsed {
         let wiring = wiring.into_iter().map(wiring_row).collect();
         let mut parsed = Self { wiring, ..Self::without_rows(facts, encoded, shortfall) };
         for definition in definitions {
-            let (id, visibility) = (symbol_id(path, &definition.key), definition.visibility);
+            let (id, visibility) = (SymbolId::new(path, &definition.key), definition.visibility);
             parsed.hashes.push(CardHashRow {
                 id: id.clone(),
                 visibility,
@@ -97,7 +98,7 @@ impl Parsed {
             });
             parsed.symbols.push(SymbolRow {
                 id,
-                path: path.to_owned(),
+                path: path.into(),
                 qualified: definition.qualified,
                 name: definition.name,
                 kind: definition.kind,
@@ -114,7 +115,7 @@ impl Parsed {
 /// The row gets its path when it is written, since a cached file may have moved.
 fn wiring_row(wiring: Wiring) -> WiringRow {
     let Wiring { line, kind, symbol, verb, name, owner, target, target_line } = wiring;
-    WiringRow { path: String::new(), line, kind, symbol, verb, name, owner, target, target_line }
+    WiringRow { path: FilePath::default(), line, kind, symbol, verb, name, owner, target, target_line }
 }
 
 /// A hash is only compared with another version of its symbol, so 32 bits miss one edit in four billion.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::error::Result;
+use crate::base::ids::IndexId;
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::text;
 use crate::features::scip;
@@ -27,14 +28,16 @@ pub fn write_scip(
     writer: &Writer,
     files: &[PathBuf],
     documents: &[scip::Document],
-) -> Result<(String, scip::Report)> {
+) -> Result<(IndexId, scip::Report)> {
     let mut paths: Vec<&str> = documents.iter().map(|document| document.path.as_str()).collect();
     paths.sort_unstable();
     let rows = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
     let parsed = rows.iter().filter(|file| file.has_facts());
     let entries: Vec<&Entry> = parsed.filter_map(|file| snapshot.find(&file.path)).collect();
-    let texts =
-        entries.iter().zip(snapshot.read(&entries)?).map(|(entry, bytes)| (entry.path.clone(), text::decode(&bytes)));
+    let texts = entries
+        .iter()
+        .zip(snapshot.read(&entries)?)
+        .map(|(entry, bytes)| (entry.path.to_string(), text::decode(&bytes)));
     let scip::Corrected { edges, unresolved, report } = scip::correct(index, files, documents, &texts.collect())?;
 
     let default_edges = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).count();
@@ -55,8 +58,8 @@ pub fn write_scip(
 }
 
 /// Gives the layer's id.
-pub fn write_history(index: &str, totals: &Totals, writer: &Writer, history: History) -> Result<String> {
-    let churn = history.churn.into_iter().map(|(path, commits)| ChurnRow { path, commits }).collect();
+pub fn write_history(index: &IndexId, totals: &Totals, writer: &Writer, history: History) -> Result<IndexId> {
+    let churn = history.churn.into_iter().map(|(path, commits)| ChurnRow { path: path.into(), commits }).collect();
     let commits = history.commits.into_iter().map(|(commit, paths)| CommitRow { commit, paths }).collect();
     Ok(put_layer(index, totals.clone(), writer, [table(writer, churn)?, table(writer, commits)?].into()))
 }
@@ -66,7 +69,7 @@ pub fn read_history(store: &Store, at: Ref) -> Option<(String, History)> {
     let layer = store.manifest(at.layers.get(HISTORY_LAYER)?).ok().filter(|layer| layer.generator == GENERATOR)?;
     let mut history = History::default();
     for shard in layer.shards(ChurnRow::TABLE) {
-        history.churn.extend(store.read::<ChurnRow>(shard).ok()?.into_iter().map(|row| (row.path, row.commits)));
+        history.churn.extend(store.read::<ChurnRow>(shard).ok()?.into_iter().map(|row| (row.path.into(), row.commits)));
     }
     for shard in layer.shards(CommitRow::TABLE) {
         history.commits.extend(store.read::<CommitRow>(shard).ok()?.into_iter().map(|row| (row.commit, row.paths)));

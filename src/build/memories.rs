@@ -38,7 +38,7 @@ pub fn add(
     }
     let read = |entries: &[&Entry]| -> Result<Vec<(String, String)>> {
         let texts = snapshot.read(entries)?.into_iter().map(|bytes| text::decode(&bytes));
-        Ok(entries.iter().map(|entry| entry.path.clone()).zip(texts).collect())
+        Ok(entries.iter().map(|entry| entry.path.to_string()).zip(texts).collect())
     };
     let notes = read(&readable.iter().filter_map(|file| snapshot.find(&file.path)).collect::<Vec<_>>())?;
     let text_of = |path: &str| Ok(read(snapshot.find(path).as_slice())?.pop().unwrap_or_default().1);

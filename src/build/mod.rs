@@ -21,6 +21,7 @@ use serde::Serialize;
 
 use crate::base::config;
 use crate::base::error::{Error, Result};
+use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
 use crate::base::{paths, text};
@@ -86,7 +87,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 pub struct Shortfall {
-    pub path: String,
+    pub path: FilePath,
     pub reason: Reason,
 }
 
@@ -155,7 +156,7 @@ pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn 
     let (manifest, memories) = memories::add(manifest, &snapshot, &files, store, &writer)?;
     let (index, manifest_bytes) = writer.put_manifest(&manifest);
     let commit_time = project.repository.as_ref().zip(snapshot.commit.as_ref()).and_then(|(git, id)| git.date(id));
-    let mut at = Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(&index) };
+    let mut at = Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(index) };
     let mut scip = None;
     if !documents.is_empty() {
         writer.sync()?;
@@ -224,7 +225,7 @@ fn project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
     let is_wanted = |entry: &&Entry| entry.skip.is_none() && is_project_file(&entry.path);
     let entries: Vec<&Entry> = snapshot.entries.iter().filter(is_wanted).collect();
     let contents = snapshot.read(&entries)?;
-    Ok(entries.iter().zip(contents).map(|(entry, bytes)| (entry.path.clone(), text::decode(&bytes))).collect())
+    Ok(entries.iter().zip(contents).map(|(entry, bytes)| (entry.path.to_string(), text::decode(&bytes))).collect())
 }
 
 fn count(totals: &mut Totals, file: &FileRow) {

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::shards::{Inputs, Shards};
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Kind;
 use crate::semantics::link::{FileId, Program};
 use crate::store::boundaries;
 use crate::store::tables::{NameRow, UnresolvedRow};
@@ -38,7 +39,7 @@ pub fn write_names(program: &Program, files: Range<u32>, shards: &Shards) -> Res
         }
         let row = |(term, file, key, kind): &(Cow<str>, FileId, &str, Kind)| NameRow {
             term: term.to_string(),
-            id: symbol_id(program.path(*file), key),
+            id: SymbolId::new(program.path(*file), key),
             kind: *kind,
         };
         shards.put(&inputs.finish(), || names.iter().map(row).collect())

@@ -13,7 +13,7 @@ use super::edges::{End, Graph, Incoming};
 use super::files::Indexed;
 use super::names;
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::semantics::facts::{Name, NameHash};
 use crate::semantics::link::{FileId, FileLinks};
 use crate::store::manifest::{Manifest, ShardEntry, Totals};
@@ -60,8 +60,10 @@ struct Ids<'a> {
 }
 
 impl Ids<'_> {
-    fn end(&mut self, id: &str) -> Option<End> {
-        let (path, key) = split_id(id);
+    fn end(&mut self, id: &SymbolId) -> Option<End> {
+        let id = self.settled(id.clone());
+        let path = id.path();
+        let key = id.key();
         let file = *self.files.get(path)?;
         let facts = self.graph.program.facts(file);
         let keys = || facts.symbols.iter().map(|symbol| (facts.names.hash(symbol.key), symbol.key)).collect();
@@ -69,7 +71,13 @@ impl Ids<'_> {
     }
 
     fn range(&self, shard: &ShardEntry) -> Option<usize> {
-        self.files.get(split_id(&shard.min).0).map(|file| self.graph.range_of(*file))
+        let first = self.settled(SymbolId::parse(&shard.min));
+        self.files.get(first.path()).map(|file| self.graph.range_of(*file))
+    }
+
+    fn settled(&self, mut id: SymbolId) -> SymbolId {
+        id.settle(|path| self.files.contains_key(path));
+        id
     }
 }
 
@@ -79,8 +87,6 @@ impl<'a> Plan<'a> {
         let edited = edited(ranges, cache, old)?;
         let files = (0..graph.ranges.last()?.end).map(|file| (graph.program.path(FileId(file)), FileId(file)));
         let mut ids = Ids { graph, files: files.collect(), keys: FxHashMap::default() };
-        // With a colon in a path, an id may be cut in the wrong place.
-        (!ids.files.keys().any(|path| path.contains(':'))).then_some(())?;
         let stale: BTreeSet<usize> = edited.iter().map(|path| graph.range_of(ids.files[path])).collect();
         let is_stale = |file: FileId| stale.contains(&graph.range_of(file));
         let link = |&range: &usize| {

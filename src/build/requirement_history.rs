@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::error::Result;
+use crate::base::ids::IndexId;
 use crate::base::text;
 use crate::features::requirements::read::{Conventions, Names, read_commit};
 use crate::source::{Repository, Snapshot};
@@ -28,10 +29,10 @@ pub struct Tree<'a> {
 pub fn write(
     repository: &Repository,
     tree: Tree,
-    index: &str,
+    index: &IndexId,
     totals: &Totals,
     writer: &Writer,
-) -> Result<Option<String>> {
+) -> Result<Option<IndexId>> {
     let commit = tree.snapshot.commit.as_deref().filter(|_| !tree.artifacts.is_empty());
     let Some(messages) = commit.and_then(|commit| repository.messages(commit)) else { return Ok(None) };
     let names = Names::new(tree.artifacts);
@@ -44,7 +45,7 @@ pub fn write(
     let wanted = naming.iter().filter(|(message, _)| knows_changes(message)).map(|(message, _)| &message.commit);
     let mut changed: BTreeMap<_, _> = repository.changed_paths(wanted.collect()).into_iter().flatten().collect();
     let is_code = |path: &&String| {
-        tree.files.binary_search_by(|file| file.path.cmp(path)).is_ok_and(|at| tree.files[at].has_facts())
+        tree.files.binary_search_by(|file| file.path.as_str().cmp(path)).is_ok_and(|at| tree.files[at].has_facts())
     };
     let rows = naming.into_iter().zip(0..).map(|((message, (artifacts, tasks)), position)| {
         let mut paths = changed.remove(&message.commit).unwrap_or_default();

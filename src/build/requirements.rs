@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::cache::Cache;
 use super::shards::Shards;
 use crate::base::error::Result;
+use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::{config, text};
 use crate::features::requirements::read::{self, Conventions, FileFacts};
@@ -65,7 +66,7 @@ pub fn write(
 }
 
 /// `None` if the earlier index read files by other settings, or cannot be read.
-fn earlier_facts(snapshot: &Snapshot, cache: &Cache) -> Option<FxHashMap<String, FileFacts>> {
+fn earlier_facts(snapshot: &Snapshot, cache: &Cache) -> Option<FxHashMap<FilePath, FileFacts>> {
     let manifest = cache.manifest().filter(|manifest| manifest.config == snapshot.config.digest)?;
     let rows =
         manifest.shards(RequirementFactsRow::TABLE).par_iter().map(|shard| cache.read::<RequirementFactsRow>(shard));

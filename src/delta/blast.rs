@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::changes::{Aspect, Change, ChangeKind, Diff};
 use super::services::{Seed, Side};
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind};
 use crate::base::{paths, text};
 use crate::store::Keys;
 use crate::store::index::{Index, run_of};
@@ -43,7 +44,7 @@ impl Budget {
 #[serde(rename_all = "camelCase")]
 pub struct Dependent {
     /// The symbol's id.
-    pub symbol: String,
+    pub symbol: SymbolId,
     /// How many edges lie between it and a change.
     pub distance: usize,
     /// 0 to 1, from the kind of change, the edges' kinds and confidence, the distance and the fan-in.
@@ -51,7 +52,7 @@ pub struct Dependent {
     /// How many edges lead to it.
     pub fan_in: usize,
     /// The ids that it depends through, nearest first; the last is a changed symbol, route, variable, resource or file.
-    pub via: Vec<String>,
+    pub via: Vec<SymbolId>,
 }
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
@@ -79,7 +80,7 @@ pub struct Governor {
 struct Candidate {
     /// In millionths: the score, less what the same change has had of the budget already.
     priority: u32,
-    rest: Reverse<(usize, String, Vec<String>)>,
+    rest: Reverse<(usize, SymbolId, Vec<SymbolId>)>,
     score: u32,
     /// The position of the change among the seeds, and how many of its dependents were listed then.
     seed: usize,
@@ -104,15 +105,15 @@ fn weight(edge: &ReverseEdgeRow) -> f64 {
         EdgeKind::Type => 0.6,
         EdgeKind::Import => 0.3,
     };
-    of_kind * edge.confidence * if paths::is_test(split_id(&edge.src).0) { TEST_WEIGHT } else { 1.0 }
+    of_kind * edge.confidence * if paths::is_test(edge.src.path()) { TEST_WEIGHT } else { 1.0 }
 }
 
 struct Search<'a> {
     head: &'a Index,
     budget: Budget,
     /// The changes, and the dependents that are already listed.
-    settled: FxHashSet<String>,
-    seen: FxHashSet<String>,
+    settled: FxHashSet<SymbolId>,
+    seen: FxHashSet<SymbolId>,
     queue: BinaryHeap<Candidate>,
     /// By seed.
     listed: Vec<usize>,
@@ -127,7 +128,7 @@ impl Search<'_> {
     }
 
     /// `via` starts with the target of `edges`. No more of them are queued than could be listed.
-    fn offer(&mut self, mut edges: Vec<ReverseEdgeRow>, score: f64, via: &[String], seed: usize) {
+    fn offer(&mut self, mut edges: Vec<ReverseEdgeRow>, score: f64, via: &[SymbolId], seed: usize) {
         edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && !self.settled.contains(&edge.src));
         edges.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         self.seen.extend(edges.iter().map(|edge| edge.src.clone()));
@@ -149,11 +150,11 @@ impl Search<'_> {
     }
 
     /// Offers the callers of the declarations that `overriding` lead to.
-    fn offer_dispatch(&mut self, overriding: &[EdgeRow], score: f64, via: &[String], seed: usize) -> Result<()> {
+    fn offer_dispatch(&mut self, overriding: &[EdgeRow], score: f64, via: &[SymbolId], seed: usize) -> Result<()> {
         for edge in overriding.iter().filter(|edge| edge.kind == EdgeKind::Overrides) {
             let mut callers = self.head.rows::<ReverseEdgeRow>(Keys::Exact(&edge.dst))?;
             // Another override that calls `super` does not reach this one.
-            let siblings: FxHashSet<String> =
+            let siblings: FxHashSet<SymbolId> =
                 callers.iter().filter(|e| e.kind == EdgeKind::Overrides).map(|e| e.src.clone()).collect();
             callers.retain(|caller| !siblings.contains(&caller.src));
             self.offer(callers, score * DISPATCH_WEIGHT, &[std::slice::from_ref(&edge.dst), via].concat(), seed);
@@ -181,7 +182,7 @@ pub fn radius(
         listed: vec![0; seeds.len() + services.len()],
     };
     let mut ids: Vec<&str> =
-        seeds.iter().flat_map(|change| change.from.iter().chain([&change.symbol])).map(String::as_str).collect();
+        seeds.iter().flat_map(|change| change.from.iter().chain([&change.symbol])).map(SymbolId::as_str).collect();
     ids.sort_unstable();
     // Only the base knows who used a removed symbol.
     let (old, new) = (base.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?, head.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?);
@@ -241,7 +242,7 @@ pub fn radius(
         edges.retain(|edge| !matches!(edge.kind, EdgeKind::Import | EdgeKind::Overrides));
         edges.extend(side.dependents(&symbol, &edges)?);
         search.offer(edges, score * DECAY, &onward, seed);
-        if split_id(&symbol).1.contains('.') {
+        if symbol.key().contains('.') {
             search.offer_dispatch(&head.rows(Keys::Exact(&symbol))?, score * DECAY, &onward, seed)?;
         }
         let reach = ((fan_in as f64).ln_1p() / FULL_FAN_IN.ln_1p()).min(1.0);

@@ -2,7 +2,8 @@
 
 use super::changes::{Aspect, Change, ChangeKind, Version};
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, Kind, Param, ParamKind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, Kind, Param, ParamKind};
 use crate::base::paths;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -76,18 +77,21 @@ fn is_inherited(base: &Index, head: &Index, old: &Version) -> Result<bool> {
     if old.symbol.kind != Kind::Method {
         return Ok(false);
     }
-    let class = symbol_id(&old.symbol.path, old.symbol.qualified.rsplit_once('.').map_or("", |(class, _)| class));
+    let class = SymbolId::new(&old.symbol.path, old.symbol.qualified.rsplit_once('.').map_or("", |(class, _)| class));
     let overridden =
         base.rows::<EdgeRow>(Keys::Exact(&old.symbol.id))?.into_iter().filter(|edge| edge.kind == EdgeKind::Overrides);
     let bases = head.rows::<EdgeRow>(Keys::Exact(&class))?.into_iter().filter(|edge| edge.kind == EdgeKind::Extends);
-    let mut places: Vec<String> = overridden.filter(|_| !old.symbol.id.contains('@')).map(|edge| edge.dst).collect();
-    places.extend(bases.map(|edge| format!("{}{}", edge.dst, &old.symbol.id[class.len()..])));
+    let mut places: Vec<SymbolId> =
+        overridden.filter(|_| !old.symbol.id.implements_trait()).map(|edge| edge.dst).collect();
+    places.extend(
+        bases.map(|edge| SymbolId::new(edge.dst.path(), &[edge.dst.key(), &old.symbol.id[class.len()..]].concat())),
+    );
     places.iter().try_fold(false, |found, id| Ok(found || head.row::<SymbolRow>(id)?.is_some()))
 }
 
 /// Whether the old name still leads somewhere: its file imports it, or a file that passed it on does.
 fn is_reexported(head: &Index, old: &Version, new: Option<&Version>) -> Result<bool> {
-    let top_level = symbol_id(&old.symbol.path, "");
+    let top_level = old.symbol.path.top_level();
     if old.symbol.qualified != old.symbol.name || !FILES_ARE_MODULES.contains(&&*old.language) {
         return Ok(false);
     }

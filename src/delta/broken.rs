@@ -12,7 +12,8 @@ use super::breaking::is_required;
 use super::changes::{Aspect, Change, ChangeKind, Diff, Version};
 use super::files::{self, FileChange};
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, Visibility, split_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, Param, ParamKind, Visibility};
 use crate::base::paths;
 use crate::semantics::facts::Facts;
 use crate::semantics::lang;
@@ -24,12 +25,12 @@ use crate::store::tables::{CardRow, FactsRow, FileRow, ReverseEdgeRow, SourceRow
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct BrokenReference {
-    pub file: String,
+    pub file: FilePath,
     pub line: u32,
     /// The id of the symbol that holds the use.
-    pub symbol: String,
+    pub symbol: SymbolId,
     /// The id that it means: at base if that is gone, or else at head.
-    pub target: String,
+    pub target: SymbolId,
     pub reason: String,
 }
 
@@ -65,10 +66,8 @@ pub fn find_all(
     ids.sort_unstable();
     let mut edges = base.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?;
     edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
-    let users = edges
-        .iter()
-        .map(|edge| (edge.dst.as_str(), split_id(diff.new_ids.get(&edge.src).unwrap_or(&edge.src)).0))
-        .collect();
+    let users =
+        edges.iter().map(|edge| (edge.dst.as_str(), diff.new_ids.get(&edge.src).unwrap_or(&edge.src).path())).collect();
     let mut search = Search { head, files, suspects: FxHashMap::default(), users };
     let mut families: Vec<&Rules> = Vec::new();
     for (change, old) in suspects {
@@ -92,10 +91,13 @@ pub fn find_all(
     if !head.manifest.has_sources && !project_paths.is_empty() {
         caveats.push("built with --no-source, so broken references across packages may be missed".into());
     }
-    let project_files: Vec<(String, String)> =
-        head.rows::<SourceRow>(Keys::AnyOf(&project_paths))?.into_iter().map(|row| (row.path, row.text)).collect();
+    let project_files: Vec<(String, String)> = head
+        .rows::<SourceRow>(Keys::AnyOf(&project_paths))?
+        .into_iter()
+        .map(|row| (row.path.into(), row.text))
+        .collect();
     let stored = head.rows::<FactsRow>(Keys::AnyOf(&paths_where(&|file| rules_of(file).is_some())))?;
-    let decoded: Vec<(String, Facts)> =
+    let decoded: Vec<(FilePath, Facts)> =
         stored.into_par_iter().filter_map(|row| Some((row.path, Facts::unpack(&row.facts.0)?))).collect();
     let units: Vec<Unit> = decoded
         .iter()
@@ -120,7 +122,7 @@ impl Search<'_> {
                 broken.extend(found.map(|(target, reason)| BrokenReference {
                     file: unit.path.into(),
                     line: used.line,
-                    symbol: used.within,
+                    symbol: SymbolId::parse(&used.within),
                     target,
                     reason,
                 }));
@@ -135,7 +137,7 @@ impl Search<'_> {
     }
 
     /// The symbol that was where the name is now missing, and what became of it.
-    fn gone(&self, path: &str, missing: &Missing) -> Option<(String, String)> {
+    fn gone(&self, path: &str, missing: &Missing) -> Option<(SymbolId, String)> {
         let was_there = |(change, old): &&(&Change, &Version)| {
             let symbol = &old.symbol;
             let owner = symbol
@@ -154,7 +156,7 @@ impl Search<'_> {
                 && match &missing.place {
                     // The method of a trait can come from a default or a derive.
                     Place::Types(types) => {
-                        is_owner(types) && (!symbol.id.contains('@') || change.change == ChangeKind::Renamed)
+                        is_owner(types) && (!symbol.id.implements_trait() || change.change == ChangeKind::Renamed)
                     }
                     Place::Scope(types) => is_owner(types) || is_near && !types.is_open && symbol.kind != Kind::Method,
                     Place::Module(module) => owner.is_empty() && (*module == symbol.path || was_used),
@@ -180,19 +182,15 @@ impl Search<'_> {
     }
 
     /// Only a call that the old signature took counts, which rules out any that is misread.
-    fn misfit(&self, call: &Call) -> Result<Option<(String, String)>> {
+    fn misfit(&self, call: &Call) -> Result<Option<(SymbolId, String)>> {
         let mut targets: Vec<&str> = call.targets.iter().map(String::as_str).collect();
         targets.sort_unstable();
         let is_target = |(change, old): &&(&Change, &Version)| {
             let overloads = format!("{}:{}(", old.symbol.path, old.symbol.qualified);
             targets.iter().any(|id| *id == change.symbol || change.after.is_none() && id.starts_with(&overloads))
         };
-        let name = split_id(targets[0])
-            .1
-            .split(['(', '@', '~', '`'])
-            .next()
-            .and_then(|name| name.rsplit('.').next())
-            .unwrap_or("");
+        let first = SymbolId::parse(targets[0]);
+        let name = first.name();
         let Some((change, old)) = self.suspects.get(name).and_then(|all| {
             all.iter().filter(is_target).find(|(_, old)| complaint(&old.card.params, call, &old.language).is_none())
         }) else {

@@ -8,6 +8,7 @@ use strum::Display;
 use super::files::{self, FileChange};
 use super::{breaking, pairing};
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{FileStatus, Kind};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
@@ -49,17 +50,17 @@ pub struct Version {
 #[serde(rename_all = "camelCase")]
 pub struct Change {
     /// The id at head; for a removed symbol, at base.
-    pub symbol: String,
+    pub symbol: SymbolId,
     pub change: ChangeKind,
     /// The id at base, where that is another.
-    pub from: Option<String>,
+    pub from: Option<SymbolId>,
     /// What differs between the two sides, apart from the name and place.
     pub aspects: Vec<Aspect>,
     /// Whether code outside the repository that uses it can stop working.
     pub breaking: bool,
     pub breaking_reasons: Vec<String>,
     pub kind: Kind,
-    pub file: String,
+    pub file: FilePath,
     /// Where it starts at head; for a removed symbol, at base.
     pub line: u32,
     /// Null for an added symbol.
@@ -83,7 +84,7 @@ pub struct ListChange {
 pub struct Diff {
     pub changes: Vec<Change>,
     /// By id at base, the id at head where it is another. It includes members that only went along with their type.
-    pub new_ids: FxHashMap<String, String>,
+    pub new_ids: FxHashMap<SymbolId, SymbolId>,
 }
 
 impl ChangeKind {
@@ -174,7 +175,7 @@ pub fn differing<R: Row + Clone + PartialEq>(base: &Index, head: &Index) -> Resu
     Ok(pairs)
 }
 
-fn versions(index: &Index, hashes: Vec<CardHashRow>, files: &[FileChange]) -> Result<FxHashMap<String, Version>> {
+fn versions(index: &Index, hashes: Vec<CardHashRow>, files: &[FileChange]) -> Result<FxHashMap<SymbolId, Version>> {
     let ids: Vec<&str> = hashes.iter().map(Row::key).collect();
     let (symbols, cards) = (index.rows::<SymbolRow>(Keys::AnyOf(&ids))?, index.rows::<CardRow>(Keys::AnyOf(&ids))?);
     let mut paths: Vec<&str> = symbols.iter().map(|symbol| symbol.path.as_str()).collect();
@@ -196,9 +197,9 @@ pub fn diff(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff> {
     let (old, mut new) = (old?, new?);
     let (mut changes, mut removed) = (Vec::new(), Vec::new());
     // When a twin comes or goes, the others are numbered anew, so they are paired by their likeness.
-    let unnumbered = |id: &str| id.rsplit_once('~').map_or(id, |(plain, _)| plain).to_owned();
+    let unnumbered = SymbolId::first_twin;
     let one_sided = old.keys().chain(new.keys()).filter(|id| old.contains_key(*id) != new.contains_key(*id));
-    let renumbered: FxHashSet<String> = one_sided.map(|id| unnumbered(id)).collect();
+    let renumbered: FxHashSet<SymbolId> = one_sided.map(|id| unnumbered(id)).collect();
     for (id, before) in old {
         match (!renumbered.contains(&unnumbered(&id))).then(|| new.remove(&id)).flatten() {
             Some(after) => changes.extend(Change::new(ChangeKind::Modified, Some(before), Some(after))),
@@ -222,7 +223,7 @@ pub fn diff(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff> {
     // Imports change along with the code that needs them, and are news only on their own.
     let only_imports = |change: &Change| change.change == ChangeKind::Modified && change.aspects.is_empty();
     let sides = changes.iter().filter(|change| !only_imports(change)).flat_map(|c| c.before.iter().chain(&c.after));
-    let explained: FxHashSet<String> = sides.map(|version| version.symbol.path.clone()).collect();
+    let explained: FxHashSet<FilePath> = sides.map(|version| version.symbol.path.clone()).collect();
     changes.retain(|change| !only_imports(change) || !explained.contains(&change.file));
     changes.iter_mut().filter(|change| only_imports(change)).for_each(|change| change.aspects.push(Aspect::Body));
 

@@ -6,6 +6,7 @@ use strum::Display;
 
 use super::changes::{ChangeKind, differing};
 use crate::base::error::Result;
+use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::paths;
 use crate::store::index::Index;
@@ -26,7 +27,7 @@ pub enum Role {
 
 #[derive(Serialize, JsonSchema)]
 pub struct FileChange {
-    pub path: String,
+    pub path: FilePath,
     /// `added`, `removed` or `modified`.
     pub change: ChangeKind,
     pub role: Role,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::changes::{Change, ChangeKind, Diff};
 use super::files::{self, FileChange};
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{LinkState, MemoryType};
 use crate::features::memories::{self, Memory};
 use crate::store::index::Index;
@@ -19,7 +20,7 @@ pub struct MemoryChange {
     #[serde(rename = "type")]
     pub kind: MemoryType,
     pub title: String,
-    pub file: String,
+    pub file: FilePath,
     /// `added`, `removed` or `modified`; null if its own words are the same.
     pub change: Option<ChangeKind>,
     /// At head.
@@ -69,21 +70,26 @@ fn targets(before: &Memory, after: &Memory, diff: &Diff, files: &[FileChange]) -
         let is_about = |change: &&Change| change.before.as_ref().is_some_and(|was| was.symbol.id == link.target);
         if let Some(change) = diff.changes.iter().find(is_about).filter(|change| change.affects_users()) {
             return Some(TargetChange {
-                target: change.symbol.clone(),
+                target: change.symbol.to_string(),
                 change: change.change,
-                from: change.from.clone(),
+                from: change.from.as_deref().map(str::to_owned),
             });
         }
         // A file, or a member that went along with its type.
         let now = after.links.iter().find(|now| now.written == link.written)?;
-        match diff.new_ids.get(&link.target).or(Some(&now.target).filter(|_| now.state != LinkState::Gone)) {
+        match diff
+            .new_ids
+            .get(link.target.as_str())
+            .map(SymbolId::as_str)
+            .or(Some(now.target.as_str()).filter(|_| now.state != LinkState::Gone))
+        {
             None => {
                 let change = files::find(files, &link.target).map_or(ChangeKind::Removed, |file| file.change);
                 Some(TargetChange { target: link.target.clone(), change, from: None })
             }
-            Some(target) if *target == link.target => None,
+            Some(target) if target == link.target => None,
             Some(target) => Some(TargetChange {
-                target: target.clone(),
+                target: target.to_owned(),
                 change: ChangeKind::Moved,
                 from: Some(link.target.clone()),
             }),

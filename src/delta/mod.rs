@@ -20,6 +20,7 @@ pub use blast::Budget;
 pub use risk::Level;
 
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::store::index::Index;
 use crate::store::tables::UnresolvedRow;
 use crate::store::{Keys, Ref};
@@ -55,7 +56,7 @@ pub struct Pack {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Unresolved {
-    pub symbol: String,
+    pub symbol: SymbolId,
     /// Calls of its name at head whose target is not known.
     pub calls: usize,
 }
@@ -104,7 +105,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
 }
 
 /// Every test file that reaches a change, nearest first, and the changed files that were not analysed.
-pub fn test_files(base: &Index, head: &Index) -> Result<(Vec<String>, Vec<String>)> {
+pub fn test_files(base: &Index, head: &Index) -> Result<(Vec<FilePath>, Vec<FilePath>)> {
     let files = files::changed(base, head)?;
     let side = services::Side::open(head)?;
     let (_, seeds) = services::compare(base, &side, &files)?;

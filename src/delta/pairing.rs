@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::changes::{ChangeKind, Version};
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::lexemes;
 use crate::store::Keys;
@@ -33,7 +34,7 @@ struct Pairing {
     removed: Vec<Option<Candidate>>,
     added: Vec<Option<Candidate>>,
     /// For each of those, by id, a candidate's position.
-    ids: [BTreeMap<String, usize>; 2],
+    ids: [BTreeMap<SymbolId, usize>; 2],
     pairs: Vec<Pair>,
 }
 
@@ -153,11 +154,13 @@ impl Pairing {
 /// The unpaired candidates inside `outer`, each with what its id adds to that symbol's name.
 fn members<'c>(
     candidates: &'c [Option<Candidate>],
-    ids: &'c BTreeMap<String, usize>,
+    ids: &'c BTreeMap<SymbolId, usize>,
     outer: &'c SymbolRow,
 ) -> impl Iterator<Item = (String, usize)> {
     let prefix = format!("{}:{}.", outer.path, outer.qualified);
-    let inside = ids.range(prefix.clone()..).map_while(move |(id, &at)| Some((id.strip_prefix(&prefix)?, at)));
+    let inside = ids
+        .range::<str, _>((std::ops::Bound::Included(prefix.as_str()), std::ops::Bound::Unbounded))
+        .map_while(move |(id, &at)| Some((id.strip_prefix(&prefix)?, at)));
     inside.filter_map(|(rest, at)| {
         let is_constructor = candidates[at].as_ref()?.version.symbol.kind == Kind::Constructor;
         Some((rest.strip_prefix(&outer.name).filter(|_| is_constructor).unwrap_or(rest).to_owned(), at))

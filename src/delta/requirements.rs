@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::changes::{Change, Version};
 use crate::base::error::Result;
-use crate::base::kinds::{ItemType, Level, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{ItemType, Level};
 use crate::features::requirements::ask::context::INFERRED_CALLS;
 use crate::features::requirements::ask::{CRITERIA, Calls, Item, Requirements};
 use crate::features::requirements::read::is_test_path;
@@ -33,9 +34,9 @@ pub struct Touched {
     #[serde(flatten)]
     pub artifact: Item,
     /// Changed symbols that name it or a supporter, or lie in a type or file that does.
-    pub symbols: Vec<String>,
+    pub symbols: Vec<SymbolId>,
     /// Changed symbols that name nothing, but are called by such a symbol or lie in a file that its commits changed.
-    pub inferred_symbols: Vec<String>,
+    pub inferred_symbols: Vec<SymbolId>,
     pub text_changed: bool,
     pub tests_changed: bool,
 }
@@ -53,8 +54,8 @@ pub struct Loss {
 
 #[derive(Default)]
 struct Reach {
-    direct: BTreeSet<String>,
-    inferred: BTreeSet<String>,
+    direct: BTreeSet<SymbolId>,
+    inferred: BTreeSet<SymbolId>,
     has_tests: bool,
 }
 
@@ -111,8 +112,8 @@ pub fn compare(base: &Index, head: &Index, changes: &[Change]) -> Result<Require
 }
 
 /// A symbol, the symbols around it, and its file.
-fn holders(id: &str) -> impl Iterator<Item = &str> {
-    let start = id.len() - split_id(id).1.len();
+fn holders(id: &SymbolId) -> impl Iterator<Item = &str> {
+    let start = id.len() - id.key().len();
     [id, &id[..start]].into_iter().chain(id[start..].match_indices('.').map(move |(dot, _)| &id[..start + dot]))
 }
 
@@ -137,7 +138,7 @@ fn follow(
         };
         named.flat_map(with_supported).filter(|&at| is_requirement(specs.artifacts[at].kind)).collect()
     };
-    let citing = |id: &str| holders(id).filter_map(|holder| refs.get(holder).copied()).collect::<Vec<_>>();
+    let citing = |id: &SymbolId| holders(id).filter_map(|holder| refs.get(holder).copied()).collect::<Vec<_>>();
     let mut note = |served: BTreeSet<usize>, change: &Change, is_test: bool, is_direct: bool| {
         for at in served {
             let reach = reached.entry(specs.artifacts[at].id.clone()).or_default();
@@ -147,7 +148,7 @@ fn follow(
         }
     };
     // By symbol, the changes without a reference that it calls.
-    let mut frontier = BTreeMap::<String, BTreeSet<usize>>::new();
+    let mut frontier = BTreeMap::<SymbolId, BTreeSet<usize>>::new();
     let mut files = BTreeMap::new();
     for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.affects_users()) {
         let Some(Version { symbol, .. }) = side(change) else { continue };
@@ -166,8 +167,8 @@ fn follow(
         }
     }
     for _ in 0..INFERRED_CALLS {
-        let mut next = BTreeMap::<String, BTreeSet<usize>>::new();
-        for (callee, caller) in calls.steps(frontier.keys().map(String::as_str), Direction::Inbound)? {
+        let mut next = BTreeMap::<SymbolId, BTreeSet<usize>>::new();
+        for (callee, caller) in calls.steps(frontier.keys().map(SymbolId::as_str), Direction::Inbound)? {
             next.entry(caller).or_default().extend(frontier.get(&callee).into_iter().flatten());
         }
         next.retain(|caller, called| {
@@ -175,7 +176,7 @@ fn follow(
             let served =
                 requirements(&mut rows.iter().filter(|row| !row.is_test).flat_map(|row| specs.all_of(&row.artifacts)));
             called.iter().for_each(|&at| note(served.clone(), &changes[at], false, false));
-            rows.is_empty() && !is_test_path(split_id(caller).0)
+            rows.is_empty() && !is_test_path(caller.path())
         });
         frontier = next;
     }

@@ -7,7 +7,7 @@ use strum::Display;
 use super::Pack;
 use super::changes::ChangeKind;
 use super::files::Role;
-use crate::base::kinds::{FileStatus, split_id};
+use crate::base::kinds::FileStatus;
 use crate::base::paths;
 use crate::base::text::count;
 
@@ -39,7 +39,7 @@ pub fn assess(pack: &Pack) -> Risk {
     let product = || pack.changes.iter().filter(|change| change.affects_users() && !paths::is_test(&change.file));
     let existing = || product().filter(|change| change.change != ChangeKind::Added);
     let files = |test: &dyn Fn(&super::files::FileChange) -> bool| pack.files.iter().filter(|file| test(file)).count();
-    let exposed = pack.blast_radius.iter().filter(|dependent| !paths::is_test(split_id(&dependent.symbol).0)).count();
+    let exposed = pack.blast_radius.iter().filter(|dependent| !paths::is_test(dependent.symbol.path())).count();
     let exposed = if exposed + pack.governor.omitted >= MANY_DEPENDENTS && exposed > 0 {
         exposed + pack.governor.omitted
     } else {

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::changes::ChangeKind;
 use super::files::FileChange;
 use crate::base::error::Result;
-use crate::base::kinds::{Wire, split_id, symbol_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind};
 use crate::query::services::Services;
@@ -21,13 +22,13 @@ use crate::store::tables::{ReverseEdgeRow, WiringRow};
 #[derive(Serialize, JsonSchema)]
 pub struct ServiceChange {
     /// What stands for it at the end of a `via`.
-    pub id: String,
+    pub id: SymbolId,
     /// `GET /users`, `PORT` or `Deployment/web`.
     pub name: String,
     /// `added`, `removed` or `modified`. A variable is modified when the places that declare it change.
     pub change: ChangeKind,
     /// At base, for one that is removed.
-    pub file: String,
+    pub file: FilePath,
     pub line: u32,
 }
 
@@ -74,15 +75,16 @@ impl<'i> Side<'i> {
     }
 
     /// What depends on `id` other than by an edge. `users` are the edges to it.
-    pub fn dependents(&self, id: &str, users: &[ReverseEdgeRow]) -> Result<Vec<ReverseEdgeRow>> {
-        let declares_route = |id: &str, is_own: bool| {
-            let (path, key) = split_id(id);
+    pub fn dependents(&self, id: &SymbolId, users: &[ReverseEdgeRow]) -> Result<Vec<ReverseEdgeRow>> {
+        let declares_route = |id: &SymbolId, is_own: bool| {
+            let path = id.path();
+            let key = id.key();
             run_of(&self.rows, path)
                 .iter()
                 .any(|row| row.kind == Wire::Route && row.symbol == key && (row.target_line == 0) == is_own)
         };
         let is_view_method =
-            id.rsplit_once('.').is_some_and(|(_, name)| http_method(name).is_some()) && split_id(id).0.ends_with(".py");
+            id.rsplit_once('.').is_some_and(|(_, name)| http_method(name).is_some()) && id.path().ends_with(".py");
         let may_handle = self.has_requests
             && (declares_route(id, true)
                 || is_view_method
@@ -92,7 +94,7 @@ impl<'i> Side<'i> {
 }
 
 /// A change, and what depends on it.
-pub type Seed = (String, Vec<ReverseEdgeRow>);
+pub type Seed = (SymbolId, Vec<ReverseEdgeRow>);
 
 /// By name: a change of it, and what must be equal on both sides.
 type Listing = BTreeMap<String, (ServiceChange, String)>;
@@ -100,17 +102,25 @@ type Listing = BTreeMap<String, (ServiceChange, String)>;
 fn listing(services: &Services, label: Label) -> Listing {
     let mut listing = Listing::new();
     for thing in services.labelled(label) {
-        let is_product = |tie: &&crate::query::relations::Tie| !paths::is_test(split_id(&tie.from).0);
-        let first_use = || services.ties.to(&thing.id).find(is_product).map(|tie| (split_id(&tie.from).0, tie.line));
+        let is_product = |tie: &&crate::query::relations::Tie| !paths::is_test(tie.from.path());
+        let first_use = || services.ties.to(&thing.id).find(is_product).map(|tie| (tie.from.path(), tie.line));
         let place = if label == Label::EnvVar { first_use() } else { Some((&*thing.file, thing.line)) };
         let Some((file, line)) = place.filter(|(file, _)| !file.is_empty() && !paths::is_test(file)) else { continue };
         let (name, state) = match label {
             Label::Route => (format!("{} {}", thing.verb, thing.name), String::new()),
-            Label::EnvVar => (thing.name.clone(), services.sources(&thing.id, LinkKind::Declares).join(" ")),
+            Label::EnvVar => (
+                thing.name.clone(),
+                services
+                    .sources(&thing.id, LinkKind::Declares)
+                    .iter()
+                    .map(|id| id.as_str())
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
             _ => (thing.id[file.len() + 1..].to_owned(), thing.detail.clone()),
         };
         let key = match label {
-            Label::Resource => thing.id.clone(),
+            Label::Resource => thing.id.to_string(),
             Label::Route => without_parameter_names(&name),
             _ => name.clone(),
         };
@@ -176,7 +186,7 @@ pub fn compare(base: &Index, head: &Side, files: &[FileChange]) -> Result<(Servi
         let exists = |id: &str| crate::store::index::find(&alive, id).is_some() || new.thing(id).is_some();
         seeds.iter_mut().for_each(|(_, users)| users.retain(|user| exists(&user.src)));
     }
-    for top_level in paths.iter().map(|path| symbol_id(path, "")) {
+    for top_level in paths.iter().map(|path| SymbolId::new(path, "")) {
         let users = head.services(false)?.dependents(&top_level);
         seeds.extend((!users.is_empty()).then_some((top_level, users)));
     }

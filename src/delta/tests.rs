@@ -9,7 +9,8 @@ use super::changes::{ChangeKind, Diff};
 use super::files::FileChange;
 use super::services::{Seed, Side};
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, Kind, split_id, symbol_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{EdgeKind, Kind};
 use crate::base::paths;
 use crate::store::Keys;
 use crate::store::index::{Index, run_of};
@@ -40,16 +41,16 @@ pub struct Selection {
     /// How many were found.
     pub tests_total: usize,
     /// The files of all that were found, nearest first.
-    pub test_files: Vec<String>,
+    pub test_files: Vec<FilePath>,
     /// Whether the search stopped before its end. `--tests-only` never does.
     pub tests_truncated: bool,
     /// The ids of changed functions that no test reaches. A search that stopped lists only those it had finished.
-    pub untested: Vec<String>,
+    pub untested: Vec<SymbolId>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Test {
-    pub symbol: String,
+    pub symbol: SymbolId,
     /// 0 for a test that itself changed.
     pub distance: usize,
 }
@@ -61,7 +62,7 @@ fn is_test(symbol: &SymbolRow) -> bool {
 }
 
 /// One step outwards from each of `frontier`, as pairs of a symbol and one that reaches it.
-fn step(side: &Side, frontier: &[SymbolRow]) -> Result<Vec<(String, String)>> {
+fn step(side: &Side, frontier: &[SymbolRow]) -> Result<Vec<(SymbolId, SymbolId)>> {
     let head = side.index;
     let ids: Vec<&str> = frontier.iter().map(|symbol| symbol.id.as_str()).collect();
     let methods: Vec<&str> =
@@ -75,21 +76,21 @@ fn step(side: &Side, frontier: &[SymbolRow]) -> Result<Vec<(String, String)>> {
         .rows::<ReverseEdgeRow>(Keys::InFiles(&top_levels))?
         .into_iter()
         .filter(|edge| edge.kind == EdgeKind::Import);
-    let mut steps: Vec<(String, String)> =
-        imports.map(|edge| (symbol_id(split_id(&edge.dst).0, ""), edge.src)).collect();
+    let mut steps: Vec<(SymbolId, SymbolId)> =
+        imports.map(|edge| (SymbolId::new(edge.dst.path(), ""), edge.src)).collect();
     for symbol in frontier {
         let users = run_of(&incoming, &symbol.id)
             .iter()
             .filter(|edge| !matches!(edge.kind, EdgeKind::Import | EdgeKind::Overrides));
         let declarations = run_of(&outgoing, &symbol.id).iter().filter(|edge| edge.kind == EdgeKind::Overrides);
-        let mut next: Vec<String> =
+        let mut next: Vec<SymbolId> =
             users.map(|edge| edge.src.clone()).chain(declarations.map(|edge| edge.dst.clone())).collect();
         let is_implicit =
-            symbol.name.starts_with("__") || symbol.id.contains('@') || next.iter().all(|user| *user == symbol.id);
+            symbol.name.starts_with("__") || symbol.id.implements_trait() || next.iter().all(|user| *user == symbol.id);
         if let Some((outer, _)) =
             symbol.qualified.rsplit_once('.').filter(|_| is_implicit && symbol.kind != Kind::Constructor)
         {
-            next.push(symbol_id(&symbol.path, outer));
+            next.push(SymbolId::new(&symbol.path, outer));
         }
         next.extend(side.dependents(&symbol.id, run_of(&incoming, &symbol.id))?.into_iter().map(|edge| edge.src));
         steps.extend(next.into_iter().map(|user| (symbol.id.clone(), user)));
@@ -107,19 +108,19 @@ pub fn select(
 ) -> Result<Selection> {
     let head = side.index;
     let changes = || diff.changes.iter().filter(|change| change.affects_users());
-    let mut ids: Vec<String> = changes().map(|change| change.symbol.clone()).collect();
+    let mut ids: Vec<SymbolId> = changes().map(|change| change.symbol.clone()).collect();
     let mut gone: Vec<&str> =
         changes().filter_map(|c| c.from.as_deref().or(c.after.is_none().then_some(&c.symbol))).collect();
     gone.sort_unstable();
     let stale = base.rows::<ReverseEdgeRow>(Keys::AnyOf(&gone))?.into_iter();
-    let mut steps: Vec<(String, String)> =
+    let mut steps: Vec<(SymbolId, SymbolId)> =
         stale.map(|edge| (diff.new_ids.get(&edge.dst).cloned().unwrap_or(edge.dst), edge.src)).collect();
     steps.extend(services.iter().flat_map(|(id, users)| users.iter().map(|user| (id.clone(), user.src.clone()))));
     ids.extend(services.iter().map(|(id, _)| id.clone()).filter(|id| !id.ends_with(':')));
 
-    let mut seen: FxHashSet<String> = ids.iter().cloned().collect();
+    let mut seen: FxHashSet<SymbolId> = ids.iter().cloned().collect();
     let (mut tests, mut test_files, mut reached) =
-        (Vec::new(), Vec::new(), FxHashMap::<String, Vec<String>>::default());
+        (Vec::new(), Vec::new(), FxHashMap::<SymbolId, Vec<SymbolId>>::default());
     let (mut in_tests, mut distance, mut visited) = (Vec::new(), 0, 0);
     while !ids.is_empty() && limits.symbols_left(visited, tests.len()) > 0 {
         ids.sort_unstable();
@@ -128,7 +129,8 @@ pub fn select(
         } else {
             ids.len().min(limits.symbols_left(visited, tests.len()))
         });
-        let mut frontier = head.rows::<SymbolRow>(Keys::AnyOf(&ids.iter().map(String::as_str).collect::<Vec<_>>()))?;
+        let mut frontier =
+            head.rows::<SymbolRow>(Keys::AnyOf(&ids.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
         visited += ids.len();
         for symbol in frontier.iter().filter(|symbol| is_test(symbol) || paths::is_test(&symbol.path)) {
             tests.extend(is_test(symbol).then(|| Test { symbol: symbol.id.clone(), distance }));
@@ -153,7 +155,7 @@ pub fn select(
     // Whatever a test, or the unsearched rest, leads back to may be tested.
     let tests_truncated = !ids.is_empty();
     let mut pending = [in_tests, ids].concat();
-    let mut tested: FxHashSet<String> = pending.iter().cloned().collect();
+    let mut tested: FxHashSet<SymbolId> = pending.iter().cloned().collect();
     while let Some(user) = pending.pop() {
         pending.extend(reached.remove(&user).into_iter().flatten().filter(|used| tested.insert(used.clone())));
     }
@@ -176,7 +178,7 @@ pub fn select(
 }
 
 /// The test files that run a symbol of test code even if nothing is seen to call it.
-fn files_run_with(head: &Index, symbol: &SymbolRow) -> Result<Vec<String>> {
+fn files_run_with(head: &Index, symbol: &SymbolRow) -> Result<Vec<FilePath>> {
     if symbol.kind == Kind::Test || paths::is_runnable_test(&symbol.path) {
         return Ok(vec![symbol.path.clone()]);
     }

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::Scope;
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, Visibility, split_id};
+use crate::base::ids::FilePath;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind, Visibility};
 use crate::delta::Pack;
 use crate::query::analyze::{Cluster, FileGraph, clusters};
 use crate::store::Keys;
@@ -18,7 +19,7 @@ use crate::store::tables::{CardRow, EdgeRow, ReverseEdgeRow, SymbolRow, Unresolv
 pub struct Content {
     label: String,
     folder: String,
-    pub files: Vec<String>,
+    pub files: Vec<FilePath>,
     /// By positions in `files`.
     links: Vec<(u32, u32, u32)>,
     pub clusters: Vec<Cluster>,
@@ -84,12 +85,12 @@ impl From<CardRow> for Card {
 impl Content {
     pub fn gather(Scope { index, prefix, symbols: mut rows }: Scope, delta: Option<Pack>) -> Result<Self> {
         let graph = FileGraph::of(index, &prefix)?;
-        let files: FxHashMap<&str, u32> = graph.files.iter().map(String::as_str).zip(0..).collect();
+        let files: FxHashMap<&str, u32> = graph.files.iter().map(FilePath::as_str).zip(0..).collect();
         rows.retain(|row| files.contains_key(row.path.as_str()));
         let cards = index.rows::<CardRow>(Keys::Prefix(&prefix))?;
         let unresolved = unresolved_calls(index, &rows)?;
         let describe = |row: &SymbolRow| {
-            let key = row.id.get(row.path.len() + 1..).unwrap_or(split_id(&row.id).1);
+            let key = row.id.get(row.path.len() + 1..).unwrap_or(row.id.key());
             Symbol {
                 file: files[row.path.as_str()],
                 key: key.to_owned(),

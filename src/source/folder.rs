@@ -46,7 +46,7 @@ pub(super) fn entry(path: String, file: &Path) -> Result<Option<Entry>> {
         Some(Entry::skipped(path, Reason::Symlink))
     } else if metadata.is_file() {
         let on_disk = Some(file.to_owned());
-        Some(Entry { path, blob: String::new(), size: metadata.len(), skip: None, on_disk })
+        Some(Entry { path: path.into(), blob: String::new(), size: metadata.len(), skip: None, on_disk })
     } else {
         file.join(".git").exists().then(|| Entry::skipped(path, Reason::Submodule))
     })

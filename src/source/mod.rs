@@ -23,13 +23,14 @@ pub use ignore_rules::compile as compile_patterns;
 
 use crate::base::config::{self, Config};
 use crate::base::error::{Error, Result};
+use crate::base::ids::FilePath;
 use crate::base::kinds::Reason;
 use crate::base::text;
 
 /// One file of a snapshot.
 #[derive(Debug, Clone)]
 pub struct Entry {
-    pub path: String,
+    pub path: FilePath,
     /// Git's id of the content; empty where the content is never looked at.
     pub blob: String,
     pub size: u64,
@@ -40,8 +41,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn skipped(path: String, reason: Reason) -> Self {
-        Self { path, blob: String::new(), size: 0, skip: Some(reason), on_disk: None }
+    fn skipped(path: impl Into<FilePath>, reason: Reason) -> Self {
+        Self { path: path.into(), blob: String::new(), size: 0, skip: Some(reason), on_disk: None }
     }
 }
 
@@ -132,7 +133,7 @@ impl Snapshot {
             if entry.path == config::FILE_NAME {
                 self.config = Config::parse(&text::decode(&bytes))?;
             } else {
-                ignore_files.push((entry.path.clone(), text::decode(&bytes)));
+                ignore_files.push((entry.path.to_string(), text::decode(&bytes)));
             }
         }
         let rules = ignore_rules::Rules::new(&self.config, &ignore_files)?;

@@ -16,7 +16,7 @@ pub(super) fn entry(mode: &[u8], blob: String, path: String) -> Entry {
     match mode {
         b"120000" => Entry::skipped(path, Reason::Symlink),
         b"160000" => Entry { blob, ..Entry::skipped(path, Reason::Submodule) },
-        _ => Entry { path, blob, size: 0, skip: None, on_disk: None },
+        _ => Entry { path: path.into(), blob, size: 0, skip: None, on_disk: None },
     }
 }
 

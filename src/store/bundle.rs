@@ -9,6 +9,7 @@ use super::inherit::COSTLY_LAYERS;
 use super::manifest::{Manifest, ShardEntry};
 use super::{Ref, Store, Writer, layout};
 use crate::base::error::{Error, Result};
+use crate::base::ids::IndexId;
 
 pub struct Bundle {
     pub at: Ref,
@@ -77,7 +78,7 @@ impl Bundle {
 
 impl Store {
     pub fn bundle(&self, at: Ref) -> Result<Bundle> {
-        let read = |id: &String| {
+        let read = |id: &IndexId| {
             let bytes = self.manifest_bytes(id)?;
             Ok((Manifest::parse(&bytes, id, |cause| self.damaged(&layout::manifest(id), cause))?, bytes))
         };

@@ -10,6 +10,7 @@ use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::{DataType, Field, Fields, Float64Type, Int32Type, Int64Type};
 use strum::VariantNames;
 
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
     EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem, Reason,
     Visibility, Wire,
@@ -25,6 +26,9 @@ pub trait Column: Sized + 'static {
     fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef;
     /// `None` if the array does not hold this type.
     fn decode(array: &dyn Array) -> Option<Vec<Self>>;
+
+    /// Calls `visit` if this value is a symbol id.
+    fn visit_id(&mut self, _visit: &mut impl FnMut(&mut SymbolId)) {}
 
     fn field(name: &str) -> Field {
         Field::new(name, Self::data_type(), Self::NULLABLE)
@@ -59,9 +63,10 @@ number_columns! {
 
 /// Stores a type, and its `Option`, as text.
 macro_rules! text_columns {
-    ($($rust:ty, $words:expr, $text:expr;)*) => {$(
+    ($($rust:ty, $words:expr, $text:expr $(, $method:item)?;)*) => {$(
         impl Column for $rust {
             const WORDS: &'static [&'static str] = $words;
+            $($method)?
             fn data_type() -> DataType {
                 DataType::Utf8
             }
@@ -96,6 +101,8 @@ macro_rules! text_columns {
 
 text_columns! {
     String, &[], String::as_str;
+    FilePath, &[], FilePath::as_str;
+    SymbolId, &[], SymbolId::as_str, fn visit_id(&mut self, visit: &mut impl FnMut(&mut SymbolId)) { visit(self) };
     Kind, Kind::VARIANTS, Into::into;
     Visibility, Visibility::VARIANTS, Into::into;
     ParamKind, ParamKind::VARIANTS, Into::into;

@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::durable::{self, folder_of, unwritable};
-use super::manifest::is_hash;
 use super::{Listed, Ref, Store, layout, names_in};
 use crate::base::error::{Error, Result};
+use crate::base::ids::ContentHash;
 
 /// A commit's index stays if either rule keeps it, or if there is no rule. The latest build always stays.
 pub struct Retention {
@@ -70,8 +70,10 @@ pub fn collect(store: &Store, retention: &Retention, dry_run: bool, on_wait: imp
         })?;
     }
     let unreached = |folder: String, extension: &str| -> Vec<String> {
-        let is_ours =
-            |name: &String| name.starts_with(layout::DRAFT_PREFIX) || name.strip_suffix(extension).is_some_and(is_hash);
+        let is_ours = |name: &String| {
+            name.starts_with(layout::DRAFT_PREFIX)
+                || name.strip_suffix(extension).is_some_and(|stem| stem.parse::<ContentHash>().is_ok())
+        };
         let names = names_in(&store.root.join(&folder)).into_iter().filter(is_ours);
         names.map(|name| format!("{folder}/{name}")).filter(|name| !reached.contains(name)).collect()
     };

@@ -1,5 +1,6 @@
 //! The names of a store's files. A folder, an archive and a remote all use them.
 
+use crate::base::ids::{ContentHash, IndexId};
 pub const SHARDS: &str = "shards";
 pub const MANIFESTS: &str = "manifests";
 pub const REFS: &str = "refs";
@@ -9,11 +10,11 @@ pub const LOCK: &str = "lock";
 /// Starts the name of a file that is still being written.
 pub const DRAFT_PREFIX: &str = ".tmp";
 
-pub fn shard(table: &str, hash: &str) -> String {
+pub fn shard(table: &str, hash: &ContentHash) -> String {
     format!("{SHARDS}/{table}/{hash}.parquet")
 }
 
-pub fn manifest(id: &str) -> String {
+pub fn manifest(id: &IndexId) -> String {
     format!("{MANIFESTS}/{id}.json")
 }
 

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
 
 /// Format 1 is the layout in `docs/format.md`.
@@ -36,7 +37,7 @@ pub struct Manifest {
     pub zstd_level: i32,
     /// Only in a layer: the id of the index beneath. The layer's tables replace that index's, and with `edges` its totals do too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub base: Option<String>,
+    pub base: Option<IndexId>,
     /// Whether the `sources` table holds the files' text.
     pub has_sources: bool,
     /// A digest of `sdl.toml`, if there is one.
@@ -58,7 +59,7 @@ pub struct ModelPin {
     pub name: String,
     /// BLAKE3 over its files.
     #[schemars(regex(pattern = "^[0-9a-f]{64}$"))]
-    pub hash: String,
+    pub hash: ContentHash,
     pub dimensions: usize,
     /// A digest of the `card_hashes` that were embedded. Those of `base` may be newer.
     pub made_for: String,
@@ -89,7 +90,7 @@ pub struct Totals {
 pub struct ShardEntry {
     /// BLAKE3 of the file, in hex.
     #[schemars(regex(pattern = "^[0-9a-f]{64}$"))]
-    pub hash: String,
+    pub hash: ContentHash,
     pub bytes: u64,
     pub rows: usize,
     /// The least value of the first column, by bytes. Ranges of one table can overlap.
@@ -102,13 +103,13 @@ pub struct ShardEntry {
 
 impl ShardEntry {
     pub(super) fn check(&self, bytes: &[u8]) -> Result<(), &'static str> {
-        if bytes.len() as u64 == self.bytes && has_hash(bytes, &self.hash) { Ok(()) } else { Err(MISMATCH) }
+        if bytes.len() as u64 == self.bytes && self.hash.matches(bytes) { Ok(()) } else { Err(MISMATCH) }
     }
 }
 
 impl Manifest {
     /// Anyone may have written `bytes`. `damaged` makes an error of a cause.
-    pub(super) fn parse(bytes: &[u8], id: &str, damaged: impl Fn(&str) -> Error) -> Result<Self> {
+    pub(super) fn parse(bytes: &[u8], id: &IndexId, damaged: impl Fn(&str) -> Error) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             format: u32,
@@ -126,16 +127,13 @@ impl Manifest {
             ))
             .hint("upgrade sdl, or run `sdl build` to index with this version"));
         }
-        if !has_hash(bytes, id) {
+        if !id.matches(bytes) {
             return Err(damaged(MISMATCH));
         }
         let manifest = parsed.map_err(|cause| damaged(&cause.to_string()))?;
         let shards = || manifest.tables.values().flatten();
-        if !manifest.tables.keys().all(|table| is_plain(table)) || !shards().all(|shard| is_hash(&shard.hash)) {
+        if !manifest.tables.keys().all(|table| is_plain(table)) {
             return Err(damaged("it names a shard that cannot exist"));
-        }
-        if manifest.model.as_ref().is_some_and(|model| !is_hash(&model.hash)) {
-            return Err(damaged("it names a model that cannot exist"));
         }
         if shards().any(|shard| shard.bytes > MAX_SHARD_BYTES || shard.rows > MAX_SHARD_ROWS) {
             return Err(damaged(&format!("it lists a shard of over {MAX_SHARD_BYTES} bytes or {MAX_SHARD_ROWS} rows")));
@@ -152,11 +150,6 @@ impl Manifest {
     }
 }
 
-pub(super) fn has_hash(bytes: &[u8], hash: &str) -> bool {
-    // A fuzzer cannot guess hashes, and should reach what lies behind them.
-    cfg!(fuzzing) || blake3::hash(bytes).to_hex().as_str() == hash
-}
-
 /// Whether it can be the name of a table or layer.
 pub(super) fn is_plain(name: &str) -> bool {
     (1..=24).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
@@ -165,13 +158,4 @@ pub(super) fn is_plain(name: &str) -> bool {
 /// Whether `text` is a whole id of a commit or of an index.
 pub fn is_object_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && is_hex(text)
-}
-
-/// Whether `text` is a whole BLAKE3 hash, and so safe as a file name.
-pub fn is_hash(text: &str) -> bool {
-    text.len() == 2 * blake3::OUT_LEN && is_hex(text)
-}
-
-pub fn is_hex(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }

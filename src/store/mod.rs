@@ -40,6 +40,7 @@ pub use shard::Shard;
 pub use writer::Writer;
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{ContentHash, IndexId};
 use archive::Archive;
 use manifest::{MAX_MANIFEST_BYTES, Manifest, ShardEntry};
 use tables::Row;
@@ -73,17 +74,17 @@ impl Store {
         self.archive.is_some()
     }
 
-    pub fn shard_path(&self, table: &str, hash: &str) -> PathBuf {
+    pub fn shard_path(&self, table: &str, hash: &ContentHash) -> PathBuf {
         self.root.join(layout::shard(table, hash))
     }
 
-    pub fn manifest(&self, id: &str) -> Result<Manifest> {
+    pub fn manifest(&self, id: &IndexId) -> Result<Manifest> {
         let name = layout::manifest(id);
         Manifest::parse(&self.manifest_bytes(id)?, id, |cause| self.damaged(&name, cause))
     }
 
     /// Not yet checked.
-    fn manifest_bytes(&self, id: &str) -> Result<Bytes> {
+    fn manifest_bytes(&self, id: &IndexId) -> Result<Bytes> {
         let name = layout::manifest(id);
         self.bytes(&name, MAX_MANIFEST_BYTES).map_err(|cause| self.damaged(&name, cause))
     }
@@ -113,7 +114,7 @@ impl Store {
         let mut hasher = blake3::Hasher::new();
         let hash = |file: File| hasher.update_reader(file.take(entry.bytes + 1)).map(drop);
         File::open(self.shard_path(table, &entry.hash)).and_then(hash).is_ok()
-            && hasher.finalize().to_hex().as_str() == entry.hash
+            && ContentHash::from(hasher.finalize()) == entry.hash
     }
 
     /// Of the file that holds a shard. `None` if it has been deleted, which leaves a mapping as it is.
@@ -129,7 +130,7 @@ impl Store {
         File::open(self.root.join(layout::LOCK)).ok().filter(|lock| lock.lock_shared().is_ok())
     }
 
-    pub fn damaged_shard(&self, table: &str, hash: &str, cause: impl Display) -> Error {
+    pub fn damaged_shard(&self, table: &str, hash: &ContentHash, cause: impl Display) -> Error {
         self.damaged(&layout::shard(table, hash), cause)
     }
 

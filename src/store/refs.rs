@@ -10,9 +10,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::manifest::{has_hash, is_hash, is_hex, is_object_id, is_plain};
+use super::manifest::{is_object_id, is_plain};
 use super::{Store, layout};
 use crate::base::error::{Error, Result};
+use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
 
 /// Git's own least abbreviation.
@@ -22,11 +23,11 @@ pub(super) const MAX_REF_BYTES: u64 = 64 << 10;
 const CHECK: &str = "check";
 
 /// An index, and the commit that it describes.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Ref {
     /// The index id.
-    pub index: String,
+    pub index: IndexId,
     /// Null for a plain folder, or where the index was named by an id that no commit has.
     pub commit: Option<String>,
     /// The committer's date, in seconds since 1970.
@@ -36,7 +37,7 @@ pub struct Ref {
     pub dirty: bool,
     /// By name, the ids of the layers over the index.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub layers: BTreeMap<String, String>,
+    pub layers: BTreeMap<String, IndexId>,
 }
 
 /// One ref file of a store.
@@ -48,8 +49,8 @@ pub struct Listed {
 }
 
 impl Ref {
-    pub fn to(index: &str) -> Self {
-        Self { index: index.to_owned(), ..Self::default() }
+    pub fn to(index: IndexId) -> Self {
+        Self { index, commit: None, commit_time: None, dirty: false, layers: BTreeMap::new() }
     }
 
     /// How replies and reports name what they describe.
@@ -62,7 +63,7 @@ impl Ref {
     }
 
     /// The index's, then its layers'.
-    pub fn manifest_ids(&self) -> impl Iterator<Item = &String> {
+    pub fn manifest_ids(&self) -> impl Iterator<Item = &IndexId> {
         [&self.index].into_iter().chain(self.layers.values())
     }
 
@@ -84,13 +85,13 @@ impl Ref {
         let mut fields: Map<String, Value> = serde_json::from_slice(bytes).map_err(damaged)?;
         let check = fields.shift_remove(CHECK).unwrap_or_default();
         let fields = Value::Object(fields);
-        if !has_hash(fields.to_string().as_bytes(), check.as_str().unwrap_or_default()) {
+        let check: Option<ContentHash> = check.as_str().and_then(|hash| hash.parse().ok());
+        if !check.is_some_and(|hash| hash.matches(fields.to_string().as_bytes())) {
             return Err("it is damaged: its fields do not match their `check`".into());
         }
         let found: Self = serde_json::from_value(fields).map_err(damaged)?;
-        let is_sound = found.manifest_ids().all(|id| is_hash(id))
-            && found.layers.keys().all(|layer| is_plain(layer))
-            && found.commit.as_deref().is_none_or(is_object_id);
+        let is_sound =
+            found.layers.keys().all(|layer| is_plain(layer)) && found.commit.as_deref().is_none_or(is_object_id);
         if !is_sound {
             return Err("it is damaged: it does not hold an index id".into());
         }
@@ -144,7 +145,8 @@ impl Store {
             ([], []) => Ok(None),
             ([commit], []) => self.commit_ref(commit),
             ([], [index]) => {
-                let found = self.refs().into_iter().filter_map(|listed| listed.at.ok()).find(|at| at.index == *index);
+                let Ok(index) = index.parse::<IndexId>() else { return Ok(None) };
+                let found = self.refs().into_iter().filter_map(|listed| listed.at.ok()).find(|at| at.index == index);
                 Ok(Some(found.unwrap_or_else(|| Ref::to(index))))
             }
             _ => Err(ambiguous(&prefix)),

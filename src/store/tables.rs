@@ -6,6 +6,7 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{Field, Schema};
 
 use super::column::{Binary, Column};
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
     EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Reason, Visibility,
     Wire,
@@ -19,6 +20,9 @@ pub trait Row: Sized + Send {
     fn fields() -> Vec<Field>;
     fn encode(rows: &[Self]) -> Vec<ArrayRef>;
     fn decode(columns: &[ArrayRef]) -> Option<Vec<Self>>;
+
+    /// Calls `visit` with each symbol id in the row.
+    fn visit_ids(&mut self, visit: &mut impl FnMut(&mut SymbolId));
 
     fn schema() -> Schema {
         Schema::new(Self::fields())
@@ -45,6 +49,9 @@ macro_rules! tables {
 
                 fn key(&self) -> &str {
                     tables!(@first $(&self.$column),*)
+                }
+                fn visit_ids(&mut self, visit: &mut impl FnMut(&mut SymbolId)) {
+                    $(self.$column.visit_id(visit);)*
                 }
                 fn fields() -> Vec<Field> {
                     vec![$(<$type>::field(stringify!($column))),*]
@@ -88,7 +95,7 @@ tables! {
     /// Every file of the tree that the ignore rules keep, indexed or not.
     "files" => FileRow {
         /// Relative to the root, with `/` separators.
-        path: String,
+        path: FilePath,
         /// Git's object id of the content; empty for symlinks and files named like secrets.
         blob: String,
         /// In bytes, before decoding.
@@ -106,9 +113,9 @@ tables! {
     /// Where each symbol is. A file's top level is the symbol `path:`.
     "symbols" => SymbolRow {
         /// `path:Qualified.name`, with a suffix where that alone would be ambiguous.
-        id: String,
+        id: SymbolId,
         /// The file that defines it.
-        path: String,
+        path: FilePath,
         /// The enclosing types and functions and the name, joined by dots.
         qualified: String,
         /// Empty for a file's top level.
@@ -128,7 +135,7 @@ tables! {
     /// What each symbol declares. No positions, so shifted lines leave this table alone.
     "cards" => CardRow {
         /// The symbol.
-        id: String,
+        id: SymbolId,
         /// As declared; `internal` means the package or crate.
         visibility: Visibility,
         /// Public, or protected, inside enclosing symbols that are exported too.
@@ -160,7 +167,7 @@ tables! {
     /// formatting; 0 means that the part is absent.
     "card_hashes" => CardHashRow {
         /// The symbol.
-        id: String,
+        id: SymbolId,
         /// As in `cards`.
         visibility: Visibility,
         /// The declaration without its name and visibility; for a file's top level, its imports.
@@ -174,9 +181,9 @@ tables! {
     /// What each symbol uses.
     "edges" => EdgeRow {
         /// The symbol that holds the reference.
-        src: String,
+        src: SymbolId,
         /// The symbol referred to.
-        dst: String,
+        dst: SymbolId,
         /// `reference` is any use as a value that is not a call.
         kind: EdgeKind,
         /// 0 to 1. Below 0.5 the edge is a candidate, left out of default answers.
@@ -190,9 +197,9 @@ tables! {
     /// The same edges by target, without lines, so that shifted lines leave this table alone.
     "reverse_edges" => ReverseEdgeRow {
         /// The symbol referred to.
-        dst: String,
+        dst: SymbolId,
         /// The symbol that holds the reference.
-        src: String,
+        src: SymbolId,
         /// As in `edges`.
         kind: EdgeKind,
         /// As in `edges`.
@@ -204,7 +211,7 @@ tables! {
         /// The name called.
         name: String,
         /// The file that calls it.
-        path: String,
+        path: FilePath,
         /// How many call sites.
         calls: u32,
     }
@@ -214,7 +221,7 @@ tables! {
         /// The name in lower case.
         term: String,
         /// The symbol.
-        id: String,
+        id: SymbolId,
         /// As in `symbols`.
         kind: Kind,
     }
@@ -224,7 +231,7 @@ tables! {
         /// In lower case, cut to its stem by the Snowball rules for English.
         word: String,
         /// The file.
-        path: String,
+        path: FilePath,
         /// How often it occurs there.
         count: u32,
     }
@@ -233,7 +240,7 @@ tables! {
     /// across files; `docs/services.md` has the meaning of the columns for each kind.
     "wiring" => WiringRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// From 1.
         line: u32,
         /// What the row states.
@@ -263,7 +270,7 @@ tables! {
     /// The files changed in the 30 days up to the commit, whether or not they still exist. It has rows only in the `history` layer.
     "churn" => ChurnRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// How many commits changed it, apart from merges.
         commits: u32,
     }
@@ -271,7 +278,7 @@ tables! {
     /// What the linker needs from each parsed file; the cache for the next build.
     "facts" => FactsRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// An internal encoding that only the same `generator` reads.
         facts: Binary,
     }
@@ -279,7 +286,7 @@ tables! {
     /// The text of every file that is not skipped. Empty with `--no-source`.
     "sources" => SourceRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// UTF-8 with `\n` line ends and no byte order mark.
         text: String,
     }
@@ -293,7 +300,7 @@ tables! {
         /// Without Markdown's marks.
         title: String,
         /// The file that defines it.
-        path: String,
+        path: FilePath,
         /// From 1.
         line: u32,
         /// As written.
@@ -317,7 +324,7 @@ tables! {
         /// Such as `implements` or `verifies`.
         relationship: String,
         /// The first file that links them.
-        path: String,
+        path: FilePath,
         /// From 1.
         line: u32,
     }
@@ -325,9 +332,9 @@ tables! {
     /// The symbols whose comments, decorators or titles name artifacts.
     "spec_refs" => ItemRefRow {
         /// Its id.
-        symbol: String,
+        symbol: SymbolId,
         /// Its file.
-        path: String,
+        path: FilePath,
         /// Of its first mention.
         line: u32,
         /// Whether it is a test or supports one.
@@ -339,7 +346,7 @@ tables! {
     /// Dangling references, duplicate IDs and other faults in the specifications.
     "spec_problems" => ProblemRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// From 1.
         line: u32,
         /// What is wrong.
@@ -355,7 +362,7 @@ tables! {
     /// The Rust items under `#[cfg(test)]`.
     "spec_test_lines" => TestLinesRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// From 1.
         start_line: u32,
         /// Inclusive.
@@ -389,7 +396,7 @@ tables! {
     /// What each file says of specifications; the cache for the next build.
     "spec_facts" => RequirementFactsRow {
         /// The file.
-        path: String,
+        path: FilePath,
         /// An internal encoding that only the same `generator` reads.
         facts: Binary,
     }
@@ -399,7 +406,7 @@ tables! {
         /// The `memoryId` of its front matter, or else its file's name.
         id: String,
         /// Its file.
-        path: String,
+        path: FilePath,
         /// Its type.
         kind: MemoryType,
         /// On one line.
@@ -434,7 +441,7 @@ tables! {
     /// holds only while its hashes are those of the symbol.
     "summaries" => SummaryRow {
         /// The symbol.
-        id: String,
+        id: SymbolId,
         /// One sentence.
         summary: String,
         /// The name that the endpoint was asked for.
@@ -452,7 +459,7 @@ tables! {
     /// The cards' embeddings. Only the `vectors` layer has it, whose manifest names the model.
     "vectors" => VectorRow {
         /// The symbol.
-        id: String,
+        id: SymbolId,
         /// As in `symbols`.
         kind: Kind,
         /// XXH3 of the text that was embedded.

@@ -16,6 +16,7 @@ use super::manifest::{Manifest, ShardEntry};
 use super::tables::{Row, TABLES, is_always_written};
 use super::{Ref, Store, encode, layout};
 use crate::base::error::{Error, Result};
+use crate::base::ids::{ContentHash, IndexId};
 
 pub struct Writer<'a> {
     pub(super) store: &'a Store,
@@ -84,7 +85,7 @@ impl<'a> Writer<'a> {
         rows.sort_by(|a, b| a.key().cmp(b.key()));
         let bytes = encode::encode(&rows, self.zstd_level)
             .map_err(|cause| Error::new(format!("cannot encode table {}: {cause}", R::TABLE)))?;
-        let hash = blake3::hash(&bytes).to_hex().to_string();
+        let hash = ContentHash::of(&bytes);
         self.put_shard_bytes(R::TABLE, &hash, &bytes)?;
         let key = |row: Option<&R>| row.map_or("", Row::key).to_owned();
         Ok(ShardEntry {
@@ -103,7 +104,7 @@ impl<'a> Writer<'a> {
         self.store.is_intact(table, entry).then(|| self.rely_on(&self.store.shard_path(table, &entry.hash))).is_some()
     }
 
-    pub(super) fn put_shard_bytes(&self, table: &str, hash: &str, bytes: &[u8]) -> Result<()> {
+    pub(super) fn put_shard_bytes(&self, table: &str, hash: &ContentHash, bytes: &[u8]) -> Result<()> {
         let path = self.store.shard_path(table, hash);
         if self.holds(&path, bytes) {
             return Ok(());
@@ -123,14 +124,14 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns the index id and the manifest's size.
-    pub fn put_manifest(&self, manifest: &Manifest) -> (String, u64) {
+    pub fn put_manifest(&self, manifest: &Manifest) -> (IndexId, u64) {
         let mut bytes = serde_json::to_vec(manifest).expect("a manifest is plain data");
         bytes.push(b'\n');
         (self.put_manifest_bytes(&bytes), bytes.len() as u64)
     }
 
-    pub(super) fn put_manifest_bytes(&self, bytes: &[u8]) -> String {
-        let id = blake3::hash(bytes).to_hex().to_string();
+    pub(super) fn put_manifest_bytes(&self, bytes: &[u8]) -> IndexId {
+        let id = IndexId::of_manifest(bytes);
         let path = self.store.root.join(layout::manifest(&id));
         if !self.holds(&path, bytes) {
             self.manifests.lock().expect("no holder panics").push((path, bytes.to_vec()));

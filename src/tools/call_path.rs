@@ -8,7 +8,7 @@ use super::arguments::{self, within};
 use super::page::{self, List, Page, line};
 use super::{Gateway, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::text::count;
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
@@ -108,7 +108,7 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     let heading = line(format!("{} within {}: {}", start.id, count(walk.depth, "hop"), summary.join(", ")));
     let range = asked.page.range(index, 100)?;
     let entries = all.iter().skip(range.start).map(|(noun, arrow, hop)| {
-        let via = if hop.hop > 1 { format!(" via {}", split_id(&hop.via).1) } else { String::new() };
+        let via = if hop.hop > 1 { format!(" via {}", hop.via.key()) } else { String::new() };
         let mut json = json!(hop);
         json["role"] = (*noun).into();
         Ok((line(format!("{arrow}{} {}{via}{}", hop.hop, hop.symbol_id, remark(hop))), json))
@@ -116,11 +116,12 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     page::reply(index, List { result, ..List::new(heading.trim_end().into(), "results", all.len()) }, range, entries)
 }
 
-fn between(walk: Walk, start: &str, goal: &str) -> Result<Reply> {
+fn between(walk: Walk, start: &SymbolId, goal: &SymbolId) -> Result<Reply> {
     // Few symbols lead to one, compared with how many one leads to.
     let reached = Walk { direction: Direction::Inbound, include_tests: true, ..walk }.from(goal, Some(start))?;
     let steps: Vec<&Hop> = reached.path_to(start).into_iter().rev().collect();
-    let path: Vec<&str> = steps.first().map(|_| start).into_iter().chain(steps.iter().map(|hop| &*hop.via)).collect();
+    let path: Vec<&str> =
+        steps.first().map(|_| start.as_str()).into_iter().chain(steps.iter().map(|hop| &*hop.via)).collect();
     let text = match (steps.is_empty(), reached.is_cut) {
         (true, true) => line(format!("no chain was found among the {} symbols nearest to {goal}", reached.hops.len())),
         (true, false) => {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, split_id};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
 use crate::base::text;
 use crate::query::walk::callers::{called_through, callers, unresolved_calls};
 use crate::store::index::Index;
@@ -52,7 +52,8 @@ fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Repl
     }
     let (mut file, mut shown) = ("", 0);
     for caller in &found {
-        let (path, name) = split_id(&caller.symbol_id);
+        let path = caller.symbol_id.path();
+        let name = caller.symbol_id.key();
         let mut lines: Vec<String> = caller.lines.iter().take(SHOWN_LINES).map(u32::to_string).collect();
         lines.extend((caller.lines.len() > SHOWN_LINES).then(|| format!("+{}", caller.lines.len() - SHOWN_LINES)));
         let lead = if path == file { ", ".into() } else { format!("\n{}:", text::printable(path)) };

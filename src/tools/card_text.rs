@@ -1,6 +1,7 @@
 //! A card as a model reads it.
 
-use crate::base::kinds::{Kind, Visibility, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{Kind, Visibility};
 use crate::base::{paths, text};
 use crate::query::cards::card::{Card, Deps};
 use crate::query::code::hot_path::words_of;
@@ -40,44 +41,46 @@ pub fn render(card: &Card) -> String {
         lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join("; "))));
     }
 
-    let sure_or_not = |id: &String| match card.confidence.get(id) {
+    let sure_or_not = |id: &SymbolId| match card.confidence.get(id) {
         Some(confidence) if *confidence < SURE => format!("{id} ({confidence})"),
-        _ => id.clone(),
+        _ => id.to_string(),
     };
-    let with_line = |id: &String| match card.call_lines.get(id).and_then(|lines| lines.first()) {
+    let with_line = |id: &SymbolId| match card.call_lines.get(id).and_then(|lines| lines.first()) {
         Some(line) => format!("{id} L{line}"),
-        None => id.clone(),
+        None => id.to_string(),
     };
-    let is_in_signature = |id: &&String| {
-        let (path, name) = split_id(id);
+    let is_in_signature = |id: &&SymbolId| {
+        let path = id.path();
+        let name = id.key();
         path == card.file && words_of(&card.signature.text).any(|word| word == name)
     };
     let near = |entries: Vec<String>| -> Vec<String> {
         let entries = shortened(&entries, &format!("{}:", card.file)).into_iter();
         entries.map(|entry| without_shared_folders(entry, &card.file)).collect()
     };
+    let texts = |ids: &[SymbolId]| -> Vec<String> { ids.iter().map(SymbolId::to_string).collect() };
     let members = match card.kind {
-        Kind::Module => near(card.members.items.clone()),
-        _ => shortened(&card.members.items, &format!("{}.", card.symbol_id)),
+        Kind::Module => near(texts(&card.members.items)),
+        _ => shortened(&texts(&card.members.items), &format!("{}.", card.symbol_id)),
     };
     let Deps { calls, uses, imports, inherits } = &card.deps;
     let only_users = card.users.items.iter().filter(|id| !card.callers.items.contains(id));
     let (above, below) =
         if card.kind == Kind::Method { ("overrides", "overridden by") } else { ("inherits", "subtypes") };
     let lists = [
-        (above, inherits, near(inherits.items.clone())),
-        ("fields", &card.fields, card.fields.items.clone()),
-        ("members", &card.members, members),
-        ("imports", imports, near(imports.items.clone())),
-        ("calls", calls, near(calls.items.iter().map(sure_or_not).collect())),
-        ("uses", uses, near(uses.items.iter().filter(|id| !is_in_signature(id)).map(sure_or_not).collect())),
-        ("callers", &card.callers, near(card.callers.items.iter().map(with_line).collect())),
-        ("used by", &card.users, near(only_users.cloned().collect())),
-        (below, &card.implementations, near(card.implementations.items.clone())),
+        (above, inherits.left_out(), near(texts(&inherits.items))),
+        ("fields", card.fields.left_out(), card.fields.items.clone()),
+        ("members", card.members.left_out(), members),
+        ("imports", imports.left_out(), near(texts(&imports.items))),
+        ("calls", calls.left_out(), near(calls.items.iter().map(sure_or_not).collect())),
+        ("uses", uses.left_out(), near(uses.items.iter().filter(|id| !is_in_signature(id)).map(sure_or_not).collect())),
+        ("callers", card.callers.left_out(), near(card.callers.items.iter().map(with_line).collect())),
+        ("used by", card.users.left_out(), near(only_users.map(SymbolId::to_string).collect())),
+        (below, card.implementations.left_out(), near(texts(&card.implementations.items))),
     ];
-    let specified = card.artifacts.iter().map(|list| ("specs", list, list.items.clone()));
-    for (label, list, mut shown) in lists.into_iter().chain(specified) {
-        shown.extend((list.total > list.items.len()).then(|| format!("+{}", list.total - list.items.len())));
+    let specified = card.artifacts.iter().map(|list| ("specs", list.left_out(), list.items.clone()));
+    for (label, left_out, mut shown) in lists.into_iter().chain(specified) {
+        shown.extend((left_out > 0).then(|| format!("+{left_out}")));
         lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join(", "))));
     }
     let tests = &card.metrics.test_refs;
@@ -102,7 +105,7 @@ pub fn render(card: &Card) -> String {
     if let Some(place) = &card.place {
         lines.extend(place.cluster.iter().map(|name| format!("cluster: {name}")));
         for process in &place.processes {
-            let chain: String = process.chain.iter().map(|id| format!(" > {}", split_id(id).1)).collect();
+            let chain: String = process.chain.iter().map(|id| format!(" > {}", id.key())).collect();
             lines.push(format!("process: {} {}{chain}", process.entry.trigger, process.entry.symbol_id));
         }
         let more = place.processes_total - place.processes.len();
@@ -113,7 +116,7 @@ pub fn render(card: &Card) -> String {
 
 /// A long run of folders that the card's own path starts with, as Java's packages are, is left out.
 fn without_shared_folders(entry: String, file: &str) -> String {
-    let depth = paths::shared_depth(paths::parent(file), paths::parent(split_id(&entry).0));
+    let depth = paths::shared_depth(paths::parent(file), paths::parent(SymbolId::parse(&entry).path()));
     if depth < DEEP_FOLDERS { entry } else { entry.splitn(depth + 1, '/').last().unwrap_or_default().to_owned() }
 }
 

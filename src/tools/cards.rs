@@ -94,7 +94,8 @@ impl Arguments {
             options.max_items = options.max_items * 3 / 4;
         };
         session.climb(index, &symbol.id, Rung::Card)?;
-        let known = self.known_etags.as_ref().and_then(|etags| etags.get(&card.symbol_id).or(etags.get(wanted.text)));
+        let known =
+            self.known_etags.as_ref().and_then(|etags| etags.get(card.symbol_id.as_str()).or(etags.get(wanted.text)));
         if known.or(self.if_none_match.as_ref()) == Some(&card.etag) {
             let text = format!("{} not modified\n", crate::base::text::printable(&card.symbol_id));
             return Ok((text, json!({"symbolId": card.symbol_id, "notModified": true, "etag": card.etag})));

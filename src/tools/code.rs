@@ -125,7 +125,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn advise(&self, tool: &Tool, mut arguments: Value, rationale: &str) -> Advice {
-        arguments["symbolId"] = self.symbol.id.clone().into();
+        arguments["symbolId"] = self.symbol.id.as_str().into();
         let (name, arguments) = self.session.listing.spell(tool, arguments.as_object().cloned().unwrap_or_default());
         let json = json!({"tool": name, "args": arguments, "rationale": rationale});
         Advice { text: format!("nextBestAction: {name} {} ({rationale})", json["args"]), json }
@@ -152,8 +152,8 @@ impl<'a> Subject<'a> {
     }
 
     pub fn result(&self, excerpt: &Excerpt, mut result: Value) -> Value {
-        result["symbolId"] = self.symbol.id.clone().into();
-        result["file"] = self.symbol.path.clone().into();
+        result["symbolId"] = self.symbol.id.as_str().into();
+        result["file"] = self.symbol.path.as_str().into();
         result["range"] = json!({"startLine": self.span.start(), "endLine": self.span.end()});
         result["estimatedTokens"] = text::tokens(&excerpt.text).into();
         result["truncated"] = excerpt.next.is_some().into();

@@ -8,6 +8,7 @@ use super::arguments::{self, within};
 use super::page::{self, List, Page};
 use super::{Gateway, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
+use crate::base::ids::SymbolId;
 use crate::base::kinds::{LinkState, MemoryType};
 use crate::base::{text, words};
 use crate::features::memories::edit::{Draft, Shelf};
@@ -131,7 +132,7 @@ fn links(memory: &Memory) -> String {
     if shown.is_empty() { String::new() } else { page::line(format!("  about {}", shown.join(", "))) }
 }
 
-fn ids_of(index: &Index, names: &[String]) -> Result<Vec<String>> {
+fn ids_of(index: &Index, names: &[String]) -> Result<Vec<SymbolId>> {
     within("the number of symbolIds", names.len(), 0..=500)?;
     names.iter().map(|name| Ok(arguments::symbol(index, name)?.id)).collect()
 }
@@ -196,7 +197,7 @@ fn surface(session: &Session, index: &Index, arguments: Map<String, Value>) -> R
     found.retain(|memory| task_type.is_none_or(|kind| kind == memory.row.kind));
     found.sort_by(find::by_confidence);
     if !ids.is_empty() {
-        found = find::relevant(found, &ids.iter().map(String::as_str).collect::<Vec<_>>(), "");
+        found = find::relevant(found, &ids.iter().map(SymbolId::as_str).collect::<Vec<_>>(), "");
     }
     list(index, &found, &page)
 }

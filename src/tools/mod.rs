@@ -124,7 +124,7 @@ impl Reply {
     pub fn into_json(self) -> Value {
         let mut json = self.result;
         redact_strings(&mut json);
-        json["index"] = self.at.index.into();
+        json["index"] = self.at.index.as_str().into();
         json["commit"] = self.at.commit.into();
         json["dirty"] = self.at.dirty.into();
         json

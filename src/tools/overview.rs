@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::{self, within};
 use super::{Gateway, Reply, Session, Tool, fits};
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::text::{self, count, printable};
 use crate::query::cards::overview::{Counted, neighbouring_files, overview};
 use crate::query::code::announced::announced;
@@ -79,17 +79,17 @@ fn repository(_: &Session, index: &Index, arguments: Map<String, Value>) -> Resu
         count(totals.symbols, "symbol"),
         text::tally(&totals.languages)
     );
-    text += &list("entry points", found.entry_points.iter().map(String::as_str));
+    text += &list("entry points", found.entry_points.iter().map(SymbolId::as_str));
     text += &list("most changed", names(&found.most_changed));
     let mut shown = Vec::new();
     for directory in found.directories.iter().skip(start).take(limit) {
         let path = printable(if directory.path.is_empty() { "./" } else { &directory.path });
-        let top = || names(&directory.top_by_fan_in);
-        let is_unique = |id: &str| top().filter(|other| split_id(other).1 == split_id(id).1).count() == 1;
-        let short = |id| if is_unique(id) { split_id(id).1 } else { &id[directory.path.len()..] };
+        let top = || directory.top_by_fan_in.iter().map(|used| &used.name);
+        let is_unique = |id: &SymbolId| top().filter(|other| other.key() == id.key()).count() == 1;
+        let shortened = top().map(|id| if is_unique(id) { id.key() } else { &id[directory.path.len()..] });
         let line =
             format!("{path} {}, {}\n", count(directory.file_count, "file"), count(directory.symbol_count, "symbol"))
-                + &list("  most used", top().map(short));
+                + &list("  most used", shortened);
         if !shown.is_empty() && !fits(&text, &line) {
             break;
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Listing;
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::text;
 use crate::query::code::policy::{Policy, Rung};
 use crate::store::index::Index;
@@ -57,11 +57,11 @@ impl Session {
         self.reached.lock().expect("no holder panics").get(symbol).copied().unwrap_or(Rung::Search)
     }
 
-    pub(super) fn climb(&self, index: &Index, symbol: &str, rung: Rung) -> Result<()> {
+    pub(super) fn climb(&self, index: &Index, symbol: &SymbolId, rung: Rung) -> Result<()> {
         if rung > self.reached(symbol) {
-            self.reached.lock().expect("no holder panics").insert(symbol.to_owned(), rung);
+            self.reached.lock().expect("no holder panics").insert(symbol.to_string(), rung);
         }
-        let path = split_id(symbol).0;
+        let path = symbol.path();
         if !self.usage().file_bytes.contains_key(path) {
             let size = index.row::<FileRow>(path)?.map_or(0, |file| file.size);
             self.usage().file_bytes.insert(path.to_owned(), size);

@@ -167,7 +167,7 @@ impl<'a> Page<'a> {
         for member in members {
             let symbol = self.index.symbol(&Wanted::named(&member.symbol_id))?;
             let card = served_card(self.index, symbol, cards::USUAL)?;
-            let is_known = known.get(&card.symbol_id) == Some(&card.etag);
+            let is_known = known.get(card.symbol_id.as_str()) == Some(&card.etag);
             let part = if is_known {
                 format!("{} not modified\n", text::printable(&card.symbol_id))
             } else {

@@ -76,7 +76,7 @@ fn snippet(session: &Session, index: &Index, arguments: Map<String, Value>) -> R
         identifiers_to_find: hot_path::words_of(&symbol.name).take(1).map(str::to_owned).collect(),
         max_tokens: None,
         start_line: start_line.or(Some(symbol.start_line)),
-        symbol_id: symbol.id,
+        symbol_id: symbol.id.into(),
         proof,
     };
     window(session, index, asked)

@@ -5,6 +5,7 @@ use super::{
     aspects, details, findings, has_reach, headline, memory_changes, name, other_files, outermost, path_to_change,
     radius_notes, requirement_changes, service_changes, tests_headline,
 };
+use crate::base::ids::SymbolId;
 use crate::base::text::{clip, code_span as code};
 use crate::delta::Pack;
 use crate::delta::changes::{Change, ChangeKind};
@@ -45,11 +46,11 @@ fn change(change: &Change) -> String {
 
 /// Arrows lead from a change to what it can break.
 fn graph(pack: &Pack) -> String {
-    let (mut nodes, mut arrows) = (Vec::<&str>::new(), Vec::new());
+    let (mut nodes, mut arrows) = (Vec::<&SymbolId>::new(), Vec::new());
     for dependent in pack.blast_radius.iter().take(GRAPH_DEPENDENTS) {
         let mut before = None;
         for id in dependent.via.iter().rev().chain([&dependent.symbol]) {
-            let node = nodes.iter().position(|node| node == id).unwrap_or_else(|| {
+            let node = nodes.iter().position(|node| *node == id).unwrap_or_else(|| {
                 nodes.push(id);
                 nodes.len() - 1
             });
@@ -64,9 +65,9 @@ fn graph(pack: &Pack) -> String {
     // Mermaid reads `#35;` as the character with that number.
     let escape =
         |c: char| if c.is_alphanumeric() || "._ /".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) };
-    let node = |(number, id): (usize, &&str)| {
+    let node = |(number, id): (usize, &&SymbolId)| {
         let label: String = clip(name(id).to_owned(), 40).chars().map(escape).collect();
-        let class = if pack.changes.iter().any(|change| change.symbol == *id) { ":::changed" } else { "" };
+        let class = if pack.changes.iter().any(|change| change.symbol == **id) { ":::changed" } else { "" };
         format!("  n{number}[\"{label}\"]{class}\n")
     };
     let nodes: String = nodes.iter().enumerate().map(node).collect();

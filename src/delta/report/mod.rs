@@ -10,7 +10,8 @@ use super::blast::{Dependent, Limit};
 use super::changes::{Aspect, Change, ChangeKind};
 use super::files::{FileChange, Role};
 use super::services::ServiceChange;
-use crate::base::kinds::{FileStatus, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::FileStatus;
 use crate::base::paths;
 use crate::base::text::count;
 use crate::features::requirements::ask::Item;
@@ -22,7 +23,7 @@ struct Finding<'p> {
     file: &'p str,
     /// `None` for a symbol that is not at head.
     line: Option<u32>,
-    symbol: &'p str,
+    symbol: &'p SymbolId,
     message: String,
 }
 
@@ -58,7 +59,7 @@ fn outermost(pack: &Pack) -> Vec<&Change> {
         wholes.retain(|whole| whole.file == change.file);
         let holds_it = |whole: &&Change| {
             whole.change == change.change
-                && change.symbol.strip_prefix(&whole.symbol).is_some_and(|rest| rest.starts_with('.'))
+                && change.symbol.strip_prefix(whole.symbol.as_str()).is_some_and(|rest| rest.starts_with('.'))
         };
         if !wholes.iter().any(holds_it) {
             shown.push(change);
@@ -70,11 +71,8 @@ fn outermost(pack: &Pack) -> Vec<&Change> {
 }
 
 /// An id without its path, unless that is all of it.
-fn name(id: &str) -> &str {
-    match split_id(id) {
-        (path, "") => path,
-        (_, key) => key,
-    }
+fn name(id: &SymbolId) -> &str {
+    if id.key().is_empty() { id.path() } else { id.key() }
 }
 
 fn headline(pack: &Pack) -> String {
@@ -190,11 +188,15 @@ fn memory_changes(pack: &Pack) -> Vec<(String, &str, String)> {
             (false, None) => memory.kind.to_string(),
         };
         let targets = memory.targets.iter().take(3).map(|each| match &each.from {
-            Some(from) => format!("{} {} to {}", name(from), each.change, each.target),
-            None => format!("{} {}", name(&each.target), each.change),
+            Some(from) => format!("{} {} to {}", name(&SymbolId::parse(from)), each.change, each.target),
+            None => format!("{} {}", name(&SymbolId::parse(&each.target)), each.change),
         });
         let more = (memory.targets.len() > 3).then(|| format!("+{}", memory.targets.len() - 3));
-        (what, memory.title.as_str(), targets.chain(more).chain([memory.file.clone()]).collect::<Vec<_>>().join(", "))
+        (
+            what,
+            memory.title.as_str(),
+            targets.chain(more).chain([memory.file.to_string()]).collect::<Vec<_>>().join(", "),
+        )
     });
     described.collect()
 }

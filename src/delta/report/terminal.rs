@@ -6,6 +6,7 @@ use super::{
     aspects, details, findings, has_reach, headline, memory_changes, name, other_files, outermost, path_to_change,
     radius_notes, requirement_changes, service_changes, tests_headline,
 };
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::text::{count, printable};
 use crate::delta::changes::{Change, ChangeKind};
 use crate::delta::services::ServiceChange;
@@ -87,10 +88,10 @@ pub fn render(pack: &Pack, only_risk: bool) -> String {
     }
     if has_reach(pack) {
         page.heading(BOLD, format!("Tests: {}", tests_headline(pack)));
-        page.some(pack.selection.test_files.clone());
+        page.some(pack.selection.test_files.iter().map(FilePath::to_string).collect());
         if !pack.selection.untested.is_empty() {
             page.heading(BOLD, "No test reaches");
-            page.some(pack.selection.untested.clone());
+            page.some(pack.selection.untested.iter().map(SymbolId::to_string).collect());
         }
     }
     page.0

@@ -9,6 +9,7 @@ use tokenizers::{Tokenizer, TruncationParams};
 use super::bert::{Bert, Config};
 use super::weights::{DEFAULT_MODEL, Weights};
 use crate::base::error::{Error, Result};
+use crate::base::ids::ContentHash;
 use crate::base::progress::Progress;
 use crate::base::text::{self, printable};
 use crate::store::Binary;
@@ -20,7 +21,7 @@ const TEXTS_AT_ONCE: usize = 6;
 
 pub struct Model {
     pub name: String,
-    pub hash: String,
+    pub hash: ContentHash,
     tokenizer: Tokenizer,
     bert: Bert,
     /// Otherwise a text's vector is the mean of its tokens'.

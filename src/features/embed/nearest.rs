@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::model::{Model, Role};
 use super::vectors::cards_digest;
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Kind;
 use crate::base::paths::is_secondary;
 use crate::base::text;
 use crate::query::search::Ranking;
@@ -60,7 +61,7 @@ pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Ranking> {
 
     let of_shard = |mut rows: Vec<VectorRow>| {
         rows.retain(|row| filter.takes(row.kind));
-        filter.retain(index, &mut rows, |row| split_id(&row.id).0)?;
+        filter.retain(index, &mut rows, |row| row.id.path())?;
         Ok(rows.into_iter().map(|row| (row.id, cosine(&query.0, &row.vector.0))).collect::<Vec<_>>())
     };
     let mut all = index.map_shards(Keys::All, of_shard)?.into_iter().collect::<Result<Vec<_>>>()?.concat();
@@ -68,11 +69,12 @@ pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Ranking> {
     let usual = all.iter().map(|(_, cosine)| cosine).sum::<f64>() / all.len().max(1) as f64;
     let span = (all.iter().map(|(_, cosine)| *cosine).fold(usual, f64::max) - usual).max(f64::EPSILON);
     for (id, score) in &mut all {
-        *score = ((*score - usual) / span).max(0.0) * if is_secondary(split_id(id).0) { SECONDARY_WEIGHT } else { 1.0 };
+        *score = ((*score - usual) / span).max(0.0) * if is_secondary(id.path()) { SECONDARY_WEIGHT } else { 1.0 };
     }
     all.retain(|(id, score)| *score > LEAST_SHARE || shares.contains_key(id.as_str()));
     all.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    let is_candidate = |(rank, (id, _)): &(usize, &(String, f64))| *rank < NEAREST || shares.contains_key(id.as_str());
+    let is_candidate =
+        |(rank, (id, _)): &(usize, &(SymbolId, f64))| *rank < NEAREST || shares.contains_key(id.as_str());
     let nearness: FxHashMap<&str, f64> =
         all.iter().enumerate().filter(is_candidate).map(|(_, (id, near))| (id.as_str(), *near)).collect();
 

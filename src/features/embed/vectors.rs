@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::model::{Model, Role};
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
 use crate::base::paths::{self, is_secondary};
 use crate::base::progress::Progress;
@@ -27,7 +28,7 @@ const MAX_CODE_CHARS: usize = 350;
 const MAX_PARTS: usize = 40;
 
 pub struct Text {
-    pub id: String,
+    pub id: SymbolId,
     kind: Kind,
     pub text: String,
 }

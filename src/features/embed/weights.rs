@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::ContentHash;
 use crate::base::progress::Progress;
 use crate::base::text::{clip, printable};
 use crate::store::durable;
-use crate::store::manifest::{ModelPin, is_hash};
+use crate::store::manifest::ModelPin;
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// The last is optional.
@@ -18,7 +19,7 @@ pub(super) const FILES: [&str; 4] = ["config.json", "tokenizer.json", "model.saf
 /// A model's files, mapped.
 pub struct Weights {
     pub name: String,
-    pub hash: String,
+    pub hash: ContentHash,
     /// In the order of [`FILES`]; empty for one that is absent.
     pub(super) files: [Bytes; 4],
 }
@@ -46,7 +47,7 @@ impl Weights {
     fn new(name: &str, files: [Bytes; 4]) -> Self {
         let mut hasher = blake3::Hasher::new();
         files.iter().for_each(|bytes| _ = hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes));
-        Self { name: name.into(), hash: hasher.finalize().to_hex().to_string(), files }
+        Self { name: name.into(), hash: hasher.finalize().into(), files }
     }
 
     fn read(name: &str, folder: &Path) -> Result<Self> {
@@ -78,7 +79,7 @@ impl Weights {
             return Err(Error::new(format!("the model `{}` is no folder and no name on the hub", printable(given)))
                 .hint(format!("give a folder, or OWNER/NAME, such as {DEFAULT_MODEL}")));
         }
-        let hash = fs::read_to_string(Self::name_file(given)?).ok().filter(|hash| is_hash(hash));
+        let hash = fs::read_to_string(Self::name_file(given)?).ok().and_then(|hash| hash.parse::<ContentHash>().ok());
         hash.and_then(|hash| Self::kept(given, &hash)).map_or_else(|| Self::fetch(given, progress), Ok)
     }
 
@@ -116,7 +117,7 @@ impl Weights {
 
     /// Puts it where a server finds it by its hash.
     pub fn keep(&self) -> Result<()> {
-        let folder = home()?.join(&self.hash);
+        let folder = home()?.join(self.hash.as_str());
         if Self::kept(&self.name, &self.hash).is_none() {
             for (name, bytes) in FILES.iter().zip(&self.files) {
                 durable::write_anywhere(&folder.join(name), bytes).map_err(|cause| unkept(&folder, cause))?;

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Kind;
 use crate::semantics::extract::lexemes;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
@@ -73,7 +74,7 @@ pub struct Surveyor<'a> {
     texts: Texts<'a>,
     lines: RefCell<FxHashMap<String, Rc<Vec<String>>>>,
     /// The ids of the symbols with some hashes.
-    copies: FxHashMap<(u32, u32), Vec<String>>,
+    copies: FxHashMap<(u32, u32), Vec<SymbolId>>,
 }
 
 impl<'a> Surveyor<'a> {
@@ -132,15 +133,14 @@ impl<'a> Surveyor<'a> {
         Ok(known[path].clone())
     }
 
-    pub fn with_rival(&self, id: &str, anchor: Anchor) -> Result<Anchor> {
-        let others = self.candidates(id, &anchor)?.into_iter().filter(|(other, _)| other.id != id);
+    pub fn with_rival(&self, id: &SymbolId, anchor: Anchor) -> Result<Anchor> {
+        let others = self.candidates(id, &anchor)?.into_iter().filter(|(other, _)| other.id != *id);
         Ok(Anchor { rival: others.map(|(_, other)| anchor.likeness(&other)).max().unwrap_or(0), ..anchor })
     }
 
     /// What became of the symbol `id`, which the index lacks. No link is better than a wrong one.
-    pub fn follow(&self, id: &str, anchor: &Anchor) -> Result<Option<(SymbolRow, Anchor)>> {
-        let rank =
-            |(symbol, now): &(SymbolRow, Anchor)| (anchor.likeness(now), split_id(&symbol.id).1 == split_id(id).1);
+    pub fn follow(&self, id: &SymbolId, anchor: &Anchor) -> Result<Option<(SymbolRow, Anchor)>> {
+        let rank = |(symbol, now): &(SymbolRow, Anchor)| (anchor.likeness(now), symbol.id.key() == id.key());
         let mut found = self.candidates(id, anchor)?;
         found.retain(|(_, now)| anchor.likeness(now) >= LEAST_LIKENESS.max(anchor.rival + 1));
         found.sort_by_cached_key(rank);
@@ -148,14 +148,15 @@ impl<'a> Surveyor<'a> {
     }
 
     /// The symbols of its file, its namesakes, and its copies.
-    fn candidates(&self, id: &str, anchor: &Anchor) -> Result<Vec<(SymbolRow, Anchor)>> {
-        let (path, key) = split_id(id);
-        let name = key.split(['(', '<', '~', '[']).next().and_then(|name| name.rsplit('.').next()).unwrap_or(key);
-        let namesakes: Vec<String> =
+    fn candidates(&self, id: &SymbolId, anchor: &Anchor) -> Result<Vec<(SymbolRow, Anchor)>> {
+        let path = id.path();
+
+        let name = id.name();
+        let namesakes: Vec<SymbolId> =
             self.index.rows::<NameRow>(Keys::Exact(&name.to_lowercase()))?.into_iter().map(|row| row.id).collect();
         let groups = [Some(&namesakes), self.copies.get(&anchor.hashes)].into_iter().flatten();
         let mut ids: Vec<&str> =
-            groups.filter(|ids| ids.len() <= MAX_ELSEWHERE).flatten().map(String::as_str).collect();
+            groups.filter(|ids| ids.len() <= MAX_ELSEWHERE).flatten().map(SymbolId::as_str).collect();
         ids.sort_unstable();
         let mut symbols = self.index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
         symbols.extend(self.index.rows::<SymbolRow>(Keys::Prefix(&format!("{path}:")))?);

@@ -220,9 +220,9 @@ impl<'a> Shelf<'a> {
         }
         surveyor.look_for(described.values().map(|anchor| anchor.hashes).collect())?;
         for (id, anchor) in &described {
-            anchors.insert(id.clone(), surveyor.with_rival(id, *anchor)?.to_string());
+            anchors.insert(id.to_string(), surveyor.with_rival(id, *anchor)?.to_string());
         }
-        Ok(described.into_keys().collect())
+        Ok(described.into_keys().map(String::from).collect())
     }
 
     /// Gives their paths.
@@ -239,7 +239,7 @@ impl<'a> Shelf<'a> {
                 return Err(Error::new(format!("the index has no file or folder `{path}`"))
                     .hint("give its path from the repository's root; a new file needs `sdl build` first"));
             }
-            anchors.extend(index.row::<FileRow>(&path)?.map(|file| (file.path, file.blob)));
+            anchors.extend(index.row::<FileRow>(&path)?.map(|file| (file.path.into(), file.blob)));
             Ok(path)
         };
         given.iter().map(anchor).collect()

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Memory;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::words;
 
 /// Against a link to the symbol itself.
@@ -25,7 +25,8 @@ pub fn by_confidence(a: &Memory, b: &Memory) -> Ordering {
 /// Which of `stems` it has, as a share of them.
 pub fn share_of_words(memory: &Memory, stems: &[String]) -> f64 {
     let row = &memory.row;
-    let names = memory.links.iter().map(|link| split_id(&link.target).1);
+    let targets: Vec<SymbolId> = memory.links.iter().map(|link| SymbolId::parse(&link.target)).collect();
+    let names = targets.iter().map(SymbolId::key);
     let texts = [&*row.title, &row.content].into_iter().chain(row.tags.iter().map(String::as_str)).chain(names);
     let own: rustc_hash::FxHashSet<String> = texts.flat_map(words::stems).collect();
     stems.iter().filter(|stem| own.contains(*stem)).count() as f64 / stems.len().max(1) as f64

@@ -6,6 +6,7 @@ use super::Memory;
 use super::anchor::{Anchor, Surveyor, Texts};
 use super::note::Note;
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::LinkState;
 use crate::base::{paths, text};
 use crate::query::lookup::Wanted;
@@ -67,17 +68,17 @@ pub(super) fn notes(files: &[(String, String)]) -> BTreeMap<String, (&str, Note)
 fn symbol(index: &Index, surveyor: &Surveyor, id: &str, was: Option<&str>) -> Result<(String, LinkState)> {
     let Some(anchor) = was.and_then(Anchor::parse) else {
         return Ok(match &index.candidates(&Wanted::named(id))?[..] {
-            [only] => (only.id.clone(), LinkState::Unchecked),
+            [only] => (only.id.to_string(), LinkState::Unchecked),
             _ => (id.into(), LinkState::Gone),
         });
     };
     let found = match index.row::<SymbolRow>(id)? {
         Some(symbol) => Some(surveyor.describe(&symbol).map(|now| (symbol, now))?),
-        None => surveyor.follow(id, &anchor)?,
+        None => surveyor.follow(&SymbolId::parse(id), &anchor)?,
     };
     Ok(match found {
-        Some((symbol, now)) if anchor.is_same_code(&now) => (symbol.id, LinkState::Fresh),
-        Some((symbol, _)) => (symbol.id, LinkState::Changed),
+        Some((symbol, now)) if anchor.is_same_code(&now) => (symbol.id.into(), LinkState::Fresh),
+        Some((symbol, _)) => (symbol.id.into(), LinkState::Changed),
         None => (id.into(), LinkState::Gone),
     })
 }
@@ -94,7 +95,7 @@ pub(super) fn file(index: &Index, written: &str, blob: Option<&str>) -> Result<(
     let Some(blob) = blob.filter(|blob| !blob.is_empty()) else { return Ok((written.into(), LinkState::Gone)) };
     let same = |files: Vec<FileRow>| files.into_iter().filter(|file| file.blob == blob).collect::<Vec<_>>();
     Ok(match &index.map_shards(Keys::All, same)?.concat()[..] {
-        [only] => (only.path.clone(), LinkState::Fresh),
+        [only] => (only.path.to_string(), LinkState::Fresh),
         _ => (written.into(), LinkState::Gone),
     })
 }

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::base::kinds::split_id;
 use crate::features::summarize::summaries::Basis;
 use crate::store::Store;
 use crate::store::durable::unwritable;
@@ -34,7 +33,7 @@ pub struct Entry {
 
 impl From<SummaryRow> for Entry {
     fn from(row: SummaryRow) -> Self {
-        let (name, basis) = (split_id(&row.id).1.into(), Basis::of(&row));
+        let (name, basis) = (row.id.key().into(), Basis::of(&row));
         Self {
             name,
             basis,

@@ -7,7 +7,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::journal::Entry;
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
 use crate::query::cards::card::members;
 use crate::store::index::Index;
 use crate::store::index::layers;
@@ -59,7 +58,7 @@ pub fn layer(index: &Index, entries: &[Entry], writer: &Writer) -> Result<Option
         .filter(|entry| entry.failed_within.is_none())
         .for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
     let row = |hashes: CardHashRow| {
-        let named = &by_name[split_id(&hashes.id).1];
+        let named = &by_name[hashes.id.key()];
         let is_same_code =
             |entry: &&&Entry| (entry.basis.interface, entry.basis.body) == (hashes.interface, hashes.body);
         let members = match named.iter().filter(is_same_code).any(|entry| entry.basis.members != 0) {
@@ -72,7 +71,9 @@ pub fn layer(index: &Index, entries: &[Entry], writer: &Writer) -> Result<Option
             SummaryRow { id: hashes.id, summary, model, prompt_version, interface, body, members }
         }))
     };
-    let named = index.rows::<CardHashRow>(Keys::Where(&|id| by_name.contains_key(split_id(id).1)))?;
+    let named = index.rows::<CardHashRow>(Keys::Where(&|id| {
+        id.match_indices(':').any(|(colon, _)| by_name.contains_key(&id[colon + 1..]))
+    }))?;
     let rows: Vec<SummaryRow> = named.into_par_iter().map(row).filter_map(Result::transpose).collect::<Result<_>>()?;
     let table = (!rows.is_empty()).then(|| layers::heavy_table(writer, rows, ROW_WEIGHT)).transpose()?;
     Ok(table.map(|table| layers::layer(&index.at.index, index.manifest.totals.clone(), writer, [table].into())))

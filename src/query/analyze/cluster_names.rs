@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::ids::FilePath;
 use crate::base::paths;
 use crate::base::text::ends_with_part;
 
@@ -15,7 +16,7 @@ const MAX_JOINED_BYTES: usize = 40;
 const PLAIN_STEMS: [&str; 5] = ["__init__", "index", "mod", "lib", "main"];
 
 pub struct Namer<'a> {
-    files: &'a [String],
+    files: &'a [FilePath],
     centrality: &'a [u64],
     /// How many of the product's files are at or below each folder.
     product_sizes: BTreeMap<&'a str, usize>,
@@ -34,7 +35,7 @@ fn is_at_or_below(path: &str, place: &str) -> bool {
 }
 
 impl<'a> Namer<'a> {
-    pub fn new(files: &'a [String], centrality: &'a [u64], product: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new(files: &'a [FilePath], centrality: &'a [u64], product: impl Iterator<Item = &'a str>) -> Self {
         let product_sizes = folder_sizes(product);
         let all = product_sizes.get("").copied().unwrap_or(0);
         let home = product_sizes.iter().rfind(|(_, size)| **size * 100 >= all * HOME_PERCENT);
@@ -94,7 +95,7 @@ impl<'a> Namer<'a> {
 
     /// Tests beside the product do not make a folder less the product's.
     fn size(&self, folder: &str) -> usize {
-        let before = |end: char| self.files.partition_point(|path| *path < format!("{folder}{end}"));
+        let before = |end: char| self.files.partition_point(|path| path.as_str() < format!("{folder}{end}").as_str());
         self.product_sizes.get(folder).copied().unwrap_or_else(|| before('0') - before('/'))
     }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::louvain::{Tie, communities};
 use super::{FileGraph, cluster_names};
+use crate::base::ids::FilePath;
 use crate::base::paths;
 
 /// The weight of one edge to a file that has no other user.
@@ -71,7 +72,7 @@ pub fn clusters(graph: &FileGraph) -> Vec<Cluster> {
     members.sort_by_key(|(_, files)| (is_secondary(files), Reverse(files.len()), files[0]));
     members.iter_mut().for_each(|(_, files)| files.sort_by_key(|&file| Reverse(centrality[file as usize])));
 
-    let product = graph.files.iter().map(String::as_str).filter(|path| origin(path) == Origin::Product);
+    let product = graph.files.iter().map(FilePath::as_str).filter(|path| origin(path) == Origin::Product);
     let mut namer = cluster_names::Namer::new(&graph.files, &centrality, product);
     let mut names = BTreeMap::<Group, String>::new();
     let mut clusters = Vec::new();
@@ -135,7 +136,7 @@ fn weighted<'a>(files: usize, links: impl Iterator<Item = &'a (u32, u32, u32)> +
 }
 
 /// Each file that has ties, with its community. Folders take part as nodes, since they record what the authors meant.
-fn linked_communities(files: &[String], mut ties: Vec<Tie>) -> Vec<(usize, u32)> {
+fn linked_communities(files: &[FilePath], mut ties: Vec<Tie>) -> Vec<(usize, u32)> {
     let mut strength = vec![0; files.len()];
     for &(from, to, weight) in &ties {
         strength[from as usize] += weight;
@@ -169,7 +170,7 @@ fn common_folder<'a>(mut sorted: impl DoubleEndedIterator<Item = &'a str>) -> &'
 }
 
 /// The group of each of `own`. A file's votes count as much as those of the nearest folder that has any.
-fn elect<'a>(files: &'a [String], own: &[usize], mut votes: Votes<'a>, origin: Origin) -> Vec<Group<'a>> {
+fn elect<'a>(files: &'a [FilePath], own: &[usize], mut votes: Votes<'a>, origin: Origin) -> Vec<Group<'a>> {
     let root = common_folder(own.iter().map(|&file| files[file].as_str()));
     let folders = |file: usize| {
         let parent = paths::parent(&files[file]);
@@ -201,7 +202,7 @@ mod tests {
 
     /// Each of `links` is `user>used`, or a lone file.
     fn clustered(links: &str) -> Vec<(String, Vec<String>)> {
-        let mut files: Vec<String> = links.split([' ', '>']).map(str::to_owned).collect();
+        let mut files: Vec<FilePath> = links.split([' ', '>']).map(FilePath::from).collect();
         files.sort();
         files.dedup();
         let position = |path: &str| files.iter().position(|file| file == path).unwrap() as u32;
@@ -209,7 +210,7 @@ mod tests {
         let mut links: Vec<_> = pairs.map(|(from, to)| (position(from), position(to), 1)).collect();
         links.sort_unstable();
         let graph = FileGraph { files, links };
-        let paths = |files: Vec<u32>| files.iter().map(|&file| graph.files[file as usize].clone()).collect();
+        let paths = |files: Vec<u32>| files.iter().map(|&file| graph.files[file as usize].to_string()).collect();
         clusters(&graph).into_iter().map(|cluster| (cluster.name, paths(cluster.files))).collect()
     }
 

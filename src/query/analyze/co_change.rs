@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
-use crate::base::kinds::symbol_id;
+use crate::base::ids::SymbolId;
 use crate::query::relations::{LinkKind, Tie, Ties};
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -54,7 +54,7 @@ pub fn pairs(index: &Index) -> Result<Vec<Pair>> {
 pub fn ties(index: &Index) -> Result<Ties> {
     let tie = |Pair { files: [a, b], coupling, .. }| Tie {
         confidence: coupling,
-        ..Tie::new(symbol_id(&a, ""), LinkKind::FileChangesWith, symbol_id(&b, ""))
+        ..Tie::new(SymbolId::new(&a, ""), LinkKind::FileChangesWith, SymbolId::new(&b, ""))
     };
     Ok(Ties::new(pairs(index)?.into_iter().map(tie).collect()))
 }

@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::processes::is_main;
 use super::scope::symbols_under;
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, Kind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, Kind};
 use crate::base::paths::is_secondary;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
@@ -19,7 +20,7 @@ const INERT: [&str; 8] =
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Candidate {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub kind: Kind,
     pub line: u32,
     pub lines: u32,
@@ -34,7 +35,7 @@ fn is_implicit(symbol: &SymbolRow) -> bool {
         || symbol.name.starts_with("operator")
         || symbol.name == "init"
         // A method of a Rust trait's implementation.
-        || symbol.id[symbol.path.len()..].contains('@')
+        || symbol.id.implements_trait()
 }
 
 /// Those that are not exported come first, and the longest first among them.
@@ -43,10 +44,10 @@ pub fn candidates(index: &Index, prefix: &str) -> Result<Vec<Candidate>> {
     let used = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
         edges.into_iter().filter(|edge| edge.src != edge.dst).map(|edge| edge.dst).collect::<FxHashSet<_>>()
     })?;
-    let used: FxHashSet<String> = used.into_iter().flatten().collect();
+    let used: FxHashSet<SymbolId> = used.into_iter().flatten().collect();
     let holds_main = |class: &SymbolRow| {
         let inside = format!("{}.", class.id);
-        let rest = symbols[symbols.partition_point(|symbol| symbol.id < inside)..].iter();
+        let rest = symbols[symbols.partition_point(|symbol| *symbol.id < *inside)..].iter();
         rest.take_while(|member| member.id.starts_with(&inside)).any(|member| is_main(&member.id, member.kind))
     };
     let is_judged = |kind: Kind| kind.is_class_like() || matches!(kind, Kind::Function | Kind::Method);
@@ -54,11 +55,12 @@ pub fn candidates(index: &Index, prefix: &str) -> Result<Vec<Candidate>> {
         symbols.iter().filter(|symbol| is_judged(symbol.kind) && !used.contains(&symbol.id)).collect();
     unused.retain(|symbol| !is_secondary(&symbol.path) && !is_implicit(symbol) && !holds_main(symbol));
 
-    let owner =
-        |symbol: &SymbolRow| symbol_id(&symbol.path, symbol.qualified.rsplit_once('.').map_or("", |(owner, _)| owner));
-    let mut ids: Vec<String> = unused.iter().flat_map(|symbol| [symbol.id.clone(), owner(symbol)]).collect();
+    let owner = |symbol: &SymbolRow| {
+        SymbolId::new(&symbol.path, symbol.qualified.rsplit_once('.').map_or("", |(owner, _)| owner))
+    };
+    let mut ids: Vec<SymbolId> = unused.iter().flat_map(|symbol| [symbol.id.clone(), owner(symbol)]).collect();
     ids.sort_unstable();
-    let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+    let ids: Vec<&str> = ids.iter().map(SymbolId::as_str).collect();
     let (cards, edges) = (index.rows::<CardRow>(Keys::AnyOf(&ids))?, index.rows::<EdgeRow>(Keys::AnyOf(&ids))?);
     let has_edge = |id: &str, kinds: &[EdgeKind]| {
         crate::store::index::run_of(&edges, id).iter().any(|edge| kinds.contains(&edge.kind))

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::scope::symbols_under;
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::paths::is_secondary;
 use crate::query::relations::{LinkKind, Tie, Ties};
 use crate::query::search::code::require_sources;
@@ -38,7 +39,7 @@ struct Function<'s> {
 
 #[derive(Serialize)]
 pub struct Group {
-    pub symbols: Vec<String>,
+    pub symbols: Vec<SymbolId>,
     /// The lowest among the pairs that hold it together.
     pub similarity: f64,
     /// Of its shortest function.
@@ -166,7 +167,7 @@ pub fn ties(index: &Index) -> Result<Ties> {
     let symbols = symbols_under(index, "")?;
     let tie = |([a, b], confidence): ([&SymbolRow; 2], f64)| Tie {
         confidence,
-        ..Tie::new(&a.id, LinkKind::SimilarTo, &b.id)
+        ..Tie::new(a.id.clone(), LinkKind::SimilarTo, b.id.clone())
     };
     Ok(Ties::new(pairs(index, "", &symbols, USUAL_SIMILARITY)?.into_iter().map(tie).collect()))
 }

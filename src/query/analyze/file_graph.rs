@@ -3,14 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, split_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, ReverseEdgeRow};
 
 pub struct FileGraph {
     /// Sorted.
-    pub files: Vec<String>,
+    pub files: Vec<FilePath>,
     /// The user's position in `files`, that of the file it uses, and the number of edges. Sorted, without self links.
     pub links: Vec<(u32, u32, u32)>,
 }
@@ -21,12 +22,12 @@ impl FileGraph {
         let parsed = index.map_shards(Keys::Prefix(prefix), |rows: Vec<FileRow>| {
             rows.into_iter().filter(FileRow::has_facts).map(|row| row.path).collect::<Vec<_>>()
         })?;
-        let mut files: Vec<String> = parsed.into_iter().flatten().collect();
+        let mut files: Vec<FilePath> = parsed.into_iter().flatten().collect();
         files.sort_unstable();
-        let positions: FxHashMap<&str, u32> = files.iter().map(String::as_str).zip(0..).collect();
+        let positions: FxHashMap<&str, u32> = files.iter().map(FilePath::as_str).zip(0..).collect();
         // The reverse table has no lines, and so is the cheaper one to read.
         let links = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
-            let file_of = |id: &str| positions.get(split_id(id).0).copied();
+            let file_of = |id: &SymbolId| positions.get(id.path()).copied();
             let sure = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
             let links = sure.filter_map(|edge| Some((file_of(&edge.src)?, file_of(&edge.dst)?, 1)));
             summed(links.filter(|(from, to, _)| from != to).collect())

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Kind;
 use crate::base::paths::{self, is_secondary};
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
@@ -20,7 +21,7 @@ const MAX_REACHED: usize = 1000;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     /// `main`, or a route's method and path.
     pub trigger: String,
 }
@@ -30,12 +31,13 @@ pub struct Process {
     #[serde(flatten)]
     pub entry: Entry,
     /// Ids, after the entry's own. Each calls the next.
-    pub chain: Vec<String>,
+    pub chain: Vec<SymbolId>,
 }
 
-pub fn is_main(id: &str, kind: Kind) -> bool {
-    let (path, key) = split_id(id);
-    let name = key.split('(').next().unwrap_or(key).rsplit('.').next().unwrap_or(key);
+pub fn is_main(id: &SymbolId, kind: Kind) -> bool {
+    let path = id.path();
+    let key = id.key();
+    let name = id.name();
     kind.is_callable() && matches!(name, "main" | "Main") || key.is_empty() && paths::file_name(path) == "__main__.py"
 }
 
@@ -43,7 +45,8 @@ pub fn is_main(id: &str, kind: Kind) -> bool {
 pub fn entries(index: &Index, services: &Services, prefix: &str) -> Result<Vec<Entry>> {
     let named = index.rows::<NameRow>(Keys::Exact("main"))?.into_iter().filter(|row| is_main(&row.id, row.kind));
     let scripts = index.rows::<FileRow>(Keys::Where(&|path| path.ends_with("__main__.py")))?.into_iter();
-    let mut programs: Vec<String> = named.map(|row| row.id).chain(scripts.map(|file| file.path + ":")).collect();
+    let mut programs: Vec<SymbolId> =
+        named.map(|row| row.id).chain(scripts.map(|file| file.path.top_level())).collect();
     programs.sort_by_key(|id| id.matches('/').count());
     let mut handlers = BTreeMap::new();
     for tie in services.ties.all().iter().filter(|tie| tie.kind == LinkKind::Handles) {
@@ -52,11 +55,11 @@ pub fn entries(index: &Index, services: &Services, prefix: &str) -> Result<Vec<E
         }
     }
     let all = programs.into_iter().map(|id| (id, "main".to_owned())).chain(handlers);
-    let wanted = all.filter(|(id, _)| id.starts_with(prefix) && !is_secondary(split_id(id).0));
+    let wanted = all.filter(|(id, _)| id.starts_with(prefix) && !is_secondary(id.path()));
     Ok(wanted.map(|(symbol_id, trigger)| Entry { symbol_id, trigger }).collect())
 }
 
-fn walk(index: &Index, start: &str, direction: Direction) -> Result<Reached> {
+fn walk(index: &Index, start: &SymbolId, direction: Direction) -> Result<Reached> {
     let kinds = &[LinkKind::Calls];
     Walk { index, direction, kinds, depth: DEPTH, include_tests: false, services: None, max_reached: MAX_REACHED }
         .from(start, None)
@@ -77,7 +80,7 @@ pub fn from_entry(index: &Index, entry: Entry) -> Result<Process> {
 }
 
 /// From each entry that reaches `id`, the shortest chain to it, nearest first.
-pub fn through(index: &Index, id: &str) -> Result<Vec<Process>> {
+pub fn through(index: &Index, id: &SymbolId) -> Result<Vec<Process>> {
     let reached = walk(index, id, Direction::Inbound)?;
     let entries = entries(index, &Services::of(index)?, "")?.into_iter();
     let process = |entry: Entry| {
@@ -85,7 +88,7 @@ pub fn through(index: &Index, id: &str) -> Result<Vec<Process>> {
         Process { chain: inwards.map(|hop| hop.via.clone()).collect(), entry }
     };
     let mut found: Vec<_> = entries
-        .filter(|entry| entry.symbol_id == id || reached.hops.contains_key(&entry.symbol_id))
+        .filter(|entry| entry.symbol_id == *id || reached.hops.contains_key(&entry.symbol_id))
         .map(process)
         .collect();
     found.sort_by_key(|process| process.chain.len());

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::place::{Clustered, Place};
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::MemoryType;
-use crate::base::kinds::{EdgeKind, Kind, Param, Visibility, split_id};
+use crate::base::kinds::{EdgeKind, Kind, Param, Visibility};
 use crate::base::paths;
 use crate::query::walk::callers::{call_lines, unresolved_calls};
 use crate::store::Keys;
@@ -26,10 +27,10 @@ pub struct Options<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Card {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub name: String,
     pub kind: Kind,
-    pub file: String,
+    pub file: FilePath,
     pub range: Range,
     pub visibility: Visibility,
     pub exported: bool,
@@ -46,17 +47,17 @@ pub struct Card {
     pub side_effects: Vec<String>,
     pub decorators: Vec<String>,
     pub fields: List,
-    pub members: List,
+    pub members: List<SymbolId>,
     pub deps: Deps,
-    pub callers: List,
+    pub callers: List<SymbolId>,
     /// For each listed caller, the lines of its calls.
-    pub call_lines: BTreeMap<String, Vec<u32>>,
+    pub call_lines: BTreeMap<SymbolId, Vec<u32>>,
     /// For each listed dependency, the confidence of the edge.
-    pub confidence: BTreeMap<String, f64>,
+    pub confidence: BTreeMap<SymbolId, f64>,
     /// Symbols that use it other than by a call or an import.
-    pub users: List,
+    pub users: List<SymbolId>,
     /// Types that extend or implement it, or methods that override it.
-    pub implementations: List,
+    pub implementations: List<SymbolId>,
     /// The artifacts of the specifications that its comments name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub artifacts: Option<List>,
@@ -114,14 +115,20 @@ pub struct List<T = String> {
     pub total: usize,
 }
 
+impl<T> List<T> {
+    pub fn left_out(&self) -> usize {
+        self.total - self.items.len()
+    }
+}
+
 #[derive(Serialize)]
 pub struct Deps {
-    pub calls: List,
+    pub calls: List<SymbolId>,
     /// Types and values.
-    pub uses: List,
-    pub imports: List,
+    pub uses: List<SymbolId>,
+    pub imports: List<SymbolId>,
     /// What it extends, implements or overrides.
-    pub inherits: List,
+    pub inherits: List<SymbolId>,
 }
 
 #[derive(Serialize)]
@@ -149,10 +156,10 @@ const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, Edg
 const USES: [EdgeKind; 2] = [EdgeKind::Type, EdgeKind::Reference];
 
 impl Options<'_> {
-    fn list<'a>(self, entries: impl Iterator<Item = &'a str>) -> List {
+    fn list<'a, T: Ord + ToOwned + ?Sized + 'a>(self, entries: impl Iterator<Item = &'a T>) -> List<T::Owned> {
         let mut seen = BTreeSet::new();
-        let entries: Vec<&str> = entries.filter(|entry| seen.insert(*entry)).collect();
-        List { total: entries.len(), items: entries.into_iter().take(self.max_items).map(str::to_owned).collect() }
+        let entries: Vec<&T> = entries.filter(|entry| seen.insert(*entry)).collect();
+        List { total: entries.len(), items: entries.into_iter().take(self.max_items).map(T::to_owned).collect() }
     }
 }
 
@@ -167,24 +174,25 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     outgoing.sort_by_key(|edge| edge.lines.first().copied());
     let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&symbol.id))?;
     incoming.retain(|edge| edge.confidence >= options.min_confidence);
-    incoming.sort_by_cached_key(|edge| (paths::is_test(split_id(&edge.src).0), -(edge.confidence * 100.0) as i32));
+    incoming.sort_by_cached_key(|edge| (paths::is_test(edge.src.path()), -(edge.confidence * 100.0) as i32));
     let unresolved_calls = if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 };
 
     let targets = |kinds: &[EdgeKind]| {
         // A call of a constructor is also an edge to its class, which would only repeat it.
         let is_repeated = |class: &EdgeRow| {
-            let is_own = |other: &EdgeRow| other.dst.strip_prefix(&class.dst).is_some_and(|rest| rest.starts_with('.'));
+            let is_own =
+                |other: &EdgeRow| other.dst.strip_prefix(class.dst.as_str()).is_some_and(|rest| rest.starts_with('.'));
             outgoing.iter().any(|other| other.kind == EdgeKind::Call && other.lines == class.lines && is_own(other))
         };
         let edges = outgoing.iter().filter(|edge| kinds.contains(&edge.kind));
-        options.list(edges.filter(|edge| outgoing.len() > 1000 || !is_repeated(edge)).map(|edge| edge.dst.as_str()))
+        options.list(edges.filter(|edge| outgoing.len() > 1000 || !is_repeated(edge)).map(|edge| &edge.dst))
     };
     let sources = |kinds: &[EdgeKind]| {
-        options.list(incoming.iter().filter(|edge| kinds.contains(&edge.kind)).map(|edge| edge.src.as_str()))
+        options.list(incoming.iter().filter(|edge| kinds.contains(&edge.kind)).map(|edge| &edge.src))
     };
     let members = members(index, &symbol)?;
     let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
-    let using_files = incoming.iter().map(|edge| split_id(&edge.src).0);
+    let using_files = incoming.iter().map(|edge| edge.src.path());
     let is_documented = declared.summary.is_some();
     let mut card = Card {
         summary_source: if is_documented { "doc" } else { "none" },
@@ -196,7 +204,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         call_lines: BTreeMap::new(),
         confidence: BTreeMap::new(),
         fields: options.list(declared.fields.iter().map(String::as_str)),
-        members: options.list(members.iter().map(|member| member.id.as_str())),
+        members: options.list(members.iter().map(|member| &member.id)),
         deps: Deps {
             calls: targets(&[EdgeKind::Call]),
             uses: targets(&USES),
@@ -210,8 +218,8 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
             .row::<ItemRefRow>(&symbol.id)?
             .map(|row| options.list(row.artifacts.iter().map(String::as_str))),
         metrics: Metrics {
-            fan_in: options.list(incoming.iter().map(|edge| edge.src.as_str())).total,
-            fan_out: options.list(outgoing.iter().map(|edge| edge.dst.as_str())).total,
+            fan_in: options.list(incoming.iter().map(|edge| &edge.src)).total,
+            fan_out: options.list(outgoing.iter().map(|edge| &edge.dst)).total,
             unresolved_calls,
             churn30d: index.at.layers.contains_key(HISTORY_LAYER).then_some(commits),
             test_refs: options.list(using_files.filter(|path| paths::is_test(path) && *path != symbol.path)),
@@ -242,7 +250,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         etag: String::new(),
         member_rows: members,
     };
-    card.call_lines = call_lines(index, &card.symbol_id, card.callers.items.iter().map(String::as_str))?;
+    card.call_lines = call_lines(index, &card.symbol_id, card.callers.items.iter().map(SymbolId::as_str))?;
     let Deps { calls, uses, imports, inherits } = &card.deps;
     let listed = outgoing
         .iter()

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, split_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::base::paths::{self, is_secondary};
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -17,8 +18,8 @@ const FOLDERS: usize = 12;
 
 /// A name with how often it occurs.
 #[derive(Serialize)]
-pub struct Counted {
-    pub name: String,
+pub struct Counted<Name = String> {
+    pub name: Name,
     pub count: usize,
 }
 
@@ -29,23 +30,26 @@ pub struct Directory {
     pub file_count: usize,
     pub symbol_count: usize,
     /// Ids, by how many symbols of other files use them. Tests do not count.
-    pub top_by_fan_in: Vec<Counted>,
+    pub top_by_fan_in: Vec<Counted<SymbolId>>,
 }
 
 pub struct Overview {
     /// The largest first, with tests and vendored code last.
     pub directories: Vec<Directory>,
     pub most_changed: Vec<Counted>,
-    pub entry_points: Vec<String>,
+    pub entry_points: Vec<SymbolId>,
 }
 
-fn most<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>, limit: usize) -> Vec<Counted> {
+fn most<'a, T: Ord + ToOwned + ?Sized + 'a>(
+    counts: impl IntoIterator<Item = (&'a T, usize)>,
+    limit: usize,
+) -> Vec<Counted<T::Owned>> {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(name, count)| (Reverse(count), name));
-    counts.into_iter().take(limit).map(|(name, count)| Counted { name: name.into(), count }).collect()
+    counts.into_iter().take(limit).map(|(name, count)| Counted { name: name.to_owned(), count }).collect()
 }
 
-fn tally<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+fn tally<T: Ord>(names: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
     names.fold(BTreeMap::new(), |mut counts, name| {
         *counts.entry(name).or_default() += 1;
         counts
@@ -57,7 +61,7 @@ pub fn overview(index: &Index, prefix: &str) -> Result<Overview> {
     let sizes = index.map_shards(Keys::Prefix(prefix), |symbols: Vec<SymbolRow>| {
         symbols.chunk_by(|a, b| a.path == b.path).map(|run| (run[0].path.clone(), run.len())).collect::<Vec<_>>()
     })?;
-    let mut files = BTreeMap::<String, usize>::new();
+    let mut files = BTreeMap::<FilePath, usize>::new();
     sizes.into_iter().flatten().for_each(|(path, symbols)| *files.entry(path).or_default() += symbols);
     let folders = folders(prefix, &files);
     let folder = |path: &str| -> &str {
@@ -73,13 +77,12 @@ pub fn overview(index: &Index, prefix: &str) -> Result<Overview> {
     }
     let most_used = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
         let mut taken = BTreeMap::<&str, usize>::new();
-        let mut used =
-            most(tally(edges.iter().filter(|edge| is_outside_use(edge)).map(|edge| edge.dst.as_str())), usize::MAX);
-        used.retain(|used| *taken.entry(folder(split_id(&used.name).0)).and_modify(|n| *n += 1).or_insert(1) <= TOP);
+        let mut used = most(tally(edges.iter().filter(|edge| is_outside_use(edge)).map(|edge| &edge.dst)), usize::MAX);
+        used.retain(|used| *taken.entry(folder(used.name.path())).and_modify(|n| *n += 1).or_insert(1) <= TOP);
         used
     })?;
-    for used in most(most_used.iter().flatten().map(|used| (used.name.as_str(), used.count)), usize::MAX) {
-        let top = &mut directories.entry(folder(split_id(&used.name).0)).or_default().top_by_fan_in;
+    for used in most(most_used.iter().flatten().map(|used| (&used.name, used.count)), usize::MAX) {
+        let top = &mut directories.entry(folder(used.name.path())).or_default().top_by_fan_in;
         top.extend((top.len() < TOP).then_some(used));
     }
     let mut directories: Vec<_> =
@@ -93,7 +96,7 @@ pub fn overview(index: &Index, prefix: &str) -> Result<Overview> {
         .filter(|row| row.commits > 1 && files.contains_key(&row.path))
         .map(|row| (row.path.as_str(), row.commits as usize));
     let mut mains = index.rows::<NameRow>(Keys::Exact("main"))?;
-    mains.retain(|row| row.kind.is_callable() && row.id.starts_with(prefix) && !paths::is_test(split_id(&row.id).0));
+    mains.retain(|row| row.kind.is_callable() && row.id.starts_with(prefix) && !paths::is_test(row.id.path()));
     Ok(Overview {
         directories,
         most_changed: most(changed, TOP),
@@ -102,7 +105,9 @@ pub fn overview(index: &Index, prefix: &str) -> Result<Overview> {
 }
 
 fn is_outside_use(edge: &ReverseEdgeRow) -> bool {
-    let ((from, _), (to, name)) = (split_id(&edge.src), split_id(&edge.dst));
+    let from = edge.src.path();
+    let to = edge.dst.path();
+    let name = edge.dst.key();
     edge.confidence >= DEFAULT_MIN_CONFIDENCE
         && edge.kind != EdgeKind::Import
         && from != to
@@ -111,7 +116,7 @@ fn is_outside_use(edge: &ReverseEdgeRow) -> bool {
 }
 
 /// The folders to count by, each with its `/`: the heaviest is replaced by those inside it until there are enough.
-fn folders(prefix: &str, files: &BTreeMap<String, usize>) -> BTreeSet<String> {
+fn folders(prefix: &str, files: &BTreeMap<FilePath, usize>) -> BTreeSet<String> {
     let (mut folders, mut unopened) = (BTreeSet::new(), BinaryHeap::from([(true, 0, prefix)]));
     while folders.len() + unopened.len() < FOLDERS
         && let Some((_, _, opened)) = unopened.pop()
@@ -136,8 +141,8 @@ pub fn neighbouring_files(index: &Index, path: &str) -> Result<[Vec<Counted>; 2]
     let uses = index.rows::<EdgeRow>(Keys::Prefix(&prefix))?.into_iter().map(|edge| (edge.dst, edge.confidence));
     let users =
         index.rows::<ReverseEdgeRow>(Keys::Prefix(&prefix))?.into_iter().map(|edge| (edge.src, edge.confidence));
-    Ok([uses.collect(), users.collect()].map(|ends: Vec<(String, f64)>| {
+    Ok([uses.collect(), users.collect()].map(|ends: Vec<(SymbolId, f64)>| {
         let sure = ends.iter().filter(|(_, confidence)| *confidence >= DEFAULT_MIN_CONFIDENCE);
-        most(tally(sure.map(|(id, _)| split_id(id).0).filter(|other| *other != path)), usize::MAX)
+        most(tally(sure.map(|(id, _)| id.path()).filter(|other| *other != path)), usize::MAX)
     }))
 }

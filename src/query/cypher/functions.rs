@@ -79,7 +79,7 @@ impl Function {
         Ok(match (self, arguments) {
             (Self::Coalesce, _) => arguments.iter().find(|value| !value.is_null()).cloned().into(),
             _ if arguments.iter().any(Value::is_null) => Value::Null,
-            (Self::Id, [Node(node)]) => node.id().into(),
+            (Self::Id, [Node(node)]) => node.id().as_str().into(),
             (Self::Labels, [Node(node)]) => Value::list([<&str>::from(node.label()).into()]),
             (Self::Type, [Link(link)]) => <&str>::from(link.kind).into(),
             (Self::StartNode, [Link(link)]) => graph.node(link.from)?.map(Node).into(),

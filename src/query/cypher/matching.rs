@@ -143,7 +143,7 @@ impl<'g> Runner<'g> {
             if is_taken || path.iter().any(|earlier| earlier.identity() == link.identity()) {
                 return Ok(Continue(()));
             }
-            let next = self.graph.node(if link.from == at.id() { link.to } else { link.from })?;
+            let next = self.graph.node(if link.from == at.id().as_str() { link.to } else { link.from })?;
             path.push(link);
             let flow = each(next, |next| self.walk(step, next, path, row, sink));
             path.pop();

@@ -2,6 +2,7 @@
 
 use super::{Graph, Value};
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::query::analyze::processes;
@@ -30,7 +31,7 @@ pub enum Node<'g> {
 }
 
 impl<'g> Node<'g> {
-    pub fn id(self) -> &'g str {
+    pub fn id(self) -> &'g SymbolId {
         match self {
             Self::Symbol(symbol) => &symbol.id,
             Self::Thing(thing) => &thing.id,
@@ -78,7 +79,7 @@ impl Graph<'_> {
         let unless_empty = |text: &'g str| Some(text).filter(|text| !text.is_empty()).into();
         Ok(match (name, node) {
             ("name", _) => node.name().into(),
-            ("qualified_name", _) => node.id().into(),
+            ("qualified_name", _) => node.id().as_str().into(),
             ("file_path", _) => unless_empty(node.file()),
             ("path", _) if node.label() == Label::File => node.file().into(),
             ("start_line", _) => Some(node.line()).filter(|line| *line > 0).into(),

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use super::Node;
 use super::loaded::Loaded;
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
 use crate::query::analyze::{co_change, duplicates};
 use crate::query::relations::{Direction, LinkKind, Tie, Ties};
 use crate::query::services::Services;
@@ -96,7 +97,7 @@ impl<'i> Graph<'i> {
         }
         if direction != Direction::Outbound {
             let edges = if wants(LinkKind::is_edge) { self.reverse_edges.of(id)? } else { &[] };
-            let is_new = |edge: &&ReverseEdgeRow| direction == Direction::Inbound || edge.src != id;
+            let is_new = |edge: &&ReverseEdgeRow| direction == Direction::Inbound || edge.src != *id;
             let sure = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).filter(is_new);
             links.extend(sure.map(|e| Link {
                 from: &e.src,
@@ -132,9 +133,9 @@ impl<'i> Graph<'i> {
     /// From the type or function that has it in its name, or else from its file.
     fn definition_of<'g>(&'g self, symbol: &'g SymbolRow) -> Result<Option<Link<'g>>> {
         let owner = symbol.qualified.strip_suffix(&symbol.name).unwrap_or_default().trim_end_matches('.');
-        let mut outer = self.symbols.of(&symbol_id(&symbol.path, owner))?.first();
+        let mut outer = self.symbols.of(&SymbolId::new(&symbol.path, owner))?.first();
         if outer.is_none() {
-            outer = self.symbols.of(&symbol_id(&symbol.path, ""))?.first();
+            outer = self.symbols.of(&symbol.path.top_level())?.first();
         }
         Ok(outer.filter(|outer| outer.id != symbol.id).map(|outer| {
             let is_method = matches!(symbol.kind, Kind::Method | Kind::Constructor) && outer.kind != Kind::Module;
@@ -144,7 +145,7 @@ impl<'i> Graph<'i> {
     }
 
     fn definitions_in<'g>(&'g self, outer: &'g SymbolRow) -> Result<Vec<Link<'g>>> {
-        let prefix = if outer.name.is_empty() { outer.id.clone() } else { format!("{}.", outer.id) };
+        let prefix = if outer.name.is_empty() { outer.id.to_string() } else { format!("{}.", outer.id) };
         let mut links = Vec::new();
         for symbols in self.symbols.starting(&prefix) {
             for symbol in symbols? {

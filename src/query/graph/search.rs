@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Node;
 use super::nodes::USES;
 use crate::base::error::{Error, Result};
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths::is_secondary;
 use crate::query::analyze::processes::is_main;
@@ -37,10 +38,10 @@ pub struct Shape {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Match {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub name: String,
     pub label: Label,
-    pub file: String,
+    pub file: FilePath,
     pub line: u32,
     pub in_degree: usize,
     pub out_degree: usize,
@@ -56,7 +57,7 @@ impl Shape {
             && self.files.takes_path(node.file())
             && !(self.exclude_entry_points && matches!(node, Node::Symbol(symbol) if is_main(&symbol.id, symbol.kind)));
         fits.then(|| Match {
-            symbol_id: node.id().into(),
+            symbol_id: node.id().clone(),
             name: node.name().into(),
             label: node.label(),
             file: node.file().into(),
@@ -72,12 +73,12 @@ impl Shape {
             symbols.iter().filter_map(|symbol| self.take(Node::Symbol(symbol))).collect::<Vec<_>>()
         };
         if let Some(query) = &self.query {
-            let ranked: Vec<String> = names::search(index, query, &self.files, None, ranker, 0..RANKED)?
+            let ranked: Vec<SymbolId> = names::search(index, query, &self.files, None, ranker, 0..RANKED)?
                 .hits
                 .into_iter()
                 .map(|hit| hit.symbol_id)
                 .collect();
-            let mut ids: Vec<&str> = ranked.iter().map(String::as_str).collect();
+            let mut ids: Vec<&str> = ranked.iter().map(SymbolId::as_str).collect();
             ids.sort_unstable();
             let mut found = take_all(&index.rows(Keys::AnyOf(&ids))?);
             found.sort_by_cached_key(|each| ranked.iter().position(|id| *id == each.symbol_id));

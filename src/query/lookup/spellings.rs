@@ -2,7 +2,8 @@
 
 use super::{Wanted, dotted};
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::EdgeKind;
 use crate::base::text::ends_with_part;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -97,10 +98,11 @@ impl Index {
         let name = dotted(name);
         let Some((class, member)) = name.rsplit_once('.') else { return Ok(Vec::new()) };
         let classes = self.candidates(&Wanted { text: class, file, kind: None })?;
-        let mut ancestors: Vec<String> = classes.into_iter().map(|class| class.id).collect();
+        let mut ancestors: Vec<SymbolId> = classes.into_iter().map(|class| class.id).collect();
         for next in 0..MAX_ANCESTORS {
             let Some(class) = ancestors.get(next).cloned() else { break };
-            let (path, owner) = split_id(&class);
+            let path = class.path();
+            let owner = class.key();
             let found = self.namesakes(&Wanted { text: &format!("{owner}.{member}"), file: Some(path), ..*wanted })?;
             if !found.is_empty() {
                 return Ok(found);

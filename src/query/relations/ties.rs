@@ -1,10 +1,11 @@
 //! Relationships that are worked out when they are asked for, and are in no table.
 
 use super::LinkKind;
+use crate::base::ids::SymbolId;
 
 pub struct Tie {
-    pub from: String,
-    pub to: String,
+    pub from: SymbolId,
+    pub to: SymbolId,
     pub kind: LinkKind,
     pub confidence: f64,
     /// In the file of `from`; 0 if it has none.
@@ -14,8 +15,8 @@ pub struct Tie {
 }
 
 impl Tie {
-    pub fn new(from: impl Into<String>, kind: LinkKind, to: impl Into<String>) -> Self {
-        Self { from: from.into(), to: to.into(), kind, confidence: 1.0, line: 0, how: String::new() }
+    pub fn new(from: SymbolId, kind: LinkKind, to: SymbolId) -> Self {
+        Self { from, to, kind, confidence: 1.0, line: 0, how: String::new() }
     }
 }
 

@@ -4,6 +4,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::paths::is_secondary;
 use crate::base::redact::redact;
 use crate::base::text;
@@ -19,8 +20,8 @@ const MAX_FILES: usize = 1000;
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
     /// The file's path, if it has no symbols.
-    pub symbol_id: String,
-    pub file: String,
+    pub symbol_id: SymbolId,
+    pub file: FilePath,
     pub lines: Vec<u32>,
     #[serde(skip)]
     rank: (bool, bool, bool),
@@ -31,7 +32,7 @@ pub struct Hits {
     pub hits: Vec<Hit>,
     pub total_lines: usize,
     /// Every file with a match and its number of matching lines, with tests last.
-    pub files: Vec<(String, usize)>,
+    pub files: Vec<(FilePath, usize)>,
     pub is_cut: bool,
 }
 
@@ -69,15 +70,15 @@ pub fn search(index: &Index, pattern: &Regex, takes_path: impl Fn(&str) -> bool 
             .map(|source| (numbers(&source.text), source.path));
         found.filter(|(lines, _)| !lines.is_empty()).collect::<Vec<_>>()
     })?;
-    let mut found: Vec<(Vec<u32>, String)> = found.into_iter().flatten().collect();
+    let mut found: Vec<(Vec<u32>, FilePath)> = found.into_iter().flatten().collect();
     found.sort_by_cached_key(|(_, path)| is_secondary(path));
     let files: Vec<_> = found.iter().map(|(lines, path)| (path.clone(), lines.len())).collect();
     found.truncate(MAX_FILES);
 
-    let mut top_levels: Vec<String> = found.iter().map(|(_, path)| format!("{path}:")).collect();
+    let mut top_levels: Vec<SymbolId> = found.iter().map(|(_, path)| path.top_level()).collect();
     top_levels.sort_unstable();
     let mut symbols =
-        index.rows::<SymbolRow>(Keys::InFiles(&top_levels.iter().map(String::as_str).collect::<Vec<_>>()))?;
+        index.rows::<SymbolRow>(Keys::InFiles(&top_levels.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
     symbols
         .sort_by(|a, b| (&a.path, a.start_line, !a.name.is_empty()).cmp(&(&b.path, b.start_line, !b.name.is_empty())));
     let mut hits = Vec::new();
@@ -95,7 +96,7 @@ pub fn search(index: &Index, pattern: &Regex, takes_path: impl Fn(&str) -> bool 
             let symbol = run[0].0.map(|at| &own[at]);
             let is_definition = symbol.is_some_and(|symbol| !symbol.name.is_empty() && pattern.is_match(&symbol.name));
             hits.push(Hit {
-                symbol_id: symbol.map_or(&path, |symbol| &symbol.id).clone(),
+                symbol_id: symbol.map_or_else(|| SymbolId::without_key(&path), |symbol| symbol.id.clone()),
                 file: path.clone(),
                 lines: run.iter().map(|(_, line)| *line).collect(),
                 rank: (is_secondary(&path), symbol.is_none(), !is_definition),

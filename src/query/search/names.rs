@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::words;
 use super::{Ranker, rank_by_words};
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, split_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::Kind;
 use crate::base::paths::is_secondary;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -15,9 +16,9 @@ use crate::store::tables::{FileRow, NameRow, SymbolRow};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub name: String,
-    pub file: String,
+    pub file: FilePath,
     pub kind: Kind,
     pub line: u32,
     pub relevance: f64,
@@ -156,7 +157,7 @@ pub fn search(
             filter.takes(row.kind)
                 && (query.qualifier.is_empty() || matches_wildcards(&qualifier, &row.id.to_lowercase()))
         });
-        filter.retain(index, &mut rows, |row| split_id(&row.id).0)?;
+        filter.retain(index, &mut rows, |row| row.id.path())?;
         Ok(rows)
     };
     let is_large = index.manifest.totals.symbols > ALWAYS_SCANNED_SYMBOLS;
@@ -177,7 +178,8 @@ pub fn search(
     let relevance = |row: &NameRow| query.relevance(&row.term).unwrap_or(SLIP_RELEVANCE);
     let as_typed = text.trim();
     rows.sort_by_cached_key(|row| {
-        let (path, key) = split_id(&row.id);
+        let path = row.id.path();
+        let key = row.id.key();
         let is_secondary = is_secondary(path) || row.kind == Kind::Test;
         let is_minor = row.kind.is_variable() || row.kind == Kind::Constructor;
         let is_exact = row.term == query.name;
@@ -192,7 +194,7 @@ pub fn search(
         )
     });
     let has_exact = rows.first().is_some_and(|row| row.term == query.name);
-    let mut ranking: Vec<(String, f64)> = rows.iter().map(|row| (row.id.clone(), relevance(row))).collect();
+    let mut ranking: Vec<(SymbolId, f64)> = rows.iter().map(|row| (row.id.clone(), relevance(row))).collect();
     let mut is_hybrid = None;
     if (rows.is_empty() || as_typed.contains(' ') || semantic == Some(true)) && !as_typed.contains('*') {
         let by_text = match semantic {
@@ -206,11 +208,11 @@ pub fn search(
             .map(|(symbol, share)| (symbol.id, (share * TEXT_RELEVANCE * 100.0).round() / 100.0));
         // Names of tests are sentences, and would crowd out the code that the words describe.
         let is_leading =
-            |row: &&NameRow| row.term == query.name || row.kind != Kind::Test && !is_secondary(split_id(&row.id).0);
+            |row: &&NameRow| row.term == query.name || row.kind != Kind::Test && !is_secondary(row.id.path());
         let at = rows.iter().take_while(is_leading).count();
         ranking.splice(at..at, by_text);
     }
-    let is_defined = has_exact && !is_secondary(split_id(&rows[0].id).0);
+    let is_defined = has_exact && !is_secondary(rows[0].id.path());
     let may_be_field = is_scanned && !is_defined && filter.takes(Kind::Class) && !as_typed.contains([' ', '*', '?']);
     let owners = if may_be_field { words::field_owners(index, &query.name, filter)? } else { Vec::new() };
     ranking.splice(0..0, owners.iter().map(|id| (id.clone(), FIELD_RELEVANCE)));
@@ -220,7 +222,7 @@ pub fn search(
     let mut ids: Vec<&str> = shown.iter().map(|(id, _)| id.as_str()).collect();
     ids.sort_unstable();
     let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
-    let hit = |(id, relevance): &(String, f64)| {
+    let hit = |(id, relevance): &(SymbolId, f64)| {
         let SymbolRow { id, name, path, kind, start_line, .. } = crate::store::index::find(&symbols, id)?.clone();
         let has_field = owners.contains(&id);
         Some(Hit { symbol_id: id, name, file: path, kind, line: start_line, relevance: *relevance, has_field })

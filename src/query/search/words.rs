@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::Filter;
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::paths::is_secondary;
 use crate::base::words;
 use crate::store::Keys;
@@ -38,7 +38,7 @@ struct Shortlist {
     /// By stem.
     rarities: BTreeMap<String, f64>,
     /// The ids of the best files' top levels, sorted.
-    tops: Vec<String>,
+    tops: Vec<SymbolId>,
 }
 
 fn weight(path: &str) -> f64 {
@@ -61,28 +61,28 @@ fn shortlist(index: &Index, text: &str, filter: &Filter) -> Result<Shortlist> {
     for row in &postings {
         *by_file.entry(&row.path).or_default() += rarities[&row.word] * saturated(row.count.into(), 1.0);
     }
-    let mut best: Vec<(String, f64)> =
-        by_file.into_iter().map(|(path, score)| (format!("{path}:"), score * weight(path))).collect();
+    let mut best: Vec<(SymbolId, f64)> =
+        by_file.into_iter().map(|(path, score)| (SymbolId::new(path, ""), score * weight(path))).collect();
     best.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut tops: Vec<String> = best.into_iter().take(FILES_READ).map(|(top, _)| top).collect();
+    let mut tops: Vec<SymbolId> = best.into_iter().take(FILES_READ).map(|(top, _)| top).collect();
     tops.sort_unstable();
     Ok(Shortlist { rarities, tops })
 }
 
 /// The ids of the types that have a field of this name, with tests last. Fields are no symbols.
-pub fn field_owners(index: &Index, name: &str, filter: &Filter) -> Result<Vec<String>> {
+pub fn field_owners(index: &Index, name: &str, filter: &Filter) -> Result<Vec<SymbolId>> {
     let tops = shortlist(index, name, filter)?.tops;
-    let mut cards = index.rows::<CardRow>(Keys::InFiles(&tops.iter().map(String::as_str).collect::<Vec<_>>()))?;
+    let mut cards = index.rows::<CardRow>(Keys::InFiles(&tops.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
     cards
         .retain(|card| card.field_names().any(|field| field.trim_start_matches(['$', '#']).eq_ignore_ascii_case(name)));
-    cards.sort_by_key(|card| is_secondary(split_id(&card.id).0));
+    cards.sort_by_key(|card| is_secondary(card.id.path()));
     Ok(cards.into_iter().map(|card| card.id).collect())
 }
 
 /// The best first, each with its score as a share of the best one's.
 pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Vec<(SymbolRow, f64)>> {
     let Shortlist { rarities, tops } = shortlist(index, text, filter)?;
-    let tops: Vec<&str> = tops.iter().map(String::as_str).collect();
+    let tops: Vec<&str> = tops.iter().map(SymbolId::as_str).collect();
     // Stemming is the slow part, and words repeat.
     let mut stems = FxHashMap::<String, Option<String>>::default();
     let mut stems_of = |text: &str| -> Vec<String> {

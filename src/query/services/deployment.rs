@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Found, Thing, holder, of_kind};
 use crate::base::error::Result;
-use crate::base::kinds::{Wire, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::deployment::needed;
@@ -24,7 +25,7 @@ fn places(need: &WiringRow) -> Vec<String> {
 }
 
 /// Those in the same namespace, and of those the nearest in the tree.
-fn nearest<'r>(need: &WiringRow, candidates: impl Iterator<Item = &'r WiringRow>) -> Vec<String> {
+fn nearest<'r>(need: &WiringRow, candidates: impl Iterator<Item = &'r WiringRow>) -> Vec<SymbolId> {
     let reachable: Vec<_> =
         candidates.filter(|row| row.owner == need.owner || row.owner.is_empty() || need.owner.is_empty()).collect();
     let depth = |row: &&WiringRow| paths::shared_depth(&row.path, &need.path);
@@ -39,7 +40,7 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
         row.name.split(',').for_each(|name| offered.entry((&row.verb, name)).or_default().push(row));
     }
     for row in of_kind(rows, Wire::Resource) {
-        let name = if row.name.is_empty() { &row.path } else { &row.name };
+        let name = if row.name.is_empty() { row.path.as_str() } else { &row.name };
         found.things.push(Thing { realm: row.owner.clone(), ..Thing::new(Label::Resource, holder(row), name).at(row) });
     }
     let needs = of_kind(rows, Wire::Needs);
@@ -56,7 +57,7 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
             (need.verb == needed::FILE).then(|| places(need).iter().find_map(|path| find(&files, path))).flatten();
         if let Some(file) = file {
             targets = of_kind(run_of(rows, &file.path), Wire::Resource).map(holder).collect();
-            let top_level = symbol_id(&file.path, "");
+            let top_level = file.path.top_level();
             if targets.is_empty() && !file.has_facts() {
                 let plain = Thing::new(Label::File, top_level.clone(), paths::file_name(&file.path));
                 found.things.push(Thing { file: file.path.clone(), line: 1, ..plain });
@@ -65,7 +66,7 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
         } else if targets.is_empty() && need.verb == needed::IMAGE {
             let image = Thing {
                 verb: "Image".into(),
-                ..Thing::new(Label::Resource, format!("image:{}", need.name), &need.name)
+                ..Thing::new(Label::Resource, SymbolId::new("image", &need.name), &need.name)
             };
             targets.push(image.id.clone());
             found.things.push(image);

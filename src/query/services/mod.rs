@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::relations::{Label, LinkKind, Tie, Ties};
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, Wire, symbol_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{EdgeKind, Wire};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
@@ -19,11 +20,11 @@ use crate::store::tables::{ReverseEdgeRow, WiringRow};
 #[derive(Serialize)]
 pub struct Thing {
     /// `path:GET /users`, `path:Deployment/web`, `env:PORT` or `image:postgres`.
-    pub id: String,
+    pub id: SymbolId,
     pub label: Label,
     /// A route's is its whole path.
     pub name: String,
-    pub file: String,
+    pub file: FilePath,
     pub line: u32,
     /// A route's method, or a resource's kind.
     #[serde(skip)]
@@ -37,7 +38,7 @@ pub struct Thing {
 }
 
 impl Thing {
-    fn new(label: Label, id: String, name: &str) -> Self {
+    fn new(label: Label, id: SymbolId, name: &str) -> Self {
         let (file, verb, realm, detail) = Default::default();
         Self { id, label, name: name.into(), file, line: 0, verb, realm, detail }
     }
@@ -53,7 +54,7 @@ pub struct Services {
     things: Vec<Thing>,
     pub ties: Ties,
     /// The path and line of each manifest that could not be read.
-    pub unreadable: Vec<(String, u32)>,
+    pub unreadable: Vec<(FilePath, u32)>,
 }
 
 #[derive(Default)]
@@ -67,8 +68,8 @@ fn of_kind(rows: &[WiringRow], kind: Wire) -> impl Iterator<Item = &WiringRow> +
 }
 
 /// The symbol or resource that the row is in.
-fn holder(row: &WiringRow) -> String {
-    symbol_id(&row.path, &row.symbol)
+fn holder(row: &WiringRow) -> SymbolId {
+    SymbolId::new(&row.path, &row.symbol)
 }
 
 impl Services {
@@ -85,8 +86,8 @@ impl Services {
         for (kind, link) in [(Wire::ReadsVariable, LinkKind::Configures), (Wire::DeclaresVariable, LinkKind::Declares)]
         {
             for row in of_kind(rows, kind) {
-                let variable = Thing::new(Label::EnvVar, format!("env:{}", row.name), &row.name);
-                found.ties.push(Tie { line: row.line, ..Tie::new(holder(row), link, &variable.id) });
+                let variable = Thing::new(Label::EnvVar, SymbolId::new("env", &row.name), &row.name);
+                found.ties.push(Tie { line: row.line, ..Tie::new(holder(row), link, variable.id.clone()) });
                 found.things.push(variable);
             }
         }
@@ -108,22 +109,22 @@ impl Services {
         self.things.binary_search_by(|thing| thing.id.as_str().cmp(id)).ok().map(|at| &self.things[at])
     }
 
-    pub fn sources(&self, id: &str, kind: LinkKind) -> Vec<&str> {
-        self.ties.to(id).filter(|tie| tie.kind == kind).map(|tie| tie.from.as_str()).collect()
+    pub fn sources(&self, id: &str, kind: LinkKind) -> Vec<&SymbolId> {
+        self.ties.to(id).filter(|tie| tie.kind == kind).map(|tie| &tie.from).collect()
     }
 
     /// Who is exposed to a change of `id`: the clients of a route or of its handler, the readers of a variable,
     /// and the resources that need a resource or file.
-    pub fn dependents(&self, id: &str) -> Vec<ReverseEdgeRow> {
+    pub fn dependents(&self, id: &SymbolId) -> Vec<ReverseEdgeRow> {
         let routes = self.ties.from(id).filter(|tie| tie.kind == LinkKind::Handles).map(|tie| tie.to.as_str());
-        let ties = routes.chain([id]).flat_map(|target| self.ties.to(target));
+        let ties = routes.chain([id.as_str()]).flat_map(|target| self.ties.to(target));
         let edge = |tie: &Tie| {
             let kind = match tie.kind {
                 LinkKind::HttpCalls => EdgeKind::Call,
                 LinkKind::Configures | LinkKind::DependsOn => EdgeKind::Reference,
                 _ => return None,
             };
-            Some(ReverseEdgeRow { dst: id.into(), src: tie.from.clone(), kind, confidence: tie.confidence })
+            Some(ReverseEdgeRow { dst: id.clone(), src: tie.from.clone(), kind, confidence: tie.confidence })
         };
         ties.filter_map(edge).collect()
     }

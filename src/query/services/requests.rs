@@ -75,7 +75,7 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
         found.ties.extend(matched.map(|(route, confidence)| Tie {
             confidence,
             line: request.line,
-            ..Tie::new(holder(request), LinkKind::HttpCalls, &route.id)
+            ..Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone())
         }));
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::of_kind;
 use super::references::References;
-use crate::base::kinds::{Wire, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::semantics::frameworks::UNKNOWN_PART;
 use crate::store::tables::WiringRow;
@@ -108,8 +109,9 @@ impl<'r> Routers<'r> {
     }
 
     /// The routers of a variable, function or file, less those that it mounts on each other.
-    fn outermost_in(&self, id: &'r str) -> Vec<Key<'r>> {
-        let (path, symbol) = split_id(id);
+    fn outermost_in(&self, id: &'r SymbolId) -> Vec<Key<'r>> {
+        let path = id.path();
+        let symbol = id.key();
         let is_inside = |key: &Key| key.0 == path && (symbol.is_empty() || self.routers[key].symbol == symbol);
         let in_file = self.routers.range((path, "", "")..).take_while(|(key, _)| key.0 == path);
         let outermost =
@@ -136,7 +138,7 @@ impl<'r> Routers<'r> {
             }
             None => {
                 let others = self.references.on_line(&mount.path, mount.target_line).iter();
-                others.filter(|id| split_id(id).0 != mount.path).flat_map(|id| self.outermost_in(id)).collect()
+                others.filter(|id| id.path() != mount.path).flat_map(|id| self.outermost_in(id)).collect()
             }
         };
         // A function that is passed a router adds to it through a parameter, which only Go declares as one.

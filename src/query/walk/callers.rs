@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::base::paths;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -16,7 +17,7 @@ const MAX_BASES: usize = 8;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Caller {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub lines: Vec<u32>,
     pub confidence: f64,
 }
@@ -30,7 +31,7 @@ pub fn callers(
 ) -> Result<(Vec<Caller>, usize)> {
     let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
     incoming.retain(|edge| edge.kind == EdgeKind::Call && edge.confidence >= min_confidence);
-    incoming.sort_by_cached_key(|edge| (paths::is_test(split_id(&edge.src).0), edge.src.clone()));
+    incoming.sort_by_cached_key(|edge| (paths::is_test(edge.src.path()), edge.src.clone()));
     let total = incoming.len();
     let shown: Vec<ReverseEdgeRow> = incoming.into_iter().take(page.end).skip(page.start).collect();
 
@@ -44,7 +45,7 @@ pub fn callers(
 }
 
 /// The methods that `id` overrides, directly or not, that have callers, with how many. Those calls may reach it.
-pub fn called_through(index: &Index, id: &str) -> Result<Vec<(String, usize)>> {
+pub fn called_through(index: &Index, id: &SymbolId) -> Result<Vec<(SymbolId, usize)>> {
     let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![id.to_owned()]);
     while let Some(method) = pending.pop().filter(|_| seen.len() < MAX_BASES) {
         for edge in index.rows::<EdgeRow>(Keys::Exact(&method))? {
@@ -63,7 +64,7 @@ pub fn call_lines<'a>(
     index: &Index,
     id: &str,
     callers: impl Iterator<Item = &'a str>,
-) -> Result<BTreeMap<String, Vec<u32>>> {
+) -> Result<BTreeMap<SymbolId, Vec<u32>>> {
     let mut callers: Vec<&str> = callers.collect();
     callers.sort_unstable();
     let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?.into_iter();

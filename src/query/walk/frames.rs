@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::paths;
 use crate::base::text::ends_with_part;
 use crate::query::code::hot_path::words_of;
@@ -18,7 +19,7 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The innermost frame first. Frames in other projects' files are left out.
-pub fn symbols(index: &Index, trace: &str) -> Result<Vec<String>> {
+pub fn symbols(index: &Index, trace: &str) -> Result<Vec<SymbolId>> {
     let trace = trace.replace('\\', "/");
     let mut frames: Vec<(String, &str, u32)> = Vec::new();
     for (before, text) in std::iter::once("").chain(trace.lines()).zip(trace.lines()) {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, split_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::base::paths;
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
@@ -30,16 +31,16 @@ pub struct Walk<'a> {
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Hop {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub hop: usize,
     /// The symbol one hop nearer to the start.
-    pub via: String,
+    pub via: SymbolId,
     pub kind: LinkKind,
     pub confidence: f64,
 }
 
 pub struct Reached {
-    pub hops: BTreeMap<String, Hop>,
+    pub hops: BTreeMap<SymbolId, Hop>,
     /// `max_reached` ended the walk.
     pub is_cut: bool,
     pub tests_left_out: usize,
@@ -57,8 +58,8 @@ impl Reached {
 
 impl Walk<'_> {
     /// It stops at the level that has `goal`.
-    pub fn from(&self, start: &str, goal: Option<&str>) -> Result<Reached> {
-        let (mut hops, mut frontier) = (BTreeMap::<String, Hop>::new(), vec![start.to_owned()]);
+    pub fn from(&self, start: &SymbolId, goal: Option<&str>) -> Result<Reached> {
+        let (mut hops, mut frontier) = (BTreeMap::<SymbolId, Hop>::new(), vec![start.to_owned()]);
         let mut tests = std::collections::BTreeSet::new();
         for level in 1..=self.depth {
             if frontier.is_empty() || goal.is_some_and(|goal| hops.contains_key(goal)) {
@@ -68,11 +69,11 @@ impl Walk<'_> {
                 return Ok(Reached { hops, is_cut: true, tests_left_out: tests.len() });
             }
             frontier.sort_unstable();
-            let steps = self.steps(&frontier.iter().map(String::as_str).collect::<Vec<_>>(), level)?;
+            let steps = self.steps(&frontier, level)?;
             frontier.clear();
             for step in steps {
                 let (id, is_goal) = (&step.symbol_id, Some(&*step.symbol_id) == goal);
-                if !self.include_tests && !is_goal && paths::is_test(split_id(id).0) {
+                if !self.include_tests && !is_goal && paths::is_test(id.path()) {
                     tests.insert(step.symbol_id);
                 } else if !hops.contains_key(id) && (id != start || is_goal) {
                     frontier.push(id.clone());
@@ -83,12 +84,13 @@ impl Walk<'_> {
         Ok(Reached { hops, is_cut: false, tests_left_out: tests.len() })
     }
 
-    fn steps(&self, ids: &[&str], level: usize) -> Result<Vec<Hop>> {
+    fn steps(&self, frontier: &[SymbolId], level: usize) -> Result<Vec<Hop>> {
         let is_inbound = self.direction == Direction::Inbound;
         let follows_dispatch = self.kinds.contains(&LinkKind::Calls);
         let methods: Vec<&str> =
-            ids.iter().copied().filter(|id| follows_dispatch && split_id(id).1.contains('.')).collect();
-        let (sources, targets) = if is_inbound { (&methods[..], ids) } else { (ids, &methods[..]) };
+            frontier.iter().filter(|id| follows_dispatch && id.key().contains('.')).map(SymbolId::as_str).collect();
+        let ids: Vec<&str> = frontier.iter().map(SymbolId::as_str).collect();
+        let (sources, targets) = if is_inbound { (&methods, &ids) } else { (&ids, &methods) };
         let (outgoing, incoming) = rayon::join(
             || self.index.rows::<EdgeRow>(Keys::AnyOf(sources)),
             || self.index.rows::<ReverseEdgeRow>(Keys::AnyOf(targets)),
@@ -105,7 +107,9 @@ impl Walk<'_> {
                     .then(|| hop(via, id, LinkKind::of(kind), confidence)),
             );
         }
-        for (services, id) in self.services.into_iter().flat_map(|services| ids.iter().map(move |id| (services, *id))) {
+        for (services, id) in
+            self.services.into_iter().flat_map(|services| frontier.iter().map(move |id| (services, id)))
+        {
             let (leaves, arrives) = if is_inbound {
                 (LinkKind::Handles, LinkKind::HttpCalls)
             } else {
@@ -114,7 +118,7 @@ impl Walk<'_> {
             for first in services.ties.from(id).filter(|tie| tie.kind == leaves) {
                 let others = services.ties.to(&first.to).filter(|tie| tie.kind == arrives);
                 steps.extend(others.map(|tie| {
-                    hop(id.into(), tie.from.clone(), LinkKind::HttpCalls, tie.confidence * first.confidence)
+                    hop(id.clone(), tie.from.clone(), LinkKind::HttpCalls, tie.confidence * first.confidence)
                 }));
             }
         }

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::base::kinds::{EdgeKind, split_id};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::EdgeKind;
 use crate::base::paths::{self, is_secondary};
 use crate::query::lookup::Wanted;
 use crate::query::search::Ranker;
@@ -24,10 +25,10 @@ const MAX_NAMESAKES: usize = 3;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Request {
     /// Ids, the most telling first.
-    pub entries: Vec<String>,
+    pub entries: Vec<SymbolId>,
     pub task_text: String,
     /// Paths of the index, whose symbols all start the slice.
-    pub files: Vec<String>,
+    pub files: Vec<FilePath>,
     /// Where the task's words are looked for; empty for everywhere.
     pub folder: String,
     pub min_confidence: f64,
@@ -36,15 +37,15 @@ pub struct Request {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Member {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     pub score: f64,
     /// The symbol that led here; none for a starting point.
-    pub via: Option<String>,
+    pub via: Option<SymbolId>,
 }
 
 /// The first `limit` symbols. A longer slice starts with the same ones.
 pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> Result<Vec<Member>> {
-    let entry = |id: String, score: f64, via: Option<String>| ((score * 1000.0) as u32, Reverse(id), via);
+    let entry = |id: SymbolId, score: f64, via: Option<SymbolId>| ((score * 1000.0) as u32, Reverse(id), via);
     let mut queue: BinaryHeap<_> =
         seeds(index, request, ranker)?.into_iter().map(|(id, score)| entry(id, score, None)).collect();
     let (mut members, mut taken) = (Vec::new(), BTreeSet::new());
@@ -56,7 +57,7 @@ pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> R
         }
         let score = f64::from(score) / 1000.0;
         for (other, weight) in neighbours(index, &id, request.min_confidence, via.is_none())? {
-            let score = score.min(1.0) * weight * if is_secondary(split_id(&other).0) { 0.55 } else { 1.0 };
+            let score = score.min(1.0) * weight * if is_secondary(other.path()) { 0.55 } else { 1.0 };
             queue.extend((score >= MIN_SCORE).then(|| entry(other, score, Some(id.clone()))));
         }
         members.push(Member { symbol_id: id, score, via });
@@ -65,7 +66,7 @@ pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> R
 }
 
 /// What is gone from a newer index starts nothing.
-fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<(String, f64)>> {
+fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<(SymbolId, f64)>> {
     let mut seeds = Vec::new();
     for (position, id) in request.entries.iter().enumerate() {
         seeds.extend(index.row::<SymbolRow>(id)?.map(|symbol| (symbol.id, 1.4 - position as f64 / 500.0)));
@@ -87,9 +88,9 @@ fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<(String
 }
 
 /// What matters most in a test file is what it uses, and in other files what others use.
-fn file_seeds(index: &Index, path: &str, min_confidence: f64) -> Result<Vec<(String, f64)>> {
+fn file_seeds(index: &Index, path: &str, min_confidence: f64) -> Result<Vec<(SymbolId, f64)>> {
     let top = format!("{path}:");
-    let ends: Vec<(String, String, f64)> = match paths::is_test(path) {
+    let ends: Vec<(SymbolId, SymbolId, f64)> = match paths::is_test(path) {
         true => index.rows::<EdgeRow>(Keys::Prefix(&top))?.into_iter().map(|e| (e.src, e.dst, e.confidence)).collect(),
         false => index
             .rows::<ReverseEdgeRow>(Keys::Prefix(&top))?
@@ -97,10 +98,11 @@ fn file_seeds(index: &Index, path: &str, min_confidence: f64) -> Result<Vec<(Str
             .map(|e| (e.src, e.dst, e.confidence))
             .collect(),
     };
-    let mut uses = BTreeMap::<String, f64>::new();
+    let mut uses = BTreeMap::<SymbolId, f64>::new();
     for (user, used, confidence) in ends {
-        let (file, name) = split_id(&used);
-        if confidence >= min_confidence && !name.is_empty() && file != split_id(&user).0 && !paths::is_test(file) {
+        let file = used.path();
+        let name = used.key();
+        if confidence >= min_confidence && !name.is_empty() && file != user.path() && !paths::is_test(file) {
             *uses.entry(used).or_default() += 1.0;
         }
     }
@@ -113,7 +115,7 @@ fn file_seeds(index: &Index, path: &str, min_confidence: f64) -> Result<Vec<(Str
 }
 
 /// Callers count only for a starting point, and for less the more there are.
-fn neighbours(index: &Index, id: &str, min_confidence: f64, is_start: bool) -> Result<Vec<(String, f64)>> {
+fn neighbours(index: &Index, id: &str, min_confidence: f64, is_start: bool) -> Result<Vec<(SymbolId, f64)>> {
     let weight = |kind| match kind {
         EdgeKind::Call => 0.75,
         EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides => 0.65,

@@ -7,22 +7,23 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Index;
 use crate::base::error::{Error, Result};
+use crate::base::ids::IndexId;
 use crate::store::manifest::{FORMAT, GENERATOR, Manifest, ShardEntry, Totals};
 use crate::store::tables::Row;
 use crate::store::{Ref, Writer, boundaries};
 
 type Tables = BTreeMap<String, Vec<ShardEntry>>;
 
-pub fn put_layer(index: &str, totals: Totals, writer: &Writer, tables: Tables) -> String {
+pub fn put_layer(index: &IndexId, totals: Totals, writer: &Writer, tables: Tables) -> IndexId {
     writer.put_manifest(&layer(index, totals, writer, tables)).0
 }
 
-pub fn layer(index: &str, totals: Totals, writer: &Writer, tables: Tables) -> Manifest {
+pub fn layer(index: &IndexId, totals: Totals, writer: &Writer, tables: Tables) -> Manifest {
     Manifest {
         format: FORMAT,
         generator: GENERATOR.into(),
         zstd_level: writer.zstd_level,
-        base: Some(index.into()),
+        base: Some(index.clone()),
         has_sources: false,
         config: None,
         model: None,

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
+use crate::base::ids::ContentHash;
 use crate::store::manifest::ShardEntry;
 use crate::store::tables::Row;
 use crate::store::{Shard, Stamp, Store};
@@ -14,7 +15,7 @@ use crate::store::{Shard, Stamp, Store};
 const MAX_PARSED: usize = 512;
 
 /// A table and a hash.
-type Key = (&'static str, String);
+type Key = (&'static str, ContentHash);
 
 #[derive(Default)]
 pub struct Mapped(Mutex<Open>);

@@ -4,11 +4,15 @@ pub mod layers;
 mod mapped;
 pub mod verify;
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::IndexId;
 use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
+use crate::store::tables::FileRow;
 use crate::store::tables::{EdgeRow, ItemRow, MemoryRow, Row};
 use crate::store::{Keys, Ref, Store};
 use mapped::Mapped;
@@ -37,7 +41,12 @@ impl Index {
 
     /// An index that is still being built. Its shards must be readable.
     pub fn unpublished(store: &Store, manifest: Manifest) -> Self {
-        Self { store: store.clone(), manifest, at: Ref::default(), mapped: Mapped::default() }
+        Self {
+            store: store.clone(),
+            manifest,
+            at: Ref::to(IndexId::of_manifest(b"unpublished")),
+            mapped: Mapped::default(),
+        }
     }
 
     /// `name` is the start of an index id or of an indexed commit's id, or else a revision of the
@@ -63,7 +72,7 @@ impl Index {
     pub fn map_shards<R: Row, T: Send>(&self, keys: Keys, reduce: impl Fn(Vec<R>) -> T + Sync) -> Result<Vec<T>> {
         // A scan of everything is rare, and should not leave every shard open.
         let read = |shard| match keys {
-            Keys::All | Keys::Prefix("") => self.store.read(shard),
+            Keys::All | Keys::Prefix("") => self.settled(self.store.read(shard)?),
             _ => self.rows_of(vec![shard], keys),
         };
         self.shards_for(R::TABLE, keys).into_par_iter().map(|shard| read(shard).map(&reduce)).collect()
@@ -87,7 +96,7 @@ impl Index {
     pub fn rows_of<R: Row>(&self, shards: Vec<&ShardEntry>, keys: Keys) -> Result<Vec<R>> {
         let read = |entry: &ShardEntry| {
             let rows = self.mapped.shard::<R>(&self.store, entry)?.read::<R>(keys);
-            rows.map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))
+            self.settled(rows.map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))?)
         };
         if let [only] = shards[..] {
             return read(only);
@@ -95,6 +104,27 @@ impl Index {
         let parts: Vec<Vec<R>> = shards.into_par_iter().map(read).collect::<Result<_>>()?;
         let mut rows: Vec<R> = parts.into_iter().flatten().collect();
         rows.sort_by(|a, b| a.key().cmp(b.key()));
+        Ok(rows)
+    }
+
+    /// Finds where the path ends in each id that has several colons, by asking which files the index has.
+    pub fn settled<R: Row>(&self, mut rows: Vec<R>) -> Result<Vec<R>> {
+        let mut possible_paths = BTreeSet::<String>::new();
+        for row in &mut rows {
+            row.visit_ids(&mut |id| {
+                if id.is_ambiguous() {
+                    possible_paths.extend(id.possible_paths().map(str::to_owned));
+                }
+            });
+        }
+        if possible_paths.is_empty() {
+            return Ok(rows);
+        }
+        let possible_paths: Vec<&str> = possible_paths.iter().map(String::as_str).collect();
+        let files = self.rows::<FileRow>(Keys::AnyOf(&possible_paths))?;
+        for row in &mut rows {
+            row.visit_ids(&mut |id| id.settle(|path| find(&files, path).is_some()));
+        }
         Ok(rows)
     }
 }

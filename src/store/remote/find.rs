@@ -4,7 +4,8 @@ use futures_util::{StreamExt, stream};
 
 use super::{AT_ONCE, Remote};
 use crate::base::error::Result;
-use crate::store::manifest::{is_hash, is_object_id};
+use crate::base::ids::IndexId;
+use crate::store::manifest::is_object_id;
 use crate::store::refs::{MAX_REF_BYTES, ambiguous, id_prefix};
 use crate::store::{Ref, layout};
 
@@ -41,10 +42,11 @@ impl Remote {
         if let Some(found) = self.first_indexed(std::slice::from_ref(&id))? {
             return Ok(Some(found));
         }
-        if !is_hash(&id) || self.runtime.block_on(self.size(&layout::manifest(&id)))?.is_none() {
+        let Ok(id) = id.parse::<IndexId>() else { return Ok(None) };
+        if self.runtime.block_on(self.size(&layout::manifest(&id)))?.is_none() {
             return Ok(None);
         }
-        Ok(Some(self.latest()?.filter(|latest| latest.index == id).unwrap_or_else(|| Ref::to(&id))))
+        Ok(Some(self.latest()?.filter(|latest| latest.index == id).unwrap_or_else(|| Ref::to(id))))
     }
 
     fn ids_in(&self, folder: &str) -> Result<Vec<String>> {

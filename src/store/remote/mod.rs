@@ -18,6 +18,7 @@ use super::inherit::COSTLY_LAYERS;
 use super::manifest::{MAX_MANIFEST_BYTES, Manifest, ShardEntry};
 use super::{Bundle, Ref, Store, Writer, layout};
 use crate::base::error::{Error, Result};
+use crate::base::ids::IndexId;
 use crate::base::progress::Progress;
 use crate::base::text;
 
@@ -93,7 +94,7 @@ impl Remote {
     }
 
     pub fn bundle(&self, at: Ref) -> Result<Bundle> {
-        let read = |id: &String| {
+        let read = |id: &IndexId| {
             let name = layout::manifest(id);
             let bytes = self.runtime.block_on(self.needed(&name, MAX_MANIFEST_BYTES))?;
             Ok((Manifest::parse(&bytes, id, |cause| self.damaged(&name, cause))?, bytes))

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Aspect;
 use crate::base::error::Result;
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::paths::{self, is_secondary};
 use crate::base::text::count;
 use crate::query::analyze::{FileGraph, clusters, cycles, processes};
@@ -63,8 +63,8 @@ fn listed(lead: &str, items: &[impl AsRef<str>]) -> String {
     if items.is_empty() { String::new() } else { format!("{lead}{}", items.join(", ")) }
 }
 
-fn short(id: &str) -> &str {
-    Some(split_id(id).1).filter(|name| !name.is_empty()).unwrap_or(id)
+fn short(id: &SymbolId) -> &str {
+    Some(id.key()).filter(|name| !name.is_empty()).unwrap_or(id)
 }
 
 impl<'i> Survey<'i> {
@@ -85,8 +85,8 @@ impl<'i> Survey<'i> {
         once(&self.services, || Services::of(self.index))
     }
 
-    fn covers(&self, id: &str) -> bool {
-        id.starts_with(&self.prefix) && (self.include_tests || !is_secondary(split_id(id).0))
+    fn covers(&self, id: &SymbolId) -> bool {
+        id.starts_with(&self.prefix) && (self.include_tests || !is_secondary(id.path()))
     }
 
     pub(super) fn section(&self, aspect: Aspect, range: Range<usize>) -> Result<Section> {
@@ -103,7 +103,7 @@ impl<'i> Survey<'i> {
             Aspect::Clusters => self.clusters(range),
             Aspect::EntryPoints => {
                 page(processes::entries(self.index, self.services()?, &self.prefix)?, range, "", |found| {
-                    entry(found.symbol_id.clone(), format!(" {}", found.trigger), json!(found))
+                    entry(found.symbol_id.to_string(), format!(" {}", found.trigger), json!(found))
                 })
             }
             Aspect::Routes => self.routes(range),
@@ -114,7 +114,7 @@ impl<'i> Survey<'i> {
                 used.sort_by_key(|used| Reverse(used.count));
                 page(used, range, ", by users in other files", |used| {
                     let json = json!({"symbolId": used.name, "fanIn": used.count});
-                    entry(format!("{} {}", short(&used.name), used.count), format!(" {}", split_id(&used.name).0), json)
+                    entry(format!("{} {}", short(&used.name), used.count), format!(" {}", used.name.path()), json)
                 })
             }
             Aspect::Boundaries => self.boundaries(range),
@@ -256,7 +256,7 @@ impl<'i> Survey<'i> {
         let resources = services
             .labelled(Label::Resource)
             .filter(|resource| !resource.file.is_empty() && self.covers(&resource.id));
-        let unread: Vec<_> = services.unreadable.iter().filter(|(path, _)| self.covers(path)).collect();
+        let unread: Vec<_> = services.unreadable.iter().filter(|(path, _)| self.covers(&path.top_level())).collect();
         let note = unread.first().map(|(path, line)| {
             format!(
                 ", without {} of no plain YAML, such as {}:{line}",
@@ -277,7 +277,7 @@ impl<'i> Survey<'i> {
                 "needs": needs.iter().map(|tie| json!({"id": tie.to, "how": tie.how})).collect::<Vec<_>>(),
             });
             entry(
-                resource.id.clone(),
+                resource.id.to_string(),
                 listed(" ", &needs.iter().map(|tie| format!("{} {}", tie.how, near(&tie.to))).collect::<Vec<_>>()),
                 json,
             )

@@ -89,7 +89,11 @@ pub fn impact(found: &Impact) -> Sheet {
             ring.artifacts.iter().map(|each| format!("{} ({})", titled(&each.artifact), each.via_relationship));
         sheet.list(&format!("depth {depth}, {}", ring.label), ring.count, entries);
     }
-    sheet.list("its code", code.direct_symbols_total, code.direct_symbols.iter().map(|each| each.symbol_id.clone()));
+    sheet.list(
+        "its code",
+        code.direct_symbols_total,
+        code.direct_symbols.iter().map(|each| each.symbol_id.to_string()),
+    );
     let callers = code.transitive_callers.iter().map(|each| format!("<{} {}", each.depth, each.symbol_id));
     sheet.list("their callers", code.transitive_callers_total, callers);
     sheet

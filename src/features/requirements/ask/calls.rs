@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind};
 use crate::features::requirements::read::is_test_path;
 use crate::query::relations::Direction;
@@ -16,7 +17,7 @@ pub struct Calls<'i> {
 }
 
 /// Each start, with a symbol that it is joined to.
-type Pairs = Vec<(String, String)>;
+type Pairs = Vec<(SymbolId, SymbolId)>;
 
 fn keys<'a>(ids: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     ids.into_iter().collect::<BTreeSet<_>>().into_iter().collect()
@@ -70,7 +71,7 @@ impl<'i> Calls<'i> {
     }
 
     /// For each of `symbols`, the sorted names of its callers or callees.
-    pub fn neighbours(&self, symbols: &[&str], direction: Direction) -> Result<BTreeMap<String, BTreeSet<String>>> {
+    pub fn neighbours(&self, symbols: &[&str], direction: Direction) -> Result<BTreeMap<SymbolId, BTreeSet<String>>> {
         let pairs = self.steps(symbols.iter().copied(), direction)?;
         let mut others = self.symbols(pairs.iter().map(|(_, other)| other.as_str()))?;
         others.sort_by(|a, b| a.id.cmp(&b.id));
@@ -83,12 +84,12 @@ impl<'i> Calls<'i> {
 
     /// The other symbols within `depth` calls of `starts`, each with its distance, the nearest first.
     pub fn reach(&self, starts: &[SymbolRow], direction: Direction, depth: usize) -> Result<Vec<(SymbolRow, usize)>> {
-        let mut seen: BTreeSet<String> = starts.iter().map(|symbol| symbol.id.clone()).collect();
+        let mut seen: BTreeSet<SymbolId> = starts.iter().map(|symbol| symbol.id.clone()).collect();
         let (mut frontier, mut reached) = (starts.to_vec(), Vec::new());
         for distance in 1..=depth {
             let pairs = self.steps(frontier.iter().map(|symbol| symbol.id.as_str()), direction)?;
             frontier =
-                self.symbols(pairs.iter().map(|(_, id)| id.as_str()).filter(|id| seen.insert((*id).to_owned())))?;
+                self.symbols(pairs.iter().filter(|(_, id)| seen.insert(id.clone())).map(|(_, id)| id.as_str()))?;
             if frontier.is_empty() {
                 break;
             }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Chain;
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::features::requirements::read::is_test_path;
@@ -16,10 +17,10 @@ const SHA_DIGITS: usize = 7;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Citation {
-    pub file: String,
+    pub file: FilePath,
     /// 0 if it is inferred.
     pub line: u32,
-    pub symbol_id: Option<String>,
+    pub symbol_id: Option<SymbolId>,
     pub ref_ids: Vec<String>,
     pub origin: &'static str,
     pub inferred_from: Option<InferredFrom>,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Calls, Chain, Item, Requirements};
 use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Kind;
 use crate::features::requirements::links::relationship;
 use crate::query::relations::Direction;
@@ -60,11 +61,11 @@ pub struct CodeImpact {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Symbol {
-    pub symbol_id: String,
+    pub symbol_id: SymbolId,
     name: String,
     #[serde(rename = "type")]
     kind: Kind,
-    file: String,
+    file: FilePath,
     /// How many calls lie between it and a symbol that names an artifact.
     pub depth: usize,
 }

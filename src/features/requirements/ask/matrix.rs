@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::coverage::{Requirement, Totals, requirements};
 use super::{CRITERIA, Requirements};
+use crate::base::ids::FilePath;
 use crate::base::kinds::Problem;
 use crate::base::text::{code_span, count, printable};
 
@@ -22,7 +23,7 @@ pub struct Matrix {
 pub struct Finding {
     pub kind: Problem,
     id: String,
-    file: String,
+    file: FilePath,
     line: u32,
     message: String,
 }

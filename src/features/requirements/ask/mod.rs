@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::links::Links;
+use crate::base::ids::FilePath;
 pub use calls::Calls;
 pub use chain::{CRITERIA, Chain};
 pub use evidence::{Citation, CodeRef, CommitRef, TestRef};
@@ -51,7 +52,7 @@ pub struct Item {
     #[serde(rename = "type")]
     pub kind: ItemType,
     pub title: String,
-    pub file: String,
+    pub file: FilePath,
     pub line: u32,
 }
 
@@ -60,7 +61,7 @@ pub struct Item {
 #[serde(rename_all = "camelCase")]
 pub struct Dangling {
     pub r#ref: String,
-    pub referenced_in: String,
+    pub referenced_in: FilePath,
     pub line: u32,
 }
 

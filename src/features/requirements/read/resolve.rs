@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Candidate, Conventions, Field, FileFacts, Names, Owner, Use, classify, ids};
 use crate::base::config::requirements::Settings;
-use crate::base::kinds::{ItemType, Level, Problem, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{ItemType, Level, Problem};
 use crate::base::paths;
 use crate::features::requirements::links::{Links, relationship};
 use crate::store::tables::{ItemLinkRow, ItemRefRow, ItemRow, ProblemRow, TestLinesRow};
@@ -54,7 +55,7 @@ pub fn resolve(conventions: &Conventions, files: &[(&str, FileFacts)]) -> Resolv
             }
         }
         out.refs.extend(refs.into_iter().map(|(key, (line, is_test, named))| ItemRefRow {
-            symbol: symbol_id(path, key),
+            symbol: SymbolId::new(path, key),
             path: path.into(),
             line,
             is_test,

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::journal::{self, Entry, Journal};
 use super::summaries::{self, Basis};
 use crate::base::error::{Error, Result};
-use crate::base::kinds::split_id;
+use crate::base::ids::SymbolId;
 use crate::base::progress::Progress;
 use crate::base::text::printable;
 use crate::store::index::Index;
@@ -60,7 +60,7 @@ pub struct Report {
     pub cost: Option<f64>,
     pub stopped_by_budget: bool,
     /// The first of those summarized, the most used first.
-    pub symbols: Vec<String>,
+    pub symbols: Vec<SymbolId>,
     pub failures: Vec<Failure>,
     /// What ended the run early. What had arrived by then is kept.
     #[serde(skip)]
@@ -69,7 +69,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 pub struct Failure {
-    pub symbol: String,
+    pub symbol: SymbolId,
     pub reason: String,
 }
 
@@ -77,7 +77,7 @@ pub struct Failure {
 type Key = (String, Basis);
 
 fn key(subject: &Subject) -> Key {
-    (split_id(&subject.symbol.id).1.into(), subject.basis)
+    (subject.symbol.id.key().into(), subject.basis)
 }
 
 struct Plan {
