@@ -1,15 +1,24 @@
-//! Directives, for C and C++. The grammars leave a macro's body as text, so it is scanned for names.
+//! Reads `#include` and `#define`, for C and C++. The grammars leave a macro's body as text, so it
+//! is scanned for names.
+//!
+//! Invariant: the value of a macro with parameters is a tuple of the calls in its body that
+//! involve them. From it the linker learns that `APPLY(run)` calls `run`.
 
 use super::declaration;
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Reason};
-use crate::semantics::extract::{Collector, Declaration, Node, children};
+use crate::semantics::extract::{Collector, Declaration, Node, ScopeId, children};
 use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
 
 /// A file with more object-like macros is a generated table, such as a chip's registers.
 const MAX_CONSTANTS: usize = 1000;
 
+/// The scope that the collector starts in.
+const FILE_SCOPE: ScopeId = 0;
+
+/// Marks a generated table as partly read, which makes [`define`] skip its constants.
 pub fn check_number_of_constants(out: &mut Collector, root: Node) {
-    if root.descendants().filter(|node| node.kind() == "preproc_def").nth(MAX_CONSTANTS).is_some() {
+    let mut constants = root.descendants().filter(|node| node.kind() == "preproc_def");
+    if constants.nth(MAX_CONSTANTS).is_some() {
         out.shortfall = Some(Reason::TooManyMacros);
     }
 }
@@ -20,20 +29,37 @@ pub fn include(out: &mut Collector, node: Node) {
     out.refer(EdgeKind::Import, header, node);
 }
 
+/// Reads a `#define`, which is a macro if it has parameters and a constant if it has none.
 pub fn define(out: &mut Collector, node: Node) {
     let Some(name) = node.field("name") else { return };
-    let (params, value) = (node.field("parameters"), node.field("value"));
-    let is_guard = value.is_none() && node.parent().is_some_and(|parent| parent.text_of("name") == name.text());
-    if params.is_none() && (is_guard || out.shortfall == Some(Reason::TooManyMacros)) {
+    let params = node.field("parameters");
+    let is_in_table = out.shortfall == Some(Reason::TooManyMacros);
+    if params.is_none() && (is_include_guard(node, name) || is_in_table) {
         return;
     }
+
     // A macro outlives the function or namespace that it is defined in.
-    let around = out.scope();
-    out.leave(0);
+    let scope_around = out.scope();
+    out.leave(FILE_SCOPE);
     out.define_symbol(name.text(), Space::TERM, out.next_symbol(), Reach::Both);
     let kind = if params.is_some() { Kind::Macro } else { Kind::Constant };
-    let open = out.open(Declaration { body: value, ..declaration(kind, node, name) });
+    let open = out.open(Declaration { body: node.field("value"), ..declaration(kind, node, name) });
+    read_parameters(out, params);
+    let calls = read_body(out, node);
+    let value = if params.is_some() { out.tuple(calls) } else { UNKNOWN };
+    out.yields(value, None);
+    out.close(open);
+    out.leave(scope_around);
+}
+
+/// Whether this is an empty `#define NAME` directly inside `#ifndef NAME`.
+fn is_include_guard(define: Node, name: Node) -> bool {
+    define.field("value").is_none() && define.parent().is_some_and(|parent| parent.text_of("name") == name.text())
+}
+
+fn read_parameters(out: &mut Collector, params: Option<Node>) {
     for param in children(params) {
+        // A type variable gives each parameter a value that can be recognized in the body's calls.
         let value = out.type_variable(param.text(), UNKNOWN);
         out.param(param.text(), ParamKind::Positional, None, None, value);
         out.bind(param.text(), Space::TERM, value);
@@ -41,43 +67,99 @@ pub fn define(out: &mut Collector, node: Node) {
     if params.is_some_and(|params| params.text().contains("...")) {
         out.param("", ParamKind::Variadic, None, None, UNKNOWN);
     }
-    let calls = read_body(out, node, &value.map_or(Vec::new(), Node::lexemes));
-    let calls = if params.is_some() { out.tuple(calls) } else { UNKNOWN };
-    out.yields(calls, None);
-    out.close(open);
-    out.leave(around);
 }
 
-/// Refers to the names in a body. Gives its calls of parameters, and those that pass one on.
-fn read_body(out: &mut Collector, node: Node, lexemes: &[&str]) -> Vec<ExprId> {
-    let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
-    // For each open bracket, the name before it and the parameters that are arguments on their own.
-    let (mut open, mut calls) = (Vec::<(&str, Vec<ExprId>)>::new(), Vec::new());
-    for (at, &word) in lexemes.iter().enumerate() {
-        let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| lexemes.get(at).copied().unwrap_or(""));
-        match word {
-            "(" => open.push((before, vec![UNKNOWN])),
-            "," => open.last_mut().into_iter().for_each(|(_, arguments)| arguments.push(UNKNOWN)),
-            ")" => {
-                let Some((callee, arguments)) = open.pop().filter(|(callee, _)| is_name(callee)) else { continue };
-                if out.bound_here(callee).is_some() || arguments.iter().any(|&argument| argument != UNKNOWN) {
-                    let callee = out.lookup(callee, Space::CALL);
-                    calls.push(out.call(callee, arguments));
+/// A word or mark of a macro's body, with its neighbours, which are empty at the ends.
+#[derive(Clone, Copy)]
+struct Lexeme<'t> {
+    before: &'t str,
+    text: &'t str,
+    after: &'t str,
+}
+
+impl<'t> Lexeme<'t> {
+    fn at(lexemes: &[&'t str], index: usize) -> Self {
+        Self {
+            before: lexemes[..index].last().copied().unwrap_or(""),
+            text: lexemes[index],
+            after: lexemes.get(index + 1).copied().unwrap_or(""),
+        }
+    }
+
+    /// Whether this is a name to look up, unlike those of `a.field`, `#quoted` and `pasted ## on`.
+    fn is_free_name(self) -> bool {
+        is_name(self.text) && !matches!(self.before, "." | "->" | "#" | "::") && self.after != "#"
+    }
+
+    fn is_whole_argument(self) -> bool {
+        matches!(self.before, "(" | ",") && matches!(self.after, ")" | ",")
+    }
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
+}
+
+/// A round bracket in a macro's body that is not closed yet.
+struct OpenBracket<'t> {
+    /// The lexeme before the bracket. If it is a name, the bracket starts a call.
+    callee: &'t str,
+    /// An argument is unknown unless it is just one of the macro's parameters.
+    arguments: Vec<ExprId>,
+}
+
+/// Refers to the names in a macro's body. Gives its calls of parameters, and those that pass one on.
+fn read_body(out: &mut Collector, define: Node) -> Vec<ExprId> {
+    let Some(body) = define.field("value") else { return Vec::new() };
+    let macro_name = define.text_of("name");
+    let lexemes = body.lexemes();
+    let mut brackets: Vec<OpenBracket> = Vec::new();
+    let mut calls = Vec::new();
+    for index in 0..lexemes.len() {
+        let lexeme = Lexeme::at(&lexemes, index);
+        match lexeme.text {
+            "(" => brackets.push(OpenBracket { callee: lexeme.before, arguments: vec![UNKNOWN] }),
+            "," => {
+                if let Some(bracket) = brackets.last_mut() {
+                    bracket.arguments.push(UNKNOWN);
                 }
             }
-            _ if !is_name(word)
-                || matches!(before, "." | "->" | "#" | "::")
-                || after == "#"
-                || word == node.text_of("name") => {}
-            _ => match (out.bound_here(word), open.last_mut().and_then(|(_, arguments)| arguments.last_mut())) {
-                (Some(param), Some(argument)) if matches!((before, after), ("(" | ",", ")" | ",")) => *argument = param,
-                (Some(_), _) => {}
-                (None, _) => {
-                    let used = out.lookup(word, Space::TERM.and(Space::TYPE));
-                    out.refer(if after == "(" { EdgeKind::Call } else { EdgeKind::Reference }, used, node);
+            ")" => {
+                if let Some(bracket) = brackets.pop()
+                    && is_call_with_parameter(out, &bracket)
+                {
+                    let callee = out.lookup(bracket.callee, Space::CALL);
+                    calls.push(out.call(callee, bracket.arguments));
                 }
-            },
+            }
+            word if lexeme.is_free_name() && word != macro_name => read_name(out, define, lexeme, brackets.last_mut()),
+            _ => {}
         }
     }
     calls
+}
+
+fn is_call_with_parameter(out: &mut Collector, bracket: &OpenBracket) -> bool {
+    if !is_name(bracket.callee) {
+        return false;
+    }
+    let calls_parameter = out.bound_here(bracket.callee).is_some();
+    let passes_parameter = bracket.arguments.iter().any(|&argument| argument != UNKNOWN);
+    calls_parameter || passes_parameter
+}
+
+/// Notes a parameter that is passed on inside `bracket`, and refers to any name that is not a parameter.
+fn read_name(out: &mut Collector, define: Node, name: Lexeme, bracket: Option<&mut OpenBracket>) {
+    let Some(param) = out.bound_here(name.text) else {
+        let used = out.lookup(name.text, Space::TERM.and(Space::TYPE));
+        let edge = if name.after == "(" { EdgeKind::Call } else { EdgeKind::Reference };
+        out.refer(edge, used, define);
+        return;
+    };
+    if name.is_whole_argument()
+        && let Some(bracket) = bracket
+        && let Some(argument) = bracket.arguments.last_mut()
+    {
+        *argument = param;
+    }
 }

@@ -1,20 +1,31 @@
-//! C. No preprocessor runs: every branch of an `#if` is read, and macros are symbols.
+//! Reads C. No preprocessor runs: every branch of an `#if` is read, and macros are symbols.
+//! C++ shares the rules, the declarators, the directives and the mask that are defined here.
+//!
+//! Invariant: the reader follows names and never types. Every C variable has an unknown value,
+//! so a struct's field is never the target of a reference.
 
 pub(super) mod api;
+mod attribute_macros;
+mod compile_commands;
 mod declarations;
+mod declarators;
+mod dialect;
+mod expressions;
 pub(super) mod macros;
 mod mask;
 mod modules;
+mod tokens;
+mod types;
 
 use std::sync::LazyLock;
 
-pub(super) use declarations::{function_layer, layers, type_text};
-pub(super) use mask::{is_cpp, mask};
+pub(super) use declarators::{function_layer, layers, type_text};
+pub(super) use dialect::is_cpp;
+pub(super) use mask::mask;
 
 use super::{Language, Syntax, cpp};
-use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role, children};
-use crate::semantics::facts::{Space, UNKNOWN};
+use crate::base::kinds::{Kind, Visibility};
+use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
 use crate::semantics::link::Rules;
 
 pub static C: Language = Language {
@@ -23,7 +34,7 @@ pub static C: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_c::LANGUAGE.into(), &ROLES).with_mask(mask)), read),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 pub(super) const ROLES: [(Role, &str); 4] = [
@@ -33,7 +44,10 @@ pub(super) const ROLES: [(Role, &str); 4] = [
     (Role::Transparent, "storage_class_specifier"),
 ];
 
-/// C++ shares these, so that each language sees the other's headers.
+/// Any comment just above a declaration documents it.
+pub(super) const DOC_MARKERS: &[&str] = &["/*", "//"];
+
+/// C++ shares these rules, so that each language sees the other's headers.
 pub(super) static RULES: Rules = Rules {
     is_project_file: |name| name == "compile_commands.json",
     textual_includes: true,
@@ -50,6 +64,10 @@ struct Reader<'c> {
     out: &'c mut Collector,
 }
 
+fn grammar() -> Grammar {
+    Grammar::new(tree_sitter_c::LANGUAGE.into(), &ROLES).with_mask(mask)
+}
+
 fn read(out: &mut Collector, root: Node) {
     macros::check_number_of_constants(out, root);
     Reader { out }.visit(root);
@@ -59,68 +77,24 @@ pub(super) fn is_static(node: Node) -> bool {
     node.children().any(|part| part.kind() == "storage_class_specifier" && part.text() == "static")
 }
 
-/// Types and macros are `internal`: only a file that includes them sees them.
-fn declaration<'t>(kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration<'t> {
-    let visibility = match node.kind() {
-        _ if is_static(node) => Visibility::Private,
-        "function_definition" | "declaration" => Visibility::Public,
-        _ => Visibility::Internal,
-    };
-    Declaration { visibility, doc: Doc::above(node, &["/*", "//"]), ..Declaration::new(kind, node).named(name) }
+/// Whether a declaration is written with a word such as `extern` or `const`.
+pub(super) fn has_specifier(node: Node, word: &str) -> bool {
+    node.children().any(|part| part.text() == word)
 }
 
-impl Reader<'_> {
-    fn visit(&mut self, node: Node) {
-        match node.kind() {
-            "identifier" => _ = self.out.refer_name(EdgeKind::Reference, node, Space::TERM),
-            "type_identifier" => _ = self.out.refer_name(EdgeKind::Type, node, Space::TYPE),
-            "call_expression" => self.call(node),
-            "macro_type_specifier" => {
-                node.field("name").map(|name| self.out.refer_name(EdgeKind::Call, name, Space::CALL));
-                node.field("type").inspect(|&argument| self.visit(argument));
-            }
-            "compound_statement" | "for_statement" => {
-                let outer = self.out.enter();
-                node.children().for_each(|child| self.visit(child));
-                self.out.leave(outer);
-            }
-            "parameter_declaration" => {
-                node.field("type").inspect(|&annotation| self.visit(annotation));
-                if let Some(name) = node.field("declarator").and_then(|declarator| self.declared_name(declarator)) {
-                    self.out.bind(name.text(), Space::TERM, UNKNOWN);
-                }
-            }
-            "preproc_include" => macros::include(self.out, node),
-            "preproc_def" | "preproc_function_def" => macros::define(self.out, node),
-            "function_definition" => self.function(node),
-            "declaration" => self.variables(node),
-            "type_definition" => self.type_definition(node),
-            "struct_specifier" | "union_specifier" | "enum_specifier" if node.field("body").is_some() => {
-                self.data_type(node, node, node.field("name"));
-            }
-            _ => node.children().for_each(|child| self.visit(child)),
-        }
-    }
+/// Whether a type is defined in place, as `struct Tag { … }` is and `struct Tag` is not.
+pub(super) fn has_body(annotation: Node) -> bool {
+    annotation.field("body").is_some()
+}
 
-    fn call(&mut self, node: Node) {
-        let Some(callee) = node.field("function") else { return };
-        let name = callee.first().filter(|_| callee.kind() == "parenthesized_expression").unwrap_or(callee);
-        // Arguments have no types here; a name matters because a macro may call it.
-        let mut arguments = Vec::new();
-        for argument in children(node.field("arguments")) {
-            arguments.push(match argument.kind() {
-                "identifier" => self.out.refer_name(EdgeKind::Reference, argument, Space::TERM),
-                _ => {
-                    self.visit(argument);
-                    UNKNOWN
-                }
-            });
-        }
-        if name.kind() == "identifier" {
-            let function = self.out.lookup(name.text(), Space::CALL);
-            self.out.refer_call(function, arguments, name);
-        } else {
-            self.visit(callee);
-        }
-    }
+fn declaration<'t>(kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration<'t> {
+    let visibility = if is_static(node) {
+        Visibility::Private
+    } else if matches!(node.kind(), "function_definition" | "declaration") {
+        Visibility::Public
+    } else {
+        // Only a file that includes a type or a macro sees it.
+        Visibility::Internal
+    };
+    Declaration { visibility, doc: Doc::above(node, DOC_MARKERS), ..Declaration::new(kind, node).named(name) }
 }

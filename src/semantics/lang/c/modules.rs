@@ -1,9 +1,15 @@
-//! Finds the header behind an `#include`: by `compile_commands.json`, or else by its path's end.
+//! Finds the header behind an `#include`. It searches as a compiler would, with the folders from
+//! `compile_commands.json`, and failing that picks the nearest file whose path ends the right way.
+//!
+//! Invariant: an include has at most one header. Ties go to the lowest file id, so the choice does
+//! not depend on the order of a hash map.
+
+use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
+use super::compile_commands;
 use crate::base::paths;
 use crate::semantics::lang::packages::Packages;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
@@ -12,92 +18,116 @@ struct Headers<'a> {
     units: &'a [Unit<'a>],
     namespaces: Packages<'a>,
     by_path: FxHashMap<&'a str, FileId>,
-    by_name: FxHashMap<&'a str, Vec<(&'a str, FileId)>>,
-    /// The folders of a file's `-I` flags.
+    by_file_name: FxHashMap<&'a str, Vec<FileId>>,
+    /// The folders of each file's `-I` flags.
     search_paths: FxHashMap<FileId, Vec<String>>,
-    /// By file.
+    /// The headers that each file includes directly, indexed by [`FileId`].
     includes: Vec<Vec<FileId>>,
 }
 
-/// An entry of a compilation database.
-#[derive(Deserialize)]
-struct Compilation {
-    directory: String,
-    file: String,
-    #[serde(default)]
-    arguments: Vec<String>,
-    #[serde(default)]
-    command: String,
+/// An `#include` line, and the file that has it.
+#[derive(Clone, Copy)]
+struct Include<'a> {
+    from: FileId,
+    from_path: &'a str,
+    /// The header's path, without its quotes or angle brackets.
+    written: &'a str,
+    is_quoted: bool,
+}
+
+/// A file whose path ends as an include does. The greatest is the best, comparing the fields in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// How many folders it shares with the file that includes it.
+    shared_depth: usize,
+    depth: Reverse<usize>,
+    file: Reverse<FileId>,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    let mut by_file_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
     for (path, file) in layout.paths() {
-        by_name.entry(paths::file_name(path)).or_default().push((path, file));
+        by_file_name.entry(paths::file_name(path)).or_default().push(file);
     }
+    let by_path = layout.paths().collect();
+    let search_paths = compile_commands::search_paths(layout, &by_path);
     let mut headers = Headers {
         units: layout.units,
         namespaces: Packages::new(layout),
-        by_path: layout.paths().collect(),
-        by_name,
-        search_paths: FxHashMap::default(),
-        includes: Vec::new(),
+        by_path,
+        by_file_name,
+        search_paths,
+        includes: vec![Vec::new(); layout.units.len()],
     };
-    let databases =
-        layout.project_files.iter().filter_map(|(_, text)| serde_json::from_str::<Vec<Compilation>>(text).ok());
-    headers.search_paths = databases.flatten().filter_map(|entry| headers.search_path(&entry)).collect();
-    let of_file = |&file: &FileId| {
-        layout.units[file.index()].facts.imports().filter_map(|header| headers.header(file, header)).collect()
-    };
-    let mut includes = vec![Vec::new(); layout.units.len()];
-    for (file, direct) in layout.files.iter().zip(layout.files.par_iter().map(of_file).collect::<Vec<_>>()) {
-        includes[file.index()] = direct;
+
+    let includes: Vec<Vec<FileId>> = layout.files.par_iter().map(|&file| headers.included_by(file)).collect();
+    for (file, included) in layout.files.iter().zip(includes) {
+        headers.includes[file.index()] = included;
     }
-    headers.includes = includes;
     Box::new(headers)
 }
 
 impl Headers<'_> {
-    /// The paths are those of the machine that compiled, so the file's own shows where the tree was.
-    fn search_path(&self, entry: &Compilation) -> Option<(FileId, Vec<String>)> {
-        let absolute = |path: &str| {
-            paths::join(if path.starts_with('/') { "" } else { entry.directory.trim_start_matches('/') }, path)
-        };
-        let source = absolute(&entry.file)?;
-        let mut starts = std::iter::once(0).chain(source.match_indices('/').map(|(at, _)| at + 1));
-        let (root, &file) = starts.find_map(|start| Some((&source[..start], self.by_path.get(&source[start..])?)))?;
-        let words: Vec<&str> =
-            entry.arguments.iter().map(String::as_str).chain(entry.command.split_whitespace()).collect();
-        let folder = |pair: &[&str]| {
-            let joined = ["-I", "-isystem", "-iquote"].iter().find_map(|flag| pair[0].strip_prefix(flag))?;
-            let folder = absolute(if joined.is_empty() { pair[1] } else { joined }.trim_matches('"'))? + "/";
-            Some(folder.strip_prefix(root)?.trim_end_matches('/').to_owned())
-        };
-        Some((file, words.windows(2).filter_map(folder).collect()))
+    fn included_by(&self, file: FileId) -> Vec<FileId> {
+        let specifiers = self.units[file.index()].facts.imports();
+        specifiers.filter_map(|specifier| self.header(file, specifier)).collect()
     }
 
     /// `specifier` has its quotes or angle brackets.
-    fn header(&self, file: FileId, specifier: &str) -> Option<FileId> {
-        let (from, name) = (self.units[file.index()].path, specifier.trim_matches(['"', '<', '>']));
-        let is_quoted = specifier.starts_with('"');
-        let search_path = self.search_paths.get(&file).into_iter().flatten().map(String::as_str);
-        let mut folders = is_quoted.then(|| paths::parent(from)).into_iter().chain(search_path);
-        if let Some(&found) = folders.find_map(|folder| self.by_path.get(paths::join(folder, name)?.as_str())) {
-            return Some(found);
-        }
-        let by_its_end = |&(path, file): &(&str, FileId)| {
-            let folder = path.strip_suffix(name).filter(|folder| folder.is_empty() || folder.ends_with('/'))?;
-            // A bare `<time.h>` is the system's, unless a folder of includes has one.
-            let is_likely = is_quoted || name.contains('/') || folder.ends_with("include/") || from.starts_with(folder);
-            let rank = (paths::shared_depth(folder, from), std::cmp::Reverse(folder.matches('/').count()));
-            (is_likely && path != from).then_some((rank, std::cmp::Reverse(file)))
+    fn header(&self, from: FileId, specifier: &str) -> Option<FileId> {
+        let include = Include {
+            from,
+            from_path: self.units[from.index()].path,
+            written: specifier.trim_matches(['"', '<', '>']),
+            is_quoted: specifier.starts_with('"'),
         };
-        self.by_name.get(paths::file_name(name))?.iter().filter_map(by_its_end).max().map(|(_, file)| file.0)
+        self.search_like_compiler(include).or_else(|| self.guess_by_path_end(include))
+    }
+
+    fn search_like_compiler(&self, include: Include) -> Option<FileId> {
+        if include.is_quoted
+            && let Some(sibling) = self.file_in(paths::parent(include.from_path), include.written)
+        {
+            return Some(sibling);
+        }
+        let folders = self.search_paths.get(&include.from)?;
+        folders.iter().find_map(|folder| self.file_in(folder, include.written))
+    }
+
+    fn file_in(&self, folder: &str, relative_path: &str) -> Option<FileId> {
+        let path = paths::join(folder, relative_path)?;
+        self.by_path.get(path.as_str()).copied()
+    }
+
+    fn guess_by_path_end(&self, include: Include) -> Option<FileId> {
+        let namesakes = self.by_file_name.get(paths::file_name(include.written))?;
+        let best = namesakes.iter().filter_map(|&file| self.candidate(include, file)).max()?;
+        Some(best.file.0)
+    }
+
+    fn candidate(&self, include: Include, file: FileId) -> Option<Candidate> {
+        let path = self.units[file.index()].path;
+        let folder = path.strip_suffix(include.written)?;
+        let is_whole_folder = folder.is_empty() || folder.ends_with('/');
+        if !is_whole_folder || path == include.from_path {
+            return None;
+        }
+        // A bare `<time.h>` is the system's, unless a folder of includes or one around the file has one.
+        let may_be_system_header = !include.is_quoted && !include.written.contains('/');
+        let is_likely_searched = folder.ends_with("include/") || include.from_path.starts_with(folder);
+        if may_be_system_header && !is_likely_searched {
+            return None;
+        }
+        Some(Candidate {
+            shared_depth: paths::shared_depth(folder, include.from_path),
+            depth: Reverse(folder.matches('/').count()),
+            file: Reverse(file),
+        })
     }
 }
 
 impl Modules for Headers<'_> {
-    /// Without a specifier, the global namespace.
+    /// An empty specifier means the global namespace.
     fn import(&self, from: FileId, specifier: &str) -> Target {
         match specifier {
             "" => self.namespaces.import(from, specifier),

@@ -1,135 +1,133 @@
-//! Classes, enums, aliases and variables.
+//! Reads C++'s classes, structs, unions, enums and aliases.
+//!
+//! Invariant: only a type with a body is a class symbol. A forward declaration binds nothing, so a
+//! use of its name leads to the definition.
 
-use super::Reader;
-use super::names::{bare, segments};
+use super::names::{segments, without_arguments};
+use super::namespaces::Defined;
+use super::{Reader, declared_name};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
-use crate::semantics::lang::c::{function_layer, layers};
+use crate::semantics::lang::c::has_body;
 
+/// A type's name can be called too, which constructs it.
 const CALLABLE_TYPE: Space = Space::TYPE.and(Space::CALL);
 
+/// A class's own name, or else the one that `typedef struct { … } Name` gives it.
+fn class_name(specifier: Node) -> Option<Node> {
+    if let Some(name) = specifier.field("name") {
+        return Some(name);
+    }
+    let typedef = specifier.parent().filter(|parent| parent.kind() == "type_definition")?;
+    typedef.field("declarator")
+}
+
+/// Whether an alias only names a class, as `typedef struct { … } Name` and `typedef struct Tag Tag` do.
+fn only_names_class(alias: Node, name: Node) -> bool {
+    alias.field("type").is_some_and(|annotation| has_body(annotation) || annotation.text_of("name") == name.text())
+}
+
 impl Reader<'_> {
-    /// Gives an instance.
-    pub fn class(&mut self, node: Node) -> ExprId {
-        let Some(body) = node.field("body") else {
-            let is_forward = node.parent().is_some_and(|parent| parent.field("declarator").is_none());
-            let name = node.field("name").filter(|_| !is_forward);
-            return name.map_or(UNKNOWN, |name| self.named_type(name, EdgeKind::Type));
+    /// Reads what starts with `class`, `struct`, `union` or `enum`, and gives an instance of the type.
+    pub fn class_specifier(&mut self, node: Node) -> ExprId {
+        if let Some(body) = node.field("body") {
+            return self.class_definition(node, body);
+        }
+        // `struct Tag *next;` uses the type, while `struct Tag;` only announces it.
+        let is_forward = node.parent().is_some_and(|parent| parent.field("declarator").is_none());
+        match node.field("name") {
+            Some(name) if !is_forward => self.named_type(name, EdgeKind::Type),
+            _ => UNKNOWN,
+        }
+    }
+
+    fn class_definition(&mut self, node: Node, body: Node) -> ExprId {
+        let kind = if node.kind() == "enum_specifier" { Kind::Enum } else { Kind::Class };
+        let path = class_name(node).map(segments).unwrap_or_default();
+        let Some((&name, qualifiers)) = path.split_last() else {
+            return self.class(node, body, Declaration::new(kind, node));
         };
-        let typedef = node.parent().filter(|parent| parent.kind() == "type_definition");
-        let path = node.field("name").or(typedef.and_then(|t| t.field("declarator"))).map_or(Vec::new(), segments);
-        let is_enum = node.kind() == "enum_specifier";
-        let kind = if is_enum { Kind::Enum } else { Kind::Class };
-        let outer = path.split_last().and_then(|(_, outer)| self.open_owner(outer, node, true));
-        let declaration = match path.last() {
-            Some(&name) => self.declaration(kind, node, bare(name)),
-            None => Declaration::new(kind, node),
-        };
-        let symbol = self.out.define_symbol(declaration.name, CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
-        let instance = self.out.instance(symbol);
-        if is_enum && !node.has_token("class") {
-            body.children()
-                .for_each(|variant| self.out.define(variant.text_of("name"), Space::VALUE, symbol, Reach::Both));
+        let owner = self.open_owner(qualifiers, node, Defined::Class);
+        let instance = self.class(node, body, self.declaration(kind, node, without_arguments(name)));
+        if let Some(owner) = owner {
+            self.out.close(owner);
         }
-        let open = self.out.open(Declaration { form: Form::Plain, ..declaration });
-        self.template_parameters(node, true);
-        for base in children(node.child("base_class_clause")).filter(|base| base.kind() != "access_specifier") {
-            let base = self.named_type(base, EdgeKind::Extends);
-            self.out.base(base);
-        }
-        self.out.enter_members(Members::Seen);
-        let around = (self.class, self.visibility);
-        self.class = open.id;
-        self.visibility = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };
-        for member in body.children() {
-            match (member.kind(), member.text()) {
-                ("access_specifier", access) => self.visibility = access.parse().unwrap_or(self.visibility),
-                ("enumerator", _) => {
-                    self.out.bind(member.text_of("name"), Space::VALUE, instance);
-                    self.out.field(member.text_of("name"), None);
-                    self.visit_field(member, "value");
-                }
-                _ => _ = self.visit(member),
-            }
-        }
-        (self.class, self.visibility) = around;
-        self.out.close(open);
-        outer.into_iter().for_each(|outer| self.out.close(outer));
         instance
     }
 
-    pub fn alias(&mut self, node: Node) {
-        let annotation = node.field("type");
-        let name = node.field("name").or(node.field("declarator").and_then(|declarator| layers(declarator).last()));
-        let is_own =
-            |name: &Node| annotation.is_none_or(|a| a.field("body").is_none() && a.text_of("name") != name.text());
-        let Some(name) = name.filter(is_own) else {
-            let instance = self.annotation_of(node);
-            let class = self.out.type_of(instance);
-            return self.out.bind(name.map_or("", Node::text), CALLABLE_TYPE, class);
-        };
-        self.out.define_symbol(name.text(), CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
-        let open = self.out.open(self.declaration(Kind::Type, node, name));
-        self.template_parameters(node, true);
-        let value = self.annotation_of(node);
-        self.out.yields(value, None);
+    fn class(&mut self, node: Node, body: Node, declaration: Declaration) -> ExprId {
+        let symbol = self.out.define_symbol(declaration.name, CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
+        let instance = self.out.instance(symbol);
+        // The enumerators of a plain `enum` are also seen outside it, where each counts as a use of the enum.
+        if declaration.kind == Kind::Enum && !node.has_token("class") {
+            for enumerator in body.children() {
+                self.out.define(enumerator.text_of("name"), Space::VALUE, symbol, Reach::Both);
+            }
+        }
+
+        let open = self.out.open(declaration);
+        self.declare_template_parameters(node);
+        self.bases(node);
+        self.out.enter_members(Members::Seen);
+        let default_access = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };
+        let outer_class = std::mem::replace(&mut self.class, open.id);
+        let outer_visibility = std::mem::replace(&mut self.visibility, default_access);
+        for member in body.children() {
+            self.member(member, instance);
+        }
+        self.class = outer_class;
+        self.visibility = outer_visibility;
         self.out.close(open);
+        instance
     }
 
-    /// Variables, fields and prototypes.
-    pub fn variables(&mut self, node: Node) {
-        let (in_block, declared) = (self.out.namespace().is_none(), self.annotation_of(node));
-        let is_extern = node.children().any(|part| part.text() == "extern");
-        for declarator in node.fields("declarator") {
-            let Some(name) = layers(declarator).last() else { continue };
-            if let Some(function) = function_layer(declarator).filter(|_| !in_block) {
-                self.prototype(node, function, name, declared);
-            } else if !self.out.in_module() {
-                let value = self.initial_value(node, declarator, declared);
-                self.bind_declared(name, value);
-                if !in_block {
-                    self.out.field(name.text(), node.field("type").filter(|a| a.field("body").is_none()));
+    fn bases(&mut self, class: Node) {
+        for name in children(class.child("base_class_clause")).filter(|part| part.kind() != "access_specifier") {
+            let base = self.named_type(name, EdgeKind::Extends);
+            self.out.base(base);
+        }
+    }
+
+    /// Reads one part of a body. `instance` is a value of the type, which is what an enumerator is.
+    fn member(&mut self, member: Node, instance: ExprId) {
+        match member.kind() {
+            "access_specifier" => {
+                if let Ok(visibility) = member.text().parse() {
+                    self.visibility = visibility;
                 }
-            } else if is_extern || name.kind() != "identifier" {
-                self.initial_value(node, declarator, declared);
-            } else {
-                let is_const = node.children().any(|part| matches!(part.text(), "const" | "constexpr"));
-                let is_alone = node.fields("declarator").nth(1).is_none();
-                let mut whole = self.declaration(if is_const { Kind::Constant } else { Kind::Variable }, node, name);
-                if !is_alone || node.field("type").is_some_and(|annotation| annotation.field("body").is_some()) {
-                    (whole.node, whole.outer) = (declarator, declarator);
-                }
-                self.out.define_symbol(name.text(), Space::TERM, self.out.next_symbol(), Reach::Both);
-                let open = self.out.open(Declaration { body: declarator.field("value"), ..whole });
-                let value = self.initial_value(node, declarator, declared);
-                self.out.yields(value, node.field("type"));
-                self.out.close(open);
+            }
+            "enumerator" => {
+                let name = member.text_of("name");
+                self.out.bind(name, Space::VALUE, instance);
+                self.out.field(name, None);
+                self.visit_field(member, "value");
+            }
+            _ => {
+                self.visit(member);
             }
         }
     }
 
-    pub fn bind_declared(&mut self, name: Node, value: ExprId) {
-        if name.kind() != "structured_binding_declarator" {
-            return self.out.bind(name.text(), Space::TERM, value);
-        }
-        for (part, member) in name.children().zip(["first", "second"].into_iter().chain(std::iter::repeat("_"))) {
-            let member = self.out.member(value, member, Space::VALUE);
-            self.out.bind(part.text(), Space::TERM, member);
+    /// Reads `using Name = Type;` or `typedef Type Name;`. One that only names a class is no symbol of its own.
+    pub fn alias(&mut self, node: Node) {
+        match node.field("name").or_else(|| declared_name(node)) {
+            Some(name) if !only_names_class(node, name) => self.alias_symbol(node, name),
+            name => {
+                let instance = self.annotation_of(node);
+                let class = self.out.type_of(instance);
+                self.out.bind(name.map_or("", Node::text), CALLABLE_TYPE, class);
+            }
         }
     }
 
-    fn initial_value(&mut self, node: Node, declarator: Node, declared: ExprId) -> ExprId {
-        // In a block, the grammar reads `Lock guard(mutex)` as a prototype.
-        let value = declarator.field("value").or(node.field("default_value")).or(node.field("value"));
-        let arguments = value.filter(|list| list.kind().ends_with("_list")).or(declarator.field("parameters"));
-        let is_object = layers(declarator)
-            .all(|layer| !matches!(layer.kind(), "pointer_declarator" | "array_declarator" | "reference_declarator"));
-        let initial = match (arguments, node.field("type")) {
-            (Some(arguments), Some(class)) if is_object => self.construct(class, Some(arguments)),
-            _ => self.visit_optional(value),
-        };
-        self.out.first(&[declared, initial])
+    fn alias_symbol(&mut self, node: Node, name: Node) {
+        self.out.define_symbol(name.text(), CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
+        let open = self.out.open(self.declaration(Kind::Type, node, name));
+        self.declare_template_parameters(node);
+        let value = self.annotation_of(node);
+        self.out.yields(value, None);
+        self.out.close(open);
     }
 }

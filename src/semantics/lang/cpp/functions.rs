@@ -1,81 +1,95 @@
-//! Functions, and methods inside and outside their classes.
+//! Reads C++'s functions, its methods inside and outside their classes, and the macros that test
+//! frameworks write in their place.
+//!
+//! Invariant: a prototype is no symbol, unless it is of a pure virtual method. A call therefore
+//! leads to the definition, wherever that is written.
 
-use super::Reader;
-use super::names::{bare, segments};
+use super::names::{segments, without_arguments};
+use super::namespaces::Defined;
+use super::{Reader, declared_name, operator};
 use crate::base::kinds::{Kind, ParamKind};
-use crate::semantics::extract::{Declaration, Members, Node, Open, children};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
-use crate::semantics::lang::c::{function_layer, layers, type_text};
-use crate::semantics::lang::{Walk, is_shouted, starts_upper, without_spaces};
+use crate::base::text;
+use crate::semantics::extract::{Declaration, Node, children};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN, special};
+use crate::semantics::lang::c::{function_layer, type_text};
+use crate::semantics::lang::{Walk, is_shouted, without_spaces};
 
+/// The parameters in a declarator's function layer. A final `...` counts as one, and `(void)` has none.
 fn parameters(function: Node) -> impl Iterator<Item = Node> {
-    let list = function.field("parameters").into_iter().flat_map(Node::tokens);
-    list.filter(|param| param.kind().ends_with("declaration") && param.text() != "void" || param.text() == "...")
+    let tokens = function.field("parameters").into_iter().flat_map(Node::tokens);
+    tokens.filter(|&token| is_parameter(token))
+}
+
+fn is_parameter(token: Node) -> bool {
+    match token.text() {
+        "..." => true,
+        "void" => false,
+        _ => token.kind().ends_with("declaration"),
+    }
 }
 
 fn parameter_name(param: Node) -> Option<Node> {
-    param
-        .field("declarator")
-        .and_then(|declarator| layers(declarator).last())
-        .filter(|name| name.kind() == "identifier")
+    declared_name(param).filter(|name| name.kind() == "identifier")
 }
 
-/// `Entry&` for `const cache::Entry<K> &entry`.
+/// The part of a key that tells overloads apart, such as `(Entry&,int)`.
+fn overload_suffix(function: Node) -> String {
+    let types: Vec<String> = parameters(function).map(erased).collect();
+    format!("({})", types.join(","))
+}
+
+/// A parameter's type as it tells overloads apart: `Entry&` for `const cache::Entry<K> &entry`.
 fn erased(param: Node) -> String {
-    let name = param.field("type").and_then(|name| segments(name).pop()).map_or(param.text(), |last| bare(last).text());
+    let last_segment = param.field("type").and_then(|annotation| segments(annotation).pop());
+    let type_name = last_segment.map_or(param, without_arguments);
     let marks = param.text_of("declarator").chars().filter(|mark| matches!(mark, '*' | '&'));
-    without_spaces(name).chars().chain(marks).collect()
+    let mut erased = without_spaces(type_name.text());
+    erased.extend(marks);
+    erased
 }
 
-/// The member that uses of an operator look for.
+/// The name on a function's card. The node of a conversion operator also holds its `()`, which is cut off.
+fn shown_name(name: Node) -> String {
+    match name.text().split_once("()") {
+        Some((operator, _)) if name.kind() == "operator_cast" => text::collapse(operator),
+        _ => text::collapse(name.text()),
+    }
+}
+
+/// The name that uses of a function look for. It differs from the written one only for some operators.
 fn bound_name(name: &str) -> &str {
     match without_spaces(name).as_str() {
-        "operator->" => "_arrow",
-        "operator*" => "_deref",
-        "operator[]" => "_item",
+        "operator->" => operator::ARROW,
+        "operator*" => operator::DEREF,
+        "operator[]" => operator::ITEM,
         "operator()" => special::CALL,
         _ => name,
     }
 }
 
 impl Reader<'_> {
-    /// Opens a block for a definition whose name follows `qualifiers::`.
-    pub fn open_owner<'t>(&mut self, qualifiers: &[Node<'t>], node: Node<'t>, is_class: bool) -> Option<Open<'t>> {
-        let &last = qualifiers.last()?;
-        // Nothing in this file may say which qualifiers are namespaces, which ids leave out.
-        let is_type = |segment: &&Node| {
-            let name = bare(**segment).text();
-            !self.namespaces.contains(name)
-                && (**segment == last && !is_class || starts_upper(name) && !is_shouted(name))
-        };
-        let types: Vec<&str> = qualifiers.iter().filter(is_type).map(|segment| bare(*segment).text()).collect();
-        let name = if types.is_empty() { bare(last).text().to_owned() } else { types.join(".") };
-        let kind = if types.is_empty() { Kind::Module } else { Kind::Class };
-        let open = self.out.open(Declaration { form: Form::Extension, name: &name, ..Declaration::new(kind, last) });
-        let open = open.for_node(last);
-        self.template_parameters(node, false);
-        let named = self.follow(None, qualifiers, Space::TYPE).1;
-        let options = [self.out.instance(named), named];
-        let target = self.out.first(&options);
-        self.out.yields(target, None);
-        self.out.enter_members(Members::Seen);
-        Some(open)
-    }
-
     pub fn function_definition(&mut self, node: Node) {
-        let declarator = node.field("declarator");
-        let name = declarator.and_then(|declarator| layers(declarator).last());
-        match (declarator.and_then(function_layer), name) {
-            _ if node.child("delete_method_clause").is_some() => {}
-            (Some(function), Some(name)) if self.out.namespace().is_some() => self.function(node, function, name, None),
-            _ => _ = self.scoped(|this| this.visit_field(node, "body")),
+        if node.child("delete_method_clause").is_some() {
+            return;
+        }
+        let in_block = self.out.namespace().is_none();
+        if !in_block
+            && let Some(function) = node.field("declarator").and_then(function_layer)
+            && let Some(name) = declared_name(node)
+        {
+            self.function(node, function, name, None);
+        } else {
+            // The grammar also takes a macro that is followed by a block for a definition.
+            self.scoped(|reader| reader.visit_field(node, "body"));
         }
     }
 
-    /// A prototype is no symbol, unless it is of a pure virtual method.
+    /// Reads a function that is only declared. A method's signature is bound, so that its calls have a type.
     pub fn prototype(&mut self, node: Node, function: Node, name: Node, returns: ExprId) {
-        if node.text_of("default_value") == "0" {
-            return self.function(node, function, name, Some(returns));
+        let is_pure_virtual = node.text_of("default_value") == "0";
+        if is_pure_virtual {
+            self.function(node, function, name, Some(returns));
+            return;
         }
         let params = parameters(function).map(|param| self.annotation_of(param)).collect();
         if !self.out.in_module() && node.field("type").is_some() {
@@ -84,80 +98,97 @@ impl Reader<'_> {
         }
     }
 
-    fn function(&mut self, node: Node, function: Node, name: Node, returns: Option<ExprId>) {
-        let path = segments(name);
+    /// `function` is the declarator's layer with the parameters. `returns` is given if the caller has read the type.
+    fn function(&mut self, node: Node, function: Node, qualified_name: Node, returns: Option<ExprId>) {
+        let path = segments(qualified_name);
         let Some((&name, qualifiers)) = path.split_last() else { return };
-        let is_untyped = node.field("type").is_none();
-        if is_untyped && qualifiers.is_empty() && self.out.in_module() && is_shouted(name.text()) {
-            return self.macro_block(node, function, name);
+        let is_macro =
+            node.field("type").is_none() && qualifiers.is_empty() && self.out.in_module() && is_shouted(name.text());
+        if is_macro {
+            self.macro_block(node, function, name);
+            return;
         }
-        let owner = self.open_owner(qualifiers, node, false);
-        let is_member = self.out.namespace().is_some_and(|owner| self.out.symbol(owner).kind.is_class_like());
-        let name = bare(name);
-        let kind = match () {
-            _ if !is_member => Kind::Function,
-            _ if is_untyped && !name.text().starts_with('~') && !name.text().starts_with("operator") => {
-                Kind::Constructor
-            }
-            _ => Kind::Method,
-        };
-        let text = crate::base::text::collapse(
-            name.text().split("()").next().filter(|_| name.kind() == "operator_cast").unwrap_or(name.text()),
-        );
-        let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { bound_name(&text) };
-        self.out.define_symbol(bound_as, Space::CALL.and(Space::VALUE), self.out.next_symbol(), Reach::Both);
-        let suffix = format!("({})", parameters(function).map(erased).collect::<Vec<_>>().join(","));
-        let class = std::mem::replace(&mut self.class, self.out.current());
-        let open = self.out.open(Declaration { name: &text, suffix, ..self.declaration(kind, node, name) });
-        self.template_parameters(node, true);
+        let owner = self.open_owner(qualifiers, node, Defined::Function);
+        self.function_symbol(node, function, without_arguments(name), returns);
+        if let Some(owner) = owner {
+            self.out.close(owner);
+        }
+    }
+
+    fn function_symbol(&mut self, node: Node, function: Node, name: Node, returns: Option<ExprId>) {
+        let kind = self.function_kind(node, name.text());
+        let shown_name = shown_name(name);
+        let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { bound_name(&shown_name) };
+        self.out.define_symbol(bound_as, Space::TERM, self.out.next_symbol(), Reach::Both);
+
+        let outer_class = std::mem::replace(&mut self.class, self.out.current());
+        let suffix = overload_suffix(function);
+        let open = self.out.open(Declaration { name: &shown_name, suffix, ..self.declaration(kind, node, name) });
+        self.declare_template_parameters(node);
         for param in parameters(function) {
-            let (name, value) = (parameter_name(param), self.parameter(param));
-            let is_variadic = param.text() == "..." || param.kind().starts_with("variadic");
-            let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
-            self.out.param(
-                name.map_or("", Node::text),
-                kind,
-                Some(type_text(param, name)),
-                param.field("default_value"),
-                value,
-            );
+            self.declare_parameter(param);
         }
-        let annotation = function.child("trailing_return_type").and_then(Node::first).or(node.field("type"));
-        let declared = returns.or_else(|| annotation.map(|annotation| self.annotation(annotation))).unwrap_or(UNKNOWN);
+        self.result_and_body(node, function, returns);
+        self.class = outer_class;
+        self.out.close(open);
+    }
+
+    fn function_kind(&mut self, node: Node, name: &str) -> Kind {
+        let is_member = self.out.namespace().is_some_and(|owner| self.out.symbol(owner).kind.is_class_like());
+        if !is_member {
+            return Kind::Function;
+        }
+        // Destructors and conversion operators are the only other members that write no type.
+        let is_constructor = node.field("type").is_none() && !name.starts_with('~') && !name.starts_with("operator");
+        if is_constructor { Kind::Constructor } else { Kind::Method }
+    }
+
+    /// Reads the return type and the body. A function that says only `auto` yields what it returns.
+    fn result_and_body(&mut self, node: Node, function: Node, returns: Option<ExprId>) {
+        let trailing_type = function.child("trailing_return_type").and_then(Node::first);
+        let annotation = trailing_type.or(node.field("type"));
+        let declared = match returns {
+            Some(already_read) => already_read,
+            None => annotation.map_or(UNKNOWN, |annotation| self.annotation(annotation)),
+        };
         self.out.begin_returns();
         self.visit_optional(node.child("field_initializer_list"));
         self.visit_field(node, "body");
         let inferred = self.out.end_returns();
-        self.out.yields(
-            if node.text_of("type") == "auto" && annotation == node.field("type") { inferred } else { declared },
-            annotation,
-        );
-        self.class = class;
-        self.out.close(open);
-        owner.into_iter().for_each(|owner| self.out.close(owner));
+        let is_inferred = node.text_of("type") == "auto" && trailing_type.is_none();
+        self.out.yields(if is_inferred { inferred } else { declared }, annotation);
     }
 
-    /// Binds a parameter, and gives its type.
-    pub fn parameter(&mut self, param: Node) -> ExprId {
+    /// Binds a parameter, and adds it to the open symbol's signature.
+    fn declare_parameter(&mut self, param: Node) {
+        let value = self.bind_parameter(param);
+        let name = parameter_name(param);
+        let is_variadic = param.text() == "..." || param.kind().starts_with("variadic");
+        let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
+        let annotation = Some(type_text(param, name));
+        self.out.param(name.map_or("", Node::text), kind, annotation, param.field("default_value"), value);
+    }
+
+    /// Binds a parameter, and gives its value.
+    pub fn bind_parameter(&mut self, param: Node) -> ExprId {
         let value = self.annotation_of(param);
         self.visit_field(param, "default_value");
-        parameter_name(param).inspect(|name| self.out.bind(name.text(), Space::TERM, value));
+        if let Some(name) = parameter_name(param) {
+            self.out.bind(name.text(), Space::TERM, value);
+        }
         value
     }
 
-    /// `TEST(Suite, Name) { … }`, whose suite may be a class that the test inherits from.
-    fn macro_block(&mut self, node: Node, function: Node, name: Node) {
+    /// Reads `TEST(Suite, Name) { … }` as `Suite.Name`. The suite may be a class that the test inherits from.
+    fn macro_block(&mut self, node: Node, function: Node, macro_name: Node) {
         let arguments: Vec<Node> = children(function.field("parameters")).collect();
-        let (suite, title) = match arguments[..] {
-            [suite, .., title] => (suite.text(), title),
-            [title] => ("", title),
-            [] => ("", name),
-        };
-        let kind = if name.text().contains("TEST") { Kind::Test } else { Kind::Function };
+        let title = arguments.last().copied().unwrap_or(macro_name);
+        let suite = if arguments.len() > 1 { arguments[0].text() } else { "" };
+        let kind = if macro_name.text().contains("TEST") { Kind::Test } else { Kind::Function };
         let open = self.out.open(Declaration { owner: suite, ..self.declaration(kind, node, title) });
         if kind == Kind::Test {
-            let fixture = self.out.lookup(suite, Space::TYPE);
-            let fixture = self.out.instance(fixture);
+            let fixture_class = self.out.lookup(suite, Space::TYPE);
+            let fixture = self.out.instance(fixture_class);
             self.out.receives(fixture);
         }
         self.visit_field(node, "body");

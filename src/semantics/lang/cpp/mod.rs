@@ -1,10 +1,15 @@
-//! C++. It shares C's rules, macros and headers.
+//! Reads C++. It shares C's rules, macros and headers, and adds the types of values, so that
+//! calls of methods can be resolved.
+//!
+//! Invariant: a pointer or a reference has the same value as the object that it points to.
 
 pub(super) mod api;
 mod classes;
 mod expressions;
 mod functions;
 mod names;
+mod namespaces;
+mod variables;
 
 use std::sync::LazyLock;
 
@@ -21,11 +26,18 @@ pub static CPP: Language = Language {
     rules: &c::RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(
-        LazyLock::new(|| Grammar::new(tree_sitter_cpp::LANGUAGE.into(), &c::ROLES).with_mask(c::mask)),
-        read,
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
+
+/// The member names that operators are bound under, and that their uses look for.
+mod operator {
+    /// The name of `operator->`.
+    pub const ARROW: &str = "_arrow";
+    /// The name of `operator*`.
+    pub const DEREF: &str = "_deref";
+    /// The name of `operator[]`.
+    pub const ITEM: &str = "_item";
+}
 
 pub fn library() -> Facts {
     CPP.library(include_str!("library.stub"))
@@ -35,30 +47,43 @@ struct Reader<'c> {
     out: &'c mut Collector,
     /// The class, or the block of an out-of-line method, that `this` belongs to.
     class: SymbolIndex,
-    /// Of what is declared next: it follows `private:` and anonymous namespaces.
+    /// The visibility of what is declared next. It follows `private:` and anonymous namespaces.
     visibility: Visibility,
     /// Names that this file shows to be namespaces.
     namespaces: FxHashSet<String>,
 }
 
-fn read(out: &mut Collector, root: Node) {
-    c::macros::check_number_of_constants(out, root);
-    Reader { out, class: TOP_LEVEL, visibility: Visibility::Public, namespaces: FxHashSet::default() }.visit(root);
+fn grammar() -> Grammar {
+    Grammar::new(tree_sitter_cpp::LANGUAGE.into(), &c::ROLES).with_mask(c::mask)
 }
 
-/// `node` and the `template <…>` lines around it, innermost first.
-fn with_templates(node: Node) -> impl Iterator<Item = Node> {
-    std::iter::successors(Some(node), |node| node.parent().filter(|parent| parent.kind() == "template_declaration"))
+fn read(out: &mut Collector, root: Node) {
+    c::macros::check_number_of_constants(out, root);
+    let mut reader = Reader { out, class: TOP_LEVEL, visibility: Visibility::Public, namespaces: FxHashSet::default() };
+    reader.visit(root);
+}
+
+/// The `template <…>` declarations around `node`, innermost first.
+fn templates_around(node: Node) -> impl Iterator<Item = Node> {
+    let ancestors = std::iter::successors(node.parent(), |ancestor| ancestor.parent());
+    ancestors.take_while(|ancestor| ancestor.kind() == "template_declaration")
+}
+
+/// What a node's first declarator declares: `count` in `int *count[2]`.
+fn declared_name(node: Node) -> Option<Node> {
+    c::layers(node.field("declarator")?).last()
 }
 
 impl Reader<'_> {
+    /// Describes a symbol, which spans its `template <…>` lines too.
     fn declaration<'t>(&self, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration<'t> {
-        let whole = with_templates(node).last().unwrap_or(node);
-        let is_local = self.out.in_module() && c::is_static(node);
+        let whole = templates_around(node).last().unwrap_or(node);
+        // Inside a class, `static` says nothing about visibility.
+        let is_private_to_file = self.out.in_module() && c::is_static(node);
         Declaration {
             body: node.field("body"),
-            visibility: if is_local { Visibility::Private } else { self.visibility },
-            doc: Doc::above(whole, &["/*", "//"]),
+            visibility: if is_private_to_file { Visibility::Private } else { self.visibility },
+            doc: Doc::above(whole, c::DOC_MARKERS),
             ..Declaration::new(kind, whole).named(name)
         }
     }

@@ -1,112 +1,127 @@
-//! Qualified names, types and namespaces.
+//! Reads C++'s qualified names, written types and template parameters.
+//!
+//! Invariant: a written type is read as a value of that type. Reading a qualified name refers to
+//! every segment but the last, which the caller refers to with the kind of edge that fits.
 
-use super::{Reader, with_templates};
-use crate::base::kinds::{EdgeKind, Visibility};
+use super::{Reader, templates_around};
+use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
-use crate::semantics::lang::{Walk, without_spaces};
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::lang::Walk;
 
-/// The parts of `a::b<T>::c`.
+/// What a name such as `cache::Table<Key>` means.
+#[derive(Clone, Copy)]
+pub struct Named {
+    /// The meaning without the last template arguments, which is what a reference points at.
+    pub target: ExprId,
+    /// The meaning with them, which is what values flow through.
+    pub applied: ExprId,
+}
+
+/// Gives `a`, `b<T>` and `c` for `a::b<T>::c`.
 pub fn segments(name: Node) -> Vec<Node> {
-    match (name.kind(), name.field("name")) {
-        ("qualified_identifier", Some(rest)) => name.field("scope").into_iter().chain(segments(rest)).collect(),
-        ("dependent_name", _) => name.first().map_or(Vec::new(), segments),
-        _ => vec![name],
+    let mut segments = Vec::new();
+    let mut rest = name;
+    loop {
+        if rest.kind() == "dependent_name" {
+            // This is the `template c<T>` of `a::template c<T>`.
+            let Some(inner) = rest.first() else { return segments };
+            rest = inner;
+        } else if rest.kind() == "qualified_identifier"
+            && let Some(after_scope) = rest.field("name")
+        {
+            if let Some(scope) = rest.field("scope") {
+                segments.push(scope);
+            }
+            rest = after_scope;
+        } else {
+            segments.push(rest);
+            return segments;
+        }
     }
 }
 
-/// A segment without its template arguments.
-pub fn bare(segment: Node) -> Node {
-    segment.field("name").filter(|_| segment.kind().starts_with("template_")).unwrap_or(segment)
+/// Gives `b` for the segment `b<T>`.
+pub fn without_arguments(segment: Node) -> Node {
+    if segment.kind().starts_with("template_") { segment.field("name").unwrap_or(segment) } else { segment }
 }
 
 impl Reader<'_> {
-    /// What a name means, without its last template arguments and with them.
-    pub fn path(&mut self, name: Node, space: Space) -> (ExprId, ExprId) {
-        let root = name.text().starts_with("::").then(|| self.out.import(""));
+    /// Reads a name that may be qualified. One that starts with `::` is in the global namespace.
+    pub fn path(&mut self, name: Node, space: Space) -> Named {
+        let root = if name.text().starts_with("::") { Some(self.out.import("")) } else { None };
         self.follow(root, &segments(name), space)
     }
 
-    pub fn follow(&mut self, mut base: Option<ExprId>, segments: &[Node], space: Space) -> (ExprId, ExprId) {
-        let mut named = UNKNOWN;
-        for (at, &segment) in segments.iter().enumerate() {
-            let is_last = at + 1 == segments.len();
-            let (name, space) = (bare(segment).text(), if is_last { space } else { Space::TYPE });
-            named = match base {
+    /// Looks up each segment in the one before it. The first is looked up in `base`, or else in scope.
+    pub fn follow(&mut self, mut base: Option<ExprId>, segments: &[Node], last_space: Space) -> Named {
+        let mut target = UNKNOWN;
+        for (position, &segment) in segments.iter().enumerate() {
+            let is_last = position + 1 == segments.len();
+            let name = without_arguments(segment).text();
+            let space = if is_last { last_space } else { Space::TYPE };
+            target = match base {
                 Some(base) => self.out.member(base, name, space),
                 None => self.out.lookup(name, space),
             };
             if !is_last {
-                self.out.refer(EdgeKind::Type, named, segment);
+                self.out.refer(EdgeKind::Type, target, segment);
             }
             let arguments = children(segment.field("arguments")).map(|argument| self.annotation(argument)).collect();
-            base = Some(self.out.apply(named, arguments));
+            base = Some(self.out.apply(target, arguments));
         }
-        (named, base.unwrap_or(UNKNOWN))
+        Named { target, applied: base.unwrap_or(UNKNOWN) }
     }
 
+    /// Reads the type that a declaration, a parameter or a cast writes.
     pub fn annotation_of(&mut self, node: Node) -> ExprId {
         node.field("type").map_or(UNKNOWN, |annotation| self.annotation(annotation))
     }
 
-    /// A pointer or reference is the same as what it points to.
+    /// Reads a written type, and gives a value of it. Any `*` or `&` makes no difference.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "type_identifier" | "qualified_identifier" | "template_type" => self.named_type(node, EdgeKind::Type),
             "primitive_type" | "sized_type_specifier" => self.out.library(node.text(), Vec::new()),
             "type_descriptor" => self.annotation_of(node),
             "dependent_type" | "trailing_return_type" => node.first().map_or(UNKNOWN, |inner| self.annotation(inner)),
-            "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => self.class(node),
+            "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => self.class_specifier(node),
             "decltype" => self.visit_last(node),
             _ => self.visit_children(node),
         }
     }
 
+    /// Refers to the type that `name` spells, and gives an instance of it.
     pub fn named_type(&mut self, name: Node, edge: EdgeKind) -> ExprId {
-        let (class, applied) = self.path(name, Space::TYPE);
-        self.out.refer(edge, class, name);
-        self.out.instance(applied)
+        let class = self.path(name, Space::TYPE);
+        self.out.refer(edge, class.target, name);
+        self.out.instance(class.applied)
     }
 
-    pub fn template_parameters(&mut self, node: Node, of_symbol: bool) {
-        for (level, template) in with_templates(node).skip(1).enumerate() {
+    /// Binds the template parameters around `node`. Those of the innermost line are the open symbol's own.
+    pub fn declare_template_parameters(&mut self, node: Node) {
+        for (level, template) in templates_around(node).enumerate() {
             for param in children(template.field("parameters")) {
-                let name = param.field("name").or(param.field("declarator")).or(param.child("type_identifier"));
-                let name = name.map_or("", Node::text);
-                self.out.type_param(name, UNKNOWN, (of_symbol && level == 0).then_some(param));
-                self.out.bind(name, Space::TERM, UNKNOWN);
+                let in_signature = if level == 0 { Some(param) } else { None };
+                self.bind_template_parameter(param, in_signature);
             }
         }
     }
 
-    pub fn namespace(&mut self, node: Node) {
-        let (name, visibility) = (without_spaces(node.text_of("name")).replace("::", "."), self.visibility);
-        self.namespaces.extend(name.split('.').map(str::to_owned));
-        if name.is_empty() {
-            self.visibility = Visibility::Private;
+    /// Binds the template parameters around `node`, and gives none of them to the open symbol.
+    pub fn bind_template_parameters(&mut self, node: Node) {
+        for template in templates_around(node) {
+            for param in children(template.field("parameters")) {
+                self.bind_template_parameter(param, None);
+            }
         }
-        let open = (!name.is_empty() && !node.has_token("inline")).then(|| self.out.open_namespace(&name, node));
-        self.visit_field(node, "body");
-        open.into_iter().for_each(|open| self.out.close(open));
-        self.visibility = visibility;
     }
 
-    pub fn using(&mut self, node: Node) {
-        let Some(path) = node.children().last() else { return };
-        let name = segments(path).last().map_or("", |last| last.text());
-        if node.kind() == "namespace_alias_definition" {
-            let target =
-                self.out.absolute(&without_spaces(path.text()).trim_start_matches(':').replace("::", "."), Space::TYPE);
-            return self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Inside);
-        }
-        if node.has_token("namespace") {
-            self.namespaces.insert(name.to_owned());
-            let target = self.path(path, Space::TYPE).0;
-            self.out.wildcard(target, Reach::Both);
-        } else if self.out.in_module() || self.out.namespace().is_none() {
-            // In a class, this only brings in overloads that the linker sees anyway.
-            let target = self.path(path, Space::ANY).0;
-            self.out.define(name, Space::ANY, target, Reach::Inside);
-        }
+    /// The name is bound both as a type and as a value, to cover `class T` and `int N` alike.
+    fn bind_template_parameter(&mut self, param: Node, in_signature: Option<Node>) {
+        let name = param.field("name").or(param.field("declarator")).or(param.child("type_identifier"));
+        let name = name.map_or("", Node::text);
+        self.out.type_param(name, UNKNOWN, in_signature);
+        self.out.bind(name, Space::TERM, UNKNOWN);
     }
 }

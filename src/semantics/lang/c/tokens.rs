@@ -1,0 +1,185 @@
+//! Splits C and C++ text into rough tokens, for the decisions that come before parsing.
+//!
+//! Invariant: any text can be scanned. A string or comment that is never closed just ends with its
+//! line or with the file.
+
+use std::ops::Range;
+
+const PRIMITIVE_TYPES: [&str; 11] =
+    ["void", "int", "char", "long", "short", "unsigned", "signed", "bool", "float", "double", "auto"];
+/// Keywords other than types that a declaration can start with.
+const SPECIFIERS: [&str; 14] = [
+    "static",
+    "extern",
+    "inline",
+    "struct",
+    "union",
+    "enum",
+    "class",
+    "virtual",
+    "explicit",
+    "constexpr",
+    "template",
+    "typedef",
+    "namespace",
+    "friend",
+];
+const OTHER_KEYWORDS: [&str; 22] = [
+    "const",
+    "volatile",
+    "register",
+    "restrict",
+    "mutable",
+    "typename",
+    "return",
+    "else",
+    "case",
+    "do",
+    "goto",
+    "sizeof",
+    "new",
+    "delete",
+    "throw",
+    "operator",
+    "using",
+    "public",
+    "private",
+    "protected",
+    "final",
+    "override",
+];
+
+/// A shorter word in capitals, such as `T`, is more likely a type than a macro.
+const MIN_MACRO_LENGTH: usize = 3;
+
+/// A word, a literal or a mark. The default token is empty, and stands for one beyond the file's ends.
+#[derive(Clone, Copy, Default)]
+pub struct Token<'s> {
+    pub text: &'s str,
+    pub start: usize,
+    /// Whether it is the first token of its line.
+    pub starts_line: bool,
+    /// Whether it starts a line that is not indented.
+    pub is_in_margin: bool,
+}
+
+impl Token<'_> {
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is_word(self) -> bool {
+        self.text.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_')
+    }
+
+    pub fn is_primitive_type(self) -> bool {
+        PRIMITIVE_TYPES.contains(&self.text)
+    }
+
+    pub fn is_specifier(self) -> bool {
+        SPECIFIERS.contains(&self.text)
+    }
+
+    /// Whether it is a word other than a keyword.
+    pub fn is_name(self) -> bool {
+        self.is_word() && !self.is_primitive_type() && !self.is_specifier() && !OTHER_KEYWORDS.contains(&self.text)
+    }
+
+    /// Whether it is spelled like `MY_API` or `__init`.
+    pub fn looks_like_macro(self) -> bool {
+        if let Some(rest) = self.text.strip_prefix("__") {
+            // `__attribute__`, `__u32` and `__size_t` are what the grammars take them for.
+            return !rest.ends_with(|last: char| last == '_' || last.is_ascii_digit()) && !rest.ends_with("_t");
+        }
+        self.text.len() >= MIN_MACRO_LENGTH
+            && self.is_word()
+            && !self.text.bytes().any(|byte| byte.is_ascii_lowercase())
+    }
+}
+
+#[derive(Default)]
+pub struct Scanned<'s> {
+    /// The tokens outside directives.
+    pub tokens: Vec<Token<'s>>,
+    /// The byte ranges of the comments inside directives.
+    pub directive_comments: Vec<Range<usize>>,
+}
+
+pub fn scan(source: &str) -> Scanned<'_> {
+    let mut scanned = Scanned::default();
+    let mut starts_line = true;
+    let mut in_directive = false;
+    let mut offset = 0;
+    while offset < source.len() {
+        let start = offset;
+        let rest = &source.as_bytes()[start..];
+        match rest {
+            [b'\n', ..] => {
+                offset += 1;
+                starts_line = true;
+                in_directive = false;
+            }
+            [b' ' | b'\t', ..] => offset += 1,
+            // A backslash joins two lines into one.
+            [b'\\', b'\n', ..] => offset += 2,
+            [b'/', b'*' | b'/', ..] => {
+                offset += comment_length(rest);
+                if in_directive {
+                    scanned.directive_comments.push(start..offset);
+                }
+            }
+            _ => {
+                offset += token_length(rest);
+                if starts_line && rest[0] == b'#' {
+                    in_directive = true;
+                }
+                if !in_directive {
+                    let is_in_margin = source[..start].ends_with('\n');
+                    scanned.tokens.push(Token { text: &source[start..offset], start, starts_line, is_in_margin });
+                }
+                starts_line = false;
+            }
+        }
+    }
+    scanned
+}
+
+/// The length of the comment that `text` starts with. A line comment leaves out its line break.
+fn comment_length(text: &[u8]) -> usize {
+    let Some(inside) = text.strip_prefix(b"/*") else {
+        return memchr::memchr(b'\n', text).unwrap_or(text.len());
+    };
+    match memchr::memmem::find(inside, b"*/") {
+        Some(inside_length) => inside_length + "/**/".len(),
+        None => text.len(),
+    }
+}
+
+/// The length of the token that `text` starts with. Every mark but `::` is a single byte.
+fn token_length(text: &[u8]) -> usize {
+    match text {
+        [b'"' | b'\'', ..] => quoted_length(text),
+        [b':', b':', ..] => 2,
+        _ => text.iter().take_while(|&&byte| is_word_byte(byte)).count().max(1),
+    }
+}
+
+/// The length of the string or character literal that `text` starts with.
+fn quoted_length(text: &[u8]) -> usize {
+    let quote = text[0];
+    let mut offset = 1;
+    while let Some(&byte) = text.get(offset) {
+        match byte {
+            b'\\' => offset += 2,
+            b'\n' => return offset,
+            _ if byte == quote => return offset + 1,
+            _ => offset += 1,
+        }
+    }
+    text.len()
+}
+
+/// Every byte beyond ASCII counts, so that no token ends inside a character.
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}

@@ -1,0 +1,105 @@
+//! Reads C++'s namespaces and `using` lines, and the qualifiers of a definition that is written
+//! outside its class or namespace, as `void Cache::clear() { … }` is.
+//!
+//! Invariant: a key names the classes around a symbol, and leaves out every qualifier that this
+//! file shows to be a namespace.
+
+use super::Reader;
+use super::names::{segments, without_arguments};
+use crate::base::kinds::{Kind, Visibility};
+use crate::semantics::extract::{Declaration, Members, Node, Open};
+use crate::semantics::facts::{Form, Reach, Space};
+use crate::semantics::lang::{Walk, is_shouted, starts_upper, without_spaces};
+
+/// What is defined under a qualified name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Defined {
+    Class,
+    Function,
+}
+
+impl Reader<'_> {
+    pub fn namespace(&mut self, node: Node) {
+        // Facts spell the namespace `a::b` as the package `a.b`.
+        let name = without_spaces(node.text_of("name")).replace("::", ".");
+        self.namespaces.extend(name.split('.').map(str::to_owned));
+        let outer_visibility = self.visibility;
+        if name.is_empty() {
+            self.visibility = Visibility::Private;
+        }
+        // The members of an anonymous or inline namespace are seen in the one around it.
+        if name.is_empty() || node.has_token("inline") {
+            self.visit_field(node, "body");
+        } else {
+            let open = self.out.open_namespace(&name, node);
+            self.visit_field(node, "body");
+            self.out.close(open);
+        }
+        self.visibility = outer_visibility;
+    }
+
+    /// Reads `namespace fs = std::filesystem;`.
+    pub fn namespace_alias(&mut self, node: Node) {
+        let Some(path) = node.children().last() else { return };
+        let package = without_spaces(path.text()).trim_start_matches(':').replace("::", ".");
+        let target = self.out.absolute(&package, Space::TYPE);
+        self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Inside);
+    }
+
+    /// Reads `using namespace a::b;` or `using a::name;`.
+    pub fn using(&mut self, node: Node) {
+        let Some(path) = node.children().last() else { return };
+        let name = segments(path).last().map_or("", |last| last.text());
+        if node.has_token("namespace") {
+            self.namespaces.insert(name.to_owned());
+            let namespace = self.path(path, Space::TYPE).target;
+            self.out.wildcard(namespace, Reach::Both);
+            return;
+        }
+        // In a class, this only brings in overloads that the linker sees anyway.
+        let in_class = self.out.namespace().is_some() && !self.out.in_module();
+        if !in_class {
+            let target = self.path(path, Space::ANY).target;
+            self.out.define(name, Space::ANY, target, Reach::Inside);
+        }
+    }
+
+    /// Opens a block that adds the definition `node` to what its `qualifiers` name, if it has any.
+    pub fn open_owner<'t>(&mut self, qualifiers: &[Node<'t>], node: Node<'t>, defined: Defined) -> Option<Open<'t>> {
+        let &last = qualifiers.last()?;
+        let classes = self.classes_among(qualifiers, defined);
+        let (kind, name) = if classes.is_empty() {
+            (Kind::Module, without_arguments(last).text().to_owned())
+        } else {
+            (Kind::Class, classes.join("."))
+        };
+        let open = self.out.open(Declaration { form: Form::Extension, name: &name, ..Declaration::new(kind, last) });
+        let open = open.for_node(last);
+        self.bind_template_parameters(node);
+
+        // The block stands for an instance if the owner turns out to be a class, and else for the namespace.
+        let owner = self.follow(None, qualifiers, Space::TYPE).applied;
+        let instance = self.out.instance(owner);
+        let value = self.out.first(&[instance, owner]);
+        self.out.yields(value, None);
+        self.out.enter_members(Members::Seen);
+        Some(open)
+    }
+
+    /// Guesses which qualifiers are classes, since nothing in this file may say which are namespaces.
+    fn classes_among<'t>(&self, qualifiers: &[Node<'t>], defined: Defined) -> Vec<&'t str> {
+        let mut classes = Vec::new();
+        for (position, &qualifier) in qualifiers.iter().enumerate() {
+            let name = without_arguments(qualifier).text();
+            if self.namespaces.contains(name) {
+                continue;
+            }
+            let owns_function = defined == Defined::Function && position + 1 == qualifiers.len();
+            let is_spelled_like_class = starts_upper(name) && !is_shouted(name);
+            if owns_function || is_spelled_like_class {
+                classes.push(name);
+            }
+        }
+        classes
+    }
+}
