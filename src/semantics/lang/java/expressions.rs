@@ -1,41 +1,20 @@
-//! Statements and expressions: their values, and the references in them.
+//! Visits Java's statements and expressions, reports the references in them, and gives their values.
+//!
+//! Invariant: a lambda that is an argument is read together with its call, since only the callee
+//! can tell the types of its parameters.
 
 use super::Reader;
+use super::literals::evident_type;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
-/// The type of a literal, or of an operation whose operands do not matter.
-fn evident_type(node: Node) -> Option<&'static str> {
-    let ends_with = |suffix: char| node.text().ends_with([suffix, suffix.to_ascii_uppercase()]);
-    Some(match node.kind() {
-        "string_literal" => "String",
-        "character_literal" => "char",
-        "true" | "false" => "boolean",
-        kind if kind.ends_with("integer_literal") => {
-            if ends_with('l') {
-                "long"
-            } else {
-                "int"
-            }
-        }
-        kind if kind.ends_with("floating_point_literal") => {
-            if ends_with('f') {
-                "float"
-            } else {
-                "double"
-            }
-        }
-        "class_literal" => "Class",
-        "binary_expression" | "unary_expression" => match node.text_of("operator") {
-            "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" | "!" => "boolean",
-            "+" if node.children().any(|operand| operand.kind() == "string_literal") => "String",
-            _ => return None,
-        },
-        _ => return None,
-    })
-}
+/// A name in an expression can be a variable's, or a type's as in `Math.abs(x)`.
+const VALUE_OR_TYPE: Space = Space::VALUE.and(Space::TYPE);
+
+/// The method of the library stub that stands for what a loop or an index yields.
+const ITEM: &str = "_item";
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -44,73 +23,44 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.refer_name(EdgeKind::Reference, node, Space::VALUE.and(Space::TYPE)),
+            "identifier" => self.out.refer_name(EdgeKind::Reference, node, VALUE_OR_TYPE),
             "this" => self.out.instance_of(self.class),
             "super" => self.out.add(Expr::Super(self.class)),
             "null_literal" => self.out.add(Expr::Null),
-            "field_access" => {
-                let base = self.visit_field(node, "object");
-                if node.text_of("field") == "this" {
-                    return self.out.instance(base);
-                }
-                let field = self.out.member(base, node.text_of("field"), Space::VALUE.and(Space::TYPE));
-                self.out.refer(EdgeKind::Reference, field, node)
-            }
-            "method_invocation" => {
-                let Some(name) = node.field("name") else { return UNKNOWN };
-                let callee = match node.field("object").map(|object| self.visit(object)) {
-                    Some(base) => self.out.member(base, name.text(), Space::CALL),
-                    None => self.out.lookup(name.text(), Space::CALL),
-                };
-                self.call(callee, node, name)
-            }
+            "field_access" => self.field_access(node),
+            "method_invocation" => self.method_call(node),
             "explicit_constructor_invocation" => {
-                let base = self.visit_field(node, "constructor");
-                let constructor = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
-                self.call(constructor, node, node)
+                let this_or_super = self.visit_field(node, "constructor");
+                self.call_constructor(this_or_super, node)
             }
             "object_creation_expression" => self.creation(node),
-            "method_reference" => {
-                let base = node.first().map_or(UNKNOWN, |base| self.visit(base));
-                let name = node.children().skip(1).last().map_or(special::CONSTRUCTOR, Node::text);
-                let method = self.out.member(base, name, Space::CALL);
-                self.out.refer(EdgeKind::Reference, method, node)
-            }
-            "lambda_expression" => self.lambda(node, None),
+            "method_reference" => self.method_reference(node),
+            "lambda_expression" => self.scoped(|reader| reader.lambda(node, None)),
             "cast_expression" | "array_creation_expression" => {
-                node.children().filter(|part| part.field_name() != "type").for_each(|part| _ = self.visit(part));
-                self.variable_type(node, node)
+                for operand in node.children().filter(|part| part.field_name() != "type") {
+                    self.visit(operand);
+                }
+                self.annotation_of(node)
             }
             "array_access" => {
                 let array = self.visit_field(node, "array");
                 self.visit_field(node, "index");
-                self.out.implicit_call(array, "_item")
+                self.out.implicit_call(array, ITEM)
             }
-            "instanceof_expression" => {
-                self.visit_field(node, "left");
-                self.visit_field(node, "pattern");
-                let tested = self.visit_field(node, "right");
-                node.field("name").inspect(|name| self.out.bind(name.text(), Space::VALUE, tested));
-                self.out.library("boolean", Vec::new())
-            }
+            "instanceof_expression" => self.type_test(node),
             "type_pattern" | "record_pattern_component" => {
-                let tested = node.first().map_or(UNKNOWN, |tested| self.annotation(tested));
-                node.child("identifier").inspect(|name| self.out.bind(name.text(), Space::VALUE, tested));
+                let tested = self.optional_annotation(node.first());
+                if let Some(name) = node.child("identifier") {
+                    self.out.bind(name.text(), Space::VALUE, tested);
+                }
                 UNKNOWN
             }
             "enhanced_for_statement" => {
-                let iterable = self.visit_field(node, "value");
-                let options = [self.variable_type(node, node), self.out.implicit_call(iterable, "_item")];
-                let (item, outer) = (self.out.first(&options), self.out.enter());
-                self.out.bind(node.text_of("name"), Space::VALUE, item);
-                self.visit_field(node, "body");
-                self.out.leave(outer);
+                self.loop_over_items(node);
                 UNKNOWN
             }
             "resource" | "catch_formal_parameter" if node.field("name").is_some() => {
-                let options = [self.variable_type(node, node), self.visit_field(node, "value")];
-                let value = self.out.first(&options);
-                self.out.bind(node.text_of("name"), Space::VALUE, value);
+                self.bind_try_variable(node);
                 UNKNOWN
             }
             "block"
@@ -119,92 +69,177 @@ impl Walk for Reader<'_> {
             | "catch_clause"
             | "try_with_resources_statement"
             | "switch_block"
-            | "switch_rule" => {
-                let outer = self.out.enter();
-                self.visit_children(node);
-                self.out.leave(outer);
-                UNKNOWN
-            }
+            | "switch_rule" => self.scoped(|reader| reader.visit_children(node)),
             "annotation" | "marker_annotation" => {
-                node.field("name").map(|name| self.named_type(name, EdgeKind::Type));
+                if let Some(name) = node.field("name") {
+                    self.named_type(name, EdgeKind::Type);
+                }
                 self.visit_field(node, "arguments")
             }
             "element_value_pair" => self.visit_field(node, "value"),
+            // The label after either is not a variable.
             "break_statement" | "continue_statement" => UNKNOWN,
-            kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => {
-                let instance = self.annotation(node);
-                if node.field_name() == "right" { instance } else { self.out.type_of(instance) }
+            kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => self.type_in_expression(node),
+            _ => {
+                let is_declaration = self.declare(node);
+                if is_declaration { UNKNOWN } else { self.operation(node) }
             }
-            _ if self.declare(node) => UNKNOWN,
-            _ => self.operation(node),
         }
     }
 }
 
 impl Reader<'_> {
+    /// Reads the children of any other node, and gives a value if the node is an operator's.
     fn operation(&mut self, node: Node) -> ExprId {
-        let mut operands: Vec<ExprId> = node.children().map(|child| self.visit(child)).collect();
-        match (evident_type(node), node.kind()) {
-            (Some(name), _) => self.out.library(name, Vec::new()),
-            (_, "parenthesized_expression" | "assignment_expression" | "update_expression" | "unary_expression") => {
+        let mut operands = self.visit_all(node);
+        if let Some(name) = evident_type(node) {
+            return self.out.library(name, Vec::new());
+        }
+        match node.kind() {
+            "parenthesized_expression" | "assignment_expression" | "update_expression" | "unary_expression" => {
                 operands.first().copied().unwrap_or(UNKNOWN)
             }
-            (_, "ternary_expression") if operands.len() == 3 => self.out.union(operands.split_off(1)),
+            "ternary_expression" if operands.len() == 3 => {
+                let branches = operands.split_off(1);
+                self.out.union(branches)
+            }
             // A sum is as wide as its widest operand, and a union fits only where that one does.
-            (_, "binary_expression") => self.out.union(operands),
+            "binary_expression" => self.out.union(operands),
             _ => UNKNOWN,
         }
     }
 
-    fn arguments(&mut self, callee: ExprId, node: Node) -> Vec<ExprId> {
+    /// Gives the type itself, as `List<T>::size` needs, but an instance on the right of `instanceof`.
+    fn type_in_expression(&mut self, node: Node) -> ExprId {
+        let instance = self.annotation(node);
+        if node.field_name() == "right" { instance } else { self.out.type_of(instance) }
+    }
+
+    fn field_access(&mut self, node: Node) -> ExprId {
+        let base = self.visit_field(node, "object");
+        let name = node.text_of("field");
+        // `Outer.this` is an instance of `Outer`.
+        if name == "this" {
+            return self.out.instance(base);
+        }
+        let field = self.out.member(base, name, VALUE_OR_TYPE);
+        self.out.refer(EdgeKind::Reference, field, node)
+    }
+
+    /// Reads `Base::method`, or `Base::new`, in which the keyword is not a child.
+    fn method_reference(&mut self, node: Node) -> ExprId {
+        let base = self.visit_optional(node.first());
+        let name = node.children().skip(1).last().map_or(special::CONSTRUCTOR, Node::text);
+        let method = self.out.member(base, name, Space::CALL);
+        self.out.refer(EdgeKind::Reference, method, node)
+    }
+
+    /// Reads `shape instanceof Circle circle`, and binds any name that it declares.
+    fn type_test(&mut self, node: Node) -> ExprId {
+        self.visit_field(node, "left");
+        self.visit_field(node, "pattern");
+        let tested = self.visit_field(node, "right");
+        if let Some(name) = node.field("name") {
+            self.out.bind(name.text(), Space::VALUE, tested);
+        }
+        self.out.library("boolean", Vec::new())
+    }
+
+    /// Reads `for (Item item : items) …`.
+    fn loop_over_items(&mut self, node: Node) {
+        let iterable = self.visit_field(node, "value");
+        let declared = self.annotation_of(node);
+        let yielded = self.out.implicit_call(iterable, ITEM);
+        let item = self.out.first(&[declared, yielded]);
+        self.scoped(|reader| {
+            reader.out.bind(node.text_of("name"), Space::VALUE, item);
+            reader.visit_field(node, "body");
+        });
+    }
+
+    /// Binds the variable of `try (var in = open())` or of `catch (IOException error)`.
+    fn bind_try_variable(&mut self, node: Node) {
+        let declared = self.annotation_of(node);
+        let initial = self.visit_field(node, "value");
+        let value = self.out.first(&[declared, initial]);
+        self.out.bind(node.text_of("name"), Space::VALUE, value);
+    }
+
+    fn method_call(&mut self, node: Node) -> ExprId {
+        let Some(name) = node.field("name") else { return UNKNOWN };
+        let callee = match node.field("object") {
+            Some(object) => {
+                let receiver = self.visit(object);
+                self.out.member(receiver, name.text(), Space::CALL)
+            }
+            None => self.out.lookup(name.text(), Space::CALL),
+        };
+        let arguments = self.arguments(callee, node);
+        self.out.refer_call(callee, arguments, name)
+    }
+
+    /// Calls a constructor of the class of `instance` with the arguments of `node`, as `super(…)` does.
+    pub fn call_constructor(&mut self, instance: ExprId, node: Node) -> ExprId {
+        let constructor = self.out.member(instance, special::CONSTRUCTOR, Space::CALL);
+        let arguments = self.arguments(constructor, node);
+        self.out.refer_call(constructor, arguments, node)
+    }
+
+    /// Reads `new Box<>(…)`, with any class body after it.
+    fn creation(&mut self, node: Node) -> ExprId {
+        let Some(name) = node.field("type") else { return UNKNOWN };
+        // This is the `outer` of `outer.new Inner()`.
+        if let Some(outer) = node.first()
+            && outer.end() < name.start()
+        {
+            self.visit(outer);
+        }
+        let class = self.class_named(name, EdgeKind::Reference);
+        let arguments = self.arguments(class.applied, node);
+        self.out.refer_call(class.target, arguments.clone(), name);
+        let inferred = self.out.call(class.applied, arguments);
+        let declared = self.out.instance(class.applied);
+        if let Some(body) = node.child("class_body") {
+            self.anonymous_class(body, declared, "");
+        }
+        // Only `new Box<>(…)` leaves its type arguments to be inferred.
+        if name.text().ends_with("<>") { inferred } else { declared }
+    }
+
+    fn arguments(&mut self, callee: ExprId, call: Node) -> Vec<ExprId> {
         let mut values = Vec::new();
-        for argument in children(node.field("arguments")) {
-            let value = match argument.kind() {
-                "lambda_expression" => {
-                    let call = self.out.partial_call(callee, &values);
-                    self.lambda(argument, call)
-                }
-                _ => self.visit(argument),
+        for argument in children(call.field("arguments")) {
+            let value = if argument.kind() == "lambda_expression" {
+                let call_so_far = self.out.partial_call(callee, &values);
+                self.scoped(|reader| reader.lambda(argument, call_so_far))
+            } else {
+                self.visit(argument)
             };
             values.push(value);
         }
         values
     }
 
-    /// Calls `callee` with the arguments of `node`.
-    pub fn call(&mut self, callee: ExprId, node: Node, name: Node) -> ExprId {
-        let values = self.arguments(callee, node);
-        self.out.refer_call(callee, values, name)
-    }
-
-    fn creation(&mut self, node: Node) -> ExprId {
-        let Some(name) = node.field("type") else { return UNKNOWN };
-        node.first().filter(|outer| outer.end() < name.start()).map(|outer| self.visit(outer));
-        let (class, applied) = self.class_named(name, EdgeKind::Reference);
-        let values = self.arguments(applied, node);
-        self.out.refer_call(class, values.clone(), name);
-        let created = self.out.call(applied, values);
-        let declared = self.out.instance(applied);
-        node.child("class_body").inspect(|&body| self.anonymous_class(body, declared, ""));
-        // Only `new Box<>(…)` leaves its type arguments to be inferred.
-        if name.text().ends_with("<>") { created } else { declared }
-    }
-
+    /// `call` is the call that the lambda is passed to, which types the parameters that write no type.
     fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
-        let outer = self.out.enter();
-        let single = node.field("parameters").filter(|param| param.kind() == "identifier");
         let mut params = Vec::new();
-        for (position, param) in single.into_iter().chain(children(node.field("parameters"))).enumerate() {
+        for (position, param) in lambda_parameters(node).enumerate() {
             if param.kind() == "identifier" {
                 let value = self.out.callback_param(call, position);
                 self.out.bind(param.text(), Space::VALUE, value);
             } else {
-                self.parameter(param);
+                self.bind_parameter(param);
             }
             params.push(UNKNOWN);
         }
         let returns = self.visit_field(node, "body");
-        self.out.leave(outer);
         self.out.function(params, returns)
     }
+}
+
+/// The parameter of `x -> …`, or those of `(x, y) -> …`.
+fn lambda_parameters(lambda: Node) -> impl Iterator<Item = Node> {
+    let written = lambda.field("parameters");
+    let without_brackets = written.filter(|param| param.kind() == "identifier");
+    without_brackets.into_iter().chain(children(written))
 }

@@ -1,14 +1,20 @@
-//! Java.
+//! Reads Java.
+//!
+//! Invariant: variables, methods and types are bound in separate spaces, as Java has them, so a
+//! field and a method of one name never hide each other.
 
 pub(super) mod api;
 mod declarations;
 mod expressions;
+mod literals;
+mod members;
 mod types;
 
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk};
-use crate::semantics::extract::{Collector, Grammar, Role};
+use super::{Language, Syntax, Walk, packages};
+use crate::base::kinds::{Kind, Visibility};
+use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
 use crate::semantics::facts::{SymbolIndex, TOP_LEVEL};
 use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
@@ -19,19 +25,7 @@ pub static JAVA: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: Some(&frameworks::JAVA),
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            let roles = [
-                (Role::Decorator, "annotation marker_annotation"),
-                (Role::Visibility, "public protected private"),
-                (Role::Transparent, "modifiers"),
-            ];
-            Grammar::new(tree_sitter_java::LANGUAGE.into(), &roles)
-        }),
-        |out, root| {
-            Reader { out, class: TOP_LEVEL }.visit_children(root);
-        },
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules {
@@ -48,10 +42,49 @@ static RULES: Rules = Rules {
         ("float", &["double", "Float"]),
         ("double", &["Double"]),
     ],
-    ..Rules::new(super::packages::find, || JAVA.library(include_str!("library.stub")))
+    ..Rules::new(packages::find, || JAVA.library(include_str!("library.stub")))
 };
 
 struct Reader<'c> {
     out: &'c mut Collector,
+    /// The type that `this` belongs to.
     class: SymbolIndex,
+}
+
+fn grammar() -> Grammar {
+    let roles = [
+        (Role::Decorator, "annotation marker_annotation"),
+        (Role::Visibility, "public protected private"),
+        (Role::Transparent, "modifiers"),
+    ];
+    Grammar::new(tree_sitter_java::LANGUAGE.into(), &roles)
+}
+
+fn read(out: &mut Collector, root: Node) {
+    Reader { out, class: TOP_LEVEL }.visit_children(root);
+}
+
+fn has_modifier(node: Node, word: &str) -> bool {
+    node.child("modifiers").is_some_and(|modifiers| modifiers.has_token(word))
+}
+
+/// A member of an interface is public without saying so, and a field there is also static and final.
+fn in_interface(member: Node) -> bool {
+    member.parent().is_some_and(|body| matches!(body.kind(), "interface_body" | "annotation_type_body"))
+}
+
+fn visibility(node: Node) -> Visibility {
+    if has_modifier(node, "private") {
+        Visibility::Private
+    } else if has_modifier(node, "protected") {
+        Visibility::Protected
+    } else if has_modifier(node, "public") || in_interface(node) {
+        Visibility::Public
+    } else {
+        Visibility::Internal
+    }
+}
+
+fn declaration(kind: Kind, node: Node) -> Declaration {
+    Declaration { visibility: visibility(node), doc: Doc::above(node, &["/**"]), ..Declaration::new(kind, node) }
 }

@@ -1,4 +1,6 @@
-//! Types, each read as a value of the type.
+//! Reads the types that Java code writes.
+//!
+//! Invariant: a written type is read as a value of that type, and `T[]` as the library's `Array<T>`.
 
 use super::Reader;
 use crate::base::kinds::EdgeKind;
@@ -6,28 +8,43 @@ use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::without_spaces;
 
+/// What a name such as `Map.Entry<K, V>` means.
+#[derive(Clone, Copy)]
+pub struct Named {
+    /// The class without its type arguments, which is what a reference points at.
+    pub target: ExprId,
+    /// The class with them, which is what values flow through.
+    pub applied: ExprId,
+}
+
 /// A parameter's type as it tells overloads apart: `Entry[]` for `final Map.Entry<K, V>[] all`.
 pub fn erased(node: Node) -> String {
-    let parts =
-        || node.children().filter(|part| !matches!(part.kind(), "modifiers" | "annotation" | "marker_annotation"));
-    let first = || parts().next().map_or(String::new(), erased);
+    let mut parts =
+        node.children().filter(|part| !matches!(part.kind(), "modifiers" | "annotation" | "marker_annotation"));
     match node.kind() {
-        "formal_parameter" | "array_type" => first() + &without_spaces(node.text_of("dimensions")),
-        "spread_parameter" => first() + "...",
-        "generic_type" | "annotated_type" => first(),
-        "scoped_type_identifier" => parts().last().map_or(String::new(), erased),
+        "formal_parameter" | "array_type" => {
+            erased_or_empty(parts.next()) + &without_spaces(node.text_of("dimensions"))
+        }
+        "spread_parameter" => erased_or_empty(parts.next()) + "...",
+        "generic_type" | "annotated_type" => erased_or_empty(parts.next()),
+        "scoped_type_identifier" => erased_or_empty(parts.last()),
         _ => node.text().to_owned(),
     }
 }
 
+fn erased_or_empty(node: Option<Node>) -> String {
+    node.map(erased).unwrap_or_default()
+}
+
 impl Reader<'_> {
+    /// Reads a written type, and gives a value of it. It has nothing to do with Java's `@Annotation`s.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "var" => UNKNOWN,
             "type_identifier" | "scoped_type_identifier" | "generic_type" => self.named_type(node, EdgeKind::Type),
             "integral_type" | "floating_point_type" | "boolean_type" => self.out.library(node.text(), Vec::new()),
             "array_type" => {
-                let item = node.field("element").map_or(UNKNOWN, |item| self.annotation(item));
+                let item = self.optional_annotation(node.field("element"));
                 self.arrays_of(item, node)
             }
             "wildcard" | "annotated_type" | "type_bound" | "catch_type" => {
@@ -38,46 +55,69 @@ impl Reader<'_> {
         }
     }
 
-    /// Wraps `item` once for each pair of brackets in the node's dimensions.
-    pub fn arrays_of(&mut self, item: ExprId, node: Node) -> ExprId {
-        let brackets = node.fields("dimensions").flat_map(Node::tokens).filter(|token| token.text() == "[");
-        brackets.fold(item, |item, _| self.out.library("Array", vec![item]))
+    pub fn optional_annotation(&mut self, node: Option<Node>) -> ExprId {
+        node.map_or(UNKNOWN, |node| self.annotation(node))
     }
 
-    /// The type that `node` declares, with any brackets after the name in `declarator`.
-    pub fn variable_type(&mut self, node: Node, declarator: Node) -> ExprId {
-        let declared = node.field("type").or(node.child("catch_type")).map_or(UNKNOWN, |t| self.annotation(t));
+    /// Wraps `item` in an array once for each pair of brackets in the node's dimensions.
+    fn arrays_of(&mut self, item: ExprId, node: Node) -> ExprId {
+        let mut value = item;
+        for token in node.fields("dimensions").flat_map(Node::tokens) {
+            if token.text() == "[" {
+                value = self.out.library("Array", vec![value]);
+            }
+        }
+        value
+    }
+
+    /// Reads the type of a parameter, a method's result, a cast, or anything else that writes just one.
+    pub fn annotation_of(&mut self, node: Node) -> ExprId {
+        self.variable_type(node, node)
+    }
+
+    /// The type that `statement` writes, with any brackets after the name in `declarator`, as in `int row[]`.
+    pub fn variable_type(&mut self, statement: Node, declarator: Node) -> ExprId {
+        let declared = self.optional_annotation(statement.field("type").or(statement.child("catch_type")));
         self.arrays_of(declared, declarator)
     }
 
+    /// Refers to the class that `node` spells, and gives an instance of it.
     pub fn named_type(&mut self, node: Node, edge: EdgeKind) -> ExprId {
-        let class = self.class_named(node, edge).1;
-        self.out.instance(class)
+        let class = self.class_named(node, edge);
+        self.out.instance(class.applied)
     }
 
-    /// The class, without and with its type arguments.
-    pub fn class_named(&mut self, node: Node, edge: EdgeKind) -> (ExprId, ExprId) {
-        let class = self.type_path(node);
-        self.out.refer(edge, class, node);
+    /// Refers to the class that `node` spells, and reads its type arguments.
+    pub fn class_named(&mut self, node: Node, edge: EdgeKind) -> Named {
+        let target = self.type_path(node);
+        self.out.refer(edge, target, node);
         let arguments = children(node.child("type_arguments")).map(|argument| self.annotation(argument)).collect();
-        (class, self.out.apply(class, arguments))
+        Named { target, applied: self.out.apply(target, arguments) }
     }
 
-    pub fn type_path(&mut self, node: Node) -> ExprId {
-        match (node.kind(), node.first(), node.children().last()) {
-            ("generic_type", Some(name), _) | ("annotated_type", _, Some(name)) => self.type_path(name),
-            ("scoped_type_identifier" | "scoped_identifier", Some(base), Some(name)) => {
-                let base = self.type_path(base);
-                self.out.member(base, name.text(), Space::TYPE)
+    /// Looks up a name such as `java.util.Map.Entry`, past any type arguments and `@Annotation`s.
+    fn type_path(&mut self, node: Node) -> ExprId {
+        if let Some(first) = node.first()
+            && let Some(last) = node.children().last()
+        {
+            match node.kind() {
+                "generic_type" => return self.type_path(first),
+                "annotated_type" => return self.type_path(last),
+                "scoped_type_identifier" | "scoped_identifier" => {
+                    let base = self.type_path(first);
+                    return self.out.member(base, last.text(), Space::TYPE);
+                }
+                _ => {}
             }
-            _ => self.out.lookup(node.text(), Space::TYPE),
         }
+        self.out.lookup(node.text(), Space::TYPE)
     }
 
     pub fn type_parameters(&mut self, node: Node) {
         for param in children(node.field("type_parameters")) {
-            let bound = param.child("type_bound").map_or(UNKNOWN, |bound| self.annotation(bound));
-            self.out.type_param(param.child("type_identifier").map_or("", Node::text), bound, Some(param));
+            let name = param.child("type_identifier").map_or("", Node::text);
+            let bound = self.optional_annotation(param.child("type_bound"));
+            self.out.type_param(name, bound, Some(param));
         }
     }
 }

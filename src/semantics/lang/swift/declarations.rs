@@ -1,18 +1,27 @@
-//! Types, extensions and properties.
+//! Reads Swift's types, extensions, aliases and enum cases, and hands their members to the modules
+//! that read them.
+//!
+//! Invariant: an extension binds no name. It is a block that stands for the extended type, and the
+//! linker adds its members to that type.
 
 use super::types::{is_type, written_type};
-use super::{Reader, has_modifier};
+use super::{Enclosing, Reader, payload_name};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
+/// The word that starts a type: `class`, `struct`, `actor`, `enum`, `protocol` or `extension`.
+fn keyword<'t>(node: Node<'t>) -> &'t str {
+    node.text_of("declaration_kind")
+}
+
 impl Reader<'_> {
-    /// Returns whether `node` is a declaration.
+    /// Reads `node` if it is a declaration, and returns whether it is.
     pub fn declare(&mut self, node: Node) -> bool {
         match node.kind() {
             "import_declaration" => self.out.import_statement(node),
-            "class_declaration" | "protocol_declaration" => self.class(node),
+            "class_declaration" | "protocol_declaration" => self.type_or_extension(node),
             "function_declaration"
             | "protocol_function_declaration"
             | "init_declaration"
@@ -23,26 +32,10 @@ impl Reader<'_> {
                 let bound = self.annotation_of(node);
                 self.out.type_param(node.text_of("name"), bound, None);
             }
-            "typealias_declaration" => {
-                let declaration = self.declaration(Kind::Type, node);
-                self.define(declaration.name, Space::ANY, declaration.visibility);
-                let open = self.out.open(Declaration { body: written_type(node), ..declaration });
-                self.type_parameters(node);
-                let value = self.annotation_of(node);
-                self.out.yields(value, None);
-                self.out.close(open);
-            }
+            "typealias_declaration" => self.alias(node),
             "enum_entry" => {
                 for name in node.fields("name") {
-                    let payload = name.following().next().filter(|next| next.kind() == "enum_type_parameters");
-                    let types: Vec<ExprId> =
-                        children(payload).filter(is_type).map(|part| self.annotation(part)).collect();
-                    for (position, &value) in types.iter().enumerate() {
-                        self.out.bind(&format!("{}.{position}", name.text()), Space::VALUE, value);
-                    }
-                    let value = if types.is_empty() { self.this } else { self.out.function(types, self.this) };
-                    self.out.bind(name.text(), Space::TERM, value);
-                    self.out.field(name.text(), None);
+                    self.enum_case(name);
                 }
             }
             _ => return false,
@@ -50,100 +43,77 @@ impl Reader<'_> {
         true
     }
 
-    fn class(&mut self, node: Node) {
-        let (kind, form) = match node.text_of("declaration_kind") {
+    fn type_or_extension(&mut self, node: Node) {
+        let (kind, form) = match keyword(node) {
             "protocol" => (Kind::Interface, Form::Plain),
             "enum" => (Kind::Enum, Form::Plain),
             "extension" => (Kind::Class, Form::Extension),
             _ => (Kind::Class, Form::Plain),
         };
-        let (declaration, around) = (self.declaration(kind, node), (self.class, self.this, self.visibility));
-        let (visibility, sets_visibility) =
-            (declaration.visibility, form == Form::Extension || kind == Kind::Interface);
-        // Evaluated out here, since inside the extension a name is first looked for in this type.
-        let extended = node.field("name").filter(|_| form == Form::Extension).map(|name| self.annotation(name));
+        let declaration = Declaration { form, ..self.declaration(kind, node) };
+        let passes_on_visibility = form == Form::Extension || kind == Kind::Interface;
+        let default_visibility = if passes_on_visibility { declaration.visibility } else { Visibility::Internal };
+
+        // The extended type is read out here, since inside the extension a name is first looked for in that type.
+        let extended = match node.field("name") {
+            Some(name) if form == Form::Extension => Some(self.annotation(name)),
+            _ => None,
+        };
         if extended.is_none() {
-            self.define(declaration.name, Space::ANY, visibility);
+            self.define(declaration.name, Space::ANY, declaration.visibility);
         }
-        let open = self.out.open(Declaration { form, ..declaration });
+        let open = self.out.open(declaration);
         self.type_parameters(node);
         self.out.yields(extended.unwrap_or(UNKNOWN), None);
-        let bases = node.children().filter_map(|part| part.field("inherits_from"));
-        for (position, base) in bases.enumerate() {
-            let may_be_class = position == 0 && node.text_of("declaration_kind") == "class" || kind == Kind::Interface;
-            let base = self.named_type(base, if may_be_class { EdgeKind::Extends } else { EdgeKind::Implements });
-            self.out.base(base);
-        }
-        let bound = extended.unwrap_or_else(|| self.out.instance_of(open.id));
-        self.class = open.id;
-        self.this = self.out.type_variable(crate::semantics::facts::special::SELF, bound);
-        self.visibility = if sets_visibility { visibility } else { Visibility::Internal };
-        self.out.enter_members(Members::Seen);
-        self.visit_field(node, "body");
-        (self.class, self.this, self.visibility) = around;
+        self.bases(node);
+
+        let instance = extended.unwrap_or_else(|| self.out.instance_of(open.id));
+        let this = self.out.type_variable(special::SELF, instance);
+        self.type_body(node, Enclosing { class: open.id, this, default_visibility });
         self.out.close(open);
     }
 
-    fn properties(&mut self, node: Node) {
-        let is_alone = node.fields("name").nth(1).is_none();
-        for pattern in node.fields("name") {
-            let parts = || pattern.following().take_while(|part| part.field_name() != "name");
-            let annotation = parts().find(|part| part.kind() == "type_annotation").and_then(written_type);
-            let (initial, code) = (parts().find(|part| part.field_name() == "value"), node.field("computed_value"));
-            let name = pattern.field("bound_identifier");
-            let is_static = has_modifier(node, "static") || has_modifier(node, "class");
-            let is_symbol =
-                is_alone && self.out.namespace().is_some() && (self.out.in_module() || is_static || code.is_some());
-            let open = name.filter(|_| is_symbol).map(|name| {
-                let (kind, form) = match node.child("value_binding_pattern").map(Node::text) {
-                    _ if code.is_some() => {
-                        (if self.out.in_module() { Kind::Function } else { Kind::Method }, Form::Property)
-                    }
-                    Some("let") => (Kind::Constant, Form::Plain),
-                    _ => (Kind::Variable, Form::Plain),
-                };
-                let declaration =
-                    Declaration { form, body: code.or(initial), ..self.declaration(kind, node).named(name) };
-                self.define(name.text(), Space::VALUE, declaration.visibility);
-                self.out.open(declaration)
-            });
-            let declared = annotation.map_or(UNKNOWN, |annotation| self.annotation(annotation));
-            let options = [declared, self.expected(initial, declared)];
-            let value = self.out.first(&options);
-            self.scoped(|this| {
-                ["newValue", "oldValue"].into_iter().for_each(|name| this.out.bind(name, Space::VALUE, value));
-                this.visit_optional(code.or(node.child("willset_didset_block")));
-            });
-            if let Some(open) = open {
-                self.out.yields(value, annotation);
-                self.out.close(open);
-                continue;
-            }
-            let is_function = annotation
-                .or(initial)
-                .is_some_and(|part| part.kind() == "lambda_literal" || part.text().contains("->"));
-            self.bind_pattern(pattern, value, if is_function { Space::TERM } else { Space::VALUE });
-            if self.out.namespace().is_some() {
-                self.out.field(name.unwrap_or(pattern).text(), annotation);
-            }
+    /// A protocol extends all its bases. A class may extend its first, and any other is a protocol to implement.
+    fn bases(&mut self, node: Node) {
+        let names = node.children().filter_map(|part| part.field("inherits_from"));
+        for (position, name) in names.enumerate() {
+            let edge = match keyword(node) {
+                "protocol" => EdgeKind::Extends,
+                "class" if position == 0 => EdgeKind::Extends,
+                _ => EdgeKind::Implements,
+            };
+            let base = self.named_type(name, edge);
+            self.out.base(base);
         }
     }
 
-    pub fn bind_pattern(&mut self, pattern: Node, value: ExprId, space: Space) {
-        let value = written_type(pattern).map_or(value, |class| self.annotation(class));
-        let is_case = pattern.has_token(".");
-        let case = pattern.child("simple_identifier").filter(|_| is_case).map(Node::text);
-        let is_tuple = pattern.has_token("(");
-        for (position, part) in pattern.children().filter(|part| part.kind() == "pattern").enumerate() {
-            let item = match case {
-                Some(case) => self.out.member(value, &format!("{case}.{position}"), Space::VALUE),
-                None if is_tuple => self.out.item(value, position),
-                None => value,
-            };
-            self.bind_pattern(part, item, space);
+    fn type_body(&mut self, node: Node, enclosing: Enclosing) {
+        let outer = std::mem::replace(&mut self.enclosing, enclosing);
+        self.out.enter_members(Members::Seen);
+        self.visit_field(node, "body");
+        self.enclosing = outer;
+    }
+
+    fn alias(&mut self, node: Node) {
+        let declaration = Declaration { body: written_type(node), ..self.declaration(Kind::Type, node) };
+        self.define(declaration.name, Space::ANY, declaration.visibility);
+        let open = self.out.open(declaration);
+        self.type_parameters(node);
+        let value = self.annotation_of(node);
+        self.out.yields(value, None);
+        self.out.close(open);
+    }
+
+    /// A plain case is a value of the enum, and one like `failure(Error)` is a function that makes a value.
+    fn enum_case(&mut self, name: Node) {
+        let payload = name.following().next().filter(|next| next.kind() == "enum_type_parameters");
+        let associated: Vec<ExprId> = children(payload).filter(is_type).map(|part| self.annotation(part)).collect();
+        for (position, &value) in associated.iter().enumerate() {
+            self.out.bind(&payload_name(name.text(), position), Space::VALUE, value);
         }
-        if let Some(name) = pattern.child("simple_identifier").filter(|_| !is_case && !is_tuple) {
-            self.out.bind(name.text(), space, value);
-        }
+        let instance = self.enclosing.this;
+        let value = if associated.is_empty() { instance } else { self.out.function(associated, instance) };
+        self.out.bind(name.text(), Space::TERM, value);
+        self.out.field(name.text(), None);
     }
 }

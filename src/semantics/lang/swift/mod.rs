@@ -1,9 +1,15 @@
-//! Swift. A repository counts as one module: its folders need not follow its targets.
+//! Reads Swift.
+//!
+//! Invariant: a repository counts as one module, since its folders need not follow its targets. An
+//! `import` therefore binds nothing, and every file sees each top-level name that is not private.
 
 pub(super) mod api;
+mod calls;
 mod declarations;
 mod expressions;
 mod functions;
+mod properties;
+mod statements;
 mod types;
 
 use std::sync::LazyLock;
@@ -20,19 +26,7 @@ pub static SWIFT: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            let roles = [
-                (Role::Decorator, "attribute"),
-                (Role::Visibility, "visibility_modifier"),
-                (Role::Transparent, "modifiers"),
-            ];
-            Grammar::new(tree_sitter_swift::LANGUAGE.into(), &roles)
-        }),
-        |out, root| {
-            _ = Reader { out, class: TOP_LEVEL, this: UNKNOWN, visibility: Visibility::Internal }.visit_children(root)
-        },
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules {
@@ -42,37 +36,75 @@ static RULES: Rules = Rules {
     ..Rules::new(packages::find, || SWIFT.library(include_str!("library.stub")))
 };
 
+/// The members that stand for the language's own operations, here and in the library stub.
+mod implicit {
+    /// It gives what a loop yields.
+    pub const EACH: &str = "_each";
+    /// It gives what a subscript yields. A `subscript` is bound under this name.
+    pub const ITEM: &str = "_item";
+}
+
 struct Reader<'c> {
     out: &'c mut Collector,
+    enclosing: Enclosing,
+}
+
+/// The type or extension whose body is being read, or else the file's top level.
+struct Enclosing {
     class: SymbolIndex,
+    /// The value of `self`.
     this: ExprId,
-    /// Of a member that writes none: a protocol or an extension sets it.
-    visibility: Visibility,
+    /// The visibility of a member that writes none. A protocol or an extension passes on its own.
+    default_visibility: Visibility,
+}
+
+fn grammar() -> Grammar {
+    let roles =
+        [(Role::Decorator, "attribute"), (Role::Visibility, "visibility_modifier"), (Role::Transparent, "modifiers")];
+    Grammar::new(tree_sitter_swift::LANGUAGE.into(), &roles)
+}
+
+fn read(out: &mut Collector, root: Node) {
+    let enclosing = Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal };
+    Reader { out, enclosing }.visit_children(root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {
     children(node.child("modifiers")).any(|modifier| modifier.text() == word) || node.has_token(word)
 }
 
+/// Whether a member belongs to its type and not to an instance, as `static var` and `class func` do.
+fn is_static(member: Node) -> bool {
+    has_modifier(member, "static") || has_modifier(member, "class")
+}
+
+/// The name under which an enum binds an associated value of a case, and a pattern looks for it: `failure.0`.
+fn payload_name(case: &str, position: usize) -> String {
+    format!("{case}.{position}")
+}
+
 impl Reader<'_> {
     fn declaration<'t>(&self, kind: Kind, node: Node<'t>) -> Declaration<'t> {
-        let visibility = match () {
-            _ if has_modifier(node, "public") || has_modifier(node, "open") => Visibility::Public,
-            _ if has_modifier(node, "private") || has_modifier(node, "fileprivate") => Visibility::Private,
-            _ if has_modifier(node, "internal") => Visibility::Internal,
-            _ => self.visibility,
-        };
+        let visibility = self.visibility(node);
         Declaration { visibility, doc: Doc::above(node, &["///", "/**"]), ..Declaration::new(kind, node) }
+    }
+
+    fn visibility(&self, node: Node) -> Visibility {
+        if has_modifier(node, "public") || has_modifier(node, "open") {
+            Visibility::Public
+        } else if has_modifier(node, "private") || has_modifier(node, "fileprivate") {
+            Visibility::Private
+        } else if has_modifier(node, "internal") {
+            Visibility::Internal
+        } else {
+            self.enclosing.default_visibility
+        }
     }
 
     /// Binds the next symbol. A private top-level name is not seen from other files.
     fn define(&mut self, name: &str, space: Space, visibility: Visibility) {
-        let is_hidden = visibility == Visibility::Private && self.out.in_module();
-        self.out.define_symbol(
-            name,
-            space,
-            self.out.next_symbol(),
-            if is_hidden { Reach::Inside } else { Reach::Both },
-        );
+        let is_private_to_file = visibility == Visibility::Private && self.out.in_module();
+        let reach = if is_private_to_file { Reach::Inside } else { Reach::Both };
+        self.out.define_symbol(name, space, self.out.next_symbol(), reach);
     }
 }

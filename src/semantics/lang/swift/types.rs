@@ -1,15 +1,27 @@
-//! Types, each read as a value of the type.
+//! Reads the types that Swift code writes.
+//!
+//! Invariant: a written type is read as a value of that type, and an optional is the same as what
+//! it wraps.
 
 use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 
+/// What a name such as `Cache.Entry<Key>` means.
+#[derive(Clone, Copy)]
+pub struct Named {
+    /// The meaning without the type arguments, which is what a reference points at.
+    pub target: ExprId,
+    /// The meaning with them, which is what values flow through.
+    pub applied: ExprId,
+}
+
 pub fn is_type(node: &Node) -> bool {
     node.kind().ends_with("_type") || node.kind() == "metatype"
 }
 
-/// The type that a declaration writes.
+/// The type that a declaration writes. For a function or a function type, that is its result.
 pub fn written_type(node: Node) -> Option<Node> {
     node.child("type_annotation").unwrap_or(node).children().filter(is_type).last()
 }
@@ -20,24 +32,34 @@ pub fn erased<'t>(node: Node<'t>) -> &'t str {
         "function_type" => "Function",
         "array_type" => "Array",
         "dictionary_type" => "Dictionary",
-        "user_type" => node.children().filter(|part| part.kind() == "type_identifier").last().map_or("", Node::text),
+        "user_type" => segments(node).last().map_or("", Node::text),
         _ => node.descendants().find(is_type).map_or("", erased),
     }
 }
 
+/// Gives `String` and `Index` for `String.Index<T>`.
+fn segments(user_type: Node) -> impl Iterator<Item = Node> {
+    user_type.children().filter(|part| part.kind() == "type_identifier")
+}
+
 impl Reader<'_> {
+    /// Reads the type that a declaration or a wrapping type writes.
     pub fn annotation_of(&mut self, node: Node) -> ExprId {
-        written_type(node).map_or(UNKNOWN, |annotation| self.annotation(annotation))
+        self.optional_annotation(written_type(node))
+    }
+
+    pub fn optional_annotation(&mut self, node: Option<Node>) -> ExprId {
+        node.map_or(UNKNOWN, |node| self.annotation(node))
     }
 
     fn annotations(&mut self, list: Option<Node>) -> Vec<ExprId> {
         children(list).map(|part| self.annotation(part)).collect()
     }
 
-    /// An optional is the same as what it wraps.
+    /// Reads a written type, and gives a value of it.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "user_type" if node.text() == "Self" => self.this,
+            "user_type" if node.text() == "Self" => self.enclosing.this,
             "user_type" | "metatype" if node.text().ends_with(".Type") => UNKNOWN,
             "user_type" => self.named_type(node, EdgeKind::Type),
             "array_type" | "dictionary_type" => {
@@ -45,38 +67,52 @@ impl Reader<'_> {
                 self.out.library(erased(node), arguments)
             }
             "function_type" => {
-                let (params, returns) = (self.annotations(node.field("params")), self.annotation_of(node));
+                let params = self.annotations(node.field("params"));
+                let returns = self.annotation_of(node);
                 self.out.function(params, returns)
             }
-            "tuple_type" | "protocol_composition_type" => match self.annotations(Some(node)) {
-                items if items.len() > 1 && node.kind() == "tuple_type" => self.out.tuple(items),
-                options => self.out.union(options),
-            },
+            "tuple_type" => {
+                let items = self.annotations(Some(node));
+                // `(T)` is only `T` in brackets, and so is the union of it alone.
+                if items.len() > 1 { self.out.tuple(items) } else { self.out.union(items) }
+            }
+            "protocol_composition_type" => {
+                let protocols = self.annotations(Some(node));
+                self.out.union(protocols)
+            }
             _ => self.annotation_of(node),
         }
     }
 
+    /// Refers to the type that `node` spells, and gives an instance of it.
     pub fn named_type(&mut self, node: Node, edge: EdgeKind) -> ExprId {
-        let (class, applied) = self.class_named(node);
-        self.out.refer(edge, class, node);
-        self.out.instance(applied)
+        let class = self.class_named(node);
+        self.out.refer(edge, class.target, node);
+        self.out.instance(class.applied)
     }
 
-    /// The class, without its type arguments and with them.
-    pub fn class_named(&mut self, node: Node) -> (ExprId, ExprId) {
-        let mut names = node.children().filter(|part| part.kind() == "type_identifier");
-        let first = self.out.lookup(names.next().map_or("", Node::text), Space::TYPE);
-        let class = names.fold(first, |base, name| self.out.member(base, name.text(), Space::TYPE));
+    /// Looks up the type that `node` spells, and leaves it for the caller to refer to.
+    pub fn class_named(&mut self, node: Node) -> Named {
+        let mut names = segments(node).map(Node::text);
+        let mut target = self.out.lookup(names.next().unwrap_or(""), Space::TYPE);
+        for name in names {
+            target = self.out.member(target, name, Space::TYPE);
+        }
         let arguments = self.annotations(node.child("type_arguments"));
-        (class, self.out.apply(class, arguments))
+        Named { target, applied: self.out.apply(target, arguments) }
     }
 
+    /// Binds each type parameter, with its bounds from both `where T: Bound` and `<T: Bound>`.
     pub fn type_parameters(&mut self, node: Node) {
         for param in children(node.child("type_parameters")) {
             let name = param.first().map_or("", Node::text);
-            let clauses = children(node.child("type_constraints")).filter_map(Node::first);
-            let bounded = clauses.filter(|clause| clause.text_of("constrained_type") == name).chain([param]);
-            let bounds = bounded.map(|bounded| self.annotation_of(bounded)).collect();
+            let mut bounds = Vec::new();
+            for constraint in children(node.child("type_constraints")).filter_map(Node::first) {
+                if constraint.text_of("constrained_type") == name {
+                    bounds.push(self.annotation_of(constraint));
+                }
+            }
+            bounds.push(self.annotation_of(param));
             let bound = self.out.union(bounds);
             self.out.type_param(name, bound, Some(param));
         }
