@@ -1,4 +1,8 @@
-//! Files that hold code of a deep language: Vue and Svelte components, and notebooks.
+//! Reads files that hold code of a deep language inside another format: Vue and Svelte components, and notebooks.
+//!
+//! The code is taken out of the file and handed to the reader of its own language.
+//!
+//! Invariant: the code stays on the lines that it has in the file, so every stored line number points into the file.
 
 mod component;
 mod notebook;
@@ -7,7 +11,7 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Language, Syntax, python, script};
+use super::{Language, Syntax, named, python, script};
 use crate::base::kinds::Reason;
 use crate::semantics::extract::{Collector, Extraction, Masked, Node};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
@@ -40,6 +44,7 @@ pub static NOTEBOOK: Language = Language {
     syntax: Syntax::Embedded(Host::Notebook),
 };
 
+/// The language of the code in a notebook: Python, in which [`notebook::INNER_BREAK`] also ends a line.
 static CELLS: Language = Language {
     name: "python",
     extensions: &[],
@@ -49,6 +54,7 @@ static CELLS: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(|| python::grammar().with_mask(with_inner_breaks)), python::read),
 };
 
+/// A format that holds code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     Component,
@@ -59,43 +65,57 @@ pub enum Host {
 pub struct Code {
     pub language: &'static Language,
     pub text: String,
-    /// The file itself is no use to a reader, and its offsets are not those of `text`.
+    /// Whether to show `text` in place of the file. A notebook's JSON is of no use to someone who reads code, and its
+    /// offsets are not those of `text`.
     pub replaces_file: bool,
 }
 
 impl Host {
+    /// Takes the code out of the text of a file. `None` if the file is in a form or language that sdl does not read.
     pub fn code(self, file: &str) -> Option<Code> {
-        let (language, text) = match self {
+        match self {
             Self::Component => {
                 let (language, text) = component::scripts(file);
-                (super::named(language)?, text)
+                Some(Code { language: named(language)?, text, replaces_file: false })
             }
-            Self::Notebook => (&CELLS, notebook::cells(file)?),
-        };
-        Some(Code { language, text, replaces_file: self == Self::Notebook })
+            Self::Notebook => Some(Code { language: &CELLS, text: notebook::cells(file)?, replaces_file: true }),
+        }
     }
 
     pub fn extract(self, file: &str, with_remarks: bool) -> Result<Extraction, Reason> {
         let code = self.code(file).ok_or(Reason::SyntaxErrors)?;
-        let (Self::Component, Some(grammar)) = (self, code.language.grammar()) else {
-            return code.language.read(&code.text, with_remarks);
-        };
-        let mut extraction = code.language.extract_with(grammar, read_component, &code.text, with_remarks)?;
-        // An edit of the template or the styles is a change to the file's top level.
-        let blanked = file.bytes().zip(code.text.bytes()).filter(|(own, kept)| own != kept);
-        let markup: Vec<u8> = blanked.map(|(own, _)| own).filter(|byte| !byte.is_ascii_whitespace()).collect();
-        extraction.definitions[TOP_LEVEL.index()].body ^= xxh3_64(&markup);
-        Ok(extraction)
+        if self == Self::Component
+            && let Some(grammar) = code.language.grammar()
+        {
+            let mut extraction = code.language.extract_with(grammar, read_component, &code.text, with_remarks)?;
+            // An edit of the template or the styles is a change to the file's top level.
+            extraction.definitions[TOP_LEVEL.index()].body ^= markup_hash(file, &code.text);
+            return Ok(extraction);
+        }
+        code.language.read(&code.text, with_remarks)
     }
 }
 
-/// Unless the script has a default export, that is the file itself.
-fn read_component(out: &mut Collector, root: Node) {
-    script::read(out, root);
-    let itself = out.add(Expr::Symbol(TOP_LEVEL));
-    out.add_member(TOP_LEVEL, "default", Space::ANY, itself, Reach::Outside);
+/// Hashes the parts of a component that were blanked in `code`, apart from white space.
+fn markup_hash(file: &str, code: &str) -> u64 {
+    let mut markup = Vec::new();
+    for (in_file, in_code) in file.bytes().zip(code.bytes()) {
+        if in_file != in_code && !in_file.is_ascii_whitespace() {
+            markup.push(in_file);
+        }
+    }
+    xxh3_64(&markup)
 }
 
+/// Reads a component's scripts. Unless they have a default export, the file itself is its default export.
+fn read_component(out: &mut Collector, root: Node) {
+    script::read(out, root);
+    let file = out.add(Expr::Symbol(TOP_LEVEL));
+    out.add_member(TOP_LEVEL, "default", Space::ANY, file, Reach::Outside);
+}
+
+/// Shows the parser a line break for each inner break, while line numbers are still counted without them.
 fn with_inner_breaks(code: &str) -> Masked<'_> {
-    Masked { text: code.replace(notebook::INNER_BREAK, "\n").into_bytes().into(), hidden_words: Vec::new() }
+    let text = code.replace(notebook::INNER_BREAK, "\n");
+    Masked { text: text.into_bytes().into(), hidden_words: Vec::new() }
 }

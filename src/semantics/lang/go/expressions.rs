@@ -1,4 +1,8 @@
-//! Statements and expressions: their values, and the references in them.
+//! Visits Go's statements and expressions, to find their values and the references in them.
+//!
+//! Indexing, ranging and receiving are read as calls of `_item` and `_key`, which `library.stub` declares.
+//!
+//! Invariant: a node that has no rule here still has its children visited, so the references in it are kept.
 
 use super::Reader;
 use crate::base::kinds::EdgeKind;
@@ -20,49 +24,38 @@ impl Walk for Reader<'_> {
             "call_expression" => self.call(node),
             "func_literal" => self.function_value(node),
             "interpreted_string_literal" | "raw_string_literal" => self.out.library("string", Vec::new()),
-            "composite_literal" | "type_assertion_expression" | "type_conversion_expression" => {
-                node.children().filter(|child| child.field_name() != "type").for_each(|child| _ = self.visit(child));
-                self.annotation_of(node, "type")
+            "composite_literal" | "type_assertion_expression" | "type_conversion_expression" => self.typed_value(node),
+            "keyed_element" => self.keyed_element(node),
+            "parenthesized_expression" | "variadic_argument" => self.visit_optional(node.first()),
+            "unary_expression" => self.unary(node),
+            "index_expression" | "slice_expression" => self.index_or_slice(node),
+            "short_var_declaration" | "receive_statement" | "range_clause" => {
+                self.short_declaration(node);
+                UNKNOWN
             }
-            "keyed_element" => {
-                // A bare name before the colon is a field.
-                let key = node.field("key").and_then(Node::first).filter(|key| key.kind() != "identifier");
-                key.map(|key| self.visit(key));
-                self.visit_field(node, "value")
-            }
-            "parenthesized_expression" | "variadic_argument" => node.first().map_or(UNKNOWN, |inner| self.visit(inner)),
-            "unary_expression" => {
-                let operand = self.visit_field(node, "operand");
-                if node.text_of("operator") == "<-" { self.out.implicit_call(operand, "_item") } else { operand }
-            }
-            "index_expression" | "slice_expression" => {
-                let container = self.visit_field(node, "operand");
-                node.children().skip(1).for_each(|index| _ = self.visit(index));
-                if node.kind() == "slice_expression" { container } else { self.out.implicit_call(container, "_item") }
-            }
-            "short_var_declaration" | "receive_statement" | "range_clause" => self.assignment(node),
             "block"
             | "if_statement"
             | "for_statement"
             | "expression_switch_statement"
             | "expression_case"
             | "default_case"
-            | "communication_case" => {
-                let outer = self.out.enter();
-                self.visit_children(node);
-                self.out.leave(outer);
+            | "communication_case" => self.scoped(|reader| reader.visit_children(node)),
+            "type_switch_statement" => {
+                self.type_switch(node);
                 UNKNOWN
             }
-            "type_switch_statement" => self.type_switch(node),
             kind if kind.ends_with("_type") || kind == "type_identifier" => self.annotation(node),
-            _ if node.is_leaf() || self.declare(node) => UNKNOWN,
-            _ => self.visit_children(node),
+            _ if node.is_leaf() => UNKNOWN,
+            _ => {
+                let was_declaration = self.declare(node);
+                if was_declaration { UNKNOWN } else { self.visit_children(node) }
+            }
         }
     }
 }
 
 impl Reader<'_> {
-    /// Like [`Self::visit`], but the last name is left for the caller to refer to.
+    /// Like [`Self::visit`], but the last name of `a.b.c` is left for the caller to refer to.
     fn path(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" => self.out.lookup(node.text(), Space::TERM.and(Space::TYPE)),
@@ -74,73 +67,87 @@ impl Reader<'_> {
         }
     }
 
-    fn call(&mut self, node: Node) -> ExprId {
-        let Some(function) = node.field("function") else { return UNKNOWN };
-        let mut arguments = children(node.field("arguments"));
-        if matches!(function.text(), "new" | "make") {
-            let made = arguments.next().map_or(UNKNOWN, |made| self.annotation(made));
-            arguments.for_each(|size| _ = self.visit(size));
-            return made;
-        }
-        // `(*T)(value)` is a conversion.
-        if function.text().starts_with("(*") {
-            arguments.for_each(|value| _ = self.visit(value));
-            let class = self.visit(function);
-            return self.out.instance(class);
-        }
-        let generic = self.path(function);
-        let type_arguments = children(node.field("type_arguments")).map(|argument| self.annotation(argument)).collect();
-        let callee = self.out.apply(generic, type_arguments);
-        let values = arguments.map(|argument| self.visit(argument)).collect();
-        self.out.refer_call(callee, values, function.field("field").unwrap_or(function))
-    }
-
-    /// The values that an expression or a list of them gives to `count` names.
-    pub fn values(&mut self, right: Option<Node>, count: usize) -> Vec<ExprId> {
-        let nodes: Vec<Node> = match right {
-            Some(list) if list.kind() == "expression_list" => list.children().collect(),
-            other => other.into_iter().collect(),
-        };
-        let mut values: Vec<ExprId> = nodes.iter().map(|&node| self.visit(node)).collect();
-        if count > 1 && nodes.len() == 1 && nodes[0].kind() == "call_expression" {
-            values = (0..count).map(|position| self.out.item(values[0], position)).collect();
-        }
-        values.resize(count, UNKNOWN);
-        values
-    }
-
-    fn assignment(&mut self, node: Node) -> ExprId {
-        if !node.has_token(":=") {
-            return self.visit_children(node);
-        }
-        let names = children(node.field("left"));
-        let values = if node.kind() == "range_clause" {
-            let container = self.visit_field(node, "right");
-            ["_key", "_item"].map(|part| self.out.implicit_call(container, part)).to_vec()
-        } else {
-            self.values(node.field("right"), names.clone().count())
-        };
-        for (name, value) in names.zip(values) {
-            // `:=` reuses a variable of the same scope, which keeps its type.
-            if self.out.bound_here(name.text()).is_none() {
-                self.out.bind(name.text(), Space::TERM, value);
+    /// Reads an expression that spells out its own type, such as `T{…}`, `x.(T)` or `[]byte(x)`.
+    fn typed_value(&mut self, node: Node) -> ExprId {
+        for child in node.children() {
+            if child.field_name() != "type" {
+                self.visit(child);
             }
         }
-        UNKNOWN
+        self.annotation_of(node, "type")
     }
 
-    fn type_switch(&mut self, node: Node) -> ExprId {
+    /// Reads `key: value` in a literal. A bare name before the colon is taken for a field, and is not a reference.
+    fn keyed_element(&mut self, node: Node) -> ExprId {
+        if let Some(key) = node.field("key").and_then(Node::first)
+            && key.kind() != "identifier"
+        {
+            self.visit(key);
+        }
+        self.visit_field(node, "value")
+    }
+
+    /// `<-channel` is an item of the channel. Any other operator, such as `&` or `*`, keeps its operand's value.
+    fn unary(&mut self, node: Node) -> ExprId {
+        let operand = self.visit_field(node, "operand");
+        if node.text_of("operator") == "<-" { self.out.implicit_call(operand, "_item") } else { operand }
+    }
+
+    fn index_or_slice(&mut self, node: Node) -> ExprId {
+        let container = self.visit_field(node, "operand");
+        for index in node.children().skip(1) {
+            self.visit(index);
+        }
+        if node.kind() == "slice_expression" { container } else { self.out.implicit_call(container, "_item") }
+    }
+
+    fn call(&mut self, node: Node) -> ExprId {
+        let Some(function) = node.field("function") else { return UNKNOWN };
+        if matches!(function.text(), "new" | "make") {
+            return self.allocation(node);
+        }
+        if function.text().starts_with("(*") {
+            return self.pointer_conversion(node, function);
+        }
+        let generic = self.path(function);
+        let callee = self.with_type_arguments(generic, node);
+        let arguments = children(node.field("arguments")).map(|argument| self.visit(argument)).collect();
+        let name = function.field("field").unwrap_or(function);
+        self.out.refer_call(callee, arguments, name)
+    }
+
+    /// Reads `new(T)` or `make(T, size)`, whose value is a `T`.
+    fn allocation(&mut self, call: Node) -> ExprId {
+        let mut arguments = children(call.field("arguments"));
+        let made = arguments.next().map_or(UNKNOWN, |made_type| self.annotation(made_type));
+        for size in arguments {
+            self.visit(size);
+        }
+        made
+    }
+
+    /// Reads `(*T)(value)`, which the grammar takes for a call.
+    fn pointer_conversion(&mut self, call: Node, pointer_type: Node) -> ExprId {
+        for converted in children(call.field("arguments")) {
+            self.visit(converted);
+        }
+        let class = self.visit(pointer_type);
+        self.out.instance(class)
+    }
+
+    /// Reads `switch alias := subject.(type) { … }`. In a case that names just one type, the alias has that type.
+    fn type_switch(&mut self, node: Node) {
         let outer = self.out.enter();
         self.visit_field(node, "initializer");
         let subject = self.visit_field(node, "value");
         for case in node.children().filter(|child| child.kind().ends_with("_case")) {
             let types: Vec<ExprId> = case.fields("type").map(|annotation| self.annotation(annotation)).collect();
-            let switch = self.out.enter();
-            self.out.bind(node.text_of("alias"), Space::TERM, if let [only] = types[..] { only } else { subject });
-            case.child("statement_list").map(|body| self.visit(body));
-            self.out.leave(switch);
+            let alias = if let [only] = types[..] { only } else { subject };
+            self.scoped(|reader| {
+                reader.out.bind(node.text_of("alias"), Space::TERM, alias);
+                reader.visit_optional(case.child("statement_list"));
+            });
         }
         self.out.leave(outer);
-        UNKNOWN
     }
 }

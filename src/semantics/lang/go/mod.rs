@@ -1,10 +1,14 @@
-//! Go.
+//! Reads Go files into facts, and tells the linker Go's rules.
+//!
+//! The reader starts in `expressions`, which visits every node and hands declarations and types to the modules of
+//! those names. `modules` finds the package behind an import.
 
 pub(super) mod api;
 mod declarations;
 mod expressions;
 mod modules;
 mod types;
+mod variables;
 
 use std::sync::LazyLock;
 
@@ -19,12 +23,7 @@ pub static GO: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: Some(&frameworks::GO),
-    syntax: Syntax::Deep(
-        LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE.into(), &[(Role::Layout, "\n")])),
-        |out, root| {
-            Reader { out }.visit_children(root);
-        },
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules {
@@ -39,7 +38,15 @@ struct Reader<'c> {
     out: &'c mut Collector,
 }
 
-/// `T` for `*pkg.T[K]`.
+fn grammar() -> Grammar {
+    Grammar::new(tree_sitter_go::LANGUAGE.into(), &[(Role::Layout, "\n")])
+}
+
+fn read(out: &mut Collector, root: Node) {
+    Reader { out }.visit_children(root);
+}
+
+/// Finds the name inside a type: `T` in `*pkg.T[K]`.
 fn type_name(node: Node) -> Option<Node> {
     match node.kind() {
         "type_identifier" => Some(node),

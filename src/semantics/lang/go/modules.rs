@@ -1,4 +1,7 @@
-//! Packages, and the import paths that `go.mod` files give them.
+//! Finds the Go package behind an import path, with the help of the tree's `go.mod` files.
+//!
+//! Invariant: a package is known as `folder:name`, because one folder can hold a package, its external tests and a
+//! `main`. An import never leads to the last two.
 
 use rustc_hash::FxHashMap;
 
@@ -7,73 +10,125 @@ use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
 struct Go<'a> {
     units: &'a [Unit<'a>],
-    /// Module path and folder.
-    modules: Vec<(&'a str, &'a str)>,
-    /// `folder:name`, since a folder can hold a package, its tests and a `main`.
+    modules: Vec<Module<'a>>,
+    /// The package that each file is in.
     packages: FxHashMap<FileId, String>,
-    /// By folder, the package that importing it gives.
+    /// For each folder, the package that importing it gives.
     importable: FxHashMap<&'a str, String>,
 }
 
+/// What a `go.mod` file declares.
+struct Module<'a> {
+    /// The import path of `folder`, such as `github.com/gin-gonic/gin`.
+    path: &'a str,
+    folder: &'a str,
+}
+
+/// A package that an import may mean. The greatest is the best, and the fields are compared in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate<'p> {
+    module_path_length: usize,
+    /// How many folders the module shares with the importing file.
+    nearness: usize,
+    package: &'p str,
+}
+
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
-    let module = |&(path, text): &(&'a str, &'a str)| {
-        let name = text.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next())?;
-        Some((name.trim_matches('"'), paths::parent(path)))
-    };
-    let modules = layout.project_files.iter().filter_map(module).collect();
-    let (mut packages, mut importable) = (FxHashMap::default(), FxHashMap::default());
+    let mut modules = Vec::new();
+    for &(go_mod, text) in &layout.project_files {
+        if let Some(path) = module_path(text) {
+            modules.push(Module { path, folder: paths::parent(go_mod) });
+        }
+    }
+
+    let mut packages = FxHashMap::default();
+    let mut importable = FxHashMap::default();
     for (path, file) in layout.paths() {
         let facts = layout.units[file.index()].facts;
         let name = facts.package.map_or("", |name| facts.names.text(name));
-        let package = format!("{}:{name}", paths::parent(path));
+        let folder = paths::parent(path);
+        let package = format!("{folder}:{name}");
         if name != "main" && !path.ends_with("_test.go") {
-            importable.entry(paths::parent(path)).or_insert_with(|| package.clone());
+            importable.entry(folder).or_insert_with(|| package.clone());
         }
         packages.insert(file, package);
     }
     Box::new(Go { units: layout.units, modules, packages, importable })
 }
 
+/// The path on the `module` line of a `go.mod` file.
+fn module_path(go_mod: &str) -> Option<&str> {
+    let path = go_mod.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next())?;
+    Some(path.trim_matches('"'))
+}
+
 impl Go<'_> {
-    fn package_at(&self, from: FileId, import: &str) -> Option<&String> {
+    /// The package of this tree that the file `from` gets by importing the path `import`.
+    fn imported_package(&self, from: FileId, import: &str) -> Option<&str> {
         let from = self.units[from.index()].path;
-        let at = |folder: &str, relative: &str| self.importable.get(paths::join(folder, relative)?.as_str());
-        let in_module = |(module, folder): &(&str, &str)| {
-            let rest = import.strip_prefix(module).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-            Some(((module.len(), paths::shared_depth(folder, from)), at(folder, rest)?))
-        };
-        let vendored = || paths::folders_above(from).find_map(|folder| at(folder, &format!("vendor/{import}")));
-        // Without a `go.mod`, only the end of an import path can say that it is this tree's.
-        let by_suffix = || {
-            let is_hosted = import.split('/').next().is_some_and(|host| host.contains('.'));
-            import
-                .match_indices('/')
-                .filter(|_| is_hosted && self.modules.is_empty())
-                .find_map(|(cut, _)| at("", &import[cut..]))
-        };
-        // The standard library's own module is imported without its name.
-        let standard =
-            || self.modules.iter().find(|(module, _)| *module == "std").and_then(|(_, folder)| at(folder, import));
-        self.modules
-            .iter()
-            .filter_map(in_module)
-            .max()
-            .map(|(_, package)| package)
-            .or_else(vendored)
-            .or_else(by_suffix)
-            .or_else(standard)
+        self.in_module(from, import)
+            .or_else(|| self.vendored(from, import))
+            .or_else(|| self.by_suffix(import))
+            .or_else(|| self.in_standard_library(import))
+    }
+
+    fn package_at(&self, folder: &str, relative: &str) -> Option<&str> {
+        let folder = paths::join(folder, relative)?;
+        self.importable.get(folder.as_str()).map(String::as_str)
+    }
+
+    /// Looks in the modules whose path starts `import`. The longest path wins, and then the nearest module.
+    fn in_module(&self, from: &str, import: &str) -> Option<&str> {
+        let best = self.modules.iter().filter_map(|module| self.candidate(module, from, import)).max()?;
+        Some(best.package)
+    }
+
+    fn candidate(&self, module: &Module, from: &str, import: &str) -> Option<Candidate<'_>> {
+        let inside = import.strip_prefix(module.path)?;
+        if !inside.is_empty() && !inside.starts_with('/') {
+            return None;
+        }
+        Some(Candidate {
+            module_path_length: module.path.len(),
+            nearness: paths::shared_depth(module.folder, from),
+            package: self.package_at(module.folder, inside)?,
+        })
+    }
+
+    fn vendored(&self, from: &str, import: &str) -> Option<&str> {
+        paths::folders_above(from).find_map(|folder| self.package_at(folder, &format!("vendor/{import}")))
+    }
+
+    /// Without a `go.mod`, only the end of an import path can say that it belongs to this tree.
+    fn by_suffix(&self, import: &str) -> Option<&str> {
+        let starts_with_host = import.split('/').next().is_some_and(|host| host.contains('.'));
+        if !starts_with_host || !self.modules.is_empty() {
+            return None;
+        }
+        import.match_indices('/').find_map(|(slash, _)| self.package_at("", &import[slash..]))
+    }
+
+    /// The standard library's own module, `std`, is imported without its name.
+    fn in_standard_library(&self, import: &str) -> Option<&str> {
+        let standard = self.modules.iter().find(|module| module.path == "std")?;
+        self.package_at(standard.folder, import)
     }
 }
 
 impl Modules for Go<'_> {
     fn import(&self, from: FileId, specifier: &str) -> Target {
-        self.package_at(from, specifier).map_or(Target::Outside, |package| Target::Package(package.clone()))
+        match self.imported_package(from, specifier) {
+            Some(package) => Target::Package(package.to_owned()),
+            None => Target::Outside,
+        }
     }
 
-    /// An imported package whose name is not the end of its path.
+    /// Finds an imported package whose name is not the end of its path, and which the reader thus could not bind.
     fn root(&self, from: FileId, name: &str) -> Option<Target> {
-        let mut imported = self.units[from.index()].facts.imports().filter_map(|import| self.package_at(from, import));
-        imported.find(|package| package.rsplit(':').next() == Some(name)).cloned().map(Target::Package)
+        let imports = self.units[from.index()].facts.imports();
+        let mut packages = imports.filter_map(|import| self.imported_package(from, import));
+        let package = packages.find(|package| package.rsplit(':').next() == Some(name))?;
+        Some(Target::Package(package.to_owned()))
     }
 
     fn package(&self, file: FileId) -> Option<&str> {

@@ -1,5 +1,8 @@
-//! pytest passes each test the fixtures that its parameters name.
+//! Links the parameters of tests to pytest's fixtures. pytest passes each test the fixtures that its parameters name.
+//!
+//! Invariant: the nearest fixture of a name wins. The test's own file comes first, and then each `conftest.py` above.
 
+use super::definitions::{decorators, has_decorator};
 use super::modules::CONFTEST;
 use super::{Reader, last_name};
 use crate::base::kinds::EdgeKind;
@@ -9,32 +12,40 @@ use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 /// How many `conftest.py` files above a test are searched.
 const CONFTEST_LEVELS: usize = 3;
 
-/// Whether pytest fills this parameter of the function that `outer` defines.
+/// Whether pytest fills the parameter `name` with a fixture. `outer` is the function with its decorators.
 pub fn is_injected(outer: Node, name: &str) -> bool {
     let function = outer.field("definition").unwrap_or(outer);
-    let decorators = || outer.children().filter(|child| child.kind() == "decorator");
-    let is_parametrized = |decorator: Node| {
-        let names = decorator.descendants().find(|part| part.kind() == "argument_list").and_then(Node::first);
-        last_name(decorator) == "parametrize"
-            && names.is_some_and(|names| {
-                names.text().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-            })
-    };
-    (function.text_of("name").starts_with("test") || decorators().any(|decorator| last_name(decorator) == "fixture"))
-        && !decorators().any(|decorator| is_parametrized(decorator) || last_name(decorator) == "patch")
+    let is_called_by_pytest = function.text_of("name").starts_with("test") || has_decorator(outer, &["fixture"]);
+    if !is_called_by_pytest {
+        return false;
+    }
+    // `@patch` passes its mocks by position, so any parameter could be one of them.
+    !has_decorator(outer, &["patch"]) && !decorators(outer).any(|decorator| parametrizes(decorator, name))
+}
+
+/// Whether `decorator` supplies the parameter `name`, as `@pytest.mark.parametrize("a, b", …)` does for `a` and `b`.
+fn parametrizes(decorator: Node, name: &str) -> bool {
+    if last_name(decorator) != "parametrize" {
+        return false;
+    }
+    let arguments = decorator.descendants().find(|part| part.kind() == "argument_list");
+    let Some(names) = arguments.and_then(Node::first) else { return false };
+    let mut words = names.text().split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.any(|word| word == name)
 }
 
 impl Reader<'_> {
-    /// The value of the fixture that `param` names. It is a reference, since pytest makes the call.
-    pub fn fixture(&mut self, param: Node, function: &str) -> ExprId {
+    /// Returns the value of the fixture that `param` names. The use is a reference, since pytest makes the call.
+    pub fn fixture(&mut self, param: Node, function_name: &str) -> ExprId {
         let name = param.text();
         // A fixture that names itself means the one that it overrides.
-        let mut places = vec![if name == function { UNKNOWN } else { self.out.lookup(name, Space::ANY) }];
+        let in_this_file = if name == function_name { UNKNOWN } else { self.out.lookup(name, Space::ANY) };
+        let mut candidates = vec![in_this_file];
         for level in 0..CONFTEST_LEVELS {
             let conftest = self.out.import(&format!("{CONFTEST}{level}"));
-            places.push(self.out.member(conftest, name, Space::ANY));
+            candidates.push(self.out.member(conftest, name, Space::ANY));
         }
-        let fixture = self.out.add(Expr::FirstFunction(places.into()));
+        let fixture = self.out.add(Expr::FirstFunction(candidates.into()));
         self.out.refer(EdgeKind::Reference, fixture, param);
         self.out.call(fixture, Vec::new())
     }

@@ -1,12 +1,20 @@
-//! Python.
+//! Reads Python files into facts, and tells the linker Python's rules.
+//!
+//! The reader starts in `expressions`, which visits every node and hands statements to `statements`. That in turn
+//! passes them on to the module for each construct. `modules` finds the file behind an import.
 
 mod annotations;
 pub(super) mod api;
+mod assignments;
+mod classes;
 mod definitions;
 mod expressions;
 mod fixtures;
+mod functions;
 mod modules;
+mod narrowing;
 mod statements;
+mod variables;
 
 use std::sync::LazyLock;
 
@@ -49,32 +57,61 @@ pub static RULES: Rules = Rules {
 
 struct Reader<'c> {
     out: &'c mut Collector,
-    /// The class of the method being read, and the name of its receiver.
-    method_of: Option<(SymbolIndex, String)>,
+    /// The receiver of the method that is being read.
+    receiver: Option<Receiver>,
     /// The class whose body or methods are being read.
     class: Option<SymbolIndex>,
-    /// The declared types of variables.
-    annotated: FxHashMap<(ScopeId, String), ExprId>,
-    /// Names that `global` or `nonlocal` leave to an outer scope.
-    not_local: FxHashSet<(ScopeId, String)>,
-    /// A variable that is assigned again is still one symbol.
+    /// The types that annotations and signatures give to variables.
+    declared_types: FxHashMap<Variable, ExprId>,
+    /// The variables that `global` or `nonlocal` leave to an outer scope.
+    not_local: FxHashSet<Variable>,
+    /// The top-level variables that already have a symbol. One that is assigned again is still one symbol.
     module_variables: FxHashSet<String>,
 }
 
+/// The first parameter of a method.
+#[derive(Clone)]
+struct Receiver {
+    class: SymbolIndex,
+    /// This is usually `self` or `cls`.
+    name: String,
+}
+
+/// A name in one particular scope.
+#[derive(PartialEq, Eq, Hash)]
+struct Variable {
+    scope: ScopeId,
+    name: String,
+}
+
 pub fn read(out: &mut Collector, root: Node) {
-    out.document(&definitions::docstring(Some(root)));
+    if let Some(doc) = definitions::docstring(root) {
+        out.document(&doc);
+    }
     let mut reader = Reader {
         out,
-        method_of: None,
+        receiver: None,
         class: None,
-        annotated: FxHashMap::default(),
+        declared_types: FxHashMap::default(),
         not_local: FxHashSet::default(),
         module_variables: FxHashSet::default(),
     };
     reader.visit_children(root);
 }
 
-/// `c` for `a.b.c`, `a.b.c(…)` and `a.b.c[…]`.
+impl Reader<'_> {
+    /// The variable that `name` would be if it were assigned in the current scope.
+    fn variable_here(&self, name: &str) -> Variable {
+        Variable { scope: self.out.scope(), name: name.to_owned() }
+    }
+
+    /// The class in whose body the reader is directly, outside any method.
+    fn class_of_body(&self) -> Option<SymbolIndex> {
+        if self.out.in_module() { None } else { self.out.namespace() }
+    }
+}
+
+/// Finds the last name of an expression: `c` in `a.b.c`, `a.b.c(…)` and `a.b.c[…]`. It is empty if there is none.
 fn last_name<'t>(node: Node<'t>) -> &'t str {
     match node.kind() {
         "attribute" => node.text_of("attribute"),

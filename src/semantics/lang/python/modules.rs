@@ -1,11 +1,16 @@
-//! Finds the file behind an import, without knowing `sys.path`.
+//! Finds the file behind a Python import, without knowing `sys.path`.
+//!
+//! Here a module is named by its path, without `.py` or `/__init__.py`.
+//!
+//! Invariant: the name of a standard module leads into the tree only if a file of that name lies under a root above
+//! the importing file. A namesake elsewhere in the tree never stands in for it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
-/// Standard modules whose names projects also give to packages and folders of their own.
+/// The standard modules whose names projects also give to packages and folders of their own.
 const STANDARD: &str = "abc argparse array ast asyncio base64 builtins calendar cmd code codecs collections \
     concurrent configparser contextlib copy csv ctypes dataclasses datetime dbm decimal email encodings enum \
     functools gettext glob gzip hashlib html http importlib inspect io itertools json locale logging math \
@@ -13,99 +18,175 @@ const STANDARD: &str = "abc argparse array ast asyncio base64 builtins calendar 
     secrets select shutil signal site socket sqlite3 ssl stat statistics string struct subprocess sys tempfile \
     threading time token tokenize trace traceback types typing unittest urllib uuid venv warnings xml zipfile";
 
-/// Starts the specifier of the `conftest.py` that is a given number of them above a file.
+/// The folders inside a root that are likely to be on `sys.path`, starting with the root itself.
+const SOURCE_FOLDERS: [&str; 3] = ["", "src", "lib"];
+
+/// Starts a specifier that no program can write. `conftest 0` means the nearest `conftest.py` above the importing
+/// file, `conftest 1` the next, and so on.
 pub const CONFTEST: &str = "conftest ";
 
 struct Python<'a> {
     units: &'a [Unit<'a>],
-    /// By path, without `.py` or `/__init__.py`.
+    /// The file of each module.
     modules: FxHashMap<&'a str, FileId>,
-    /// Folders with an `__init__.py`.
+    /// The folders that have an `__init__.py`.
     packages: FxHashSet<&'a str>,
-    /// Folders with Python files anywhere below them.
+    /// The folders that have Python files anywhere below them.
     folders: FxHashSet<&'a str>,
-    /// By name, the packages that are inside no other, and the modules in a `src` folder.
+    /// For each name, the paths of the outermost packages and of the modules in a `src` folder that are so called.
     top_level: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
+pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
+    let mut python = Python {
+        units: layout.units,
+        modules: FxHashMap::default(),
+        packages: FxHashSet::default(),
+        folders: FxHashSet::default(),
+        top_level: FxHashMap::default(),
+    };
+    for (path, file) in layout.paths().filter(|(path, _)| is_importable(path)) {
+        python.add_file(path, file);
+    }
+    // Which modules are outermost can only be told once all packages are known.
+    for (path, _) in layout.paths().filter(|(path, _)| is_importable(path)) {
+        let module = module_path(path);
+        if python.is_top_level(module) {
+            python.top_level.entry(paths::file_name(module)).or_default().push(module);
+        }
+    }
+    Box::new(python)
+}
+
+/// A notebook can import modules, but nothing can import it.
+fn is_importable(path: &str) -> bool {
+    paths::extension(path) != "ipynb"
+}
+
+/// Returns `a/b` for both `a/b.py` and `a/b/__init__.py`.
 fn module_path(path: &str) -> &str {
     let stem = paths::without_extension(path);
     if paths::file_name(stem) == "__init__" { paths::parent(stem) } else { stem }
 }
 
-pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
-    let (mut modules, mut packages, mut folders) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
-    let importable = || layout.paths().filter(|(path, _)| paths::extension(path) != "ipynb");
-    for (path, file) in importable() {
-        // `x.py` sorts before `x.pyi`, and a package wins over a module of its name.
-        let is_package = module_path(path) == paths::parent(path);
-        if is_package && packages.insert(paths::parent(path)) {
-            modules.insert(module_path(path), file);
-        }
-        modules.entry(module_path(path)).or_insert(file);
-        folders.extend(paths::folders_above(path));
-    }
-    let mut top_level = FxHashMap::<_, Vec<_>>::default();
-    for module in importable().map(|(path, _)| module_path(path)) {
-        let is_root = packages.contains(module) || paths::file_name(paths::parent(module)) == "src";
-        if is_root && !paths::folders_above(module).any(|folder| packages.contains(folder)) {
-            top_level.entry(paths::file_name(module)).or_default().push(module);
-        }
-    }
-    Box::new(Python { units: layout.units, modules, packages, folders, top_level })
+fn is_standard(name: &str) -> bool {
+    STANDARD.split(' ').any(|standard| standard == name)
 }
 
-impl Python<'_> {
-    fn at(&self, path: String) -> Option<Target> {
-        match self.modules.get(path.as_str()) {
-            Some(&file) => Some(Target::File(file)),
-            None => self.folders.contains(path.as_str()).then_some(Target::Package(path)),
+impl<'a> Python<'a> {
+    /// A package wins over a module of its name. Otherwise the first file wins, and `x.py` sorts before `x.pyi`.
+    fn add_file(&mut self, path: &'a str, file: FileId) {
+        let module = module_path(path);
+        let is_package = module == paths::parent(path);
+        if is_package && !self.packages.contains(module) {
+            self.packages.insert(module);
+            self.modules.insert(module, file);
+        } else {
+            self.modules.entry(module).or_insert(file);
         }
+        self.folders.extend(paths::folders_above(path));
     }
 
+    fn is_top_level(&self, module: &str) -> bool {
+        let is_package_or_source = self.packages.contains(module) || paths::file_name(paths::parent(module)) == "src";
+        is_package_or_source && !paths::folders_above(module).any(|folder| self.packages.contains(folder))
+    }
+
+    /// Finds the module at `relative` inside `folder`. A folder without an `__init__.py` is a namespace package.
+    fn module_in(&self, folder: &str, relative: &str) -> Option<Target> {
+        let path = paths::join(folder, relative)?;
+        if let Some(&file) = self.modules.get(path.as_str()) {
+            return Some(Target::File(file));
+        }
+        if self.folders.contains(path.as_str()) { Some(Target::Package(path)) } else { None }
+    }
+
+    /// Resolves an import without leading dots. `module` is its name with slashes for dots.
     fn absolute(&self, from: &str, module: &str) -> Option<Target> {
-        let top = module.split('/').next()?;
-        let is_standard = || STANDARD.split(' ').any(|name| name == top);
+        let nearby = self.under_roots_above(from, module);
+        if matches!(nearby, Some(Target::File(_))) {
+            return nearby;
+        }
+        let top_name = module.split('/').next()?;
+        if is_standard(top_name) {
+            return None;
+        }
+        self.under_top_level(from, top_name, module).or(nearby).or_else(|| self.under_root_package(module))
+    }
+
+    /// Looks in the roots above `from`, which are the tree's root and the folders that are not packages. It returns
+    /// the nearest file other than `from`, or else the nearest namespace package.
+    fn under_roots_above(&self, from: &str, module: &str) -> Option<Target> {
         let roots = paths::folders_above(from).filter(|folder| folder.is_empty() || !self.packages.contains(folder));
         let mut namespace = None;
         for root in roots {
-            for folder in ["", "src", "lib"] {
-                match self.at(paths::join(&paths::join(root, folder)?, module)?) {
-                    Some(Target::File(file)) if self.units[file.index()].path != from => {
-                        return Some(Target::File(file));
-                    }
-                    Some(package @ Target::Package(_)) => namespace = namespace.or(Some(package)),
+            for source_folder in SOURCE_FOLDERS {
+                let found = self.module_in(&paths::join(root, source_folder)?, module);
+                match found {
+                    Some(Target::File(file)) if self.units[file.index()].path != from => return found,
+                    Some(Target::Package(_)) if namespace.is_none() => namespace = found,
                     _ => {}
                 }
             }
         }
-        if is_standard() {
+        namespace
+    }
+
+    /// Looks anywhere in the tree, under the top-level packages called `top_name`. The one nearest to `from` wins,
+    /// or the first of those that are equally near. Only tests can import from test code.
+    fn under_top_level(&self, from: &str, top_name: &str, module: &str) -> Option<Target> {
+        let mut best = None;
+        let mut best_nearness = 0;
+        for package in self.top_level.get(top_name)? {
+            if paths::is_test(package) && !paths::is_test(from) {
+                continue;
+            }
+            let Some(target) = self.module_in(paths::parent(package), module) else { continue };
+            let nearness = paths::shared_depth(package, from);
+            if best.is_none() || nearness > best_nearness {
+                best = Some(target);
+                best_nearness = nearness;
+            }
+        }
+        best
+    }
+
+    /// When the tree's root is itself a package, its files import it under a name that is not in the tree.
+    fn under_root_package(&self, module: &str) -> Option<Target> {
+        if !self.packages.contains("") {
             return None;
         }
-        let elsewhere = self.top_level.get(top).into_iter().flatten().rev();
-        let found = elsewhere
-            .filter(|package| !paths::is_test(package) || paths::is_test(from))
-            .filter_map(|package| Some((package, self.at(paths::join(paths::parent(package), module)?)?)))
-            .max_by_key(|(package, _)| paths::shared_depth(package, from));
-        // A checkout of a package alone is imported under a name that is not in the tree.
-        let own = || self.at(module.split_once('/').filter(|_| self.packages.contains(""))?.1.to_owned());
-        found.map(|(_, target)| target).or(namespace).or_else(|| own().filter(|t| matches!(t, Target::File(_))))
+        let (_, inside) = module.split_once('/')?;
+        self.modules.get(inside).copied().map(Target::File)
+    }
+
+    /// Resolves `from ..a.b import c`, where `dots` is 2 and `module` is `a/b`.
+    fn relative(&self, from: &str, dots: usize, module: &str) -> Option<Target> {
+        let folder = paths::folders_above(from).nth(dots - 1)?;
+        self.module_in(folder, module)
+    }
+
+    /// Finds a `conftest.py` above `from`, other than `from` itself. The nearest has level 0.
+    fn conftest(&self, from: &str, level: usize) -> Option<Target> {
+        paths::folders_above(from)
+            .filter_map(|folder| self.modules.get(paths::join(folder, "conftest")?.as_str()))
+            .filter(|conftest| self.units[conftest.index()].path != from)
+            .nth(level)
+            .map(|&conftest| Target::File(conftest))
     }
 }
 
 impl Modules for Python<'_> {
     fn import(&self, from: FileId, specifier: &str) -> Target {
-        let (from, name) = (self.units[from.index()].path, specifier.trim_start_matches('.'));
-        let found = match specifier.len() - name.len() {
-            0 if let Some(level) = name.strip_prefix(CONFTEST) => paths::folders_above(from)
-                .filter_map(|folder| self.modules.get(paths::join(folder, "conftest")?.as_str()))
-                .filter(|conftest| self.units[conftest.index()].path != from)
-                .nth(level.parse().unwrap_or(0))
-                .map(|&conftest| Target::File(conftest)),
-            0 => self.absolute(from, &name.replace('.', "/")),
-            dots => paths::folders_above(from)
-                .nth(dots - 1)
-                .and_then(|folder| self.at(paths::join(folder, &name.replace('.', "/"))?)),
+        let from = self.units[from.index()].path;
+        let name = specifier.trim_start_matches('.');
+        let dots = specifier.len() - name.len();
+        let found = if dots > 0 {
+            self.relative(from, dots, &name.replace('.', "/"))
+        } else if let Some(level) = name.strip_prefix(CONFTEST) {
+            self.conftest(from, level.parse().unwrap_or(0))
+        } else {
+            self.absolute(from, &name.replace('.', "/"))
         };
         found.unwrap_or(Target::Outside)
     }
@@ -116,6 +197,6 @@ impl Modules for Python<'_> {
             Target::Package(folder) => folder,
             Target::Outside => return None,
         };
-        self.at(paths::join(folder, name)?)
+        self.module_in(folder, name)
     }
 }

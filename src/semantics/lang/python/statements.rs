@@ -1,16 +1,15 @@
-//! Imports, assignments and control flow: what binds a name.
+//! Tells Python's statements apart, and reads the imports and the other simple ones.
+//!
+//! Invariant: a block such as an `if` or a `for` opens no scope, since its variables live on after it.
 
-use super::{Reader, last_name};
+use super::Reader;
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::extract::Node;
+use crate::semantics::facts::{ExprId, Reach, Space};
 use crate::semantics::lang::{Walk, without_spaces};
 
-/// Variables with the types that a test has shown them to have.
-pub type Narrowed<'t> = Vec<(&'t str, ExprId)>;
-
 impl Reader<'_> {
-    /// Returns whether `node` is a statement that needs no further reading.
+    /// Reads `node` if it is a statement or clause with a rule of its own, and returns whether it was one.
     pub fn statement(&mut self, node: Node) -> bool {
         match node.kind() {
             "function_definition" => self.function(node, node),
@@ -21,16 +20,20 @@ impl Reader<'_> {
                 None => return false,
             },
             "type_alias_statement" => self.type_alias(node),
-            "import_statement" | "import_from_statement" | "future_import_statement" => self.import(node),
+            "import_statement" | "import_from_statement" => self.import(node),
+            // `from __future__ import …` switches on a feature, and binds nothing of use.
+            "future_import_statement" => self.out.import_statement(node),
             "global_statement" | "nonlocal_statement" => {
-                let scope = self.out.scope();
-                self.not_local.extend(node.children().map(|name| (scope, name.text().to_owned())));
+                for name in node.children() {
+                    self.not_local.insert(self.variable_here(name.text()));
+                }
             }
             "return_statement" => {
-                let value = node.first().map_or(UNKNOWN, |value| self.visit(value));
+                let value = self.visit_optional(node.first());
                 self.out.returned(value);
             }
             "yield" if !node.has_token("from") => {
+                // A function that yields an item returns an iterator over such items.
                 let item = self.visit_last(node);
                 let generator = self.out.library("Iterator", vec![item]);
                 self.out.returned(generator);
@@ -41,169 +44,46 @@ impl Reader<'_> {
                 self.visit_field(node, "alternative");
             }
             "if_statement" | "elif_clause" => self.branch(node),
-            "assert_statement" => {
-                self.visit_children(node);
-                node.first().map(|test| self.narrow(test));
-            }
-            "as_pattern" => self.alias(node),
+            "assert_statement" => self.guard(node),
+            "as_pattern" => self.as_pattern(node),
             "case_pattern" => self.case_pattern(node),
             _ => return false,
         }
         true
     }
 
+    /// Reads `import a.b` or `from a import b`.
     fn import(&mut self, node: Node) {
         self.out.import_statement(node);
         let from = node.field("module_name").map(|name| self.out.import(&without_spaces(name.text())));
-        if let (Some(module), Some(_)) = (from, node.child("wildcard_import")) {
+        if let Some(module) = from
+            && node.child("wildcard_import").is_some()
+        {
             self.out.wildcard(module, Reach::Both);
             self.out.refer(EdgeKind::Import, module, node);
         }
-        for item in node.fields("name").filter(|_| node.kind() != "future_import_statement") {
-            let name = without_spaces(item.field("name").unwrap_or(item).text());
-            let imported = match from {
-                Some(module) => self.out.member(module, &name, Space::ANY),
-                None => self.out.import(&name),
-            };
-            self.out.refer(EdgeKind::Import, imported, item);
-            let (local, value) = match (item.field("alias"), name.split_once('.')) {
-                (Some(alias), _) => (alias.text(), imported),
-                (None, Some((top, _))) => (top, self.out.import(top)),
-                (None, None) => (name.as_str(), imported),
-            };
-            self.out.define(local, Space::ANY, value, Reach::Both);
+        for entry in node.fields("name") {
+            self.import_entry(entry, from);
         }
     }
 
-    pub fn assignment(&mut self, node: Node) -> ExprId {
-        if let Some(symbol) = self.module_variable(node) {
-            return symbol;
-        }
-        let value = self.assigned_value(node);
-        let Some(left) = node.field("left") else { return value };
-        if left.kind() == "identifier" {
-            if node.field("type").is_some() {
-                self.annotated.insert((self.out.scope(), left.text().to_owned()), value);
-            }
-            if self.out.namespace().is_some() && !self.out.in_module() {
-                self.out.field(left.text(), node.field("type"));
-            }
-        }
-        self.assign(left, value);
-        value
-    }
-
-    /// The declared type, or else the value of the right side.
-    pub fn assigned_value(&mut self, assignment: Node) -> ExprId {
-        let value = self.visit_field(assignment, "right");
-        let Some(annotation) = assignment.field("type") else { return value };
-        let declared = self.annotation(annotation);
-        let is_bare_qualifier =
-            !annotation.text().contains('[') && matches!(last_name(annotation), "Final" | "ClassVar");
-        if is_bare_qualifier { value } else { self.out.first(&[declared, value]) }
-    }
-
-    pub fn assign(&mut self, target: Node, value: ExprId) {
-        match target.kind() {
-            "identifier" => {
-                let key = (self.out.scope(), target.text().to_owned());
-                if !self.not_local.contains(&key) {
-                    let declared = self.annotated.get(&key).filter(|&&declared| declared != value);
-                    let value = declared.map_or(value, |&declared| self.out.first(&[value, declared]));
-                    self.out.hoist(key.0, target.text(), Space::ANY, value);
-                }
-            }
-            "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
-                for (position, part) in target.children().enumerate() {
-                    let item = self.out.item(value, position);
-                    self.assign(part, item);
-                }
-            }
-            "as_pattern_target" | "parenthesized_expression" => target.children().for_each(|t| self.assign(t, value)),
-            "list_splat_pattern" => target.children().for_each(|rest| self.assign(rest, UNKNOWN)),
-            _ => {
-                self.visit(target);
-                if let Some((class, this)) = &self.method_of
-                    && target.text_of("object") == this
-                {
-                    self.out.add_member(*class, target.text_of("attribute"), Space::ANY, value, Reach::Both);
-                }
-            }
-        }
-    }
-
-    pub fn loop_header(&mut self, node: Node) {
-        let iterable = self.visit_field(node, "right");
-        let iterator = self.out.implicit_call(iterable, "__iter__");
-        let item = self.out.implicit_call(iterator, "__next__");
-        node.field("left").inspect(|&target| self.assign(target, item));
-    }
-
-    /// `with … as name`, `except … as name` and `case … as name`.
-    fn alias(&mut self, node: Node) {
-        let (Some(source), Some(target)) = (node.first(), node.children().last()) else { return };
-        let value = if node.parent().is_some_and(|parent| parent.kind() == "except_clause") {
-            self.annotation(source)
-        } else {
-            let manager = self.visit(source);
-            let entered = ["__enter__", "__aenter__"].map(|method| self.out.implicit_call(manager, method));
-            self.out.first(&entered)
+    /// Reads one `name` or `name as alias` of an import. `from` is the module after `from`, if there is one.
+    fn import_entry(&mut self, entry: Node, from: Option<ExprId>) {
+        let name = without_spaces(entry.field("name").unwrap_or(entry).text());
+        let imported = match from {
+            Some(module) => self.out.member(module, &name, Space::ANY),
+            None => self.out.import(&name),
         };
-        self.assign(target, value);
-    }
+        self.out.refer(EdgeKind::Import, imported, entry);
 
-    fn case_pattern(&mut self, pattern: Node) {
-        for name in pattern.descendants().filter(|part| part.kind() == "dotted_name") {
-            let is_class = name.parent().is_some_and(|parent| parent.kind() == "class_pattern");
-            let mut parts = name.children();
-            let Some(first) = parts.next() else { continue };
-            if is_class || first.end() < name.end() {
-                let start = self.out.lookup(first.text(), Space::ANY);
-                let value = parts.fold(start, |base, part| self.out.member(base, part.text(), Space::ANY));
-                self.out.refer(EdgeKind::Reference, value, name);
-            } else {
-                self.assign(first, UNKNOWN);
-            }
+        if let Some(alias) = entry.field("alias") {
+            self.out.define(alias.text(), Space::ANY, imported, Reach::Both);
+        } else if let Some((top_name, _)) = name.split_once('.') {
+            // `import a.b` binds `a`.
+            let top_package = self.out.import(top_name);
+            self.out.define(top_name, Space::ANY, top_package, Reach::Both);
+        } else {
+            self.out.define(&name, Space::ANY, imported, Reach::Both);
         }
-    }
-
-    fn branch(&mut self, node: Node) {
-        let Some(test) = node.field("condition") else { return };
-        self.visit(test);
-        let narrowed = self.narrow(test);
-        self.visit_field(node, "consequence");
-        self.widen(narrowed);
-        node.fields("alternative").for_each(|other| _ = self.visit(other));
-        let leaves = children(node.field("consequence"))
-            .last()
-            .is_some_and(|last| matches!(last.kind(), "return_statement" | "raise_statement" | "continue_statement"));
-        if leaves && test.kind() == "not_operator" {
-            test.first().map(|held| self.narrow(held));
-        }
-    }
-
-    /// Gives variables the types that `test` shows when it holds.
-    pub fn narrow<'t>(&mut self, test: Node<'t>) -> Narrowed<'t> {
-        if test.kind() == "parenthesized_expression" || test.text_of("operator") == "and" {
-            return test.children().flat_map(|part| self.narrow(part)).collect();
-        }
-        let arguments: Vec<Node> = children(test.field("arguments")).collect();
-        match arguments[..] {
-            [name, class]
-                if test.text_of("function") == "isinstance"
-                    && name.kind() == "identifier"
-                    && self.out.local(name.text()).is_some()
-                    && self.method_of.as_ref().is_none_or(|(_, this)| this != name.text()) =>
-            {
-                let value = self.annotation(class);
-                self.out.bind(name.text(), Space::ANY, value);
-                vec![(name.text(), value)]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn widen(&mut self, narrowed: Narrowed) {
-        narrowed.into_iter().for_each(|(name, value)| self.out.expire(name, value));
     }
 }

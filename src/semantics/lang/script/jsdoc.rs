@@ -1,48 +1,116 @@
-//! Types that JavaScript states in doc comments. They are TypeScript, and are read as that.
+//! Reads the types that JavaScript states in doc comments, such as `@param {User} user`.
+//!
+//! Such a type is written in TypeScript, so it is parsed with that grammar and read like any annotation.
+//!
+//! Invariant: only JavaScript files take types from their comments, and a type that does not parse is unknown.
 
-use super::{Reader, TYPESCRIPT};
+use std::{iter, ptr};
+
+use super::{JAVASCRIPT, Reader, TYPESCRIPT};
 use crate::semantics::extract::{Node, Role, Tree};
 use crate::semantics::facts::{ExprId, UNKNOWN};
 
-/// The comment above the statement or member that `node` is the main part of.
-fn comment<'t>(node: Node<'t>) -> Option<Node<'t>> {
-    let outwards = std::iter::successors(Some(node), |node| node.parent()).take(4);
-    let within = outwards.take_while(|outer| outer.line() == node.line());
-    within
+/// How many nodes are checked for a comment before them, from the documented one outwards. It is enough to get from the
+/// function in `export const f = () => {}` to the `export`.
+const MAX_LEVELS_TO_COMMENT: usize = 4;
+
+/// A tag of a doc comment that gives a type.
+#[derive(Clone, Copy)]
+pub enum Tag<'t> {
+    /// `@type {T}` gives the type of a variable or an expression.
+    Type,
+    /// `@param {T} name` gives the type of the parameter of this name.
+    Param(&'t str),
+    /// `@return {T}` or `@returns {T}` gives the type of a function's result.
+    Return,
+}
+
+impl Tag<'_> {
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::Type => "@type",
+            Self::Param(_) => "@param",
+            Self::Return => "@return",
+        }
+    }
+
+    /// Whether a tag with the right keyword is the one that is wanted, given the text after its type.
+    fn accepts(self, after_type: &str) -> bool {
+        let Self::Param(name) = self else { return true };
+        if name.is_empty() {
+            return true;
+        }
+        // An optional parameter is written `[name]`, and `name.field` describes only a part of the parameter.
+        let Some(after_name) = after_type.trim_start_matches([' ', '[']).strip_prefix(name) else { return false };
+        !after_name.starts_with(|letter: char| letter.is_alphanumeric() || letter == '.')
+    }
+}
+
+impl Reader<'_> {
+    /// Returns a value of the type that `tag` gives in the doc comment of `node`. It is unknown without that tag.
+    pub fn documented(&mut self, node: Node, tag: Tag) -> ExprId {
+        if !is_in_javascript(node) {
+            return UNKNOWN;
+        }
+        let Some(comment) = doc_comment(node) else { return UNKNOWN };
+        let Some(written) = written_type(comment.text(), tag) else { return UNKNOWN };
+        self.parse_and_read_type(written, node.line())
+    }
+
+    /// Reads the text of a type, and records its references on `line`.
+    fn parse_and_read_type(&mut self, written: &str, line: u32) -> ExprId {
+        // JSDoc also spells `Array<T>` as `Array.<T>`.
+        let alias = format!("type T = {};", written.replace(".<", "<"));
+        let Some(grammar) = TYPESCRIPT.grammar() else { return UNKNOWN };
+        let Ok(tree) = Tree::parse(grammar, &alias, line) else { return UNKNOWN };
+        if tree.has_errors {
+            return UNKNOWN;
+        }
+        let Some(annotation) = tree.root().first().and_then(|alias| alias.field("value")) else { return UNKNOWN };
+        // A method would become a symbol, which needs a place in the file's own text.
+        if annotation.descendants().any(|part| part.kind() == "method_signature") {
+            return UNKNOWN;
+        }
+        self.annotation(annotation)
+    }
+}
+
+fn is_in_javascript(node: Node) -> bool {
+    JAVASCRIPT.grammar().is_some_and(|javascript| ptr::eq(node.grammar(), javascript))
+}
+
+/// Finds the doc comment before `node`, or before the statement or member around it that starts on the same line.
+fn doc_comment(node: Node) -> Option<Node> {
+    let outwards = iter::successors(Some(node), |inner| inner.parent()).take(MAX_LEVELS_TO_COMMENT);
+    let on_same_line = outwards.take_while(|outer| outer.line() == node.line());
+    on_same_line
         .filter_map(|outer| outer.preceding().next())
         .find(|before| before.role() == Role::Comment && before.text().starts_with("/**"))
 }
 
-/// What is between the braces after `tag`, where `name` follows them if one is given.
-fn tagged<'t>(comment: &'t str, tag: &str, name: &str) -> Option<&'t str> {
-    comment.split(tag).skip(1).find_map(|rest| {
-        let rest = rest.trim_start_matches(['s', ' ']).strip_prefix('{')?;
-        let mut depth = 1;
-        let end = rest.find(|mark| {
-            depth += i32::from(mark == '{') - i32::from(mark == '}');
-            depth == 0
-        })?;
-        let after = rest[end + 1..].trim_start_matches([' ', '[']);
-        let is_about_it =
-            after.strip_prefix(name).is_some_and(|tail| !tail.starts_with(|c: char| c.is_alphanumeric() || c == '.'));
-        (name.is_empty() || is_about_it).then(|| rest[..end].trim_matches(['?', '!', '=', ' ']))
-    })
+/// Finds the type that `tag` gives in `comment`, without JSDoc's marks for optional and nullable values.
+fn written_type<'t>(comment: &'t str, tag: Tag) -> Option<&'t str> {
+    for after_keyword in comment.split(tag.keyword()).skip(1) {
+        // The `s` is that of `@returns`.
+        let Some(inside) = after_keyword.trim_start_matches(['s', ' ']).strip_prefix('{') else { continue };
+        let Some(end) = closing_brace(inside) else { continue };
+        if tag.accepts(&inside[end + 1..]) {
+            return Some(inside[..end].trim_matches(['?', '!', '=', ' ']));
+        }
+    }
+    None
 }
 
-impl Reader<'_> {
-    /// The type that `tag` gives `node`, or its parameter `name`.
-    pub fn documented(&mut self, node: Node, tag: &str, name: &str) -> ExprId {
-        let in_javascript = super::JAVASCRIPT.grammar().is_some_and(|own| std::ptr::eq(node.grammar(), own));
-        let Some(comment) = in_javascript.then(|| comment(node)).flatten() else { return UNKNOWN };
-        let Some(written) = tagged(comment.text(), tag, name) else { return UNKNOWN };
-        let text = format!("type T = {};", written.replace(".<", "<"));
-        let tree = TYPESCRIPT
-            .grammar()
-            .and_then(|grammar| Tree::parse(grammar, &text, node.line()).ok())
-            .filter(|tree| !tree.has_errors);
-        let annotation = tree.as_ref().and_then(|tree| tree.root().first()?.field("value"));
-        annotation
-            .filter(|annotation| annotation.descendants().all(|part| part.kind() != "method_signature"))
-            .map_or(UNKNOWN, |a| self.annotation(a))
+/// The offset of the `}` that closes a brace which was opened just before `text`.
+fn closing_brace(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '{' => depth += 1,
+            '}' if depth == 0 => return Some(at),
+            '}' => depth -= 1,
+            _ => {}
+        }
     }
+    None
 }

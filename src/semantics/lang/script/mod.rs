@@ -1,25 +1,37 @@
-//! JavaScript and TypeScript, with and without JSX. One reader serves all three grammars.
+//! Reads JavaScript and TypeScript files into facts, with and without JSX, and tells the linker their rules.
+//!
+//! One reader serves all three grammars. It starts in `expressions`, which visits every node and hands statements to
+//! `statements`. That in turn passes them on to the module for each construct. `modules` finds the file behind an
+//! import.
 
 pub(super) mod api;
+mod calls;
 mod classes;
+mod declarations;
+mod exports;
 mod expressions;
 mod functions;
 mod imports;
 mod jsdoc;
 mod mask;
 mod modules;
+mod narrowing;
 mod project;
+mod prototypes;
+mod shapes;
 mod statements;
+mod test_blocks;
 mod types;
+mod variables;
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
-use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role, ScopeId};
-use crate::semantics::facts::{ExprId, Reach, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use crate::base::kinds::Visibility;
+use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
+use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
@@ -55,6 +67,7 @@ pub static TSX: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into(), &ROLES)), read),
 };
 
+/// The rules and tokens of all three grammars that do not count as plain code in hashes and signatures.
 const ROLES: [(Role, &str); 8] = [
     (Role::Chain, "union_type"),
     (Role::Separated, "array array_pattern"),
@@ -79,94 +92,48 @@ pub static RULES: Rules = Rules {
 
 struct Reader<'c> {
     out: &'c mut Collector,
-    this: ExprId,
+    this: This,
+    /// The scope of the innermost function, which is where `var` binds.
+    function_scope: ScopeId,
+    /// The titles of the `describe` blocks around this point, outermost first.
+    suites: Vec<String>,
+    /// The top-level names that are exported apart from their declarations, as in `export { name }`.
+    exported_names: FxHashSet<String>,
+    /// The top-level symbols that were declared without `export`.
+    private_symbols: Vec<PrivateSymbol>,
+}
+
+/// What `this` means at some point of a file.
+#[derive(Clone, Copy)]
+struct This {
+    value: ExprId,
     /// The type that `this.name = value` adds a member to, and whose bases `super` means.
     class: Option<SymbolIndex>,
-    /// Where `var` binds.
-    function_scope: ScopeId,
-    /// The titles of the `describe` blocks around this point.
-    suites: Vec<String>,
-    /// Top-level names that are exported apart from their declarations.
-    exported: FxHashSet<String>,
-    top_level: Vec<(String, SymbolIndex)>,
+}
+
+impl This {
+    const UNKNOWN: Self = Self { value: UNKNOWN, class: None };
+}
+
+struct PrivateSymbol {
+    name: String,
+    id: SymbolIndex,
 }
 
 pub fn read(out: &mut Collector, root: Node) {
     let mut reader = Reader {
         function_scope: out.scope(),
         out,
-        this: UNKNOWN,
-        class: None,
+        this: This::UNKNOWN,
         suites: Vec::new(),
-        exported: FxHashSet::default(),
-        top_level: Vec::new(),
+        exported_names: FxHashSet::default(),
+        private_symbols: Vec::new(),
     };
     reader.visit_children(root);
-    for (_, symbol) in reader.top_level.iter().filter(|(name, _)| reader.exported.contains(name)) {
-        reader.out.symbol(*symbol).visibility = Visibility::Public;
-    }
-}
-
-fn doc(node: Node) -> Doc {
-    Doc::above(node, &["/**"])
-}
-
-/// The text of a name that may be written as a string.
-fn unquoted<'t>(node: Node<'t>) -> &'t str {
-    match node.kind() {
-        "string" | "template_string" => node.source_between(node.start() + 1, node.end().saturating_sub(1)),
-        _ => node.text(),
-    }
-}
-
-fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
-}
-
-/// An expression without the brackets and type assertions around it.
-fn bare(node: Node) -> Node {
-    match (node.kind(), node.first()) {
-        ("parenthesized_expression" | "as_expression" | "satisfies_expression", Some(inner)) => bare(inner),
-        _ => node,
-    }
-}
-
-impl Reader<'_> {
-    /// Binds the name of a declaration statement, with any `export` and `declare` around it.
-    fn declare<'t>(&mut self, declaration: Declaration<'t>, space: crate::semantics::facts::Space) -> Declaration<'t> {
-        let is_wrapper = |node: &Node| matches!(node.kind(), "export_statement" | "ambient_declaration");
-        let wrappers = std::iter::successors(Some(declaration.outer), |node| node.parent().filter(is_wrapper));
-        let outer = wrappers.last().unwrap_or(declaration.outer);
-        let statement = std::iter::successors(Some(declaration.node), |node| node.parent()).take(4).find(|node| {
-            !matches!(node.kind(), "variable_declarator" | "lexical_declaration" | "variable_declaration")
-                && *node != declaration.node
-        });
-        let is_exported = statement.is_some_and(|statement| is_wrapper(&statement));
-        let is_default = outer.kind() == "export_statement" && outer.has_token("default");
-        let id = self.out.next_symbol();
-        let reach = if is_exported && !is_default { Reach::Both } else { Reach::Inside };
-        let value = self.out.define_symbol(declaration.name, space, id, reach);
-        if is_default {
-            self.out.add_member(TOP_LEVEL, "default", space, value, Reach::Outside);
-        } else if !is_exported && self.out.namespace() == Some(TOP_LEVEL) {
-            self.top_level.push((declaration.name.to_owned(), id));
-        }
-        let visibility = if is_exported { Visibility::Public } else { Visibility::Private };
-        Declaration {
-            outer,
-            visibility,
-            doc: doc(outer),
-            shared: outer.tokens().find(|token| token.text() == "default"),
-            ..declaration
+    // An export can come before or after its declaration, so the two are matched at the end.
+    for symbol in &reader.private_symbols {
+        if reader.exported_names.contains(&symbol.name) {
+            reader.out.symbol(symbol.id).visibility = Visibility::Public;
         }
     }
-}
-
-/// A symbol that is named by one node and gets its value from another.
-fn assigned<'t>(kind: Kind, node: Node<'t>, name: Node<'t>, value: Option<Node<'t>>) -> Declaration<'t> {
-    let body = match value.map(bare) {
-        Some(value) if is_function(value) || value.kind() == "class" => value.field("body"),
-        _ => value,
-    };
-    Declaration { name: unquoted(name), body, ..Declaration::new(kind, node).named(name) }
 }

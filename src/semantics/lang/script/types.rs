@@ -1,4 +1,6 @@
-//! TypeScript's types, each read as a value of the type.
+//! Reads TypeScript's types. Each is read as a value of that type.
+//!
+//! Invariant: a type that has no rule here is unknown, but the types inside it are still read for their references.
 
 use super::Reader;
 use crate::base::kinds::EdgeKind;
@@ -6,7 +8,11 @@ use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
+/// In `T extends U ? A : B`, the first two types make up the condition.
+const CONDITION_PARTS: usize = 2;
+
 impl Reader<'_> {
+    /// Reads a type, and returns a value of it.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "type_annotation"
@@ -16,20 +22,19 @@ impl Reader<'_> {
             | "default_type"
             | "optional_type"
             | "opting_type_annotation"
-            | "omitting_type_annotation" => node.first().map_or(UNKNOWN, |inner| self.annotation(inner)),
+            | "omitting_type_annotation" => self.optional_annotation(node.first()),
             "type_identifier" | "nested_type_identifier" | "generic_type" => {
                 self.named_type(node, None, EdgeKind::Type)
             }
-            "predefined_type" if matches!(node.text(), "any" | "unknown" | "object" | "never") => UNKNOWN,
-            "predefined_type" if node.text() == "void" => self.out.add(Expr::Null),
-            "predefined_type" => self.out.library(node.text(), Vec::new()),
-            "literal_type" => node.first().map_or(UNKNOWN, |literal| self.visit(literal)),
-            "this_type" => self.this,
-            "type_predicate_annotation" | "type_predicate" => {
-                let tested =
-                    node.descendants().find(|part| part.field_name() == "type").map_or(UNKNOWN, |t| self.annotation(t));
-                self.out.library("Guard", vec![tested])
-            }
+            "predefined_type" => match node.text() {
+                "any" | "unknown" | "object" | "never" => UNKNOWN,
+                "void" => self.out.add(Expr::Null),
+                primitive => self.out.library(primitive, Vec::new()),
+            },
+            // Both `"on"` and `typeof value` hold an expression.
+            "literal_type" | "type_query" => self.visit_optional(node.first()),
+            "this_type" => self.this.value,
+            "type_predicate_annotation" | "type_predicate" => self.type_predicate(node),
             "array_type" => {
                 let item = self.annotations(Some(node));
                 self.out.library("Array", item)
@@ -42,27 +47,14 @@ impl Reader<'_> {
                 let options = self.annotations(Some(node));
                 self.out.union(options)
             }
-            "conditional_type" => {
-                let outer = self.out.enter();
-                let branches = self.annotations(Some(node)).into_iter().skip(2).collect();
-                self.out.leave(outer);
-                self.out.union(branches)
-            }
+            "conditional_type" => self.conditional_type(node),
             "infer_type" => {
                 self.out.type_param(node.first().map_or("", Node::text), UNKNOWN, None);
                 UNKNOWN
             }
             "function_type" | "constructor_type" => self.lambda(node, None),
-            "object_type" => self.anonymous(node),
-            "type_query" => node.first().map_or(UNKNOWN, |value| self.visit(value)),
-            "lookup_type" => {
-                let key = node.children().last().map_or("", Node::text).trim_matches(['"', '\'']);
-                let container = self.annotations(Some(node)).first().copied().unwrap_or(UNKNOWN);
-                match key {
-                    "number" => self.out.implicit_call(container, "at"),
-                    _ => self.out.member(container, key, Space::TERM),
-                }
-            }
+            "object_type" => self.anonymous_type(node),
+            "lookup_type" => self.lookup_type(node),
             _ => {
                 self.annotations(Some(node));
                 UNKNOWN
@@ -70,20 +62,53 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads a type that may be absent, in which case the value is unknown.
+    pub fn optional_annotation(&mut self, node: Option<Node>) -> ExprId {
+        node.map_or(UNKNOWN, |node| self.annotation(node))
+    }
+
+    /// Reads each child of `list` as a type.
     pub fn annotations(&mut self, list: Option<Node>) -> Vec<ExprId> {
         children(list).map(|node| self.annotation(node)).collect()
     }
 
-    /// A type's name, or the expression after `extends`.
+    /// Reads `value is T` as the library's `Guard<T>`, from which a test that calls the function gets the `T`.
+    fn type_predicate(&mut self, node: Node) -> ExprId {
+        let written = node.descendants().find(|part| part.field_name() == "type");
+        let tested = self.optional_annotation(written);
+        self.out.library("Guard", vec![tested])
+    }
+
+    /// Reads `T extends U ? A : B` as either branch. It has a scope of its own for the names that `infer` binds.
+    fn conditional_type(&mut self, node: Node) -> ExprId {
+        let parts = self.scoped(|reader| reader.annotations(Some(node)));
+        let branches = parts.into_iter().skip(CONDITION_PARTS).collect();
+        self.out.union(branches)
+    }
+
+    /// Reads `Container["key"]`, which is a member, or `Container[number]`, which is an item.
+    fn lookup_type(&mut self, node: Node) -> ExprId {
+        let key = node.children().last().map_or("", Node::text).trim_matches(['"', '\'']);
+        let container = self.annotations(Some(node)).first().copied().unwrap_or(UNKNOWN);
+        match key {
+            "number" => self.out.implicit_call(container, "at"),
+            _ => self.out.member(container, key, Space::TERM),
+        }
+    }
+
+    /// Reads a type's name or the expression after `extends`, and refers to it with an `edge`. `arguments` are type
+    /// arguments that the grammar puts beside `node` instead of inside it.
     pub fn named_type(&mut self, node: Node, arguments: Option<Node>, edge: EdgeKind) -> ExprId {
-        let name = node.field("name").filter(|_| node.kind() == "generic_type").unwrap_or(node);
+        let name = if node.kind() == "generic_type" { node.field("name").unwrap_or(node) } else { node };
         let class = self.type_path(name);
         self.out.refer(edge, class, name);
-        let arguments = self.annotations(arguments.or(node.field("type_arguments").filter(|_| name != node)));
+        let inner_arguments = if name == node { None } else { node.field("type_arguments") };
+        let arguments = self.annotations(arguments.or(inner_arguments));
         let applied = self.out.apply(class, arguments);
         self.out.instance(applied)
     }
 
+    /// Like [`Self::path`], but it looks for types.
     fn type_path(&mut self, node: Node) -> ExprId {
         match (node.kind(), node.first(), node.children().last()) {
             ("type_identifier", ..) => self.out.lookup(node.text(), Space::TYPE),

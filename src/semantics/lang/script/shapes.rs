@@ -1,0 +1,65 @@
+//! Answers small questions about the shape of JavaScript and TypeScript syntax.
+//!
+//! Invariant: these functions only look at nodes, and report nothing, so asking twice is harmless.
+
+use crate::base::kinds::Kind;
+use crate::semantics::extract::Node;
+
+/// The text of a name that may be written as a string.
+pub fn unquoted<'t>(node: Node<'t>) -> &'t str {
+    match node.kind() {
+        "string" | "template_string" => node.source_between(node.start() + 1, node.end().saturating_sub(1)),
+        _ => node.text(),
+    }
+}
+
+/// An expression without the brackets and type assertions around it: `value` for `(value as T)`.
+pub fn bare(node: Node) -> Node {
+    match (node.kind(), node.first()) {
+        ("parenthesized_expression" | "as_expression" | "satisfies_expression", Some(inner)) => bare(inner),
+        _ => node,
+    }
+}
+
+/// Whether `node` is a function that is written as an expression.
+pub fn is_function(node: Node) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}
+
+/// The kind of symbol that a name becomes by being given `value`, if that is a function or a class.
+pub fn defined_kind(value: Node) -> Option<Kind> {
+    let value = bare(value);
+    if is_function(value) {
+        Some(Kind::Function)
+    } else if value.kind() == "class" {
+        Some(Kind::Class)
+    } else {
+        None
+    }
+}
+
+/// Whether `node` is an object literal that holds a function, directly or in an object inside it.
+pub fn is_object_with_methods(node: Node) -> bool {
+    node.kind() == "object" && node.children().any(holds_method)
+}
+
+fn holds_method(member: Node) -> bool {
+    if member.kind() == "method_definition" {
+        return true;
+    }
+    let Some(value) = member.field("value").map(bare) else { return false };
+    is_function(value) || is_object_with_methods(value)
+}
+
+/// Whether a `const`, `let` or `var` statement has a single declarator, unlike `let a, b`.
+pub fn has_one_declarator(statement: Node) -> bool {
+    statement.children().nth(1).is_none()
+}
+
+/// The string in `require("…")` or `import("…")`, if `call` is one of those.
+pub fn loaded_specifier(call: Node) -> Option<Node> {
+    if call.kind() != "call_expression" || !matches!(call.text_of("function"), "require" | "import") {
+        return None;
+    }
+    call.field("arguments")?.first().filter(|argument| argument.kind() == "string")
+}
