@@ -4,6 +4,8 @@
 
 mod base;
 mod build;
+#[cfg(test)]
+mod checks;
 mod cli;
 mod delta;
 mod features;

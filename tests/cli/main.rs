@@ -2,11 +2,9 @@
 
 mod archives;
 mod cards;
-mod cases;
 mod cypher;
 mod damage;
 mod delta;
-mod edits;
 mod errors;
 mod frozen;
 mod graph;

@@ -1,36 +1,35 @@
-//! Tables of one-line edits, and what `sdl delta` must say of each.
+//! Tables of one-line edits, and what a delta must say of each.
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use super::case::Files;
+use super::workspace::Workspace;
 
 const NONE: [&str; 0] = [];
 
-/// Each line is an extension and a text in which `«old¦new»` is the edit.
-/// Gives the lines for which `holds` says no, from the changes and broken references in their files.
+/// Each line of a table is an extension and the text of a file, in which `«old¦new»` is the edit and `⏎` ends a line.
+/// Gives the lines for which `holds` says no, when it is shown the changes and the broken references in that file.
 fn failing(table: &str, holds: impl Fn(&[&Value], &[&Value]) -> bool) -> Vec<&str> {
-    let lines: Vec<&str> = table.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let files = |side: usize| -> Vec<(String, String)> {
-        let file = |(number, line): (usize, &&str)| {
-            let (extension, text) = line.split_once(' ').unwrap();
-            let parts: Vec<&str> = text.split(['«', '¦', '»']).collect();
-            (format!("p{number}/a.{extension}"), [parts[0], parts[1 + side], parts[3]].concat().replace('⏎', "\n"))
-        };
-        lines.iter().enumerate().map(file).collect()
-    };
-    let repository = Sandbox::repository(&[]);
-    for side in [0, 1] {
-        files(side).iter().for_each(|(path, text)| repository.write(path, text));
-        repository.commit(&[]);
+    let mut before = Files::new();
+    let mut after = Files::new();
+    let mut edits = Vec::new();
+    for (number, line) in table.lines().map(str::trim).filter(|line| !line.is_empty()).enumerate() {
+        let (extension, text) = line.split_once(' ').unwrap();
+        let path = format!("p{number}/a.{extension}");
+        let text = text.replace('⏎', "\n");
+        let parts: Vec<&str> = text.split(['«', '¦', '»']).collect();
+        let [start, old, new, end] = parts[..] else { panic!("`{line}` has no single edit") };
+        before.insert(path.clone(), [start, old, end].concat());
+        after.insert(path.clone(), [start, new, end].concat());
+        edits.push((path, line));
     }
-    let pack = repository.json("delta HEAD~1 HEAD --format json");
-    let in_file = |list: &str, path: &str| {
-        pack[list].as_array().unwrap().iter().filter(|item| item["file"] == path).collect::<Vec<_>>()
+
+    let pack = serde_json::to_value(Workspace::new().delta(&before, &after)).unwrap();
+    let in_file = |list: &str, path: &str| -> Vec<&Value> {
+        pack[list].as_array().unwrap().iter().filter(|item| item["file"] == path).collect()
     };
-    let fails = |(_, (path, _)): &(&str, (String, String))| {
-        !holds(&in_file("changes", path), &in_file("brokenReferences", path))
-    };
-    lines.iter().copied().zip(files(1)).filter(fails).map(|(line, _)| line).collect()
+    edits.retain(|(path, _)| !holds(&in_file("changes", path), &in_file("brokenReferences", path)));
+    edits.into_iter().map(|(_, line)| line).collect()
 }
 
 #[test]

@@ -1,0 +1,106 @@
+//! Writes out what is true of an index or of a delta, as the lines that a case can expect.
+
+use std::collections::BTreeSet;
+
+use strum::VariantNames;
+
+use super::case::Case;
+use super::workspace::Workspace;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind};
+use crate::delta::Pack;
+use crate::store::Keys;
+use crate::store::index::{Index, find};
+use crate::store::tables::{CardRow, EdgeRow, SymbolRow};
+
+pub type Statements = BTreeSet<String>;
+
+/// The first words of statements, apart from the kinds of symbols and edges.
+const VERBS: [&str; 12] = [
+    "symbol", "summary", "added", "removed", "modified", "renamed", "moved", "breaking", "broken", "clean", "run",
+    "risk",
+];
+
+/// Whether a line starts as some statement does.
+pub fn is_known(statement: &str) -> bool {
+    let verb = statement.split(' ').next().unwrap_or_default();
+    [&VERBS, Kind::VARIANTS, EdgeKind::VARIANTS].iter().any(|verbs| verbs.contains(&verb))
+}
+
+pub fn of_case(case: &Case) -> Statements {
+    let workspace = Workspace::new();
+    if let Some(before) = &case.before {
+        return of_delta(&workspace.delta(before, &case.files));
+    }
+    let index = workspace.index(&case.files);
+    let mut statements = by_id(&index, &case.expectations);
+    statements.extend(by_qualified_name(&index));
+    statements
+}
+
+/// Every symbol and edge by its exact id, and those summaries that `expectations` ask about.
+pub fn by_id(index: &Index, expectations: &[String]) -> Statements {
+    let mut statements = Statements::new();
+    for symbol in symbols(index).iter().filter(|symbol| !symbol.qualified.is_empty()) {
+        statements.insert(format!("{} {}", symbol.kind, symbol.id));
+    }
+    for edge in default_edges(index) {
+        statements.insert(format!("{} {} => {}", edge.kind, edge.src, edge.dst));
+    }
+    for (id, _) in expectations.iter().filter_map(|line| line.strip_prefix("summary ")?.split_once(" = ")) {
+        if let Some(card) = index.row::<CardRow>(id).unwrap() {
+            statements.insert(format!("summary {id} = {}", card.summary.unwrap_or_default()));
+        }
+    }
+    statements
+}
+
+/// Symbols and calls without the suffixes that tell overloads apart.
+fn by_qualified_name(index: &Index) -> Statements {
+    let symbols = symbols(index);
+    let plain_name = |id: &str| {
+        let symbol = find(&symbols, id).expect("the ends of an edge are symbols");
+        format!("{}:{}", symbol.path, symbol.qualified)
+    };
+    let mut statements: Statements =
+        symbols.iter().map(|symbol| format!("symbol {}", plain_name(&symbol.id))).collect();
+    for call in default_edges(index).iter().filter(|edge| edge.kind == EdgeKind::Call) {
+        statements.insert(format!("call {} -> {}", plain_name(&call.src), plain_name(&call.dst)));
+    }
+    statements
+}
+
+/// The statements are taken from the pack's JSON, whose spelling is fixed.
+fn of_delta(pack: &Pack) -> Statements {
+    let pack = serde_json::to_value(pack).unwrap();
+    let list = |name: &str| pack[name].as_array().unwrap();
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+
+    let mut statements = Statements::from([format!("risk {}", text(&pack["risk"]["level"]))]);
+    for change in list("changes") {
+        let symbol = text(&change["symbol"]);
+        statements.insert(format!("{} {symbol}", text(&change["change"])));
+        if change["breaking"] == true {
+            statements.insert(format!("breaking {symbol}"));
+        }
+    }
+    for reference in list("brokenReferences") {
+        statements.insert(format!("broken {}:{}", text(&reference["file"]), reference["line"]));
+    }
+    if list("brokenReferences").is_empty() {
+        statements.insert("clean".into());
+    }
+    for file in list("testFiles") {
+        statements.insert(format!("run {}", text(file)));
+    }
+    statements
+}
+
+fn symbols(index: &Index) -> Vec<SymbolRow> {
+    index.rows(Keys::All).unwrap()
+}
+
+fn default_edges(index: &Index) -> Vec<EdgeRow> {
+    let mut edges: Vec<EdgeRow> = index.rows(Keys::All).unwrap();
+    edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    edges
+}
