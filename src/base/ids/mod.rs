@@ -24,6 +24,8 @@
 mod file_path;
 mod hash;
 mod symbol_id;
+#[cfg(test)]
+mod tests;
 
 pub use file_path::FilePath;
 pub use hash::{ContentHash, IndexId, is_hex};
