@@ -12,6 +12,7 @@ mod impact;
 mod inputs;
 mod ladder;
 mod languages;
+mod layers;
 mod listing;
 mod memories;
 mod naming;
