@@ -1,10 +1,13 @@
-//! The vocabulary that every layer shares.
+//! The closed sets of words that every layer shares: kinds of symbols, of edges, of evidence, and the like.
+//!
+//! Invariant: a variant's name is stored in tables and printed in JSON, and its position is stored in facts. So a
+//! variant is never renamed, and a new order needs a new `GENERATOR`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
-/// An enum that tables, JSON and messages all spell as its lower-case name.
+/// Declares enums that tables, JSON and messages all spell by their lower-case names.
 macro_rules! vocabulary {
     ($($(#[$doc:meta])* pub enum $name:ident $variants:tt)*) => {$(
         $(#[$doc])*
@@ -88,7 +91,7 @@ vocabulary! {
     }
 }
 
-/// The same, for the abbreviations of specifications, which are in capitals.
+/// Declares enums that are spelled in capitals, as the abbreviations in requirements are.
 macro_rules! abbreviations {
     ($($(#[$doc:meta])* pub enum $name:ident { $first:ident, $($variant:ident),* })*) => {$(
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,6 +136,7 @@ impl LinkState {
 }
 
 impl ItemType {
+    /// The step of the chain that has the same name. `NFR`, `RN` and `FASE` have none.
     pub fn level(self) -> Option<Level> {
         <&str>::from(self).parse().ok()
     }
@@ -157,12 +161,14 @@ impl Kind {
 }
 
 impl Wire {
+    /// Whether source code states this, as opposed to a deployment file.
     pub fn is_of_code(self) -> bool {
         matches!(self, Self::Router | Self::Route | Self::Mount | Self::Request | Self::ReadsVariable)
     }
 }
 
 impl Evidence {
+    /// How far an edge that rests on this evidence is trusted, from 0 to 1.
     pub fn confidence(self) -> f64 {
         match self {
             Self::Name => 0.3,
@@ -177,6 +183,7 @@ impl Evidence {
     }
 }
 
+/// A parameter as a card shows it, with its type and default as they are written.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Param {
     pub name: String,

@@ -1,4 +1,7 @@
-//! Paths inside an indexed tree: relative, with `/` separators; the root folder is `""`.
+//! Takes apart and classifies the paths of an indexed tree.
+//!
+//! Invariant: such a path is relative to the root and has `/` between folders on every platform. The root folder
+//! itself is the empty string. Nothing here touches a disk.
 
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -13,18 +16,19 @@ pub fn extension(path: &str) -> &str {
 }
 
 pub fn without_extension(path: &str) -> &str {
-    match extension(path) {
-        "" => path,
-        extension => &path[..path.len() - extension.len() - 1],
+    let extension = extension(path);
+    if extension.is_empty() {
+        return path;
     }
+    &path[..path.len() - extension.len() - ".".len()]
 }
 
 /// The folders that hold `path`, innermost first, ending with the root.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+    std::iter::successors(Some(parent(path)), |folder| if folder.is_empty() { None } else { Some(parent(folder)) })
 }
 
-/// `relative` as seen from `folder`, or `None` if it leaves the tree.
+/// The path that `relative` names when it is followed from `folder`, or `None` if it leaves the tree.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     let mut path = folder.to_owned();
     for part in relative.split('/') {
@@ -50,25 +54,33 @@ pub fn shared_depth(a: &str, b: &str) -> usize {
 
 /// Whether the usual naming conventions mark this file as test code.
 pub fn is_test(path: &str) -> bool {
-    let stem = without_extension(file_name(path));
-    let in_test_folder = parent(path).split('/').enumerate().any(|(depth, folder)| {
-        matches!(folder, "tests" | "__tests__" | "testdata")
-            // Deeper down, `test` and `spec` are as often a library's own package.
-            || matches!(folder, "test" | "spec") && (depth == 0 || path.contains("src/test/"))
-    });
-    in_test_folder || stem == "conftest" || is_runnable_test(path)
+    let is_pytest_support = without_extension(file_name(path)) == "conftest";
+    is_in_test_folder(path) || is_pytest_support || is_runnable_test(path)
 }
+
+fn is_in_test_folder(path: &str) -> bool {
+    parent(path).split('/').enumerate().any(|(depth, folder)| match folder {
+        "tests" | "__tests__" | "testdata" => true,
+        // Deeper down, these are as often a library's own package, such as `django/test`. Maven's layout is the exception.
+        "test" | "spec" => depth == 0 || path.contains("src/test/"),
+        _ => false,
+    })
+}
+
+const TEST_FILE_ENDINGS: [&str; 8] = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_unittest"];
 
 /// Whether a test runner would take this file, as opposed to one that only supports tests.
 pub fn is_runnable_test(path: &str) -> bool {
+    let folder = parent(path);
+    let is_jest_test = folder.ends_with("__tests__");
+    let is_cargo_test = extension(path) == "rs" && file_name(folder) == "tests";
+    if is_jest_test || is_cargo_test {
+        return true;
+    }
     let stem = without_extension(file_name(path));
-    let is_whole_folder =
-        parent(path).ends_with("__tests__") || extension(path) == "rs" && file_name(parent(path)) == "tests";
-    let suffixes = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_unittest"];
-    is_whole_folder
-        || stem == "tests"
-        || stem.starts_with("test_") && extension(path) != "go"
-        || suffixes.iter().any(|suffix| stem.ends_with(suffix))
+    // Go runs only the files that end in `_test`.
+    let has_test_prefix = stem.starts_with("test_") && extension(path) != "go";
+    stem == "tests" || has_test_prefix || TEST_FILE_ENDINGS.iter().any(|ending| stem.ends_with(ending))
 }
 
 /// The folder of a tree that holds its memories.
@@ -81,6 +93,7 @@ pub fn is_memory(path: &str) -> bool {
         && !file_name(path).eq_ignore_ascii_case("readme.md")
 }
 
+/// Whether the file is in a folder that usually holds a copy of another project's code.
 pub fn is_vendored(path: &str) -> bool {
     parent(path)
         .split('/')

@@ -1,6 +1,8 @@
-//! How long work tells a person where it is.
+//! Lets long work report how far it is, without knowing whether or how that is shown.
 
 pub trait Progress: Sync {
+    /// Begins a stage, such as "parsing", that has `total` pieces of work. It ends the stage before.
     fn start(&self, stage: &str, total: usize);
+    /// Reports that `done` more pieces are finished. Any thread may call it.
     fn advance(&self, done: usize);
 }

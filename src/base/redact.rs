@@ -1,11 +1,14 @@
-//! Hides recognisable secrets in code. Every line keeps its number.
+//! Hides recognisable secrets in code before it reaches a model or a page.
+//!
+//! Invariant: every line keeps its number, and hiding a text twice gives the same as hiding it once.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// The one group that matches is the secret. Hidden text matches no pattern, so hiding twice is safe.
+/// Each kind of secret with its pattern. In a match, the one group that took part is the secret.
+/// No pattern matches the `[REDACTED:…]` that replaces it.
 const PATTERNS: [(&str, &str); 11] = [
     (
         "private-key",
@@ -41,17 +44,21 @@ static RULES: LazyLock<[(&str, Regex); 11]> = LazyLock::new(|| {
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut text = Cow::from(text);
     for (name, pattern) in RULES.iter() {
-        let hide = |found: &Captures| {
-            let (whole, secret) =
-                (found.get_match(), found.iter().skip(1).flatten().next().expect("one group matches"));
-            let (before, after) = (&text[whole.start()..secret.start()], &text[secret.end()..whole.end()]);
-            format!("{before}[REDACTED:{name}]{}{after}", "\n".repeat(secret.as_str().matches('\n').count()))
-        };
-        if let Cow::Owned(hidden) = pattern.replace_all(&text, hide) {
+        if let Cow::Owned(hidden) = pattern.replace_all(&text, |found: &Captures| without_secret(&text, found, name)) {
             text = hidden.into();
         }
     }
     text
+}
+
+/// The matched part of `text`, with the kind of the secret in its place.
+fn without_secret(text: &str, found: &Captures, kind: &str) -> String {
+    let whole = found.get_match();
+    let secret = found.iter().skip(1).flatten().next().expect("one group matches");
+    let before = &text[whole.start()..secret.start()];
+    let after = &text[secret.end()..whole.end()];
+    let line_ends = "\n".repeat(secret.as_str().matches('\n').count());
+    format!("{before}[REDACTED:{kind}]{line_ends}{after}")
 }
 
 #[cfg(test)]

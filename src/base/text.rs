@@ -1,18 +1,23 @@
-//! Small text helpers that several layers share.
+//! Decodes, shortens, escapes and measures text.
+//!
+//! Invariant: text from a repository stays text. After [`printable`] or [`code_span`] it cannot start a new row,
+//! drive a terminal, or turn into a link or a mention.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-/// Text as every later step sees it: UTF-8, no byte order mark, `\n` line ends.
+/// Turns the bytes of a file into the text that every later step sees: UTF-8, with `\n` line ends and no byte order mark.
 pub fn decode(bytes: &[u8]) -> String {
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"),
-        None => text.into_owned(),
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text.into_owned();
     }
+    // A lone carriage return ends a line only in a file that has no other line end.
+    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+    text.replace(line_end, "\n")
 }
 
-/// One line, with each run of white space as a single space.
+/// Puts the text on one line, with a single space for each run of white space.
 pub fn collapse(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -24,7 +29,7 @@ pub fn collapse(text: &str) -> String {
     line
 }
 
-/// At most `limit` characters, the last being `…` if any were cut.
+/// Cuts the text to at most `limit` characters. If any were cut, the last one is `…`.
 pub fn clip(mut text: String, limit: usize) -> String {
     if text.len() > limit && text.chars().nth(limit).is_some() {
         let end = text.char_indices().nth(limit - 1).map_or(0, |(at, _)| at);
@@ -44,11 +49,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect::<String>().into()
 }
 
-/// As Markdown code, where it can be no link, mention or HTML.
+const MAX_CODE_SPAN_CHARS: usize = 300;
+
+/// Wraps the text as Markdown code, inside which it cannot become a link, a mention or HTML.
 pub fn code_span(text: &str) -> String {
-    let text = clip(printable(text).into_owned(), 300);
+    let text = clip(printable(text).into_owned(), MAX_CODE_SPAN_CHARS);
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    // The fence must be longer than any run of backticks inside, and a space keeps it apart from them.
+    let fence = "`".repeat(longest_run + 1);
+    let gap = if longest_run > 0 { " " } else { "" };
     format!("{fence}{gap}{text}{gap}{fence}")
 }
 
@@ -57,37 +66,66 @@ pub fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
     whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
 }
 
-/// `1 file`, `2 files`.
+/// A number with its noun, as in `1 file` or `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
-/// `12 python, 3 c`, the most first.
+/// Lists counts with the largest first, as in `12 python, 3 c`.
 pub fn tally(counts: &BTreeMap<String, usize>) -> String {
     let mut counts: Vec<_> = counts.iter().collect();
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Real tokenizers average more on code.
+/// A cautious figure: on code, real tokenizers average more bytes for each token.
 pub const BYTES_PER_TOKEN: usize = 3;
 
-/// An estimate on the high side. Terse code and tables of numbers have more pieces than their size suggests.
+/// Estimates how many tokens a model needs for the text, and errs on the high side.
+///
+/// Size alone underestimates terse code and tables of numbers, so the runs of letters, digits and marks are counted
+/// too, and the larger estimate wins.
 pub fn tokens(text: &str) -> usize {
-    let class =
-        |byte: &u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit(), byte.is_ascii_whitespace(), byte.is_ascii());
-    let pieces = text.as_bytes().chunk_by(|a, b| class(a) == class(b)).map(|run| match run {
+    let bytes = text.as_bytes();
+    let in_runs: usize = bytes.chunk_by(|a, b| ByteClass::of(*a) == ByteClass::of(*b)).map(tokens_in_run).sum();
+    let spaces_before_numbers = bytes.windows(2).filter(|pair| pair[0] == b' ' && pair[1].is_ascii_digit()).count();
+    let by_size = text.len().div_ceil(BYTES_PER_TOKEN);
+    by_size.max(in_runs + spaces_before_numbers)
+}
+
+#[derive(PartialEq)]
+enum ByteClass {
+    Letter,
+    Digit,
+    Space,
+    Mark,
+    BeyondAscii,
+}
+
+impl ByteClass {
+    fn of(byte: u8) -> Self {
+        match byte {
+            b'a'..=b'z' | b'A'..=b'Z' => Self::Letter,
+            b'0'..=b'9' => Self::Digit,
+            0x80.. => Self::BeyondAscii,
+            _ if byte.is_ascii_whitespace() => Self::Space,
+            _ => Self::Mark,
+        }
+    }
+}
+
+/// `run` is one or more bytes of the same class.
+fn tokens_in_run(run: &[u8]) -> usize {
+    match ByteClass::of(run[0]) {
         // A single space joins the word or mark after it.
-        b" " => 0,
-        [first, ..] if first.is_ascii_whitespace() => 1,
-        [first, ..] if first.is_ascii_digit() => 1 + run.len() / 3,
-        [first, ..] if !first.is_ascii() => (run.len() * 2).div_ceil(3),
-        _ if run.iter().all(u8::is_ascii_uppercase) => run.len().div_ceil(3),
-        [first, ..] if first.is_ascii_alphabetic() => run.len().div_ceil(6),
-        _ => run.len().div_ceil(2),
-    });
-    let spaces_before_numbers = text.as_bytes().windows(2).filter(|pair| pair[0] == b' ' && pair[1].is_ascii_digit());
-    text.len().div_ceil(BYTES_PER_TOKEN).max(pieces.sum::<usize>() + spaces_before_numbers.count())
+        ByteClass::Space if run == b" " => 0,
+        ByteClass::Space => 1,
+        ByteClass::Digit => 1 + run.len() / 3,
+        ByteClass::BeyondAscii => (run.len() * 2).div_ceil(3),
+        ByteClass::Letter if run.iter().all(u8::is_ascii_uppercase) => run.len().div_ceil(3),
+        ByteClass::Letter => run.len().div_ceil(6),
+        ByteClass::Mark => run.len().div_ceil(2),
+    }
 }
 
 /// The start of a commit or index id, as shown to people.
@@ -95,7 +133,7 @@ pub fn short_id(id: &str) -> &str {
     id.get(..12).unwrap_or(id)
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of. At most a third of its letters may differ.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     candidates

@@ -1,4 +1,7 @@
-//! `sdl.toml`. It is part of the indexed tree, so it can name no program, endpoint or outside path.
+//! Reads `sdl.toml` into plain data. The names of languages and the patterns in it are checked by the code that uses them.
+//!
+//! Invariant: the file is part of the indexed tree, which is not trusted. So no setting can name a program, an
+//! endpoint or a path outside the tree.
 
 pub mod requirements;
 
@@ -29,7 +32,7 @@ pub struct Config {
     /// File extension to language name, ahead of the built-in extensions.
     pub languages: BTreeMap<String, String>,
     pub trace: Settings,
-    /// Of the file's text.
+    /// The hash of the file's text, or `None` if the tree has no such file.
     #[serde(skip)]
     pub digest: Option<String>,
 }
@@ -49,10 +52,12 @@ impl Default for Config {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
-        let mut config: Self = toml::from_str(text).map_err(|e| invalid(e.to_string().trim_end()))?;
+        let mut config: Self =
+            toml::from_str(text).map_err(|cause| invalid(cause.to_string().trim_end()).caused_by(cause))?;
         if !(1..=LARGEST_MAX_FILE_BYTES).contains(&config.max_file_bytes) {
             return Err(invalid(&format!("max_file_bytes must be 1 to {LARGEST_MAX_FILE_BYTES}")));
         }
+        // People write an extension as `py`, `.py` or `*.PY`.
         config.languages = std::mem::take(&mut config.languages)
             .into_iter()
             .map(|(extension, name)| (extension.trim_start_matches(['*', '.']).to_lowercase(), name.to_lowercase()))
@@ -62,7 +67,8 @@ impl Config {
     }
 }
 
+/// The error for any fault in the file.
 pub fn invalid(cause: &str) -> Error {
-    Error::new(format!("{FILE_NAME} is not valid: {cause}"))
+    Error::input(format!("{FILE_NAME} is not valid: {cause}"))
         .hint(format!("correct {FILE_NAME} (and commit it, to build a revision), then run `sdl build` again"))
 }

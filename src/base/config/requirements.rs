@@ -1,4 +1,6 @@
-//! The `[trace]` table of `sdl.toml`.
+//! The settings of the requirements feature, which are the `[trace]` table of `sdl.toml`.
+//!
+//! The comments on these types are the descriptions in `schemas/config.schema.json`.
 
 use std::collections::BTreeMap;
 
