@@ -1,131 +1,128 @@
-//! Imports, classes and objects.
+//! Reads classes, interfaces, objects and enum entries, with their supertypes.
+//!
+//! Invariant: a companion object is no symbol. Its members belong to its class, and its name means that class.
 
-use super::{Reader, declaration, written_type};
+use super::Reader;
+use super::declarations::{declaration, simple_name};
+use super::types::written_type;
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, UNKNOWN, special};
-use crate::semantics::lang::{Walk, last_segment, without_spaces};
-
-fn body(node: Node) -> Option<Node> {
-    node.child("class_body").or(node.child("enum_class_body"))
-}
+use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, special};
+use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
-    /// Returns whether `node` is a declaration.
-    pub fn declare(&mut self, node: Node) -> bool {
-        match (node.kind(), node.child("type_identifier")) {
-            ("package_header", _) => {
-                self.out.set_package(&without_spaces(node.first().map_or("", Node::text)));
-                self.out.import_statement(node);
-            }
-            ("import_header", _) => self.import(node),
-            ("class_declaration" | "object_declaration", Some(name)) => self.class(node, name),
-            // A companion's members belong to its class.
-            ("companion_object", name) => {
-                let class = self.out.add(Expr::Symbol(self.class));
-                self.out.bind(name.map_or("Companion", Node::text), Space::ANY, class);
-                self.visit_optional(body(node));
-            }
-            ("enum_entry", _) => {
-                let (name, value) = (node.child("simple_identifier").map_or("", Node::text), self.this);
-                self.out.bind(name, Space::VALUE, value);
-                self.out.field(name, None);
-                self.visit_optional(node.child("value_arguments"));
-                body(node).map(|_| self.anonymous(node, name, value));
-            }
-            ("type_alias", Some(name)) => {
-                self.out.define_symbol(name.text(), Space::ANY, self.out.next_symbol(), Reach::Both);
-                let open = self.out.open(declaration(Kind::Type, node, name, written_type(node)));
-                self.type_parameters(node);
-                let value = self.annotation_of(node);
-                self.out.yields(value, None);
-                self.out.close(open);
-            }
-            ("function_declaration" | "secondary_constructor", _) => self.function(node),
-            ("property_declaration", _) => self.property(node),
-            // Each is read with the property before it.
-            ("getter" | "setter", _) => {}
-            _ => return false,
-        }
-        true
-    }
-
-    fn import(&mut self, node: Node) {
-        self.out.import_statement(node);
-        let path = without_spaces(node.first().map_or("", Node::text));
-        let imported = self.out.absolute(&path, Space::ANY);
-        if node.child("wildcard_import").is_some() {
-            return self.out.wildcard(imported, Reach::Inside);
-        }
-        self.out.refer(EdgeKind::Import, imported, node);
-        let name = node.child("import_alias").and_then(Node::first).map_or(last_segment(&path), Node::text);
-        self.out.define(name, Space::ANY, imported, Reach::Inside);
-    }
-
-    fn class(&mut self, node: Node, name: Node) {
-        let kind = match () {
-            _ if node.has_token("interface") => Kind::Interface,
-            _ if node.has_token("enum") => Kind::Enum,
-            _ => Kind::Class,
+    pub fn class(&mut self, node: Node, name: Node) {
+        let kind = if node.has_token("interface") {
+            Kind::Interface
+        } else if node.has_token("enum") {
+            Kind::Enum
+        } else {
+            Kind::Class
         };
         self.out.define_symbol(name.text(), Space::ANY, self.out.next_symbol(), Reach::Both);
-        let open = self.out.open(declaration(kind, node, name, body(node)));
+        let open = self.out.open(declaration(kind, node, name, class_body(node)));
         self.visit_optional(node.child("modifiers"));
         self.type_parameters(node);
-        self.members(node);
+        self.class_contents(node);
         self.out.close(open);
     }
 
-    /// An object expression, or the enum entry `name` with a body.
-    pub fn anonymous(&mut self, node: Node, name: &str, base: ExprId) -> ExprId {
+    pub fn companion(&mut self, node: Node, name: Option<Node>) {
+        let class = self.out.add(Expr::Symbol(self.class));
+        self.out.bind(name.map_or("Companion", Node::text), Space::ANY, class);
+        self.visit_optional(class_body(node));
+    }
+
+    pub fn enum_entry(&mut self, node: Node) {
+        let name = simple_name(node);
+        let enum_instance = self.this;
+        self.out.bind(name, Space::VALUE, enum_instance);
+        self.out.field(name, None);
+        self.visit_optional(node.child("value_arguments"));
+        if class_body(node).is_some() {
+            self.anonymous_class(node, name, enum_instance);
+        }
+    }
+
+    /// Reads an object expression, or the body of the enum entry `name`, and returns an instance of it.
+    pub fn anonymous_class(&mut self, node: Node, name: &str, base: ExprId) -> ExprId {
         let open = self.out.open(Declaration { name, form: Form::Anonymous, ..Declaration::new(Kind::Class, node) });
         self.out.base(base);
-        let instance = self.members(node);
+        let instance = self.class_contents(node);
         self.out.close(open);
         instance
     }
 
-    /// Reads the bases and members of the open class, and gives an instance of it.
-    fn members(&mut self, node: Node) -> ExprId {
-        let (class, around) = (self.out.current(), (self.class, self.this));
-        let this = self.out.instance_of(class);
-        let specifiers =
-            || node.children().filter(|part| part.kind() == "delegation_specifier").filter_map(Node::first);
-        for specifier in specifiers() {
-            let is_class = specifier.kind() == "constructor_invocation" || node.has_token("interface");
-            let base =
-                match written_type(specifier).filter(|_| !specifier.kind().ends_with("_type")).unwrap_or(specifier) {
-                    name if name.kind() == "user_type" => {
-                        self.named_type(name, if is_class { EdgeKind::Extends } else { EdgeKind::Implements })
-                    }
-                    other => self.annotation(other),
-                };
-            self.out.base(base);
+    /// Reads the supertypes and members of the open class, and returns an instance of it.
+    fn class_contents(&mut self, node: Node) -> ExprId {
+        let class = self.out.current();
+        let instance = self.out.instance_of(class);
+        for supertype in supertypes(node) {
+            self.base(supertype, node);
         }
+
         self.out.enter_members(Members::Seen);
-        (self.class, self.this) = (class, this);
+        let outer_class = std::mem::replace(&mut self.class, class);
+        let outer_this = std::mem::replace(&mut self.this, instance);
         if let Some(constructor) = node.child("primary_constructor") {
-            self.primary_constructor(constructor, node.child("type_identifier").map_or("", Node::text));
+            let class_name = node.child("type_identifier").map_or("", Node::text);
+            self.primary_constructor(constructor, class_name);
         }
-        for specifier in specifiers() {
-            match (specifier.kind(), specifier.first()) {
-                ("constructor_invocation", Some(name)) => {
-                    let base = self.class_named(name).1;
-                    self.call(base, specifier, name);
-                }
-                ("explicit_delegation", _) => _ = self.visit_optional(specifier.children().last()),
-                _ => {}
-            }
+        for supertype in supertypes(node) {
+            self.supertype_arguments(supertype);
         }
-        let only = children(body(node))
-            .find(|member| member.kind() == "function_declaration")
-            .filter(|_| node.has_token("fun"));
-        if let Some(name) = only.and_then(|method| method.child("simple_identifier")) {
-            let method = self.out.member(this, name.text(), Space::CALL);
+        if let Some(method_name) = functional_method(node) {
+            let method = self.out.member(instance, method_name.text(), Space::CALL);
             self.out.bind(special::CALL, Space::CALL, method);
         }
-        self.visit_optional(body(node));
-        (self.class, self.this) = around;
-        if self.out.symbol(class).form == Form::Anonymous { this } else { UNKNOWN }
+        self.visit_optional(class_body(node));
+        self.class = outer_class;
+        self.this = outer_this;
+        instance
     }
+
+    /// Adds one of the supertypes of `class` to the bases of the open symbol.
+    fn base(&mut self, supertype: Node, class: Node) {
+        // Only a superclass has its constructor called. An interface extends other interfaces.
+        let is_extended = supertype.kind() == "constructor_invocation" || class.has_token("interface");
+        let edge = if is_extended { EdgeKind::Extends } else { EdgeKind::Implements };
+        let is_bare_type = supertype.kind().ends_with("_type");
+        let written = if is_bare_type { supertype } else { written_type(supertype).unwrap_or(supertype) };
+        let base =
+            if written.kind() == "user_type" { self.named_type(written, edge) } else { self.annotation(written) };
+        self.out.base(base);
+    }
+
+    /// Reads the code in `Base(size)` or `List<T> by items`, which can use the primary constructor's parameters.
+    fn supertype_arguments(&mut self, supertype: Node) {
+        match (supertype.kind(), supertype.first()) {
+            ("constructor_invocation", Some(name)) => {
+                let class = self.class_named(name);
+                let constructor = self.with_type_arguments(class, name);
+                self.constructor_call(constructor, supertype, name);
+            }
+            ("explicit_delegation", _) => {
+                self.visit_optional(supertype.children().last());
+            }
+            _ => {}
+        }
+    }
+}
+
+fn class_body(node: Node) -> Option<Node> {
+    node.child("class_body").or(node.child("enum_class_body"))
+}
+
+/// The entries after a class's colon. Each is a type, a call of a constructor, or a delegation with `by`.
+fn supertypes(class: Node) -> impl Iterator<Item = Node> {
+    class.children().filter(|part| part.kind() == "delegation_specifier").filter_map(Node::first)
+}
+
+/// The name of the first method of a `fun interface`, which is what calling a value of that type runs.
+fn functional_method(class: Node) -> Option<Node> {
+    if !class.has_token("fun") {
+        return None;
+    }
+    let method = children(class_body(class)).find(|member| member.kind() == "function_declaration")?;
+    method.child("simple_identifier")
 }

@@ -1,12 +1,23 @@
-//! Statements and expressions: their values, and the references in them.
+//! Works out the value of each statement and expression, and records the references in it. Calls are in `calls`.
+//!
+//! Invariant: a test such as `shape is Circle` narrows its variable only inside the branch that it guards.
 
-use super::{Reader, written_type};
+use super::Reader;
+use super::declarations::simple_name;
+use super::types::written_type;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
+/// A name in an expression can also be a class, as `Color` is in `Color.RED`.
 const VALUE_OR_TYPE: Space = Space::VALUE.and(Space::TYPE);
+
+/// What a test such as `shape is Circle` proves.
+struct SmartCast<'t> {
+    subject: Node<'t>,
+    tested_type: Node<'t>,
+}
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -19,6 +30,7 @@ impl Walk for Reader<'_> {
                 let value = self.path(node, VALUE_OR_TYPE);
                 self.out.refer(EdgeKind::Reference, value, node)
             }
+            // The label of `this@Outer` is not followed.
             "this_expression" if node.first().is_some() => UNKNOWN,
             "this_expression" => self.this,
             "super_expression" => self.out.add(Expr::Super(self.class)),
@@ -31,27 +43,9 @@ impl Walk for Reader<'_> {
             "long_literal" => self.out.library("Long", Vec::new()),
             "boolean_literal" => self.out.library("Boolean", Vec::new()),
             "call_expression" => self.call_expression(node),
-            "constructor_delegation_call" => {
-                let base = if node.has_token("super") { self.out.add(Expr::Super(self.class)) } else { self.this };
-                let constructor = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
-                self.call(constructor, node, node)
-            }
-            "infix_expression" => {
-                let [left, name, right] = node.children().collect::<Vec<_>>()[..] else {
-                    return self.visit_children(node);
-                };
-                let (left, right) = (self.visit(left), self.visit(right));
-                let callee = self.out.member(left, name.text(), Space::CALL);
-                self.out.refer_call(callee, vec![right], name)
-            }
-            "callable_reference" => {
-                let name = node.child("simple_identifier").map_or("", Node::text);
-                let base =
-                    node.child("type_identifier").map(|base| self.out.refer_name(EdgeKind::Type, base, VALUE_OR_TYPE));
-                let function = base.map(|base| self.out.member(base, name, Space::TERM));
-                let function = function.unwrap_or_else(|| self.out.lookup(name, Space::TERM));
-                self.out.refer(EdgeKind::Reference, function, node)
-            }
+            "constructor_delegation_call" => self.constructor_delegation(node),
+            "infix_expression" => self.infix_call(node),
+            "callable_reference" => self.callable_reference(node),
             "indexing_expression" => {
                 let container = self.visit_all(node).first().copied().unwrap_or(UNKNOWN);
                 self.out.implicit_call(container, "get")
@@ -67,129 +61,126 @@ impl Walk for Reader<'_> {
             "parenthesized_expression" | "postfix_expression" | "as_expression" | "function_body" | "statements" => {
                 self.visit_last(node)
             }
-            "control_structure_body" | "anonymous_initializer" => self.scoped(|this| this.visit_last(node)),
-            "if_expression" => {
-                self.visit_field(node, "condition");
-                let test = node.field("condition").map(|test| {
-                    test.child("check_expression").filter(|_| test.kind() == "conjunction_expression").unwrap_or(test)
-                });
-                let test = test.filter(|test| test.has_token("is"));
-                let then = self.visit_as(test.and_then(Node::first), test, node.field("consequence"));
-                let options = [then, self.visit_field(node, "alternative")];
-                self.out.first(&options)
-            }
-            "when_expression" => self.scoped(|this| this.when(node)),
-            "for_statement" => self.scoped(|this| {
-                let iterable = this.visit_optional(node.children().nth(1));
-                let item = this.out.implicit_call(iterable, "_item");
-                this.bind_pattern(node.first(), item);
-                this.visit_optional(node.child("control_structure_body"))
-            }),
-            "catch_block" => self.scoped(|this| {
-                this.bind_pattern(Some(node), UNKNOWN);
-                this.visit_optional(node.child("statements"))
+            "control_structure_body" | "anonymous_initializer" => self.scoped(|reader| reader.visit_last(node)),
+            "if_expression" => self.if_expression(node),
+            "when_expression" => self.scoped(|reader| reader.when_expression(node)),
+            "for_statement" => self.scoped(|reader| reader.for_statement(node)),
+            "catch_block" => self.scoped(|reader| {
+                reader.bind_pattern(node, UNKNOWN);
+                reader.visit_optional(node.child("statements"))
             }),
             "lambda_literal" | "anonymous_function" => self.lambda(node, None),
-            "object_literal" => self.anonymous(node, "", UNKNOWN),
+            "object_literal" => self.anonymous_class(node, "", UNKNOWN),
             "value_argument" => self.visit_optional(node.children().last()),
             "navigation_suffix" | "label" => UNKNOWN,
             kind if kind.ends_with("_type") => self.annotation(node),
-            _ if self.declare(node) => UNKNOWN,
-            _ => self.visit_children(node),
+            _ => {
+                if !self.declare(node) {
+                    self.visit_children(node);
+                }
+                UNKNOWN
+            }
         }
     }
 }
 
 impl Reader<'_> {
-    /// Like [`Self::visit`], but the last name is left for the caller to refer to.
-    fn path(&mut self, node: Node, space: Space) -> ExprId {
-        match (node.kind(), node.child("navigation_suffix").and_then(Node::first)) {
-            ("simple_identifier" | "interpolated_identifier", _) => {
-                self.out.lookup(node.text().trim_matches('`'), space)
-            }
-            ("navigation_expression", name) => {
+    /// Works like [`Self::visit`], but looks up the last name in `space` and leaves it for the caller to refer to.
+    pub fn path(&mut self, node: Node, space: Space) -> ExprId {
+        match node.kind() {
+            "simple_identifier" | "interpolated_identifier" => self.out.lookup(node.text().trim_matches('`'), space),
+            "navigation_expression" => {
                 let base = self.visit_optional(node.first());
-                name.map_or(UNKNOWN, |name| self.out.member(base, name.text(), space))
+                let Some(name) = node.child("navigation_suffix").and_then(Node::first) else { return UNKNOWN };
+                self.out.member(base, name.text(), space)
             }
             _ => self.visit(node),
         }
     }
 
-    /// Reads `body` with the variable `name` as the type that `test` checks for.
-    fn visit_as(&mut self, name: Option<Node>, test: Option<Node>, body: Option<Node>) -> ExprId {
-        self.scoped(|this| {
-            if let Some((name, class)) = name.zip(test.and_then(written_type)) {
-                let value = this.annotation(class);
-                this.out.bind(name.text(), Space::VALUE, value);
+    /// Reads `::parse` or `Parser::parse`.
+    fn callable_reference(&mut self, node: Node) -> ExprId {
+        let name = simple_name(node);
+        let function = match node.child("type_identifier") {
+            Some(qualifier) => {
+                let base = self.out.refer_name(EdgeKind::Type, qualifier, VALUE_OR_TYPE);
+                self.out.member(base, name, Space::TERM)
             }
-            this.visit_optional(body)
-        })
+            None => self.out.lookup(name, Space::TERM),
+        };
+        self.out.refer(EdgeKind::Reference, function, node)
     }
 
-    fn when(&mut self, node: Node) -> ExprId {
-        let subject = node.child("when_subject");
-        let (value, variable) =
-            (children(subject).last(), subject.and_then(|subject| subject.child("variable_declaration")));
-        let held = self.visit_optional(value);
-        self.bind_pattern(variable, held);
+    fn for_statement(&mut self, node: Node) -> ExprId {
+        let iterable = self.visit_optional(node.children().nth(1));
+        let element = self.out.implicit_call(iterable, "_item");
+        if let Some(pattern) = node.first() {
+            self.bind_pattern(pattern, element);
+        }
+        self.visit_optional(node.child("control_structure_body"))
+    }
+
+    fn if_expression(&mut self, node: Node) -> ExprId {
+        self.visit_field(node, "condition");
+        let cast = node.field("condition").and_then(cast_by_condition);
+        let consequence = self.branch(node.field("consequence"), cast);
+        let alternative = self.visit_field(node, "alternative");
+        self.out.first(&[consequence, alternative])
+    }
+
+    fn when_expression(&mut self, node: Node) -> ExprId {
+        let header = node.child("when_subject");
+        let mut subject = children(header).last();
+        let value = self.visit_optional(subject);
+        // In `when (val shape = next())`, the entries test the new variable.
+        if let Some(variable) = header.and_then(|header| header.child("variable_declaration")) {
+            self.bind_pattern(variable, value);
+            subject = variable.first().or(subject);
+        }
+
         let mut results = Vec::new();
         for entry in node.children().filter(|part| part.kind() == "when_entry") {
             let conditions: Vec<Node> = entry.children().filter(|part| part.kind() == "when_condition").collect();
-            conditions.iter().for_each(|&condition| _ = self.visit(condition));
-            let test = conditions
-                .first()
-                .and_then(|only| only.child("type_test"))
-                .filter(|t| conditions.len() == 1 && t.has_token("is"));
-            results.push(self.visit_as(
-                variable.and_then(Node::first).or(value),
-                test,
-                entry.child("control_structure_body"),
-            ));
+            for &condition in &conditions {
+                self.visit(condition);
+            }
+            let cast = subject.and_then(|subject| cast_by_entry(subject, &conditions));
+            results.push(self.branch(entry.child("control_structure_body"), cast));
         }
         self.out.first(&results)
     }
 
-    fn call_expression(&mut self, node: Node) -> ExprId {
-        let (Some(mut function), Some(suffix)) = (node.first(), node.child("call_suffix")) else { return UNKNOWN };
-        // The grammar can read `f(a) { … }` as a call of the result of `f(a)`.
-        let inner = function
-            .child("call_suffix")
-            .filter(|inner| suffix.child("value_arguments").is_none() && inner.child("annotated_lambda").is_none());
-        if inner.is_some() {
-            function = function.first().unwrap_or(function);
-        }
-        let named = self.path(function, Space::CALL);
-        let applied = self.applied(named, inner.unwrap_or(suffix));
-        let name = function.child("navigation_suffix").unwrap_or(function);
-        self.call_with(applied, inner.unwrap_or(suffix), suffix.child("annotated_lambda"), name)
+    /// Reads `body` in a scope of its own, where the subject of the cast has the tested type.
+    fn branch(&mut self, body: Option<Node>, cast: Option<SmartCast>) -> ExprId {
+        self.scoped(|reader| {
+            if let Some(cast) = cast {
+                let narrowed = reader.annotation(cast.tested_type);
+                reader.out.bind(cast.subject.text(), Space::VALUE, narrowed);
+            }
+            reader.visit_optional(body)
+        })
     }
+}
 
-    /// `node` holds the arguments.
-    pub fn call(&mut self, callee: ExprId, node: Node, name: Node) -> ExprId {
-        self.call_with(callee, node, None, name)
-    }
+/// Finds the cast in the condition `shape is Circle`, which may be one side of a `&&`.
+fn cast_by_condition(condition: Node) -> Option<SmartCast> {
+    let test = match condition.kind() {
+        "conjunction_expression" => condition.child("check_expression").unwrap_or(condition),
+        _ => condition,
+    };
+    cast_by_test(test.first()?, test)
+}
 
-    fn call_with(&mut self, callee: ExprId, node: Node, trailing: Option<Node>, name: Node) -> ExprId {
-        let mut values = Vec::new();
-        for argument in children(node.child("value_arguments")).chain(trailing) {
-            let label = match argument.first() {
-                _ if Some(argument) == trailing => special::TRAILING,
-                Some(label) if argument.has_token("=") => label.text(),
-                _ => "",
-            };
-            let value = match argument.children().last() {
-                Some(lambda) if lambda.kind() == "lambda_literal" => {
-                    let call = self.out.labelled_call(callee, &values, label);
-                    self.lambda(lambda, call)
-                }
-                Some(spread) if spread.kind() == "spread_expression" => {
-                    self.visit(spread);
-                    self.out.add(Expr::Spread)
-                }
-                value => self.visit_optional(value),
-            };
-            values.push(self.out.labelled(label, value));
-        }
-        self.out.refer_call(callee, values, name)
+/// Finds the cast in the entry `is Circle -> …` of a `when`. An entry with several conditions proves none of them.
+fn cast_by_entry<'t>(subject: Node<'t>, conditions: &[Node<'t>]) -> Option<SmartCast<'t>> {
+    let [condition] = conditions else { return None };
+    cast_by_test(subject, condition.child("type_test")?)
+}
+
+/// Only `is` makes a cast, and not `!is` or `in`.
+fn cast_by_test<'t>(subject: Node<'t>, test: Node<'t>) -> Option<SmartCast<'t>> {
+    if !test.has_token("is") {
+        return None;
     }
+    Some(SmartCast { subject, tested_type: written_type(test)? })
 }

@@ -1,214 +1,189 @@
-//! Functions, constructors, properties and lambdas.
+//! Reads functions, constructors and lambdas, with their parameters.
+//!
+//! Invariant: the key of a function or constructor always ends with the types of its receiver and parameters, so a new
+//! overload renames no other.
 
-use super::types::erased;
-use super::{Reader, declaration, has_modifier, written_type};
-use crate::base::kinds::{Kind, ParamKind, Visibility};
-use crate::semantics::extract::{Declaration, Node, Role, children, fragment};
-use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, UNKNOWN, special};
+use super::Reader;
+use super::declarations::{after_equals, declaration, has_modifier, simple_name};
+use super::types::{erased, written_type};
+use crate::base::kinds::{Kind, ParamKind};
+use crate::semantics::extract::{Declaration, Node, children, fragment};
+use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
-/// The node after the `=` that follows `node`, or that is inside it.
-fn after_equals<'t>(mut tokens: impl Iterator<Item = Node<'t>>) -> Option<Node<'t>> {
-    tokens.find(|token| matches!(token.text(), "=" | ",")).filter(|token| token.text() == "=")?;
-    tokens.find(|token| token.role() != Role::Comment)
-}
-
-fn each_parameter(list: Option<Node>) -> impl Iterator<Item = Node> {
-    children(list).filter(|param| matches!(param.kind(), "parameter" | "class_parameter"))
-}
-
-fn suffix(receiver: Option<Node>, list: Option<Node>) -> String {
-    format!("({})", receiver.into_iter().chain(each_parameter(list)).map(erased).collect::<Vec<_>>().join(","))
+/// A parameter that has been read.
+struct Parameter<'t> {
+    node: Node<'t>,
+    name: &'t str,
+    /// What the name holds inside the function, which is an array for a `vararg`.
+    value: ExprId,
 }
 
 impl Reader<'_> {
-    /// A private top-level name is not seen from other files of its package.
-    fn define(&mut self, name: &str, space: Space, declaration: &Declaration) {
-        let is_hidden = declaration.visibility == Visibility::Private && self.out.in_module();
-        self.out.define_symbol(
-            name,
-            space,
-            self.out.next_symbol(),
-            if is_hidden { Reach::Inside } else { Reach::Both },
-        );
-    }
-
+    /// Reads a function or a secondary constructor.
     pub fn function(&mut self, node: Node) {
-        let (list, receiver) = (node.child("function_value_parameters"), node.field("receiver"));
-        let name = node.child("simple_identifier").or(node.tokens().find(|token| token.text() == "constructor"));
-        let Some(name) = name else { return };
-        let is_test = children(node.child("modifiers")).any(|modifier| modifier.text().ends_with("Test"));
-        let kind = match self.out.namespace() {
-            _ if node.kind() == "secondary_constructor" => Kind::Constructor,
-            _ if is_test => Kind::Test,
-            Some(_) if !self.out.in_module() => Kind::Method,
-            _ => Kind::Function,
-        };
+        let Some(name) = function_name(node) else { return };
+        let kind = self.function_kind(node);
+        let receiver = node.field("receiver");
+        let params = node.child("function_value_parameters");
         let body = node.child("function_body").or(node.child("statements"));
-        let class = node.parent().and_then(Node::parent).and_then(|class| class.child("type_identifier"));
-        let mut declaration = Declaration { suffix: suffix(receiver, list), ..declaration(kind, node, name, body) };
-        match kind {
-            Kind::Constructor => {
-                declaration.name = class.map_or("", Node::text);
-                self.define(special::CONSTRUCTOR, Space::CALL, &declaration);
+        let mut declaration =
+            Declaration { suffix: overload_suffix(receiver, params), ..declaration(kind, node, name, body) };
+
+        if kind == Kind::Constructor {
+            declaration.name = enclosing_class_name(node);
+            self.define_next_symbol(special::CONSTRUCTOR, Space::CALL, declaration.visibility);
+        } else {
+            if name.text() == "invoke" {
+                self.define_next_symbol(special::CALL, Space::CALL, declaration.visibility);
             }
-            _ if name.text() == "invoke" => self.define(special::CALL, Space::CALL, &declaration),
-            _ => {}
+            // A member extension is no member of the class that declares it.
+            if receiver.is_none() || kind == Kind::Function {
+                self.define_next_symbol(declaration.name, Space::CALL, declaration.visibility);
+            }
         }
-        // A member extension is no member of the class that declares it.
-        if kind != Kind::Constructor && (receiver.is_none() || kind == Kind::Function) {
-            self.define(declaration.name, Space::CALL, &declaration);
-        }
-        let (open, this) = (self.out.open(declaration), self.this);
+
+        let open = self.out.open(declaration);
+        let outer_this = self.this;
         self.visit_optional(node.child("modifiers"));
         self.type_parameters(node);
-        self.extends(receiver);
-        self.parameters(list);
+        self.extension_receiver(node);
+        self.parameters(params);
         self.visit_optional(node.child("constructor_delegation_call"));
-        let options = [self.annotation_of(node), self.visit_optional(body)];
-        let is_inferred = written_type(node).is_none() && body.is_some_and(|body| body.has_token("="));
-        self.out.yields(options[usize::from(is_inferred)], written_type(node));
-        self.this = this;
+        self.function_result(node, body);
+        self.this = outer_this;
         self.out.close(open);
     }
 
-    fn extends(&mut self, receiver: Option<Node>) {
-        if let Some(receiver) = receiver {
+    fn function_kind(&self, node: Node) -> Kind {
+        if node.kind() == "secondary_constructor" {
+            Kind::Constructor
+        } else if is_test(node) {
+            Kind::Test
+        } else if self.out.namespace().is_some() && !self.out.in_module() {
+            Kind::Method
+        } else {
+            Kind::Function
+        }
+    }
+
+    /// Reads the return type and the body. Only a body such as `= value` can stand in for a missing type.
+    fn function_result(&mut self, function: Node, body: Option<Node>) {
+        let declared = self.annotation_of(function);
+        let inferred = self.visit_optional(body);
+        let return_type = written_type(function);
+        let is_inferred = return_type.is_none() && body.is_some_and(|body| body.has_token("="));
+        self.out.yields(if is_inferred { inferred } else { declared }, return_type);
+    }
+
+    /// Makes `this` the `String` of an extension such as `fun String.shout()`. The caller restores `this`.
+    pub fn extension_receiver(&mut self, declaration: Node) {
+        if let Some(receiver) = declaration.field("receiver") {
             self.this = self.annotation(receiver);
             self.out.receives(self.this);
         }
     }
 
-    /// Binds the parameters of the open symbol, and gives each with its name and value.
-    fn parameters<'t>(&mut self, list: Option<Node<'t>>) -> Vec<(Node<'t>, &'t str, ExprId)> {
-        let read = |param: Node<'t>| {
-            let (name, each) = (param.child("simple_identifier").map_or("", Node::text), self.annotation_of(param));
-            let is_variadic =
-                has_modifier(param, "vararg") || param.preceding().next().is_some_and(|m| m.text().contains("vararg"));
-            let following = param.following();
-            let default = after_equals(param.tokens()).or(after_equals(following));
-            self.visit_optional(default);
-            let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
-            self.out.param(name, kind, written_type(param).map(fragment), default, each);
-            let value = if is_variadic { self.out.library("Array", vec![each]) } else { each };
-            self.bind_variable(name, value, param);
-            (param, name, value)
-        };
-        each_parameter(list).map(read).collect()
+    /// Adds the parameters to the open symbol, and binds their names.
+    fn parameters<'t>(&mut self, list: Option<Node<'t>>) -> Vec<Parameter<'t>> {
+        parameter_nodes(list).map(|node| self.parameter(node)).collect()
     }
 
-    /// `name(…)` calls a function of that name, unless a variable of it is evidently one too.
-    fn bind_variable(&mut self, name: &str, value: ExprId, declaration: Node) {
-        let is_function = erased(declaration) == "Function";
-        self.out.bind(name, if is_function { Space::TERM } else { Space::VALUE }, value);
+    /// The grammar puts a parameter's modifiers and default value inside it in a class, and beside it in a function.
+    fn parameter<'t>(&mut self, node: Node<'t>) -> Parameter<'t> {
+        let name = simple_name(node);
+        let declared = self.annotation_of(node);
+        let default = after_equals(node.tokens()).or_else(|| after_equals(node.following()));
+        self.visit_optional(default);
+
+        let follows_vararg = node.preceding().next().is_some_and(|before| before.text().contains("vararg"));
+        let is_variadic = follows_vararg || has_modifier(node, "vararg");
+        let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
+        self.out.param(name, kind, written_type(node).map(fragment), default, declared);
+
+        let value = if is_variadic { self.out.library("Array", vec![declared]) } else { declared };
+        self.bind_variable(name, value, node);
+        Parameter { node, name, value }
     }
 
-    pub fn primary_constructor(&mut self, node: Node, class: &str) {
+    /// Reads the `(val x: Int, y: Int)` after a class's name.
+    pub fn primary_constructor(&mut self, node: Node, class_name: &str) {
         self.out.define_symbol(special::CONSTRUCTOR, Space::CALL, self.out.next_symbol(), Reach::Both);
-        let plain = declaration(Kind::Constructor, node, node, None);
-        let open =
-            self.out.open(Declaration { name: class, name_node: None, suffix: suffix(None, Some(node)), ..plain });
+        let open = self.out.open(Declaration {
+            name: class_name,
+            name_node: None,
+            suffix: overload_suffix(None, Some(node)),
+            ..declaration(Kind::Constructor, node, node, None)
+        });
         let params = self.parameters(Some(node));
         self.out.close(open);
-        for (param, name, value) in params {
-            self.bind_variable(name, value, param);
-            if param.child("binding_pattern_kind").is_some() {
-                self.out.field(name, written_type(param));
+
+        // The class's initializers see every parameter, but only those with `val` or `var` are listed as fields.
+        for param in params {
+            self.bind_variable(param.name, param.value, param.node);
+            if param.node.child("binding_pattern_kind").is_some() {
+                self.out.field(param.name, written_type(param.node));
             }
         }
     }
 
-    pub fn property(&mut self, node: Node) {
-        let initial = after_equals(node.tokens()).or(node.child("property_delegate"));
-        let Some(variable) = node.child("variable_declaration") else {
-            let whole = self.visit_optional(initial);
-            return self.bind_pattern(node.child("multi_variable_declaration"), whole);
-        };
-        let Some(name) = variable.child("simple_identifier") else { return };
-        let following = node
-            .following()
-            .filter(|next| next.role() != Role::Comment)
-            .take_while(|next| matches!(next.kind(), "getter" | "setter"));
-        let accessors: Vec<Node> =
-            node.children().chain(following).filter_map(|part| part.child("function_body")).collect();
-        let is_const = has_modifier(node, "const");
-        let open = (self.out.in_module() || is_const || !accessors.is_empty()).then(|| {
-            let (kind, form) = match node.child("binding_pattern_kind").map(Node::text) {
-                _ if !accessors.is_empty() => {
-                    (if self.out.in_module() { Kind::Function } else { Kind::Method }, Form::Property)
-                }
-                Some("val") => (Kind::Constant, Form::Plain),
-                _ => (Kind::Variable, Form::Plain),
-            };
-            let body = initial.or(accessors.first().copied().filter(|body| body.end() <= node.end()));
-            let declaration = Declaration { form, ..declaration(kind, node, name, body) };
-            if node.field("receiver").is_none() || self.out.in_module() {
-                self.define(name.text(), Space::VALUE, &declaration);
-            }
-            self.out.open(declaration)
-        });
-        let this = self.this;
-        self.type_parameters(node);
-        self.extends(node.field("receiver"));
-        let mut options = vec![self.annotation_of(variable), self.visit_optional(initial)];
-        options.extend(accessors.iter().map(|&accessor| self.visit(accessor)));
-        let value = self.out.first(&options);
-        self.this = this;
-        if let Some(open) = open {
-            self.out.yields(value, written_type(variable));
-            let last = accessors.last().and_then(|body| body.parent()).filter(|last| last.end() > node.end());
-            return self.out.close_after(open, last);
-        }
-        let is_lambda = initial.is_some_and(|value| value.kind() == "lambda_literal");
-        if is_lambda {
-            self.out.bind(name.text(), Space::TERM, value)
-        } else {
-            self.bind_variable(name.text(), value, variable)
-        }
-        if self.out.namespace().is_some() {
-            self.out.field(name.text(), written_type(variable));
-        }
-    }
-
-    pub fn bind_pattern(&mut self, pattern: Option<Node>, value: ExprId) {
-        match pattern {
-            Some(parts) if parts.kind() == "multi_variable_declaration" => {
-                for (position, part) in parts.children().enumerate() {
-                    let item = self.out.implicit_call(value, &format!("component{}", position + 1));
-                    self.bind_pattern(Some(part), item);
-                }
-            }
-            Some(variable) => {
-                let options = [self.annotation_of(variable), value];
-                let value = self.out.first(&options);
-                self.bind_variable(variable.child("simple_identifier").map_or("", Node::text), value, variable);
-            }
-            None => {}
-        }
-    }
-
+    /// Reads a lambda or an anonymous function. If it is an argument, `call` gives its receiver and parameter types.
+    ///
     /// A lambda is a symbol without a row, so that bare names in it can mean its receiver's members.
     pub fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
-        let (open, this) = (self.out.open(Declaration::new(Kind::Function, node)), self.this);
+        let open = self.out.open(Declaration::new(Kind::Function, node));
+        let outer_this = self.this;
         if let Some(call) = call {
             let receiver = self.out.add(Expr::CallbackParam { call, position: None });
             self.out.receives(receiver);
-            self.this = self.out.first(&[receiver, this]);
+            self.this = self.out.first(&[receiver, outer_this]);
         }
-        let list = node.child("lambda_parameters").or(node.child("function_value_parameters"));
-        if list.is_none() {
-            let only = self.out.callback_param(call, 0);
-            let options = [only, self.out.lookup("it", Space::VALUE)];
-            let it = self.out.first(&options);
-            self.out.bind("it", Space::VALUE, it);
+
+        let params = node.child("lambda_parameters").or(node.child("function_value_parameters"));
+        if params.is_none() {
+            self.bind_implicit_parameter(call);
         }
-        for (position, param) in children(list).enumerate() {
-            let value = self.out.callback_param(call, position);
-            self.bind_pattern(Some(param), value);
+        for (position, param) in children(params).enumerate() {
+            let passed = self.out.callback_param(call, position);
+            self.bind_pattern(param, passed);
         }
+
         let returns = self.visit_optional(node.child("statements").or(node.child("function_body")));
-        self.this = this;
+        self.this = outer_this;
         self.out.close(open);
-        self.out.function(vec![UNKNOWN; children(list).count()], returns)
+        self.out.function(vec![UNKNOWN; children(params).count()], returns)
     }
+
+    /// Binds `it`. In a lambda that is passed no argument, the name still means the `it` of the lambda around it.
+    fn bind_implicit_parameter(&mut self, call: Option<ExprId>) {
+        let passed = self.out.callback_param(call, 0);
+        let outer = self.out.lookup("it", Space::VALUE);
+        let value = self.out.first(&[passed, outer]);
+        self.out.bind("it", Space::VALUE, value);
+    }
+}
+
+/// The name of a function, or the keyword of a secondary constructor.
+fn function_name(function: Node) -> Option<Node> {
+    function.child("simple_identifier").or_else(|| function.tokens().find(|token| token.text() == "constructor"))
+}
+
+fn enclosing_class_name<'t>(member: Node<'t>) -> &'t str {
+    let class = member.parent().and_then(Node::parent);
+    class.and_then(|class| class.child("type_identifier")).map_or("", Node::text)
+}
+
+/// Whether a function has an annotation such as `@Test` or `@ParameterizedTest`.
+fn is_test(function: Node) -> bool {
+    children(function.child("modifiers")).any(|modifier| modifier.text().ends_with("Test"))
+}
+
+fn parameter_nodes(list: Option<Node>) -> impl Iterator<Item = Node> {
+    children(list).filter(|param| matches!(param.kind(), "parameter" | "class_parameter"))
+}
+
+/// What tells overloads apart in a key: `(String,Int)` for `fun String.pad(width: Int)`.
+fn overload_suffix(receiver: Option<Node>, params: Option<Node>) -> String {
+    let types: Vec<&str> = receiver.into_iter().chain(parameter_nodes(params)).map(erased).collect();
+    format!("({})", types.join(","))
 }

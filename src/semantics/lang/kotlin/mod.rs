@@ -1,16 +1,20 @@
-//! Kotlin.
+//! Reads Kotlin files. Their imports follow the rules that all languages with declared packages share.
+//!
+//! The grammar names few fields, so most parts of a declaration are found by their kind or their position.
 
 pub(super) mod api;
+mod calls;
 mod classes;
+mod declarations;
 mod expressions;
 mod functions;
 mod types;
+mod variables;
 
 use std::sync::LazyLock;
 
 use super::{Language, Syntax, Walk, packages};
-use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role, children};
+use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::link::Rules;
 
@@ -20,17 +24,7 @@ pub static KOTLIN: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            let roles = [
-                (Role::Decorator, "annotation"),
-                (Role::Visibility, "visibility_modifier"),
-                (Role::Transparent, "modifiers import_list"),
-            ];
-            Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles)
-        }),
-        |out, root| _ = Reader { out, class: TOP_LEVEL, this: UNKNOWN }.visit_children(root),
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules {
@@ -40,28 +34,24 @@ static RULES: Rules = Rules {
     ..Rules::new(packages::find, || KOTLIN.library(include_str!("library.stub")))
 };
 
+fn grammar() -> Grammar {
+    let roles = [
+        (Role::Decorator, "annotation"),
+        (Role::Visibility, "visibility_modifier"),
+        (Role::Transparent, "modifiers import_list"),
+    ];
+    Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles)
+}
+
 struct Reader<'c> {
     out: &'c mut Collector,
+    /// The innermost class or object around this point, or the top level outside any.
     class: SymbolIndex,
+    /// The value of `this`: an instance of the class, or the receiver of an extension or a lambda.
     this: ExprId,
 }
 
-fn has_modifier(node: Node, word: &str) -> bool {
-    children(node.child("modifiers")).any(|modifier| modifier.text() == word)
-}
-
-fn declaration<'t>(kind: Kind, node: Node<'t>, name: Node<'t>, body: Option<Node<'t>>) -> Declaration<'t> {
-    let written = node.child("modifiers").and_then(|modifiers| modifiers.child("visibility_modifier"));
-    Declaration {
-        name: name.text().trim_matches('`'),
-        body,
-        visibility: written.and_then(|word| word.text().parse().ok()).unwrap_or(Visibility::Public),
-        doc: Doc::above(node, &["/**"]),
-        ..Declaration::new(kind, node).named(name)
-    }
-}
-
-/// The type that a declaration writes after its colon.
-fn written_type(node: Node) -> Option<Node> {
-    node.children().find(|part| part.kind().ends_with("_type") && part.kind() != "receiver_type")
+fn read(out: &mut Collector, root: Node) {
+    let mut reader = Reader { out, class: TOP_LEVEL, this: UNKNOWN };
+    reader.visit_children(root);
 }

@@ -1,8 +1,12 @@
-//! PHP.
+//! Reads PHP files. Their namespaces follow the rules that all languages with declared packages share.
+//!
+//! Invariant: a namespace is spelled with dots in the facts, as the linker expects of any package, so `App\Models`
+//! is `App.Models`.
 
 pub(super) mod api;
 mod declarations;
 mod expressions;
+mod functions;
 mod types;
 
 use std::sync::LazyLock;
@@ -18,40 +22,51 @@ pub static PHP: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            let roles = [(Role::Decorator, "attribute_list"), (Role::Visibility, "visibility_modifier")];
-            Grammar::new(tree_sitter_php::LANGUAGE_PHP.into(), &roles)
-        }),
-        read,
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules =
     Rules { modules_nest: true, packages_nest: true, ..Rules::new(packages::find, || PHP.library("")) };
 
+fn grammar() -> Grammar {
+    let roles = [(Role::Decorator, "attribute_list"), (Role::Visibility, "visibility_modifier")];
+    Grammar::new(tree_sitter_php::LANGUAGE_PHP.into(), &roles)
+}
+
 struct Reader<'c> {
     out: &'c mut Collector,
+    /// The innermost class, trait, interface or enum around this point, or the top level outside any.
     class: SymbolIndex,
 }
 
 fn read(out: &mut Collector, root: Node) {
     let mut reader = Reader { out, class: TOP_LEVEL };
-    // `namespace Name;` lasts until the next one.
-    let mut namespace = None;
+    // `namespace Name;` has no body, and lasts until the next such line.
+    let mut open_namespace = None;
     for statement in root.children() {
-        if statement.kind() == "namespace_definition" {
-            namespace.take().into_iter().for_each(|open| reader.out.close(open));
-            let name = statement.text_of("name").replace('\\', ".");
-            namespace = (!name.is_empty()).then(|| reader.out.open_namespace(&name, statement));
-            reader.visit_field(statement, "body");
-        } else {
+        if statement.kind() != "namespace_definition" {
             reader.visit(statement);
+            continue;
         }
+        if let Some(previous) = open_namespace.take() {
+            reader.out.close(previous);
+        }
+        let name = dotted(statement.text_of("name"));
+        if !name.is_empty() {
+            open_namespace = Some(reader.out.open_namespace(&name, statement));
+        }
+        reader.visit_field(statement, "body");
     }
-    namespace.into_iter().for_each(|open| reader.out.close(open));
+    if let Some(last) = open_namespace {
+        reader.out.close(last);
+    }
 }
 
-fn doc(node: Node) -> Doc {
+/// Respells `App\Models\User` as `App.Models.User`.
+fn dotted(name: &str) -> String {
+    name.replace('\\', ".")
+}
+
+fn doc_above(node: Node) -> Doc {
     Doc::above(node, &["/**"])
 }

@@ -1,85 +1,131 @@
-//! Names, and types from declarations and from doc comments.
+//! Works out what names mean, and reads types from declarations and from doc comments. Both kinds of type are read as
+//! text, since a comment has no syntax tree.
+//!
+//! Invariant: an array is a tuple whose first item stands for all of its elements.
 
-use super::Reader;
+use super::{Reader, dotted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Doc, Node};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::starts_upper;
 
+/// A longer type counts as unknown, which bounds the recursion over its text.
 const MAX_WRITTEN_TYPE_BYTES: usize = 200;
+/// The generic types whose last type argument is what a loop or a subscript gets.
+const COLLECTIONS: [&str; 5] = ["array", "list", "iterable", "\\Traversable", "\\Generator"];
 
-/// The type after `tag` in a doc comment, on the line about `variable` if one is given.
-fn tagged<'d>(doc: &'d Doc, tag: &str, variable: &str) -> Option<&'d str> {
-    let mut lines = doc.text.lines().filter_map(|line| line.trim().strip_prefix(tag)?.strip_prefix(' '));
-    let rest = lines.find(|rest| variable.is_empty() || rest.split_whitespace().any(|word| word == variable))?.trim();
+/// Makes [`documented_type`] take the first line with the tag, whatever it is about.
+pub const ANY_VARIABLE: &str = "";
+
+/// The type after `tag` on the line of a doc comment about `variable`: `Line[]` in `@param Line[] $lines`.
+pub fn documented_type<'d>(doc: &'d Doc, tag: &str, variable: &str) -> Option<&'d str> {
+    for line in doc.text.lines() {
+        let Some(after_tag) = line.trim().strip_prefix(tag).and_then(|rest| rest.strip_prefix(' ')) else { continue };
+        if variable == ANY_VARIABLE || after_tag.split_whitespace().any(|word| word == variable) {
+            return Some(leading_type(after_tag.trim()));
+        }
+    }
+    None
+}
+
+/// The text before the first space that is outside angle brackets: `array<int, Line>` in `array<int, Line> $lines`.
+fn leading_type(text: &str) -> &str {
     let mut depth = 0;
-    let is_end = |c: char| {
-        depth += i32::from(c == '<') - i32::from(c == '>');
-        c == ' ' && depth == 0
-    };
-    rest.split(is_end).next()
+    for (offset, letter) in text.char_indices() {
+        match letter {
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            ' ' if depth == 0 => return &text[..offset],
+            _ => {}
+        }
+    }
+    text
 }
 
 impl Reader<'_> {
-    /// A class, function or constant, by a name with any backslashes.
+    /// The class, function or constant that a name means, which may be qualified with backslashes.
     pub fn named(&mut self, name: &str, space: Space) -> ExprId {
-        match (name, name.split_once('\\')) {
-            ("self", _) => self.out.add(Expr::Symbol(self.class)),
-            ("parent", _) => self.out.add(Expr::Super(self.class)),
-            ("static" | "$this", _) => {
+        match name {
+            "self" => self.out.add(Expr::Symbol(self.class)),
+            "parent" => self.out.add(Expr::Super(self.class)),
+            "static" | "$this" => {
                 let this = self.out.receiver(self.class);
                 self.out.type_of(this)
             }
-            (_, None) => self.out.lookup(name, space),
-            (_, Some(("", path))) => self.out.absolute(&path.replace('\\', "."), space),
-            (_, Some((first, rest))) => {
-                let first = self.out.lookup(first, Space::TYPE);
-                rest.split('\\').fold(first, |base, name| self.out.member(base, name, space.and(Space::TYPE)))
-            }
+            _ => self.qualified_name(name, space),
         }
     }
 
-    /// The type of a parameter, result or property. A doc comment can say what an `array` holds.
-    pub fn declared_type(&mut self, written: Option<Node>, at: Node, doc: &Doc, tag: &str, variable: &str) -> ExprId {
-        let documented = tagged(doc, tag, variable).map_or(UNKNOWN, |text| self.type_from(text, at));
-        let written = written.map_or(UNKNOWN, |node| self.type_from(node.text(), node));
+    /// Looks up `User`, the relative `Models\User` or the absolute `\App\Models\User`.
+    fn qualified_name(&mut self, name: &str, space: Space) -> ExprId {
+        let Some((first, rest)) = name.split_once('\\') else { return self.out.lookup(name, space) };
+        if first.is_empty() {
+            return self.out.absolute(&dotted(rest), space);
+        }
+        let mut found = self.out.lookup(first, Space::TYPE);
+        for segment in rest.split('\\') {
+            found = self.out.member(found, segment, space.and(Space::TYPE));
+        }
+        found
+    }
+
+    /// A value of the type of a parameter, result, property or variable. The documented type wins, because it can say
+    /// what an `array` holds. References in it get the line of `declaration`.
+    pub fn declared_type(&mut self, written: Option<Node>, documented: Option<&str>, declaration: Node) -> ExprId {
+        let documented = documented.map_or(UNKNOWN, |text| self.type_from_text(text, declaration));
+        let written = written.map_or(UNKNOWN, |node| self.written_type(node));
         self.out.first(&[documented, written])
     }
 
-    pub fn type_from(&mut self, text: &str, at: Node) -> ExprId {
+    /// A value of the type that `node` spells.
+    pub fn written_type(&mut self, node: Node) -> ExprId {
+        self.type_from_text(node.text(), node)
+    }
+
+    /// A value of the type that `text` spells. The classes in it are recorded as used on the line of `place`.
+    fn type_from_text(&mut self, text: &str, place: Node) -> ExprId {
         let text = text.trim().trim_start_matches('?');
         if text.len() > MAX_WRITTEN_TYPE_BYTES {
             return UNKNOWN;
         }
-        let item = match text.strip_suffix('>').and_then(|generic| generic.split_once('<')) {
-            Some(("array" | "list" | "iterable" | "\\Traversable" | "\\Generator", arguments)) => {
-                arguments.rsplit(',').next()
+        if let Some((generic, arguments)) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
+            if !COLLECTIONS.contains(&generic) {
+                return self.type_from_text(generic, place);
             }
-            Some((class, _)) => return self.type_from(class, at),
-            None if text.contains(['|', '&']) => {
-                let options = text.split(['|', '&']).map(|option| self.type_from(option, at)).collect();
-                return self.out.union(options);
-            }
-            None => text.strip_suffix("[]"),
-        };
-        if let Some(item) = item {
-            let item = self.type_from(item, at);
-            return self.array_of(item);
+            let last_argument = arguments.rsplit(',').next().unwrap_or(arguments);
+            let element = self.type_from_text(last_argument, place);
+            return self.array_of(element);
         }
-        match text {
-            "string" | "int" | "float" | "bool" => self.out.library(text, Vec::new()),
+        if text.contains(['|', '&']) {
+            let options = text.split(['|', '&']).map(|option| self.type_from_text(option, place)).collect();
+            return self.out.union(options);
+        }
+        if let Some(element_type) = text.strip_suffix("[]") {
+            let element = self.type_from_text(element_type, place);
+            return self.array_of(element);
+        }
+        self.type_from_name(text, place)
+    }
+
+    fn type_from_name(&mut self, name: &str, place: Node) -> ExprId {
+        match name {
+            "string" | "int" | "float" | "bool" => self.out.library(name, Vec::new()),
             "self" | "static" | "$this" => self.out.receiver(self.class),
-            _ if starts_upper(text.trim_start_matches('\\')) || text.contains('\\') => {
-                let class = self.named(text, Space::TYPE);
-                self.out.refer(EdgeKind::Type, class, at);
+            // Other words in lower case, such as `mixed` and `void`, are no classes.
+            _ if starts_upper(name) || name.contains('\\') => {
+                let class = self.named(name, Space::TYPE);
+                self.out.refer(EdgeKind::Type, class, place);
                 self.out.instance(class)
             }
             _ => UNKNOWN,
         }
     }
 
-    /// An array is a tuple whose first item stands for all.
-    pub fn array_of(&mut self, item: ExprId) -> ExprId {
-        self.out.tuple(vec![item])
+    pub fn array_of(&mut self, element: ExprId) -> ExprId {
+        self.out.tuple(vec![element])
+    }
+
+    pub fn element_of(&mut self, array: ExprId) -> ExprId {
+        self.out.item(array, 0)
     }
 }

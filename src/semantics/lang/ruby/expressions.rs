@@ -1,8 +1,11 @@
-//! Expressions: their values, and the references in them.
+//! Works out the value of each expression, and records the references in it. Calls are in `calls`.
+//!
+//! Invariant: a bare name is a variable only if one has been bound before it, and otherwise a call, as in Ruby itself.
+//! Variables are therefore bound even where nothing is known of their values.
 
-use super::{Place, Reader};
-use crate::base::kinds::{EdgeKind, Visibility};
-use crate::semantics::extract::{Collector, Node, children};
+use super::Reader;
+use crate::base::kinds::EdgeKind;
+use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, TOP_LEVEL, UNKNOWN};
 use crate::semantics::lang::Walk;
 
@@ -36,14 +39,9 @@ impl Walk for Reader<'_> {
             | "then"
             | "else"
             | "block_body"
-            | "argument_list" => {
-                let values = node.children().map(|child| (child.kind(), self.visit(child)));
-                values
-                    .filter(|(kind, _)| !matches!(*kind, "rescue" | "ensure"))
-                    .last()
-                    .map_or(UNKNOWN, |(_, value)| value)
-            }
+            | "argument_list" => self.sequence(node),
             "if" | "unless" | "elsif" | "conditional" => {
+                // The first child is the condition.
                 let branches = self.visit_all(node).into_iter().skip(1).collect();
                 self.out.union(branches)
             }
@@ -60,7 +58,7 @@ impl Walk for Reader<'_> {
                 self.out.returned(value);
                 UNKNOWN
             }
-            "block" | "do_block" | "lambda" => self.scoped(|this| this.visit_children(node)),
+            "block" | "do_block" | "lambda" => self.scoped(|reader| reader.visit_children(node)),
             _ => {
                 self.statement(node);
                 UNKNOWN
@@ -70,35 +68,55 @@ impl Walk for Reader<'_> {
 }
 
 impl Reader<'_> {
+    /// Reads a construct whose value is not followed.
     fn statement(&mut self, node: Node) {
         match node.kind() {
             "class" | "module" => self.class(node),
-            "singleton_class" => {
-                self.body(node, Place { is_singleton: true, visibility: Visibility::Public, ..self.place })
-            }
+            "singleton_class" => self.singleton_class(node),
             "method" | "singleton_method" => self.method(node),
             "alias" => {
-                self.alias(node.text_of("name").trim_start_matches(':'), node.text_of("alias").trim_start_matches(':'))
+                let new_name = node.text_of("name").trim_start_matches(':');
+                let old_name = node.text_of("alias").trim_start_matches(':');
+                self.alias(new_name, old_name);
             }
             "block_parameters" | "lambda_parameters" | "exception_variable" | "left_assignment_list" => {
-                self.bind_all(node)
+                self.bind_as_unknown(node);
             }
             "for" | "in_clause" => {
-                node.field("pattern").inspect(|&pattern| self.bind_all(pattern));
+                if let Some(pattern) = node.field("pattern") {
+                    self.bind_as_unknown(pattern);
+                }
                 self.visit_children(node);
             }
-            _ => _ = self.visit_children(node),
+            _ => {
+                self.visit_children(node);
+            }
         }
     }
 
-    fn bind_all(&mut self, pattern: Node) {
-        let names = pattern.descendants().chain([pattern]).filter(|part| part.kind() == "identifier");
-        names
-            .filter(|name| name.field_name() != "method")
-            .for_each(|name| self.out.bind(name.text(), Space::VALUE, UNKNOWN));
+    /// Reads a run of statements, and gives the value of the last that is no `rescue` or `ensure` clause.
+    fn sequence(&mut self, node: Node) -> ExprId {
+        let mut result = UNKNOWN;
+        for statement in node.children() {
+            let value = self.visit(statement);
+            if !matches!(statement.kind(), "rescue" | "ensure") {
+                result = value;
+            }
+        }
+        result
     }
 
-    fn this(&mut self) -> ExprId {
+    /// Binds every name in a pattern or a parameter list as a variable whose value is not known.
+    fn bind_as_unknown(&mut self, pattern: Node) {
+        for part in pattern.descendants().chain([pattern]) {
+            if part.kind() == "identifier" && part.field_name() != "method" {
+                self.out.bind(part.text(), Space::VALUE, UNKNOWN);
+            }
+        }
+    }
+
+    /// The value of `self`: an instance inside an instance method, and the class anywhere else in its body.
+    pub fn this(&mut self) -> ExprId {
         if self.place.class == TOP_LEVEL {
             return UNKNOWN;
         }
@@ -107,63 +125,29 @@ impl Reader<'_> {
     }
 
     fn assignment(&mut self, node: Node) -> ExprId {
-        let Some(left) = node.field("left") else { return UNKNOWN };
-        if left.kind() == "constant" && self.out.namespace().is_some() {
-            self.constant_definition(node, left);
+        let Some(target) = node.field("left") else { return UNKNOWN };
+        if target.kind() == "constant" && self.out.namespace().is_some() {
+            self.constant_definition(node, target);
             return UNKNOWN;
         }
         let value = self.visit_field(node, "right");
-        let replaces = matches!(node.text_of("operator"), "" | "||=");
-        match left.kind() {
-            "identifier" if replaces => self.out.bind(left.text(), Space::VALUE, value),
-            "instance_variable" if replaces => {
-                self.out.add_member(self.place.class, left.text(), Space::VALUE, value, Reach::Both)
+        // A plain `=` has no operator field. After `+=` and the like, the target keeps the value that it had.
+        let takes_value = matches!(node.text_of("operator"), "" | "||=");
+        match target.kind() {
+            "identifier" if takes_value => self.out.bind(target.text(), Space::VALUE, value),
+            "instance_variable" if takes_value => {
+                self.out.add_member(self.place.class, target.text(), Space::VALUE, value, Reach::Both);
             }
+            // `cart.owner = user` calls the method `owner=`.
             "call" => {
-                let receiver = self.visit_field(left, "receiver");
-                let writer = self.out.member(receiver, &format!("{}=", left.text_of("method")), Space::CALL);
-                self.out.refer_call(writer, vec![value], left);
+                let receiver = self.visit_field(target, "receiver");
+                let writer = self.out.member(receiver, &format!("{}=", target.text_of("method")), Space::CALL);
+                self.out.refer_call(writer, vec![value], target);
             }
-            _ => _ = self.visit(left),
+            _ => {
+                self.visit(target);
+            }
         }
         value
-    }
-
-    fn call(&mut self, node: Node) -> ExprId {
-        let (name, receiver) = (node.field("method").unwrap_or(node), node.field("receiver"));
-        if receiver.is_none_or(|receiver| receiver.text() == "RSpec") && self.directive(node, name.text()).is_some() {
-            return UNKNOWN;
-        }
-        let callee = match (receiver, name.text()) {
-            (_, "super") => {
-                let base = self.out.add(Expr::Super(self.place.class));
-                self.out.member(base, &self.method, Space::CALL)
-            }
-            (Some(class), "new") => self.constant(class),
-            (None, "new") if !self.in_instance => self.out.add(Expr::Symbol(self.place.class)),
-            (Some(receiver), "class") => {
-                let instance = self.visit(receiver);
-                return self.out.type_of(instance);
-            }
-            (Some(receiver), "dup" | "clone" | "freeze") => return self.visit(receiver),
-            (None, name) if self.place.class == TOP_LEVEL || self.top_level_methods.contains(name) => {
-                self.out.lookup(name, Space::CALL)
-            }
-            (_, name) => {
-                let base = receiver.map(|receiver| self.visit(receiver)).unwrap_or_else(|| self.this());
-                self.out.member(base, name, Space::CALL)
-            }
-        };
-        let mut values = Vec::new();
-        for argument in children(node.field("arguments")) {
-            let value = self.visit(argument);
-            let is_loose = argument.kind() == "pair" || argument.kind().ends_with("_argument");
-            values.push(if is_loose { self.out.add(Expr::Spread) } else { value });
-        }
-        if node.kind() == "super" {
-            values.push(self.out.add(Expr::Spread));
-        }
-        self.visit_field(node, "block");
-        self.out.refer_call(callee, values, name)
     }
 }

@@ -1,7 +1,11 @@
-//! Ruby. Every class and module is partial, since any file can reopen it.
+//! Reads Ruby files. Ruby writes no types, so a value is known only from where it was made or assigned.
+//!
+//! Invariant: every class and module is partial, since any file can reopen it.
 
 pub(super) mod api;
+mod calls;
 mod definitions;
+mod directives;
 mod expressions;
 mod modules;
 
@@ -21,23 +25,30 @@ pub static RUBY: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: None,
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            Grammar::new(tree_sitter_ruby::LANGUAGE.into(), &[(Role::Transparent, "parenthesized_statements")])
-        }),
-        read,
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules { implicit_members: true, ..Rules::new(modules::find, || RUBY.library("")) };
 
+fn grammar() -> Grammar {
+    Grammar::new(tree_sitter_ruby::LANGUAGE.into(), &[(Role::Transparent, "parenthesized_statements")])
+}
+
 /// What holds for the definitions at some point of a class's body.
 #[derive(Clone, Copy)]
 struct Place {
+    /// The innermost class or module, or the top level outside any.
     class: SymbolIndex,
-    /// Inside `class << self`.
+    /// Whether this point is inside `class << self`.
     is_singleton: bool,
+    /// The visibility that the last bare `public`, `protected` or `private` gave to the methods after it.
     visibility: Visibility,
+}
+
+impl Place {
+    fn start_of(class: SymbolIndex) -> Self {
+        Self { class, is_singleton: false, visibility: Visibility::Public }
+    }
 }
 
 struct Reader<'c> {
@@ -45,25 +56,23 @@ struct Reader<'c> {
     place: Place,
     /// Whether `self` is an instance, and not the class.
     in_instance: bool,
-    method: String,
+    /// The name that the method being read is bound under, which is the one that `super` calls.
+    method_name: String,
+    /// The methods that this file defines outside any class. Code inside a class can call them too.
     top_level_methods: FxHashSet<String>,
     /// The titles of the `describe` blocks around this point.
     suites: Vec<String>,
 }
 
 fn read(out: &mut Collector, root: Node) {
-    let top_level_methods =
-        root.children().filter(|n| n.kind() == "method").map(|n| n.text_of("name").to_owned()).collect();
-    let place = Place { class: TOP_LEVEL, is_singleton: false, visibility: Visibility::Public };
-    Reader { out, place, in_instance: false, method: String::new(), top_level_methods, suites: Vec::new() }
-        .visit_children(root);
-}
-
-/// The text of a symbol or a plain string.
-fn literal<'t>(node: Node<'t>) -> Option<&'t str> {
-    match node.kind() {
-        "simple_symbol" => Some(&node.text()[1..]),
-        "string" => Some(node.source_between(node.start() + 1, node.end() - 1)),
-        _ => None,
-    }
+    let methods = root.children().filter(|statement| statement.kind() == "method");
+    let mut reader = Reader {
+        out,
+        place: Place::start_of(TOP_LEVEL),
+        in_instance: false,
+        method_name: String::new(),
+        top_level_methods: methods.map(|method| method.text_of("name").to_owned()).collect(),
+        suites: Vec::new(),
+    };
+    reader.visit_children(root);
 }

@@ -1,33 +1,45 @@
-//! Constants are global, so `require` only gives import edges.
+//! Finds the file behind a `require` or a `require_relative`.
+//!
+//! Invariant: all Ruby files are one package, because constants are global. A `require` gives an import edge, and does
+//! not change what any name means.
 
 use rustc_hash::FxHashMap;
 
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
-struct Ruby<'a> {
+struct LoadPath<'a> {
     units: &'a [Unit<'a>],
-    /// By path, without the extension.
+    /// Maps each path, without its extension, to its file.
     files: FxHashMap<&'a str, FileId>,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let files = layout.paths().map(|(path, file)| (paths::without_extension(path), file)).collect();
-    Box::new(Ruby { units: layout.units, files })
+    Box::new(LoadPath { units: layout.units, files })
 }
 
-impl Modules for Ruby<'_> {
+impl LoadPath<'_> {
+    fn file_in(&self, folder: &str, specifier: &str) -> Option<FileId> {
+        let path = paths::join(folder, specifier.trim_end_matches(".rb"))?;
+        self.files.get(path.as_str()).copied()
+    }
+}
+
+impl Modules for LoadPath<'_> {
     fn import(&self, from: FileId, specifier: &str) -> Target {
+        // The reader asks for the package of all files to look up `::Name`.
         if specifier.is_empty() {
             return Target::Package(String::new());
         }
-        let at = |folder: &str| self.files.get(paths::join(folder, specifier.trim_end_matches(".rb"))?.as_str());
-        let mut folders = paths::folders_above(self.units[from.index()].path);
-        let found = match specifier.starts_with('.') {
-            true => folders.next().and_then(at),
-            false => folders.find_map(|folder| at(&paths::join(folder, "lib")?)),
+        let importer = self.units[from.index()].path;
+        let found = if specifier.starts_with('.') {
+            self.file_in(paths::parent(importer), specifier)
+        } else {
+            // A gem puts its `lib` folder on the load path, so the nearest such folders are tried first.
+            paths::folders_above(importer).find_map(|folder| self.file_in(&paths::join(folder, "lib")?, specifier))
         };
-        found.map_or(Target::Outside, |&file| Target::File(file))
+        found.map_or(Target::Outside, Target::File)
     }
 
     fn package(&self, _file: FileId) -> Option<&str> {

@@ -1,6 +1,9 @@
-//! Expressions: their values, and the references in them.
+//! Works out the value of each expression, and records the references in it.
+//!
+//! Invariant: the names that a pattern binds end with the block, branch, arm or closure that they are bound for.
 
 use super::Reader;
+use super::patterns::takes_position;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
@@ -13,7 +16,7 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "self" => self.this,
+            "self" => self.context.this,
             "identifier" | "scoped_identifier" | "generic_function" => {
                 let value = self.path(node, Space::TERM);
                 self.out.refer(EdgeKind::Reference, value, node)
@@ -24,12 +27,7 @@ impl Walk for Reader<'_> {
             "string_literal" | "raw_string_literal" => self.out.library("str", Vec::new()),
             "boolean_literal" => self.out.library("bool", Vec::new()),
             "char_literal" => self.out.library("char", Vec::new()),
-            "block" | "while_expression" => {
-                let outer = self.out.enter();
-                let last = self.visit_last(node);
-                self.out.leave(outer);
-                last
-            }
+            "block" | "while_expression" => self.scoped(|reader| reader.visit_last(node)),
             "expression_statement" if node.has_token(";") => self.visit_children(node),
             "expression_statement"
             | "parenthesized_expression"
@@ -44,130 +42,174 @@ impl Walk for Reader<'_> {
                 self.out.implicit_call(fallible, "unwrap")
             }
             "let_declaration" | "let_condition" => {
-                let initial = self.visit_field(node, "value");
-                self.visit_field(node, "alternative");
-                let mut options = [self.annotation_of(node, "type"), initial];
-                if node.field("type").is_some_and(|annotation| annotation.descendants().any(|part| part.text() == "_"))
-                {
-                    options.reverse();
-                }
-                let value = self.out.first(&options);
-                self.bind_field(node, "pattern", value);
+                self.let_binding(node);
                 UNKNOWN
             }
-            "if_expression" => {
-                let outer = self.out.enter();
-                self.visit_field(node, "condition");
-                let then = self.visit_field(node, "consequence");
-                self.out.leave(outer);
-                let options = [then, self.visit_field(node, "alternative")];
-                self.out.first(&options)
-            }
-            "match_expression" => {
-                let subject = self.visit_field(node, "value");
-                let arms: Vec<ExprId> =
-                    children(node.field("body")).map(|arm| self.with_pattern(arm, subject, "value")).collect();
-                self.out.first(&arms)
-            }
-            "for_expression" => {
-                let iterable = self.visit_field(node, "value");
-                let iterator = self.out.implicit_call(iterable, "into_iter");
-                let item = self.out.implicit_call(iterator, "_item");
-                self.with_pattern(node, item, "body")
-            }
+            "if_expression" => self.if_expression(node),
+            "match_expression" => self.match_expression(node),
+            "for_expression" => self.for_expression(node),
             "closure_expression" => self.closure(node, None),
-            "struct_expression" => {
-                self.visit_field(node, "body");
-                let Some(name) = node.field("name") else { return UNKNOWN };
-                let class = self.path(name, Space::TYPE);
-                self.out.refer(EdgeKind::Type, class, name);
-                // An enum's variant is a value already.
-                let options = [self.out.instance(class), class];
-                self.out.first(&options)
-            }
+            "struct_expression" => self.struct_expression(node),
             "type_cast_expression" => {
                 self.visit_field(node, "value");
                 self.annotation_of(node, "type")
             }
             "tuple_expression" => {
-                let items = node.children().map(|item| self.visit(item)).collect();
-                self.out.tuple(items)
+                let elements = self.visit_all(node);
+                self.out.tuple(elements)
             }
             "array_expression" => {
-                let items: Vec<ExprId> = node.children().map(|item| self.visit(item)).collect();
-                self.out.library("Array", items.into_iter().take(1).collect())
+                // The first element gives the type of all.
+                let mut elements = self.visit_all(node);
+                elements.truncate(1);
+                self.out.library("Array", elements)
             }
-            "index_expression" => {
-                let container = node.first().map_or(UNKNOWN, |container| self.visit(container));
-                let index = node.children().nth(1).inspect(|&index| _ = self.visit(index));
-                let is_range = index.is_some_and(|index| index.kind() == "range_expression");
-                if is_range { container } else { self.out.implicit_call(container, "index") }
-            }
+            "index_expression" => self.index_expression(node),
             "label" | "lifetime" | "token_tree" => UNKNOWN,
-            _ if node.is_leaf() || self.item(node) => UNKNOWN,
-            _ => self.visit_children(node),
+            _ => {
+                if !node.is_leaf() && !self.item(node) {
+                    self.visit_children(node);
+                }
+                UNKNOWN
+            }
         }
     }
 }
 
 impl Reader<'_> {
-    /// Reads the field `body` with the names that the node's pattern binds.
-    fn with_pattern(&mut self, node: Node, value: ExprId, body: &str) -> ExprId {
-        let outer = self.out.enter();
-        self.bind_field(node, "pattern", value);
-        let result = self.visit_field(node, body);
-        self.out.leave(outer);
-        result
+    /// Reads a `let` statement, or the `let` in a condition.
+    fn let_binding(&mut self, node: Node) {
+        let initial = self.visit_field(node, "value");
+        self.visit_field(node, "alternative");
+        let declared = self.annotation_of(node, "type");
+        // A type with a hole, such as `Vec<_>`, may say less than the value does.
+        let has_hole = node.field("type").is_some_and(|written| written.descendants().any(|part| part.text() == "_"));
+        let options = if has_hole { [initial, declared] } else { [declared, initial] };
+        let value = self.out.first(&options);
+        self.bind_pattern_of(node, value);
+    }
+
+    fn if_expression(&mut self, node: Node) -> ExprId {
+        let consequence = self.scoped(|reader| {
+            reader.visit_field(node, "condition");
+            reader.visit_field(node, "consequence")
+        });
+        let alternative = self.visit_field(node, "alternative");
+        self.out.first(&[consequence, alternative])
+    }
+
+    fn match_expression(&mut self, node: Node) -> ExprId {
+        let subject = self.visit_field(node, "value");
+        let arms = children(node.field("body"));
+        let results: Vec<ExprId> = arms.map(|arm| self.visit_with_pattern(arm, subject, "value")).collect();
+        self.out.first(&results)
+    }
+
+    fn for_expression(&mut self, node: Node) -> ExprId {
+        let iterable = self.visit_field(node, "value");
+        let iterator = self.out.implicit_call(iterable, "into_iter");
+        let element = self.out.implicit_call(iterator, "_item");
+        self.visit_with_pattern(node, element, "body")
+    }
+
+    /// Reads one field of `node` in a scope where the node's pattern is bound to `matched`.
+    fn visit_with_pattern(&mut self, node: Node, matched: ExprId, field: &str) -> ExprId {
+        self.scoped(|reader| {
+            reader.bind_pattern_of(node, matched);
+            reader.visit_field(node, field)
+        })
+    }
+
+    /// Reads `Point { x, y }` or `Shape::Circle { radius }`.
+    fn struct_expression(&mut self, node: Node) -> ExprId {
+        self.visit_field(node, "body");
+        let Some(name) = node.field("name") else { return UNKNOWN };
+        let class = self.path(name, Space::TYPE);
+        self.out.refer(EdgeKind::Type, class, name);
+        let instance = self.out.instance(class);
+        // An enum's variant has no instances, but is a value already.
+        self.out.first(&[instance, class])
+    }
+
+    fn index_expression(&mut self, node: Node) -> ExprId {
+        let container = self.visit_optional(node.first());
+        let index = node.children().nth(1);
+        self.visit_optional(index);
+        let is_slice = index.is_some_and(|index| index.kind() == "range_expression");
+        if is_slice { container } else { self.out.implicit_call(container, "index") }
     }
 
     fn call(&mut self, node: Node) -> ExprId {
         let Some(function) = node.field("function") else { return UNKNOWN };
-        let callee = match (function.text() == "Default::default").then(|| self.expected_type(node)).flatten() {
-            Some(expected) => self.out.member(expected, "default", Space::CALL),
-            None => self.path(function, Space::CALL),
+        let callee = if function.text() == "Default::default"
+            && let Some(annotation) = expected_type(node)
+        {
+            let expected = self.annotation(annotation);
+            self.out.member(expected, "default", Space::CALL)
+        } else {
+            self.path(function, Space::CALL)
         };
+
         let mut values = Vec::new();
         for argument in children(node.field("arguments")) {
-            let value =
-                match argument.field("value").filter(|_| argument.kind() == "reference_expression").unwrap_or(argument)
-                {
-                    closure if closure.kind() == "closure_expression" => {
-                        let call = self.out.partial_call(callee, &values);
-                        self.closure(closure, call)
-                    }
-                    _ => self.visit(argument),
-                };
+            let value = match as_closure(argument) {
+                Some(closure) => {
+                    let call = self.out.partial_call(callee, &values);
+                    self.closure(closure, call)
+                }
+                None => self.visit(argument),
+            };
             values.push(value);
         }
-        let name = function.field("function").unwrap_or(function);
-        self.out.refer_call(callee, values, name.field("field").unwrap_or(name))
+        self.out.refer_call(callee, values, callee_name(function))
     }
 
-    /// The type that the place of an expression evidently asks for.
-    fn expected_type(&mut self, node: Node) -> Option<ExprId> {
-        let parent = node.parent()?;
-        let annotation = match parent.kind() {
-            "base_field_initializer" => parent.parent()?.parent()?.field("name")?,
-            "let_declaration" => parent.field("type")?,
-            "block" => parent.parent()?.field("return_type")?,
-            _ => return None,
-        };
-        Some(self.annotation(annotation))
-    }
-
+    /// Reads a closure. If it is an argument, `call` gives the types of the parameters that do not write theirs.
     fn closure(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
         let outer = self.out.enter();
-        let list = node.field("parameters").into_iter().flat_map(Node::tokens);
-        for (position, param) in list.filter(|param| !param.kind().is_empty() || param.text() == "_").enumerate() {
-            let is_typed = param.kind() == "parameter";
-            let declared = if is_typed { self.annotation_of(param, "type") } else { UNKNOWN };
-            let options = [declared, self.out.callback_param(call, position)];
-            let value = self.out.first(&options);
-            self.bind_pattern(param.field("pattern").filter(|_| is_typed).unwrap_or(param), value);
+        if let Some(list) = node.field("parameters") {
+            self.closure_parameters(list, call);
         }
-        let options = [self.annotation_of(node, "return_type"), self.visit_field(node, "body")];
+        let declared = self.annotation_of(node, "return_type");
+        let inferred = self.visit_field(node, "body");
         self.out.leave(outer);
-        let returns = self.out.first(&options);
+        let returns = self.out.first(&[declared, inferred]);
         self.out.function(Vec::new(), returns)
     }
+
+    fn closure_parameters(&mut self, list: Node, call: Option<ExprId>) {
+        for (position, param) in list.tokens().filter(takes_position).enumerate() {
+            let is_typed = param.kind() == "parameter";
+            let declared = if is_typed { self.annotation_of(param, "type") } else { UNKNOWN };
+            let passed = self.out.callback_param(call, position);
+            let value = self.out.first(&[declared, passed]);
+            let pattern = if is_typed { param.field("pattern").unwrap_or(param) } else { param };
+            self.bind_pattern(pattern, value);
+        }
+    }
+}
+
+/// The written type that the place of an expression evidently asks for.
+fn expected_type(expression: Node) -> Option<Node> {
+    let parent = expression.parent()?;
+    match parent.kind() {
+        // The `..base` of `Point { x, ..base }` is a `Point`.
+        "base_field_initializer" => parent.parent()?.parent()?.field("name"),
+        "let_declaration" => parent.field("type"),
+        // The last expression of a body is what the function returns.
+        "block" => parent.parent()?.field("return_type"),
+        _ => None,
+    }
+}
+
+/// The closure that an argument passes, by value or by reference.
+fn as_closure(argument: Node) -> Option<Node> {
+    let passed = if argument.kind() == "reference_expression" { argument.field("value")? } else { argument };
+    (passed.kind() == "closure_expression").then_some(passed)
+}
+
+/// The node that gives a call its line: `parse` in `text.trim().parse::<u8>`, which may span several.
+fn callee_name(function: Node) -> Node {
+    let without_type_arguments = function.field("function").unwrap_or(function);
+    without_type_arguments.field("field").unwrap_or(without_type_arguments)
 }

@@ -1,12 +1,17 @@
-//! Rust.
+//! Reads Rust files, and finds the files behind their `mod` lines and `use` paths.
+//!
+//! Invariant: a file is read as it is written. No macro is expanded and no `cfg` is evaluated, so the items of every
+//! configuration are symbols.
 
 pub(super) mod api;
 mod expressions;
+mod imports;
 mod items;
 mod macros;
 mod modules;
 mod paths;
 mod patterns;
+mod traits;
 mod types;
 
 use std::sync::LazyLock;
@@ -23,24 +28,7 @@ pub static RUST: Language = Language {
     rules: &RULES,
     api: &api::API,
     frameworks: Some(&frameworks::RUST),
-    syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            let roles = [
-                (Role::Decorator, "attribute_item"),
-                (Role::Visibility, "visibility_modifier"),
-                // rustfmt adds and removes the braces around a closure's or match arm's only expression.
-                (Role::Transparent, "block"),
-                (Role::Chain, "expression_statement"),
-                (
-                    Role::Separated,
-                    "array_expression token_tree token_tree_pattern token_repetition token_repetition_pattern",
-                ),
-                (Role::Tuple, "tuple_type tuple_pattern"),
-            ];
-            Grammar::new(tree_sitter_rust::LANGUAGE.into(), &roles)
-        }),
-        read,
-    ),
+    syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
 static RULES: Rules = Rules {
@@ -50,27 +38,70 @@ static RULES: Rules = Rules {
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
 };
 
+fn grammar() -> Grammar {
+    let roles = [
+        (Role::Decorator, "attribute_item"),
+        (Role::Visibility, "visibility_modifier"),
+        // rustfmt adds and removes the braces around a closure's or match arm's only expression.
+        (Role::Transparent, "block"),
+        (Role::Chain, "expression_statement"),
+        (Role::Separated, "array_expression token_tree token_tree_pattern token_repetition token_repetition_pattern"),
+        (Role::Tuple, "tuple_type tuple_pattern"),
+    ];
+    Grammar::new(tree_sitter_rust::LANGUAGE.into(), &roles)
+}
+
 struct Reader<'c> {
     out: &'c mut Collector,
-    /// A value of type `Self`.
-    this: ExprId,
-    /// The inline modules around this point, outermost first.
-    modules: Vec<(SymbolIndex, String)>,
-    /// What the names of the methods being read are followed by in their ids.
-    suffix: String,
-    /// Whether the items being read are as visible as a trait.
-    in_trait: bool,
+    context: Context,
+    /// The file's top level and the inline modules around this point, outermost first.
+    modules: Vec<OpenModule>,
+    /// How many macro invocations enclose this point.
     macro_depth: usize,
 }
 
-fn read(out: &mut Collector, root: Node) {
-    out.document(&inner_doc(Some(root)));
-    let modules = vec![(TOP_LEVEL, String::new())];
-    Reader { out, this: UNKNOWN, modules, suffix: String::new(), in_trait: false, macro_depth: 0 }.visit_children(root);
+/// What the enclosing item decides for the code inside it.
+struct Context {
+    /// A value of type `Self`.
+    this: ExprId,
+    /// Whether this is the body of a trait or of its implementation, where items are as visible as the trait.
+    in_trait: bool,
+    /// What follows an item's name in its key: `@Display` inside `impl Display for Point`.
+    suffix: String,
 }
 
-fn inner_doc(body: Option<Node>) -> Doc {
-    let comments: Vec<Node> = body.into_iter().flat_map(Node::tokens).filter(|n| n.field("inner").is_some()).collect();
+impl Context {
+    /// The context anywhere but directly inside a trait or its implementation.
+    fn plain(this: ExprId) -> Self {
+        Self { this, in_trait: false, suffix: String::new() }
+    }
+}
+
+struct OpenModule {
+    symbol: SymbolIndex,
+    /// The top level of the file has an empty name.
+    name: String,
+}
+
+impl Reader<'_> {
+    /// Runs `read` in the context of an item, and then restores the context around that item.
+    fn within(&mut self, context: Context, read: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.context, context);
+        read(self);
+        self.context = outer;
+    }
+}
+
+fn read(out: &mut Collector, root: Node) {
+    out.document(&inner_doc(root));
+    let top_level = OpenModule { symbol: TOP_LEVEL, name: String::new() };
+    let mut reader = Reader { out, context: Context::plain(UNKNOWN), modules: vec![top_level], macro_depth: 0 };
+    reader.visit_children(root);
+}
+
+/// The documentation that a file or a module's body gives itself with `//!`.
+fn inner_doc(body: Node) -> Doc {
+    let comments: Vec<Node> = body.tokens().filter(|token| token.field("inner").is_some()).collect();
     Doc::from_comments(&comments, &["//!", "/*!"])
 }
 

@@ -1,32 +1,24 @@
-//! Paths, `use` trees and `mod` lines.
+//! Works out what a path such as `super::shapes::Circle::<f32>::new` names.
+//!
+//! Invariant: the segments before the last are recorded as references here. The last is left to the caller, which
+//! alone knows whether it is called, named as a type or imported.
 
-use super::modules::{DECLARED, EXPLICIT};
-use super::{Reader, attributes};
+use super::Reader;
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::extract::Node;
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
-    /// What a path names. Its last segment is left for the caller to refer to.
+    /// What a path names, with its last segment looked up in `space`. Any other expression is simply visited.
     pub fn path(&mut self, node: Node, space: Space) -> ExprId {
         match node.kind() {
-            "identifier" | "type_identifier" if node.text() == "Self" => self.out.type_of(self.this),
+            "identifier" | "type_identifier" if node.text() == "Self" => self.out.type_of(self.context.this),
             "identifier" | "type_identifier" => self.out.lookup(node.text(), space),
             "crate" => self.out.import("crate"),
-            "self" | "super" => self.module_above(usize::from(node.kind() == "super")),
-            "scoped_identifier" | "scoped_type_identifier" => {
-                if node.text().split("::").all(|segment| segment == "super") {
-                    return self.module_above(node.text().split("::").count());
-                }
-                match node.field("path") {
-                    Some(path) => {
-                        let base = self.qualifier(path);
-                        self.out.member(base, node.text_of("name"), space)
-                    }
-                    None => self.out.import(node.text_of("name")),
-                }
-            }
+            "self" => self.module_above(0),
+            "super" => self.module_above(1),
+            "scoped_identifier" | "scoped_type_identifier" => self.scoped_path(node, space),
             "generic_function" | "generic_type" | "generic_type_with_turbofish" => {
                 let generic = node.first().map_or(UNKNOWN, |generic| self.path(generic, space));
                 let arguments = self.type_arguments(node);
@@ -44,80 +36,32 @@ impl Reader<'_> {
         }
     }
 
-    /// The part of a path before `::`.
-    fn qualifier(&mut self, path: Node) -> ExprId {
-        let base = self.path(path, Space::TYPE);
-        if path.text() == "Self" { base } else { self.out.refer(EdgeKind::Type, base, path) }
-    }
-
-    fn module_above(&mut self, levels: usize) -> ExprId {
-        match self.modules.iter().rev().nth(levels) {
-            Some(&(module, _)) => self.out.add(Expr::Symbol(module)),
-            None => self.out.import(&vec!["super"; levels + 1 - self.modules.len()].join("::")),
+    /// Reads a path that has a `::` in it.
+    fn scoped_path(&mut self, node: Node, space: Space) -> ExprId {
+        if node.text().split("::").all(|segment| segment == "super") {
+            return self.module_above(node.text().split("::").count());
         }
-    }
-
-    pub fn module_in_file(&mut self, node: Node) {
-        self.out.import_statement(node);
         let name = node.text_of("name");
-        let explicit = attributes(node).find(|attribute| attribute.first().is_some_and(|key| key.text() == "path"));
-        let folders: String = self.modules[1..].iter().flat_map(|(_, name)| [name, "/"]).collect();
-        let module = self.out.import(&match explicit {
-            Some(attribute) => format!("{EXPLICIT}{folders}{}", attribute.text_of("value").trim_matches('"')),
-            None => format!("{DECLARED}{folders}{}", name.trim_start_matches("r#")),
-        });
-        self.out.refer(EdgeKind::Import, module, node);
-        self.out.define(name, Space::TYPE, module, Reach::Both);
+        // `::name` is a crate.
+        let Some(qualifier) = node.field("path") else { return self.out.import(name) };
+        let base = self.path(qualifier, Space::TYPE);
+        if qualifier.text() != "Self" {
+            self.out.refer(EdgeKind::Type, base, qualifier);
+        }
+        self.out.member(base, name, space)
     }
 
-    pub fn import(&mut self, node: Node) {
-        // A `pub use` is a part of what the module offers.
-        if node.child("visibility_modifier").is_none() {
-            self.out.import_statement(node);
+    /// The module that is `levels` above the current one. One outside this file becomes an import of `super::…`.
+    fn module_above(&mut self, levels: usize) -> ExprId {
+        if let Some(module) = self.modules.iter().rev().nth(levels) {
+            return self.out.add(Expr::Symbol(module.symbol));
         }
-        match node.field("argument") {
-            Some(tree) => self.use_tree(tree, None),
-            None => {
-                let name = node.text_of("name");
-                let library = self.out.import(if name == "self" { "crate" } else { name });
-                self.out.define(node.field("alias").map_or(name, Node::text), Space::TYPE, library, Reach::Both);
-            }
-        }
+        let levels_above_file = levels + 1 - self.modules.len();
+        self.out.import(&vec!["super"; levels_above_file].join("::"))
     }
+}
 
-    /// `prefix` is the module that the braces around `tree` follow, with its last name.
-    fn use_tree(&mut self, tree: Node, prefix: Option<(ExprId, &str)>) {
-        match tree.kind() {
-            "use_list" => tree.children().for_each(|item| self.use_tree(item, prefix)),
-            "scoped_use_list" => {
-                let prefix = tree.field("path").map(|path| self.use_path(path, prefix, Space::TYPE)).or(prefix);
-                children(tree.field("list")).for_each(|item| self.use_tree(item, prefix));
-            }
-            "use_wildcard" => {
-                let source = tree.first().map(|path| self.use_path(path, prefix, Space::TYPE)).or(prefix);
-                if let Some((source, _)) = source {
-                    self.out.refer(EdgeKind::Import, source, tree);
-                    self.out.wildcard(source, Reach::Both);
-                }
-            }
-            _ => {
-                let path = tree.field("path").filter(|_| tree.kind() == "use_as_clause").unwrap_or(tree);
-                let (value, name) = self.use_path(path, prefix, Space::ANY);
-                let space = if path.kind() == "self" { Space::TYPE } else { Space::ANY };
-                self.out.refer(EdgeKind::Import, value, tree);
-                self.out.define(tree.field("alias").map_or(name, Node::text), space, value, Reach::Both);
-            }
-        }
-    }
-
-    fn use_path<'t>(&mut self, path: Node<'t>, prefix: Option<(ExprId, &'t str)>, space: Space) -> (ExprId, &'t str) {
-        let name = path.field("name").unwrap_or(path).text();
-        let base = match (path.field("path"), prefix) {
-            (_, Some(prefix)) if path.kind() == "self" => return prefix,
-            (Some(outer), _) if name != "super" => self.use_path(outer, prefix, Space::TYPE).0,
-            (None, Some((base, _))) => base,
-            _ => return (self.path(path, space), name),
-        };
-        (self.out.member(base, name, space), name)
-    }
+/// The last segment of a path: `Circle` for `shapes::Circle`, and for `Circle` itself.
+pub fn last_name<'t>(path: Node<'t>) -> &'t str {
+    path.field("name").unwrap_or(path).text()
 }

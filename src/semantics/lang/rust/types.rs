@@ -1,4 +1,6 @@
-//! Types, each read as a value of the type. A reference is the same as what it refers to.
+//! Reads written types, type arguments and type parameters.
+//!
+//! Invariant: a type is read as a value of that type, and a reference or pointer is the same as what it points to.
 
 use super::Reader;
 use crate::base::kinds::EdgeKind;
@@ -7,14 +9,16 @@ use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
+    /// A value of the type that is written in a field of `node`, or unknown if the field is absent.
     pub fn annotation_of(&mut self, node: Node, field: &str) -> ExprId {
         node.field(field).map_or(UNKNOWN, |annotation| self.annotation(annotation))
     }
 
+    /// A value of the type that `node` spells.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "_" => UNKNOWN,
-            "type_identifier" if node.text() == "Self" => self.this,
+            "type_identifier" if node.text() == "Self" => self.context.this,
             "type_identifier" | "scoped_type_identifier" | "generic_type" => {
                 self.named_type(node, EdgeKind::Type, Vec::new())
             }
@@ -24,19 +28,25 @@ impl Reader<'_> {
             }
             "abstract_type" | "dynamic_type" => self.annotation_of(node, "trait"),
             "bracketed_type" => node.first().map_or(UNKNOWN, |inner| self.annotation(inner)),
-            "trait_bounds" | "bounded_type" | "qualified_type" => {
+            "trait_bounds" | "bounded_type" => {
                 let bounds = self.annotations(Some(node));
-                if node.kind() == "qualified_type" { self.out.first(&bounds) } else { self.out.union(bounds) }
+                self.out.union(bounds)
+            }
+            // In `<Point as Display>`, the trait stands in for a type that is not known.
+            "qualified_type" => {
+                let type_and_trait = self.annotations(Some(node));
+                self.out.first(&type_and_trait)
             }
             "array_type" => {
                 self.visit_field(node, "length");
-                let item = self.annotation_of(node, "element");
-                self.out.library("Array", vec![item])
+                let element = self.annotation_of(node, "element");
+                self.out.library("Array", vec![element])
             }
-            "tuple_type" => match self.annotations(Some(node))[..] {
-                [only] => only,
-                ref items => self.out.tuple(items.to_vec()),
-            },
+            "tuple_type" => {
+                let elements = self.annotations(Some(node));
+                // The grammar reads the brackets of `&(dyn Read + Send)` as a tuple of one.
+                if let [only] = elements[..] { only } else { self.out.tuple(elements) }
+            }
             "function_type" => {
                 let params = self.annotations(node.field("parameters"));
                 let returns = self.annotation_of(node, "return_type");
@@ -47,52 +57,69 @@ impl Reader<'_> {
     }
 
     fn annotations(&mut self, list: Option<Node>) -> Vec<ExprId> {
-        children(list).filter(|node| node.kind() != "lifetime").map(|node| self.annotation(node)).collect()
+        without_lifetimes(list).map(|node| self.annotation(node)).collect()
     }
 
-    /// In order, then the associated types in the order of their names.
+    /// The plain type arguments in their order, followed by the associated types in the order of their names.
     pub fn type_arguments(&mut self, generic: Node) -> Vec<ExprId> {
-        let mut arguments: Vec<Node> =
-            children(generic.field("type_arguments")).filter(|a| a.kind() != "lifetime").collect();
-        arguments.sort_by_key(|argument| {
-            argument.field("name").filter(|_| argument.kind() == "type_binding").map(Node::text)
-        });
+        let mut arguments: Vec<Node> = without_lifetimes(generic.field("type_arguments")).collect();
+        arguments.sort_by_key(|&argument| associated_name(argument));
         arguments.into_iter().map(|argument| self.annotation(argument)).collect()
     }
 
+    /// A value of a type such as `io::Result<T>`, whose name is recorded as a use of the kind `edge`. The
+    /// `associated` types of an `impl` block follow the written type arguments.
     pub fn named_type(&mut self, node: Node, edge: EdgeKind, associated: Vec<ExprId>) -> ExprId {
-        let name = node.field("type").filter(|_| node.kind() == "generic_type").unwrap_or(node);
+        let name = if node.kind() == "generic_type" { node.field("type").unwrap_or(node) } else { node };
         if !name.kind().ends_with("identifier") {
             return self.annotation(name);
         }
         let class = self.path(name, Space::TYPE);
         self.out.refer(edge, class, name);
-        let arguments = [self.type_arguments(node), associated].concat();
+        let mut arguments = self.type_arguments(node);
+        arguments.extend(associated);
         let applied = self.out.apply(class, arguments);
         self.out.instance(applied)
     }
 
+    /// Binds the type parameters of an item, each with all the bounds that the item gives it.
     pub fn type_parameters(&mut self, item: Node) {
         let mut predicates: Vec<Node> = children(item.child("where_clause")).collect();
         for param in children(item.field("type_parameters")).filter(|param| param.kind() == "type_parameter") {
             let name = param.text_of("name");
-            let own: Vec<Node> = predicates.extract_if(.., |predicate| predicate.text_of("left") == name).collect();
-            let mut bounds: Vec<ExprId> =
-                own.into_iter().chain([param]).map(|node| self.annotation_of(node, "bounds")).collect();
-            // Where an alias's argument is left out, its default is what the value is.
-            bounds.extend((item.kind() == "type_item").then(|| self.annotation_of(param, "default_type")));
+            let mut bounds = Vec::new();
+            for predicate in predicates.extract_if(.., |predicate| predicate.text_of("left") == name) {
+                bounds.push(self.annotation_of(predicate, "bounds"));
+            }
+            bounds.push(self.annotation_of(param, "bounds"));
+            // Where the argument of an alias is left out, the value has the parameter's default type.
+            if item.kind() == "type_item" {
+                bounds.push(self.annotation_of(param, "default_type"));
+            }
             let bound = self.out.union(bounds);
             self.out.type_param(name, bound, Some(param));
         }
-        // A method can add a bound to a type parameter of its `impl` block.
         for predicate in predicates {
-            let bound = self.annotation_of(predicate, "bounds");
-            let name = predicate.text_of("left");
-            if let Some((_, outer)) = self.out.local(name) {
-                let bounds = vec![bound, self.out.instance(outer)];
-                let bound = self.out.union(bounds);
-                self.out.type_param(name, bound, None);
-            }
+            self.bound_outer_parameter(predicate);
         }
     }
+
+    /// Reads a method's `where T: Clone`, which adds a bound to a type parameter of its `impl` block.
+    fn bound_outer_parameter(&mut self, predicate: Node) {
+        let added_bound = self.annotation_of(predicate, "bounds");
+        let name = predicate.text_of("left");
+        let Some((_, outer_parameter)) = self.out.local(name) else { return };
+        let outer_bound = self.out.instance(outer_parameter);
+        let bound = self.out.union(vec![added_bound, outer_bound]);
+        self.out.type_param(name, bound, None);
+    }
+}
+
+fn without_lifetimes(list: Option<Node>) -> impl Iterator<Item = Node> {
+    children(list).filter(|node| node.kind() != "lifetime")
+}
+
+/// The name in a type argument such as `Item = u8`. A plain type argument has none.
+fn associated_name<'t>(argument: Node<'t>) -> Option<&'t str> {
+    if argument.kind() == "type_binding" { argument.field("name").map(Node::text) } else { None }
 }

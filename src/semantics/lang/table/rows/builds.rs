@@ -1,4 +1,4 @@
-//! Build systems, infrastructure and style sheets.
+//! The rows for build systems, infrastructure and style sheets. The parent module explains how to read them.
 
 use super::{PLAIN, Row, Sharing};
 

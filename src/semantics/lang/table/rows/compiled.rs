@@ -1,4 +1,4 @@
-//! Compiled languages, and those that describe hardware.
+//! The rows for compiled languages and for those that describe hardware. The parent module explains how to read them.
 
 use super::{Imports, PLAIN, Row, Sharing};
 

@@ -1,4 +1,4 @@
-//! Functional and logic languages.
+//! The rows for functional and logic languages. The parent module explains how to read them.
 
 use super::{Imports, PLAIN, Row, Sharing};
 

@@ -1,4 +1,6 @@
-//! The Lisps, whose grammars know little but lists.
+//! The rows for the Lisps. The parent module explains how to read them.
+//!
+//! These grammars know little but lists, so most patterns tell a form by its first word, as `list[0=define]` does.
 
 use super::{Imports, PLAIN, Row, Sharing};
 

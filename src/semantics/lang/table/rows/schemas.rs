@@ -1,4 +1,4 @@
-//! Languages that describe data and interfaces.
+//! The rows for languages that describe data and interfaces. The parent module explains how to read them.
 
 use super::{PLAIN, Row, Sharing};
 

@@ -1,4 +1,4 @@
-//! Shells and scripting languages.
+//! The rows for shells and scripting languages. The parent module explains how to read them.
 
 use super::{Imports, PLAIN, Row, Sharing};
 
@@ -125,6 +125,7 @@ pub const ROWS: &[Row] = &[
         extensions: &["pl", "pm", "t"],
         grammar: || arborium_perl::language().into(),
         imports: Imports::Modules,
+        // The `block` patterns catch calls of Perl's built-in functions, so that the `call` pattern does not.
         patterns: "
             separators ::
             receivers $self $class __PACKAGE__

@@ -1,0 +1,87 @@
+//! Reads functions, methods and closures, with their parameters and results.
+//!
+//! Invariant: a closure is no symbol. What it uses counts for the symbol around it, and its parameters are on no card.
+
+use super::declarations::declaration;
+use super::types::{ANY_VARIABLE, documented_type};
+use super::{Reader, doc_above};
+use crate::base::kinds::{Kind, ParamKind};
+use crate::semantics::extract::{Declaration, Doc, Node, children, fragment};
+use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
+use crate::semantics::lang::Walk;
+
+/// What a parameter belongs to.
+#[derive(PartialEq)]
+enum Owner {
+    OpenSymbol,
+    Closure,
+}
+
+impl Reader<'_> {
+    /// Reads a function or a method.
+    pub fn function(&mut self, node: Node) {
+        let name = node.text_of("name");
+        let kind = if node.kind() == "function_definition" {
+            Kind::Function
+        } else if name == "__construct" {
+            Kind::Constructor
+        } else {
+            Kind::Method
+        };
+        let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { name };
+        self.out.define_symbol(bound_as, Space::CALL, self.out.next_symbol(), Reach::Both);
+
+        let form = if node.child("static_modifier").is_some() { Form::Static } else { Form::Plain };
+        let open = self.out.open(Declaration { form, ..declaration(kind, node) });
+        self.visit_field(node, "attributes");
+        let doc = doc_above(node);
+        for param in children(node.field("parameters")) {
+            self.parameter(param, &doc, Owner::OpenSymbol);
+        }
+        let returns = self.result(node, &doc);
+        self.out.yields(returns, node.field("return_type"));
+        self.out.close(open);
+    }
+
+    /// Reads `function ($x) { … }` or `fn ($x) => …`.
+    pub fn closure(&mut self, node: Node) -> ExprId {
+        let no_doc = Doc::default();
+        let returns = self.scoped(|reader| {
+            for param in children(node.field("parameters")) {
+                reader.parameter(param, &no_doc, Owner::Closure);
+            }
+            reader.result(node, &no_doc)
+        });
+        self.out.function(Vec::new(), returns)
+    }
+
+    fn parameter(&mut self, param: Node, doc: &Doc, owner: Owner) {
+        let name = param.text_of("name").trim_start_matches('&');
+        let declared = self.declared_type(param.field("type"), documented_type(doc, "@param", name), param);
+        self.visit_field(param, "default_value");
+        let is_variadic = param.kind() == "variadic_parameter";
+        let value = if is_variadic { self.array_of(declared) } else { declared };
+        self.out.bind(name, Space::VALUE, value);
+        // `__construct(private Clock $clock)` also declares a property.
+        if param.kind() == "property_promotion_parameter" {
+            self.out.add_member(self.class, name, Space::VALUE, value, Reach::Both);
+        }
+        if owner == Owner::OpenSymbol {
+            let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
+            self.out.param(name, kind, param.field("type").map(fragment), param.field("default_value"), declared);
+        }
+    }
+
+    /// Reads the return type and the body, and gives what the function returns. The `return` statements count only
+    /// if no type is written.
+    fn result(&mut self, function: Node, doc: &Doc) -> ExprId {
+        let return_type = function.field("return_type");
+        let declared = self.declared_type(return_type, documented_type(doc, "@return", ANY_VARIABLE), function);
+        self.out.begin_returns();
+        // Only the body of an arrow function has a value of its own.
+        let body = self.visit_field(function, "body");
+        let returned = self.out.end_returns();
+        let inferred = if return_type.is_none() { returned } else { UNKNOWN };
+        self.out.first(&[declared, inferred, body])
+    }
+}

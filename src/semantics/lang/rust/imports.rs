@@ -1,0 +1,124 @@
+//! Reads the lines that bring names into a scope: `use`, `extern crate` and `mod name;`.
+//!
+//! Invariant: every imported name can be reached from other modules, with or without `pub`, because child modules see
+//! their parent's private imports.
+
+use super::modules::{DECLARED, EXPLICIT};
+use super::paths::last_name;
+use super::{Reader, attributes};
+use crate::base::kinds::EdgeKind;
+use crate::semantics::extract::{Node, children};
+use crate::semantics::facts::{ExprId, Reach, Space};
+
+/// What a path in a `use` tree leads to.
+#[derive(Clone, Copy)]
+struct Imported<'t> {
+    value: ExprId,
+    /// The last segment, which is the name that gets bound unless there is an alias.
+    name: &'t str,
+}
+
+impl Reader<'_> {
+    /// Reads `mod name;`, whose contents are in another file.
+    pub fn module_in_file(&mut self, node: Node) {
+        self.out.import_statement(node);
+        let specifier = self.module_specifier(node);
+        let module = self.out.import(&specifier);
+        self.out.refer(EdgeKind::Import, module, node);
+        self.out.define(node.text_of("name"), Space::TYPE, module, Reach::Both);
+    }
+
+    /// Tells `modules` where to look for the file. Each inline module around the line stands for a folder.
+    fn module_specifier(&self, mod_item: Node) -> String {
+        let inline_modules = &self.modules[1..];
+        let folders: String = inline_modules.iter().flat_map(|module| [&module.name, "/"]).collect();
+        let path_attribute =
+            attributes(mod_item).find(|attribute| attribute.first().is_some_and(|key| key.text() == "path"));
+        match path_attribute {
+            Some(attribute) => format!("{EXPLICIT}{folders}{}", attribute.text_of("value").trim_matches('"')),
+            None => format!("{DECLARED}{folders}{}", mod_item.text_of("name").trim_start_matches("r#")),
+        }
+    }
+
+    /// Reads a `use` or an `extern crate`.
+    pub fn import(&mut self, node: Node) {
+        // A `pub use` is a part of what the module offers, so it is hashed with the module's contents.
+        if node.child("visibility_modifier").is_none() {
+            self.out.import_statement(node);
+        }
+        match node.field("argument") {
+            Some(tree) => self.use_tree(tree, None),
+            None => self.extern_crate(node),
+        }
+    }
+
+    fn extern_crate(&mut self, node: Node) {
+        let name = node.text_of("name");
+        let library = self.out.import(if name == "self" { "crate" } else { name });
+        let bound_as = node.field("alias").map_or(name, Node::text);
+        self.out.define(bound_as, Space::TYPE, library, Reach::Both);
+    }
+
+    /// Binds every name in `tree`. In `use std::{fmt, io};`, both `fmt` and `io` have the `prefix` `std`.
+    fn use_tree<'t>(&mut self, tree: Node<'t>, prefix: Option<Imported<'t>>) {
+        match tree.kind() {
+            "use_list" => {
+                for branch in tree.children() {
+                    self.use_tree(branch, prefix);
+                }
+            }
+            "scoped_use_list" => {
+                let prefix = self.longer_prefix(prefix, tree.field("path"));
+                for branch in children(tree.field("list")) {
+                    self.use_tree(branch, prefix);
+                }
+            }
+            "use_wildcard" => {
+                if let Some(source) = self.longer_prefix(prefix, tree.first()) {
+                    self.out.refer(EdgeKind::Import, source.value, tree);
+                    self.out.wildcard(source.value, Reach::Both);
+                }
+            }
+            _ => self.use_leaf(tree, prefix),
+        }
+    }
+
+    /// Adds the path before a `::{` or a `::*`, if there is one, to the prefix.
+    fn longer_prefix<'t>(&mut self, prefix: Option<Imported<'t>>, path: Option<Node<'t>>) -> Option<Imported<'t>> {
+        match path {
+            Some(path) => Some(self.use_path(path, prefix, Space::TYPE)),
+            None => prefix,
+        }
+    }
+
+    /// Binds the one name of `io::Result` or of `io::Result as IoResult`.
+    fn use_leaf<'t>(&mut self, leaf: Node<'t>, prefix: Option<Imported<'t>>) {
+        let path = if leaf.kind() == "use_as_clause" { leaf.field("path").unwrap_or(leaf) } else { leaf };
+        let imported = self.use_path(path, prefix, Space::ANY);
+        self.out.refer(EdgeKind::Import, imported.value, leaf);
+        // `use parse::{self}` takes the module, and not a function of the same name.
+        let space = if path.kind() == "self" { Space::TYPE } else { Space::ANY };
+        let bound_as = leaf.field("alias").map_or(imported.name, Node::text);
+        self.out.define(bound_as, space, imported.value, Reach::Both);
+    }
+
+    /// Follows `path` from the prefix, or from the current scope if there is none.
+    fn use_path<'t>(&mut self, path: Node<'t>, prefix: Option<Imported<'t>>, space: Space) -> Imported<'t> {
+        if let Some(prefix) = prefix
+            && path.kind() == "self"
+        {
+            return prefix;
+        }
+        let name = last_name(path);
+        let value = match (path.field("path"), prefix) {
+            (Some(qualifier), _) if name != "super" => {
+                let base = self.use_path(qualifier, prefix, Space::TYPE);
+                self.out.member(base.value, name, space)
+            }
+            (None, Some(prefix)) => self.out.member(prefix.value, name, space),
+            // This is the first segment of the whole path, or a run of `super::super`.
+            _ => self.path(path, space),
+        };
+        Imported { value, name }
+    }
+}
