@@ -1,12 +1,15 @@
-//! What a language's reader reports to: the expressions and references of one file.
+//! The [`Collector`], which a language's reader reports to, and its methods for expressions and references.
 //!
-//! Its scopes are in `scopes`, and its symbols in `declare`.
+//! Its methods for names are in `scopes`, those that open and close symbols in `declare`, and those that fill in the
+//! open symbol in `describe`.
+//!
+//! Invariant: drafts are only ever appended. An [`ExprId`] therefore stays valid, and also tells when it was made.
 
 use rustc_hash::FxHashMap;
 
+use super::node::Node;
 use super::outline::Definition;
 use super::scopes::{ScopeId, Scopes};
-use super::tree::Node;
 use crate::base::kinds::{EdgeKind, Reason};
 use crate::semantics::facts::{
     Expr, ExprId, Member, Name, NameHash, Names, Reference, Space, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN, special,
@@ -15,31 +18,52 @@ use crate::semantics::facts::{
 /// Keeps the work linear for a call with thousands of lambdas.
 const MAX_ARGUMENTS_BEFORE_LAMBDA: usize = 16;
 
-/// An expression as read. A name can be defined after its use, so names wait for the file's end.
+// These rough ratios size the collector's lists, which saves most of the regrowing.
+const NODES_PER_DRAFT: usize = 2;
+const NODES_PER_REFERENCE: usize = 6;
+const NODES_PER_NAME: usize = 12;
+
+/// An expression as it was read.
 pub(super) enum Draft {
-    Use { scope: ScopeId, name: Name, space: Space },
+    /// A bare name. It can be defined after its use, so it is resolved only at the file's end.
+    Use {
+        scope: ScopeId,
+        name: Name,
+        space: Space,
+    },
     Expr(Expr),
 }
 
+/// Gathers the symbols, names, expressions and references of one file.
+///
+/// A reader describes each value that it meets as an expression, which tells the linker how to find the value's type:
+/// `cart.total()` is `call(member(lookup("cart"), "total"), [])`. [`UNKNOWN`] stands for any value that it cannot
+/// describe. An expression makes no edge until it is passed to [`Self::refer`], and one that nothing uses is dropped.
+///
+/// A type is a value too. `lookup("Cart")` is the class itself, and a variable declared as a `Cart` holds the
+/// [`Self::instance`] of that.
 pub struct Collector {
     pub(super) names: Names,
     name_ids: FxHashMap<NameHash, Name>,
     /// An index here also serves as a point in time, to order bindings against uses.
     pub(super) drafts: Vec<Draft>,
     pub(super) symbols: Vec<Symbol>,
-    /// Parallel to `symbols`.
+    /// The definition of each of `symbols`, at the same index.
     pub(super) definitions: Vec<Definition>,
     pub(super) members: Vec<Member>,
     pub(super) references: Vec<Reference>,
     pub(super) scopes: Scopes,
+    /// The innermost symbol that is open.
     pub(super) current: SymbolIndex,
     pub(super) package: Option<Name>,
     /// The values of the `return` statements of each function that is open.
     returns: Vec<Vec<ExprId>>,
+    /// A reader sets this if it knows that it has missed a part of the file.
     pub shortfall: Option<Reason>,
 }
 
 impl Collector {
+    /// A collector in which the file's top level is open.
     pub(super) fn new(root: Node) -> Self {
         let mut collector = Self {
             names: Names::default(),
@@ -55,50 +79,59 @@ impl Collector {
             returns: Vec::new(),
             shortfall: None,
         };
-        // Rough sizes, which save most of the regrowing.
-        let nodes = root.descendants().size_hint().0;
-        collector.drafts.reserve(nodes / 2);
-        collector.references.reserve(nodes / 6);
-        collector.name_ids.reserve(nodes / 12);
+        let (node_count, _) = root.descendants().size_hint();
+        collector.drafts.reserve(node_count / NODES_PER_DRAFT);
+        collector.references.reserve(node_count / NODES_PER_REFERENCE);
+        collector.name_ids.reserve(node_count / NODES_PER_NAME);
         collector.open_file(root);
         collector
     }
 
+    /// Interns a string. The same text always gives the same name.
     pub fn name(&mut self, text: &str) -> Name {
         *self.name_ids.entry(NameHash::of(text)).or_insert_with(|| self.names.push(text))
     }
 
+    /// Records the package that the file declares, as in Java's `package a.b;`.
     pub fn set_package(&mut self, name: &str) {
         self.package = Some(self.name(name));
     }
 
+    /// Adds any expression. The common ones have methods of their own below.
     pub fn add(&mut self, expr: Expr) -> ExprId {
-        self.drafts.push(Draft::Expr(expr));
+        self.add_draft(Draft::Expr(expr))
+    }
+
+    fn add_draft(&mut self, draft: Draft) -> ExprId {
+        self.drafts.push(draft);
         ExprId(self.drafts.len() as u32 - 1)
     }
 
-    /// What `name` means at this point of the file.
+    /// What the bare `name` means at this point of the file. Only bindings whose space overlaps `space` count.
     pub fn lookup(&mut self, name: &str, space: Space) -> ExprId {
         let name = self.name(name);
-        self.drafts.push(Draft::Use { scope: self.scopes.current, name, space });
-        ExprId(self.drafts.len() as u32 - 1)
+        self.add_draft(Draft::Use { scope: self.scopes.current, name, space })
     }
 
+    /// The module that the language's rules find for a specifier such as `./cart`. It binds no name.
     pub fn import(&mut self, specifier: &str) -> ExprId {
         let specifier = self.name(specifier);
         self.add(Expr::Import(specifier))
     }
 
+    /// The value of `base.name`, where `base` is a module, a type or an instance.
     pub fn member(&mut self, base: ExprId, name: &str, space: Space) -> ExprId {
         let name = self.name(name);
         self.add(Expr::Member { base, name, space })
     }
 
+    /// The result of `callee(args)`. Use [`Self::refer_call`] for a call that should be an edge.
     pub fn call(&mut self, callee: ExprId, args: Vec<ExprId>) -> ExprId {
         self.add(Expr::Call { callee, args: args.into() })
     }
 
-    /// A call that the language makes for the programmer, as a loop does. It is not a reference.
+    /// The result of `receiver.method()`, where the language makes the call for the programmer, as a loop does. It is
+    /// not a reference.
     pub fn implicit_call(&mut self, receiver: ExprId, method: &str) -> ExprId {
         if receiver == UNKNOWN {
             return UNKNOWN;
@@ -107,24 +140,28 @@ impl Collector {
         self.call(callee, Vec::new())
     }
 
-    /// The item at `position` of a tuple.
+    /// The element at `position` of a tuple.
     pub fn item(&mut self, tuple: ExprId, position: usize) -> ExprId {
         self.member(tuple, &position.to_string(), Space::VALUE)
     }
 
+    /// A value of the type `of`.
     pub fn instance(&mut self, of: ExprId) -> ExprId {
         self.add(Expr::Instance(of))
     }
 
+    /// The type of a value, which is the reverse of [`Self::instance`].
     pub fn type_of(&mut self, value: ExprId) -> ExprId {
         self.add(Expr::TypeOf(value))
     }
 
+    /// A generic type or function with its type arguments, as in `List<Cart>`. The arguments are instances.
     pub fn apply(&mut self, generic: ExprId, args: Vec<ExprId>) -> ExprId {
         if args.is_empty() { generic } else { self.add(Expr::Apply(generic, args.into())) }
     }
 
-    /// A value of one of the language's own types.
+    /// A value of one of the language's own types, whatever the file calls by that name. A list of carts is
+    /// `library("list", vec![cart])`.
     pub fn library(&mut self, name: &str, args: Vec<ExprId>) -> ExprId {
         let name = self.name(name);
         let generic = self.add(Expr::Library(name));
@@ -132,31 +169,35 @@ impl Collector {
         self.instance(applied)
     }
 
+    /// A value that may be any of the options, as that of a conditional expression may.
     pub fn union(&mut self, options: Vec<ExprId>) -> ExprId {
         self.add(Expr::Union(options.into()))
     }
 
+    /// The first of the options whose value is known, such as a variable's declared type and else its initial value.
     pub fn first(&mut self, options: &[ExprId]) -> ExprId {
         self.add(Expr::First(options.into()))
     }
 
+    /// A lambda, or a value of a function type.
     pub fn function(&mut self, params: Vec<ExprId>, returns: ExprId) -> ExprId {
         self.add(Expr::Function { params: params.into(), returns })
     }
 
-    /// `self` or `this` inside `class`: an instance of it, or of a subclass.
+    /// The value of `self` or `this` inside `class`: an instance of it, or of a subclass.
     pub fn receiver(&mut self, class: SymbolIndex) -> ExprId {
         let bound = self.instance_of(class);
         self.type_variable(special::SELF, bound)
     }
 
-    /// A value whose type is the type parameter `name`.
+    /// A value whose type is the type parameter `name`. `bound` is an instance of what that type must extend.
     pub fn type_variable(&mut self, name: &str, bound: ExprId) -> ExprId {
         let name = self.name(name);
         self.add(Expr::Param { name, bound })
     }
 
-    /// The call so far, from which a lambda that is its next argument gets its parameter types.
+    /// The call with its `earlier` arguments, from which a lambda that is its next argument gets its parameter types.
+    /// Pass it to [`Self::callback_param`]. It is `None` if there are too many earlier arguments.
     pub fn partial_call(&mut self, callee: ExprId, earlier: &[ExprId]) -> Option<ExprId> {
         self.labelled_call(callee, earlier, "")
     }
@@ -164,10 +205,13 @@ impl Collector {
     /// Like [`Self::partial_call`], for a lambda that is passed by name.
     pub fn labelled_call(&mut self, callee: ExprId, earlier: &[ExprId], label: &str) -> Option<ExprId> {
         let lambda = self.labelled(label, UNKNOWN);
-        (earlier.len() < MAX_ARGUMENTS_BEFORE_LAMBDA).then(|| self.call(callee, [earlier, &[lambda]].concat()))
+        if earlier.len() >= MAX_ARGUMENTS_BEFORE_LAMBDA {
+            return None;
+        }
+        Some(self.call(callee, [earlier, &[lambda]].concat()))
     }
 
-    /// An argument passed by name, or by position if `label` is empty.
+    /// An argument that is passed by name, or by position if `label` is empty.
     pub fn labelled(&mut self, label: &str, value: ExprId) -> ExprId {
         if label.is_empty() {
             return value;
@@ -176,14 +220,18 @@ impl Collector {
         self.add(Expr::Keyword(label, value))
     }
 
-    /// The member of the package without a name that a dotted `path` spells.
+    /// What a dotted path such as `java.util.List` names, starting from the package without a name. `space` is that of
+    /// the last part.
     pub fn absolute(&mut self, path: &str, space: Space) -> ExprId {
         let (packages, name) = path.rsplit_once('.').unwrap_or(("", path));
-        let root = self.import("");
-        let base = packages.split_terminator('.').fold(root, |base, name| self.member(base, name, Space::TYPE));
+        let mut base = self.import("");
+        for package in packages.split_terminator('.') {
+            base = self.member(base, package, Space::TYPE);
+        }
         self.member(base, name, space)
     }
 
+    /// A tuple, whose elements [`Self::item`] gives back.
     pub fn tuple(&mut self, items: Vec<ExprId>) -> ExprId {
         self.add(Expr::Tuple(items.into()))
     }
@@ -194,21 +242,23 @@ impl Collector {
         self.instance(class)
     }
 
-    /// The parameter at `position` of a lambda passed to `call`, from [`Self::partial_call`].
+    /// The parameter at `position` of a lambda that is passed to `call`, which comes from [`Self::partial_call`].
     pub fn callback_param(&mut self, call: Option<ExprId>, position: usize) -> ExprId {
-        call.map_or(UNKNOWN, |call| self.add(Expr::CallbackParam { call, position: Some(position as u32) }))
+        let Some(call) = call else { return UNKNOWN };
+        self.add(Expr::CallbackParam { call, position: Some(position as u32) })
     }
 
-    /// Records that the open symbol uses `expr` at `node`.
+    /// Records that the open symbol uses `expr` on the line of `node`, and gives `expr` back. The linker makes an edge
+    /// of this kind if the expression leads to a symbol.
     pub fn refer(&mut self, kind: EdgeKind, expr: ExprId, node: Node) -> ExprId {
         self.references.push(Reference { from: self.current, kind, expr, line: node.line() });
         expr
     }
 
-    /// Records a use of the name that `node` spells.
+    /// Records a use of the name that `node` spells, and gives its value.
     pub fn refer_name(&mut self, kind: EdgeKind, node: Node, space: Space) -> ExprId {
-        let found = self.lookup(node.text(), space);
-        self.refer(kind, found, node)
+        let value = self.lookup(node.text(), space);
+        self.refer(kind, value, node)
     }
 
     /// Records a call whose callee's name is at `node`, and gives its result.
@@ -217,17 +267,20 @@ impl Collector {
         self.refer(EdgeKind::Call, call, node)
     }
 
-    /// Starts gathering `return` statements, for a function that may not declare its type.
+    /// Starts gathering `return` statements, for a function that may not declare its type. Pair it with
+    /// [`Self::end_returns`]; the pairs nest as functions do.
     pub fn begin_returns(&mut self) {
         self.returns.push(Vec::new());
     }
 
+    /// Notes the value of a `return` statement. It does nothing unless returns are being gathered.
     pub fn returned(&mut self, value: ExprId) {
         if let Some(values) = self.returns.last_mut() {
             values.push(value);
         }
     }
 
+    /// The union of all that was returned since the matching [`Self::begin_returns`].
     pub fn end_returns(&mut self) -> ExprId {
         let values = self.returns.pop().unwrap_or_default();
         self.union(values)

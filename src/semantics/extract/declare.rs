@@ -1,43 +1,48 @@
-//! Opens and closes symbols, and records their signatures.
+//! Opens and closes symbols. Opening one records its place, signature and interface hash; closing it hashes its body.
+//!
+//! Invariant: symbols close from the inside out, and closing one claims its nodes. So by the time that a type or
+//! module is hashed, its members are marked, and a change to a member is no change to what holds it.
 
+use super::behaviour::Behaviour;
 use super::collector::Collector;
 use super::docs::Doc;
 use super::fingerprint::Fingerprint;
 use super::grammar::Role;
+use super::node::Node;
 use super::outline::Definition;
 use super::scopes::{Members, ScopeId};
-use super::signature::{fragment, header};
-use super::tree::{Claim, Node};
-use crate::base::kinds::{Kind, Param, ParamKind, Visibility};
-use crate::semantics::facts::{ExprId, Form, Parameter, Space, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use super::signature;
+use super::tree::{Claim, Position};
+use crate::base::kinds::{Kind, Visibility};
+use crate::semantics::facts::{Form, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN};
 
-/// More would not fit on a card.
-const MAX_FIELDS: usize = 64;
-
+/// What a reader knows of a symbol before it reads the inside. Start from [`Declaration::new`], change the fields that
+/// differ, and pass it to [`Collector::open`].
 pub struct Declaration<'t> {
     pub kind: Kind,
     pub form: Form,
+    /// A symbol whose name is empty becomes [`Form::Anonymous`].
     pub name: &'t str,
-    /// Left out of the interface hash, so that a renamed symbol keeps its hashes.
+    /// The name is left out of the interface hash, so that a renamed symbol keeps its hashes.
     pub name_node: Option<Node<'t>>,
-    /// The declaration itself.
+    /// The declaration itself, which gives the signature.
     pub node: Node<'t>,
-    /// `node` with what wraps it, such as `export` or decorators.
+    /// `node` with what wraps it, such as `export` or decorators. It gives the symbol's lines.
     pub outer: Node<'t>,
-    /// A part of the declaration outside `outer`: the type of `int a, b`.
+    /// A part of the declaration outside `outer` that the interface hash covers: the type of `int a, b`.
     pub shared: Option<Node<'t>>,
-    /// A block, or a variable's value.
+    /// A block, or a variable's value. The signature ends where it starts.
     pub body: Option<Node<'t>>,
     pub visibility: Visibility,
     pub doc: Doc,
-    /// The type that a method declared outside it belongs to.
+    /// The type that a method declared outside it belongs to: `Cart` in Go's `func (c Cart) Total()`.
     pub owner: &'t str,
-    /// What tells the symbol from others of its qualified name.
+    /// What the key has after the qualified name, to tell the symbol from its overloads.
     pub suffix: String,
 }
 
 impl<'t> Declaration<'t> {
-    /// Takes the name and body from the fields of those names.
+    /// A plain, public declaration without documentation. Its name and body are the node's fields of those names.
     pub fn new(kind: Kind, node: Node<'t>) -> Self {
         Self {
             kind,
@@ -55,8 +60,45 @@ impl<'t> Declaration<'t> {
         }
     }
 
+    /// Takes the name from another node than the `name` field.
     pub fn named(self, name: Node<'t>) -> Self {
         Self { name: name.text(), name_node: Some(name), ..self }
+    }
+
+    /// The nodes that make up the symbol, in source order: the decorators that are siblings before it, and `outer`.
+    fn parts(&self) -> Vec<Node<'t>> {
+        let leading = self.outer.preceding().take_while(|node| matches!(node.role(), Role::Decorator | Role::Comment));
+        let mut parts: Vec<Node> = leading.filter(is_decorator).collect();
+        parts.reverse();
+        parts.push(self.outer);
+        parts
+    }
+
+    /// The decorators among `parts`, and those inside the declaration before its name.
+    fn decorators(&self, parts: &[Node<'t>]) -> Vec<Node<'t>> {
+        let end_of_modifiers = self.name_node.or(self.body).map_or(self.outer.end(), Node::start);
+        let inside = self.outer.descendants().take_while(|node| node.start() < end_of_modifiers);
+        parts.iter().copied().chain(inside).filter(is_decorator).collect()
+    }
+
+    /// The nodes that the interface hash covers. `node` covers the decorators that are inside it.
+    fn interface_parts(&self, decorators: &[Node<'t>]) -> Vec<Node<'t>> {
+        let outside = decorators.iter().copied().filter(|decorator| decorator.end() <= self.node.start());
+        outside.chain(self.shared).chain([self.node]).collect()
+    }
+
+    /// The symbol starts at its first decorator. A `///` comment may stand among its decorators, but no other.
+    fn start(&self) -> Position {
+        let attached = self.outer.preceding().take_while(|node| is_decorator(node) || node.text().starts_with("///"));
+        let first_decorator = attached.filter(is_decorator).last();
+        first_decorator.unwrap_or(self.outer).start_position()
+    }
+
+    fn signature(&self) -> String {
+        match self.body {
+            Some(value) if body_is_value(self.kind) => signature::header_with_value(self.node, value),
+            body => signature::header(self.node, body),
+        }
     }
 }
 
@@ -64,24 +106,29 @@ impl<'t> Declaration<'t> {
 #[must_use]
 pub struct Open<'t> {
     pub id: SymbolIndex,
+    /// The scope to go back to when the symbol closes.
     outer_scope: ScopeId,
+    /// The nodes to claim when the symbol closes.
     parts: Vec<Node<'t>>,
     body: Option<Node<'t>>,
 }
 
 impl Open<'_> {
-    /// Frees a block that has no body from the lifetime of its name.
+    /// The same symbol with `node` as its only part and with no body. The result no longer borrows what the
+    /// declaration did, so it can outlive a name that was built on the spot.
     pub fn for_node<'t>(self, node: Node<'t>) -> Open<'t> {
         Open { id: self.id, outer_scope: self.outer_scope, parts: vec![node], body: None }
     }
 }
 
 impl Collector {
+    /// Adds the symbol for the file's top level, which spans all of the text but trailing white space.
     pub(super) fn open_file(&mut self, root: Node) {
         self.push_symbol(&Declaration { name: "", ..Declaration::new(Kind::Module, root) });
-        let lines = root.source_between(0, root.end()).trim_end();
-        let last_line = lines.rsplit('\n').next().unwrap_or("");
-        let end = (lines.matches('\n').count() as u32 + 1, last_line.len() as u32);
+        let text = root.source_between(0, root.end()).trim_end();
+        let line_count = text.matches('\n').count() as u32 + 1;
+        let last_line = text.rsplit('\n').next().unwrap_or("");
+        let end = (line_count, last_line.len() as u32);
         self.definitions.push(Definition { start: (1, 0), end, ..Definition::new(Kind::Module) });
     }
 
@@ -90,6 +137,7 @@ impl Collector {
     }
 
     fn push_symbol(&mut self, declaration: &Declaration) -> SymbolIndex {
+        let id = self.next_symbol();
         let name = self.name(declaration.name);
         self.symbols.push(Symbol {
             name,
@@ -104,230 +152,150 @@ impl Collector {
             value: UNKNOWN,
             bases: Box::default(),
         });
-        SymbolIndex(self.symbols.len() as u32 - 1)
+        id
     }
 
-    /// The id that the next symbol will get, so that its name can be bound outside it.
+    /// The index that the next symbol will get, so that its name can be bound outside it before it is opened.
     pub fn next_symbol(&self) -> SymbolIndex {
         SymbolIndex(self.symbols.len() as u32)
     }
 
-    /// Opens a symbol, and a block for its parameters and type parameters.
+    /// Opens a symbol inside the one that is open, and enters a block for its parameters and type parameters.
+    ///
+    /// It does not bind the symbol's name: see [`Self::define_symbol`].
     pub fn open<'t>(&mut self, mut declaration: Declaration<'t>) -> Open<'t> {
         if declaration.name.is_empty() {
             declaration.form = Form::Anonymous;
         }
-        let Declaration { kind, form, node, outer, body, shared, .. } = declaration;
-        let leading = outer.preceding().take_while(|n| matches!(n.role(), Role::Decorator | Role::Comment));
-        let mut parts: Vec<Node> = leading.filter(|n| n.role() == Role::Decorator).collect();
-        parts.reverse();
-        parts.push(outer);
-
-        let mut definition = Definition::new(kind);
-        if !matches!(form, Form::Anonymous | Form::Namespace) {
-            let inner = outer
-                .descendants()
-                .take_while(|inner| inner.start() < declaration.name_node.or(body).map_or(outer.end(), Node::start));
-            let decorators = parts.iter().copied().chain(inner).filter(|n| n.role() == Role::Decorator);
-            let decorators: Vec<Node> = decorators.collect();
-            let hashed: Vec<Node> = decorators
-                .iter()
-                .copied()
-                .filter(|decorator| decorator.end() <= node.start())
-                .chain(shared)
-                .chain([node])
-                .collect();
-            let in_extension = self.symbols[self.current.index()].form == Form::Extension;
-            let context = if in_extension { self.definition().interface } else { 0 };
-            let adjacent = outer.preceding().take_while(|n| n.role() == Role::Decorator || n.text().starts_with("///"));
-            let adjacent = adjacent.filter(|n| n.role() == Role::Decorator);
-            definition = Definition {
-                name: declaration.name.to_owned(),
-                owner: declaration.owner.to_owned(),
-                suffix: std::mem::take(&mut declaration.suffix),
-                start: adjacent.last().unwrap_or(outer).start_position(),
-                end: outer.end_position(),
-                signature: header(node, body, kind.is_variable() || kind == Kind::Type),
-                decorators: decorators.into_iter().map(fragment).collect(),
-                interface: Fingerprint::interface(&hashed, [declaration.name_node, body], context),
-                ..definition
-            };
-        }
+        let parts = declaration.parts();
+        let definition = if is_hashed(declaration.form) {
+            self.definition_of(&mut declaration, &parts)
+        } else {
+            Definition::new(declaration.kind)
+        };
         self.definitions.push(definition);
         self.current = self.push_symbol(&declaration);
         self.document(&declaration.doc);
-        Open { id: self.current, outer_scope: self.enter(), parts, body }
+        let outer_scope = self.enter();
+        Open { id: self.current, outer_scope, parts, body: declaration.body }
     }
 
+    /// All that the declaration's header tells. The declaration gives up its suffix.
+    fn definition_of<'t>(&self, declaration: &mut Declaration<'t>, parts: &[Node<'t>]) -> Definition {
+        let decorators = declaration.decorators(parts);
+        let interface = Fingerprint::interface(
+            &declaration.interface_parts(&decorators),
+            declaration.name_node,
+            declaration.body,
+            self.interface_of_open_extension(),
+        );
+        Definition {
+            name: declaration.name.to_owned(),
+            owner: declaration.owner.to_owned(),
+            suffix: std::mem::take(&mut declaration.suffix),
+            start: declaration.start(),
+            end: declaration.outer.end_position(),
+            signature: declaration.signature(),
+            decorators: decorators.into_iter().map(signature::fragment).collect(),
+            interface,
+            ..Definition::new(declaration.kind)
+        }
+    }
+
+    /// The header of a block such as `impl<T: Clone> List<T>` is part of each of its methods' interfaces. The hash is 0
+    /// outside such a block.
+    fn interface_of_open_extension(&self) -> u64 {
+        let open = self.current.index();
+        if self.symbols[open].form == Form::Extension { self.definitions[open].interface } else { 0 }
+    }
+
+    /// Closes a symbol: hashes its body, and goes back to the symbol and scope that it was opened in.
     pub fn close(&mut self, open: Open) {
-        let symbol = &self.symbols[open.id.index()];
-        let (kind, form) = (symbol.kind, symbol.form);
-        self.current = symbol.parent;
+        let index = open.id.index();
+        let Symbol { kind, form, parent, .. } = self.symbols[index];
+        self.current = parent;
         self.leave(open.outer_scope);
-        if !matches!(form, Form::Anonymous | Form::Namespace) {
-            let hash = |body| match kind {
-                // A function's body includes its inner functions: they are how it does its work.
-                _ if kind.is_callable() => Fingerprint::body(body, false),
-                _ if kind.is_variable() || kind == Kind::Type => Fingerprint::body(body, true),
-                _ => Fingerprint::container(body),
-            };
-            let has_members = self.symbols.len() > open.id.index() + 1;
-            let definition = &mut self.definitions[open.id.index()];
-            definition.body = Fingerprint::combine(definition.body, open.body.map_or(0, hash));
+        if !is_hashed(form) {
+            return;
+        }
+
+        let definition = &mut self.definitions[index];
+        if let Some(body) = open.body {
+            definition.body = Fingerprint::combine(definition.body, body_hash(kind, body));
             // A test's assertions are what it tests, not what it needs.
-            if let Some(body) =
-                open.body.filter(|_| kind.is_callable() && kind != Kind::Test && !definition.name.starts_with("test"))
-            {
-                (definition.invariants, definition.side_effects) = super::behaviour::of(body);
+            let is_test = kind == Kind::Test || definition.name.starts_with("test");
+            if kind.is_callable() && !is_test {
+                let behaviour = Behaviour::of(body);
+                definition.invariants = behaviour.invariants;
+                definition.side_effects = behaviour.side_effects;
             }
-            // An extension has no row: its methods' hashes cover its header, and nothing covers the rest.
-            if form != Form::Extension || has_members && definition.body == 0 {
-                open.parts.iter().for_each(|part| part.claim(Claim::Symbol));
+        }
+
+        // An extension has no row. Its methods' hashes cover its header, but nothing covers any other code in it. So
+        // unless it holds members and nothing else, it stays in the hash of the symbol around it.
+        let has_members = self.symbols.len() > index + 1;
+        let holds_only_members = has_members && definition.body == 0;
+        if form != Form::Extension || holds_only_members {
+            for part in &open.parts {
+                part.claim(Claim::Symbol);
             }
         }
     }
 
-    /// Closes a symbol whose declaration goes on in its siblings, up to `last`.
+    /// Closes a symbol whose declaration goes on in its siblings up to `last`, as a Kotlin property does in its
+    /// accessors. Those siblings count as its body. Without `last`, this is [`Self::close`].
     pub fn close_after<'t>(&mut self, mut open: Open<'t>, last: Option<Node<'t>>) {
-        let (id, own) = (open.id, open.parts.last().copied());
-        let more: Vec<Node> = own
-            .zip(last)
-            .into_iter()
-            .flat_map(|(own, last)| own.following().take_while(move |n| n.end() <= last.end()))
-            .collect();
-        open.parts.extend(&more);
-        self.close(open);
-        let definition = &mut self.definitions[id.index()];
-        for part in more {
-            definition.body = Fingerprint::combine(definition.body, Fingerprint::body(part, false));
-            definition.end = part.end_position();
-        }
-    }
-
-    /// Hashes a part of a body that has no node of its own. Call it once the symbols inside are closed.
-    pub fn add_to_body(&mut self, part: Node) {
-        let definition = self.definition();
-        definition.body =
-            Fingerprint::combine(definition.body, Fingerprint::body(part, !definition.kind.is_callable()));
-    }
-
-    /// The open symbol.
-    pub fn current(&self) -> SymbolIndex {
-        self.current
-    }
-
-    pub fn symbol(&mut self, id: SymbolIndex) -> &mut Symbol {
-        &mut self.symbols[id.index()]
-    }
-
-    /// The open symbol's card.
-    pub fn definition(&mut self) -> &mut Definition {
-        &mut self.definitions[self.current.index()]
-    }
-
-    pub fn document(&mut self, doc: &Doc) {
-        let definition = self.definition();
-        definition.summary = doc.summary();
-        definition.doc = if doc.formal { Fingerprint::words(&doc.text) } else { 0 };
-    }
-
-    /// For a constant that is worth the last `value` written before it, plus `steps`.
-    pub fn counts_from(&mut self, value: Option<Node>, steps: usize) {
-        let start = value.map_or(0, |value| Fingerprint::body(value, false));
-        self.definition().body = Fingerprint::combine(start, steps as u64 + 1);
-    }
-
-    /// Counts a statement towards the interface of the module around it, in any order.
-    pub fn import_statement(&mut self, statement: Node) {
-        if self.in_module() {
-            let hash = Fingerprint::body(statement, false);
-            let definition = self.definition();
-            definition.interface = definition.interface.wrapping_add(hash);
-            statement.claim(Claim::Symbol);
-        }
-    }
-
-    /// Adds a parameter to the open symbol's signature. It does not bind the name.
-    pub fn param(
-        &mut self,
-        name: &str,
-        kind: ParamKind,
-        annotation: Option<String>,
-        default: Option<Node>,
-        value: ExprId,
-    ) {
-        let name = crate::base::text::collapse(name);
-        let is_single = matches!(kind, ParamKind::Positional | ParamKind::KeywordOnly);
-        let for_linker = Parameter {
-            label: self.name(&name),
-            value,
-            kind: if is_single && default.is_some() { ParamKind::Optional } else { kind },
-            by_position: !matches!(kind, ParamKind::KeywordOnly | ParamKind::KeywordVariadic),
+        let (Some(outer), Some(last)) = (open.parts.last(), last) else {
+            return self.close(open);
         };
-        push(&mut self.symbols[self.current.index()].params, for_linker);
-        self.definition().params.push(Param { name, annotation, default: default.map(fragment), kind });
+        let siblings: Vec<Node> = outer.following().take_while(|sibling| sibling.end() <= last.end()).collect();
+        let id = open.id;
+        open.parts.extend(&siblings);
+        self.close(open);
+
+        let definition = &mut self.definitions[id.index()];
+        for sibling in siblings {
+            definition.body = Fingerprint::combine(definition.body, Fingerprint::code(sibling));
+            definition.end = sibling.end_position();
+        }
     }
 
-    /// Makes the members of `receiver` visible to bare names inside the open symbol.
-    pub fn receives(&mut self, receiver: ExprId) {
-        self.symbols[self.current.index()].receiver = receiver;
-        // The receiver's own type was named in the block outside, where it is not in force.
-        self.enter();
-        self.leave_names_to_linker();
-    }
-
-    /// Opens a block of the package `name`, inside the one that is open. Close it like a symbol.
+    /// Opens a block of the package `name`, inside the one that is open: `namespace Shop { }`. Close it like a symbol.
     pub fn open_namespace<'t>(&mut self, name: &str, node: Node<'t>) -> Open<'t> {
         let outer = &self.symbols[self.current.index()];
-        let name = match outer.form {
+        let full_name = match outer.form {
             Form::Namespace => format!("{}.{name}", self.names.text(outer.name)),
             _ => name.to_owned(),
         };
-        let Open { id, outer_scope, .. } =
-            self.open(Declaration { name: &name, form: Form::Namespace, ..Declaration::new(Kind::Module, node) });
+        let declaration =
+            Declaration { name: &full_name, form: Form::Namespace, ..Declaration::new(Kind::Module, node) };
+        let Open { id, outer_scope, .. } = self.open(declaration);
         self.enter_members(Members::Module);
         Open { id, outer_scope, parts: Vec::new(), body: None }
     }
-
-    /// Binds a type parameter. With `written`, it is also one of the open symbol's.
-    pub fn type_param(&mut self, name: &str, bound: ExprId, written: Option<Node>) {
-        let param = self.type_variable(name, bound);
-        let as_type = self.type_of(param);
-        self.hoist(self.scope(), name, Space::TYPE, as_type);
-        if let Some(written) = written {
-            self.generic(name, fragment(written));
-        }
-    }
-
-    /// Lists a type parameter that is bound elsewhere as one of the open symbol's.
-    pub fn generic(&mut self, name: &str, written: String) {
-        let name = self.name(name);
-        push(&mut self.symbols[self.current.index()].generics, name);
-        self.definition().generics.push(written);
-    }
-
-    /// Sets what the open symbol returns, holds or stands for.
-    pub fn yields(&mut self, value: ExprId, annotation: Option<Node>) {
-        self.symbols[self.current.index()].value = value;
-        self.definition().returns = annotation.map(fragment);
-    }
-
-    pub fn base(&mut self, instance: ExprId) {
-        push(&mut self.symbols[self.current.index()].bases, instance);
-    }
-
-    /// Lists a field or variant on the open type's card.
-    pub fn field(&mut self, name: &str, annotation: Option<Node>) {
-        if self.definition().fields.len() < MAX_FIELDS {
-            let field = annotation.map_or(name.to_owned(), |node| format!("{name}: {}", fragment(node)));
-            self.definition().fields.push(field);
-        }
-    }
 }
 
-fn push<T>(list: &mut Box<[T]>, item: T) {
-    let mut items = std::mem::take(list).into_vec();
-    items.reserve_exact(1);
-    items.push(item);
-    *list = items.into();
+fn is_decorator(node: &Node) -> bool {
+    node.role() == Role::Decorator
+}
+
+/// Whether a symbol has a signature and hashes of its own. The code of any other counts towards the symbol around it.
+fn is_hashed(form: Form) -> bool {
+    !matches!(form, Form::Anonymous | Form::Namespace)
+}
+
+/// Whether the body is what stands after an `=`, as that of a variable or a type alias is.
+fn body_is_value(kind: Kind) -> bool {
+    kind.is_variable() || kind == Kind::Type
+}
+
+fn body_hash(kind: Kind, body: Node) -> u64 {
+    if kind.is_callable() {
+        // A function's body includes its inner functions: they are how it does its work.
+        Fingerprint::code(body)
+    } else if body_is_value(kind) {
+        Fingerprint::code_without_symbols(body)
+    } else {
+        Fingerprint::container(body)
+    }
 }

@@ -1,39 +1,49 @@
-//! Documentation comments, and the one-sentence summary made from them.
+//! Finds the comments that document a symbol, and makes a one-sentence summary of them.
+//!
+//! Invariant: any comment directly above a symbol can give its summary, but only formal documentation is hashed, so
+//! editing a plain comment is no change to the symbol.
 
 use super::grammar::Role;
-use super::tree::Node;
+use super::node::Node;
 use crate::base::text;
 
 const SUMMARY_CHARS: usize = 200;
+/// How the lines start that are meant for a tool, or that open a block of code.
+const NOT_PROSE: [&str; 5] = ["go:", "eslint-", "noqa", "SPDX-", "```"];
+/// A full stop after one of these does not end a sentence.
+const ABBREVIATIONS: [&str; 5] = ["e.g", "i.e", "etc", " vs", ".."];
+/// The HTML and XML tags that are dropped from a summary.
+const MARKUP_TAGS: [&str; 9] = ["summary", "c", "p", "b", "i", "em", "code", "tt", "strong"];
 
+/// The documentation of one symbol. The default is none.
 #[derive(Default)]
 pub struct Doc {
-    /// Without comment markers.
+    /// The text without its comment markers.
     pub text: String,
-    /// Written in the language's form for documentation. A plain comment gives a summary too,
-    /// but editing it is no change to the symbol.
+    /// Whether it is written in the language's form for documentation, as `/** */` or a docstring is.
     pub formal: bool,
 }
 
 impl Doc {
+    /// Formal documentation whose text the reader has found by itself, such as a docstring.
     pub fn formal(text: &str) -> Self {
         Self { text: text.to_owned(), formal: true }
     }
 
-    /// The comments directly above `node`. `markers` are those that start formal documentation.
+    /// The comments that are siblings directly above `node`, looking past its decorators.
+    ///
+    /// `markers` are the openings of formal documentation, such as `["///", "/**"]`.
     pub fn above(node: Node, markers: &[&str]) -> Self {
         let mut comments = Vec::new();
         let mut below = node;
         for sibling in node.preceding() {
-            let gap = node.source_between(sibling.start() + sibling.text().trim_end().len(), below.start());
-            let is_formal = markers.iter().any(|marker| marker.len() > 2 && sibling.text().starts_with(marker));
             match sibling.role() {
                 Role::Decorator => {}
-                // `//!` documents what is around it.
-                Role::Comment if trails_code(sibling) || sibling.field("inner").is_some() => break,
-                Role::Comment if gap.matches('\n').count() <= 1 => comments.push(sibling),
-                // Compilers attach documentation across blank lines, but a file's header is not that.
-                Role::Comment if is_formal && comments.is_empty() && sibling.start() > 0 => comments.push(sibling),
+                Role::Comment if is_about_something_else(sibling) => break,
+                Role::Comment if !has_blank_line_between(sibling, below) => comments.push(sibling),
+                Role::Comment if comments.is_empty() && attaches_across_blank_lines(sibling, markers) => {
+                    comments.push(sibling);
+                }
                 _ => break,
             }
             below = sibling;
@@ -42,70 +52,125 @@ impl Doc {
         Self::from_comments(&comments, markers)
     }
 
+    /// Joins comments that are in source order. If some start with one of `markers`, only those are kept, and the
+    /// result is formal.
     pub fn from_comments(comments: &[Node], markers: &[&str]) -> Self {
-        let is_formal = |comment: &&Node| markers.iter().any(|m| comment.text().starts_with(m));
-        let formal = comments.iter().any(|comment| is_formal(&comment));
+        let is_formal = |comment: &Node| markers.iter().any(|marker| comment.text().starts_with(marker));
+        let formal = comments.iter().any(is_formal);
         let mut text = String::new();
-        for comment in comments.iter().filter(|comment| !formal || is_formal(comment)) {
-            let is_block = comment.text().starts_with("/*");
-            let inside = if is_block { comment.text().trim_end_matches(['*', '/']) } else { comment.text() };
-            for (number, line) in inside.lines().enumerate() {
-                let marks: &[char] = if number == 0 { &['/', '*', '!', '#', ':'] } else { &['*'] };
-                text.push_str(line.trim_start().trim_start_matches(marks));
-                text.push('\n');
+        for comment in comments {
+            if !formal || is_formal(comment) {
+                push_without_markers(&mut text, comment.text());
             }
         }
         Self { text, formal }
     }
 
+    /// The first sentence of prose, on one line and without markup.
     pub fn summary(&self) -> Option<String> {
-        let is_prose = |line: &&str| {
-            line.contains(char::is_alphanumeric)
-                && !line.starts_with('@')
-                // Sphinx starts a field with `:param x:`, and a link with ``:meth:`x` ``.
-                && (!line.starts_with(':') || line.split(' ').next().is_some_and(|word| word.contains(":`")))
-                && !["go:", "eslint-", "noqa", "SPDX-", "```"].iter().any(|tool| line.starts_with(tool))
-        };
-        let lines = self.text.lines().map(str::trim);
-        let lines =
-            lines.skip_while(|line| !line.contains(char::is_alphanumeric) || matches!(*line, "<p>" | "<summary>"));
-        let paragraph = lines.take_while(is_prose).collect::<Vec<_>>().join(" ");
-        let paragraph = plain(paragraph.split("</summary>").next().unwrap_or(&paragraph));
+        let paragraph = without_markup(&first_paragraph(&self.text));
         let sentence = text::collapse(first_sentence(&paragraph));
-        (!sentence.is_empty()).then(|| text::clip(sentence, SUMMARY_CHARS))
+        if sentence.is_empty() {
+            return None;
+        }
+        Some(text::clip(sentence, SUMMARY_CHARS))
     }
 }
 
-fn trails_code(comment: Node) -> bool {
-    let column = comment.start_position().1 as usize;
-    !comment.source_between(comment.start() - column, comment.start()).trim().is_empty()
+/// A comment after code is about that code, and Rust's `//!` is about what is around it.
+fn is_about_something_else(comment: Node) -> bool {
+    let (_, column) = comment.start_position();
+    let before_on_its_line = comment.source_between(comment.start() - column as usize, comment.start());
+    !before_on_its_line.trim().is_empty() || comment.field("inner").is_some()
+}
+
+fn has_blank_line_between(comment: Node, below: Node) -> bool {
+    // Some grammars count the line break as part of the comment.
+    let end_of_comment = comment.start() + comment.text().trim_end().len();
+    comment.source_between(end_of_comment, below.start()).matches('\n').count() > 1
+}
+
+/// Compilers attach documentation across blank lines, but a file's header is not documentation. Neither is a comment
+/// whose marker is as short as `//`, since every comment has that.
+fn attaches_across_blank_lines(comment: Node, markers: &[&str]) -> bool {
+    let is_file_header = comment.start() == 0;
+    !is_file_header && markers.iter().any(|marker| marker.len() > "//".len() && comment.text().starts_with(marker))
+}
+
+fn push_without_markers(text: &mut String, comment: &str) {
+    let inside = if comment.starts_with("/*") { comment.trim_end_matches(['*', '/']) } else { comment };
+    for (number, line) in inside.lines().enumerate() {
+        let marks: &[char] = if number == 0 { &['/', '*', '!', '#', ':'] } else { &['*'] };
+        text.push_str(line.trim_start().trim_start_matches(marks));
+        text.push('\n');
+    }
+}
+
+/// The first run of lines of prose, joined by spaces. In C#, it ends with the `<summary>`.
+fn first_paragraph(text: &str) -> String {
+    let is_opening = |line: &&str| !line.contains(char::is_alphanumeric) || matches!(*line, "<p>" | "<summary>");
+    let lines = text.lines().map(str::trim).skip_while(is_opening);
+    let mut paragraph = lines.take_while(|line| is_prose(line)).collect::<Vec<_>>().join(" ");
+    if let Some(end) = paragraph.find("</summary>") {
+        paragraph.truncate(end);
+    }
+    paragraph
+}
+
+fn is_prose(line: &str) -> bool {
+    line.contains(char::is_alphanumeric)
+        && !line.starts_with('@')
+        && !is_sphinx_field(line)
+        && !NOT_PROSE.iter().any(|start| line.starts_with(start))
+}
+
+/// Sphinx starts a field with `:param x:`, but a link, which is prose, with ``:meth:`x` ``.
+fn is_sphinx_field(line: &str) -> bool {
+    if !line.starts_with(':') {
+        return false;
+    }
+    let first_word = line.split(' ').next().unwrap_or(line);
+    !first_word.contains(":`")
 }
 
 fn first_sentence(paragraph: &str) -> &str {
-    let is_abbreviation = |before: &str| ["e.g", "i.e", "etc", " vs", ".."].iter().any(|a| before.ends_with(a));
-    let end = paragraph.match_indices(". ").map(|(at, _)| at).find(|&at| !is_abbreviation(&paragraph[..at]));
-    end.map_or(paragraph, |at| &paragraph[..=at])
+    for (full_stop, _) in paragraph.match_indices(". ") {
+        let before = &paragraph[..full_stop];
+        if !ABBREVIATIONS.iter().any(|abbreviation| before.ends_with(abbreviation)) {
+            return &paragraph[..=full_stop];
+        }
+    }
+    paragraph
 }
 
-/// Drops the Javadoc and JSDoc markup that costs tokens and says nothing.
-fn plain(paragraph: &str) -> String {
+/// Drops the Javadoc, JSDoc and XML markup that costs tokens and says nothing.
+fn without_markup(paragraph: &str) -> String {
+    let mut text = without_inline_tags(paragraph);
+    if !text.contains('<') {
+        return text;
+    }
+    text = text.replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "");
+    for tag in MARKUP_TAGS {
+        let gap = if tag == "p" { " " } else { "" };
+        text = text.replace(&format!("<{tag}>"), gap).replace(&format!("</{tag}>"), gap);
+    }
+    text
+}
+
+/// Turns `{@code char}` into `char`.
+fn without_inline_tags(paragraph: &str) -> String {
     let mut text = String::new();
     let mut rest = paragraph;
-    while let Some((before, (tag, after))) =
-        rest.split_once("{@").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    while let Some((before, opened)) = rest.split_once("{@")
+        && let Some((tag, after)) = opened.split_once('}')
     {
         text.push_str(before);
-        text.push_str(tag.split_once(' ').map_or("", |(_, content)| content));
+        if let Some((_name, content)) = tag.split_once(' ') {
+            text.push_str(content);
+        }
         rest = after;
     }
     text.push_str(rest);
-    if text.contains('<') {
-        text = text.replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "");
-        for tag in ["summary", "c", "p", "b", "i", "em", "code", "tt", "strong"] {
-            let gap = if tag == "p" { " " } else { "" };
-            text = text.replace(&format!("<{tag}>"), gap).replace(&format!("</{tag}>"), gap);
-        }
-    }
     text
 }
 

@@ -1,28 +1,38 @@
-//! A tree-sitter grammar, with what each kind of node means to the shared code.
+//! Pairs a tree-sitter grammar with what each kind of node means to the code that all languages share.
+//!
+//! Invariant: a kind's role, action and hash follow from its name, never from the grammar's own numbering, so related
+//! grammars such as TypeScript and TSX hash the same code alike.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// How a node counts in hashes and signatures.
+use super::dense;
+
+/// The tokens that are [`Role::Layout`] unless a language says otherwise.
+const USUAL_LAYOUT: [&str; 7] = ["(", ")", "{", "}", ",", ";", "line_continuation"];
+
+/// How a node counts in hashes and signatures. The aim is that reformatting code changes no hash.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
+    /// An ordinary node, whose kind and contents both count.
     Code,
+    /// A comment. It is left out of hashes and signatures, and may be documentation.
     Comment,
     /// Punctuation that the shape of the tree already implies, or that formatters add and remove.
     Layout,
-    /// Counts only through its children, like redundant parentheses.
+    /// A node that counts only through its children, like redundant parentheses.
     Transparent,
-    /// Transparent if it has one child and no semicolon, like a union type with a leading `|`.
+    /// A node that is transparent if it has one child and no semicolon, like a union type with a leading `|`.
     Chain,
     /// A list whose separators mean something, apart from a trailing comma: `[a,,b]`, `[0; n]`.
     Separated,
-    /// A list in which a lone trailing comma means something. All tuples hash as one kind of node.
+    /// A list in which a lone trailing comma means something: `(a,)`. All tuples hash as one kind of node.
     Tuple,
-    /// Counts only through its tokens. Brackets around a Python annotation change how all of it parses.
+    /// A node that counts only through its tokens. Brackets around a Python annotation change how all of it parses.
     Flat,
-    /// A string, whichever quotes it has.
+    /// A string, which hashes the same whichever quotes it has.
     Quoted,
     /// The inside of a string.
     Verbatim,
@@ -30,17 +40,20 @@ pub enum Role {
     Loose,
     /// Code that the grammar leaves as text, such as a C macro's body.
     Unparsed,
+    /// A modifier such as `pub`. It is left out of the interface hash, because visibility is compared by itself.
     Visibility,
+    /// A decorator, annotation or attribute. It belongs to the declaration that it stands before or in.
     Decorator,
 }
 
-/// What a node does, for the invariants and side effects of a function.
+/// What a node does, as far as the invariants and side effects of a function are concerned.
 #[derive(Clone, Copy)]
 pub enum Action {
     None,
     Call,
     Assert,
     Branch,
+    /// A statement such as Python's `global counter`.
     Global,
 }
 
@@ -61,69 +74,114 @@ impl Action {
     }
 }
 
+/// What all nodes of one kind have in common.
 pub struct NodeKind {
     pub action: Action,
+    /// The name of the grammar rule. It is empty for keywords and punctuation.
     pub name: &'static str,
     pub role: Role,
-    /// Of the name, which unlike the grammar's own numbers is the same in related grammars.
+    /// The hash of the rule's name or the token's spelling.
     pub hash: u32,
 }
 
-/// What the parser gets in place of a file's text. It is as long, so offsets hold for both.
+impl NodeKind {
+    /// A kind that the grammar names, such as `if_statement`.
+    fn of_rule(name: &'static str, roles: &[(Role, &str)]) -> Self {
+        let role = match listed_role(name, roles) {
+            Some(role) => role,
+            None if name.ends_with("comment") => Role::Comment,
+            None => usual_role(name),
+        };
+        Self { name, action: Action::of(name), role, hash: kind_hash(name, role) }
+    }
+
+    /// A keyword or punctuation mark.
+    fn of_token(spelling: &str, roles: &[(Role, &str)]) -> Self {
+        let role = match listed_role(spelling, roles) {
+            // TypeScript's `string` is both a literal's rule and a type's keyword.
+            Some(Role::Quoted | Role::Flat) => Role::Code,
+            Some(role) => role,
+            None => usual_role(spelling),
+        };
+        Self { name: "", action: Action::None, role, hash: kind_hash(spelling, role) }
+    }
+}
+
+fn listed_role(name: &str, roles: &[(Role, &str)]) -> Option<Role> {
+    let (role, _) = roles.iter().find(|(_, names)| names.split(' ').any(|listed| listed == name))?;
+    Some(*role)
+}
+
+fn usual_role(name: &str) -> Role {
+    match name {
+        "for_statement" | "for_clause" => Role::Separated,
+        "parenthesized_expression" => Role::Transparent,
+        _ if USUAL_LAYOUT.contains(&name) => Role::Layout,
+        _ => Role::Code,
+    }
+}
+
+fn kind_hash(name: &str, role: Role) -> u32 {
+    if role == Role::Tuple { 0 } else { xxh3_64(name.as_bytes()) as u32 }
+}
+
+/// What the parser gets in place of a file's text, with the parts that the grammar would misread blanked out.
 pub struct Masked<'s> {
+    /// It must be exactly as long as the file's text, so that offsets hold for both.
     pub text: Cow<'s, [u8]>,
-    /// Each word that is blanked, after the offset of the next token. Hashes still cover them.
+    /// The blanked words that hashes should still cover, in source order. Each is the offset of the token that follows
+    /// the word, and the range of the word itself.
     pub hidden_words: Vec<(usize, Range<usize>)>,
 }
 
+/// A language's parser tables and node kinds. It is costly to make and is never freed, so keep it in a static.
 pub struct Grammar {
     /// Hides what the grammar would misread.
     pub(super) mask: Option<fn(&str) -> Masked>,
     pub language: &'static tree_sitter::Language,
-    /// By id; the last is for `ERROR` nodes.
+    /// The kinds in the order of tree-sitter's ids, and then one for `ERROR` nodes.
     kinds: Vec<NodeKind>,
+    /// The names of fields in the order of tree-sitter's ids. The first is empty, and stands for no field.
     fields: Vec<&'static str>,
 }
 
-const LAYOUT: [&str; 7] = ["(", ")", "{", "}", ",", ";", "line_continuation"];
-
 impl Grammar {
-    /// `roles` lists, separated by spaces, the rules and tokens that are not plain code.
+    /// `roles` lists the rules and tokens that are not plain code, separated by spaces:
+    /// `&[(Role::Quoted, "string char_literal")]`.
+    ///
+    /// Rules whose names end in `comment`, round and curly brackets, commas, semicolons, `parenthesized_expression`
+    /// and the header of a `for` loop get their roles without being listed.
     pub fn new(language: tree_sitter::Language, roles: &[(Role, &str)]) -> Self {
-        let language: &'static _ = Box::leak(Box::new(super::dense::unpacked(language)));
-        let kind = |name: &'static str, is_rule: bool| {
-            let listed = roles.iter().find(|(_, names)| names.split(' ').any(|n| n == name));
-            let role = match listed {
-                // TypeScript's `string` is both a literal's rule and a type's keyword.
-                Some((Role::Quoted | Role::Flat, _)) if !is_rule => Role::Code,
-                Some((role, _)) => *role,
-                None if is_rule && name.ends_with("comment") => Role::Comment,
-                None if LAYOUT.contains(&name) => Role::Layout,
-                None if matches!(name, "for_statement" | "for_clause") => Role::Separated,
-                None if name == "parenthesized_expression" => Role::Transparent,
-                None => Role::Code,
-            };
-            let hash = if role == Role::Tuple { 0 } else { xxh3_64(name.as_bytes()) as u32 };
-            let name = if is_rule { name } else { "" };
-            NodeKind { name, action: Action::of(name), role, hash }
-        };
-        let kinds = (0..language.node_kind_count() as u16)
-            .map(|id| kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id)))
-            .chain([kind("ERROR", true)])
-            .collect();
-        let fields =
-            (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
+        let language: &'static tree_sitter::Language = Box::leak(Box::new(dense::unpacked(language)));
+
+        let mut kinds = Vec::with_capacity(language.node_kind_count() + 1);
+        for id in 0..language.node_kind_count() as u16 {
+            let name = language.node_kind_for_id(id).unwrap_or("");
+            if language.node_kind_is_named(id) {
+                kinds.push(NodeKind::of_rule(name, roles));
+            } else {
+                kinds.push(NodeKind::of_token(name, roles));
+            }
+        }
+        kinds.push(NodeKind::of_rule("ERROR", roles));
+
+        let field_ids = 0..=language.field_count() as u16;
+        let fields = field_ids.map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
         Self { language, kinds, fields, mask: None }
     }
 
+    /// Has the parser read what `mask` makes of each text. Nodes still give the original text.
     pub fn with_mask(self, mask: fn(&str) -> Masked) -> Self {
         Self { mask: Some(mask), ..self }
     }
 
+    /// The kind that tree-sitter gives this id. The ids of error nodes lie beyond all others.
     pub fn kind(&self, id: u16) -> &NodeKind {
-        &self.kinds[usize::from(id).min(self.kinds.len() - 1)]
+        let error_kind = self.kinds.len() - 1;
+        &self.kinds[usize::from(id).min(error_kind)]
     }
 
+    /// The name of the field that tree-sitter gives this id.
     pub fn field(&self, id: u16) -> &'static str {
         self.fields[usize::from(id)]
     }

@@ -1,33 +1,69 @@
-//! Splits C-like code that no grammar has parsed.
+//! Splits C-like code that no grammar has parsed into its words, strings and marks.
+//!
+//! Invariant: any text can be split. A string or comment that is never closed runs to the end of the text.
 
+/// The operators of two characters, each of which is one lexeme.
 const PAIRS: [&str; 12] = ["->", "::", "++", "--", "&&", "||", "<<", ">>", "==", "!=", "<=", ">="];
 
-pub fn split(mut rest: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+/// The lexemes of `code`, without white space, comments and the backslashes that continue lines. A string is one
+/// lexeme, with its quotes.
+pub fn split(code: &str) -> Vec<&str> {
     let mut lexemes = Vec::new();
+    let mut rest = code;
     while let Some(first) = rest.chars().next() {
-        let (length, counts) = match first {
-            _ if rest.starts_with("/*") => (rest[2..].find("*/").map(|end| end + 4), false),
-            _ if rest.starts_with("//") => (rest.find('\n'), false),
-            '"' | '\'' => {
-                let mut is_escaped = true;
-                let is_end = |c| {
-                    !std::mem::take(&mut is_escaped) && {
-                        is_escaped = c == '\\';
-                        c == first
-                    }
-                };
-                (rest.find(is_end).map(|end| end + 1), true)
-            }
-            _ if is_word(first) => (rest.find(|c| !is_word(c)), true),
-            _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (Some(2), true),
-            _ => (Some(first.len_utf8()), !first.is_whitespace() && first != '\\'),
-        };
-        let (lexeme, after) = rest.split_at(length.unwrap_or(rest.len()));
-        lexemes.extend(counts.then_some(lexeme));
-        rest = after;
+        if let Some(length) = comment_length(rest) {
+            rest = &rest[length..];
+        } else if first.is_whitespace() || first == '\\' {
+            rest = &rest[first.len_utf8()..];
+        } else {
+            let (lexeme, after) = rest.split_at(lexeme_length(rest, first));
+            lexemes.push(lexeme);
+            rest = after;
+        }
     }
     lexemes
+}
+
+/// The length of the comment that `code` starts with, if it starts with one.
+fn comment_length(code: &str) -> Option<usize> {
+    if let Some(inside) = code.strip_prefix("/*") {
+        return Some(inside.find("*/").map_or(code.len(), |length| length + "/**/".len()));
+    }
+    if code.starts_with("//") {
+        return Some(code.find('\n').unwrap_or(code.len()));
+    }
+    None
+}
+
+/// The length of the lexeme that `code` starts with, whose first character is `first`.
+fn lexeme_length(code: &str, first: char) -> usize {
+    if matches!(first, '"' | '\'') {
+        string_length(code, first)
+    } else if is_in_word(first) {
+        code.find(|character| !is_in_word(character)).unwrap_or(code.len())
+    } else if let Some(pair) = PAIRS.iter().find(|pair| code.starts_with(**pair)) {
+        pair.len()
+    } else {
+        first.len_utf8()
+    }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+fn string_length(code: &str, quote: char) -> usize {
+    let mut is_escaped = false;
+    for (offset, character) in code.char_indices().skip(1) {
+        if is_escaped {
+            is_escaped = false;
+        } else if character == '\\' {
+            is_escaped = true;
+        } else if character == quote {
+            return offset + 1;
+        }
+    }
+    code.len()
 }
 
 #[test]

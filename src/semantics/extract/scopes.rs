@@ -1,4 +1,12 @@
-//! Scopes and the names bound in them.
+//! Keeps the scopes of a file and the names that are bound in them, and finds what a bare name means.
+//!
+//! A scope is either a block, whose names are locals, or the body of a type or module, whose names are its members.
+//! Locals are resolved here. Members are left to the linker, because other files can add to them.
+//!
+//! Invariant: a scope outlives its end, and each binding knows when it was made. So a use can be resolved after the
+//! whole file is read, and still sees what was in force where it stands.
+
+use std::{iter, mem};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -6,95 +14,146 @@ use smallvec::SmallVec;
 use super::collector::{Collector, Draft};
 use crate::semantics::facts::{Expr, ExprId, Member, Name, Reach, Space, SymbolIndex, TOP_LEVEL, special};
 
+/// Identifies a scope of the file that is being read.
 pub type ScopeId = usize;
+
+/// A point in the reading of a file, measured by how many drafts the collector had then.
+type Moment = u32;
+
+const FILE_SCOPE: ScopeId = 0;
 
 /// Whether a bare name can mean a member of the type or module around it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Members {
-    /// Members need `this.` or `Self::`.
+    /// It cannot: members need `this.` or `Self::`.
     Hidden,
-    /// Only code directly in the body sees them, as in a Python class.
+    /// Only code directly in the body sees the members, as in a Python class.
     SeenByBody,
-    /// Inherited members are seen too, as in a Java class.
+    /// All code inside sees the members, and the inherited ones too, as in a Java class.
     Seen,
+    /// The body is a module's. All code inside sees its members, and no local outside it.
     Module,
 }
 
 struct Scope {
     parent: ScopeId,
-    /// The module or type whose members this scope defines.
-    namespace: Option<(SymbolIndex, Members)>,
+    /// It is `None` for a block.
+    namespace: Option<Namespace>,
     /// The function that has a receiver, or imports a wildcard, here.
     wildcard_owner: Option<SymbolIndex>,
+}
+
+/// The module or type whose members a scope defines.
+#[derive(Clone, Copy)]
+struct Namespace {
+    owner: SymbolIndex,
+    members: Members,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum BindingKind {
+    /// A variable that only later code sees.
+    Variable,
+    /// A variable that all of its scope sees.
+    HoistedVariable,
+    /// A symbol or an import, which all of its scope sees.
+    Definition,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding {
     pub value: ExprId,
     space: Space,
-    /// Uses from this draft on see it, up to `until`.
-    since: u32,
-    until: u32,
+    /// Uses from this moment on see it, up to `until`.
+    since: Moment,
+    until: Moment,
     /// Earlier uses see it too, if they see no other binding of this scope.
     hoisted: bool,
     /// It names a definition or an import, so using it is a reference to a symbol.
     pub is_definition: bool,
 }
 
+/// What a bare name turns out to mean.
 pub(super) enum Meaning {
     Local(Binding),
+    /// It is a member of the type whose body it stands directly in.
     MemberOf(SymbolIndex),
-    /// For the linker to find, from this symbol outwards.
+    /// It is for the linker to find, from this symbol outwards.
     Free(SymbolIndex),
 }
 
 pub(super) struct Scopes {
-    scopes: Vec<Scope>,
+    all: Vec<Scope>,
+    /// The bindings of each name in each scope, oldest first.
     bindings: FxHashMap<(ScopeId, Name), SmallVec<[Binding; 1]>>,
     pub current: ScopeId,
 }
 
 impl Scopes {
     pub fn new() -> Self {
-        let file = Scope { parent: 0, namespace: Some((TOP_LEVEL, Members::Module)), wildcard_owner: None };
-        Self { scopes: vec![file], bindings: FxHashMap::default(), current: 0 }
+        let namespace = Some(Namespace { owner: TOP_LEVEL, members: Members::Module });
+        let file = Scope { parent: FILE_SCOPE, namespace, wildcard_owner: None };
+        Self { all: vec![file], bindings: FxHashMap::default(), current: FILE_SCOPE }
     }
 
+    /// Enters a new scope, and returns the one that was current.
+    fn push(&mut self, namespace: Option<Namespace>) -> ScopeId {
+        self.all.push(Scope { parent: self.current, namespace, wildcard_owner: None });
+        mem::replace(&mut self.current, self.all.len() - 1)
+    }
+
+    /// A scope and all those around it, innermost first.
     fn outwards(&self, from: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(from), |&scope| (scope != 0).then(|| self.scopes[scope].parent))
+        iter::successors(Some(from), |&scope| if scope == FILE_SCOPE { None } else { Some(self.all[scope].parent) })
     }
 
-    fn binding(&self, scope: ScopeId, name: Name, space: Space, at: u32) -> Option<Binding> {
+    fn is_block(&self, scope: ScopeId) -> bool {
+        self.all[scope].namespace.is_none()
+    }
+
+    fn bindings_of(&self, scope: ScopeId, name: Name) -> &[Binding] {
+        self.bindings.get(&(scope, name)).map_or(&[], SmallVec::as_slice)
+    }
+
+    /// The binding of one scope that a use sees: the latest before it, or else the first hoisted one after it.
+    fn visible_binding(&self, scope: ScopeId, name: Name, space: Space, used_at: Moment) -> Option<Binding> {
         let bindings = self.bindings.get(&(scope, name))?;
-        let (earlier, later) = bindings.split_at(bindings.partition_point(|b| b.since <= at));
-        let fits = |binding: &&Binding| binding.space.overlaps(space) && at < binding.until;
-        let hoisted = || later.iter().filter(fits).find(|binding| binding.hoisted);
-        earlier.iter().rev().find(fits).or_else(hoisted).copied()
+        let (earlier, later) = bindings.split_at(bindings.partition_point(|binding| binding.since <= used_at));
+        let fits = |binding: &&Binding| binding.space.overlaps(space) && used_at < binding.until;
+        if let Some(binding) = earlier.iter().rev().find(fits) {
+            return Some(*binding);
+        }
+        later.iter().filter(fits).find(|binding| binding.hoisted).copied()
     }
 
-    pub fn meaning(&self, from: ScopeId, name: Name, space: Space, at: u32) -> Meaning {
-        // The innermost place where the linker may find a name that this file does not define.
-        let mut first_open = None;
+    /// What `name` means where it is used in the scope `from`.
+    pub fn meaning(&self, from: ScopeId, name: Name, space: Space, used_at: Moment) -> Meaning {
+        // The innermost symbol passed so far in which the linker may find a name that this file does not define.
+        let mut linker_start = None;
         for id in self.outwards(from) {
-            let scope = &self.scopes[id];
-            let binding = || self.binding(id, name, space, at);
-            match scope.namespace {
-                None => match binding() {
-                    Some(binding) => return Meaning::Local(binding),
-                    None => first_open = first_open.or(scope.wildcard_owner),
-                },
-                Some((owner, Members::SeenByBody)) if id == from => {
-                    if binding().is_some_and(|binding| binding.since <= at) {
+            let scope = &self.all[id];
+            let Some(Namespace { owner, members }) = scope.namespace else {
+                if let Some(binding) = self.visible_binding(id, name, space, used_at) {
+                    return Meaning::Local(binding);
+                }
+                linker_start = linker_start.or(scope.wildcard_owner);
+                continue;
+            };
+            match members {
+                Members::SeenByBody if id == from => {
+                    let binding = self.visible_binding(id, name, space, used_at);
+                    if binding.is_some_and(|binding| binding.since <= used_at) {
                         return Meaning::MemberOf(owner);
                     }
                 }
-                Some((_, Members::Hidden | Members::SeenByBody)) => {}
-                Some((owner, members)) => {
-                    let open = *first_open.get_or_insert(owner);
-                    if members == Members::Module || binding().is_some() {
-                        return Meaning::Free(open);
+                Members::Hidden | Members::SeenByBody => {}
+                Members::Seen => {
+                    let start = *linker_start.get_or_insert(owner);
+                    if self.visible_binding(id, name, space, used_at).is_some() {
+                        return Meaning::Free(start);
                     }
                 }
+                Members::Module => return Meaning::Free(linker_start.unwrap_or(owner)),
             }
         }
         Meaning::Free(TOP_LEVEL)
@@ -102,54 +161,55 @@ impl Scopes {
 }
 
 impl Collector {
-    /// Starts a block. Pass the result to [`Self::leave`].
+    /// Starts a block, and returns the scope around it. Pass that to [`Self::leave`] at the block's end.
     pub fn enter(&mut self) -> ScopeId {
-        self.push_scope(None)
+        self.scopes.push(None)
     }
 
-    /// Starts the body of the open type or module. What is bound in it becomes a member.
+    /// Starts the body of the open type or module, and returns the scope around it. What is bound in the body becomes
+    /// a member. Closing the symbol leaves the body too.
     pub fn enter_members(&mut self, members: Members) -> ScopeId {
-        self.push_scope(Some((self.current, members)))
+        self.scopes.push(Some(Namespace { owner: self.current, members }))
     }
 
-    fn push_scope(&mut self, namespace: Option<(SymbolIndex, Members)>) -> ScopeId {
-        let scopes = &mut self.scopes;
-        scopes.scopes.push(Scope { parent: scopes.current, namespace, wildcard_owner: None });
-        std::mem::replace(&mut scopes.current, scopes.scopes.len() - 1)
-    }
-
+    /// Makes `outer` the current scope again.
     pub fn leave(&mut self, outer: ScopeId) {
         self.scopes.current = outer;
     }
 
+    /// The current scope, which a reader can keep in order to [`Self::hoist`] names into it later.
     pub fn scope(&self) -> ScopeId {
         self.scopes.current
     }
 
-    /// The module or type whose body this is, if it is no function's or block's.
+    /// The module or type whose body the current scope is. It is `None` in a function or any other block.
     pub fn namespace(&self) -> Option<SymbolIndex> {
-        self.scopes.scopes[self.scopes.current].namespace.map(|(owner, _)| owner)
+        self.scopes.all[self.scope()].namespace.map(|namespace| namespace.owner)
     }
 
+    /// Whether the current scope is the file's top level, or the body of a module in it.
     pub fn in_module(&self) -> bool {
-        matches!(self.scopes.scopes[self.scopes.current].namespace, Some((_, Members::Module)))
+        self.scopes.all[self.scope()].namespace.is_some_and(|namespace| namespace.members == Members::Module)
     }
 
-    /// Binds a variable from here to the end of the scope.
+    /// Binds a variable from here to the end of the scope, as `let` does. Binding the name again shadows it. A use of
+    /// a local variable stands for its value, and is no reference by itself.
     pub fn bind(&mut self, name: &str, space: Space, value: ExprId) {
-        self.push_binding(self.scopes.current, name, space, value, (false, false), Reach::Both);
+        self.push_binding(self.scope(), name, space, value, BindingKind::Variable, Reach::Both);
     }
 
-    /// Binds a variable in all of `scope`.
+    /// Binds a variable in all of `scope`, even for earlier uses, as JavaScript's `var` does in its function.
     pub fn hoist(&mut self, scope: ScopeId, name: &str, space: Space, value: ExprId) {
-        self.push_binding(scope, name, space, value, (true, false), Reach::Both);
+        self.push_binding(scope, name, space, value, BindingKind::HoistedVariable, Reach::Both);
     }
 
-    /// Binds an import or a symbol in all of this scope.
+    /// Binds an import or a symbol in all of this scope. A use of the name can be a reference to it. If the name
+    /// becomes a member, `reach` says who sees it.
     pub fn define(&mut self, name: &str, space: Space, value: ExprId, reach: Reach) {
-        self.push_binding(self.scopes.current, name, space, value, (true, true), reach);
+        self.push_binding(self.scope(), name, space, value, BindingKind::Definition, reach);
     }
 
+    /// Does what [`Self::define`] does for a symbol of this file, and gives the expression that stands for the symbol.
     pub fn define_symbol(&mut self, name: &str, space: Space, symbol: SymbolIndex, reach: Reach) -> ExprId {
         let value = self.add(Expr::Symbol(symbol));
         self.define(name, space, value, reach);
@@ -162,45 +222,57 @@ impl Collector {
         name: &str,
         space: Space,
         value: ExprId,
-        (hoisted, is_definition): (bool, bool),
+        kind: BindingKind,
         reach: Reach,
     ) {
         let name = self.name(name);
-        if let Some((owner, _)) = self.scopes.scopes[scope].namespace {
+        let namespace = self.scopes.all[scope].namespace;
+        if let Some(Namespace { owner, .. }) = namespace {
             self.members.push(Member { owner, name, space, reach, value });
         }
-        let hoisted = hoisted || self.scopes.scopes[scope].namespace.is_some();
-        let since = self.drafts.len() as u32;
-        let binding = Binding { value, space, since, until: u32::MAX, hoisted, is_definition };
+        let binding = Binding {
+            value,
+            space,
+            since: self.now(),
+            until: Moment::MAX,
+            // All of a type's or module's body sees a member, wherever it is bound.
+            hoisted: kind != BindingKind::Variable || namespace.is_some(),
+            is_definition: kind == BindingKind::Definition,
+        };
         self.scopes.bindings.entry((scope, name)).or_default().push(binding);
     }
 
-    /// Adds a member from outside its owner's body, as `self.name = value` does.
+    fn now(&self) -> Moment {
+        self.drafts.len() as Moment
+    }
+
+    /// Adds a member from outside its owner's body, as `self.name = value` does. It binds no name in any scope.
     pub fn add_member(&mut self, owner: SymbolIndex, name: &str, space: Space, value: ExprId, reach: Reach) {
         let name = self.name(name);
         self.members.push(Member { owner, name, space, reach, value });
     }
 
-    /// Imports every member of `from` into this scope.
+    /// Imports every member of `from` into this scope, as `from shop import *` does.
     pub fn wildcard(&mut self, from: ExprId, reach: Reach) {
         let owner = self.leave_names_to_linker();
         self.add_member(owner, special::WILDCARD, Space::ANY, from, reach);
     }
 
-    /// Has the linker start at the open symbol for names that this scope does not bind.
+    /// Has the linker start at this scope's symbol for names that no block binds, and returns that symbol.
     pub(super) fn leave_names_to_linker(&mut self) -> SymbolIndex {
         let owner = self.namespace().unwrap_or(self.current);
-        self.scopes.scopes[self.scopes.current].wildcard_owner = Some(owner);
+        self.scopes.all[self.scopes.current].wildcard_owner = Some(owner);
         owner
     }
 
     /// The value that `name` was last given in this very scope.
     pub fn bound_here(&mut self, name: &str) -> Option<ExprId> {
-        let key = (self.scopes.current, self.name(name));
-        self.scopes.bindings.get(&key)?.last().map(|binding| binding.value)
+        let name = self.name(name);
+        let latest = self.scopes.bindings_of(self.scope(), name).last()?;
+        Some(latest.value)
     }
 
-    /// The symbol that `name` was last defined as in this very scope.
+    /// The symbol that `name` stands for, if that is what it was last bound to in this very scope.
     pub fn symbol_bound_here(&mut self, name: &str) -> Option<SymbolIndex> {
         let value = self.bound_here(name)?;
         match self.drafts[value.index()] {
@@ -209,20 +281,19 @@ impl Collector {
         }
     }
 
-    /// Whether a variable of this name is bound so far, in a block or in the body being read.
+    /// Whether a variable of this name is bound so far, in a block around this point or in the body that is being
+    /// read. A function does not see the variables of the type or module around it.
     pub fn has_variable(&mut self, name: &str) -> bool {
-        let (name, mut in_function) = (self.name(name), false);
-        for scope in self.scopes.outwards(self.scopes.current) {
-            let is_block = self.scopes.scopes[scope].namespace.is_none();
-            let bindings = self.scopes.bindings.get(&(scope, name)).filter(|_| is_block || !in_function);
-            if bindings.is_some_and(|bindings| {
-                bindings.iter().any(|binding| !binding.is_definition && binding.space == Space::VALUE)
-            }) {
-                return true;
+        let name = self.name(name);
+        let is_variable = |binding: &Binding| !binding.is_definition && binding.space == Space::VALUE;
+        for scope in self.scopes.outwards(self.scope()) {
+            let is_bound = self.scopes.bindings_of(scope, name).iter().any(is_variable);
+            if !self.scopes.is_block(scope) {
+                let is_around_function = scope != self.scope() && self.symbols[self.current.index()].kind.is_callable();
+                return is_bound && !is_around_function;
             }
-            in_function = self.symbols[self.current.index()].kind.is_callable();
-            if !is_block {
-                break;
+            if is_bound {
+                return true;
             }
         }
         false
@@ -231,19 +302,24 @@ impl Collector {
     /// The innermost block that has bound `name` so far, and the value that it first gave it.
     pub fn local(&mut self, name: &str) -> Option<(ScopeId, ExprId)> {
         let name = self.name(name);
-        let mut blocks = self.scopes.outwards(self.scopes.current);
-        blocks.find_map(|scope| {
-            let is_block = self.scopes.scopes[scope].namespace.is_none();
-            Some((scope, self.scopes.bindings.get(&(scope, name)).filter(|_| is_block)?[0].value))
-        })
+        for scope in self.scopes.outwards(self.scope()) {
+            if self.scopes.is_block(scope)
+                && let Some(first) = self.scopes.bindings_of(scope, name).first()
+            {
+                return Some((scope, first.value));
+            }
+        }
+        None
     }
 
-    /// Ends the binding of `name` to `value` in this scope: a type test holds only in its branch.
+    /// Ends the binding of `name` to `value` in this scope, so that later uses see the binding before it. A type test
+    /// such as `isinstance(shape, Circle)` holds only in its branch.
     pub fn expire(&mut self, name: &str, value: ExprId) {
-        let key = (self.scopes.current, self.name(name));
-        let bindings = self.scopes.bindings.get_mut(&key).into_iter().flatten();
-        if let Some(binding) = bindings.rev().find(|binding| binding.value == value) {
-            binding.until = self.drafts.len() as u32;
+        let name = self.name(name);
+        let now = self.now();
+        let Some(bindings) = self.scopes.bindings.get_mut(&(self.scopes.current, name)) else { return };
+        if let Some(binding) = bindings.iter_mut().rev().find(|binding| binding.value == value) {
+            binding.until = now;
         }
     }
 }
