@@ -1,91 +1,151 @@
-//! Express.
+//! Finds the routes of Express, such as `app.get("/users", list)`, and the global prefix of a NestJS application.
+//!
+//! Invariant: `get`, `use` and the like count only on something that is known to be a router or is named like one,
+//! because maps, caches and HTTP clients have the same methods.
 
-use super::scan::{Creation, Handler, Scan};
-use super::syntax::{Call, is_name, one_or_many};
+use super::scan::{Handler, Mount, NewRouter, Scan};
+use super::syntax::{Call, chain_start, is_name, one_or_many};
 use super::{ANY_METHOD, UNKNOWN_PART, http_method, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 
-pub fn creation<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Creation> {
-    let made = |prefix, is_group| Some(Creation { framework: "express", prefix, is_group });
-    match (call.name, call.argument(0), call.argument(1)) {
-        ("express", ..) | ("Router", ..) => made(String::new(), false),
-        ("", None, _) if call.node.text().starts_with("require(") && call.node.text().contains("express") => {
-            made(String::new(), false)
+const FRAMEWORK: &str = "express";
+/// How the names of routers end, in lower case.
+const ROUTER_ENDINGS: [&str; 4] = ["app", "router", "routes", "server"];
+/// How the names of constants that hold a path end, in lower case.
+const PATH_ENDINGS: [&str; 3] = ["prefix", "path", "url"];
+
+/// Recognises `express()`, `Router()`, `require("express")()` and `app.route("/users")`.
+pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
+    match call.name {
+        "express" | "Router" => Some(NewRouter::standalone(FRAMEWORK, String::new())),
+        "" if calls_required_express(call) => Some(NewRouter::standalone(FRAMEWORK, String::new())),
+        "route" if call.argument(1).is_none() => {
+            let path = scan.text(call.argument(0)?)?;
+            if path.starts_with('/') { Some(NewRouter::group(FRAMEWORK, path)) } else { None }
         }
-        ("route", Some(path), None) => made(scan.text(path).filter(|path| path.starts_with('/'))?, true),
         _ => None,
     }
 }
 
-fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "arrow_function" | "function_expression")
+fn calls_required_express(call: Call) -> bool {
+    let text = call.node.text();
+    call.argument(0).is_none() && text.starts_with("require(") && text.contains("express")
 }
 
-/// A router from a parameter or another file is known only by its name.
-fn is_router<'t>(scan: &mut Scan<'t>, node: Node<'t>) -> bool {
-    let is_known = scan.router(node).is_some();
-    let name = || Call::of(node).and_then(|call| call.chain().last()?.receiver).unwrap_or(node).text().to_lowercase();
-    is_known || ["app", "router", "routes", "server"].iter().any(|ending| name().ends_with(ending))
+pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    match call.name {
+        "use" => visit_use(scan, call),
+        "setGlobalPrefix" => visit_global_prefix(scan, call),
+        "all" => visit_route(scan, call, ANY_METHOD),
+        name => match http_method(name) {
+            Some(method) => visit_route(scan, call, method),
+            None => visit_other_call(scan, call),
+        },
+    }
 }
 
+/// The parts of a call that is made on a router and has arguments.
+struct RouterCall<'t> {
+    router: Node<'t>,
+    first_argument: Node<'t>,
+    last_argument: Node<'t>,
+}
+
+impl<'t> RouterCall<'t> {
+    fn of(scan: &mut Scan<'t>, call: Call<'t>) -> Option<Self> {
+        let router = call.receiver?;
+        let first_argument = call.argument(0)?;
+        let last_argument = call.arguments().last()?;
+        // A router from a parameter or another file is known only by its name.
+        let is_router = scan.router(router).is_some() || has_ending(chain_start(router), &ROUTER_ENDINGS);
+        if is_router { Some(Self { router, first_argument, last_argument }) } else { None }
+    }
+}
+
+/// Reads `app.get("/users", auth, list)` and `app.route("/users").get(list)`.
+fn visit_route<'t>(scan: &mut Scan<'t>, call: Call<'t>, method: &str) {
+    let Some(RouterCall { router, first_argument, last_argument }) = RouterCall::of(scan, call) else { return };
+    let owner = scan.label(router);
+    let paths = if call.chain().any(|earlier| earlier.name == "route") {
+        // The path is the prefix of the group that `route` makes.
+        vec![String::new()]
+    } else if first_argument == last_argument || last_argument.kind() == "object" {
+        // There is no handler: `app.get("port")` reads a setting.
+        return;
+    } else {
+        paths(scan, first_argument)
+    };
+    for path in &paths {
+        scan.route(call.node, &owner, method, path, handler(last_argument));
+    }
+}
+
+/// Reads `app.use("/users", auth, users)`. Any argument may be a router, so each is mounted.
+fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    let Some(RouterCall { router, first_argument, last_argument }) = RouterCall::of(scan, call) else { return };
+    let owner = scan.label(router);
+    let mut prefixes = paths(scan, first_argument);
+    if prefixes.is_empty() {
+        // A constant from another file is a path or a middleware; only its name tells.
+        let is_path = first_argument != last_argument && has_ending(first_argument, &PATH_ENDINGS);
+        prefixes.push(if is_path { UNKNOWN_PART.into() } else { String::new() });
+    }
+    for target in call.arguments().flat_map(one_or_many) {
+        if is_name(target) || Call::of(target).is_some() {
+            for prefix in &prefixes {
+                scan.mount(call.node, &owner, Mount::Plain, prefix, target);
+            }
+        }
+    }
+}
+
+/// Reads NestJS's `app.setGlobalPrefix("api")`.
+fn visit_global_prefix<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    let Some(RouterCall { first_argument, .. }) = RouterCall::of(scan, call) else { return };
+    for prefix in paths(scan, first_argument) {
+        scan.add(call.node, row(Wire::Router, call.node.line(), "nest", &prefix));
+    }
+}
+
+/// `addRoutes(router)` puts what that function declares under the router.
+fn visit_other_call<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    if let Some(argument) = call.argument(0)
+        && argument.is_leaf()
+        && scan.router(argument).is_some()
+    {
+        scan.mount_callee(call, argument);
+    }
+}
+
+/// The paths of an argument that is a string, a regular expression, or an array of those.
 fn paths<'t>(scan: &Scan<'t>, argument: Node<'t>) -> Vec<String> {
     let path = |node: Node<'t>| if node.kind() == "regex" { Some(node.text().into()) } else { scan.text(node) };
     one_or_many(argument).into_iter().filter_map(path).collect()
 }
 
-pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let method = http_method(call.name).or((call.name == "all").then_some(ANY_METHOD));
-    if method.is_none() && !matches!(call.name, "use" | "setGlobalPrefix") {
-        return pass_on(scan, call);
-    }
-    let (Some(router), Some(first), Some(last)) = (call.receiver, call.argument(0), call.arguments().last()) else {
-        return;
-    };
-    if !is_router(scan, router) {
-        return;
-    }
-    let mut paths = paths(scan, first);
-    if call.name == "setGlobalPrefix" {
-        return paths
-            .iter()
-            .for_each(|prefix| scan.add(call.node, row(Wire::Router, call.node.line(), "nest", prefix)));
-    }
-    let owner = scan.label(router);
-    let Some(method) = method else {
-        // A constant from another file is a path or a middleware; only its name tells.
-        let is_path = || ["prefix", "path", "url"].iter().any(|word| first.text().to_lowercase().ends_with(word));
-        paths.extend(paths.is_empty().then(|| if first != last && is_path() { UNKNOWN_PART } else { "" }.into()));
-        let targets = call.arguments().flat_map(one_or_many).filter(|node| is_name(*node) || Call::of(*node).is_some());
-        return targets
-            .for_each(|target| paths.iter().for_each(|path| scan.mount(call.node, &owner, "", path, target)));
-    };
-    if call.chain().any(|earlier| earlier.name == "route") {
-        paths = vec![String::new()];
-    } else if first == last || last.kind() == "object" {
-        // `app.get("port")` reads a setting.
-        return;
-    }
-    paths.iter().for_each(|path| scan.route(call.node, &owner, method, path, handler(last)));
+fn has_ending(node: Node, endings: &[&str]) -> bool {
+    let text = node.text().to_lowercase();
+    endings.iter().any(|ending| text.ends_with(ending))
 }
 
-/// `addRoutes(router)` puts what that function declares under the router.
-fn pass_on<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let passed = call.argument(0).filter(|argument| argument.is_leaf());
-    if let Some((router, callee)) = passed.filter(|passed| scan.router(*passed).is_some()).zip(call.node.first()) {
-        let owner = scan.label(router);
-        scan.mount(call.node, &owner, "passed", "", callee);
-    }
-}
-
-/// Looks through wrappers such as `catchErrors(list)` and `list.bind(this)`.
+/// Looks through wrappers such as `catchErrors(list)` and `list.bind(this)`, and takes the last of `[auth, list]`.
 fn handler(node: Node) -> Handler {
     let inner = match Call::of(node) {
         Some(call) if call.name == "bind" => call.receiver,
-        Some(call) => call.arguments().last().filter(|last| is_name(*last) || is_function(*last)).or(node.first()),
+        Some(call) => match call.arguments().last() {
+            Some(wrapped) if is_name(wrapped) || is_function(wrapped) => Some(wrapped),
+            // The call wraps nothing, so its callee is what makes the handler.
+            _ => node.first(),
+        },
         None if is_name(node) => return Handler::Named(node),
         None if is_function(node) => return Handler::Here,
-        None => node.children().last().filter(|_| node.kind() == "array"),
+        None if node.kind() == "array" => node.children().last(),
+        None => None,
     };
     inner.map_or(Handler::Elsewhere, handler)
+}
+
+fn is_function(node: Node) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression")
 }

@@ -1,77 +1,125 @@
-//! Flask and FastAPI, which declare routes alike.
+//! Finds the routes of Flask and FastAPI, which declare them alike: `@app.get("/users")`.
+//!
+//! Invariant: a call that is named after an HTTP method is a route only as a decorator. Anywhere else, it is left to
+//! be read as a request.
 
-use super::scan::{Creation, Handler, Scan};
+use super::scan::{Handler, Mount, NewRouter, Scan};
 use super::syntax::{Call, is_name, one_or_many};
 use super::{ANY_METHOD, http_method};
+use crate::base::paths;
 use crate::semantics::extract::Node;
 
-pub fn creation<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Creation> {
-    let (framework, keyword) = match call.name {
+pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
+    let (framework, prefix_keyword) = match call.name {
         "Flask" | "Blueprint" => ("flask", "url_prefix"),
         "FastAPI" | "APIRouter" => ("fastapi", "prefix"),
         _ => return None,
     };
-    let prefix = call.keyword(keyword).and_then(|prefix| scan.text(prefix)).unwrap_or_default();
-    Some(Creation { framework, prefix, is_group: false })
+    let prefix = call.keyword(prefix_keyword).and_then(|prefix| scan.text(prefix));
+    Some(NewRouter::standalone(framework, prefix.unwrap_or_default()))
 }
 
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let is_decorator = || call.node.parent().is_some_and(|parent| parent.kind() == "decorator");
     match call.name {
-        "Flask" | "Blueprint" => static_files(scan, call),
-        "register_blueprint" | "include_router" | "mount" => mount(scan, call),
-        "add_url_rule" | "add_api_route" => {
-            let view = call.keyword("view_func").or(call.argument(if call.name == "add_url_rule" { 2 } else { 1 }));
-            let view = view.or(call.keyword("endpoint").filter(|endpoint| is_name(*endpoint)));
-            let class = view.and_then(Call::of).filter(|made| made.name == "as_view").and_then(|made| made.receiver);
-            let usual = if class.is_some() { ANY_METHOD } else { "GET" };
-            routes(scan, call, usual, class.or(view).map_or(Handler::Elsewhere, Handler::Named));
-        }
-        "route" | "api_route" | "websocket" if is_decorator() => routes(scan, call, "GET", Handler::Here),
+        "Flask" | "Blueprint" => add_static_route(scan, call),
+        "register_blueprint" | "include_router" => visit_inclusion(scan, call),
+        "mount" => visit_mount(scan, call),
+        // Flask takes the name of an endpoint between the path and the view.
+        "add_url_rule" => visit_added_route(scan, call, call.argument(2)),
+        "add_api_route" => visit_added_route(scan, call, call.argument(1)),
+        "route" | "api_route" | "websocket" if is_decorator(call) => add_routes(scan, call, "GET", Handler::Here),
         name => {
-            if let Some(method) = http_method(name).filter(|_| is_decorator()) {
-                routes(scan, call, method, Handler::Here);
+            if let Some(method) = http_method(name)
+                && is_decorator(call)
+            {
+                add_routes(scan, call, method, Handler::Here);
             }
         }
     }
 }
 
-fn routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, usual_method: &str, handler: Handler<'t>) {
-    let path = call.argument(0).or(call.keyword("rule")).or(call.keyword("path")).and_then(|path| scan.text(path));
-    // `@mock.patch("a.b")` is no route.
-    let is_path = |path: &String| path.is_empty() || path.contains('/') || call.name == "route";
-    let (Some(path), Some(router)) = (path.filter(is_path), call.receiver) else { return };
-    let listed = call.keyword("methods").map(one_or_many).into_iter().flatten();
-    let mut methods: Vec<String> = listed.map(|method| scan.text(method).unwrap_or(ANY_METHOD.into())).collect();
-    methods.extend(methods.is_empty().then(|| usual_method.to_owned()));
-    let owner = scan.label(router);
-    methods.iter().for_each(|method| scan.route(call.node, &owner, &method.to_uppercase(), &path, handler));
+fn is_decorator(call: Call) -> bool {
+    call.node.parent().is_some_and(|parent| parent.kind() == "decorator")
 }
 
-/// An application has this route unless it turns it off, and a blueprint only if it names a folder.
-fn static_files<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+/// Reads a call that names its handler, such as `app.add_url_rule("/users", view_func=list_users)`.
+fn visit_added_route<'t>(scan: &mut Scan<'t>, call: Call<'t>, view_by_position: Option<Node<'t>>) {
+    // `endpoint` is the handler in FastAPI, but a string in Flask.
+    let endpoint = call.keyword("endpoint").filter(|endpoint| is_name(*endpoint));
+    let Some(view) = call.keyword("view_func").or(view_by_position).or(endpoint) else {
+        add_routes(scan, call, "GET", Handler::Elsewhere);
+        return;
+    };
+    // The class in `Users.as_view("users")` decides for itself which methods it answers.
+    match Call::named(view, "as_view").and_then(|as_view| as_view.receiver) {
+        Some(class) => add_routes(scan, call, ANY_METHOD, Handler::Named(class)),
+        None => add_routes(scan, call, "GET", Handler::Named(view)),
+    }
+}
+
+/// Adds a route for each of the call's `methods=[…]`, or else one for `default_method`.
+fn add_routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, default_method: &str, handler: Handler<'t>) {
+    let Some(router) = call.receiver else { return };
+    let written_path = call.argument(0).or(call.keyword("rule")).or(call.keyword("path"));
+    let Some(path) = written_path.and_then(|path| scan.text(path)) else { return };
+    // `@mock.patch("a.b")` is no route.
+    let is_path = path.is_empty() || path.contains('/') || call.name == "route";
+    if !is_path {
+        return;
+    }
+
+    let owner = scan.label(router);
+    let listed = call.keyword("methods").map(one_or_many).unwrap_or_default();
+    if listed.is_empty() {
+        scan.route(call.node, &owner, default_method, &path, handler);
+    }
+    for method in listed {
+        let method = scan.text(method).unwrap_or(ANY_METHOD.into());
+        scan.route(call.node, &owner, &method.to_uppercase(), &path, handler);
+    }
+}
+
+/// Adds the route by which Flask serves static files. An application has it unless it turns it off, and a blueprint
+/// only if it names a folder.
+fn add_static_route<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     let folder = match call.keyword("static_folder") {
         Some(folder) => scan.text(folder),
-        None => (call.name == "Flask").then(|| "static".into()),
+        None if call.name == "Flask" => Some("static".into()),
+        None => None,
     };
     let Some(folder) = folder else { return };
-    let named_after_folder = || format!("/{}", crate::base::paths::file_name(folder.trim_end_matches('/')));
-    let base = call.keyword("static_url_path").and_then(|path| scan.text(path)).unwrap_or_else(named_after_folder);
-    let (owner, path) = (scan.label(call.node), format!("{}/<path:filename>", base.trim_end_matches('/')));
+    let base = match call.keyword("static_url_path").and_then(|path| scan.text(path)) {
+        Some(base) => base,
+        None => format!("/{}", paths::file_name(folder.trim_end_matches('/'))),
+    };
+    let path = format!("{}/<path:filename>", base.trim_end_matches('/'));
+    let owner = scan.label(call.node);
     scan.route(call.node, &owner, "GET", &path, Handler::Elsewhere);
 }
 
-fn mount<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let (prefix, target): (Option<Node>, _) = match call.name {
-        "mount" if call.receiver.and_then(|app| scan.router(app)).is_none() => return,
-        "mount" => (call.argument(0), call.argument(1)),
-        _ => (call.keyword("url_prefix").or(call.keyword("prefix")), call.argument(0).or(call.keyword("router"))),
-    };
-    let (Some(router), Some(target)) = (call.receiver, target) else { return };
+/// Reads `app.register_blueprint(users, url_prefix="/users")` and `app.include_router(users, prefix="/users")`.
+fn visit_inclusion<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    let Some(target) = call.argument(0).or(call.keyword("router")) else { return };
+    let prefix = call.keyword("url_prefix").or(call.keyword("prefix"));
+    add_mount(scan, call, prefix, target);
+}
+
+/// Reads `app.mount("/admin", admin)`. Other things have a `mount` too, so the receiver must be a known router.
+fn visit_mount<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    if let Some(receiver) = call.receiver
+        && scan.router(receiver).is_some()
+        && let Some(target) = call.argument(1)
+    {
+        add_mount(scan, call, call.argument(0), target);
+    }
+}
+
+fn add_mount<'t>(scan: &mut Scan<'t>, call: Call<'t>, prefix: Option<Node<'t>>, target: Node<'t>) {
+    let Some(router) = call.receiver else { return };
     let prefix = prefix.filter(|prefix| prefix.kind() != "none");
     // In Flask this prefix takes the place of the blueprint's own.
-    let how = if prefix.is_some() && call.name == "register_blueprint" { "replace" } else { "" };
-    let prefix = prefix.map(|prefix| scan.text(prefix).unwrap_or(super::UNKNOWN_PART.into())).unwrap_or_default();
+    let how = if prefix.is_some() && call.name == "register_blueprint" { Mount::Replace } else { Mount::Plain };
+    let prefix = prefix.map(|prefix| scan.text_or_unknown(prefix)).unwrap_or_default();
     let owner = scan.label(router);
     scan.mount(call.node, &owner, how, &prefix, target);
 }

@@ -1,10 +1,16 @@
-//! Calls of HTTP clients, and of the clients that frameworks have for tests.
+//! Finds the calls of HTTP clients, and of the clients that frameworks have for tests.
+//!
+//! Invariant: a row holds only the method, host and path of a request. The query, the fragment and the credentials
+//! before a host are dropped.
 
 use super::scan::Scan;
 use super::syntax::{Call, property};
 use super::{ANY_METHOD, UNKNOWN_PART, http_method, row};
 use crate::base::kinds::Wire;
 use crate::semantics::facts::Wiring;
+
+/// Takes the place of [`UNKNOWN_PART`] while a URL is split, because the `?` in that would start a query.
+const UNKNOWN_MARK: &str = "\0";
 
 /// How the names of clients end, in lower case. `get` on anything else is seldom a request.
 const CLIENTS: [&str; 13] = [
@@ -23,62 +29,108 @@ const CLIENTS: [&str; 13] = [
     "got",
 ];
 
+struct Request {
+    method: String,
+    url: String,
+}
+
+/// Adds a row if the call is a request whose URL has a path.
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let Some((method, url)) = request(scan, call) else { return };
-    let url = url.split(['#']).next().unwrap_or_default().replace(UNKNOWN_PART, "\0");
-    let url = url.split('?').next().unwrap_or_default();
-    let (host, path) = match url.split_once("://") {
-        Some((_, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
-        None => url.split_at(url.len() - url.trim_start_matches('\0').len()),
+    let Some(Request { method, url }) = request(scan, call) else { return };
+    let url = url.replace(UNKNOWN_PART, UNKNOWN_MARK);
+    let url = url.split(['#', '?']).next().unwrap_or_default();
+    let (authority, path) = match url.split_once("://") {
+        Some((_scheme, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+        // Without a scheme, an unknown start is taken for the host, as in `${base}/users`.
+        None => url.split_at(url.len() - url.trim_start_matches(UNKNOWN_MARK).len()),
     };
-    if path.starts_with('/') {
-        // What stands before an `@` is a password.
-        let owner = host.rsplit('@').next().unwrap_or(host).replace('\0', UNKNOWN_PART);
-        let request = row(Wire::Request, call.node.line(), &method, &path.replace('\0', UNKNOWN_PART));
-        scan.add(call.node, Wiring { owner, ..request });
+    if !path.starts_with('/') {
+        return;
     }
+    // What stands before an `@` is a password.
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    let request = row(Wire::Request, call.node.line(), &method, &path.replace(UNKNOWN_MARK, UNKNOWN_PART));
+    scan.add(call.node, Wiring { owner: host.replace(UNKNOWN_MARK, UNKNOWN_PART), ..request });
 }
 
-fn request<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<(String, String)> {
-    let text = |position| scan.text(call.argument(position)?);
-    // Go says `http.MethodGet`.
-    let method_at = |position| {
-        let written = call.argument(position)?.text().trim_matches(['"', '\'']);
-        Some(http_method(written.trim_start_matches("http.Method")).unwrap_or(ANY_METHOD).to_owned())
-    };
+fn request<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
     match call.name {
-        "fetch" | "axios" => {
-            let options = call.arguments().find(|argument| argument.kind() == "object");
-            let method = match options.and_then(|options| property(options, "method")) {
-                Some(method) => scan.text(method).unwrap_or(ANY_METHOD.into()).to_uppercase(),
-                None if options.is_none() && call.argument(1).is_some() => ANY_METHOD.into(),
-                None => "GET".into(),
-            };
-            Some((method, text(0).or_else(|| scan.text(property(options?, "url")?))?))
-        }
-        "NewRequest" => method_at(0).zip(text(1)),
-        "request" if is_client(call) => method_at(0).zip(text(1)),
-        "NewRequestWithContext" => method_at(1).zip(text(2)),
+        "fetch" | "axios" => request_with_options(scan, call),
+        "NewRequest" => request_with_method_at(scan, call, 0),
+        "NewRequestWithContext" => request_with_method_at(scan, call, 1),
+        "request" if is_on_client(call) => request_with_method_at(scan, call, 0),
+        // These are the methods of Spring's `RestTemplate`.
         "getForObject" | "getForEntity" | "postForObject" | "postForEntity" => {
-            Some((call.name.split("For").next()?.to_uppercase(), text(0)?))
+            let (method, _) = call.name.split_once("For")?;
+            Some(Request { method: method.to_uppercase(), url: first_argument_text(scan, call)? })
         }
-        name => {
-            let method = http_method(name).filter(|_| is_client(call))?;
-            Some((method.into(), text(0).or_else(|| scan.text(call.keyword("url")?))?))
-        }
+        _ => request_named_after_method(scan, call),
     }
 }
 
-fn is_client(call: Call) -> bool {
+/// Reads `fetch("/users", { method: "POST" })` and `axios({ url: "/users" })`.
+fn request_with_options<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
+    let options = call.arguments().find(|argument| argument.kind() == "object");
+    let method = match options.and_then(|options| property(options, "method")) {
+        Some(method) => scan.text(method).unwrap_or(ANY_METHOD.into()).to_uppercase(),
+        // Options that are not written in place may hold any method.
+        None if options.is_none() && call.argument(1).is_some() => ANY_METHOD.into(),
+        None => "GET".into(),
+    };
+    let url = match first_argument_text(scan, call) {
+        Some(url) => url,
+        None => scan.text(property(options?, "url")?)?,
+    };
+    Some(Request { method, url })
+}
+
+/// Reads a call whose argument at `position` is the method, and whose next is the URL:
+/// `http.NewRequest(http.MethodGet, "/users", nil)`.
+fn request_with_method_at<'t>(scan: &Scan<'t>, call: Call<'t>, position: usize) -> Option<Request> {
+    let written = call.argument(position)?.text().trim_matches(['"', '\'']);
+    let method = http_method(written.trim_start_matches("http.Method")).unwrap_or(ANY_METHOD);
+    let url = scan.text(call.argument(position + 1)?)?;
+    Some(Request { method: method.into(), url })
+}
+
+/// Reads `client.get("/users")` and `client.get(url="/users")`.
+fn request_named_after_method<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
+    let method = http_method(call.name)?;
+    if !is_on_client(call) {
+        return None;
+    }
+    let url = match first_argument_text(scan, call) {
+        Some(url) => url,
+        None => scan.text(call.keyword("url")?)?,
+    };
+    Some(Request { method: method.into(), url })
+}
+
+fn first_argument_text<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<String> {
+    scan.text(call.argument(0)?)
+}
+
+/// Whether the call is made on something whose name is that of a client.
+fn is_on_client(call: Call) -> bool {
     let Some(receiver) = call.receiver else {
-        // Spring's `mockMvc.perform(get("/"))`.
-        let outer = call.node.parent().and_then(|arguments| Call::of(arguments.parent()?));
-        return outer.is_some_and(|outer| outer.name == "perform");
+        return is_argument_of_perform(call);
     };
-    let name = Call::of(receiver)
-        .map_or(receiver.text(), |made| if made.name == "new" { made.receiver_text() } else { made.name });
-    let ends_with = |ending: &&str| {
-        name.get(name.len().saturating_sub(ending.len())..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
+    let name = match Call::of(receiver) {
+        // `Client::new().get(url)` is known by its type, and `request(app).get(url)` by its function.
+        Some(maker) if maker.name == "new" => maker.receiver_text(),
+        Some(maker) => maker.name,
+        None => receiver.text(),
     };
-    CLIENTS.iter().any(ends_with)
+    CLIENTS.iter().any(|ending| ends_with_in_any_case(name, ending))
+}
+
+/// Spring's tests say `mockMvc.perform(get("/"))`.
+fn is_argument_of_perform(call: Call) -> bool {
+    let outer = call.node.parent().and_then(|arguments| arguments.parent());
+    outer.is_some_and(|outer| Call::named(outer, "perform").is_some())
+}
+
+fn ends_with_in_any_case(name: &str, ending: &str) -> bool {
+    let start = name.len().saturating_sub(ending.len());
+    name.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
 }

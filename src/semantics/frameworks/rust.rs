@@ -1,66 +1,108 @@
-//! axum, and the builders of actix-web. Its attributes are in `annotations`.
+//! Finds the routes of axum, and of the builders of actix-web: `Router::new().route("/users", get(list))`. The
+//! attributes of actix-web are read in `annotations`.
+//!
+//! Invariant: methods with such common names as `merge` and `service` count only on a known router, or in a file that
+//! mentions one of the two frameworks.
 
-use super::scan::{Creation, Handler, Scan};
+use super::scan::{Handler, Mount, NewRouter, Scan};
 use super::syntax::{Call, is_name};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method};
+use super::{ANY_METHOD, http_method};
 use crate::semantics::extract::Node;
 
-pub fn creation<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Creation> {
-    let owner =
-        || call.receiver_text().trim_start_matches("axum::").trim_start_matches("actix_web::").split("::").next();
-    let (framework, prefix) = match call.name {
-        "new" if owner() == Some("Router") && call.argument(0).is_none() => ("axum", String::new()),
-        "new" if owner() == Some("App") && call.argument(0).is_none() => ("actix", String::new()),
-        "scope" | "resource" if matches!(owner(), Some("web" | "")) => ("actix", scan.text(call.argument(0)?)?),
-        _ => return None,
-    };
-    Some(Creation { framework, prefix, is_group: false })
+const AXUM: &str = "axum";
+const ACTIX: &str = "actix";
+
+/// Recognises `Router::new()`, `App::new()`, `web::scope("/api")` and `web::resource("/users")`.
+pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
+    match call.name {
+        "new" if call.argument(0).is_none() => match qualifier(call) {
+            "Router" => Some(NewRouter::standalone(AXUM, String::new())),
+            "App" => Some(NewRouter::standalone(ACTIX, String::new())),
+            _ => None,
+        },
+        "scope" | "resource" if matches!(qualifier(call), "web" | "") => {
+            let prefix = scan.text(call.argument(0)?)?;
+            Some(NewRouter::standalone(ACTIX, prefix))
+        }
+        _ => None,
+    }
+}
+
+/// The first name of the callee's path after that of the crate: `Router` in `axum::Router::<State>::new()`.
+fn qualifier<'t>(call: Call<'t>) -> &'t str {
+    let path = call.receiver_text().trim_start_matches("axum::").trim_start_matches("actix_web::");
+    path.split("::").next().unwrap_or(path)
 }
 
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     if !matches!(call.name, "route" | "to" | "nest" | "merge" | "service" | "configure") {
         return;
     }
-    let (Some(router), Some(first), Some(last)) = (call.receiver, call.argument(0), call.arguments().last()) else {
-        return;
-    };
-    let path = (first != last).then(|| scan.text(first).unwrap_or(UNKNOWN_PART.into()));
-    let is_known = scan.router(router).is_some();
-    if !is_known && !scan.source.contains("axum") && !scan.source.contains("actix") {
+    let Some(router) = call.receiver else { return };
+    let Some(first_argument) = call.argument(0) else { return };
+    let last_argument = call.arguments().last().unwrap_or(first_argument);
+    let is_known_router = scan.router(router).is_some();
+    if !is_known_router && !scan.source.contains(AXUM) && !scan.source.contains(ACTIX) {
         return;
     }
-    let (owner, path) = (scan.label(router), path.unwrap_or_default());
+
+    let owner = scan.label(router);
+    // A call with one argument has no path.
+    let path = if first_argument == last_argument { String::new() } else { scan.text_or_unknown(first_argument) };
     match call.name {
-        "to" if is_known => scan.route(call.node, &owner, ANY_METHOD, "", handler(last)),
+        "to" if is_known_router => scan.route(call.node, &owner, ANY_METHOD, "", handler(last_argument)),
+        // This is the `to` of `web::get().to(list)`, which is read with the `route` around it.
         "to" => {}
         "route" => {
-            for (method, target) in Call::of(last).map(methods).unwrap_or_default() {
-                scan.route(call.node, &owner, method, &path, handler(target));
+            for endpoint in endpoints(last_argument) {
+                scan.route(call.node, &owner, endpoint.method, &path, handler(endpoint.handler));
             }
         }
-        _ => {
-            let targets = if last.kind() == "tuple_expression" { last.children().collect() } else { vec![last] };
-            targets.into_iter().for_each(|target| scan.mount(call.node, &owner, "", &path, target));
+        _ if last_argument.kind() == "tuple_expression" => {
+            for target in last_argument.children() {
+                scan.mount(call.node, &owner, Mount::Plain, &path, target);
+            }
+        }
+        _ => scan.mount(call.node, &owner, Mount::Plain, &path, last_argument),
+    }
+}
+
+/// One method of a route, and the expression that answers it.
+struct Endpoint<'t> {
+    method: &'static str,
+    handler: Node<'t>,
+}
+
+/// Reads axum's `get(list).post(create)` or actix-web's `web::get().to(list)`, in source order.
+fn endpoints(node: Node) -> Vec<Endpoint> {
+    let Some(last_call) = Call::of(node) else { return Vec::new() };
+    let given_by_to = last_call.chain().find(|call| call.name == "to").and_then(|to| to.argument(0));
+
+    let mut endpoints = Vec::new();
+    for call in last_call.chain() {
+        let method = if matches!(call.name, "any" | "route") { Some(ANY_METHOD) } else { http_method(call.name) };
+        if let Some(method) = method
+            && let Some(handler) = given_by_to.or(call.argument(0))
+        {
+            endpoints.push(Endpoint { method, handler });
         }
     }
-}
-
-/// Of `get(list).post(create)` or `web::get().to(list)`.
-fn methods(last: Call) -> Vec<(&'static str, Node)> {
-    let method = |call: &Call| http_method(call.name).or(matches!(call.name, "any" | "route").then_some(ANY_METHOD));
-    let to = last.chain().find(|call| call.name == "to").and_then(|call| call.argument(0));
-    let mut found: Vec<_> = last.chain().filter_map(|call| Some((method(&call)?, to.or(call.argument(0))?))).collect();
-    found.extend(to.filter(|_| found.is_empty()).map(|target| (ANY_METHOD, target)));
-    found.reverse();
-    found
-}
-
-fn handler(node: Node) -> Handler {
-    match node.kind() {
-        "closure_expression" => Handler::Here,
-        "generic_function" => node.first().map_or(Handler::Elsewhere, handler),
-        _ => Call::of(node)
-            .and_then(|call| call.receiver)
-            .map_or_else(|| if is_name(node) { Handler::Named(node) } else { Handler::Elsewhere }, handler),
+    if endpoints.is_empty()
+        && let Some(handler) = given_by_to
+    {
+        endpoints.push(Endpoint { method: ANY_METHOD, handler });
     }
+    endpoints.reverse();
+    endpoints
+}
+
+/// Looks through `list::<State>` and `list.layer(auth)`.
+fn handler(node: Node) -> Handler {
+    let inner = match node.kind() {
+        "closure_expression" => return Handler::Here,
+        "generic_function" => node.first(),
+        _ if is_name(node) => return Handler::Named(node),
+        _ => Call::of(node).and_then(|call| call.receiver),
+    };
+    inner.map_or(Handler::Elsewhere, handler)
 }

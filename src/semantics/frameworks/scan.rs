@@ -1,25 +1,60 @@
-//! One pass over a file, which follows routers and constant strings through its variables.
+//! Makes one pass over a file, which follows routers and constant strings through its variables, and shows each call
+//! to the language's frameworks.
+//!
+//! Invariant: each router gets one number and one row, when it is first asked about. Asking can therefore add rows,
+//! and the order of the questions is part of the index's bytes.
+
+use std::iter;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Call, assignment, is_name, is_string};
-use super::{Frameworks, Placed, UNKNOWN_PART, requests, row};
+use super::syntax::{Assignment, Call, chain_start, is_name, is_string};
+use super::{Frameworks, Placed, go, requests, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 
-const MAX_URL_BYTES: usize = 1000;
+/// No more than this is kept of the text of a handler or router.
+const MAX_WRITTEN_BYTES: usize = 200;
+/// A node is a function if its kind has one of these in it.
+const FUNCTION_KINDS: [&str; 3] = ["func", "method", "closure"];
 
-pub struct Creation {
-    pub framework: &'static str,
-    pub prefix: String,
-    /// It lies under the router that the call is made on.
-    pub is_group: bool,
+/// A router of this file. Routers are counted from 1, in the order of their discovery.
+#[derive(Clone, Copy)]
+pub struct Router(usize);
+
+impl Router {
+    /// What rows call the router: `#1`.
+    pub fn label(self) -> String {
+        format!("#{}", self.0)
+    }
+}
+
+/// A router that a call makes.
+pub struct NewRouter {
+    framework: &'static str,
+    prefix: String,
+    /// Whether it lies under the router that the call is made on.
+    is_group: bool,
+}
+
+impl NewRouter {
+    /// A router that stands alone until it is mounted, as that of `Blueprint("users", url_prefix="/users")` does.
+    pub fn standalone(framework: &'static str, prefix: String) -> Self {
+        Self { framework, prefix, is_group: false }
+    }
+
+    /// A router under the one that makes it, as that of `api.Group("/users")` is.
+    pub fn group(framework: &'static str, prefix: String) -> Self {
+        Self { framework, prefix, is_group: true }
+    }
 }
 
 /// What answers a route.
 #[derive(Clone, Copy)]
 pub enum Handler<'t> {
+    /// The function or class that this node names.
     Named(Node<'t>),
     /// The symbol that the route is written in or on.
     Here,
@@ -27,48 +62,92 @@ pub enum Handler<'t> {
     Elsewhere,
 }
 
+/// How a mount is made.
 #[derive(Clone, Copy)]
-enum Meaning<'t> {
-    /// Counted from 1, in the order of discovery.
-    Router(usize),
+pub enum Mount {
+    /// Its prefix goes before the target's own.
+    Plain,
+    /// Its prefix takes the place of the target's own.
+    Replace,
+    /// The target is a function that is passed the router.
+    Passed,
+    /// The target is the dotted name of a module.
+    Module,
+}
+
+impl Mount {
+    /// What the mount's row has as its verb.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Replace => "replace",
+            Self::Passed => "passed",
+            Self::Module => "module",
+        }
+    }
+}
+
+/// What a variable is known to hold.
+#[derive(Clone, Copy)]
+pub enum Meaning<'t> {
+    Router(Router),
+    /// This string literal, which looks like a URL or a part of one.
     Text(Node<'t>),
     /// The result of this call, which may be a router from another function or file.
     Result(Node<'t>),
 }
 
+struct Binding<'t> {
+    meaning: Meaning<'t>,
+    /// The offset at which the variable goes out of scope.
+    until: usize,
+}
+
+/// What is known so far in the pass over one file. Its methods for strings are in `strings`.
 pub struct Scan<'t> {
     frameworks: &'static Frameworks,
+    /// The text of the whole file.
     pub source: &'t str,
-    /// By name, each meaning with the offset at which it ends.
-    bindings: FxHashMap<&'t str, Vec<(Meaning<'t>, usize)>>,
-    /// By the span of what makes it.
-    routers: FxHashMap<(usize, usize), usize>,
+    /// The bindings of each name, oldest first.
+    bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
+    /// Each router, by the offsets of the node that makes it.
+    routers: FxHashMap<Range<usize>, Router>,
     found: Vec<Placed>,
 }
 
 impl<'t> Scan<'t> {
     pub(super) fn run(root: Node<'t>, frameworks: &'static Frameworks) -> Vec<Placed> {
-        let (bindings, routers) = Default::default();
-        let mut scan =
-            Self { frameworks, source: root.source_between(0, root.end()), bindings, routers, found: Vec::new() };
+        let mut scan = Self {
+            frameworks,
+            source: root.source_between(0, root.end()),
+            bindings: FxHashMap::default(),
+            routers: FxHashMap::default(),
+            found: Vec::new(),
+        };
         for node in root.descendants().filter(|node| !node.is_leaf()) {
             if let Some(call) = Call::of(node) {
-                let before = scan.found.len();
-                (frameworks.visit)(&mut scan, call);
-                if scan.found.len() == before {
-                    requests::visit(&mut scan, call);
-                }
-            } else if let Some((name, value)) = assignment(node) {
-                scan.assign(name, value);
-            } else if let Some((name, framework)) = super::go::router_parameter(node) {
-                let router = scan.declare(node, framework, "");
-                scan.bind(name, Meaning::Router(router));
+                scan.visit_call(call);
+            } else if let Some(assignment) = Assignment::of(node) {
+                scan.visit_assignment(assignment);
+            } else if let Some(parameter) = go::router_parameter(node) {
+                let router = scan.declare(node, parameter.framework, "");
+                scan.bind(parameter.name, Meaning::Router(router));
             }
         }
         scan.found
     }
 
-    fn assign(&mut self, name: Node<'t>, value: Node<'t>) {
+    /// A route and a request can look alike, as `api.get("/users")` does. A call is a request only if no framework
+    /// makes anything of it.
+    fn visit_call(&mut self, call: Call<'t>) {
+        let rows_before = self.found.len();
+        (self.frameworks.visit)(self, call);
+        if self.found.len() == rows_before {
+            requests::visit(self, call);
+        }
+    }
+
+    fn visit_assignment(&mut self, Assignment { name, value }: Assignment<'t>) {
         if let Some(router) = self.router(value) {
             self.bind(name, Meaning::Router(router));
         } else if is_string(value) && name.is_leaf() && value.text().contains('/') {
@@ -79,149 +158,139 @@ impl<'t> Scan<'t> {
     }
 
     fn bind(&mut self, name: Node<'t>, meaning: Meaning<'t>) {
-        let is_function = |node: &Node| ["func", "method", "closure"].iter().any(|word| node.kind().contains(word));
-        let mut around = std::iter::successors(name.parent(), |node| node.parent());
-        // A field outlives the function that sets it.
-        let end = around.find(is_function).filter(|_| name.is_leaf()).map_or(usize::MAX, Node::end);
-        let earlier = self.bindings.entry(name.text()).or_default();
-        while earlier.pop_if(|(_, until)| *until <= name.start()).is_some() {}
-        earlier.push((meaning, end));
+        let bindings = self.bindings.entry(name.text()).or_default();
+        while bindings.last().is_some_and(|binding| binding.until <= name.start()) {
+            bindings.pop();
+        }
+        bindings.push(Binding { meaning, until: end_of_scope(name) });
     }
 
-    fn meaning(&self, name: Node<'t>) -> Option<Meaning<'t>> {
-        let bindings = is_name(name).then(|| self.bindings.get(name.text())).flatten()?;
-        bindings.iter().rev().find(|(_, until)| name.start() < *until).map(|(meaning, _)| *meaning)
+    /// What `node` holds, if it is the name of a variable that is in scope.
+    pub fn meaning(&self, node: Node<'t>) -> Option<Meaning<'t>> {
+        if !is_name(node) {
+            return None;
+        }
+        let bindings = self.bindings.get(node.text())?;
+        let latest = bindings.iter().rev().find(|binding| node.start() < binding.until)?;
+        Some(latest.meaning)
     }
 
-    /// The router that `node` is known to be.
-    pub fn router(&mut self, node: Node<'t>) -> Option<usize> {
-        let Some(call) = Call::of(node) else {
-            return match node.kind() {
-                "assignment_expression" => self.router(node.field("right")?),
-                "parenthesized_expression" | "as_expression" => self.router(node.first()?),
-                _ => {
-                    self.meaning(node).and_then(|is| if let Meaning::Router(router) = is { Some(router) } else { None })
-                }
-            };
-        };
-        if let Some(&known) = self.routers.get(&(node.start(), node.end())) {
+    /// The router that `node` is known to be. If `node` makes one, this declares it.
+    pub fn router(&mut self, node: Node<'t>) -> Option<Router> {
+        if let Some(call) = Call::of(node) {
+            return self.router_from_call(call);
+        }
+        match node.kind() {
+            "assignment_expression" => self.router(node.field("right")?),
+            "parenthesized_expression" | "as_expression" => self.router(node.first()?),
+            _ => match self.meaning(node)? {
+                Meaning::Router(router) => Some(router),
+                Meaning::Text(_) | Meaning::Result(_) => None,
+            },
+        }
+    }
+
+    fn router_from_call(&mut self, call: Call<'t>) -> Option<Router> {
+        let node = call.node;
+        if let Some(&known) = self.routers.get(&(node.start()..node.end())) {
             return Some(known);
         }
-        let Some(Creation { framework, prefix, is_group }) = (self.frameworks.creation)(self, call) else {
-            return self.router(call.receiver.filter(|_| self.frameworks.chains)?);
+        let Some(new) = (self.frameworks.new_router)(self, call) else {
+            // Where calls are chained, any other method of a router gives that router back.
+            return if self.frameworks.chains { self.router(call.receiver?) } else { None };
         };
-        let router = self.declare(node, framework, &prefix);
-        if let Some(outer) = call.receiver.filter(|_| is_group) {
+        let router = self.declare(node, new.framework, &new.prefix);
+        if new.is_group
+            && let Some(outer) = call.receiver
+        {
             let owner = self.label(outer);
-            self.add(node, Wiring { owner, target: label(router), ..row(Wire::Mount, node.line(), "", "") });
+            let mount = row(Wire::Mount, node.line(), Mount::Plain.verb(), "");
+            self.add(node, Wiring { owner, target: router.label(), ..mount });
         }
         Some(router)
     }
 
-    /// Makes `node` a router, unless it is one.
-    pub fn declare(&mut self, node: Node<'t>, framework: &str, prefix: &str) -> usize {
-        let next = self.routers.len() + 1;
-        let router = *self.routers.entry((node.start(), node.end())).or_insert(next);
-        if router == next {
-            self.add(node, Wiring { owner: label(router), ..row(Wire::Router, node.line(), framework, prefix) });
+    /// Makes `node` a router, unless it is one already.
+    pub fn declare(&mut self, node: Node<'t>, framework: &str, prefix: &str) -> Router {
+        let offsets = node.start()..node.end();
+        if let Some(&known) = self.routers.get(&offsets) {
+            return known;
         }
+        let router = Router(self.routers.len() + 1);
+        self.routers.insert(offsets, router);
+        self.add(node, Wiring { owner: router.label(), ..row(Wire::Router, node.line(), framework, prefix) });
         router
     }
 
-    /// What rows call the router: its number, or else the name by which another file may be found to have it.
+    /// What rows call the router `node`: its number, or else the name by which another file may be found to have it.
     pub fn label(&mut self, node: Node<'t>) -> String {
-        let start = || Call::of(node).and_then(|call| call.chain().last()?.receiver).unwrap_or(node);
-        self.router(node).map_or_else(|| written(start()), label)
+        match self.router(node) {
+            Some(router) => router.label(),
+            None => as_written(chain_start(node)),
+        }
     }
 
+    /// Adds a row, which will belong to the symbol around `at`.
     pub fn add(&mut self, at: Node, row: Wiring) {
-        self.found.push((at.start_position(), row));
+        self.found.push(Placed::at(at, row));
     }
 
+    /// Adds a route to the router whose label is `owner`.
     pub fn route(&mut self, at: Node<'t>, owner: &str, method: &str, path: &str, handler: Handler<'t>) {
-        let (target, target_line) = match handler {
-            Handler::Named(name) => (written(name), name.line()),
-            Handler::Here => (String::new(), 0),
-            Handler::Elsewhere => (String::new(), at.line()),
-        };
-        let route = row(Wire::Route, at.line(), method, path);
-        self.add(at, Wiring { owner: owner.into(), target, target_line, ..route });
-    }
-
-    /// Puts `target` under `owner`. It may be a router, a function or file that has routers, or neither.
-    pub fn mount(&mut self, at: Node<'t>, owner: &str, how: &str, prefix: &str, target: Node<'t>) {
-        let target = if let Some(Meaning::Result(call)) = self.meaning(target) { call } else { target };
-        let named = || Call::of(target).and_then(|call| call.chain().last()?.node.first()).unwrap_or(target);
-        let mount =
-            Wiring { owner: owner.into(), target_line: target.line(), ..row(Wire::Mount, at.line(), how, prefix) };
-        let target = self.router(target).map_or_else(|| written(named()), label);
-        self.add(at, Wiring { target, ..mount });
-    }
-
-    /// A string, as far as it is known. `None` if none of it is.
-    pub fn text(&self, node: Node<'t>) -> Option<String> {
-        Some(self.pieces(node)).filter(|text| text.is_empty() || !text.replace(UNKNOWN_PART, "").is_empty())
-    }
-
-    fn pieces(&self, node: Node<'t>) -> String {
-        let template = |format: Option<Node<'t>>| {
-            format.filter(|format| is_string(*format)).map(|f| placeholders(&self.pieces(f)))
-        };
-        let known = match node.kind() {
-            _ if node.end() - node.start() > MAX_URL_BYTES => None,
-            _ if is_string(node) => Some(self.literal(node)),
-            "binary_operator" | "binary_expression" if node.has_token("%") => template(node.first()),
-            "binary_operator" | "binary_expression" if !node.has_token("+") => None,
-            "binary_operator"
-            | "binary_expression"
-            | "concatenated_string"
-            | "parenthesized_expression"
-            | "reference_expression" => Some(node.children().map(|part| self.pieces(part)).collect()),
-            "macro_invocation" if node.text_of("macro") == "format" => {
-                template(node.child("token_tree").and_then(Node::first))
+        let mut route = Wiring { owner: owner.into(), ..row(Wire::Route, at.line(), method, path) };
+        match handler {
+            Handler::Named(name) => {
+                route.target = as_written(name);
+                route.target_line = name.line();
             }
-            _ => match (Call::of(node), self.meaning(node)) {
-                (Some(call), _) if call.name == "Sprintf" => template(call.argument(0)),
-                (Some(call), _) if call.name == "format" => {
-                    template(call.receiver).or_else(|| template(call.argument(0)))
-                }
-                // A variable may be set from itself, so what it holds is not followed further.
-                (_, Some(Meaning::Text(value))) => Some(unquoted(value, |_| UNKNOWN_PART.into())),
-                _ => None,
-            },
+            Handler::Here => {}
+            // A line without a target keeps the symbol around the route from being taken for its handler.
+            Handler::Elsewhere => route.target_line = at.line(),
+        }
+        self.add(at, route);
+    }
+
+    /// Puts `target` under the router whose label is `owner`. The target may be a router, a function or file that has
+    /// routers, or neither.
+    pub fn mount(&mut self, at: Node<'t>, owner: &str, how: Mount, prefix: &str, target: Node<'t>) {
+        let target = match self.meaning(target) {
+            Some(Meaning::Result(call)) => call,
+            _ => target,
         };
-        known.filter(|text| text.len() <= MAX_URL_BYTES).unwrap_or_else(|| UNKNOWN_PART.into())
+        let target_label = match self.router(target) {
+            Some(router) => router.label(),
+            None => as_written(first_callee(target).unwrap_or(target)),
+        };
+        let mount = row(Wire::Mount, at.line(), how.verb(), prefix);
+        self.add(at, Wiring { owner: owner.into(), target: target_label, target_line: target.line(), ..mount });
     }
 
-    fn literal(&self, string: Node<'t>) -> String {
-        unquoted(string, |part| part.first().map_or_else(String::new, |value| self.pieces(value)))
+    /// For a call such as `addRoutes(router)`, puts what the callee declares under the router that it is passed.
+    pub fn mount_callee(&mut self, call: Call<'t>, router: Node<'t>) {
+        let Some(callee) = call.node.first() else { return };
+        let owner = self.label(router);
+        self.mount(call.node, &owner, Mount::Passed, "", callee);
     }
 }
 
-pub fn label(router: usize) -> String {
-    format!("#{router}")
+/// The offset at which a variable that is assigned at `name` ends: with its function, or else never.
+fn end_of_scope(name: Node) -> usize {
+    // A field such as `self.app` outlives the function that sets it.
+    if !name.is_leaf() {
+        return usize::MAX;
+    }
+    let mut ancestors = iter::successors(name.parent(), |node| node.parent());
+    let function = ancestors.find(|node| FUNCTION_KINDS.iter().any(|word| node.kind().contains(word)));
+    function.map_or(usize::MAX, Node::end)
 }
 
-fn written(node: Node) -> String {
+/// The callee that a chain of calls starts with: `users::routes` in `users::routes().layer(auth)`.
+fn first_callee(node: Node) -> Option<Node> {
+    Call::of(node)?.chain().last()?.node.first()
+}
+
+/// The text of a node without its white space.
+fn as_written(node: Node) -> String {
     let text = node.text();
-    text[..text.floor_char_boundary(200)].split_whitespace().collect()
-}
-
-fn unquoted<'t>(string: Node<'t>, fill: impl Fn(Node<'t>) -> String) -> String {
-    let (mut text, mut at) = (String::new(), string.start());
-    for part in string.children().filter(|part| matches!(part.kind(), "interpolation" | "template_substitution")) {
-        text = text + string.source_between(at, part.start()) + &fill(part);
-        at = part.end();
-    }
-    text += string.source_between(at, string.end());
-    text.trim_start_matches(char::is_alphabetic).trim_matches('#').trim_matches(['"', '\'', '`']).to_owned()
-}
-
-/// Marks the `%s` and `{name}` of a format string as unknown.
-fn placeholders(format: &str) -> String {
-    let mut parts = format.split('{');
-    let first = parts.next().unwrap_or_default().to_owned();
-    let text =
-        parts.fold(first, |text, part| text + UNKNOWN_PART + part.split_once('}').map_or(part, |(_, rest)| rest));
-    ["%s", "%d", "%v"].iter().fold(text, |text, verb| text.replace(verb, UNKNOWN_PART))
+    text[..text.floor_char_boundary(MAX_WRITTEN_BYTES)].split_whitespace().collect()
 }

@@ -1,12 +1,18 @@
-//! Calls, strings and assignments, as the grammars of the languages with web frameworks have them.
+//! Gives one view of calls, strings and assignments across the grammars of Python, JavaScript, Go, Rust and Java.
+//!
+//! Invariant: a construct is recognised by the kinds and fields of its nodes, never by which language it is in.
+
+use std::iter;
 
 use crate::semantics::extract::{Node, children};
 
+/// A call of a function, method or constructor.
 #[derive(Clone, Copy)]
 pub struct Call<'t> {
     pub node: Node<'t>,
     /// What stands before the last dot or `::`.
     pub receiver: Option<Node<'t>>,
+    /// The last name of the callee. It is empty if the callee is no name, as in `require("express")()`.
     pub name: &'t str,
 }
 
@@ -20,16 +26,19 @@ impl<'t> Call<'t> {
             }
             _ => return None,
         };
-        Some(match callee.kind() {
-            "attribute" | "member_expression" | "selector_expression" | "field_expression" | "scoped_identifier" => {
-                Self { node, receiver: callee.first(), name: callee.tokens().last()?.text() }
-            }
-            "identifier" => Self { node, receiver: None, name: callee.text() },
-            _ => Self { node, receiver: None, name: "" },
-        })
+        if is_qualified(callee) {
+            return Some(Self { node, receiver: callee.first(), name: callee.tokens().last()?.text() });
+        }
+        let name = if callee.kind() == "identifier" { callee.text() } else { "" };
+        Some(Self { node, receiver: None, name })
     }
 
-    /// Those passed by position.
+    /// The call that `node` is, if its callee has this name.
+    pub fn named(node: Node<'t>, name: &str) -> Option<Self> {
+        Self::of(node).filter(|call| call.name == name)
+    }
+
+    /// The arguments that are passed by position.
     pub fn arguments(self) -> impl Iterator<Item = Node<'t>> + Clone {
         children(self.node.field("arguments")).filter(|argument| argument.kind() != "keyword_argument")
     }
@@ -38,19 +47,61 @@ impl<'t> Call<'t> {
         self.arguments().nth(position)
     }
 
+    /// The value of the argument that is passed as `name=value`.
     pub fn keyword(self, name: &str) -> Option<Node<'t>> {
         let is_named = |argument: &Node| argument.kind() == "keyword_argument" && argument.text_of("name") == name;
         children(self.node.field("arguments")).find(is_named)?.field("value")
     }
 
+    /// The text of the receiver, which is empty if there is none.
     pub fn receiver_text(self) -> &'t str {
         self.receiver.map_or("", Node::text)
     }
 
-    /// This call, and those that it is chained on.
+    /// This call and those that it is chained on, last first: `post` and then `get` for `get(list).post(create)`.
     pub fn chain(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |call| Self::of(call.receiver?))
+        iter::successors(Some(self), |call| Self::of(call.receiver?))
     }
+}
+
+/// A statement or declaration that gives a name a value.
+pub struct Assignment<'t> {
+    pub name: Node<'t>,
+    pub value: Node<'t>,
+}
+
+impl<'t> Assignment<'t> {
+    pub fn of(node: Node<'t>) -> Option<Self> {
+        let (name_field, value_field) = match node.kind() {
+            "assignment" | "assignment_expression" | "short_var_declaration" | "assignment_statement" => {
+                ("left", "right")
+            }
+            "variable_declarator" | "var_spec" | "const_spec" | "const_item" | "public_field_definition" => {
+                ("name", "value")
+            }
+            "let_declaration" => ("pattern", "value"),
+            _ => return None,
+        };
+        let name = first_of_side(node.field(name_field)?)?;
+        let value = first_of_side(node.field(value_field)?)?;
+        Some(Self { name, value })
+    }
+}
+
+/// Go has a list on each side of an assignment.
+fn first_of_side(side: Node) -> Option<Node> {
+    if side.kind() == "expression_list" { side.first() } else { Some(side) }
+}
+
+/// Every assignment in the file whose value is a string literal.
+pub fn string_assignments<'t>(root: Node<'t>) -> impl Iterator<Item = Assignment<'t>> {
+    root.descendants().filter_map(Assignment::of).filter(|assignment| is_string(assignment.value))
+}
+
+/// What a chain of calls is made on: `app` for `app.use(auth).use(log)`. Without such a receiver, it is `node` itself.
+pub fn chain_start(node: Node) -> Node {
+    let first_call = Call::of(node).and_then(|call| call.chain().last());
+    first_call.and_then(|call| call.receiver).unwrap_or(node)
 }
 
 pub fn is_string(node: Node) -> bool {
@@ -60,43 +111,25 @@ pub fn is_string(node: Node) -> bool {
     )
 }
 
-/// A name, with or without qualifiers.
+/// Whether `node` is a name, with or without qualifiers, and has no call in it.
 pub fn is_name(node: Node) -> bool {
+    (node.kind() == "identifier" || is_qualified(node)) && !node.text().contains('(')
+}
+
+/// Whether `node` has the form `a.b` or `a::b`.
+fn is_qualified(node: Node) -> bool {
     matches!(
         node.kind(),
-        "identifier"
-            | "attribute"
-            | "member_expression"
-            | "selector_expression"
-            | "field_expression"
-            | "scoped_identifier"
-    ) && !node.text().contains('(')
+        "attribute" | "member_expression" | "selector_expression" | "field_expression" | "scoped_identifier"
+    )
 }
 
-/// The name and value of a statement that binds one.
-pub fn assignment(node: Node) -> Option<(Node, Node)> {
-    let (name, value) = match node.kind() {
-        "assignment" | "assignment_expression" | "short_var_declaration" | "assignment_statement" => ("left", "right"),
-        "variable_declarator" | "var_spec" | "const_spec" | "const_item" | "public_field_definition" => {
-            ("name", "value")
-        }
-        "let_declaration" => ("pattern", "value"),
-        _ => return None,
-    };
-    Some((only(node.field(name)?)?, only(node.field(value)?)?))
-}
-
-/// Go has a list on each side.
-fn only(side: Node) -> Option<Node> {
-    if side.kind() == "expression_list" { side.first() } else { Some(side) }
-}
-
-/// The items of a list, or else the node itself.
+/// The elements of a list, or else the node itself.
 pub fn one_or_many(node: Node) -> Vec<Node> {
     if matches!(node.kind(), "array" | "list" | "tuple" | "set") { node.children().collect() } else { vec![node] }
 }
 
-/// A value of a JavaScript object literal.
+/// The value that a JavaScript object literal has for `name`.
 pub fn property<'t>(object: Node<'t>, name: &str) -> Option<Node<'t>> {
     object.children().find(|pair| pair.text_of("key").trim_matches(['"', '\'']) == name)?.field("value")
 }

@@ -1,41 +1,72 @@
-//! Each service of a Compose file is a resource.
+//! Reads a Compose file, in which each service is a resource.
+//!
+//! Invariant: a service either needs its image or, if it builds that image itself, offers it. It never does both.
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{Resource, names, needed, string, untagged};
-use crate::base::kinds::Wire;
+use super::needed;
+use super::resource::Resource;
+use super::yaml::{names, string};
 use crate::semantics::facts::Wiring;
 
 const KIND: &str = "ComposeService";
 
+/// `text` is that of the whole file. It gives the services their lines, which the parsed document does not have.
 pub fn read(document: &Value, text: &str, rows: &mut Vec<Wiring>) {
-    // By key, the least indented of the nested lines that have it.
-    let mut lines = FxHashMap::<&str, (usize, u32)>::default();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| line.starts_with(' ')) {
-        let place = (line.len() - line.trim_start().len(), number);
-        let key = line.split(':').next().unwrap_or(line).trim_matches([' ', '"', '\'']);
-        lines.entry(key).and_modify(|known| *known = place.min(*known)).or_insert(place);
-    }
-    for (name, service) in document["services"].as_object().into_iter().flatten() {
-        let line = lines.get(&**name).map_or(1, |(_, number)| *number);
+    let Some(services) = document["services"].as_object() else { return };
+    let places = places_of_nested_keys(text);
+    for (name, service) in services {
+        let line = places.get(name.as_str()).map_or(1, |place| place.line);
         let mut resource = Resource::new(rows, line, KIND, "", name, &service.to_string());
-        let (build, image) = (&service["build"], string(&service["image"]));
-        if build.is_null() {
-            resource.needs("runs", needed::IMAGE, image);
-        } else {
-            let context = build.as_str().or(build["context"].as_str()).unwrap_or(".");
-            let file = build["dockerfile"].as_str().unwrap_or("Dockerfile");
-            resource.needs("builds", needed::FILE, &format!("{context}/{file}"));
-            resource.add(Wire::Offers, needed::IMAGE, untagged(image), "");
-        }
-        for other in [&service["depends_on"], &service["links"]].into_iter().flat_map(names) {
-            resource.needs("depends on", KIND, other.split(':').next().unwrap_or(other));
-        }
-        names(&service["env_file"]).into_iter().for_each(|file| resource.needs("reads", needed::FILE, file));
-        [&service["environment"], &build["args"]]
-            .into_iter()
-            .flat_map(names)
-            .for_each(|variable| resource.declares(variable));
+        read_service(service, &mut resource);
     }
+}
+
+fn read_service(service: &Value, resource: &mut Resource) {
+    let build = &service["build"];
+    let image = string(&service["image"]);
+    if build.is_null() {
+        resource.needs("runs", needed::IMAGE, image);
+    } else {
+        let context = build.as_str().or(build["context"].as_str()).unwrap_or(".");
+        let dockerfile = build["dockerfile"].as_str().unwrap_or("Dockerfile");
+        resource.needs("builds", needed::FILE, &format!("{context}/{dockerfile}"));
+        resource.offers(needed::IMAGE, image);
+    }
+    for dependency in [&service["depends_on"], &service["links"]].into_iter().flat_map(names) {
+        // A link can be `service:alias`.
+        let name = dependency.split(':').next().unwrap_or(dependency);
+        resource.needs("depends on", KIND, name);
+    }
+    for file in names(&service["env_file"]) {
+        resource.needs("reads", needed::FILE, file);
+    }
+    for variable in [&service["environment"], &build["args"]].into_iter().flat_map(names) {
+        resource.declares(variable);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    indent: usize,
+    line: u32,
+}
+
+/// For each key that is indented, the first of the least indented lines that have it. A service's name can also be a
+/// key deeper down, as it is under `depends_on`.
+fn places_of_nested_keys(text: &str) -> FxHashMap<&str, Place> {
+    let mut places = FxHashMap::default();
+    for (line, number) in text.lines().zip(1..) {
+        if !line.starts_with(' ') {
+            continue;
+        }
+        let place = Place { indent: line.len() - line.trim_start().len(), line: number };
+        let key = line.split(':').next().unwrap_or(line).trim_matches([' ', '"', '\'']);
+        let best = places.entry(key).or_insert(place);
+        if place.indent < best.indent {
+            *best = place;
+        }
+    }
+    places
 }

@@ -1,40 +1,40 @@
-//! Kubernetes objects and kustomizations.
+//! Reads Kubernetes objects and kustomizations.
+//!
+//! Invariant: any object with a kind and a name is a resource. Its needs are found by the shape of its fields, so a
+//! custom kind is read as far as it looks like a built-in one.
 
 use serde_json::Value;
 
-use super::{Resource, names, needed, string};
-use crate::base::kinds::Wire;
+use super::needed;
+use super::resource::Resource;
+use super::yaml::{elements, names, string};
 use crate::semantics::facts::Wiring;
 
-/// A key that refers to an object wherever it is nested, the field of it that has the name, and the object's kind.
-const REFERENCES: [(&str, &str, &str); 12] = [
-    ("configMapRef", "name", "ConfigMap"),
-    ("configMapKeyRef", "name", "ConfigMap"),
-    ("configMap", "name", "ConfigMap"),
-    ("secretRef", "name", "Secret"),
-    ("secretKeyRef", "name", "Secret"),
-    ("secret", "name", "Secret"),
-    ("secretName", "", "Secret"),
-    ("persistentVolumeClaim", "claimName", "PersistentVolumeClaim"),
-    ("serviceAccountName", "", "ServiceAccount"),
-    ("service", "name", "Service"),
-    ("serviceName", "", "Service"),
-    ("backendRefs", "name", "Service"),
-];
+/// The keys under which a kustomization lists other files and folders.
 const INCLUDES: [&str; 6] = ["resources", "bases", "components", "patches", "patchesStrategicMerge", "patchesJson6902"];
+/// The keys under which a kustomization generates objects, each with the kind of those objects.
+const GENERATORS: [(&str, &str); 2] = [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")];
 
-pub fn read(object: &Value, line: u32, is_kustomization: bool, rows: &mut Vec<Wiring>) {
-    let (kind, metadata) = (string(&object["kind"]), &object["metadata"]);
-    if is_kustomization || kind == "Kustomization" && metadata.is_null() {
-        return kustomization(object, line, rows);
+/// Reads one object, or each object of a list.
+pub fn read_object(object: &Value, line: u32, rows: &mut Vec<Wiring>) {
+    let kind = string(&object["kind"]);
+    let metadata = &object["metadata"];
+    // With metadata, it is an object of the cluster that has the same kind, such as Flux's.
+    if kind == "Kustomization" && metadata.is_null() {
+        read_kustomization(object, line, rows);
+        return;
     }
     if kind.ends_with("List") {
-        return items(&object["items"]).iter().for_each(|item| read(item, line, false, rows));
+        for listed in elements(&object["items"]) {
+            read_object(listed, line, rows);
+        }
+        return;
     }
     let name = string(&metadata["name"]);
     if kind.is_empty() || name.is_empty() {
         return;
     }
+
     let mut resource = Resource::new(rows, line, kind, string(&metadata["namespace"]), name, &object.to_string());
     let spec = &object["spec"];
     let pod = match kind {
@@ -42,60 +42,123 @@ pub fn read(object: &Value, line: u32, is_kustomization: bool, rows: &mut Vec<Wi
         "CronJob" => &spec["jobTemplate"]["spec"]["template"],
         _ => &spec["template"],
     };
-    resource.add(Wire::Offers, needed::LABELS, &labels(&pod["metadata"]["labels"]), "");
-    for container in ["containers", "initContainers"].into_iter().flat_map(|key| items(&pod["spec"][key])) {
-        resource.needs("runs", needed::IMAGE, string(&container["image"]));
-        items(&container["env"]).iter().for_each(|variable| resource.declares(string(&variable["name"])));
-    }
+    read_pod(pod, &mut resource);
     match kind {
         "Service" => resource.needs("selects", needed::LABELS, &labels(&spec["selector"])),
-        "ConfigMap" | "Secret" => {
-            let keys =
-                [&object["data"], &object["stringData"]].into_iter().filter(|data| data.is_object()).flat_map(names);
-            keys.filter(|key| !key.contains(char::is_lowercase)).for_each(|key| resource.declares(key));
-        }
+        "ConfigMap" | "Secret" => declare_data_keys(object, &mut resource),
         _ => {}
     }
-    for typed in [&spec["scaleTargetRef"], &object["roleRef"]].into_iter().chain(items(&object["subjects"])) {
-        resource.needs("refers to", string(&typed["kind"]), string(&typed["name"]));
-    }
-    references(spec, &mut resource);
+    read_references_with_kinds(object, &mut resource);
+    read_nested_references(spec, &mut resource);
 }
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn labels(mapping: &Value) -> String {
-    let pair = |(key, value): (&String, &Value)| {
-        format!("{key}={}", value.as_str().map_or_else(|| value.to_string(), Into::into))
-    };
-    mapping.as_object().into_iter().flatten().map(pair).collect::<Vec<_>>().join(",")
-}
-
-fn references(value: &Value, resource: &mut Resource) {
-    items(value).iter().for_each(|item| references(item, resource));
-    for (key, inner) in value.as_object().into_iter().flatten() {
-        for (_, field, kind) in REFERENCES.into_iter().filter(|(name, ..)| name == key) {
-            for each in items(inner).iter().chain([inner]) {
-                resource.needs("uses", kind, string(if field.is_empty() { each } else { &each[field] }));
+/// Reads a pod, or the template from which a workload makes its pods.
+fn read_pod(pod: &Value, resource: &mut Resource) {
+    resource.offers(needed::LABELS, &labels(&pod["metadata"]["labels"]));
+    for key in ["containers", "initContainers"] {
+        for container in elements(&pod["spec"][key]) {
+            resource.needs("runs", needed::IMAGE, string(&container["image"]));
+            for variable in elements(&container["env"]) {
+                resource.declares(string(&variable["name"]));
             }
         }
-        references(inner, resource);
     }
 }
 
-fn kustomization(object: &Value, line: u32, rows: &mut Vec<Wiring>) {
-    let mut resource = Resource::new(rows, line, "Kustomization", "", "", &object.to_string());
-    let included = INCLUDES.into_iter().flat_map(|key| names(&object[key]));
-    // A patch can be written in place, and a remote's address can hold a token.
-    included
-        .filter(|path| !path.contains(['\n', '@', '?']))
-        .for_each(|path| resource.needs("includes", needed::FILE, path));
-    for (key, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
-        for made in items(&object[key]) {
-            let mut resource = Resource::new(rows, line, kind, "", string(&made["name"]), &made.to_string());
-            names(&made["literals"]).into_iter().for_each(|literal| resource.declares(literal));
+/// A mapping of labels as `a=1,b=2`.
+fn labels(mapping: &Value) -> String {
+    let Some(mapping) = mapping.as_object() else { return String::new() };
+    let mut pairs = Vec::new();
+    for (key, value) in mapping {
+        match value {
+            Value::String(text) => pairs.push(format!("{key}={text}")),
+            other => pairs.push(format!("{key}={other}")),
+        }
+    }
+    pairs.join(",")
+}
+
+/// Takes the keys without lower case for variables. The others are mostly the names of files.
+fn declare_data_keys(object: &Value, resource: &mut Resource) {
+    for field in ["data", "stringData"] {
+        let Some(data) = object[field].as_object() else { continue };
+        for key in data.keys() {
+            if !key.contains(char::is_lowercase) {
+                resource.declares(key);
+            }
+        }
+    }
+}
+
+/// Reads the references that spell out a kind: an autoscaler's target, and a role binding's role and subjects.
+fn read_references_with_kinds(object: &Value, resource: &mut Resource) {
+    let single = [&object["spec"]["scaleTargetRef"], &object["roleRef"]];
+    for reference in single.into_iter().chain(elements(&object["subjects"])) {
+        resource.needs("refers to", string(&reference["kind"]), string(&reference["name"]));
+    }
+}
+
+/// What a key refers to, wherever it is nested.
+struct Reference {
+    kind: &'static str,
+    /// The field of the key's value that has the object's name. Without one, the value is the name.
+    name_field: Option<&'static str>,
+}
+
+impl Reference {
+    fn by_key(key: &str) -> Option<Self> {
+        let (kind, name_field) = match key {
+            "configMapRef" | "configMapKeyRef" | "configMap" => ("ConfigMap", Some("name")),
+            "secretRef" | "secretKeyRef" | "secret" => ("Secret", Some("name")),
+            "secretName" => ("Secret", None),
+            "persistentVolumeClaim" => ("PersistentVolumeClaim", Some("claimName")),
+            "serviceAccountName" => ("ServiceAccount", None),
+            "service" | "backendRefs" => ("Service", Some("name")),
+            "serviceName" => ("Service", None),
+            _ => return None,
+        };
+        Some(Self { kind, name_field })
+    }
+
+    fn name_in<'v>(&self, value: &'v Value) -> &'v str {
+        match self.name_field {
+            Some(field) => string(&value[field]),
+            None => string(value),
+        }
+    }
+}
+
+fn read_nested_references(value: &Value, resource: &mut Resource) {
+    for element in elements(value) {
+        read_nested_references(element, resource);
+    }
+    let Some(fields) = value.as_object() else { return };
+    for (key, inner) in fields {
+        if let Some(reference) = Reference::by_key(key) {
+            // The key holds either a list of references or a single one.
+            for target in elements(inner).iter().chain([inner]) {
+                resource.needs("uses", reference.kind, reference.name_in(target));
+            }
+        }
+        read_nested_references(inner, resource);
+    }
+}
+
+/// A kustomization is a resource, and so is each object that it generates.
+pub fn read_kustomization(object: &Value, line: u32, rows: &mut Vec<Wiring>) {
+    let mut kustomization = Resource::new(rows, line, "Kustomization", "", "", &object.to_string());
+    for path in INCLUDES.into_iter().flat_map(|key| names(&object[key])) {
+        // A patch can be written in place, and a remote's address can hold a token.
+        if !path.contains(['\n', '@', '?']) {
+            kustomization.needs("includes", needed::FILE, path);
+        }
+    }
+    for (key, kind) in GENERATORS {
+        for generator in elements(&object[key]) {
+            let mut generated = Resource::new(rows, line, kind, "", string(&generator["name"]), &generator.to_string());
+            for literal in names(&generator["literals"]) {
+                generated.declares(literal);
+            }
         }
     }
 }

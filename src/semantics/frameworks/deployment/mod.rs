@@ -1,127 +1,93 @@
-//! The resources and variables that Dockerfiles, Compose, Kubernetes and Kustomize files declare.
+//! Finds the resources and variables that Dockerfiles, Compose, Kubernetes and Kustomize files declare.
+//!
+//! Invariant: of a variable, only the name reaches a row. Its value may be a secret, and counts only towards the hash
+//! of its resource.
 
 mod compose;
 mod dockerfile;
 mod kubernetes;
+mod resource;
+mod yaml;
 
-use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::row;
-use crate::base::kinds::Wire;
-use crate::base::{paths, text};
+use crate::base::paths;
 use crate::semantics::facts::Wiring;
+use resource::Resource;
 
 /// What a resource can need besides another resource by its kind and name.
 pub mod needed {
-    /// By its path from the needing file's folder.
+    /// A file, named by its path from the folder of the file that needs it.
     pub const FILE: &str = "file";
+    /// A container image, named without its tag.
     pub const IMAGE: &str = "image";
-    /// The workloads that have all of these, written as `a=1,b=2`.
+    /// The workloads that have all of some labels, which are written as `a=1,b=2`.
     pub const LABELS: &str = "labels";
 }
 
-/// The rows of one resource.
-struct Resource<'a> {
-    rows: &'a mut Vec<Wiring>,
-    own: Wiring,
+enum Format {
+    Compose,
+    Kubernetes,
+    Kustomization,
+    Dockerfile,
+    /// A file such as `.env.example`. Only templates come this far; the other `.env` files are secrets.
+    EnvTemplate,
 }
 
-impl<'a> Resource<'a> {
-    /// `content` is hashed, so that a delta sees a change.
-    fn new(rows: &'a mut Vec<Wiring>, line: u32, kind: &str, namespace: &str, name: &str, content: &str) -> Self {
-        let symbol = [kind, namespace, name].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-        let own = Wiring { symbol, owner: namespace.into(), ..row(Wire::Resource, line, kind, name) };
-        rows.push(Wiring { target: format!("{:08x}", xxh3_64(content.as_bytes()) as u32), ..own.clone() });
-        Self { rows, own }
+impl Format {
+    fn of(path: &str, text: &str) -> Option<Self> {
+        let name = paths::file_name(path).to_lowercase();
+        let extension = paths::extension(&name);
+        if matches!(extension, "yaml" | "yml")
+            && let Some(format) = Self::of_yaml(&name, text)
+        {
+            return Some(format);
+        }
+        // `Dockerfile.md` and `Dockerfile.dockerignore` are only about a Dockerfile.
+        if matches!(extension, "md" | "dockerignore") {
+            return None;
+        }
+        let first_part = name.split('.').next().unwrap_or_default();
+        if [first_part, extension].iter().any(|part| matches!(*part, "dockerfile" | "containerfile")) {
+            return Some(Self::Dockerfile);
+        }
+        if name.starts_with(".env.") { Some(Self::EnvTemplate) } else { None }
     }
 
-    fn add(&mut self, kind: Wire, verb: &str, name: &str, how: &str) {
-        let (verb, name, target) = (verb.into(), text::clip(name.into(), 500), how.into());
-        let row = Wiring { kind, verb, name, target, ..self.own.clone() };
-        self.rows.extend((!row.name.is_empty()).then_some(row));
-    }
-
-    fn needs(&mut self, how: &str, kind: &str, name: &str) {
-        self.add(Wire::Needs, kind, if kind == needed::IMAGE { untagged(name) } else { name }, how);
-    }
-
-    /// Takes `NAME` or `NAME=value`, and keeps only the name.
-    fn declares(&mut self, variable: &str) {
-        self.add(Wire::DeclaresVariable, "", variable_name(variable).unwrap_or_default(), "");
-    }
-}
-
-fn variable_name(text: &str) -> Option<&str> {
-    let is_name =
-        |name: &&str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    text.split('=').next().map(str::trim).filter(is_name)
-}
-
-fn untagged(image: &str) -> &str {
-    let name = paths::file_name(image);
-    &image[..image.len() - name.len() + name.find([':', '@']).unwrap_or(name.len())]
-}
-
-/// The strings of a list, the keys of a mapping, or a lone string.
-fn names(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Object(fields) => fields.keys().map(String::as_str).collect(),
-        Value::Array(items) => items.iter().filter_map(|item| item.as_str().or(item["path"].as_str())).collect(),
-        _ => value.as_str().into_iter().collect(),
+    fn of_yaml(name: &str, text: &str) -> Option<Self> {
+        let has_top_level_key = |key: &str| text.starts_with(key) || text.contains(&format!("\n{key}"));
+        if name.contains("compose") && has_top_level_key("services:") {
+            Some(Self::Compose)
+        } else if paths::without_extension(name) == "kustomization" {
+            Some(Self::Kustomization)
+        } else if has_top_level_key("apiVersion:") && has_top_level_key("kind:") {
+            Some(Self::Kubernetes)
+        } else {
+            None
+        }
     }
 }
 
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// Without their path. A file of any other kind has none.
+/// The rows of the file at `path`. A file that says nothing of deployment has none.
 pub fn rows(path: &str, text: &str) -> Vec<Wiring> {
-    let name = paths::file_name(path).to_lowercase();
-    let is_image = |part| matches!(part, "dockerfile" | "containerfile");
-    let has_key = |key: &str| text.starts_with(key) || text.contains(&format!("\n{key}"));
-    let is_kustomization = paths::without_extension(&name) == "kustomization";
     let mut rows = Vec::new();
-    match paths::extension(&name) {
-        "yaml" | "yml" if name.contains("compose") && has_key("services:") => {
-            documents(text, &mut rows, |document, _, rows| compose::read(document, text, rows))
+    match Format::of(path, text) {
+        Some(Format::Compose) => {
+            yaml::read_documents(text, &mut rows, |document, _, rows| compose::read(document, text, rows));
         }
-        "yaml" | "yml" if has_key("apiVersion:") && has_key("kind:") || is_kustomization => {
-            documents(text, &mut rows, |document, line, rows| kubernetes::read(document, line, is_kustomization, rows))
-        }
-        "md" | "dockerignore" => {}
-        extension if is_image(extension) || name.split('.').next().is_some_and(is_image) => {
-            dockerfile::read(text, &mut rows)
-        }
-        // Only templates come this far; the others are secrets.
-        _ if name.starts_with(".env.") => {
-            let assignments = text.lines().zip(1..).filter(|(line, _)| line.contains('='));
-            let mut file = Resource::new(&mut rows, 1, "EnvFile", "", "", "");
-            for (line, number) in assignments {
-                file.own.line = number;
-                file.declares(line.trim_start_matches("export "));
-            }
-        }
-        _ => {}
+        Some(Format::Kubernetes) => yaml::read_documents(text, &mut rows, kubernetes::read_object),
+        Some(Format::Kustomization) => yaml::read_documents(text, &mut rows, kubernetes::read_kustomization),
+        Some(Format::Dockerfile) => dockerfile::read(text, &mut rows),
+        Some(Format::EnvTemplate) => read_env_template(text, &mut rows),
+        None => {}
     }
     rows
 }
 
-/// Reads each YAML document by itself, so that a template among them spoils only itself.
-fn documents(text: &str, rows: &mut Vec<Wiring>, mut read: impl FnMut(&Value, u32, &mut Vec<Wiring>)) {
-    let lines: Vec<&str> = text.lines().collect();
-    let mut first_line = 1;
-    for document in lines.chunk_by(|_, next| !next.starts_with("---")) {
-        let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '-']);
-        if let Some(start) = document.iter().position(is_content) {
-            let line = first_line + start as u32;
-            match serde_saphyr::from_str::<Value>(&(document.join("\n") + "\n")) {
-                Ok(value) => read(&value, line, rows),
-                // The parser's message would quote the text, which may be a secret.
-                Err(_) => rows.push(row(Wire::Unreadable, line, "", "not plain YAML")),
-            }
+fn read_env_template(text: &str, rows: &mut Vec<Wiring>) {
+    let mut file = Resource::new(rows, 1, "EnvFile", "", "", "");
+    for (line, number) in text.lines().zip(1..) {
+        if line.contains('=') {
+            file.move_to_line(number);
+            file.declares(line.trim_start_matches("export "));
         }
-        first_line += document.len() as u32;
     }
 }
