@@ -1,8 +1,12 @@
-//! What one file says of HTTP routes, environment variables and deployment.
+//! Describes what one file says about HTTP routes, environment variables and deployment.
+//!
+//! Invariant: a statement holds only what its own file says. Readers join the statements of
+//! different files through the edges on their lines.
 
 use crate::base::kinds::Wire;
 
-/// One such statement. It becomes a row of the `wiring` table, whose columns `docs/services.md` explains for each kind.
+/// One such statement, as in `app.get("/carts", list)`. It becomes a row of the `wiring` table,
+/// whose columns `docs/services.md` explains for each kind.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Wiring {
     pub line: u32,
@@ -15,8 +19,9 @@ pub struct Wiring {
     pub name: String,
     /// A router, a request's host, or a resource's namespace.
     pub owner: String,
-    /// A handler or mounted router as written, how a resource needs another, or a resource's hash.
+    /// A handler or mounted router as it is written, how a resource needs another, or a resource's hash.
     pub target: String,
-    /// Where `target` is written. It is 0 if `symbol` itself is the handler, or if there is no target.
+    /// The line that `target` is written on. It is 0 if `symbol` itself is the handler, or if there
+    /// is no target.
     pub target_line: u32,
 }

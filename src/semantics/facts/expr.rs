@@ -1,0 +1,129 @@
+//! Expressions are the small language in which facts describe values and types.
+//!
+//! Invariant: an expression's operands come before it in its file's list, so expressions alone
+//! never form a cycle.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ExprId, Name, Space, SymbolIndex};
+
+/// Something that has a value.
+///
+/// A type is a value too. The name `Cart` stands for the class itself, and a variable that is
+/// declared as `cart: Cart` holds `Instance(Cart)`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expr {
+    /// A value of which nothing is known, such as the parameter `x` in `def f(x)`.
+    Unknown,
+    /// The absence of a value, written `null`, `None` or `nil`.
+    Null,
+    /// A symbol of this file. `def load(): ...` binds the name `load` to one of these.
+    Symbol(SymbolIndex),
+    /// A name that no local defines, such as `load` in `load()`. It is looked up from the symbol
+    /// `from` outwards.
+    Free { from: SymbolIndex, name: Name, space: Space },
+    /// A type or function of the language itself, whatever the file calls by that name. Python's
+    /// `"text"` is an instance of the library's `str`, even in a file that defines its own.
+    Library(Name),
+    /// The module that the language's rules find for a specifier, such as `./cart` in
+    /// `import * as cart from "./cart"`.
+    Import(Name),
+    /// A member of a module, type or instance, as in `cart.total`. With [`Space::ANY`], as in
+    /// `from store import load`, each use of the expression decides the space.
+    Member { base: ExprId, name: Name, space: Space },
+    /// The result of a call, as in `load(path)`.
+    Call { callee: ExprId, args: Box<[ExprId]> },
+    /// An argument that is passed by name, such as `strict=True` in `load(strict=True)`.
+    Keyword(Name, ExprId),
+    /// An unknown number of arguments, such as `*paths` in `load(*paths)`.
+    Spread,
+    /// An instance of a type, which is what the annotation in `cart: Cart` describes.
+    Instance(ExprId),
+    /// The type of a value, and so the opposite of [`Self::Instance`]. The `cls` of a Python class
+    /// method is the type of `self`.
+    TypeOf(ExprId),
+    /// A generic type or function with its type arguments, as in `List<Cart>`. The arguments are
+    /// instances.
+    Apply(ExprId, Box<[ExprId]>),
+    /// Any one of several values, as in the annotation `Cart | Order`.
+    Union(Box<[ExprId]>),
+    /// The first of several values that is known. In `cart: Cart = load()`, the variable holds a
+    /// `Cart` if that type is found, and otherwise what `load` returns.
+    First(Box<[ExprId]>),
+    /// A variable behind a type guard, such as `item` inside `if (isCart(item)) { ... }`. It is
+    /// `tested` if that is an instance of a known class, and otherwise `declared`.
+    Narrowed { declared: ExprId, tested: ExprId },
+    /// The first of several candidates that is a function of the repository. The pytest fixture in
+    /// `def test_total(cart)` is looked for in the file, and then in each `conftest.py` above it.
+    FirstFunction(Box<[ExprId]>),
+    /// A fixed number of values, as in `(cart, 3)`. Its members are named `0`, `1` and so on.
+    Tuple(Box<[ExprId]>),
+    /// A lambda such as `(cart) => cart.total()`, or a value of a function type.
+    Function { params: Box<[ExprId]>, returns: ExprId },
+    /// A function type whose lambdas have a receiver, such as Kotlin's `Cart.() -> Unit`.
+    WithReceiver { function: ExprId, receiver: ExprId },
+    /// A value whose type is a type parameter, such as `item` in `<T extends Cart>(item: T)`.
+    Param { name: Name, bound: ExprId },
+    /// The receiver, seen as the bases of the given class, such as `super` in `super.total()`.
+    Super(SymbolIndex),
+    /// A parameter of a lambda that is the last argument of `call`, such as `cart` in
+    /// `carts.map(cart => ...)`. Without a position it is the lambda's receiver, such as `this` in
+    /// Kotlin's `cart.apply { ... }`.
+    CallbackParam { call: ExprId, position: Option<u32> },
+}
+
+impl Expr {
+    /// Replaces each operand by what `map` gives for it.
+    ///
+    /// A single operand is visited before a list of them. Callers number new expressions as they
+    /// go, so stored facts depend on this order.
+    pub fn map_operands(&mut self, mut map: impl FnMut(ExprId) -> ExprId) {
+        match self {
+            Self::Unknown
+            | Self::Null
+            | Self::Symbol(_)
+            | Self::Free { .. }
+            | Self::Library(_)
+            | Self::Import(_)
+            | Self::Spread
+            | Self::Super(_) => {}
+            Self::Member { base: operand, .. }
+            | Self::Keyword(_, operand)
+            | Self::Instance(operand)
+            | Self::TypeOf(operand)
+            | Self::Param { bound: operand, .. }
+            | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
+            Self::WithReceiver { function: first, receiver: second }
+            | Self::Narrowed { declared: first, tested: second } => {
+                *first = map(*first);
+                *second = map(*second);
+            }
+            Self::Call { callee: single, args: list }
+            | Self::Apply(single, list)
+            | Self::Function { returns: single, params: list } => {
+                *single = map(*single);
+                for operand in list {
+                    *operand = map(*operand);
+                }
+            }
+            Self::Union(list) | Self::First(list) | Self::FirstFunction(list) | Self::Tuple(list) => {
+                for operand in list {
+                    *operand = map(*operand);
+                }
+            }
+        }
+    }
+
+    /// The name that the expression holds, if any. None holds more than one.
+    pub fn name_mut(&mut self) -> Option<&mut Name> {
+        match self {
+            Self::Free { name, .. }
+            | Self::Library(name)
+            | Self::Import(name)
+            | Self::Member { name, .. }
+            | Self::Keyword(name, _)
+            | Self::Param { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+}

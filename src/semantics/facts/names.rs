@@ -1,0 +1,140 @@
+//! Holds a file's strings, and says how names are compared and which uses they answer to.
+//!
+//! Invariant: a [`Name`] means something only in its own file. Across files, names are compared by
+//! their [`NameHash`].
+
+use serde::{Deserialize, Serialize, Serializer};
+use xxhash_rust::{const_xxh3, xxh3};
+
+use super::Name;
+
+/// Names that no program can spell, for members and labels that have a role in linking.
+pub mod special {
+    /// What creating an instance runs, such as Python's `__init__`.
+    pub const CONSTRUCTOR: &str = "<new>";
+    /// What calling a value of the type runs, such as Python's `__call__`.
+    pub const CALL: &str = "<call>";
+    /// Where a lookup goes on if it finds nothing here, such as the target of Rust's `Deref` or
+    /// CommonJS's `module.exports`.
+    pub const DELEGATE: &str = "<delegate>";
+    /// A module or type whose members are all imported, as in `from store import *`.
+    pub const WILDCARD: &str = "*";
+    /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
+    pub const TRAILING: &str = "<trailing>";
+    /// The type parameter that stands for the receiver, such as Swift's `Self`.
+    pub const SELF: &str = "<self>";
+}
+
+/// The hash of a name's text, by which names are compared across files.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NameHash(u64);
+
+impl NameHash {
+    pub fn of(name: &str) -> Self {
+        Self(xxh3::xxh3_64(name.as_bytes()))
+    }
+
+    /// The same hash as [`Self::of`] gives, for use in constants.
+    pub const fn of_const(name: &str) -> Self {
+        Self(const_xxh3::xxh3_64(name.as_bytes()))
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+}
+
+/// The set of uses that a name answers to. It lets a Java field and method, or a Rust module and
+/// function, share a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Space(u8);
+
+impl Space {
+    /// The name is read or assigned, as in `cart.total`.
+    pub const VALUE: Self = Self(1);
+    /// The name is called, as in `cart.total()`.
+    pub const CALL: Self = Self(2);
+    /// The name is a type or a module, such as `Cart` in `cart: Cart`.
+    pub const TYPE: Self = Self(4);
+    /// The name is invoked as a Rust macro, as in `total!()`.
+    pub const MACRO: Self = Self(8);
+    /// The name is a value that may be called, as a JavaScript function is.
+    pub const TERM: Self = Self::VALUE.and(Self::CALL);
+    /// The name answers to every use, as all of Python's names do.
+    pub const ANY: Self = Self::TERM.and(Self::TYPE).and(Self::MACRO);
+
+    /// The uses that are in either space.
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The uses that are in both spaces.
+    pub fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// A file's strings. Only their text is stored, and the rest is worked out when that is read.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub struct Names {
+    /// All strings in order, each followed by a NUL.
+    text: String,
+    /// The offset in `text` of each string's NUL.
+    ends: Vec<u32>,
+    hashes: Vec<NameHash>,
+}
+
+impl Names {
+    /// Adds a string without looking for an equal one. Any NUL in it is left out.
+    pub fn push(&mut self, name: &str) -> Name {
+        let start = self.text.len();
+        self.text.extend(name.split('\0'));
+        self.hashes.push(NameHash::of(&self.text[start..]));
+        self.ends.push(self.text.len() as u32);
+        self.text.push('\0');
+        Name(self.ends.len() as u32 - 1)
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn text(&self, name: Name) -> &str {
+        let index = name.index();
+        let start = if index == 0 { 0 } else { self.ends[index - 1] + 1 };
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+
+    pub fn hash(&self, name: Name) -> NameHash {
+        self.hashes[name.index()]
+    }
+
+    /// The hash of a name that may be out of range, as one in unchecked facts can be.
+    pub(super) fn checked_hash(&self, name: Name) -> Option<NameHash> {
+        self.hashes.get(name.index()).copied()
+    }
+
+    /// Whether the last string has its NUL. One without has a hash but no end.
+    pub(super) fn is_terminated(&self) -> bool {
+        self.hashes.len() == self.ends.len()
+    }
+}
+
+impl From<String> for Names {
+    fn from(text: String) -> Self {
+        let ends = memchr::memchr_iter(0, text.as_bytes()).map(|end| end as u32).collect();
+        let hashes = text.split_terminator('\0').map(NameHash::of).collect();
+        Self { text, ends, hashes }
+    }
+}
+
+impl Serialize for Names {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
