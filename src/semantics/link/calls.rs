@@ -1,42 +1,58 @@
-//! What a call returns, and what it passes to a lambda: the inference of type arguments.
+//! Works out what a call runs, what it returns, and what it passes to a lambda.
+//!
+//! Invariant: what an undeclared function from outside returns, or passes to a lambda, is foreign
+//! and not unknown. A call on it is therefore never linked to a namesake in the repository.
 
 use std::rc::Rc;
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
-use super::program::FileId;
-use super::value::{Bindings, Candidate, FOREIGN, Function, SELF, Value, bound};
+use super::program::{FileId, GlobalSymbol};
+use super::value::{Candidate, FOREIGN, Function, Object, Value, bound_value};
 use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, special};
 
 pub(super) const CONSTRUCTOR: NameHash = NameHash::of_const(special::CONSTRUCTOR);
-const CALL: NameHash = NameHash::of_const(special::CALL);
+const CALL_OPERATOR: NameHash = NameHash::of_const(special::CALL);
 
 impl<'p> Evaluator<'p> {
-    /// Looks through a module to the one function or class that it exports, and through a trait
-    /// to the type that implements it.
+    /// What a call refers to. This looks through a module to the one function or class that it
+    /// exports, and through a trait to the type that implements it.
     pub fn callee(&mut self, callee: ExprId, args: Arguments<'p>) -> Value {
         let found = self.resolve(args.file, callee, Space::TERM);
-        let Value::Named(named, _) = &found else { return found };
-        let (program, sym) = (self.program, named[0].sym);
-        if program.symbol(sym).kind == Kind::Module {
-            return self.delegate(sym).unwrap_or(Value::Unknown).through(Evidence::Import);
+        let Some(symbol) = found.first_definition() else { return found };
+        if self.program.kind(symbol) == Kind::Module {
+            return self.sole_export(symbol).unwrap_or(Value::Unknown).at_most(Evidence::Import);
         }
-        // `Trait::method(value)` is `value.method()`.
-        if self.family.rules.traits
-            && program.symbol(program.parent(sym)).kind == Kind::Interface
-            && program.symbol(sym).form != Form::Static
-            && let (&Expr::Member { base, .. }, Some(&first)) =
-                (program.facts(args.file).expr(callee), args.exprs.first())
-            && let (Value::Class(_), receiver) = (self.value(args.file, base), self.value(args.file, first))
-            && let Some(own @ Value::Named(..)) =
-                self.inherited_member(&receiver, &receiver, program.name(sym), Space::CALL)
-        {
-            return own;
-        }
-        found
+        self.implementation_called_through_trait(symbol, callee, args).unwrap_or(found)
     }
 
+    /// Reads `Trait::method(value)` as `value.method()`, if the call has that shape.
+    fn implementation_called_through_trait(
+        &mut self,
+        method: GlobalSymbol,
+        callee: ExprId,
+        args: Arguments<'p>,
+    ) -> Option<Value> {
+        let program = self.program;
+        let is_trait_method = self.family.rules.traits
+            && program.kind(program.parent(method)) == Kind::Interface
+            && program.form(method) != Form::Static;
+        if !is_trait_method {
+            return None;
+        }
+        let &Expr::Member { base, .. } = program.facts(args.file).expr(callee) else { return None };
+        let &first_arg = args.exprs.first()?;
+        let base = self.value(args.file, base);
+        let receiver = self.value(args.file, first_arg);
+        if !matches!(base, Value::Class(_)) {
+            return None;
+        }
+        let implementation = self.instance_member(&receiver, program.name(method), Space::CALL);
+        implementation.filter(|found| matches!(found, Value::Named(..)))
+    }
+
+    /// The value of `callee(args)`.
     pub fn call_result(&mut self, file: FileId, callee: ExprId, args: &'p [ExprId]) -> Value {
         let args = self.arguments(file, args);
         let callee = self.callee(callee, args);
@@ -46,141 +62,129 @@ impl<'p> Evaluator<'p> {
 
     fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
         match callee {
-            Value::Named(candidates, _) => {
-                let (chosen, _) = self.choose(candidates, args);
-                let Some(&candidate) = chosen.first() else { return Value::Unknown };
-                let returns = self.declared(candidate.sym);
-                match returns.has_open_params(&candidate.bindings) {
-                    true => returns.substitute(&self.infer(candidate, args)),
-                    false => returns.substitute(&candidate.bindings),
-                }
-            }
-            Value::Class(instance) => self.construct(instance, args),
+            Value::Named(functions, _) => self.function_result(functions, args),
+            Value::Class(instance) => self.infer_constructed(instance, args).unwrap_or_else(|| (**instance).clone()),
             Value::Outside(_) | Value::Foreign(_) => FOREIGN,
             Value::Union(options) => Value::union(options.iter().map(|option| self.result_of(option, args))),
-            _ => self.signature(callee).map_or(Value::Unknown, |function| function.returns.clone()),
+            _ => match self.signature(callee) {
+                Some(signature) => signature.returns.clone(),
+                None => Value::Unknown,
+            },
         }
     }
 
+    /// What the overload that fits best returns. The arguments are evaluated for their types only if
+    /// the result depends on them.
+    fn function_result(&mut self, overloads: &[Candidate], args: Arguments<'p>) -> Value {
+        let Some(function) = self.choose(overloads, args).first() else { return Value::Unknown };
+        let returns = self.declared_value(function.symbol);
+        if returns.has_open_params(&function.bindings) {
+            returns.substitute(&self.infer(function, args))
+        } else {
+            returns.substitute(&function.bindings)
+        }
+    }
+
+    /// The constructors that the type of `instance` declares or inherits.
     pub fn constructors(&mut self, instance: &Value) -> Option<Rc<[Candidate]>> {
-        match self.inherited_member(instance, instance, CONSTRUCTOR, Space::CALL)? {
+        match self.instance_member(instance, CONSTRUCTOR, Space::CALL)? {
             Value::Named(constructors, _) => Some(constructors),
             _ => None,
         }
     }
 
-    fn construct(&mut self, instance: &Value, args: Arguments<'p>) -> Value {
-        let Value::Object(object) = instance else { return instance.clone() };
-        if !object.args.is_empty() || self.generics(object.class).next().is_none() {
-            return instance.clone();
-        }
-        let Some(constructors) = self.constructors(instance) else { return instance.clone() };
-        let Some(&constructor) = self.choose(&constructors, args).0.first() else { return instance.clone() };
-        let inferred = self.infer(&Candidate { sym: constructor.sym, bindings: Vec::new() }, args);
-        let argument = |name| bound(&inferred, name).cloned().unwrap_or(Value::Unknown);
-        Value::object(object.class, self.generics(object.class).map(argument).collect())
+    pub fn constructors_of_class(&mut self, class: GlobalSymbol) -> Option<Rc<[Candidate]>> {
+        self.constructors(&Value::plain_object(self.program.whole(class)))
     }
 
-    fn infer(&mut self, function: &Candidate, args: Arguments<'p>) -> Bindings {
-        let mut bindings = function.bindings.clone();
-        for (slot, &arg) in self.matching(function.sym, args).slots.into_iter().zip(args.exprs) {
-            let Some(declared) = slot.and_then(|slot| self.param_type(function.sym, slot)) else { continue };
-            if declared.has_open_params(&bindings) {
-                let given = self.value(args.file, arg);
-                self.unify(&declared, &given, &mut bindings);
-            }
+    /// A new instance with the type arguments that its constructor's arguments imply, so that
+    /// `Box(cart)` is a `Box<Cart>`. It is `None` if there is nothing to infer, or no way to.
+    fn infer_constructed(&mut self, instance: &Value, args: Arguments<'p>) -> Option<Value> {
+        let program = self.program;
+        let Value::Object(object) = instance else { return None };
+        if !object.args.is_empty() || program.declaration(object.class).generics.is_empty() {
+            return None;
         }
-        bindings
-    }
-
-    /// Binds the type parameters in `declared` to the matching parts of `given`.
-    pub fn unify(&mut self, declared: &Value, given: &Value, bindings: &mut Bindings) {
-        if !given.is_known() {
-            return;
-        }
-        self.step(|this| match (declared, given) {
-            (Value::Param(param), _) if param.name != SELF && bound(bindings, param.name).is_none() => {
-                bindings.push((param.name, given.clone()));
-                this.unify(&param.bound, given, bindings);
-            }
-            (Value::Union(options), _) => {
-                // `T | List<T>` given a list means the second.
-                let (bare, shaped): (Vec<_>, Vec<_>) = options.iter().partition(|o| matches!(o, Value::Param(_)));
-                shaped.into_iter().chain(bare).for_each(|option| this.unify(option, given, bindings));
-            }
-            (Value::Class(declared), Value::Class(given)) => this.unify(declared, given, bindings),
-            (Value::Tuple(declared), Value::Tuple(given)) => this.unify_all(declared, given, bindings),
-            (Value::Object(_) | Value::Function(_), Value::Function(_) | Value::Named(..) | Value::Class(_)) => {
-                if let (Some(declared), Some(given)) = (this.signature(declared), this.signature(given)) {
-                    this.unify(&declared.returns, &given.returns, bindings);
-                }
-            }
-            (Value::Object(object), _) if !object.args.is_empty() => {
-                if let Some(Value::Object(given)) = this.seen_as(given, object.class) {
-                    this.unify_all(&object.args, &given.args, bindings);
-                }
-            }
-            _ => {}
-        });
-    }
-
-    fn unify_all(&mut self, declared: &[Value], given: &[Value], bindings: &mut Bindings) {
-        declared.iter().zip(given).for_each(|(declared, given)| self.unify(declared, given, bindings));
+        let constructors = self.constructors(instance)?;
+        let constructor = self.choose(&constructors, args).first()?;
+        let inferred = self.infer(&Candidate::unbound(constructor.symbol), args);
+        let type_argument = |name| bound_value(&inferred, name).cloned().unwrap_or(Value::Unknown);
+        Some(Value::object(object.class, program.generics(object.class).map(type_argument).collect()))
     }
 
     /// The parameters and result of anything that can be called or stand for a lambda.
     pub fn signature(&mut self, value: &Value) -> Option<Rc<Function>> {
-        let find = |this: &mut Self| match value {
+        self.step(|this| match value {
             Value::Function(function) => Some(function.clone()),
             Value::Param(param) => this.signature(&param.bound),
             Value::Union(options) => options.iter().find_map(|option| this.signature(option)),
+            // A class serves as a function that returns its instances.
             Value::Class(instance) => this.signature(&Value::function(Vec::new(), (**instance).clone())),
-            Value::Named(functions, _) => {
-                let Candidate { sym, bindings } = &functions[0];
-                let params = (0..this.program.symbol(*sym).params.len())
-                    .filter_map(|position| Some(this.param_type(*sym, position)?.substitute(bindings)))
-                    .collect();
-                Some(Rc::new(Function {
-                    receiver: Value::Unknown,
-                    params,
-                    returns: this.declared(*sym).substitute(bindings),
-                }))
-            }
-            Value::Object(object) => {
-                if let Some(operator) = this.inherited_member(value, value, CALL, Space::CALL) {
-                    return this.signature(&operator);
-                }
-                let lineage = this.lineage(object.class);
-                let function = lineage.iter().find(|base| matches!(base, Value::Function(_)))?;
-                this.signature(&function.substitute(&this.bindings(object)))
-            }
+            Value::Named(functions, _) => Some(Rc::new(this.declared_signature(&functions[0]))),
+            Value::Object(object) => this.signature_of_object(value, object),
             _ => None,
-        };
-        self.step(find).flatten()
+        })?
     }
 
-    /// Without a position, the lambda's receiver.
+    fn declared_signature(&mut self, function: &Candidate) -> Function {
+        let Candidate { symbol, bindings } = function;
+        let mut params = Vec::new();
+        for param in &self.program.declaration(*symbol).params {
+            params.push(self.value(symbol.file, param.value).substitute(bindings));
+        }
+        Function::new(params, self.declared_value(*symbol).substitute(bindings))
+    }
+
+    /// An object can be called if its class has a call operator, or inherits from a function type.
+    fn signature_of_object(&mut self, value: &Value, object: &Object) -> Option<Rc<Function>> {
+        if let Some(operator) = self.instance_member(value, CALL_OPERATOR, Space::CALL) {
+            return self.signature(&operator);
+        }
+        let lineage = self.lineage(object.class);
+        let function_type = lineage.iter().find(|ancestor| matches!(ancestor, Value::Function(_)))?;
+        self.signature(&function_type.substitute(&self.bindings_of(object)))
+    }
+
+    /// What a callee passes to the lambda that is the last argument of `call`, such as `cart` in
+    /// `carts.map(cart => ...)`. Without a position, this gives the lambda's receiver.
     pub fn callback_param(&mut self, file: FileId, call: ExprId, position: Option<u32>) -> Option<Value> {
-        let Expr::Call { callee, args } = self.program.facts(file).expr(call) else { return None };
-        let so_far = Arguments { open_ended: true, ..self.arguments(file, args) };
-        let part = |lambda: Rc<Function>| match position {
-            Some(position) => lambda.params.get(position as usize).cloned(),
-            None => Some(lambda.receiver.clone()),
-        };
-        let callee = self.callee(*callee, so_far);
-        let candidates = match self.contents(callee) {
-            Value::Named(candidates, _) => candidates,
+        let Expr::Call { callee, args: written } = self.program.facts(file).expr(call) else { return None };
+        // `call` stops at the lambda, but the call in the source can have more arguments.
+        let args = Arguments { open_ended: true, ..self.arguments(file, written) };
+        let callee = self.callee(*callee, args);
+        let functions = match self.contents(callee) {
+            Value::Named(functions, _) => functions,
             Value::Class(instance) => self.constructors(&instance)?,
-            Value::Outside(_) | Value::Foreign(_) => return position.map(|_| FOREIGN),
-            other => {
-                let expected = self.signature(&other)?.params.get(args.len() - 1)?.clone();
-                return part(self.signature(&expected)?);
+            Value::Outside(_) | Value::Foreign(_) if position.is_some() => return Some(FOREIGN),
+            Value::Outside(_) | Value::Foreign(_) => return None,
+            callable => {
+                let signature = self.signature(&callable)?;
+                let lambda_type = signature.params.get(written.len() - 1)?;
+                return self.lambda_input(lambda_type, position);
             }
         };
-        candidates.iter().filter(|_| so_far.exprs.len() == args.len()).find_map(|candidate| {
-            let slot = self.matching(candidate.sym, so_far).slots.pop()??;
-            let expected = self.param_type(candidate.sym, slot)?;
-            Some(part(self.signature(&expected)?)?.substitute(&self.infer(candidate, so_far)))
-        })
+        // After a spread, it is not known which parameter takes the lambda.
+        if args.exprs.len() != written.len() {
+            return None;
+        }
+        functions.iter().find_map(|function| self.passed_to_lambda(function, args, position))
+    }
+
+    /// What one function passes to the lambda that is the last of `args`.
+    fn passed_to_lambda(&mut self, function: &Candidate, args: Arguments<'p>, position: Option<u32>) -> Option<Value> {
+        let matching = self.match_arguments(function.symbol, args);
+        let &Some(slot) = matching.slots.last()? else { return None };
+        let lambda_type = self.param_type(function.symbol, slot)?;
+        let input = self.lambda_input(&lambda_type, position)?;
+        Some(input.substitute(&self.infer(function, args)))
+    }
+
+    /// The parameter of a function type at `position`, or without a position its receiver.
+    fn lambda_input(&mut self, lambda_type: &Value, position: Option<u32>) -> Option<Value> {
+        let signature = self.signature(lambda_type)?;
+        match position {
+            Some(position) => signature.params.get(position as usize).cloned(),
+            None => Some(signature.receiver.clone()),
+        }
     }
 }

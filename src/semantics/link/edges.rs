@@ -1,250 +1,283 @@
-//! Turns one file's references into edges.
+//! Turns one file's references into edges, and adds the edges that its declarations imply.
+//!
+//! Invariant: no edge leads into a library, or to a symbol that has no row. A call that is
+//! ambiguous, or that only shares its name with a method, is counted as unresolved.
 
 use std::collections::BTreeMap;
 
-use smallvec::SmallVec;
-
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
-use super::hierarchy::class_of;
-use super::program::{FileId, Program, Sym};
+use super::findings::{Edge, Ends, Finding, is_credible, merge_findings};
+use super::overloads::are_twins;
+use super::program::{FileId, GlobalSymbol, Program};
+use super::rules::Rules;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::base::paths;
-use crate::semantics::facts::{Expr, ExprId, Form, Name, NameHash, Reference, Space};
+use crate::semantics::facts::{Expr, ExprId, Facts, Form, Name, NameHash, Reference, Space};
 
 /// A call on a value of unknown type gets its namesakes as candidates, if there are this few.
 const MAX_NAME_CANDIDATES: usize = 3;
-/// More rival definitions than this say nothing, and the call counts as unresolved.
+/// More rival definitions than this say nothing, and get no edges.
 const MAX_RIVALS: usize = 8;
 
-/// `src` and `dst` are the keys of the symbols, each in its own file's names.
-pub struct Edge {
-    pub src: Name,
-    pub dst_file: FileId,
-    pub dst: Name,
-    pub kind: EdgeKind,
-    pub evidence: Evidence,
-    pub lines: SmallVec<[u32; 4]>,
-}
-
+/// The result of linking one file.
 pub struct FileLinks {
     pub edges: Vec<Edge>,
-    /// By name, how many calls could be to a symbol of that name but are not shown to be.
+    /// For each name, how many calls could be to a symbol of that name but are not shown to be.
     pub unresolved: BTreeMap<Name, u32>,
 }
 
-struct Linker<'p> {
-    evaluator: Evaluator<'p>,
-    /// Source, target file, target, kind, evidence and line.
-    found: Vec<(Name, FileId, Name, EdgeKind, Evidence, Option<u32>)>,
-    unresolved: BTreeMap<Name, u32>,
+/// Finds all edges that start in `file`.
+pub fn link_file(program: &Program, file: FileId) -> FileLinks {
+    let mut linker = Linker::new(program, file);
+    linker.evaluator.prepare_lineages();
+    for reference in &program.facts(file).references {
+        linker.evaluator.renew_allowance();
+        linker.link_reference(reference);
+    }
+    for (symbol, declaration) in program.symbols(file) {
+        linker.evaluator.renew_allowance();
+        match declaration.kind {
+            Kind::Method => linker.link_overrides(symbol),
+            Kind::Class | Kind::Type if linker.rules.structural_interfaces => linker.link_interfaces(symbol),
+            _ => {}
+        }
+    }
+    FileLinks { edges: merge_findings(linker.findings), unresolved: linker.unresolved }
 }
 
 /// Where an edge starts.
 #[derive(Clone, Copy)]
 struct Site {
-    from: Sym,
+    from: GlobalSymbol,
+    /// The line of the reference. An edge that a declaration implies has none.
     line: Option<u32>,
 }
 
-pub fn link_file(program: &Program, file: FileId) -> FileLinks {
-    let evaluator = Evaluator::new(program, file);
-    let mut linker = Linker { evaluator, found: Vec::new(), unresolved: BTreeMap::new() };
-    linker.evaluator.start_from_classes();
-    for reference in &program.facts(file).references {
-        linker.evaluator.fresh();
-        linker.reference(reference);
-    }
-    for (sym, symbol) in program.symbols(file) {
-        linker.evaluator.fresh();
-        match symbol.kind {
-            Kind::Method => linker.overrides(sym),
-            Kind::Class | Kind::Type if linker.evaluator.family.rules.structural_interfaces => linker.interfaces(sym),
-            _ => {}
-        }
-    }
-    linker.finish()
+/// Gathers the findings of one file.
+struct Linker<'p> {
+    program: &'p Program<'p>,
+    file: FileId,
+    facts: &'p Facts,
+    rules: &'static Rules,
+    evaluator: Evaluator<'p>,
+    findings: Vec<Finding>,
+    unresolved: BTreeMap<Name, u32>,
 }
 
 impl<'p> Linker<'p> {
-    fn add(&mut self, site: Site, to: Sym, kind: EdgeKind, evidence: Evidence) {
-        let program = self.evaluator.program;
-        let (src, target) = (program.symbol(site.from).key, program.symbol(to));
-        let is_loop = to.file == site.from.file && target.key == src;
-        if !program.is_library(to.file) && target.has_row() && (!is_loop || kind == EdgeKind::Call) {
-            self.found.push((src, to.file, target.key, kind, evidence, site.line));
+    fn new(program: &'p Program<'p>, file: FileId) -> Self {
+        Self {
+            program,
+            file,
+            facts: program.facts(file),
+            rules: program.family(file).rules,
+            evaluator: Evaluator::new(program, file),
+            findings: Vec::new(),
+            unresolved: BTreeMap::new(),
         }
     }
 
-    fn reference(&mut self, reference: &Reference) {
-        let (program, file) = (self.evaluator.program, self.evaluator.home);
-        let mut site = Site { from: Sym { file, id: reference.from }, line: Some(reference.line) };
-        let mut kind = reference.kind;
-        if kind == EdgeKind::Call {
-            return match program.facts(file).expr(reference.expr) {
-                Expr::Call { callee, args } => self.call(site, *callee, self.evaluator.arguments(file, args)),
-                _ => self.call(site, reference.expr, Arguments { file, exprs: &[], open_ended: true }),
-            };
+    /// Records a reason for an edge, unless the target cannot have one.
+    fn add(&mut self, site: Site, target: GlobalSymbol, kind: EdgeKind, evidence: Evidence) {
+        let declaration = self.program.declaration(target);
+        if self.program.is_library(target.file) || !declaration.has_row() {
+            return;
         }
-        if program.symbol(site.from).form == Form::Extension {
-            // An `impl` block speaks for its type, as far as an edge of this file can.
-            match class_of(&self.evaluator.declared(site.from)).filter(|class| class.file == file) {
-                Some(class) => site.from = class,
-                None if kind == EdgeKind::Implements => kind = EdgeKind::Type,
-                None => {}
+        let src = self.program.declaration(site.from).key;
+        // Recursion is worth an edge, but a symbol that only mentions itself is not.
+        let is_loop = target.file == site.from.file && declaration.key == src;
+        if is_loop && kind != EdgeKind::Call {
+            return;
+        }
+        let ends = Ends { src, dst_file: target.file, dst: declaration.key };
+        self.findings.push(Finding { ends, kind, evidence, line: site.line });
+    }
+
+    fn link_reference(&mut self, reference: &Reference) {
+        let site = Site { from: self.file.symbol(reference.from), line: Some(reference.line) };
+        if reference.kind != EdgeKind::Call {
+            self.link_use(site, reference.expr, reference.kind);
+        } else if let Expr::Call { callee, args } = self.facts.expr(reference.expr) {
+            self.link_call(site, *callee, self.evaluator.arguments(self.file, args));
+        } else {
+            // The reference names only the callee, so any arguments are possible.
+            self.link_call(site, reference.expr, Arguments { file: self.file, exprs: &[], open_ended: true });
+        }
+    }
+
+    /// Links a reference that is not a call, such as an import, a base or an annotation.
+    fn link_use(&mut self, mut site: Site, expr: ExprId, mut kind: EdgeKind) {
+        if self.program.form(site.from) == Form::Extension {
+            // An `impl` block speaks for its type, but an edge can only start in this file.
+            match self.evaluator.declared_value(site.from).class() {
+                Some(class) if class.file == self.file => site.from = class,
+                _ if kind == EdgeKind::Implements => kind = EdgeKind::Type,
+                _ => {}
             }
         }
         let space = match kind {
             EdgeKind::Import | EdgeKind::Reference => Space::ANY,
             _ => Space::TYPE,
         };
-        match self.evaluator.resolve(file, reference.expr, space) {
-            Value::Named(candidates, evidence) if candidates.len() <= MAX_RIVALS => {
-                let differs = |other: &Candidate| program.plain_key(other.sym) != program.plain_key(candidates[0].sym);
-                let rules = self.evaluator.family.rules;
-                let are_overloads = rules.overloads && candidates.iter().any(differs)
-                    || rules.namesakes_compete && candidates.len() > 1;
-                let evidence = if are_overloads && kind != EdgeKind::Import { Evidence::Ambiguous } else { evidence };
-                for &Candidate { sym, .. } in candidates.iter() {
-                    // A module's name before a dot is only the way to one of its members.
-                    if kind == EdgeKind::Import || program.symbol(sym).kind != Kind::Module {
-                        self.add(site, sym, kind, evidence);
-                    }
-                }
-            }
-            Value::Package(package) if kind == EdgeKind::Import => {
-                let files = self.evaluator.family.package_files.get(&NameHash::of(&package));
-                for &imported in files.into_iter().flatten().filter(|&&f| !paths::is_test(program.path(f))) {
-                    self.add(site, imported.top_level(), kind, Evidence::Import);
-                }
-            }
+        match self.evaluator.resolve(self.file, expr, space) {
+            Value::Named(candidates, evidence) => self.add_uses(site, &candidates, kind, evidence),
+            Value::Package(package) if kind == EdgeKind::Import => self.add_package_import(site, &package),
             _ => {}
         }
     }
 
-    fn call(&mut self, site: Site, callee: ExprId, args: Arguments<'p>) {
-        let program = self.evaluator.program;
-        let named = match program.facts(args.file).expr(callee) {
-            &Expr::Apply(generic, _) => generic,
-            _ => callee,
-        };
-        let is_resolved = match self.evaluator.callee(callee, args) {
+    fn add_uses(&mut self, site: Site, candidates: &[Candidate], kind: EdgeKind, mut evidence: Evidence) {
+        if candidates.len() > MAX_RIVALS {
+            return;
+        }
+        // An import means every overload. Another use means one, and has no arguments to choose by.
+        let is_import = kind == EdgeKind::Import;
+        if !is_import && self.are_rivals(candidates) {
+            evidence = Evidence::Ambiguous;
+        }
+        for candidate in candidates {
+            // A module's name before a dot is only the way to one of its members.
+            if is_import || self.program.kind(candidate.symbol) != Kind::Module {
+                self.add(site, candidate.symbol, kind, evidence);
+            }
+        }
+    }
+
+    /// Whether a use can mean only one of these definitions.
+    fn are_rivals(&self, candidates: &[Candidate]) -> bool {
+        if candidates.len() == 1 {
+            return false;
+        }
+        self.rules.namesakes_compete || (self.rules.overloads && !are_twins(self.program, candidates))
+    }
+
+    /// Importing a package imports each of its files but the tests.
+    fn add_package_import(&mut self, site: Site, package: &str) {
+        let Some(files) = self.evaluator.family.package_files.get(&NameHash::of(package)) else { return };
+        for &file in files {
+            if !paths::is_test(self.program.path(file)) {
+                self.add(site, file.top_level(), EdgeKind::Import, Evidence::Import);
+            }
+        }
+    }
+
+    fn link_call(&mut self, site: Site, callee: ExprId, args: Arguments<'p>) {
+        match self.evaluator.callee(callee, args) {
             Value::Named(candidates, evidence) => {
-                let (chosen, choice) = self.evaluator.choose(&candidates, args);
-                let evidence = evidence.min(choice);
-                if chosen.len() <= MAX_RIVALS {
-                    for &Candidate { sym, .. } in chosen {
-                        self.call_symbol(site, sym, evidence, args);
+                let choice = self.evaluator.choose(&candidates, args);
+                let evidence = evidence.min(choice.evidence);
+                if choice.candidates.len() <= MAX_RIVALS {
+                    for chosen in choice.candidates {
+                        self.add_call(site, chosen.symbol, evidence, args);
                     }
                 }
-                evidence > Evidence::Ambiguous
+                if !is_credible(evidence) {
+                    self.count_unresolved(callee);
+                }
             }
             Value::Class(instance) => {
-                // A variable that holds a class may as well hold a subclass.
-                let names_it = self.evaluator.family.rules.traits
-                    || matches!(program.facts(args.file).expr(callee), Expr::Apply(..) | Expr::First(_));
-                if let Some(class) = class_of(&instance).filter(|_| names_it) {
-                    self.call_symbol(site, class, Evidence::Receiver, args);
+                // A variable that holds a class may as well hold a subclass, so the code must name it.
+                let names_the_class =
+                    self.rules.traits || matches!(self.facts.expr(callee), Expr::Apply(..) | Expr::First(_));
+                if names_the_class && let Some(class) = instance.class() {
+                    self.add_call(site, class, Evidence::Receiver, args);
                 }
-                true
             }
-            Value::Unknown => self.guess_by_name(site, named).is_none(),
-            _ => true,
+            Value::Unknown => self.guess_by_name(site, callee),
+            _ => {}
+        }
+    }
+
+    /// Adds the edge to what a call names, and those to the functions that it runs in turn: the
+    /// constructor of a class, or the arguments that a macro calls.
+    fn add_call(&mut self, site: Site, target: GlobalSymbol, evidence: Evidence, args: Arguments<'p>) {
+        let declaration = self.program.declaration(target);
+        let kind = if declaration.form == Form::Property {
+            // The property is read, and it is its value that is called.
+            EdgeKind::Reference
+        } else if matches!(declaration.kind, Kind::Type | Kind::Interface) {
+            // This is a conversion, as in Go's `Duration(n)`.
+            EdgeKind::Type
+        } else {
+            EdgeKind::Call
         };
-        if let (false, Expr::Member { name, .. } | Expr::Free { name, .. }) =
-            (is_resolved, program.facts(args.file).expr(named))
+        self.add(site, target, kind, evidence);
+
+        if declaration.kind == Kind::Macro {
+            for function in self.evaluator.called_by_macro(target, args) {
+                self.add(site, function.symbol, EdgeKind::Call, evidence.min(function.evidence));
+            }
+        } else if declaration.kind.is_class_like()
+            && let Some(constructors) = self.evaluator.constructors_of_class(target)
         {
+            let choice = self.evaluator.choose(&constructors, args);
+            for constructor in choice.candidates {
+                self.add(site, constructor.symbol, EdgeKind::Call, evidence.min(choice.evidence));
+            }
+        }
+    }
+
+    /// Handles `value.total()` where `total` is not found. If the repository has methods of that
+    /// name, the call is unresolved, and on a value of unknown type they are its candidates.
+    fn guess_by_name(&mut self, site: Site, callee: ExprId) {
+        let &Expr::Member { base, name, .. } = self.without_type_arguments(callee) else { return };
+        let Some(namesakes) = self.evaluator.family.methods_named.get(&self.facts.names.hash(name)) else { return };
+        let receiver = self.evaluator.value(self.file, base);
+        let may_be_any_type = matches!(receiver, Value::Unknown | Value::Null | Value::Param(_));
+        if may_be_any_type && namesakes.len() <= MAX_NAME_CANDIDATES {
+            for &method in namesakes {
+                self.add(site, method, EdgeKind::Call, Evidence::Name);
+            }
+        }
+        self.count_unresolved(callee);
+    }
+
+    fn count_unresolved(&mut self, callee: ExprId) {
+        if let Expr::Member { name, .. } | Expr::Free { name, .. } = self.without_type_arguments(callee) {
             *self.unresolved.entry(*name).or_default() += 1;
         }
     }
 
-    fn call_symbol(&mut self, site: Site, sym: Sym, evidence: Evidence, args: Arguments<'p>) {
-        let symbol = self.evaluator.program.symbol(sym);
-        let kind = match symbol.kind {
-            _ if symbol.form == Form::Property => EdgeKind::Reference,
-            // A conversion, as in Go's `Duration(n)`.
-            Kind::Type | Kind::Interface => EdgeKind::Type,
-            _ => EdgeKind::Call,
-        };
-        self.add(site, sym, kind, evidence);
-        if symbol.kind == Kind::Macro {
-            for (function, how) in self.evaluator.called_by_macro(sym, args) {
-                self.add(site, function, EdgeKind::Call, evidence.min(how));
-            }
-        } else if symbol.kind.is_class_like()
-            && let Some(constructors) =
-                self.evaluator.constructors(&Value::object(self.evaluator.program.whole(sym), Vec::new()))
-        {
-            let (chosen, choice) = self.evaluator.choose(&constructors, args);
-            for constructor in chosen {
-                self.add(site, constructor.sym, EdgeKind::Call, evidence.min(choice));
-            }
+    /// Gives `load` for both `load` and `load<Cart>`.
+    fn without_type_arguments(&self, callee: ExprId) -> &'p Expr {
+        match self.facts.expr(callee) {
+            Expr::Apply(generic, _) => self.facts.expr(*generic),
+            plain => plain,
         }
     }
 
-    /// `None` if the repository has no method that the call could mean.
-    fn guess_by_name(&mut self, site: Site, callee: ExprId) -> Option<()> {
-        let (family, facts) = (self.evaluator.family, self.evaluator.program.facts(site.from.file));
-        let &Expr::Member { base, name, .. } = facts.expr(callee) else { return None };
-        let namesakes = family.methods_named.get(&facts.names.hash(name))?;
-        let receiver = self.evaluator.value(site.from.file, base);
-        if namesakes.len() <= MAX_NAME_CANDIDATES && matches!(receiver, Value::Unknown | Value::Null | Value::Param(_))
-        {
-            namesakes.iter().for_each(|&method| self.add(site, method, EdgeKind::Call, Evidence::Name));
+    /// Adds an edge from a method to each declaration that it overrides.
+    fn link_overrides(&mut self, method: GlobalSymbol) {
+        let site = Site { from: method, line: None };
+        for overridden in self.evaluator.overridden(method) {
+            self.add(site, overridden, EdgeKind::Overrides, Evidence::Receiver);
         }
-        Some(())
-    }
-
-    fn overrides(&mut self, method: Sym) {
-        let (program, site) = (self.evaluator.program, Site { from: method, line: None });
-        let owner = program.parent(method);
-        for declaration in self.evaluator.overridden(method) {
-            self.add(site, declaration, EdgeKind::Overrides, Evidence::Receiver);
-        }
-        if self.evaluator.family.rules.structural_interfaces
-            && program.symbol(owner).form == Form::Extension
-            && let Some(class) = class_of(&self.evaluator.declared(owner))
+        // The facts put a Go method inside an extension of its receiver's type.
+        let owner = self.program.parent(method);
+        if self.rules.structural_interfaces
+            && self.program.form(owner) == Form::Extension
+            && let Some(class) = self.evaluator.declared_value(owner).class()
         {
-            for declaration in self.evaluator.structurally_overridden(class, method) {
-                self.add(site, declaration, EdgeKind::Overrides, Evidence::Structure);
+            for overridden in self.evaluator.structurally_overridden(class, method) {
+                self.add(site, overridden, EdgeKind::Overrides, Evidence::Structure);
             }
         }
     }
 
-    fn interfaces(&mut self, class: Sym) {
-        let program = self.evaluator.program;
-        for &extension in program.extensions.get(&class).into_iter().flatten() {
+    /// Adds an edge from a type to each interface that it has all the methods of.
+    fn link_interfaces(&mut self, class: GlobalSymbol) {
+        let program = self.program;
+        let site = Site { from: class, line: None };
+        for &extension in program.extensions_of(class) {
             let facts = program.facts(extension.file);
-            for member in facts.members_of(extension.id) {
-                let &Expr::Symbol(id) = facts.expr(member.value) else { continue };
-                for declaration in self.evaluator.structurally_overridden(class, Sym { id, ..extension }) {
-                    let site = Site { from: class, line: None };
-                    self.add(site, program.parent(declaration), EdgeKind::Implements, Evidence::Structure);
+            for member in facts.members_of(extension.index) {
+                let &Expr::Symbol(method) = facts.expr(member.value) else { continue };
+                for overridden in self.evaluator.structurally_overridden(class, extension.file.symbol(method)) {
+                    self.add(site, program.parent(overridden), EdgeKind::Implements, Evidence::Structure);
                 }
             }
         }
-    }
-
-    /// One edge for each pair and kind, with the lines of its best evidence.
-    fn finish(mut self) -> FileLinks {
-        self.found.sort_unstable();
-        let mut edges: Vec<Edge> = Vec::new();
-        for group in self.found.chunk_by(|a, b| (a.0, a.1, a.2, a.3) == (b.0, b.1, b.2, b.3)) {
-            let (src, dst_file, dst, kind, evidence, _) = group[group.len() - 1];
-            let says_more =
-                |last: &Edge| (last.src, last.dst_file, last.dst) == (src, dst_file, dst) && last.evidence >= evidence;
-            if kind == EdgeKind::Reference && edges.last().is_some_and(says_more) {
-                continue;
-            }
-            let is_credible = |other: Evidence| (other > Evidence::Ambiguous) == (evidence > Evidence::Ambiguous);
-            let mut lines: SmallVec<_> =
-                group.iter().filter(|site| is_credible(site.4)).filter_map(|site| site.5).collect();
-            lines.sort_unstable();
-            lines.dedup();
-            edges.push(Edge { src, dst_file, dst, kind, evidence, lines });
-        }
-        edges.shrink_to_fit();
-        FileLinks { edges, unresolved: self.unresolved }
     }
 }

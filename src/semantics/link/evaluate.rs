@@ -1,4 +1,7 @@
-//! Works out the values of expressions.
+//! The evaluator works out the values of expressions.
+//!
+//! This file has its state, its limits and the dispatch on each sort of expression. The files
+//! around it add the methods that look up names, members and calls.
 //!
 //! Invariant: an evaluator serves one file and shares nothing with others. Cycles and limits cut
 //! an evaluation short wherever they are first met, so a shared cache would make the edges depend
@@ -9,24 +12,39 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
-use super::program::{FileId, Program, Sym};
-use super::value::{Candidate, FOREIGN, Function, TypeParam, Value};
-use crate::base::kinds::Kind;
+use super::names::SpelledName;
+use super::program::{FileId, GlobalSymbol, Program};
+use super::value::{Binding, Candidate, FOREIGN, Function, Object, Value};
+use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, UNKNOWN};
 
+/// How deeply steps may nest, which keeps the stack from overflowing.
 const MAX_DEPTH: usize = 300;
-/// The work that one reference may take.
+/// How many steps one reference may take.
 const MAX_STEPS: usize = 20_000;
 
+/// An expression, with the space in which its name is wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct CacheKey {
+    file: FileId,
+    expr: ExprId,
+    wanted: Space,
+}
+
+/// Evaluates expressions of any file, on behalf of the one that is being linked.
 pub(super) struct Evaluator<'p> {
     pub program: &'p Program<'p>,
+    /// The family of `home`.
     pub family: &'p Family<'p>,
-    /// The file being linked.
+    /// The file that is being linked.
     pub home: FileId,
-    values: FxHashMap<(FileId, ExprId, Space), Value>,
-    pub lineages: FxHashMap<Sym, Rc<[Value]>>,
-    /// By file, whether `home` includes it, directly or not.
+    /// The expressions that have been resolved so far.
+    resolved: FxHashMap<CacheKey, Value>,
+    /// The cache of [`Self::lineage`].
+    pub lineages: FxHashMap<GlobalSymbol, Rc<[Value]>>,
+    /// For each file, whether `home` includes it, directly or not. It is filled on first use.
     pub included: Option<Vec<bool>>,
+    /// The cache of [`Self::sees_package`], which is filled on first use.
     pub seen_packages: Option<FxHashSet<NameHash>>,
     depth: usize,
     steps: usize,
@@ -38,7 +56,7 @@ impl<'p> Evaluator<'p> {
             program,
             family: program.family(home),
             home,
-            values: FxHashMap::default(),
+            resolved: FxHashMap::default(),
             lineages: FxHashMap::default(),
             included: None,
             seen_packages: None,
@@ -47,13 +65,12 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// Renews the allowance of work, for the next reference.
-    pub fn fresh(&mut self) -> &mut Self {
+    /// Grants a full allowance of steps, for the next reference.
+    pub fn renew_allowance(&mut self) {
         self.steps = 0;
-        self
     }
 
-    /// Runs one step of a recursion, unless a limit is reached.
+    /// Runs one step of a recursion, or gives `None` if a limit is reached.
     pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.steps += 1;
         if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
@@ -65,28 +82,36 @@ impl<'p> Evaluator<'p> {
         Some(result)
     }
 
-    /// What an expression refers to. A variable stays a definition; [`Self::value`] looks inside.
+    /// What an expression refers to. The name of a variable gives the variable, which an edge can
+    /// lead to, whereas [`Self::value`] gives what it holds.
+    ///
+    /// `wanted` decides the space of a name that does not have one of its own, such as an import.
     pub fn resolve(&mut self, file: FileId, id: ExprId, wanted: Space) -> Value {
+        if id == UNKNOWN {
+            return Value::Unknown;
+        }
         let expr = self.program.facts(file).expr(id);
         let wanted = match expr {
-            _ if id == UNKNOWN => return Value::Unknown,
-            Expr::Symbol(id) => return Value::named(Sym { file, id: *id }),
+            Expr::Symbol(index) => return Value::named(file.symbol(*index)),
             Expr::Member { space: Space::ANY, .. } | Expr::Free { space: Space::ANY, .. } => wanted,
+            // The space makes no difference to the others, so all their uses share one cache entry.
             _ => Space::ANY,
         };
-        if let Some(known) = self.values.get(&(file, id, wanted)) {
-            return known.clone();
+        let key = CacheKey { file, expr: id, wanted };
+        if let Some(cached) = self.resolved.get(&key) {
+            return cached.clone();
         }
-        let compute = |this: &mut Self| {
-            // A cycle finds this placeholder.
-            this.values.insert((file, id, wanted), Value::Unknown);
-            let value = this.compute(file, expr, wanted);
-            this.values.insert((file, id, wanted), value.clone());
+        let value = self.step(|this| {
+            // An expression that depends on itself finds this placeholder.
+            this.resolved.insert(key, Value::Unknown);
+            let value = this.evaluate(file, expr, wanted);
+            this.resolved.insert(key, value.clone());
             value
-        };
-        self.step(compute).unwrap_or(Value::Unknown)
+        });
+        value.unwrap_or(Value::Unknown)
     }
 
+    /// The value of an expression, looking inside any variable that it names.
     pub fn value(&mut self, file: FileId, id: ExprId) -> Value {
         let found = self.resolve(file, id, Space::ANY);
         self.contents(found)
@@ -96,141 +121,188 @@ impl<'p> Evaluator<'p> {
         ids.iter().map(|&id| self.value(file, id)).collect()
     }
 
-    /// What a symbol returns, holds or stands for, with its type parameters left open.
-    pub fn declared(&mut self, sym: Sym) -> Value {
-        // Variables that hold each other meet no placeholder, only the limit on depth.
-        self.step(|this| this.value(sym.file, this.program.symbol(sym).value)).unwrap_or(Value::Unknown)
-    }
-
-    /// An instance of the type that a class, one of its parts or an extension declares members of.
-    pub fn this_in(&mut self, owner: Sym) -> Value {
-        match self.program.symbol(owner).form {
-            Form::Extension => self.declared(owner),
-            _ => Value::object(self.program.whole(owner), Vec::new()),
-        }
-    }
-
-    /// Replaces a variable or property by what it holds, and a type's name by the type.
+    /// Replaces a variable or property by what it holds, and the name of a type by the type.
+    /// Anything else, such as a function or a module, stays as it is.
     pub fn contents(&mut self, found: Value) -> Value {
         let Value::Named(candidates, _) = &found else { return found };
-        let Candidate { sym, bindings } = &candidates[0];
-        let symbol = self.program.symbol(*sym);
-        match symbol.kind {
-            kind if kind.is_variable() || symbol.form == Form::Property => self.declared(*sym).substitute(bindings),
-            _ if symbol.has_instances() => Value::object(self.program.whole(*sym), Vec::new()).class(),
-            Kind::Type => self.declared(*sym).substitute(bindings).class(),
-            _ => found,
+        let Candidate { symbol, bindings } = &candidates[0];
+        let declaration = self.program.declaration(*symbol);
+        if declaration.kind.is_variable() || declaration.form == Form::Property {
+            self.declared_value(*symbol).substitute(bindings)
+        } else if declaration.has_instances() {
+            Value::plain_object(self.program.whole(*symbol)).into_type()
+        } else if declaration.kind == Kind::Type {
+            // An alias gives the type that it stands for.
+            self.declared_value(*symbol).substitute(bindings).into_type()
+        } else {
+            found
         }
     }
 
-    fn compute(&mut self, file: FileId, expr: &'p Expr, wanted: Space) -> Value {
+    /// What a symbol returns, holds or stands for, with its type parameters left open.
+    pub fn declared_value(&mut self, symbol: GlobalSymbol) -> Value {
+        // Variables that hold each other meet no placeholder, only the limit on depth.
+        let value = self.step(|this| this.value(symbol.file, this.program.declaration(symbol).value));
+        value.unwrap_or(Value::Unknown)
+    }
+
+    /// Instances of the types that a class or an extension says that it extends or implements.
+    pub fn declared_bases(&mut self, symbol: GlobalSymbol) -> Vec<Value> {
+        self.values(symbol.file, &self.program.declaration(symbol).bases)
+    }
+
+    /// What `this` is inside a class, one of its parts or an extension.
+    pub fn this_in(&mut self, owner: GlobalSymbol) -> Value {
+        match self.program.form(owner) {
+            Form::Extension => self.declared_value(owner),
+            _ => Value::plain_object(self.program.whole(owner)),
+        }
+    }
+
+    /// An instance of a type, or of the type that a name refers to.
+    pub fn instance_of(&mut self, class: Value) -> Value {
+        match self.contents(class) {
+            Value::Class(instance) => (*instance).clone(),
+            Value::Outside(name) => Value::Foreign(name),
+            Value::Foreign(_) => FOREIGN,
+            // A JavaScript function serves as a class.
+            Value::Named(functions, _) if self.program.kind(functions[0].symbol) == Kind::Function => {
+                Value::plain_object(functions[0].symbol)
+            }
+            Value::Union(options) => Value::union(options.iter().map(|option| self.instance_of(option.clone()))),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Pairs the type parameters of an object's class with its type arguments.
+    pub fn bindings_of(&self, object: &Object) -> Vec<Binding> {
+        pair_up(self.program.generics(object.class), &object.args).collect()
+    }
+
+    /// Works out an expression that is not in the cache.
+    fn evaluate(&mut self, file: FileId, expr: &'p Expr, wanted: Space) -> Value {
         let names = &self.program.facts(file).names;
-        let narrowed = |space: Space| if space == Space::ANY { wanted } else { space };
-        match expr {
+        let or_wanted = |space: Space| if space == Space::ANY { wanted } else { space };
+        match *expr {
             Expr::Unknown | Expr::Spread => Value::Unknown,
             Expr::Null => Value::Null,
-            &Expr::Symbol(id) => Value::named(Sym { file, id }),
-            &Expr::Free { from, name, space } => {
-                self.free_name(Sym { file, id: from }, (names.text(name), names.hash(name)), narrowed(space))
+            Expr::Symbol(index) => Value::named(file.symbol(index)),
+            Expr::Free { from, name, space } => {
+                self.free_name(file.symbol(from), SpelledName::new(names, name), or_wanted(space))
             }
-            &Expr::Library(name) => self.library_name(names.hash(name), Space::ANY),
-            &Expr::Import(specifier) => self.module(self.family.modules.import(file, names.text(specifier))),
-            &Expr::Member { base, name, space } => {
+            Expr::Library(name) => self.library_name(names.hash(name), Space::ANY),
+            Expr::Import(specifier) => self.import(file, names.text(specifier)),
+            Expr::Member { base, name, space } => {
                 let base = self.resolve(file, base, Space::VALUE.and(Space::TYPE));
                 let base = self.contents(base);
-                self.member(&base, (names.text(name), names.hash(name)), narrowed(space))
+                self.member(&base, SpelledName::new(names, name), or_wanted(space))
             }
-            Expr::Call { callee, args } => self.call_result(file, *callee, args),
-            &Expr::Keyword(_, value) => self.value(file, value),
-            &Expr::Instance(of) => {
-                let of = self.resolve(file, of, Space::TYPE);
-                self.instance(of)
+            Expr::Call { callee, ref args } => self.call_result(file, callee, args),
+            Expr::Keyword(_, value) => self.value(file, value),
+            Expr::Instance(class) => {
+                let class = self.resolve(file, class, Space::TYPE);
+                self.instance_of(class)
             }
-            &Expr::TypeOf(value) => self.value(file, value).class(),
-            Expr::Apply(generic, args) => {
-                let (generic, args) = (self.resolve(file, *generic, Space::ANY), self.values(file, args));
+            Expr::TypeOf(value) => self.value(file, value).into_type(),
+            Expr::Apply(generic, ref args) => {
+                let generic = self.resolve(file, generic, Space::ANY);
+                let args = self.values(file, args);
                 self.apply(generic, args)
             }
-            Expr::Union(options) => Value::union(self.values(file, options)),
-            Expr::First(options) => {
-                let mut values = options.iter().map(|&option| self.value(file, option));
-                values.find(Value::is_known).unwrap_or(Value::Unknown)
-            }
-            Expr::FirstFunction(options) => {
-                let program = self.program;
-                let is_function = |sym: Sym| program.symbol(sym).kind.is_callable() && !program.is_library(sym.file);
-                let mut found = options.iter().map(|&option| self.resolve(file, option, Space::ANY));
-                found
-                    .find(|found| matches!(found, Value::Named(named, _) if is_function(named[0].sym)))
-                    .unwrap_or(Value::Unknown)
-            }
-            &Expr::Narrowed { declared, tested } => match self.value(file, tested) {
+            Expr::Union(ref options) => Value::union(self.values(file, options)),
+            Expr::First(ref options) => self.first_known(file, options),
+            Expr::FirstFunction(ref options) => self.first_function(file, options),
+            Expr::Narrowed { declared, tested } => match self.value(file, tested) {
                 narrowed @ Value::Object(_) => narrowed,
                 _ => self.value(file, declared),
             },
-            Expr::Tuple(items) => Value::Tuple(self.values(file, items).into()),
-            Expr::Function { params, returns } => {
-                let (params, returns) = (self.values(file, params), self.value(file, *returns));
-                Value::function(params, returns)
+            Expr::Tuple(ref items) => Value::Tuple(self.values(file, items).into()),
+            Expr::Function { ref params, returns } => {
+                let params = self.values(file, params);
+                Value::function(params, self.value(file, returns))
             }
-            &Expr::WithReceiver { function, receiver } => match self.value(file, function) {
-                Value::Function(plain) => {
-                    Value::Function(Rc::new(Function { receiver: self.value(file, receiver), ..(*plain).clone() }))
-                }
-                other => other,
-            },
-            &Expr::Param { name, bound } => {
-                Value::Param(Rc::new(TypeParam { name: names.hash(name), bound: self.value(file, bound) }))
-            }
-            &Expr::Super(id) => Value::Super(Sym { file, id }),
-            &Expr::CallbackParam { call, position } => {
+            Expr::WithReceiver { function, receiver } => self.with_receiver(file, function, receiver),
+            Expr::Param { name, bound } => Value::type_param(names.hash(name), self.value(file, bound)),
+            Expr::Super(class) => Value::Super(file.symbol(class)),
+            Expr::CallbackParam { call, position } => {
                 self.callback_param(file, call, position).unwrap_or(Value::Unknown)
             }
         }
     }
 
-    pub fn instance(&mut self, of: Value) -> Value {
-        match self.contents(of) {
-            Value::Class(instance) => (*instance).clone(),
-            Value::Outside(name) => Value::Foreign(name),
-            Value::Foreign(_) => FOREIGN,
-            // A JavaScript function serves as a class.
-            Value::Named(found, _) if self.program.symbol(found[0].sym).kind == Kind::Function => {
-                Value::object(found[0].sym, Vec::new())
+    fn first_known(&mut self, file: FileId, options: &[ExprId]) -> Value {
+        for &option in options {
+            let value = self.value(file, option);
+            if value.is_known() {
+                return value;
             }
-            Value::Union(options) => Value::union(options.iter().map(|o| self.instance(o.clone()))),
-            _ => Value::Unknown,
         }
+        Value::Unknown
     }
 
+    /// The first option that names a function of the repository.
+    fn first_function(&mut self, file: FileId, options: &[ExprId]) -> Value {
+        for &option in options {
+            let found = self.resolve(file, option, Space::ANY);
+            if let Some(symbol) = found.first_definition()
+                && self.program.kind(symbol).is_callable()
+                && !self.program.is_library(symbol.file)
+            {
+                return found;
+            }
+        }
+        Value::Unknown
+    }
+
+    fn with_receiver(&mut self, file: FileId, function: ExprId, receiver: ExprId) -> Value {
+        let value = self.value(file, function);
+        let Value::Function(function) = &value else { return value };
+        let receiver = self.value(file, receiver);
+        Value::Function(Rc::new(Function {
+            receiver,
+            params: function.params.clone(),
+            returns: function.returns.clone(),
+        }))
+    }
+
+    /// Gives type arguments to a generic class, function or alias, as in `List<Cart>` or `load<Cart>`.
     fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
         if let Value::Named(candidates, evidence) = &generic {
-            let symbol = self.program.symbol(candidates[0].sym);
-            if symbol.kind.is_callable() || symbol.kind == Kind::Type && !symbol.has_instances() {
-                let with_args = |candidate: &Candidate| {
-                    let mut candidate = candidate.clone();
-                    candidate.bindings.extend(self.generics(candidate.sym).zip(args.iter().cloned()));
-                    candidate
-                };
-                let takes_them = |candidate: &&Candidate| self.generics(candidate.sym).count() == args.len();
-                let is_choice = self.family.rules.overloads && candidates.iter().any(|c| takes_them(&c));
-                return Value::Named(
-                    candidates.iter().filter(|c| !is_choice || takes_them(c)).map(with_args).collect(),
-                    *evidence,
-                );
+            let declaration = self.program.declaration(candidates[0].symbol);
+            let is_alias = declaration.kind == Kind::Type && !declaration.has_instances();
+            if declaration.kind.is_callable() || is_alias {
+                return self.bind_type_arguments(candidates, *evidence, &args);
             }
         }
-        match self.contents(generic) {
-            Value::Class(instance) => match &*instance {
-                Value::Object(object) => Value::object(object.class, args).class(),
-                _ => Value::Class(instance),
-            },
-            other => other,
+        let generic = self.contents(generic);
+        if let Value::Class(instance) = &generic
+            && let Some(class) = instance.class()
+        {
+            return Value::object(class, args).into_type();
         }
+        generic
     }
 
-    pub fn generics(&self, sym: Sym) -> impl Iterator<Item = NameHash> + use<'p> {
-        let (program, names) = (self.program, &self.program.facts(sym.file).names);
-        program.symbol(sym).generics.iter().map(|&name| names.hash(name))
+    /// Binds the type parameters of functions or aliases to `args`. Among overloads, those that have
+    /// another number of type parameters drop out, unless that would leave none.
+    fn bind_type_arguments(&self, candidates: &[Candidate], evidence: Evidence, args: &[Value]) -> Value {
+        let program = self.program;
+        let takes_args = |candidate: &Candidate| program.generics(candidate.symbol).len() == args.len();
+        let count_decides = self.family.rules.overloads && candidates.iter().any(takes_args);
+        let mut applied = Vec::new();
+        for candidate in candidates {
+            if count_decides && !takes_args(candidate) {
+                continue;
+            }
+            let mut candidate = candidate.clone();
+            candidate.bindings.extend(pair_up(program.generics(candidate.symbol), args));
+            applied.push(candidate);
+        }
+        Value::Named(applied.into(), evidence)
     }
+}
+
+/// Binds each type parameter to the type argument at its position, as far as both lists go.
+fn pair_up(params: impl Iterator<Item = NameHash>, args: &[Value]) -> impl Iterator<Item = Binding> {
+    params.zip(args).map(|(name, value)| Binding { name, value: value.clone() })
 }

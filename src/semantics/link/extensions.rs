@@ -1,102 +1,162 @@
-//! Members that a type gets from outside its own declaration.
+//! Finds the members that a type gets from outside its own declaration. They come from three places:
+//!
+//! - A block that extends one type, such as `impl Cart { ... }` or `extension Cart { ... }`.
+//! - An extension function, such as Kotlin's `fun Cart.total()`.
+//! - A blanket extension of every type that meets a bound, such as `impl<T: Read> ReadExt for T`.
+//!
+//! Invariant: where it cannot be checked that an extension function or a blanket extension applies,
+//! the member's evidence is lowered to say so.
+
+use std::slice;
 
 use super::evaluate::Evaluator;
-use super::program::Sym;
-use super::value::{Candidate, FOREIGN, SELF, Value};
+use super::modules::SeenFrom;
+use super::program::GlobalSymbol;
+use super::value::{Binding, Candidate, FOREIGN, SELF, Value};
 use crate::base::kinds::{Evidence, Visibility};
-use crate::semantics::facts::{Form, NameHash, Reach, Space};
+use crate::semantics::facts::{Form, NameHash, Space};
+
+/// The distance to a receiver that takes any type, as in `fun <T> T.also()`. All others are nearer.
+const FARTHEST: u32 = u32::MAX;
 
 impl Evaluator<'_> {
-    /// A member of blocks that extend one type. Its own methods come before those that it has for a trait.
+    /// A member of blocks that extend the type of `instance`. The type's inherent methods come
+    /// before those that it has for a trait.
     pub fn extension_member(
         &mut self,
-        extensions: &[Sym],
-        of: &Value,
+        extensions: &[GlobalSymbol],
+        instance: &Value,
         receiver: &Value,
         name: NameHash,
         space: Space,
     ) -> Option<Value> {
-        let (mut inherent, mut for_traits) = (Vec::new(), Vec::new());
+        let program = self.program;
+        let mut inherent = Vec::new();
+        let mut for_traits = Vec::new();
         for &extension in extensions {
-            let Some(found) = self.own_member(extension, name, space, Reach::Inside) else { continue };
-            let (target, mut bindings) = (self.declared(extension), Vec::new());
-            if contradicts(&target, of) {
-                continue;
-            }
-            self.unify(&target, of, &mut bindings);
-            // A block can also use the type's own names for its type parameters.
-            if let Value::Object(object) = of {
-                bindings.extend(self.bindings(object));
-            }
-            // `Box::new(value)` leaves the type argument to be inferred.
-            bindings.retain(
-                |(name, value)| !matches!(value, Value::Param(open) if open.name == *name && !open.bound.is_known()),
-            );
-            let is_inherent = self.family.rules.overloads || self.program.symbol(extension).bases.is_empty();
-            match self.bind(found, extension, bindings, receiver) {
-                Value::Named(more, _) if is_inherent => inherent.extend(more.iter().cloned()),
-                Value::Named(more, _) => for_traits.extend(more.iter().cloned()),
-                other if other.is_known() => return Some(other),
+            let Some(member) = self.direct_member(extension, name, space, SeenFrom::Outside) else { continue };
+            let Some(bindings) = self.extension_bindings(extension, instance) else { continue };
+            let is_inherent = self.family.rules.overloads || program.declaration(extension).bases.is_empty();
+            match self.tie_to_receiver(member, extension, bindings, receiver) {
+                Value::Named(candidates, _) if is_inherent => inherent.extend_from_slice(&candidates),
+                Value::Named(candidates, _) => for_traits.extend_from_slice(&candidates),
+                value if value.is_known() => return Some(value),
                 _ => {}
             }
         }
-        let mut found = if inherent.is_empty() { for_traits } else { inherent };
-        found.iter_mut().for_each(|candidate| candidate.sym = self.program.whole(candidate.sym));
-        found.dedup_by_key(|candidate| candidate.sym);
-        (!found.is_empty()).then(|| Value::Named(found.into(), Evidence::Receiver))
+        let mut candidates = if inherent.is_empty() { for_traits } else { inherent };
+        // A nested type can be partial too, and then each of its parts has been found.
+        for candidate in &mut candidates {
+            candidate.symbol = program.whole(candidate.symbol);
+        }
+        candidates.dedup_by_key(|candidate| candidate.symbol);
+        Value::from_candidates(candidates, Evidence::Receiver)
     }
 
-    /// A member that is declared for any type that fits.
+    /// What the type parameters of a block are for `instance`, or `None` if the block is for other
+    /// type arguments.
+    fn extension_bindings(&mut self, extension: GlobalSymbol, instance: &Value) -> Option<Vec<Binding>> {
+        let extended = self.declared_value(extension);
+        if have_different_args(&extended, instance) {
+            return None;
+        }
+        let mut bindings = Vec::new();
+        self.unify(&extended, instance, &mut bindings);
+        // A block can also use the type's own names for its type parameters.
+        if let Value::Object(object) = instance {
+            bindings.extend(self.bindings_of(object));
+        }
+        // `Box::new(value)` leaves the type argument to be inferred.
+        bindings.retain(|binding| !binds_to_itself(binding));
+        Some(bindings)
+    }
+
+    /// A member that is declared for any type that fits: an extension function, or else a member of
+    /// a blanket extension.
     pub fn added_member(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
-        self.extension_function(receiver, name, space).or_else(|| self.blanket_member(receiver, name, space))
+        if let Some(function) = self.extension_function(receiver, name, space) {
+            return Some(function);
+        }
+        let blankets = &self.family.blanket_extensions;
+        blankets.iter().find_map(|&blanket| self.blanket_member(blanket, receiver, name, space))
     }
 
-    /// Of the extension functions that the file sees, those whose receiver fits best.
+    /// The extension functions that the file sees and that take `receiver`, with the best fit first.
     pub fn extension_function(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
-        let program = self.program;
         let functions = self.family.extension_functions.get(&name)?;
-        let imported = self.own_member(self.home.top_level(), name, space, Reach::Outside);
+        let imported = self.direct_member(self.home.top_level(), name, space, SeenFrom::Inside);
+        let imported: &[Candidate] = match &imported {
+            Some(Value::Named(candidates, _)) => candidates,
+            _ => &[],
+        };
+
         let mut fitting = Vec::new();
-        for &sym in functions {
-            let symbol = program.symbol(sym);
-            let is_imported = matches!(&imported, Some(Value::Named(found, _)) if found.iter().any(|c| c.sym == sym));
-            let is_visible = (symbol.visibility != Visibility::Private || sym.file == self.home)
-                && (is_imported || program.package_around(sym).is_none_or(|package| self.sees_package(package)));
-            if !is_visible || !space.overlaps(if symbol.form == Form::Property { Space::VALUE } else { Space::CALL }) {
+        for &function in functions {
+            let declaration = self.program.declaration(function);
+            let declared_space = if declaration.form == Form::Property { Space::VALUE } else { Space::CALL };
+            if !self.sees_extension_function(function, imported) || !space.overlaps(declared_space) {
                 continue;
             }
-            let declared = self.value(sym.file, symbol.receiver);
-            let takes_any = matches!(&declared, Value::Param(param) if !param.bound.is_known());
-            if let Some(distance) = self.distance(receiver, &declared).or(takes_any.then_some(u32::MAX)) {
-                let mut bindings = vec![(SELF, receiver.clone())];
-                self.unify(&declared, receiver, &mut bindings);
-                fitting.push((distance, Candidate { sym, bindings }));
-            }
+            let declared_receiver = self.value(function.file, declaration.receiver);
+            let takes_any_type = matches!(&declared_receiver, Value::Param(param) if !param.bound.is_known());
+            let distance = match self.distance(receiver, &declared_receiver) {
+                Some(distance) => distance,
+                None if takes_any_type => FARTHEST,
+                None => continue,
+            };
+            let mut bindings = vec![Binding { name: SELF, value: receiver.clone() }];
+            self.unify(&declared_receiver, receiver, &mut bindings);
+            fitting.push((distance, Candidate { symbol: function, bindings }));
+        }
+        if fitting.is_empty() {
+            return None;
         }
         fitting.sort_by_key(|(distance, _)| *distance);
         // A type from outside may have a method of this name, which would win.
         let evidence = if matches!(receiver, Value::Foreign(_)) { Evidence::Union } else { Evidence::Receiver };
-        (!fitting.is_empty()).then(|| Value::Named(fitting.into_iter().map(|(_, c)| c).collect(), evidence))
+        Some(Value::Named(fitting.into_iter().map(|(_, candidate)| candidate).collect(), evidence))
     }
 
-    fn blanket_member(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
-        let family = self.family;
-        family.blanket_extensions.iter().find_map(|&extension| {
-            let own = self.extension_member(std::slice::from_ref(&extension), receiver, receiver, name, space);
-            let found = own.or_else(|| {
-                let bases = self.values(extension.file, &self.program.symbol(extension).bases);
-                bases.iter().find_map(|base| self.inherited_member(base, receiver, name, space))
-            })?;
-            let Value::Param(target) = self.declared(extension) else { return None };
-            let evidence = target.bound.options().iter().map(|bound| self.meets(receiver, bound)).min()??;
-            Some(found.through(evidence))
-        })
+    /// Whether the file that is being linked can call `function`. `imported` holds what its top
+    /// level binds to the function's name.
+    fn sees_extension_function(&mut self, function: GlobalSymbol, imported: &[Candidate]) -> bool {
+        let program = self.program;
+        if program.declaration(function).visibility == Visibility::Private && function.file != self.home {
+            return false;
+        }
+        if imported.iter().any(|candidate| candidate.symbol == function) {
+            return true;
+        }
+        program.package_around(function).is_none_or(|package| self.sees_package(package))
     }
 
-    /// How sure it is that `value` meets a bound; `None` if it does not.
-    fn meets(&mut self, value: &Value, bound: &Value) -> Option<Evidence> {
+    /// A member of one blanket extension or of the trait that it implements, if `receiver` meets
+    /// the extension's bounds.
+    fn blanket_member(
+        &mut self,
+        blanket: GlobalSymbol,
+        receiver: &Value,
+        name: NameHash,
+        space: Space,
+    ) -> Option<Value> {
+        let member = match self.extension_member(slice::from_ref(&blanket), receiver, receiver, name, space) {
+            Some(member) => member,
+            None => {
+                let traits = self.declared_bases(blanket);
+                traits.iter().find_map(|implemented| self.inherited_member(implemented, receiver, name, space))?
+            }
+        };
+        let Value::Param(extended) = self.declared_value(blanket) else { return None };
+        // `None` is less than any evidence, so a bound that is not met decides.
+        let weakest = extended.bound.options().iter().map(|bound| self.meets_bound(receiver, bound)).min()?;
+        weakest.map(|evidence| member.at_most(evidence))
+    }
+
+    /// How sure it is that `value` meets a bound, or `None` if it does not.
+    fn meets_bound(&mut self, value: &Value, bound: &Value) -> Option<Evidence> {
         match bound {
-            Value::Unknown => Some(if *value == FOREIGN { Evidence::Ambiguous } else { Evidence::Union }),
+            Value::Unknown if *value == FOREIGN => Some(Evidence::Ambiguous),
+            Value::Unknown => Some(Evidence::Union),
             Value::Function(_) => self.signature(value).map(|_| Evidence::Union),
             Value::Object(object) => self.seen_as(value, object.class).map(|_| Evidence::Receiver),
             _ if self.distance(value, bound).is_some() => Some(Evidence::Receiver),
@@ -107,10 +167,15 @@ impl Evaluator<'_> {
 }
 
 /// Whether an extension of `Box<A>` is being tried on a `Box<B>`.
-fn contradicts(target: &Value, of: &Value) -> bool {
-    let (Value::Object(target), Value::Object(of)) = (target, of) else { return false };
-    target.args.iter().zip(&of.args).any(|pair| match pair {
+fn have_different_args(extended: &Value, instance: &Value) -> bool {
+    let (Value::Object(extended), Value::Object(instance)) = (extended, instance) else { return false };
+    extended.args.iter().zip(&instance.args).any(|pair| match pair {
         (Value::Object(wanted), Value::Object(given)) => wanted.class != given.class,
         _ => false,
     })
+}
+
+/// Whether a binding says no more than that `T` is `T`.
+fn binds_to_itself(binding: &Binding) -> bool {
+    matches!(&binding.value, Value::Param(param) if param.name == binding.name && !param.bound.is_known())
 }

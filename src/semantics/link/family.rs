@@ -1,41 +1,56 @@
-//! The files that share one set of rules, and the tables that find names among them.
+//! A family is the files that share one set of rules, with the tables that find names among them.
+//!
+//! Invariant: a table holds symbols of its own family only, so a Python call is never linked to a
+//! Go method of the same name.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::names::WILDCARD;
-use super::program::{FileId, Sym, symbols};
+use super::modules::WILDCARD;
+use super::program::{FileId, GlobalSymbol, symbols_in};
 use super::rules::{Layout, Modules, Rules};
 use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, TOP_LEVEL, UNKNOWN};
+use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, Space, Symbol, TOP_LEVEL, UNKNOWN};
 
-/// A top level or namespace block that defines a name.
+/// A name in a package, such as `Cart` in `shop.carts`.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct PackageMember {
+    pub package: NameHash,
+    pub name: NameHash,
+}
+
+/// A top level or namespace block that defines a member of a package.
 pub(super) struct Definer {
-    pub owner: Sym,
-    /// Lets a lookup pass over the thousands of `static` namesakes in a large C tree unread.
+    pub owner: GlobalSymbol,
+    /// This lets a lookup pass over the thousands of `static` namesakes in a large C tree unread.
     pub may_be_public: bool,
 }
 
 pub(super) struct Family<'a> {
     pub rules: &'static Rules,
     pub modules: Box<dyn Modules + 'a>,
+    /// The file id that stands for `library_facts`.
     pub library: FileId,
     pub library_facts: Facts,
-    /// By package and name.
-    pub package_members: FxHashMap<(NameHash, NameHash), SmallVec<[Definer; 1]>>,
+    /// Where each member of each package is defined.
+    pub package_members: FxHashMap<PackageMember, SmallVec<[Definer; 1]>>,
+    /// The files of each package.
     pub package_files: FxHashMap<NameHash, Vec<FileId>>,
-    /// Files with wildcard imports that hold in other files too, as C#'s `global using` does.
+    /// The files with wildcard imports that hold in other files too, as C#'s `global using` does.
     pub shared_imports: Vec<FileId>,
-    pub methods_named: FxHashMap<NameHash, Vec<Sym>>,
-    /// By name, functions that are called like methods of a type that does not declare them.
-    pub extension_functions: FxHashMap<NameHash, Vec<Sym>>,
-    /// Extensions of types that the repository does not define, by the type's name.
-    pub outside_extensions: FxHashMap<NameHash, Vec<Sym>>,
-    /// Extensions of every type that meets a bound, like `impl<T: Read> ReadExt for T`.
-    pub blanket_extensions: Vec<Sym>,
+    /// The methods of each name, whichever type they belong to.
+    pub methods_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
+    /// For each name, the functions that are called like methods of a type that does not declare
+    /// them, such as Kotlin's `fun Cart.total()`.
+    pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
+    /// The extensions of types that the repository does not define, under the name of the type.
+    pub outside_extensions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
+    /// The extensions of every type that meets a bound, such as `impl<T: Read> ReadExt for T`.
+    pub blanket_extensions: Vec<GlobalSymbol>,
 }
 
 impl<'a> Family<'a> {
+    /// Fills all tables but the two of extension blocks, which need the whole program.
     pub fn new(rules: &'static Rules, layout: &Layout<'a>, library: FileId) -> Self {
         let (modules, library_facts) = rayon::join(|| (rules.modules)(layout), rules.library);
         let mut family = Self {
@@ -51,23 +66,31 @@ impl<'a> Family<'a> {
             outside_extensions: FxHashMap::default(),
             blanket_extensions: Vec::new(),
         };
-        let shared = layout.files.iter().filter(|&&file| family.modules.package(file).is_some());
-        family
-            .package_members
-            .reserve(shared.map(|file| layout.units[file.index()].facts.members_of(TOP_LEVEL).len()).sum());
+        family.reserve_package_members(layout);
         for &file in &layout.files {
-            family.add(file, layout.units[file.index()].facts);
+            family.add_file(file, layout.units[file.index()].facts);
         }
         family.add_extension_functions(library, &library_facts);
         Self { library_facts, ..family }
     }
 
-    fn add(&mut self, file: FileId, facts: &Facts) {
-        for (sym, symbol) in symbols(file, facts) {
-            if symbol.kind == Kind::Method && symbol.form != Form::Overload {
-                self.methods_named.entry(facts.names.hash(symbol.name)).or_default().push(sym);
-            } else if symbol.form == Form::Namespace {
-                self.share(facts.names.text(symbol.name), sym, facts);
+    /// The extensions of the outside type that is called `type_name`.
+    pub fn extensions_of_outside(&self, type_name: NameHash) -> &[GlobalSymbol] {
+        self.outside_extensions.get(&type_name).map_or(&[], Vec::as_slice)
+    }
+
+    fn reserve_package_members(&mut self, layout: &Layout) {
+        let in_packages = layout.files.iter().filter(|&&file| self.modules.package(file).is_some());
+        let member_count = in_packages.map(|file| layout.units[file.index()].facts.members_of(TOP_LEVEL).len()).sum();
+        self.package_members.reserve(member_count);
+    }
+
+    fn add_file(&mut self, file: FileId, facts: &Facts) {
+        for (symbol, declaration) in symbols_in(file, facts) {
+            if declaration.kind == Kind::Method && declaration.form != Form::Overload {
+                self.methods_named.entry(facts.names.hash(declaration.name)).or_default().push(symbol);
+            } else if declaration.form == Form::Namespace {
+                self.share(facts.names.text(declaration.name), symbol, facts);
             }
         }
         self.add_extension_functions(file, facts);
@@ -75,37 +98,56 @@ impl<'a> Family<'a> {
             self.package_files.entry(NameHash::of(&package)).or_default().push(file);
             self.share(&package, file.top_level(), facts);
         }
-        if self.rules.packages_nest && facts.members_named(TOP_LEVEL, WILDCARD).iter().any(|w| w.reach == Reach::Both) {
+        if self.rules.packages_nest && passes_on_wildcards(facts) {
             self.shared_imports.push(file);
         }
     }
 
     fn add_extension_functions(&mut self, file: FileId, facts: &Facts) {
-        for (sym, symbol) in symbols(file, facts)
-            .filter(|(_, symbol)| symbol.receiver != UNKNOWN && symbol.has_row() && symbol.kind != Kind::Test)
-        {
-            self.extension_functions.entry(facts.names.hash(symbol.name)).or_default().push(sym);
+        for (symbol, declaration) in symbols_in(file, facts) {
+            // Lambdas and tests can have a receiver too, but nothing calls them as methods.
+            if declaration.receiver != UNKNOWN && declaration.has_row() && declaration.kind != Kind::Test {
+                self.extension_functions.entry(facts.names.hash(declaration.name)).or_default().push(symbol);
+            }
         }
     }
 
     /// Makes the symbols that `owner` declares members of `package`.
-    pub fn share(&mut self, package: &str, owner: Sym, facts: &Facts) {
-        let (package, space) = (NameHash::of(package), self.modules.package_space());
-        let symbol = |member: &Member| match facts.expr(member.value) {
-            Expr::Symbol(id) => Some(&facts.symbols[id.index()]),
-            _ => None,
-        };
-        let is_shared =
-            |member: &Member| member.reach != Reach::Inside && member.space.overlaps(space) && symbol(member).is_some();
-        for namesakes in facts.members_of(owner.id).chunk_by(|a, b| a.name == b.name) {
-            if namesakes.iter().any(is_shared) {
-                let may_be_public =
-                    namesakes.iter().any(|member| symbol(member).is_none_or(|s| s.visibility == Visibility::Public));
-                let definers = self.package_members.entry((package, facts.names.hash(namesakes[0].name))).or_default();
-                if definers.last().is_none_or(|last| last.owner != owner) {
-                    definers.push(Definer { owner, may_be_public });
-                }
+    pub fn share(&mut self, package: &str, owner: GlobalSymbol, facts: &Facts) {
+        let package = NameHash::of(package);
+        let shared_space = self.modules.package_space();
+        for namesakes in facts.members_of(owner.index).chunk_by(|left, right| left.name == right.name) {
+            if !namesakes.iter().any(|member| is_shared(facts, member, shared_space)) {
+                continue;
+            }
+            let name = facts.names.hash(namesakes[0].name);
+            let definers = self.package_members.entry(PackageMember { package, name }).or_default();
+            if definers.last().is_none_or(|last| last.owner != owner) {
+                let may_be_public = namesakes.iter().any(|member| may_be_public(facts, member));
+                definers.push(Definer { owner, may_be_public });
             }
         }
+    }
+}
+
+/// Whether a file has a wildcard import that is seen outside it.
+fn passes_on_wildcards(facts: &Facts) -> bool {
+    facts.members_named(TOP_LEVEL, WILDCARD).iter().any(|wildcard| wildcard.reach == Reach::Both)
+}
+
+/// Whether the other files of the package see a member. They do not see what a file only imports.
+fn is_shared(facts: &Facts, member: &Member, shared_space: Space) -> bool {
+    member.reach != Reach::Inside && member.space.overlaps(shared_space) && declaration_of(facts, member).is_some()
+}
+
+fn may_be_public(facts: &Facts, member: &Member) -> bool {
+    declaration_of(facts, member).is_none_or(|declaration| declaration.visibility == Visibility::Public)
+}
+
+/// The symbol that a member stands for, if its own file declares it.
+fn declaration_of<'f>(facts: &'f Facts, member: &Member) -> Option<&'f Symbol> {
+    match facts.expr(member.value) {
+        Expr::Symbol(symbol) => Some(&facts.symbols[symbol.index()]),
+        _ => None,
     }
 }

@@ -1,46 +1,63 @@
-//! Functions that a C macro is given, and calls.
+//! Finds the functions that a C macro is given and calls. After `#define RUN(f) f()`, the code
+//! `RUN(load)` is a call of `load`.
+//!
+//! Invariant: a function counts as called only if the macro's body calls that very parameter, or
+//! passes it to another macro that does.
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
-use super::program::Sym;
+use super::program::{FileId, GlobalSymbol};
 use super::value::Value;
 use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Space};
 
+/// A function that a macro calls.
+pub(super) struct CalledFunction {
+    pub symbol: GlobalSymbol,
+    /// How sure it is that the macro's argument means this function.
+    pub evidence: Evidence,
+}
+
 impl<'p> Evaluator<'p> {
-    pub fn called_by_macro(&mut self, definition: Sym, args: Arguments<'p>) -> Vec<(Sym, Evidence)> {
+    /// The functions among `args` that the macro `definition` calls.
+    pub fn called_by_macro(&mut self, definition: GlobalSymbol, args: Arguments<'p>) -> Vec<CalledFunction> {
+        if !self.family.rules.textual_includes {
+            return Vec::new();
+        }
         let mut called = Vec::new();
         for (position, &arg) in args.exprs.iter().enumerate() {
-            if self.family.rules.textual_includes
-                && let Value::Named(functions, evidence) = self.resolve(args.file, arg, Space::CALL)
-                && self.program.symbol(functions[0].sym).kind == Kind::Function
+            if let Value::Named(functions, evidence) = self.resolve(args.file, arg, Space::CALL)
+                && self.program.kind(functions[0].symbol) == Kind::Function
                 && self.calls_param(definition, position)
             {
-                called.extend(functions.iter().map(|function| (function.sym, evidence)));
+                called.extend(functions.iter().map(|function| CalledFunction { symbol: function.symbol, evidence }));
             }
         }
         called
     }
 
-    /// A macro's value is a tuple of the calls in its body that involve its parameters.
-    fn calls_param(&mut self, definition: Sym, position: usize) -> bool {
-        let (program, symbol) = (self.program, self.program.symbol(definition));
-        let facts = program.facts(definition.file);
-        let (Some(param), Expr::Tuple(calls)) = (symbol.params.get(position), facts.expr(symbol.value)) else {
-            return false;
-        };
-        let passes_it_on =
-            |this: &mut Self, callee: ExprId, at: usize| match this.resolve(definition.file, callee, Space::CALL) {
-                Value::Named(inner, _) => {
-                    program.symbol(inner[0].sym).kind == Kind::Macro && this.calls_param(inner[0].sym, at)
-                }
-                _ => false,
-            };
-        calls.iter().any(|&call| {
-            let Expr::Call { callee, args } = facts.expr(call) else { return false };
-            let at = args.iter().position(|&arg| arg == param.value);
-            *callee == param.value
-                || at.is_some_and(|at| self.step(|this| passes_it_on(this, *callee, at)) == Some(true))
-        })
+    /// Whether a macro calls its parameter at `position`, itself or through other macros.
+    fn calls_param(&mut self, definition: GlobalSymbol, position: usize) -> bool {
+        let facts = self.program.facts(definition.file);
+        let declaration = self.program.declaration(definition);
+        let Some(param) = declaration.params.get(position) else { return false };
+        // A macro's value is a tuple of the calls in its body that involve its parameters.
+        let Expr::Tuple(calls) = facts.expr(declaration.value) else { return false };
+        for &call in calls {
+            let Expr::Call { callee, args } = facts.expr(call) else { continue };
+            if *callee == param.value {
+                return true;
+            }
+            let Some(passed_at) = args.iter().position(|&arg| arg == param.value) else { continue };
+            if self.step(|this| this.is_macro_that_calls(definition.file, *callee, passed_at)) == Some(true) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_macro_that_calls(&mut self, file: FileId, callee: ExprId, position: usize) -> bool {
+        let Some(inner) = self.resolve(file, callee, Space::CALL).first_definition() else { return false };
+        self.program.kind(inner) == Kind::Macro && self.calls_param(inner, position)
     }
 }

@@ -1,213 +1,177 @@
-//! Finds a member of a value: through its type, the type's extensions, and what it inherits.
+//! Finds what `value.name` means, for each sort of value.
+//!
+//! Invariant: a member that is not found is foreign if it can come from outside the repository, and
+//! unknown otherwise. That matters because only an unknown member is guessed at by its name.
 
 use std::rc::Rc;
 
 use super::calls::CONSTRUCTOR;
 use super::evaluate::Evaluator;
-use super::hierarchy::class_of;
-use super::names::{DELEGATE, Word};
-use super::program::Sym;
+use super::modules::DELEGATE;
+use super::names::SpelledName;
+use super::program::GlobalSymbol;
 use super::rules::Target;
-use super::value::{Bindings, Candidate, FOREIGN, Object, SELF, Value};
+use super::value::{Candidate, FOREIGN, TypeParam, Value};
 use crate::base::kinds::{Evidence, Kind};
-use crate::semantics::facts::{Form, NameHash, Reach, Space};
+use crate::semantics::facts::{Form, NameHash, Space};
 
-impl<'p> Evaluator<'p> {
-    pub fn member(&mut self, base: &Value, word: Word<'p>, space: Space) -> Value {
-        let found = self.step(|this| this.member_for(base, base, word, space));
-        let on_class = matches!(base, Value::Class(_));
-        self.prefer(found.unwrap_or(Value::Unknown), |form| (form == Form::Static) == on_class)
+impl Evaluator<'_> {
+    /// What `base.name` means.
+    pub fn member(&mut self, base: &Value, name: SpelledName, space: Space) -> Value {
+        match self.step(|this| this.member_in(base, base, name, space)) {
+            Some(found) => self.choose_static_or_instance(found, base),
+            None => Value::Unknown,
+        }
     }
 
-    /// Looks in `of`, on behalf of a `receiver` that can be more specific.
-    fn member_for(&mut self, of: &Value, receiver: &Value, word: Word<'p>, space: Space) -> Value {
-        let name = word.1;
-        match of {
+    /// Looks in `holder`, on behalf of a `receiver` that can be more specific. For `item.total()`
+    /// with `item: T` and `T extends Cart`, the holder is a `Cart` and the receiver is a `T`.
+    fn member_in(&mut self, holder: &Value, receiver: &Value, name: SpelledName, space: Space) -> Value {
+        match holder {
             Value::Unknown | Value::Null => Value::Unknown,
-            Value::Outside(outside) => self
-                .inherited_member(&Value::Foreign(*outside), &Value::Foreign(*outside), name, space)
-                .unwrap_or_else(|| self.library_name(name, space)),
-            Value::Package(package) => self
-                .package_member(package, self.home, name, space)
-                .or_else(|| self.submodule(&Target::Package(package.to_string()), word.0))
-                // Dependencies can add to a package, as they all do to `com`.
-                .unwrap_or_else(|| self.library_name(name, space)),
-            Value::Named(found, _) => match self.program.symbol(found[0].sym).kind {
-                Kind::Module => self.module_member(found[0].sym, word, space),
-                // JavaScript functions serve as classes and as namespaces.
-                _ => {
-                    let function = Value::object(found[0].sym, Vec::new());
-                    self.inherited_member(&function, &function, name, space).unwrap_or(FOREIGN)
-                }
-            },
-            Value::Class(instance) => self.member_for(instance, instance, word, space),
-            Value::Param(param) => match self.member_for(&param.bound, receiver, word, space) {
-                missing if missing == Value::Unknown || missing == FOREIGN => {
-                    self.added_member(receiver, name, space).unwrap_or(missing)
-                }
-                found => found,
-            },
-            Value::Super(class) => {
-                let this = self.this_in(*class);
-                let lineage = class_of(&this).map(|class| self.lineage(class)).unwrap_or_default();
-                let bases = lineage.get(1..).unwrap_or_default();
-                // A base without a constructor is called itself.
-                let base = bases.first().and_then(class_of).filter(|_| name == CONSTRUCTOR).map(Value::named);
-                let base = base.filter(|base| !matches!(base, Value::Named(base, _) if self.program.symbol(base[0].sym).kind != Kind::Class));
-                self.first_member(bases, &Vec::new(), &this, name, space).or(base).unwrap_or(FOREIGN)
-            }
-            Value::Tuple(items) => match word.0.parse::<usize>() {
+            Value::Outside(outside) => self.member_of_outside(*outside, name.hash, space),
+            Value::Package(package) => self.member_of_package(package, name, space),
+            Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
+            Value::Class(instance) => self.member_in(instance, instance, name, space),
+            Value::Param(param) => self.member_of_type_param(param, receiver, name, space),
+            Value::Super(class) => self.member_of_super(*class, name.hash, space),
+            Value::Tuple(items) => match name.text.parse::<usize>() {
                 Ok(position) => items.get(position).cloned().unwrap_or(Value::Unknown),
                 Err(_) => FOREIGN,
             },
-            Value::Function(_) => self.added_member(of, name, space).unwrap_or(FOREIGN),
-            Value::Union(options) => {
-                // The bounds of a type parameter all hold at once; other unions are alternatives.
-                let is_bound = matches!(receiver, Value::Param(_));
-                let find = |option| self.member_for(option, if is_bound { receiver } else { option }, word, space);
-                let found: Vec<Value> = options.iter().map(find).collect();
-                merge_alternatives(found, is_bound)
-            }
-            Value::Object(_) | Value::Foreign(_) => match self.inherited_member(of, receiver, name, space) {
-                // An extension function is called where no method of its name takes the arguments.
-                Some(Value::Named(own, how)) => match self.extension_function(receiver, name, space) {
-                    Some(Value::Named(more, _)) => Value::Named(own.iter().chain(&*more).cloned().collect(), how),
-                    _ => Value::Named(own, how),
-                },
-                Some(found) => found,
-                None => self.missing_member(of, word, space),
-            },
+            Value::Function(_) => self.added_member(holder, name.hash, space).unwrap_or(FOREIGN),
+            Value::Union(options) => self.member_of_union(options, receiver, name, space),
+            Value::Object(_) | Value::Foreign(_) => self.member_of_instance(holder, receiver, name, space),
         }
     }
 
-    fn missing_member(&mut self, of: &Value, word: Word<'p>, space: Space) -> Value {
-        if let Some(target) = self.inherited_member(of, of, DELEGATE, Space::ANY) {
-            let target = self.instance(target);
-            return self.member(&target, word, space);
+    /// A member of an outside type or module. The repository may extend the type, and the library
+    /// may declare the name, as it does `List` in `typing.List`.
+    fn member_of_outside(&mut self, outside: NameHash, name: NameHash, space: Space) -> Value {
+        match self.instance_member(&Value::Foreign(outside), name, space) {
+            Some(found) => found,
+            None => self.library_name(name, space),
         }
-        if let Some(found) = self.added_member(of, word.1, space) {
+    }
+
+    fn member_of_package(&mut self, package: &str, name: SpelledName, space: Space) -> Value {
+        if let Some(member) = self.package_member(package, self.home, name.hash, space) {
+            return member;
+        }
+        if let Some(submodule) = self.submodule(&Target::Package(package.to_owned()), name.text) {
+            return submodule;
+        }
+        // Dependencies can add to a package, as they all do to `com`.
+        self.library_name(name.hash, space)
+    }
+
+    /// A member of a module or a function. JavaScript functions serve as classes and as namespaces.
+    fn member_of_definition(&mut self, symbol: GlobalSymbol, name: SpelledName, space: Space) -> Value {
+        if self.program.kind(symbol) == Kind::Module {
+            return self.module_member(symbol, name, space);
+        }
+        self.instance_member(&Value::plain_object(symbol), name.hash, space).unwrap_or(FOREIGN)
+    }
+
+    fn member_of_type_param(&mut self, param: &TypeParam, receiver: &Value, name: SpelledName, space: Space) -> Value {
+        let of_bound = self.member_in(&param.bound, receiver, name, space);
+        if of_bound == Value::Unknown || of_bound == FOREIGN {
+            return self.added_member(receiver, name.hash, space).unwrap_or(of_bound);
+        }
+        of_bound
+    }
+
+    /// What `super.name` means inside `owner`.
+    fn member_of_super(&mut self, owner: GlobalSymbol, name: NameHash, space: Space) -> Value {
+        let this = self.this_in(owner);
+        let Some(class) = this.class() else { return FOREIGN };
+        let lineage = self.lineage(class);
+        let ancestors = lineage.get(1..).unwrap_or_default();
+        if let Some(found) = self.member_in_lineage(ancestors, &[], &this, name, space) {
             return found;
         }
-        let Value::Object(object) = of else { return FOREIGN };
-        let program = self.program;
-        let is_outside = |ancestor: &Value| match ancestor {
-            Value::Object(ancestor) => program.is_library(ancestor.class.file),
-            _ => true,
+        // A base class without a constructor is called itself.
+        if name == CONSTRUCTOR
+            && let Some(base) = ancestors.first().and_then(Value::class)
+            && self.program.kind(base) == Kind::Class
+        {
+            return Value::named(base);
+        }
+        FOREIGN
+    }
+
+    fn member_of_union(&mut self, options: &[Value], receiver: &Value, name: SpelledName, space: Space) -> Value {
+        // The bounds of a type parameter all hold at once, whereas other unions are alternatives.
+        let are_bounds = matches!(receiver, Value::Param(_));
+        let mut members = Vec::with_capacity(options.len());
+        for option in options {
+            let receiver = if are_bounds { receiver } else { option };
+            members.push(self.member_in(option, receiver, name, space));
+        }
+        if are_bounds && let Some(definition) = members.iter().find(|member| matches!(member, Value::Named(..))) {
+            return definition.clone();
+        }
+        merge_alternatives(members)
+    }
+
+    fn member_of_instance(&mut self, instance: &Value, receiver: &Value, name: SpelledName, space: Space) -> Value {
+        let Some(found) = self.inherited_member(instance, receiver, name.hash, space) else {
+            return self.undeclared_member(instance, name, space);
         };
-        // Operators and loops ask for members that the type need not have.
-        let is_implicit = word.0.starts_with(|c: char| c == '_' || c.is_ascii_digit());
-        if !is_implicit && self.lineage(object.class).iter().any(is_outside) { FOREIGN } else { Value::Unknown }
-    }
-
-    /// Narrows a static and an instance member of one name to those whose form is wanted.
-    fn prefer(&self, found: Value, wanted: impl Fn(Form) -> bool) -> Value {
-        match &found {
-            Value::Named(candidates, evidence) if candidates.len() > 1 && !self.family.rules.overloads => {
-                let is_wanted = |candidate: &&Candidate| wanted(self.program.symbol(candidate.sym).form);
-                let kept: Rc<[Candidate]> = candidates.iter().filter(is_wanted).cloned().collect();
-                if kept.is_empty() { found } else { Value::Named(kept, *evidence) }
-            }
-            _ => found,
+        // An extension function is called where no method of its name takes the arguments.
+        if let Value::Named(methods, evidence) = &found
+            && let Some(Value::Named(functions, _)) = self.extension_function(receiver, name.hash, space)
+        {
+            return Value::Named(methods.iter().chain(functions.iter()).cloned().collect(), *evidence);
         }
+        found
     }
 
-    /// `None` if neither the type nor any ancestor has the member.
-    pub fn inherited_member(&mut self, of: &Value, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
-        match of {
-            Value::Object(object) => {
-                let (lineage, bindings) = (self.lineage(object.class), self.bindings(object));
-                self.first_member(&lineage, &bindings, receiver, name, space)
-            }
-            Value::Foreign(type_name) => {
-                let extensions = self.family.outside_extensions.get(type_name)?;
-                self.extension_member(extensions, of, receiver, name, space).or_else(|| {
-                    extensions.iter().find_map(|&extension| {
-                        let traits = self.values(extension.file, &self.program.symbol(extension).bases);
-                        let mut traits = traits.iter().filter(|base| matches!(base, Value::Object(_)));
-                        traits.find_map(|base| self.inherited_member(base, receiver, name, space))
-                    })
-                })
-            }
-            _ => None,
+    /// A member that neither the type of `instance` nor any of its ancestors declares.
+    fn undeclared_member(&mut self, instance: &Value, name: SpelledName, space: Space) -> Value {
+        if let Some(delegate) = self.instance_member(instance, DELEGATE, Space::ANY) {
+            let delegate = self.instance_of(delegate);
+            return self.member(&delegate, name, space);
         }
-    }
-
-    pub fn bindings(&self, object: &Object) -> Bindings {
-        self.generics(object.class).zip(object.args.iter().cloned()).collect()
-    }
-
-    pub fn first_member(
-        &mut self,
-        lineage: &[Value],
-        bindings: &Bindings,
-        receiver: &Value,
-        name: NameHash,
-        space: Space,
-    ) -> Option<Value> {
-        let (program, has_overloads) = (self.program, self.family.rules.overloads);
-        let mut overloads: Vec<Candidate> = Vec::new();
-        let mut unknown = None;
-        for ancestor in lineage {
-            let (own, extensions) = match ancestor {
-                Value::Object(open) => {
-                    let own = self.own_member(open.class, name, space, Reach::Inside).map(|found| {
-                        let mut own: Bindings = self.bindings(open);
-                        own.iter_mut().for_each(|(_, value)| *value = value.substitute(bindings));
-                        self.bind(found, open.class, own, receiver)
-                    });
-                    (own, program.extensions.get(&open.class))
-                }
-                Value::Foreign(outside) if self.family.rules.implicit_members => {
-                    (None, self.family.outside_extensions.get(outside))
-                }
-                _ => continue,
-            };
-            let added = extensions.filter(|_| has_overloads || !own.as_ref().is_some_and(Value::is_known)).and_then(
-                |extensions| self.extension_member(extensions, &ancestor.substitute(bindings), receiver, name, space),
-            );
-            // A prototype, or a field of unknown type, gives way to a definition.
-            let mut other = None;
-            for found in [own, added].into_iter().flatten() {
-                match found {
-                    Value::Named(more, _) if has_overloads && program.symbol(more[0].sym).kind.is_callable() => {
-                        overloads.extend(more.iter().cloned());
-                    }
-                    value if value.is_known() => other = other.or(Some(value)),
-                    _ => unknown = Some(Value::Unknown),
-                }
-            }
-            if overloads.is_empty() && other.is_some() {
-                return other;
-            }
-            if name == CONSTRUCTOR && !overloads.is_empty() {
-                break;
-            }
+        if let Some(found) = self.added_member(instance, name.hash, space) {
+            return found;
         }
-        if overloads.is_empty() { unknown } else { Some(Value::Named(overloads.into(), Evidence::Receiver)) }
+        let Some(class) = instance.class() else { return FOREIGN };
+        // Operators and loops ask for members such as `__iter__` or `0`, which the type need not have.
+        let is_implicit = name.text.starts_with(|first: char| first == '_' || first.is_ascii_digit());
+        if !is_implicit && self.may_inherit_from_outside(class) { FOREIGN } else { Value::Unknown }
     }
 
-    /// Ties a member of `owner` to the receiver and its type arguments.
-    pub fn bind(&self, found: Value, owner: Sym, mut bindings: Bindings, receiver: &Value) -> Value {
-        bindings.push((SELF, receiver.clone()));
-        let Value::Named(candidates, evidence) = &found else { return found.substitute(&bindings) };
-        let tie = |candidate: &Candidate| match self.program.parent(candidate.sym) == owner {
-            true => Candidate { sym: candidate.sym, bindings: bindings.clone() },
-            false => candidate.clone(),
-        };
-        Value::Named(candidates.iter().map(tie).collect(), Evidence::Receiver.min(*evidence))
+    /// Whether a class or any of its ancestors is not defined in the repository.
+    fn may_inherit_from_outside(&mut self, class: GlobalSymbol) -> bool {
+        let lineage = self.lineage(class);
+        lineage.iter().any(|ancestor| ancestor.class().is_none_or(|class| self.program.is_library(class.file)))
+    }
+
+    /// Where a static and an instance member share a name, keeps the one that suits `base`. In a
+    /// language with overloads, that choice is left to the arguments.
+    fn choose_static_or_instance(&self, found: Value, base: &Value) -> Value {
+        let Value::Named(candidates, evidence) = &found else { return found };
+        if candidates.len() == 1 || self.family.rules.overloads {
+            return found;
+        }
+        let wants_static = matches!(base, Value::Class(_));
+        let is_static = |candidate: &Candidate| self.program.form(candidate.symbol) == Form::Static;
+        let suitable: Rc<[Candidate]> =
+            candidates.iter().filter(|candidate| is_static(candidate) == wants_static).cloned().collect();
+        if suitable.is_empty() { found } else { Value::Named(suitable, *evidence) }
     }
 }
 
-fn merge_alternatives(found: Vec<Value>, all_hold: bool) -> Value {
-    let mut candidates: Vec<Candidate> = Vec::new();
-    for value in &found {
-        match value {
-            Value::Named(..) if all_hold => return value.clone(),
-            Value::Named(more, _) if candidates.iter().all(|old| old.sym != more[0].sym) => {
-                candidates.extend(more.iter().cloned());
-            }
-            _ => {}
+/// Joins the members that the alternatives of a union have. Definitions win over plain values.
+fn merge_alternatives(members: Vec<Value>) -> Value {
+    let mut merged: Vec<Candidate> = Vec::new();
+    for member in &members {
+        if let Value::Named(candidates, _) = member
+            && merged.iter().all(|earlier| earlier.symbol != candidates[0].symbol)
+        {
+            merged.extend_from_slice(candidates);
         }
     }
-    if candidates.is_empty() { Value::union(found) } else { Value::Named(candidates.into(), Evidence::Union) }
+    Value::from_candidates(merged, Evidence::Union).unwrap_or_else(|| Value::union(members))
 }

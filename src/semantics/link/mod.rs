@@ -1,23 +1,88 @@
-//! The facts of all files → edges. One linker serves every language; each supplies [`Rules`].
+//! The linker turns the facts of all files into edges. One linker serves every language, and each
+//! language supplies only its [`Rules`].
+//!
+//! # How a reference becomes an edge
+//!
+//! Extraction leaves each reference as an expression, with local variables replaced by their
+//! values. The linker is an interpreter for those expressions. It runs nothing, but works out
+//! enough about each value (this function, an instance of that class, something from outside the
+//! repository) to know where to look for the next name. If the expression comes out as a symbol of
+//! the repository, there is an edge to that symbol.
+//!
+//! ```python
+//! # store.py
+//! class Cart:
+//!     def total(self): ...
+//! def load() -> Cart: ...
+//!
+//! # shop.py
+//! from store import load
+//! def checkout():
+//!     cart = load()
+//!     cart.total()
+//! ```
+//!
+//! The last line is a call of `Member(Call(Free("load")), "total")`, evaluated from the inside out:
+//!
+//! 1. `Free("load")` is looked up in the scopes around `checkout`. The top level of `shop.py` binds
+//!    it to `Member(Import("store"), "load")`.
+//! 2. Python's rules say that `store` is `store.py`, whose member `load` is a function.
+//! 3. Calling that function gives what it is declared to return, `Instance(Free("Cart"))`. This is
+//!    evaluated among the names of `store.py`, and comes out as an instance of `Cart`.
+//! 4. `total` is looked for in `Cart` and its ancestors, and is the method `Cart.total`.
+//! 5. The result is a call edge from `shop.py:checkout` to `store.py:Cart.total`.
+//!
+//! Each edge carries its evidence, which here is the type of the receiver. Had nothing said what
+//! `load` returns, the call would be counted as unresolved, and methods named `total` would be
+//! candidates with only their name as evidence. Had `load` come from a dependency, its result would
+//! be known to be foreign, and no namesake in the repository would be guessed.
+//!
+//! The library, in all these files, is a stub that each language supplies. It declares the standard
+//! types that the repository's types flow through, so that an item of a `list[Cart]` is a `Cart`.
+//!
+//! # Which file does what
+//!
+//! | Job | Files |
+//! |---|---|
+//! | What a language supplies | `rules` |
+//! | Tables that are built once for all files | `program`, `family`, `assembly` |
+//! | From references to edges (start here) | `edges`, `findings` |
+//! | The interpreter and its values | `evaluate`, `value` |
+//! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages` |
+//! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `macros` |
+//! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
+//! | What a method overrides | `overrides` |
+//! | Why a name was not found, for a delta | `diagnose` |
+//!
+//! Invariant: a file's edges depend only on the [`Program`], which does not change once it is
+//! built. So files can be linked in any order, on any number of threads, with the same result.
 
 mod arguments;
+mod assembly;
 mod calls;
 mod diagnose;
 mod edges;
 mod evaluate;
 mod extensions;
 mod family;
+mod findings;
+mod fit;
 mod hierarchy;
+mod inference;
+mod inheritance;
 mod macros;
 mod members;
+mod modules;
 mod names;
 mod overloads;
+mod overrides;
 mod packages;
 mod program;
 mod rules;
 mod value;
 
 pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
-pub use edges::{Edge, FileLinks, link_file};
+pub use edges::{FileLinks, link_file};
+pub use findings::Edge;
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};

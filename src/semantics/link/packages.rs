@@ -1,118 +1,215 @@
-//! Finds a name among the files of a package.
+//! Finds a name among the files of a package, and knows which packages and files a file sees.
+//!
+//! Invariant: of several files that give one definition, those nearest to the user win. If the
+//! winners lie in different folders and are not included, the result is marked as ambiguous.
+
+use std::iter;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Evaluator;
-use super::family::Definer;
-use super::names::{WILDCARD, Word};
-use super::program::{FileId, Sym};
+use super::family::{Definer, PackageMember};
+use super::modules::{SeenFrom, WILDCARD};
+use super::names::SpelledName;
+use super::program::{FileId, GlobalSymbol, Program};
 use super::rules::Target;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Visibility};
 use crate::base::paths;
-use crate::semantics::facts::{NameHash, Reach, Space};
+use crate::semantics::facts::{NameHash, Space};
 
-/// `a.b.c`, `a.b` and `a`.
-fn outwards(package: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(package), |name| name.rsplit_once('.').map(|(outer, _)| outer))
+/// How near a definition is to its user. The greater is nearer, and the first field counts most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Nearness {
+    /// Whether the file that is being linked includes the definition's file.
+    is_included: bool,
+    /// How many leading folders the two paths have in common.
+    shared_folders: usize,
 }
 
-impl<'p> Evaluator<'p> {
+/// One definition of a member of a package.
+struct Definition {
+    candidate: Candidate,
+    nearness: Nearness,
+}
+
+/// Where the nearest of several equal definitions is. Of those that tie, it is the first.
+#[derive(Clone, Copy)]
+struct Nearest<'p> {
+    nearness: Nearness,
+    folder: &'p str,
+}
+
+impl Evaluator<'_> {
     /// What a bare name means in the package that `scope` is a part of.
-    pub fn in_package(&mut self, scope: Sym, word: Word<'p>, space: Space) -> Option<Value> {
-        let package = self.program.package_of(scope)?;
+    pub fn name_in_package(&mut self, scope: GlobalSymbol, name: SpelledName, space: Space) -> Option<Value> {
+        let innermost = self.program.package_of(scope)?;
         if !self.family.rules.packages_nest {
-            return self.package_member(package, scope.file, word.1, space);
+            return self.package_member(innermost, scope.file, name.hash, space);
         }
-        outwards(package).find_map(|package| {
-            self.package_member(package, scope.file, word.1, space).or_else(|| {
-                let parent = space.overlaps(Space::TYPE).then(|| Target::Package(package.to_owned()))?;
-                self.submodule(&parent, word.0).filter(|inner| matches!(inner, Value::Package(_)))
-            })
-        })
+        for package in packages_outwards(innermost) {
+            if let Some(member) = self.package_member(package, scope.file, name.hash, space) {
+                return Some(member);
+            }
+            if space.overlaps(Space::TYPE)
+                && let Some(inner @ Value::Package(_)) = self.submodule(&Target::Package(package.to_owned()), name.text)
+            {
+                return Some(inner);
+            }
+        }
+        None
     }
 
-    /// Of several files that give one definition, those nearest to `from` win.
-    pub fn package_member(&mut self, package: &str, from: FileId, name: NameHash, space: Space) -> Option<Value> {
-        let (program, by_includes) = (self.program, self.family.rules.textual_includes);
-        let owners = self.family.package_members.get(&(NameHash::of(package), name))?;
+    /// What `package.name` means to the file `user`.
+    pub fn package_member(&mut self, package: &str, user: FileId, name: NameHash, space: Space) -> Option<Value> {
+        let definers = self.family.package_members.get(&PackageMember { package: NameHash::of(package), name })?;
         let space = space.within(self.family.modules.package_space());
-        let folder = |file: FileId| paths::parent(program.path(file));
-        let mut found: Vec<((bool, usize), Candidate)> = Vec::new();
-        for &Definer { owner, may_be_public } in owners {
-            let is_included = by_includes && self.is_included(owner.file);
-            if by_includes && !is_included && !may_be_public {
+        let definitions = self.visible_definitions(definers, user, name, space);
+        match &definitions[..] {
+            [] => None,
+            [only] => Some(Value::Named([only.candidate.clone()].into(), Evidence::Import)),
+            _ => keep_nearest(self.program, definitions),
+        }
+    }
+
+    fn visible_definitions(
+        &mut self,
+        definers: &[Definer],
+        user: FileId,
+        name: NameHash,
+        space: Space,
+    ) -> Vec<Definition> {
+        let program = self.program;
+        let has_includes = self.family.rules.textual_includes;
+        let mut definitions = Vec::new();
+        for &Definer { owner, may_be_public } in definers {
+            let is_included = has_includes && self.is_included(owner.file);
+            // A `static` function of C is seen only where its file is included.
+            let must_be_public = has_includes && !is_included;
+            if must_be_public && !may_be_public {
                 continue;
             }
-            let Some(Value::Named(candidates, _)) = self.own_member(owner, name, space, Reach::Inside) else {
+            let Some(Value::Named(candidates, _)) = self.direct_member(owner, name, space, SeenFrom::Outside) else {
                 continue;
             };
-            if !by_includes || is_included || program.symbol(candidates[0].sym).visibility == Visibility::Public {
-                let rank = (is_included, paths::shared_depth(folder(from), folder(owner.file)));
-                found.extend(candidates.iter().map(|c| (rank, Candidate { sym: program.whole(c.sym), ..c.clone() })));
+            if must_be_public && program.declaration(candidates[0].symbol).visibility != Visibility::Public {
+                continue;
+            }
+            let shared_folders = paths::shared_depth(folder_of(program, user), folder_of(program, owner.file));
+            let nearness = Nearness { is_included, shared_folders };
+            for Candidate { symbol, bindings } in candidates.iter() {
+                let candidate = Candidate { symbol: program.whole(*symbol), bindings: bindings.clone() };
+                definitions.push(Definition { candidate, nearness });
             }
         }
-        if let [(_, only)] = &found[..] {
-            return Some(Value::Named([only.clone()].into(), Evidence::Import));
-        }
-        // Overloads are different definitions; anything else of one name is the same.
-        let identity = |sym: Sym| program.plain_key(sym).split_once('(').map(|(_, params)| params);
-        let mut best = FxHashMap::default();
-        for (rank, candidate) in &found {
-            let best = best.entry(identity(candidate.sym)).or_insert((*rank, folder(candidate.sym.file)));
-            if *rank > best.0 {
-                *best = (*rank, folder(candidate.sym.file));
-            }
-        }
-        let mut seen = FxHashSet::default();
-        found.retain(|(rank, candidate)| best[&identity(candidate.sym)].0 == *rank && seen.insert(candidate.sym));
-        // Definitions in one folder are variants for different platforms; others are rivals.
-        let are_variants = found.iter().all(|(rank, c)| rank.0 || best[&identity(c.sym)].1 == folder(c.sym.file));
-        let evidence = if are_variants { Evidence::Import } else { Evidence::Ambiguous };
-        (!found.is_empty()).then(|| Value::Named(found.into_iter().map(|(_, candidate)| candidate).collect(), evidence))
+        definitions
     }
 
+    /// Whether the file that is being linked is `file`, or includes it directly or through others.
     fn is_included(&mut self, file: FileId) -> bool {
-        let (modules, home, files) = (&self.family.modules, self.home, self.program.file_count());
-        let closure = || {
-            let (mut included, mut pending) = (vec![false; files], vec![home]);
-            included[home.index()] = true;
-            while let Some(next) = pending.pop() {
-                let direct = modules.includes(next).iter();
-                pending.extend(direct.filter(|file| !std::mem::replace(&mut included[file.index()], true)));
+        let included = self.included.get_or_insert_with(|| included_files(self.program, self.home));
+        included[file.index()]
+    }
+
+    /// The files whose wildcard imports hold in the file that is being linked.
+    pub fn files_sharing_imports(&mut self) -> Vec<FileId> {
+        let family = self.family;
+        let mut files = Vec::new();
+        for &file in &family.shared_imports {
+            let holds_here = if family.rules.textual_includes {
+                self.is_included(file)
+            } else {
+                family.modules.project(file) == family.modules.project(self.home)
+            };
+            if holds_here {
+                files.push(file);
             }
-            included
-        };
-        self.included.get_or_insert_with(closure)[file.index()]
+        }
+        files
     }
 
-    /// The files whose wildcard imports hold in the file being linked.
-    pub fn sharing_imports(&mut self) -> Vec<FileId> {
-        let (family, home) = (self.family, self.home);
-        let is_shared = |&file: &FileId| match family.rules.textual_includes {
-            true => self.is_included(file),
-            false => family.modules.project(file) == family.modules.project(home),
-        };
-        family.shared_imports.iter().copied().filter(is_shared).collect()
-    }
-
-    /// Whether the file being linked is inside `package`, or imports all of it.
+    /// Whether the file that is being linked is inside `package`, or imports all of it.
     pub fn sees_package(&mut self, package: &str) -> bool {
-        let (program, home) = (self.program, self.home);
         if self.seen_packages.is_none() {
+            // Resolving an import can lead back here, and then finds this placeholder.
             self.seen_packages = Some(FxHashSet::default());
-            let own = program.symbols(home).filter_map(|(scope, _)| program.package_of(scope));
-            let mut seen: FxHashSet<NameHash> = own.flat_map(outwards).map(NameHash::of).collect();
-            for file in self.sharing_imports().into_iter().chain([home]) {
-                let facts = program.facts(file);
-                for wildcard in facts.members.iter().filter(|member| facts.names.hash(member.name) == WILDCARD) {
-                    if let Value::Package(imported) = self.resolve(file, wildcard.value, Space::TYPE) {
-                        seen.insert(NameHash::of(&imported));
-                    }
-                }
-            }
-            self.seen_packages = Some(seen);
+            self.seen_packages = Some(self.find_seen_packages());
         }
         self.seen_packages.as_ref().is_some_and(|seen| seen.contains(&NameHash::of(package)))
     }
+
+    fn find_seen_packages(&mut self) -> FxHashSet<NameHash> {
+        let program = self.program;
+        let declared = program.symbols(self.home).filter_map(|(scope, _)| program.package_of(scope));
+        let mut seen: FxHashSet<NameHash> = declared.flat_map(packages_outwards).map(NameHash::of).collect();
+        for file in self.files_sharing_imports().into_iter().chain([self.home]) {
+            let facts = program.facts(file);
+            for wildcard in facts.members.iter().filter(|member| facts.names.hash(member.name) == WILDCARD) {
+                if let Value::Package(imported) = self.resolve(file, wildcard.value, Space::TYPE) {
+                    seen.insert(NameHash::of(&imported));
+                }
+            }
+        }
+        seen
+    }
+}
+
+/// Keeps, for each overload, the definitions that are nearest to the user.
+fn keep_nearest(program: &Program, definitions: Vec<Definition>) -> Option<Value> {
+    let mut nearest_by_overload: FxHashMap<Option<&str>, Nearest> = FxHashMap::default();
+    for Definition { candidate, nearness } in &definitions {
+        let place = Nearest { nearness: *nearness, folder: folder_of(program, candidate.symbol.file) };
+        let nearest = nearest_by_overload.entry(overload_of(program, candidate.symbol)).or_insert(place);
+        if place.nearness > nearest.nearness {
+            *nearest = place;
+        }
+    }
+
+    let mut kept = Vec::new();
+    let mut kept_symbols = FxHashSet::default();
+    let mut evidence = Evidence::Import;
+    for Definition { candidate, nearness } in definitions {
+        let nearest = nearest_by_overload[&overload_of(program, candidate.symbol)];
+        if nearness != nearest.nearness || !kept_symbols.insert(candidate.symbol) {
+            continue;
+        }
+        // Definitions in one folder are variants for different platforms, and others are rivals.
+        if !nearness.is_included && folder_of(program, candidate.symbol.file) != nearest.folder {
+            evidence = Evidence::Ambiguous;
+        }
+        kept.push(candidate);
+    }
+    Value::from_candidates(kept, evidence)
+}
+
+/// The parameter types in a symbol's key. Symbols of one name are the same definition unless they
+/// differ in these.
+fn overload_of<'p>(program: &'p Program, symbol: GlobalSymbol) -> Option<&'p str> {
+    program.plain_key(symbol).split_once('(').map(|(_, params)| params)
+}
+
+fn folder_of<'p>(program: &Program<'p>, file: FileId) -> &'p str {
+    paths::parent(program.path(file))
+}
+
+/// For each file, whether it is `start` or is included by it, directly or through others.
+fn included_files(program: &Program, start: FileId) -> Vec<bool> {
+    let modules = &program.family(start).modules;
+    let mut included = vec![false; program.file_count()];
+    included[start.index()] = true;
+    let mut pending = vec![start];
+    while let Some(includer) = pending.pop() {
+        for &file in modules.includes(includer) {
+            if !included[file.index()] {
+                included[file.index()] = true;
+                pending.push(file);
+            }
+        }
+    }
+    included
+}
+
+/// A package and each one around it, so `a.b.c` gives `a.b.c`, `a.b` and `a`.
+fn packages_outwards(package: &str) -> impl Iterator<Item = &str> {
+    iter::successors(Some(package), |name| name.rsplit_once('.').map(|(outer, _)| outer))
 }

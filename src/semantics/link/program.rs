@@ -1,15 +1,20 @@
-//! All files' facts, with the few tables that lookups across files need.
+//! The program holds the facts of all files, with the few tables that lookups across files need.
+//!
+//! Invariant: the repository's files have the first file ids, in the order in which they were
+//! given. One library for each family follows them, and has no path.
+
+use std::{iter, ptr};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::evaluate::Evaluator;
 use super::family::Family;
 use super::rules::{Layout, Rules};
-use super::value::{FOREIGN, Value};
+use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::semantics::facts::{Facts, Form, NameHash, Symbol, SymbolIndex, TOP_LEVEL};
 
+/// The position of a file in the [`Program`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
 
@@ -18,18 +23,28 @@ impl FileId {
         self.0 as usize
     }
 
-    pub(super) fn top_level(self) -> Sym {
-        Sym { file: self, id: TOP_LEVEL }
+    /// One of this file's symbols.
+    pub(super) fn symbol(self, index: SymbolIndex) -> GlobalSymbol {
+        GlobalSymbol { file: self, index }
+    }
+
+    /// The symbol of the file itself, as a module.
+    pub(super) fn top_level(self) -> GlobalSymbol {
+        self.symbol(TOP_LEVEL)
     }
 }
 
-const MAX_EXTENSION_ROUNDS: usize = 3;
-
-/// A symbol anywhere in the program.
+/// Points at a symbol anywhere in the program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Sym {
+pub(super) struct GlobalSymbol {
     pub file: FileId,
-    pub id: SymbolIndex,
+    pub index: SymbolIndex,
+}
+
+impl GlobalSymbol {
+    pub fn is_top_level(self) -> bool {
+        self.index == TOP_LEVEL
+    }
 }
 
 /// A parsed file.
@@ -39,162 +54,65 @@ pub struct Unit<'a> {
     pub rules: &'static Rules,
 }
 
+/// All files that are linked together.
 pub struct Program<'a> {
-    units: &'a [Unit<'a>],
-    families: Vec<Family<'a>>,
-    /// By file; each family's library comes after the repository's files.
-    family_of: Vec<usize>,
-    /// By type, its extensions and its other parts.
-    pub(super) extensions: FxHashMap<Sym, Vec<Sym>>,
-    /// For each further part of a partial type, the part that stands for it.
-    main_parts: FxHashMap<Sym, Sym>,
+    pub(super) units: &'a [Unit<'a>],
+    pub(super) families: Vec<Family<'a>>,
+    /// For each file and library, the position of its family in `families`.
+    pub(super) family_of: Vec<usize>,
+    /// For each type, the blocks that add members to it: its extensions and its further parts.
+    pub(super) extensions: FxHashMap<GlobalSymbol, Vec<GlobalSymbol>>,
+    /// For each further part of a partial type, the part that stands for the whole.
+    pub(super) main_parts: FxHashMap<GlobalSymbol, GlobalSymbol>,
 }
 
 impl<'a> Program<'a> {
-    /// `project_files` holds the path and text of the files that the rules ask for.
+    /// Builds the tables for `units`. `project_files` holds the path and text of the files that the
+    /// rules ask for.
     pub fn new(units: &'a [Unit<'a>], project_files: &'a [(String, String)]) -> Self {
         let mut layouts: Vec<(&'static Rules, Layout)> = Vec::new();
         let mut family_of = Vec::new();
         for (index, unit) in units.iter().enumerate() {
-            let known = layouts.iter().position(|(rules, _)| std::ptr::eq(*rules, unit.rules));
-            let family = known.unwrap_or_else(|| {
-                let project_files = project_files
-                    .iter()
-                    .filter(|(path, _)| (unit.rules.is_project_file)(paths::file_name(path)))
-                    .map(|(path, text)| (path.as_str(), text.as_str()))
-                    .collect();
-                layouts.push((unit.rules, Layout { units, files: Vec::new(), project_files }));
-                layouts.len() - 1
-            });
-            layouts[family].1.files.push(FileId(index as u32));
+            let family = match layouts.iter().position(|(rules, _)| ptr::eq(*rules, unit.rules)) {
+                Some(family) => family,
+                None => {
+                    layouts.push((unit.rules, empty_layout(unit.rules, units, project_files)));
+                    layouts.len() - 1
+                }
+            };
+            let (_, layout) = &mut layouts[family];
+            layout.files.push(FileId(index as u32));
             family_of.push(family);
         }
+
+        // The libraries follow the repository's files, in the order of their families.
         family_of.extend(0..layouts.len());
+        let library_of = |family: usize| FileId((units.len() + family) as u32);
         let families = layouts
             .into_par_iter()
             .enumerate()
-            .map(|(index, (rules, layout))| Family::new(rules, &layout, FileId((units.len() + index) as u32)))
+            .map(|(family, (rules, layout))| Family::new(rules, &layout, library_of(family)))
             .collect();
+
         let mut program =
             Self { units, families, family_of, extensions: FxHashMap::default(), main_parts: FxHashMap::default() };
-        let of_form = |form| -> Vec<Sym> {
-            let files = (0..program.family_of.len() as u32).into_par_iter().map(FileId);
-            files
-                .flat_map_iter(|file| program.symbols(file).filter(move |(_, s)| s.form == form).map(|(sym, _)| sym))
-                .collect()
-        };
-        let (parts, mut extensions) = (of_form(Form::Partial), of_form(Form::Extension));
-        program.merge_parts(parts);
-        // A type that is declared inside an extension can be extended in its turn.
-        for _ in 0..MAX_EXTENSION_ROUNDS {
-            extensions = program.attach(&extensions);
-        }
+        program.assemble_types();
         program
     }
 
-    fn merge_parts(&mut self, mut parts: Vec<Sym>) {
-        // The part in the file that is named after the type stands for it.
-        let plain = |name: &str| name.replace('_', "").to_lowercase();
-        parts.sort_by_cached_key(|&part| {
-            let stem = paths::without_extension(paths::file_name(self.path(part.file)));
-            plain(stem) != plain(self.facts(part.file).names.text(self.symbol(part).name))
-        });
-        let mut mains = FxHashMap::default();
-        let mut merged = Vec::new();
-        for part in parts {
-            let project =
-                if self.is_library(part.file) { "" } else { self.family(part.file).modules.project(part.file) };
-            let identity =
-                (self.family_of[part.file.index()], project, self.package_around(part), self.plain_key(part));
-            let main = *mains.entry((identity, self.symbol(part).generics.len())).or_insert(part);
-            merged.extend((main != part).then_some((part, main)));
-        }
-        for (part, main) in merged {
-            self.main_parts.insert(part, main);
-            self.extensions.entry(main).or_default().push(part);
-        }
-    }
-
-    /// Returns those whose type is not found.
-    fn attach(&mut self, extensions: &[Sym]) -> Vec<Sym> {
-        enum Extended {
-            Type(Sym),
-            Outside(NameHash),
-            Package(String),
-            Any,
-        }
-        let of_file = |extensions: &[Sym]| {
-            let mut evaluator = Evaluator::new(self, extensions[0].file);
-            let target = |&extension| match evaluator.fresh().declared(extension) {
-                Value::Object(object) => Some(Extended::Type(object.class)),
-                unnamed if unnamed == FOREIGN => None,
-                Value::Foreign(name) => Some(Extended::Outside(name)),
-                Value::Package(name) => Some(Extended::Package(name.to_string())),
-                Value::Param(_) => Some(Extended::Any),
-                _ => None,
-            };
-            extensions.iter().map(target).collect::<Vec<_>>()
-        };
-        let found: Vec<_> = extensions.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect();
-        let mut unattached = Vec::new();
-        for (&extension, extended) in extensions.iter().zip(found) {
-            let family = &mut self.families[self.family_of[extension.file.index()]];
-            match extended {
-                Some(Extended::Type(class)) => self.extensions.entry(class).or_default().push(extension),
-                Some(Extended::Outside(name)) => family.outside_extensions.entry(name).or_default().push(extension),
-                Some(Extended::Package(name)) => {
-                    family.share(&name, extension, self.units[extension.file.index()].facts)
-                }
-                Some(Extended::Any) => family.blanket_extensions.push(extension),
-                None => unattached.push(extension),
-            }
-        }
-        unattached
-    }
-
-    /// The symbol that stands for the whole of a type, which may be declared in parts.
-    pub(super) fn whole(&self, class: Sym) -> Sym {
-        if self.symbol(class).form == Form::Partial {
-            self.main_parts.get(&class).copied().unwrap_or(class)
-        } else {
-            class
-        }
-    }
-
-    /// The package whose members a file's top level or a namespace block declares.
-    pub(super) fn package_of(&self, scope: Sym) -> Option<&str> {
-        let symbol = self.symbol(scope);
-        match symbol.form {
-            _ if self.is_library(scope.file) => None,
-            Form::Namespace => Some(self.facts(scope.file).names.text(symbol.name)),
-            _ => self.family(scope.file).modules.package(scope.file).filter(|_| scope.id == TOP_LEVEL),
-        }
-    }
-
-    pub(super) fn package_around(&self, sym: Sym) -> Option<&str> {
-        let mut outwards = std::iter::successors(Some(sym), |&sym| (sym.id != TOP_LEVEL).then(|| self.parent(sym)));
-        outwards.find_map(|scope| self.package_of(scope))
-    }
-
-    /// The key without the number that tells twins apart.
-    pub(super) fn plain_key(&self, sym: Sym) -> &str {
-        let key = self.facts(sym.file).names.text(self.symbol(sym).key);
-        key.rsplit_once('~').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(key, |(plain, _)| plain)
-    }
-
-    pub(super) fn family(&self, file: FileId) -> &Family<'a> {
-        &self.families[self.family_of[file.index()]]
-    }
-
-    /// With the libraries.
+    /// The number of files, with the libraries.
     pub fn file_count(&self) -> usize {
         self.family_of.len()
     }
 
     pub fn facts(&self, file: FileId) -> &Facts {
-        self.units.get(file.index()).map_or_else(|| &self.family(file).library_facts, |unit| unit.facts)
+        match self.units.get(file.index()) {
+            Some(unit) => unit.facts,
+            None => &self.family(file).library_facts,
+        }
     }
 
+    /// The path of a file, which is empty for a library.
     pub fn path(&self, file: FileId) -> &'a str {
         self.units.get(file.index()).map_or("", |unit| unit.path)
     }
@@ -203,23 +121,107 @@ impl<'a> Program<'a> {
         file.index() >= self.units.len()
     }
 
-    pub(super) fn symbol(&self, sym: Sym) -> &Symbol {
-        &self.facts(sym.file).symbols[sym.id.index()]
+    pub(super) fn family(&self, file: FileId) -> &Family<'a> {
+        &self.families[self.family_of[file.index()]]
     }
 
-    pub(super) fn parent(&self, sym: Sym) -> Sym {
-        Sym { id: self.symbol(sym).parent, ..sym }
+    /// Each symbol of a file, with its declaration.
+    pub(super) fn symbols(&self, file: FileId) -> impl Iterator<Item = (GlobalSymbol, &Symbol)> {
+        symbols_in(file, self.facts(file))
     }
 
-    pub(super) fn name(&self, sym: Sym) -> NameHash {
-        self.facts(sym.file).names.hash(self.symbol(sym).name)
+    /// What the facts say about a symbol.
+    pub(super) fn declaration(&self, symbol: GlobalSymbol) -> &Symbol {
+        &self.facts(symbol.file).symbols[symbol.index.index()]
     }
 
-    pub(super) fn symbols(&self, file: FileId) -> impl Iterator<Item = (Sym, &Symbol)> {
-        symbols(file, self.facts(file))
+    pub(super) fn kind(&self, symbol: GlobalSymbol) -> Kind {
+        self.declaration(symbol).kind
+    }
+
+    pub(super) fn form(&self, symbol: GlobalSymbol) -> Form {
+        self.declaration(symbol).form
+    }
+
+    pub(super) fn parent(&self, symbol: GlobalSymbol) -> GlobalSymbol {
+        symbol.file.symbol(self.declaration(symbol).parent)
+    }
+
+    pub(super) fn name(&self, symbol: GlobalSymbol) -> NameHash {
+        self.facts(symbol.file).names.hash(self.declaration(symbol).name)
+    }
+
+    pub(super) fn name_text(&self, symbol: GlobalSymbol) -> &str {
+        self.facts(symbol.file).names.text(self.declaration(symbol).name)
+    }
+
+    pub(super) fn key(&self, symbol: GlobalSymbol) -> &str {
+        self.facts(symbol.file).names.text(self.declaration(symbol).key)
+    }
+
+    /// The key without the number that tells twins apart, so `load~2` gives `load`.
+    pub(super) fn plain_key(&self, symbol: GlobalSymbol) -> &str {
+        let key = self.key(symbol);
+        match key.rsplit_once('~') {
+            Some((plain, number)) if number.parse::<u32>().is_ok() => plain,
+            _ => key,
+        }
+    }
+
+    /// The names of a symbol's type parameters.
+    pub(super) fn generics(&self, symbol: GlobalSymbol) -> impl ExactSizeIterator<Item = NameHash> {
+        let names = &self.facts(symbol.file).names;
+        self.declaration(symbol).generics.iter().map(|&name| names.hash(name))
+    }
+
+    /// The symbol itself and then each one around it, up to the top level of its file.
+    pub(super) fn scopes_outwards(&self, symbol: GlobalSymbol) -> impl Iterator<Item = GlobalSymbol> {
+        iter::successors(Some(symbol), |&scope| if scope.is_top_level() { None } else { Some(self.parent(scope)) })
+    }
+
+    /// The symbol that stands for the whole of a type, which may be declared in parts.
+    pub(super) fn whole(&self, class: GlobalSymbol) -> GlobalSymbol {
+        if self.form(class) != Form::Partial {
+            return class;
+        }
+        self.main_parts.get(&class).copied().unwrap_or(class)
+    }
+
+    /// The extensions and further parts that add members to `class`.
+    pub(super) fn extensions_of(&self, class: GlobalSymbol) -> &[GlobalSymbol] {
+        self.extensions.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The package whose members `scope` declares, if it is a top level or a namespace block.
+    pub(super) fn package_of(&self, scope: GlobalSymbol) -> Option<&str> {
+        if self.is_library(scope.file) {
+            None
+        } else if self.form(scope) == Form::Namespace {
+            Some(self.name_text(scope))
+        } else if scope.is_top_level() {
+            self.family(scope.file).modules.package(scope.file)
+        } else {
+            None
+        }
+    }
+
+    /// The innermost package that a symbol is declared in.
+    pub(super) fn package_around(&self, symbol: GlobalSymbol) -> Option<&str> {
+        self.scopes_outwards(symbol).find_map(|scope| self.package_of(scope))
     }
 }
 
-pub(super) fn symbols(file: FileId, facts: &Facts) -> impl Iterator<Item = (Sym, &Symbol)> {
-    facts.symbols.iter().zip(0..).map(move |(symbol, id)| (Sym { file, id: SymbolIndex(id) }, symbol))
+/// A layout that has the project files that `rules` asks for, but no source files yet.
+fn empty_layout<'a>(rules: &Rules, units: &'a [Unit<'a>], project_files: &'a [(String, String)]) -> Layout<'a> {
+    let project_files = project_files
+        .iter()
+        .filter(|(path, _)| (rules.is_project_file)(paths::file_name(path)))
+        .map(|(path, text)| (path.as_str(), text.as_str()))
+        .collect();
+    Layout { units, files: Vec::new(), project_files }
+}
+
+/// Each symbol of the file that has these facts, with its declaration.
+pub(super) fn symbols_in(file: FileId, facts: &Facts) -> impl Iterator<Item = (GlobalSymbol, &Symbol)> {
+    (0..).zip(&facts.symbols).map(move |(index, declaration)| (file.symbol(SymbolIndex(index)), declaration))
 }

@@ -1,17 +1,22 @@
-//! What a language tells the linker.
+//! Defines what a language tells the linker: where its modules are, and how its names behave.
+//!
+//! Invariant: the linker never asks which language a file is in. Whatever differs between languages
+//! is a field of [`Rules`] or a method of [`Modules`].
 
 use super::program::{FileId, Unit};
 use crate::semantics::facts::{Facts, Space};
 
-/// Shared by languages that can import each other, such as JavaScript and TypeScript.
+/// The rules of one language, or of several that can import each other, such as JavaScript and
+/// TypeScript.
 pub struct Rules {
+    /// Works out where the modules of a repository are.
     pub modules: for<'a> fn(&Layout<'a>) -> Box<dyn Modules + 'a>,
     /// Whether a file of this name says where modules are, as `go.mod` does.
     pub is_project_file: fn(&str) -> bool,
-    /// Declarations of the standard types that project types flow through, such as lists.
-    /// They are never the target of an edge.
+    /// Gives the library, which declares the standard types that project types flow through, such
+    /// as lists. Its symbols are never the target of an edge.
     pub library: fn() -> Facts,
-    /// A bare name can mean a member of the enclosing type.
+    /// A bare name can mean a member of the enclosing type, as `total()` means `this.total()` in Java.
     pub implicit_members: bool,
     /// A bare name in a nested module can mean a member of the outer one.
     pub modules_nest: bool,
@@ -23,23 +28,26 @@ pub struct Rules {
     pub overloads: bool,
     /// Nothing is known that would choose among definitions of one name, so each is only a candidate.
     pub namesakes_compete: bool,
-    /// A type implements every interface whose methods it has.
+    /// A type implements every interface whose methods it has, as in Go.
     pub structural_interfaces: bool,
-    /// A method can be called through its trait, with the receiver as the first argument.
+    /// A method can be called through its trait with the receiver as the first argument, as in
+    /// Rust's `Priced::total(&cart)`.
     pub traits: bool,
-    /// Private definitions are seen by the files that include them.
+    /// Private definitions are seen by the files that include them, as with C's `#include`.
     pub textual_includes: bool,
-    /// Each primitive type, with the types that it converts to implicitly, nearest first.
-    /// The last is its boxed form.
+    /// Each primitive type, with the types that it converts to implicitly, nearest first. The last
+    /// is its boxed form, as in `("int", &["long", "float", "double", "Integer"])`.
     pub primitives: &'static [(&'static str, &'static [&'static str])],
     /// Names that need no import and that projects also define, separated by spaces. When such a
-    /// definition is removed, its users get the language's own. A base class among them adds few members.
+    /// definition is removed, its users get the language's own. A base class among them is taken
+    /// to add few members.
     pub builtins: &'static str,
-    /// The type that every value has.
+    /// The name of the type that every value has, such as Java's `Object`.
     pub root_type: &'static str,
 }
 
 impl Rules {
+    /// Rules with every option switched off, for a language to start from.
     pub const fn new(modules: for<'a> fn(&Layout<'a>) -> Box<dyn Modules + 'a>, library: fn() -> Facts) -> Self {
         Self {
             modules,
@@ -49,10 +57,10 @@ impl Rules {
             modules_nest: false,
             packages_nest: false,
             prototypes: false,
-            traits: false,
             overloads: false,
             namesakes_compete: false,
             structural_interfaces: false,
+            traits: false,
             textual_includes: false,
             primitives: &[],
             builtins: "",
@@ -61,59 +69,66 @@ impl Rules {
     }
 }
 
-/// What module rules are worked out from.
+/// The files from which a language works out where its modules are.
 pub struct Layout<'a> {
-    /// Every parsed file, by [`FileId`].
+    /// Every parsed file of any language, indexed by [`FileId`].
     pub units: &'a [Unit<'a>],
     /// The files of this language.
     pub files: Vec<FileId>,
-    /// The path and text of each project file.
+    /// The path and text of each file that [`Rules::is_project_file`] accepts.
     pub project_files: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> Layout<'a> {
+    /// The path and id of each file of this language.
     pub fn paths(&self) -> impl Iterator<Item = (&'a str, FileId)> {
         self.files.iter().map(|&file| (self.units[file.index()].path, file))
     }
 }
 
+/// What an import leads to.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Target {
+    /// One file of the repository, as for `import "./cart"`.
     File(FileId),
-    /// A group of files, or a folder of modules, under a name that the language chooses.
+    /// A group of files, or a folder of modules, under a name that the language chooses, as for
+    /// `import shop.carts.*`.
     Package(String),
-    /// The standard library or a dependency.
+    /// The standard library or a dependency, as for `import os`.
     Outside,
 }
 
+/// Where the modules of one language are in one repository.
 pub trait Modules: Send + Sync {
+    /// What `specifier` leads to when the file `from` imports it.
     fn import(&self, from: FileId, specifier: &str) -> Target;
 
+    /// The module that is called `name` inside another, as `carts` is in `shop.carts`.
     fn submodule(&self, _parent: &Target, _name: &str) -> Option<Target> {
         None
     }
 
-    /// A module that any file can name without importing it.
+    /// A module that a file can name without importing it, such as `shop` in `shop::Cart`.
     fn root(&self, _from: FileId, _name: &str) -> Option<Target> {
         None
     }
 
-    /// The package whose files see each other's top-level names.
+    /// The package that a file is in. The files of a package see each other's top-level names.
     fn package(&self, _file: FileId) -> Option<&str> {
         None
     }
 
-    /// The parts of a partial type merge only inside one of these.
+    /// The project that a file is in. The parts of a partial type merge only inside one project.
     fn project(&self, _file: FileId) -> &str {
         ""
     }
 
-    /// The names that a package's files share.
+    /// Which sorts of names the files of a package share. In Rust it is only macros.
     fn package_space(&self) -> Space {
         Space::ANY
     }
 
-    /// The files that `file` includes directly, with [`Rules::textual_includes`].
+    /// The files that `file` includes directly, in a language with [`Rules::textual_includes`].
     fn includes(&self, _file: FileId) -> &[FileId] {
         &[]
     }

@@ -1,0 +1,78 @@
+//! Describes the arguments of a call, so that a delta can hold them against a changed signature.
+//!
+//! Invariant: a call is described only if its target is sure, by the receiver's type or better.
+
+use rustc_hash::FxHashSet;
+
+use super::id_of;
+use crate::base::kinds::{EdgeKind, Evidence, Kind};
+use crate::semantics::facts::{Expr, ExprId, Form, Reference, special};
+use crate::semantics::link::arguments::Arguments;
+use crate::semantics::link::evaluate::Evaluator;
+use crate::semantics::link::value::Value;
+
+/// What a call means, and what it passes.
+pub struct Call {
+    /// The ids of what it may mean: one function, or its overloads.
+    pub targets: Vec<String>,
+    /// The number of arguments without a label, not counting the receiver.
+    pub positional: usize,
+    /// The labels of the other arguments, such as `strict` in `load(path, strict=True)`.
+    pub labels: Vec<String>,
+    /// Whether it passes more than these, through a spread or a trailing lambda.
+    pub open_ended: bool,
+}
+
+impl Evaluator<'_> {
+    /// Describes a reference, if it is a sure call of a function that has one of `names`.
+    pub(super) fn call_shape(&mut self, reference: &Reference, names: &FxHashSet<&str>) -> Option<Call> {
+        let program = self.program;
+        let Expr::Call { callee, args } = program.facts(self.home).expr(reference.expr) else { return None };
+        let args = self.arguments(self.home, args);
+        let Value::Named(named, evidence) = self.callee(*callee, args) else { return None };
+        let names_a_class = program.kind(named[0].symbol).is_class_like();
+        let targets = if names_a_class { self.constructors_of_class(named[0].symbol)? } else { named };
+
+        let target = program.declaration(targets[0].symbol);
+        let is_sure_call =
+            reference.kind == EdgeKind::Call && target.form != Form::Property && evidence >= Evidence::Receiver;
+        if !is_sure_call || !names.contains(program.name_text(targets[0].symbol)) {
+            return None;
+        }
+
+        let mut labels = self.labels(args);
+        let mut positional = args.exprs.len() - labels.len();
+        // `Type.method(value)` passes the receiver among the arguments. Where members are implicit,
+        // as in C++'s `Base::method(value)`, the receiver is `this` instead.
+        let takes_receiver =
+            !names_a_class && matches!(target.kind, Kind::Method | Kind::Constructor) && target.form != Form::Static;
+        if takes_receiver && self.is_member_of_a_type(*callee) && !self.family.rules.implicit_members {
+            positional = positional.saturating_sub(1);
+        }
+        let has_trailing_lambda = labels.iter().any(|label| label == special::TRAILING);
+        labels.retain(|label| label != special::TRAILING);
+        Some(Call {
+            targets: targets.iter().map(|target| id_of(program, target.symbol)).collect(),
+            positional,
+            labels,
+            open_ended: args.open_ended || has_trailing_lambda,
+        })
+    }
+
+    fn labels(&self, args: Arguments) -> Vec<String> {
+        let facts = self.program.facts(args.file);
+        let mut labels = Vec::new();
+        for &arg in args.exprs {
+            if let Expr::Keyword(label, _) = facts.expr(arg) {
+                labels.push(facts.names.text(*label).to_owned());
+            }
+        }
+        labels
+    }
+
+    /// Whether a callee is written as `Type.method`, and not as `value.method`.
+    fn is_member_of_a_type(&mut self, callee: ExprId) -> bool {
+        let &Expr::Member { base, .. } = self.program.facts(self.home).expr(callee) else { return false };
+        matches!(self.value(self.home, base), Value::Class(_))
+    }
+}

@@ -1,0 +1,250 @@
+//! Tells a name that is truly absent from one that the linker merely cannot follow, and says where
+//! the code looked for it.
+//!
+//! Invariant: a name is not called missing from a scope or type that could have it unseen, through
+//! a catch-all such as `__getattr__` or a wildcard import from outside the repository.
+
+use crate::base::kinds::Kind;
+use crate::semantics::facts::{Expr, ExprId, NameHash, Space};
+use crate::semantics::link::evaluate::Evaluator;
+use crate::semantics::link::modules::{DELEGATE, SeenFrom, WILDCARD};
+use crate::semantics::link::names::SpelledName;
+use crate::semantics::link::program::{FileId, GlobalSymbol};
+use crate::semantics::link::value::Value;
+
+/// A type or module with one of these members answers to names that it does not declare.
+const CATCH_ALLS: [&str; 4] = ["__getattr__", "method_missing", "__call", "__callStatic"];
+/// How many imports and re-exports in a row are followed.
+const MAX_ALIASES: usize = 16;
+
+/// A name that is not found where the code looks for it.
+pub struct Missing {
+    pub name: String,
+    pub place: Place,
+}
+
+/// Where the code looks for a name.
+pub enum Place {
+    /// A bare name, as in `load()`, is looked for in the file's own scopes, its package and its
+    /// wildcard imports. It may also be a member of these types around it.
+    Scope(Types),
+    /// The name is looked for in the module at this path, as in `from store import load`.
+    Module(String),
+    /// The name is looked for in a package, as in Go's `store.Load()`.
+    Package,
+    /// The name is imported from a module that is not in the tree, as in `from gone import load`.
+    /// This holds the specifier.
+    Absent(String),
+    /// The name is looked for among the members of these types, as in `cart.total()`.
+    Types(Types),
+}
+
+/// Types that lack a member.
+#[derive(Default)]
+pub struct Types {
+    /// The names of a type and of its ancestors in the repository.
+    pub names: Vec<String>,
+    /// Whether it also has an ancestor whose members are not known.
+    pub is_open: bool,
+}
+
+impl Types {
+    fn add(&mut self, other: Self) {
+        self.names.extend(other.names);
+        self.is_open |= other.is_open;
+    }
+}
+
+/// A name that did not resolve, and whose absence is being checked.
+#[derive(Clone, Copy)]
+struct Sought<'p> {
+    name: SpelledName<'p>,
+    space: Space,
+    /// How many more imports and re-exports may be followed.
+    aliases_left: usize,
+}
+
+impl Sought<'_> {
+    fn missing_from(self, place: Place) -> Missing {
+        Missing { name: self.name.text.to_owned(), place }
+    }
+}
+
+impl Evaluator<'_> {
+    /// The name that an expression of the linked file lacks, if it surely lacks one.
+    pub(super) fn missing_name(&mut self, id: ExprId) -> Option<Missing> {
+        self.missing_in(self.home, id, Space::ANY, MAX_ALIASES)
+    }
+
+    fn missing_in(&mut self, file: FileId, id: ExprId, wanted: Space, aliases_left: usize) -> Option<Missing> {
+        let facts = self.program.facts(file);
+        let expr = facts.expr(id);
+        let sought = match *expr {
+            Expr::Apply(generic, _) => return self.missing_in(file, generic, wanted, aliases_left),
+            Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => {
+                Sought { name: SpelledName::new(&facts.names, name), space: space.within(wanted), aliases_left }
+            }
+            _ => return None,
+        };
+        // The linker takes many a name that it does not find to come from outside.
+        if !matches!(self.resolve(file, id, wanted), Value::Unknown | Value::Outside(_) | Value::Foreign(_)) {
+            return None;
+        }
+        match *expr {
+            Expr::Free { from, .. } => self.missing_bare_name(file.symbol(from), sought),
+            Expr::Member { base, .. } => self.missing_member(file, base, sought),
+            _ => None,
+        }
+    }
+
+    fn missing_bare_name(&mut self, from: GlobalSymbol, sought: Sought) -> Option<Missing> {
+        let program = self.program;
+        let rules = self.family.rules;
+        let mut enclosing_types = Types::default();
+        for scope in program.scopes_outwards(from) {
+            if program.kind(scope) == Kind::Module {
+                let aliases = self.aliases_in(scope, sought, SeenFrom::Inside);
+                if !aliases.is_empty() {
+                    return self.missing_behind_aliases(scope.file, &aliases, sought);
+                }
+            }
+            if program.kind(scope).is_class_like() && rules.implicit_members {
+                let this = self.this_in(scope);
+                enclosing_types.add(self.types_lacking(&this, sought)?);
+            }
+            if !self.shows_all_names(scope) {
+                return None;
+            }
+        }
+        if rules.builtins.split_whitespace().any(|builtin| builtin == sought.name.text) {
+            return None;
+        }
+        Some(sought.missing_from(Place::Scope(enclosing_types)))
+    }
+
+    fn missing_member(&mut self, file: FileId, base: ExprId, sought: Sought) -> Option<Missing> {
+        let facts = self.program.facts(file);
+        let holder = self.value(file, base);
+        if let Some(module) = holder.first_definition()
+            && self.program.kind(module) == Kind::Module
+        {
+            return self.missing_export(module, sought);
+        }
+        let place = match (&holder, facts.expr(base)) {
+            (Value::Package(_), _) => Place::Package,
+            (Value::Outside(_), &Expr::Import(specifier)) => Place::Absent(facts.names.text(specifier).to_owned()),
+            _ => Place::Types(self.types_lacking(&holder, sought)?),
+        };
+        Some(sought.missing_from(place))
+    }
+
+    fn missing_export(&mut self, module: GlobalSymbol, sought: Sought) -> Option<Missing> {
+        let aliases = self.aliases_in(module, sought, SeenFrom::Outside);
+        if !aliases.is_empty() {
+            return self.missing_behind_aliases(module.file, &aliases, sought);
+        }
+        if !self.shows_all_names(module) || self.sole_export(module).is_some() {
+            return None;
+        }
+        Some(sought.missing_from(Place::Module(self.program.path(module.file).to_owned())))
+    }
+
+    /// The expressions that a module binds the name to, such as its imports and re-exports of it.
+    fn aliases_in(&self, module: GlobalSymbol, sought: Sought, seen_from: SeenFrom) -> Vec<ExprId> {
+        let members = self.program.facts(module.file).members_named(module.index, sought.name.hash);
+        members
+            .iter()
+            .filter(|member| seen_from.sees(member) && member.space.overlaps(sought.space))
+            .map(|member| member.value)
+            .collect()
+    }
+
+    /// A name that is imported or re-exported is missing only if all that it stands for is. The
+    /// last of those is reported.
+    fn missing_behind_aliases(&mut self, file: FileId, aliases: &[ExprId], sought: Sought) -> Option<Missing> {
+        let aliases_left = sought.aliases_left.checked_sub(1)?;
+        let mut last = None;
+        for &alias in aliases {
+            last = Some(self.missing_in(file, alias, sought.space, aliases_left)?);
+        }
+        last
+    }
+
+    /// Whether every name that a scope has can be seen: it has no catch-all, and its wildcard
+    /// imports all lead to something known.
+    fn shows_all_names(&mut self, scope: GlobalSymbol) -> bool {
+        let facts = self.program.facts(scope.file);
+        if CATCH_ALLS.iter().any(|name| !facts.members_named(scope.index, NameHash::of(name)).is_empty()) {
+            return false;
+        }
+        facts.members_named(scope.index, WILDCARD).iter().all(|wildcard| {
+            let source = self.value(scope.file, wildcard.value);
+            matches!(source, Value::Named(..) | Value::Package(_) | Value::Class(_))
+        })
+    }
+
+    /// The types of a value, if nothing that the repository gives them is the member.
+    fn types_lacking(&mut self, value: &Value, sought: Sought) -> Option<Types> {
+        match value {
+            Value::Class(instance) => self.types_lacking(instance, sought),
+            Value::Param(param) => self.types_lacking(&param.bound, sought),
+            Value::Union(options) => {
+                let mut types = Types::default();
+                for option in options.iter() {
+                    types.add(self.types_lacking(option, sought)?);
+                }
+                Some(types)
+            }
+            Value::Super(owner) => {
+                let class = self.this_in(*owner).class()?;
+                let lineage = self.lineage(class);
+                self.lineage_lacking(&lineage[1..], value, sought)
+            }
+            // A library type matters only if it passes lookups on, as `Box<Cart>` does to `Cart`.
+            Value::Object(object) if self.program.is_library(object.class.file) => {
+                let delegate = self.instance_member(value, DELEGATE, Space::ANY)?;
+                self.step(|this| {
+                    let delegate = this.instance_of(delegate);
+                    this.types_lacking(&delegate, sought)
+                })?
+            }
+            Value::Object(object) => {
+                let lineage = self.lineage(object.class);
+                self.lineage_lacking(&lineage, value, sought)
+            }
+            _ => None,
+        }
+    }
+
+    /// The repository's types in `lineage`, if none has the member or could have it unseen.
+    fn lineage_lacking(&mut self, lineage: &[Value], receiver: &Value, sought: Sought) -> Option<Types> {
+        let mut types = Types::default();
+        for ancestor in lineage {
+            if let Some(class) = ancestor.class()
+                && !self.program.is_library(class.file)
+            {
+                if !self.shows_all_names(class) {
+                    return None;
+                }
+                types.names.push(self.program.name_text(class).to_owned());
+            } else if self.may_add_members(ancestor) {
+                types.is_open = true;
+            }
+        }
+        match self.member_in_lineage(lineage, &[], receiver, sought.name.hash, sought.space) {
+            Some(_) => None,
+            None => Some(types),
+        }
+    }
+
+    /// Whether an ancestor from outside the repository could supply a member that a type has lost.
+    fn may_add_members(&self, ancestor: &Value) -> bool {
+        let rules = self.family.rules;
+        let is_builtin = match ancestor {
+            Value::Foreign(name) => rules.builtins.split_whitespace().any(|builtin| NameHash::of(builtin) == *name),
+            _ => false,
+        };
+        // An outside trait adds no methods that a type could also have had as its own.
+        !is_builtin && !rules.traits
+    }
+}

@@ -1,0 +1,176 @@
+//! Finds the members of a module, following its imports, re-exports and wildcards.
+//!
+//! Invariant: a lookup says which side of the module it is made from, so an importer never finds
+//! what a module keeps inside, and the module never finds a name that it only exports.
+
+use rustc_hash::FxHashSet;
+
+use super::evaluate::Evaluator;
+use super::names::SpelledName;
+use super::program::{FileId, GlobalSymbol};
+use super::rules::Target;
+use super::value::{Candidate, OUTSIDE_MODULE, Value};
+use crate::base::kinds::Evidence;
+use crate::semantics::facts::{Member, NameHash, Reach, Space, special};
+
+pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
+pub(super) const DELEGATE: NameHash = NameHash::of_const(special::DELEGATE);
+
+/// The side of a module or type from which its members are looked at.
+#[derive(Clone, Copy)]
+pub(super) enum SeenFrom {
+    /// The module's own code uses a bare name, as in `load()`.
+    Inside,
+    /// Other code names a member, as in `store.load()` or `from store import load`.
+    Outside,
+}
+
+impl SeenFrom {
+    pub fn sees(self, member: &Member) -> bool {
+        match self {
+            Self::Inside => member.reach != Reach::Outside,
+            Self::Outside => member.reach != Reach::Inside,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// The module that `specifier` means in the file `from`.
+    pub fn import(&self, from: FileId, specifier: &str) -> Value {
+        module_value(self.family.modules.import(from, specifier))
+    }
+
+    /// The module called `name` that the file `from` can use without importing it.
+    pub fn root_module(&self, from: FileId, name: &str) -> Option<Value> {
+        self.family.modules.root(from, name).map(module_value)
+    }
+
+    pub fn submodule(&self, parent: &Target, name: &str) -> Option<Value> {
+        self.family.modules.submodule(parent, name).map(module_value)
+    }
+
+    /// What a module or type itself binds to `name`, leaving aside wildcards and inheritance.
+    ///
+    /// If the name is bound more than once, the result is all the functions among its values, or
+    /// else the first value that is known. It is `None` only if the name is not bound at all.
+    pub fn direct_member(
+        &mut self,
+        owner: GlobalSymbol,
+        name: NameHash,
+        space: Space,
+        seen_from: SeenFrom,
+    ) -> Option<Value> {
+        let mut functions: Vec<Candidate> = Vec::new();
+        let mut weakest = Evidence::Scope;
+        let mut other_value: Option<Value> = None;
+        for member in self.program.facts(owner.file).members_named(owner.index, name) {
+            if !member.space.overlaps(space) || !seen_from.sees(member) {
+                continue;
+            }
+            let value = self.resolve(owner.file, member.value, space);
+            if let Value::Named(candidates, evidence) = &value
+                && self.program.kind(candidates[0].symbol).is_callable()
+            {
+                add_new_candidates(&mut functions, candidates);
+                weakest = weakest.min(*evidence);
+            } else if !other_value.as_ref().is_some_and(Value::is_known) {
+                other_value = Some(value);
+            }
+        }
+        Value::from_candidates(functions, weakest).or(other_value)
+    }
+
+    /// What `module.name` means to an importer.
+    pub fn module_member(&mut self, module: GlobalSymbol, name: SpelledName, space: Space) -> Value {
+        match self.exported_member(module, name, space) {
+            Some(value) => value.at_most(Evidence::Import),
+            None => Value::Unknown,
+        }
+    }
+
+    fn exported_member(&mut self, module: GlobalSymbol, name: SpelledName, space: Space) -> Option<Value> {
+        if let Some(value) = self.direct_member(module, name.hash, space, SeenFrom::Outside)
+            && value.is_known()
+        {
+            return Some(value);
+        }
+        if module.is_top_level()
+            && let Some(submodule) = self.submodule(&Target::File(module.file), name.text)
+        {
+            return Some(submodule);
+        }
+        if let Some(value) = self.through_wildcards(module, name.hash, space, SeenFrom::Outside) {
+            return Some(value);
+        }
+        if let Some(export) = self.sole_export(module) {
+            let export = self.contents(export);
+            return Some(self.member(&export, name, space));
+        }
+        let package = self.family.modules.package(module.file)?;
+        self.package_member(package, module.file, name.hash, space)
+    }
+
+    /// The one value that a module exports in place of its members, as in `module.exports = Cart`.
+    pub fn sole_export(&mut self, module: GlobalSymbol) -> Option<Value> {
+        self.direct_member(module, DELEGATE, Space::ANY, SeenFrom::Outside)
+    }
+
+    /// Looks for a name in what `start` imports whole, as in `from store import *`, and in what
+    /// those modules pass on in their turn. Each is visited once, however the imports cross.
+    pub fn through_wildcards(
+        &mut self,
+        start: GlobalSymbol,
+        name: NameHash,
+        space: Space,
+        seen_from: SeenFrom,
+    ) -> Option<Value> {
+        let program = self.program;
+        let wildcards_of = |owner: GlobalSymbol| program.facts(owner.file).members_named(owner.index, WILDCARD);
+        // Most scopes have no wildcards, and need no allocation.
+        if wildcards_of(start).is_empty() {
+            return None;
+        }
+        let mut pending = vec![(start, seen_from)];
+        let mut visited = FxHashSet::from_iter([start]);
+        while let Some((importer, seen_from)) = pending.pop() {
+            for wildcard in wildcards_of(importer).iter().filter(|wildcard| seen_from.sees(wildcard)) {
+                let source = self.resolve(importer.file, wildcard.value, Space::TYPE);
+                let found = match self.contents(source) {
+                    Value::Named(modules, _) => {
+                        let module = modules[0].symbol;
+                        if !visited.insert(module) {
+                            continue;
+                        }
+                        pending.push((module, SeenFrom::Outside));
+                        self.direct_member(module, name, space, SeenFrom::Outside)
+                    }
+                    Value::Package(package) => self.package_member(&package, importer.file, name, space),
+                    Value::Class(instance) => self.instance_member(&instance, name, space),
+                    _ => None,
+                };
+                if let Some(value) = found.filter(Value::is_known) {
+                    return Some(value.at_most(Evidence::Import));
+                }
+            }
+        }
+        None
+    }
+}
+
+fn module_value(target: Target) -> Value {
+    match target {
+        Target::File(file) => Value::named(file.top_level()).at_most(Evidence::Import),
+        Target::Package(name) => Value::Package(name.into()),
+        Target::Outside => OUTSIDE_MODULE,
+    }
+}
+
+/// Appends those of `more` whose symbol was not in the list before.
+fn add_new_candidates(list: &mut Vec<Candidate>, more: &[Candidate]) {
+    let earlier_count = list.len();
+    for candidate in more {
+        if list[..earlier_count].iter().all(|earlier| earlier.symbol != candidate.symbol) {
+            list.push(candidate.clone());
+        }
+    }
+}
