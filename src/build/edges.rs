@@ -1,214 +1,239 @@
-//! Links every file, and writes the tables of edges.
+//! Links one range of files at a time, and writes shards of `edges` and `reverse_edges`.
+//!
+//! Invariant: a shard of `edges` holds edges out of one range only, and a shard of `reverse_edges` holds edges into
+//! one range only. Their digests go by text and never by a file's number, so they are the same in every build.
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Progress;
-use super::names::{self, Unresolved};
-use super::shards::{Shards, Tally};
+use super::files::ParsedRange;
+use super::names::UnresolvedCalls;
+use super::shards::{Shards, UnorderedInputs};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::semantics::facts::Name;
 use crate::semantics::link::{Edge, FileId, FileLinks, Program, link_file};
-use crate::store::boundaries;
+use crate::store::boundaries::{self, Weighted};
 use crate::store::manifest::Totals;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow};
 
-/// A symbol, by its file and its key there.
-pub type End = (FileId, Name);
+/// Files differ much in cost, so a thread takes few at a time.
+const FILES_PER_TASK: usize = 4;
 
-/// An edge without its lines.
+/// The symbol at one end of an edge.
 #[derive(Clone, Copy)]
-pub struct Incoming {
+pub struct End {
+    pub file: FileId,
+    /// The symbol's key, among the names of that file.
+    pub key: Name,
+}
+
+/// An edge without its lines and evidence, which is all that `reverse_edges` stores.
+#[derive(Clone, Copy)]
+pub struct PlainEdge {
     pub src: End,
     pub dst: End,
     kind: EdgeKind,
     confidence: f64,
-    /// Of all the above, by text and not by number, so it is the same in every build.
+    /// Covers the other fields, with the ends as their paths and keys.
     pub hash: u64,
 }
 
-pub struct Graph<'a> {
+impl PlainEdge {
+    /// The one of `totals` that it belongs to: that of edges, or that of candidates.
+    pub fn count_in<'t>(&self, totals: &'t mut Totals) -> &'t mut usize {
+        if self.confidence >= DEFAULT_MIN_CONFIDENCE { &mut totals.edges } else { &mut totals.candidate_edges }
+    }
+}
+
+/// What the linker found in one range.
+pub struct LinkedRange {
+    /// The numbers of its files.
+    pub files: Range<u32>,
+    /// One for each file.
+    links: Vec<FileLinks>,
+    /// The edges of `links` again, in the same order.
+    pub edges: Vec<PlainEdge>,
+}
+
+pub struct LinkStage<'a> {
     pub program: &'a Program<'a>,
     pub shards: &'a Shards<'a>,
-    /// The parsed files of each range.
+    /// The numbers of the parsed files of each range. A range without any is left out.
     pub ranges: Vec<Range<u32>>,
+    /// The hash of each file's path, by the file's number.
     path_hashes: Vec<u64>,
 }
 
-impl Incoming {
-    /// Whether it counts as an edge, and not as a candidate.
-    pub fn is_sure(&self) -> bool {
-        self.confidence >= DEFAULT_MIN_CONFIDENCE
-    }
-}
-
-impl<'a> Graph<'a> {
-    /// Edge shards follow the ranges of files, whose lengths are in `units_per_range`.
-    pub fn new(program: &'a Program<'a>, units_per_range: impl Iterator<Item = usize>, shards: &'a Shards<'a>) -> Self {
-        let mut ranges: Vec<Range<u32>> = Vec::new();
-        for length in units_per_range.filter(|&length| length > 0) {
-            let start = ranges.last().map_or(0, |range| range.end);
-            ranges.push(start..start + length as u32);
+impl<'a> LinkStage<'a> {
+    /// `program` holds the units of `parsed_ranges`, in their order.
+    pub fn new(program: &'a Program<'a>, parsed_ranges: &[ParsedRange], shards: &'a Shards<'a>) -> Self {
+        let mut ranges = Vec::new();
+        let mut file_count = 0;
+        for range in parsed_ranges.iter().filter(|range| !range.facts.is_empty()) {
+            let start = file_count;
+            file_count += range.facts.len() as u32;
+            ranges.push(start..file_count);
         }
-        let files = 0..ranges.last().map_or(0, |range| range.end);
-        let path_hashes = files.map(|file| xxh3_64(program.path(FileId(file)).as_bytes())).collect();
+        let path_hashes = (0..file_count).map(|file| xxh3_64(program.path(FileId(file)).as_bytes())).collect();
         Self { program, shards, ranges, path_hashes }
     }
 
+    /// The numbers of all parsed files.
+    pub fn files(&self) -> Range<u32> {
+        0..self.path_hashes.len() as u32
+    }
+
+    /// The position in `ranges` of the range that holds `file`.
     pub fn range_of(&self, file: FileId) -> usize {
         self.ranges.partition_point(|range| range.end <= file.0)
     }
 
-    pub fn link(&self, files: &Range<u32>) -> Vec<FileLinks> {
-        files.clone().into_par_iter().with_max_len(4).map(|file| link_file(self.program, FileId(file))).collect()
+    pub fn link(&self, files: &Range<u32>) -> LinkedRange {
+        let numbers = files.clone().into_par_iter().with_max_len(FILES_PER_TASK);
+        let links: Vec<FileLinks> = numbers.map(|file| link_file(self.program, FileId(file))).collect();
+        let edges = edges_of(files.start, &links)
+            .map(|(file, edge)| {
+                let src = End { file, key: edge.src };
+                let dst = End { file: edge.dst_file, key: edge.dst };
+                self.plain_edge(src, dst, edge.kind, edge.evidence.confidence())
+            })
+            .collect();
+        LinkedRange { files: files.clone(), links, edges }
     }
 
-    /// Gives the totals of symbols, edges and unresolved calls.
-    pub fn write_all(&self, progress: &dyn Progress) -> Result<Totals> {
-        // With fewer ranges than threads, edges wait to be written beside the reverse ones. Otherwise that only takes memory.
-        let is_small = self.ranges.len() < rayon::current_num_threads();
-        let waiting = Mutex::new(Vec::new());
-        let link = |files: &Range<u32>| {
-            let links = self.link(files);
-            progress.advance(links.len());
-            let (edges, unresolved) = (self.plain_edges(files, &links), self.unresolved(files, &links));
-            match is_small {
-                true => waiting.lock().expect("no holder panics").push((files.clone(), links, edges.clone())),
-                false => self.write_edges(files, &links, &edges)?,
-            }
-            Ok((edges, unresolved))
-        };
-        let (linked, symbols) = rayon::join(
-            || self.ranges.par_iter().with_max_len(1).map(link).collect::<Result<(Vec<_>, Vec<_>)>>(),
-            || names::write_names(self.program, 0..self.path_hashes.len() as u32, self.shards),
-        );
-        let (edges, unresolved) = linked?;
-
-        let mut incoming: Vec<Vec<Incoming>> = vec![Vec::new(); self.ranges.len()];
-        let mut totals = Totals { symbols: symbols?, ..Totals::default() };
-        for edge in edges.into_iter().flatten() {
-            *if edge.is_sure() { &mut totals.edges } else { &mut totals.candidate_edges } += 1;
-            incoming[self.range_of(edge.dst.0)].push(edge);
-        }
-        let (reversed, unresolved) = rayon::join(
-            || incoming.into_par_iter().with_max_len(1).try_for_each(|edges| self.write_reverse_edges(edges)),
-            || {
-                let waiting = waiting.into_inner().expect("no holder panics");
-                waiting
-                    .into_par_iter()
-                    .try_for_each(|(files, links, edges)| self.write_edges(&files, &links, &edges))?;
-                names::write_unresolved(self.program, unresolved.concat(), self.shards)
-            },
-        );
-        reversed?;
-        Ok(Totals { unresolved_calls: unresolved?, ..totals })
+    pub fn plain_edge(&self, src: End, dst: End, kind: EdgeKind, confidence: f64) -> PlainEdge {
+        let numbers = [
+            self.path_hashes[src.file.index()],
+            self.key_hash(src),
+            self.path_hashes[dst.file.index()],
+            self.key_hash(dst),
+            kind as u64,
+            confidence.to_bits(),
+        ];
+        let hash = xxh3_64(numbers.map(u64::to_le_bytes).as_flattened());
+        PlainEdge { src, dst, kind, confidence, hash }
     }
 
-    pub fn unresolved(&self, files: &Range<u32>, links: &[FileLinks]) -> Vec<Unresolved<'a>> {
-        let of_file = |(file, links): (FileId, &FileLinks)| {
+    pub fn unresolved(&self, range: &LinkedRange) -> Vec<UnresolvedCalls<'a>> {
+        let mut unresolved = Vec::new();
+        for (file, links) in range.files.clone().map(FileId).zip(&range.links) {
             let names = &self.program.facts(file).names;
-            links.unresolved.iter().map(|(&name, &calls)| (names.text(name), file, calls)).collect::<Vec<_>>()
-        };
-        files.clone().map(FileId).zip(links).flat_map(of_file).collect()
+            for (&name, &count) in &links.unresolved {
+                unresolved.push(UnresolvedCalls { name: names.text(name), file, count });
+            }
+        }
+        unresolved
     }
 
-    fn key(&self, (file, key): End) -> &str {
-        self.program.facts(file).names.text(key)
-    }
-
-    fn id(&self, end: End) -> SymbolId {
-        SymbolId::new(self.program.path(end.0), self.key(end))
-    }
-
-    pub fn plain_edge(&self, src: End, dst: End, kind: EdgeKind, confidence: f64) -> Incoming {
-        let of = |(file, key): End| [self.path_hashes[file.index()], self.program.facts(file).names.hash(key).bits()];
-        let numbers = [of(src), of(dst), [kind as u64, confidence.to_bits()]].map(|pair| pair.map(u64::to_le_bytes));
-        Incoming { src, dst, kind, confidence, hash: xxh3_64(numbers.as_flattened().as_flattened()) }
-    }
-
-    pub fn plain_edges(&self, files: &Range<u32>, links: &[FileLinks]) -> Vec<Incoming> {
-        let plain = |(file, edge): (FileId, &Edge)| {
-            self.plain_edge((file, edge.src), (edge.dst_file, edge.dst), edge.kind, edge.evidence.confidence())
-        };
-        edges_of(files, links).map(plain).collect()
-    }
-
-    /// A point read unpacks its shard's whole dictionary of targets, so many edges make several shards.
-    pub fn write_edges(&self, files: &Range<u32>, links: &[FileLinks], mut plain: &[Incoming]) -> Result<()> {
-        let sizes = files.clone().zip(links).map(|(file, links)| (self.path_hashes[file as usize], links.edges.len()));
-        for part in boundaries::of_rows_by_file(sizes) {
-            let (files, links) = (files.start + part.start as u32..files.start + part.end as u32, &links[part]);
-            let own;
-            (own, plain) = plain.split_at(links.iter().map(|links| links.edges.len()).sum());
-            self.write_edge_shard(&files, links, own)?;
+    /// Writes the edges out of a range. A point read unpacks its shard's whole dictionary of targets, so a range with
+    /// many edges is cut, between files, into several shards.
+    pub fn write_edges(&self, range: &LinkedRange) -> Result<()> {
+        let files = range.files.clone().zip(&range.links);
+        let sizes = files
+            .map(|(file, links)| Weighted { hash: self.path_hashes[file as usize], weight: links.edges.len() as u64 });
+        let mut first_edge = 0;
+        for part in boundaries::split(sizes, boundaries::MAX_ROWS) {
+            let first_file = range.files.start + part.start as u32;
+            let links = &range.links[part];
+            let edge_count: usize = links.iter().map(|links| links.edges.len()).sum();
+            let inputs = digest_with_lines(links, &range.edges[first_edge..first_edge + edge_count]);
+            self.shards.put(&inputs, || self.edge_rows(first_file, links))?;
+            first_edge += edge_count;
         }
         Ok(())
     }
 
-    fn write_edge_shard(&self, files: &Range<u32>, links: &[FileLinks], plain: &[Incoming]) -> Result<()> {
-        let edges = || edges_of(files, links);
-        let mut inputs = Tally::default();
-        for ((_, edge), plain) in edges().zip(plain) {
-            inputs.add(plain.hash, !(edge.evidence as u64));
-            edge.lines.iter().for_each(|&line| inputs.add(plain.hash, line.into()));
+    fn edge_rows(&self, first_file: u32, links: &[FileLinks]) -> Vec<EdgeRow> {
+        let mut rows: Vec<EdgeRow> = edges_of(first_file, links)
+            .map(|(file, edge)| EdgeRow {
+                src: self.id(End { file, key: edge.src }),
+                dst: self.id(End { file: edge.dst_file, key: edge.dst }),
+                kind: edge.kind,
+                confidence: edge.evidence.confidence(),
+                evidence: edge.evidence,
+                lines: edge.lines.to_vec(),
+            })
+            .collect();
+        // The writer sorts by source only.
+        for from_one_source in rows.chunk_by_mut(|a, b| a.src == b.src) {
+            from_one_source.sort_unstable_by(|a, b| (&a.dst, a.kind).cmp(&(&b.dst, b.kind)));
         }
-        let row = |(file, edge): (FileId, &Edge)| EdgeRow {
-            src: self.id((file, edge.src)),
-            dst: self.id((edge.dst_file, edge.dst)),
-            kind: edge.kind,
-            confidence: edge.evidence.confidence(),
-            evidence: edge.evidence,
-            lines: edge.lines.to_vec(),
-        };
+        rows
+    }
+
+    /// Writes all the edges into one range. A few headers can be the target of most edges, so a range's edges are cut
+    /// again by their number.
+    pub fn write_reverse_edges(&self, mut edges: Vec<PlainEdge>) -> Result<()> {
+        // Most ranges are one shard, which needs no order unless it has changed.
+        if edges.len() as u64 > boundaries::MAX_ROWS {
+            self.sort_by_target(&mut edges);
+        }
+        let parts = boundaries::of_hashes(edges.iter().map(|edge| edge.hash));
+        parts.into_par_iter().try_for_each(|part| self.write_reverse_shard(&edges[part]))
+    }
+
+    fn write_reverse_shard(&self, edges: &[PlainEdge]) -> Result<()> {
+        let mut inputs = UnorderedInputs::default();
+        for edge in edges {
+            inputs.add(edge.hash, 0);
+        }
         self.shards.put(&inputs.finish(), || {
-            let mut rows: Vec<EdgeRow> = edges().map(row).collect();
-            for from_one in rows.chunk_by_mut(|a, b| a.src == b.src) {
-                from_one.sort_unstable_by(|a, b| (&a.dst, a.kind).cmp(&(&b.dst, b.kind)));
-            }
-            rows
+            let mut edges = edges.to_vec();
+            self.sort_by_target(&mut edges);
+            edges.iter().map(|edge| self.reverse_row(edge)).collect()
         })
     }
 
-    /// A few headers can be the target of most edges, so a range's edges are cut again by their number.
-    pub fn write_reverse_edges(&self, mut edges: Vec<Incoming>) -> Result<()> {
-        let sort = |edges: &mut [Incoming]| {
-            edges.sort_unstable_by(|a, b| {
-                let order = |a: End, b: End| match a.0.cmp(&b.0) {
-                    Ordering::Equal if a.1 != b.1 => self.key(a).cmp(self.key(b)),
-                    by_file => by_file,
-                };
-                order(a.dst, b.dst).then_with(|| order(a.src, b.src)).then(a.kind.cmp(&b.kind))
-            });
-        };
-        // Most ranges are one shard, which needs no order unless it has changed.
-        let is_cut = edges.len() as u64 > boundaries::MAX_ROWS;
-        if is_cut {
-            sort(&mut edges);
+    fn reverse_row(&self, edge: &PlainEdge) -> ReverseEdgeRow {
+        ReverseEdgeRow { dst: self.id(edge.dst), src: self.id(edge.src), kind: edge.kind, confidence: edge.confidence }
+    }
+
+    fn sort_by_target(&self, edges: &mut [PlainEdge]) {
+        edges.sort_unstable_by(|a, b| {
+            self.compare(a.dst, b.dst).then_with(|| self.compare(a.src, b.src)).then(a.kind.cmp(&b.kind))
+        });
+    }
+
+    /// Orders symbols by their file, and then by the text of their key.
+    fn compare(&self, left: End, right: End) -> Ordering {
+        match left.file.cmp(&right.file) {
+            Ordering::Equal if left.key != right.key => self.key(left).cmp(self.key(right)),
+            by_file => by_file,
         }
-        boundaries::of_rows(edges.iter().map(|edge| edge.hash)).into_par_iter().try_for_each(|range| {
-            let mut inputs = Tally::default();
-            edges[range.clone()].iter().for_each(|edge| inputs.add(edge.hash, 0));
-            let row = |edge: &Incoming| ReverseEdgeRow {
-                dst: self.id(edge.dst),
-                src: self.id(edge.src),
-                kind: edge.kind,
-                confidence: edge.confidence,
-            };
-            self.shards.put(&inputs.finish(), || {
-                let mut edges = edges[range].to_vec();
-                sort(&mut edges);
-                edges.iter().map(row).collect()
-            })
-        })
+    }
+
+    fn key(&self, end: End) -> &str {
+        self.program.facts(end.file).names.text(end.key)
+    }
+
+    fn key_hash(&self, end: End) -> u64 {
+        self.program.facts(end.file).names.hash(end.key).bits()
+    }
+
+    fn id(&self, end: End) -> SymbolId {
+        SymbolId::new(self.program.path(end.file), self.key(end))
     }
 }
 
-fn edges_of<'l>(files: &Range<u32>, links: &'l [FileLinks]) -> impl Iterator<Item = (FileId, &'l Edge)> + use<'l> {
-    files.clone().zip(links).flat_map(|(file, links)| links.edges.iter().map(move |edge| (FileId(file), edge)))
+/// Each edge of consecutive files, with the file that it starts in.
+fn edges_of(first_file: u32, links: &[FileLinks]) -> impl Iterator<Item = (FileId, &Edge)> {
+    (first_file..).zip(links).flat_map(|(file, links)| links.edges.iter().map(move |edge| (FileId(file), edge)))
+}
+
+/// The digest of a shard of `edges`. `plain_edges` are the edges of `links`, in the same order.
+fn digest_with_lines(links: &[FileLinks], plain_edges: &[PlainEdge]) -> String {
+    let mut inputs = UnorderedInputs::default();
+    for (edge, plain) in links.iter().flat_map(|links| &links.edges).zip(plain_edges) {
+        // With its bits inverted, the evidence cannot be taken for a line.
+        inputs.add(plain.hash, !(edge.evidence as u64));
+        for &line in &edge.lines {
+            inputs.add(plain.hash, line.into());
+        }
+    }
+    inputs.finish()
 }

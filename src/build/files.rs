@@ -1,24 +1,30 @@
-//! One range of files → the shards that depend on those files alone.
+//! The phase that parses files. For each range it writes the shards that depend on that range's files alone.
+//!
+//! Invariant: all the shards of a range record one digest of its files' paths, contents and languages. A range with
+//! the same digest as an earlier one has the same shards, and so they are kept without reading any file.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Progress;
-use super::cache::Cache;
-use super::shards::{Inputs, Shards};
+use super::cache::{Cache, Reusable};
+use super::parsed::{Parsed, wiring_row};
+use super::shards::{Inputs, KeptShard, Shards};
+use super::words;
 use crate::base::error::Result;
-use crate::base::ids::{FilePath, SymbolId};
+use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
-use crate::semantics::extract::Extraction;
+use crate::base::progress::Progress;
 use crate::semantics::facts::Facts;
-use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::deployment;
 use crate::semantics::lang::{self, Tier};
 use crate::semantics::link::Unit;
-use crate::source::{Entry, Snapshot, screen};
+use crate::source::screen::{self, PrivateKeys};
+use crate::source::{Entry, Snapshot};
 use crate::store::Binary;
 use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, WiringRow, WordRow};
 
-pub struct Stage<'a> {
+pub struct ParseStage<'a> {
     pub snapshot: &'a Snapshot,
     pub cache: &'a Cache,
     pub shards: &'a Shards<'a>,
@@ -26,137 +32,79 @@ pub struct Stage<'a> {
     pub progress: &'a dyn Progress,
 }
 
-/// What the later stages need of a range.
-pub struct Indexed {
+/// What the later phases need of a range.
+pub struct ParsedRange {
     /// The digest that its shards have in the manifest.
     pub inputs: String,
     pub files: Vec<FileRow>,
-    /// By path, for the files that have facts.
-    pub facts: Vec<(FilePath, Facts)>,
-    pub parsed_now: usize,
+    /// One for each of `files` that has facts, in the same order.
+    pub facts: Vec<Facts>,
+    /// How many of the files this build parsed, and did not take from the cache.
+    pub files_parsed: usize,
 }
 
-impl Indexed {
+impl ParsedRange {
+    /// The files that have facts, as the linker takes them.
     pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
-        let parsed = self.files.iter().filter(|file| file.has_facts());
-        parsed.zip(&self.facts).map(|(file, (path, facts))| Unit {
-            path,
-            facts,
-            rules: file.language.as_deref().and_then(lang::named).expect("it was parsed").rules,
+        let with_facts = self.files.iter().filter(|file| file.has_facts());
+        with_facts.zip(&self.facts).map(|(file, facts)| {
+            let language = file.language.as_deref().and_then(lang::named).expect("it was parsed");
+            Unit { path: &file.path, facts, rules: language.rules }
         })
     }
 }
 
-pub struct Parsed {
-    pub symbols: Vec<SymbolRow>,
-    pub cards: Vec<CardRow>,
-    pub hashes: Vec<CardHashRow>,
-    pub wiring: Vec<WiringRow>,
-    facts: Facts,
-    encoded_facts: Vec<u8>,
-    shortfall: Option<Reason>,
+/// One file on its way through the phase.
+struct Job<'a> {
+    file: FileRow,
+    /// A file that is ruled out by its name, type or size is not read.
+    bytes: Option<Vec<u8>>,
+    reusable: Option<Reusable<'a>>,
 }
 
-impl Parsed {
-    fn without_rows(facts: Facts, encoded_facts: Vec<u8>, shortfall: Option<Reason>) -> Self {
-        let (symbols, cards, hashes, wiring) = Default::default();
-        Self { symbols, cards, hashes, wiring, facts, encoded_facts, shortfall }
-    }
-
-    pub fn from_facts(encoded: Vec<u8>, shortfall: Option<Reason>) -> Option<Self> {
-        Some(Self::without_rows(Facts::unpack(&encoded)?, encoded, shortfall))
-    }
-
-    fn new(path: &str, Extraction { definitions, mut facts, wiring, shortfall, .. }: Extraction) -> Self {
-        let encoded = facts.pack();
-        debug_assert!(Facts::unpack(&encoded).is_some(), "the facts of {path} must come back");
-        let wiring = wiring.into_iter().map(wiring_row).collect();
-        let mut parsed = Self { wiring, ..Self::without_rows(facts, encoded, shortfall) };
-        for definition in definitions {
-            let (id, visibility) = (SymbolId::new(path, &definition.key), definition.visibility);
-            parsed.hashes.push(CardHashRow {
-                id: id.clone(),
-                visibility,
-                interface: shortened(definition.interface),
-                body: shortened(definition.body),
-                doc: shortened(definition.doc),
-            });
-            parsed.cards.push(CardRow {
-                id: id.clone(),
-                visibility,
-                exported: definition.exported,
-                signature: definition.signature,
-                params: definition.params,
-                returns: definition.returns,
-                generics: definition.generics,
-                overloads: definition.overloads,
-                decorators: definition.decorators,
-                fields: definition.fields,
-                summary: definition.summary,
-                invariants: definition.invariants,
-                side_effects: definition.side_effects,
-            });
-            parsed.symbols.push(SymbolRow {
-                id,
-                path: path.into(),
-                qualified: definition.qualified,
-                name: definition.name,
-                kind: definition.kind,
-                start_line: definition.start.0,
-                start_column: definition.start.1,
-                end_line: definition.end.0,
-                end_column: definition.end.1,
-            });
-        }
-        parsed
-    }
-}
-
-/// The row gets its path when it is written, since a cached file may have moved.
-fn wiring_row(wiring: Wiring) -> WiringRow {
-    let Wiring { line, kind, symbol, verb, name, owner, target, target_line } = wiring;
-    WiringRow { path: FilePath::default(), line, kind, symbol, verb, name, owner, target, target_line }
-}
-
-/// A hash is only compared with another version of its symbol, so 32 bits miss one edit in four billion.
-fn shortened(hash: u64) -> u32 {
-    if hash == 0 { 0 } else { ((hash ^ hash >> 32) as u32).max(1) }
-}
-
+/// What became of one file.
 struct Outcome {
     file: FileRow,
+    /// A skipped file has no text.
     text: Option<String>,
     parsed: Option<Parsed>,
-    parsed_now: bool,
+    ran_parser: bool,
 }
 
-impl Stage<'_> {
-    pub fn index(&self, entries: &[Entry]) -> Result<Indexed> {
-        let files: Vec<FileRow> = entries.iter().map(|entry| self.unread(entry)).collect();
-        let mut inputs = Inputs::default();
-        for file in &files {
-            inputs.text(&file.path).text(&file.blob).text(file.language.as_deref().unwrap_or(""));
-            inputs.text(file.reason.map_or("", Into::into));
-        }
-        let inputs = inputs.finish();
-        if let Some(unchanged) = self.keep(&inputs) {
+/// The rows of a range, apart from its `files` and `words`.
+#[derive(Default)]
+struct RangeRows {
+    symbols: Vec<SymbolRow>,
+    cards: Vec<CardRow>,
+    hashes: Vec<CardHashRow>,
+    facts: Vec<FactsRow>,
+    sources: Vec<SourceRow>,
+    wiring: Vec<WiringRow>,
+}
+
+impl ParseStage<'_> {
+    /// `ranges` holds runs of positions among the snapshot's entries.
+    pub fn parse(&self, ranges: Vec<Range<usize>>) -> Result<Vec<ParsedRange>> {
+        let entries = &self.snapshot.entries;
+        let _phase = tracing::info_span!("parse", files = entries.len(), ranges = ranges.len()).entered();
+        self.progress.start("parsing", entries.len());
+        ranges.into_par_iter().with_max_len(1).map(|range| self.parse_range(&entries[range])).collect()
+    }
+
+    fn parse_range(&self, entries: &[Entry]) -> Result<ParsedRange> {
+        let files: Vec<FileRow> = entries.iter().map(|entry| self.unread_row(entry)).collect();
+        let inputs = digest(&files);
+        if let Some(unchanged) = self.keep_range(&inputs) {
             self.progress.advance(entries.len());
             return Ok(unchanged);
         }
-
-        let readable: Vec<&Entry> = entries.iter().filter(|entry| entry.skip.is_none()).collect();
-        let mut contents = self.snapshot.read(&readable)?.into_iter();
-        let mut cached = self.cache.parsed(&files).unwrap_or_default().into_iter();
-        let work: Vec<_> = files
-            .into_iter()
-            .map(|file| (file.reason.is_none().then(|| contents.next()).flatten(), cached.next().flatten(), file))
-            .collect();
-        let outcomes =
-            work.into_par_iter().with_max_len(1).map(|(bytes, cached, file)| self.process(file, bytes, cached));
-        self.write(&inputs, outcomes.collect())
+        let jobs = self.jobs(entries, files)?;
+        let outcomes = jobs.into_par_iter().with_max_len(1).map(|job| self.process(job)).collect();
+        self.write_range(inputs, outcomes)
     }
 
-    fn unread(&self, entry: &Entry) -> FileRow {
+    /// The row of a file as far as its entry tells. It counts as skipped until it has been read.
+    fn unread_row(&self, entry: &Entry) -> FileRow {
         FileRow {
             path: entry.path.clone(),
             blob: entry.blob.clone(),
@@ -168,110 +116,176 @@ impl Stage<'_> {
         }
     }
 
-    /// Takes over a whole range, if the cache has all of its shards.
-    fn keep(&self, inputs: &str) -> Option<Indexed> {
-        let listing = self.cache.listed(FileRow::TABLE, inputs)?;
+    /// Takes over a whole range, if the cache has all of its shards. Otherwise it keeps none of them.
+    fn keep_range(&self, inputs: &str) -> Option<ParsedRange> {
+        let listing = self.cache.listed_shard(FileRow::TABLE, inputs)?;
         let files = self.cache.read::<FileRow>(listing)?;
-        let has_code = files.iter().any(FileRow::has_facts);
-        let has_text = self.with_sources && files.iter().any(|file| file.status != FileStatus::Skipped);
-        let of_code = [SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE, WordRow::TABLE].into_iter();
-        let tables = of_code.filter(|_| has_code).chain(has_text.then_some(SourceRow::TABLE));
-        let mut kept: Vec<_> =
-            tables.map(|table| Some((table, self.cache.shard(table, inputs)?))).collect::<Option<_>>()?;
-        kept.push((FileRow::TABLE, listing));
-        if self.cache.listed(WiringRow::TABLE, inputs).is_some() {
-            kept.push((WiringRow::TABLE, self.cache.shard(WiringRow::TABLE, inputs)?));
+        let mut kept = vec![KeptShard { table: FileRow::TABLE, entry: listing }];
+        for table in self.tables_kept_unread(&files, inputs) {
+            kept.push(KeptShard { table, entry: self.cache.intact_shard(table, inputs)? });
         }
         let mut facts = Vec::new();
-        if has_code {
-            let shard = self.cache.listed(FactsRow::TABLE, inputs)?;
-            let decode = |row: FactsRow| Some((row.path, Facts::unpack(&row.facts.0)?));
-            facts = self.cache.read(shard)?.into_par_iter().map(decode).collect::<Option<_>>()?;
-            kept.push((FactsRow::TABLE, shard));
+        if files.iter().any(FileRow::has_facts) {
+            let entry = self.cache.listed_shard(FactsRow::TABLE, inputs)?;
+            let rows = self.cache.read::<FactsRow>(entry)?;
+            facts = rows.into_par_iter().map(|row| Facts::unpack(&row.facts.0)).collect::<Option<_>>()?;
+            kept.push(KeptShard { table: FactsRow::TABLE, entry });
         }
-        kept.into_iter().for_each(|(table, shard)| self.shards.keep(table, shard.clone()));
-        Some(Indexed { inputs: inputs.into(), files, facts, parsed_now: 0 })
+        self.shards.keep_all(&kept);
+        Some(ParsedRange { inputs: inputs.into(), files, facts, files_parsed: 0 })
     }
 
-    fn process(&self, mut file: FileRow, bytes: Option<Vec<u8>>, cached: Option<(&str, Parsed)>) -> Outcome {
-        let language = lang::configured(&self.snapshot.config, &file.path);
-        let mut parsed_now = false;
-        let read = |bytes: Vec<u8>| {
-            let text = screen::text_of(&file.path, &bytes, language.is_some_and(|l| l.tier() == Tier::Deep))?;
-            let language = language.and_then(|language| language.dialect(&file.path, &text));
-            file.language = language.map(|language| language.name.to_owned());
-            let parsed = match (
-                language,
-                cached.filter(|(old, _)| Some(*old) == file.language.as_deref()).map(|(_, parsed)| parsed),
-            ) {
-                (Some(language), None) => {
-                    parsed_now = true;
-                    Some(Parsed::new(&file.path, language.extract(&text)?))
-                }
-                (_, cached) => cached,
-            };
-            Ok((text, parsed))
-        };
-        let (text, parsed) = match bytes.map(read) {
-            Some(Ok((text, parsed))) => {
-                file.lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
-                file.lines += u32::from(!text.is_empty() && !text.ends_with('\n'));
-                file.reason = parsed.as_ref().and_then(|parsed| parsed.shortfall);
-                file.status = match (&parsed, file.reason) {
-                    (None, _) => FileStatus::Text,
-                    (_, None) => FileStatus::Parsed,
-                    _ => FileStatus::Partial,
-                };
-                (Some(text), parsed)
-            }
-            unread => {
-                file.reason = unread.and_then(Result::err).or(file.reason);
-                (None, None)
-            }
-        };
+    /// The tables, apart from `files` and `facts`, in which a range of these files must have a shard.
+    fn tables_kept_unread(&self, files: &[FileRow], inputs: &str) -> Vec<&'static str> {
+        let mut tables = Vec::new();
+        if files.iter().any(FileRow::has_facts) {
+            tables.extend([SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE, WordRow::TABLE]);
+        }
+        if self.with_sources && files.iter().any(|file| file.status != FileStatus::Skipped) {
+            tables.push(SourceRow::TABLE);
+        }
+        // Only the manifest shows whether the files had any wiring.
+        if self.cache.listed_shard(WiringRow::TABLE, inputs).is_some() {
+            tables.push(WiringRow::TABLE);
+        }
+        tables
+    }
+
+    /// Reads the files of a range, and what the cache has of them, each in one batch.
+    fn jobs(&self, entries: &[Entry], files: Vec<FileRow>) -> Result<Vec<Job<'_>>> {
+        let readable: Vec<&Entry> = entries.iter().filter(|entry| entry.skip.is_none()).collect();
+        let mut contents = self.snapshot.read(&readable)?.into_iter();
+        let mut reusable = self.cache.reusable(&files).unwrap_or_default().into_iter();
+        let mut jobs = Vec::with_capacity(files.len());
+        for file in files {
+            let bytes = if file.reason.is_none() { contents.next() } else { None };
+            jobs.push(Job { file, bytes, reusable: reusable.next().flatten() });
+        }
+        Ok(jobs)
+    }
+
+    fn process(&self, job: Job) -> Outcome {
+        let mut outcome = Outcome { file: job.file, text: None, parsed: None, ran_parser: false };
+        if let Some(bytes) = job.bytes
+            && let Err(reason) = self.read_into(&mut outcome, bytes, job.reusable)
+        {
+            outcome.file.reason = Some(reason);
+        }
         self.progress.advance(1);
-        Outcome { file, text, parsed, parsed_now }
+        outcome
     }
 
-    fn write(&self, inputs: &str, outcomes: Vec<Outcome>) -> Result<Indexed> {
-        let mut indexed = Indexed { inputs: inputs.into(), files: Vec::new(), facts: Vec::new(), parsed_now: 0 };
-        let (mut symbols, mut cards, mut hashes) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut facts, mut sources, mut wiring) = (Vec::new(), Vec::new(), Vec::new());
-        for Outcome { file, text, mut parsed, parsed_now } in outcomes {
-            let of_code = parsed.iter_mut().flat_map(|parsed| parsed.wiring.drain(..));
-            let deployed = text.iter().flat_map(|text| deployment::rows(&file.path, text));
-            wiring.extend(
-                of_code.chain(deployed.map(wiring_row)).map(|row| WiringRow { path: file.path.clone(), ..row }),
-            );
-            sources.extend(text.map(|text| SourceRow { path: file.path.clone(), text }));
-            if let Some(parsed) = parsed {
-                symbols.extend(parsed.symbols);
-                cards.extend(parsed.cards);
-                hashes.extend(parsed.hashes);
-                facts.push(FactsRow { path: file.path.clone(), facts: Binary(parsed.encoded_facts) });
-                indexed.facts.push((file.path.clone(), parsed.facts));
-            }
-            indexed.parsed_now += usize::from(parsed_now);
-            indexed.files.push(file);
+    /// Decodes a file and parses it, unless that was done before. The error says why the file stays skipped.
+    fn read_into(&self, outcome: &mut Outcome, bytes: Vec<u8>, reusable: Option<Reusable>) -> Result<(), Reason> {
+        let file = &mut outcome.file;
+        let configured = lang::configured(&self.snapshot.config, &file.path);
+        let is_deep = configured.is_some_and(|language| language.tier() == Tier::Deep);
+        let private_keys = if is_deep { PrivateKeys::AreTestData } else { PrivateKeys::AreSecret };
+        let text = screen::text_of(&file.path, &bytes, private_keys)?;
+
+        let language = configured.and_then(|language| language.dialect(&file.path, &text));
+        file.language = language.map(|language| language.name.to_owned());
+        if let Some(language) = language {
+            let parsed = match reusable {
+                Some(reusable) if reusable.language == language.name => reusable.parsed,
+                _ => {
+                    outcome.ran_parser = true;
+                    Parsed::new(&file.path, language.extract(&text)?)
+                }
+            };
+            file.status = if parsed.shortfall.is_some() { FileStatus::Partial } else { FileStatus::Parsed };
+            file.reason = parsed.shortfall;
+            outcome.parsed = Some(parsed);
+        } else {
+            file.status = FileStatus::Text;
         }
-        let (shards, files) = (self.shards, &indexed.files);
-        let of_symbols = || {
-            let words = super::words::rows(&symbols, &cards);
-            let (cards, others) = rayon::join(
-                || shards.put(inputs, || cards),
-                || shards.put(inputs, || symbols).and_then(|()| shards.put(inputs, || words)),
-            );
-            cards.and(others)
-        };
-        let jobs: [Box<dyn FnOnce() -> Result<()> + Send>; 6] = [
-            Box::new(of_symbols),
+        file.lines = count_lines(&text);
+        outcome.text = Some(text);
+        Ok(())
+    }
+
+    fn write_range(&self, inputs: String, outcomes: Vec<Outcome>) -> Result<ParsedRange> {
+        let mut range = ParsedRange { inputs, files: Vec::new(), facts: Vec::new(), files_parsed: 0 };
+        let mut rows = RangeRows::default();
+        for Outcome { file, text, parsed, ran_parser } in outcomes {
+            if let Some(parsed) = parsed {
+                range.facts.push(rows.add_parsed(&file.path, parsed));
+            }
+            if let Some(text) = text {
+                rows.add_text(&file.path, text);
+            }
+            range.files_parsed += usize::from(ran_parser);
+            range.files.push(file);
+        }
+        self.write_tables(&range.inputs, &range.files, rows)?;
+        Ok(range)
+    }
+
+    /// Encodes the tables of a range side by side.
+    fn write_tables(&self, inputs: &str, files: &[FileRow], rows: RangeRows) -> Result<()> {
+        let RangeRows { symbols, cards, hashes, facts, sources, wiring } = rows;
+        let shards = self.shards;
+        let writes: [Box<dyn FnOnce() -> Result<()> + Send>; 6] = [
+            Box::new(|| self.write_symbols_cards_and_words(inputs, symbols, cards)),
             Box::new(|| if self.with_sources { shards.put(inputs, || sources) } else { Ok(()) }),
             Box::new(|| shards.put(inputs, || facts)),
             Box::new(|| shards.put(inputs, || hashes)),
             Box::new(|| shards.put(inputs, || wiring)),
-            Box::new(|| shards.put(inputs, || files.clone())),
+            Box::new(|| shards.put(inputs, || files.to_vec())),
         ];
-        jobs.into_par_iter().with_max_len(1).try_for_each(|job| job())?;
-        Ok(indexed)
+        writes.into_par_iter().with_max_len(1).try_for_each(|write| write())
     }
+
+    /// These go together because the words are counted from the other two before their rows are given away.
+    fn write_symbols_cards_and_words(&self, inputs: &str, symbols: Vec<SymbolRow>, cards: Vec<CardRow>) -> Result<()> {
+        let words = words::rows(&symbols, &cards);
+        let (cards_written, others_written) = rayon::join(
+            || self.shards.put(inputs, || cards),
+            || {
+                self.shards.put(inputs, || symbols)?;
+                self.shards.put(inputs, || words)
+            },
+        );
+        cards_written.and(others_written)
+    }
+}
+
+impl RangeRows {
+    /// Takes the rows of a parsed file, and gives back its facts, which the linker needs.
+    fn add_parsed(&mut self, path: &FilePath, parsed: Parsed) -> Facts {
+        self.add_wiring(path, parsed.wiring.into_iter());
+        self.symbols.extend(parsed.symbols);
+        self.cards.extend(parsed.cards);
+        self.hashes.extend(parsed.hashes);
+        self.facts.push(FactsRow { path: path.clone(), facts: Binary(parsed.packed_facts) });
+        parsed.facts
+    }
+
+    /// Takes a file's text, and what it says of deployment.
+    fn add_text(&mut self, path: &FilePath, text: String) {
+        self.add_wiring(path, deployment::rows(path, &text).into_iter().map(wiring_row));
+        self.sources.push(SourceRow { path: path.clone(), text });
+    }
+
+    fn add_wiring(&mut self, path: &FilePath, rows: impl Iterator<Item = WiringRow>) {
+        self.wiring.extend(rows.map(|row| WiringRow { path: path.clone(), ..row }));
+    }
+}
+
+/// The digest of everything that the shards of a range depend on. `files` have not been read yet.
+fn digest(files: &[FileRow]) -> String {
+    let mut inputs = Inputs::default();
+    for file in files {
+        inputs.text(&file.path);
+        inputs.text(&file.blob);
+        inputs.text(file.language.as_deref().unwrap_or(""));
+        inputs.text(file.reason.map_or("", Into::into));
+    }
+    inputs.finish()
+}
+
+fn count_lines(text: &str) -> u32 {
+    let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
+    let has_unended_line = !text.is_empty() && !text.ends_with('\n');
+    line_ends + u32::from(has_unended_line)
 }

@@ -1,46 +1,49 @@
-//! Runs the pipeline: source → extract → link → store.
+//! Builds an index: lists a tree's files, parses and links them, and writes the result to a store.
+//!
+//! Invariant: an index depends only on the tree and on the version of sdl. An earlier index serves as a cache, and a
+//! build that uses one gives the same bytes as a build that does not.
 
 mod cache;
 mod edges;
 mod files;
-pub mod layers;
+mod layers;
+mod link;
+mod listing;
 mod memories;
 mod names;
+mod parsed;
 mod ranges;
 mod relink;
 mod requirement_history;
 mod requirements;
 mod shards;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::base::config;
-use crate::base::error::{Error, Result};
-use crate::base::ids::FilePath;
+use crate::base::error::Result;
+use crate::base::ids::{FilePath, IndexId};
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
-use crate::base::{paths, text};
-use crate::features::requirements::read::Conventions;
 use crate::features::scip;
-use crate::semantics::lang;
-use crate::semantics::link::{Program, Unit};
-use crate::source::{Entry, Project, Repository, Snapshot};
-use crate::store::index::Index;
-use crate::store::manifest::{FORMAT, GENERATOR, HISTORY_LAYER, Manifest, Totals};
+use crate::source::{Project, Snapshot};
+use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
 use crate::store::tables::FileRow;
-use crate::store::{Ref, Store, Writer};
-use cache::Cache;
-use edges::Graph;
-use relink::Plan;
+use crate::store::{Latest, Ref, Store, Writer};
+use files::ParseStage;
+use layers::LayerStage;
+use link::Linked;
+use listing::Listing;
+use ranges::Scale;
+use requirements::Tree;
 use shards::Shards;
 
 pub struct Request<'a> {
-    /// Without one, the work tree or plain folder.
+    /// The commit to index. Without one, the work tree or plain folder is indexed.
     pub commit: Option<&'a str>,
     /// An index to take unchanged files from.
     pub cache: Option<Ref>,
@@ -69,7 +72,7 @@ pub struct Report {
     pub files_ignored: usize,
     pub symbols: usize,
     pub edges: usize,
-    /// Those that specifications define.
+    /// How many items the requirements define.
     pub artifacts: usize,
     pub memories: memories::Tally,
     pub bytes_total: u64,
@@ -80,11 +83,12 @@ pub struct Report {
     pub scip: Option<scip::Report>,
     #[serde(skip)]
     pub totals: Totals,
-    /// Millions of small values. A command that is about to end saves time by not dropping them.
+    /// The build's millions of small values. A command that is about to end saves time by not dropping them.
     #[serde(skip)]
     _workings: Box<dyn Send>,
 }
 
+/// A file that is skipped or only partly indexed, and why.
 #[derive(Serialize)]
 pub struct Shortfall {
     pub path: FilePath,
@@ -92,150 +96,117 @@ pub struct Shortfall {
 }
 
 pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn Progress) -> Result<Report> {
-    let (cache, snapshot) = rayon::join(
-        || Cache::open(store, request.cache.clone()),
-        || Snapshot::list(project, request.commit, &store.root),
-    );
-    let mut snapshot = snapshot?;
-    lang::check_configured(&snapshot.config)?;
-    let conventions = Conventions::new(snapshot.config.trace.clone()).map_err(|cause| config::invalid(&cause))?;
-    let history = project.repository.clone().zip(snapshot.commit.clone());
-    let (earlier, earlier_store) = (request.cache.clone(), store.clone());
-    let read_history = move |(repository, commit): (Arc<Repository>, String)| {
-        repository.history(&commit, earlier.and_then(|at| layers::read_history(&earlier_store, at)))
-    };
-    let history = history.map(|history| std::thread::spawn(move || read_history(history)));
-    snapshot.measure(&|blob| cache.size(blob))?;
-    if snapshot.entries.is_empty() && snapshot.commit.is_none() && snapshot.ignored == 0 {
-        return Err(nothing_to_index(project));
-    }
-    let documents = layers::load_scip(request.scip, &snapshot)?;
-    let (ranges, scale) = ranges::of_files(&snapshot.entries, &snapshot.config);
-    let writer = Writer::open(store, scale.zstd_level)?;
-    let cache = cache.for_level(scale.zstd_level);
+    run_phases(project, store, request, &ranges::SCALES, progress)
+}
+
+/// Runs the phases of a build in order. Each opens its own span. Only tests pass other `scales` than the usual ones.
+fn run_phases(
+    project: &Project,
+    store: &Store,
+    request: Request,
+    scales: &[Scale],
+    progress: &dyn Progress,
+) -> Result<Report> {
+    // List the files, and cut them into ranges.
+    let Listing { snapshot, conventions, cache, history, scip_documents } = listing::list(project, store, &request)?;
+    let division = ranges::divide(&snapshot.entries, &snapshot.config, scales);
+    let writer = Writer::open(store, division.zstd_level)?;
+    let cache = cache.for_level(division.zstd_level);
     let shards = Shards::new(&writer, &cache);
 
-    progress.start("parsing", snapshot.entries.len());
-    let stage = files::Stage {
-        snapshot: &snapshot,
-        cache: &cache,
-        shards: &shards,
-        with_sources: request.with_sources,
-        progress,
-    };
-    let ranges: Vec<files::Indexed> = ranges
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|range| stage.index(&snapshot.entries[range]))
-        .collect::<Result<_>>()?;
+    // Parse each range, and write the tables that depend on its files alone.
+    let with_sources = request.with_sources;
+    let parse_stage = ParseStage { snapshot: &snapshot, cache: &cache, shards: &shards, with_sources, progress };
+    let ranges = parse_stage.parse(division.ranges)?;
+    let files: Vec<&FileRow> = ranges.iter().flat_map(|range| &range.files).collect();
 
-    let units: Vec<Unit> = ranges.iter().flat_map(|range| range.units()).collect();
-    let project_files = project_files(&snapshot)?;
-    let program = Program::new(&units, &project_files);
-    let graph = Graph::new(&program, ranges.iter().map(|range| range.facts.len()), &shards);
-    let plan = Plan::make(&graph, &ranges, &cache);
-    let files_linked = plan.as_ref().map_or(units.len(), Plan::files_linked);
-    progress.start("linking", files_linked);
-    let mut totals = plan.map_or_else(|| graph.write_all(progress), |plan| plan.write(&graph))?;
+    // Link the files to each other.
+    let Linked { mut totals, files_linked } = link::link(&snapshot, &ranges, &cache, &shards, progress)?;
+    count_files(&mut totals, &files);
 
-    let rows = || ranges.iter().flat_map(|range| &range.files);
-    rows().for_each(|file| count(&mut totals, file));
-    let files: Vec<&FileRow> = rows().collect();
-    let artifacts = requirements::write(&snapshot, &conventions, &files, &cache, &shards)?;
+    // Add the requirements, and then the memories, which complete the index.
+    let tree = Tree { snapshot: &snapshot, conventions: &conventions, files: &files };
+    let items = requirements::write(&tree, &cache, &shards)?;
     let manifest = Manifest {
         format: FORMAT,
         generator: GENERATOR.into(),
-        zstd_level: scale.zstd_level,
+        zstd_level: division.zstd_level,
         base: None,
-        has_sources: request.with_sources,
+        has_sources: with_sources,
         config: snapshot.config.digest.clone(),
         model: None,
         totals: totals.clone(),
         tables: shards.finish()?,
     };
-    let (manifest, memories) = memories::add(manifest, &snapshot, &files, store, &writer)?;
-    let (index, manifest_bytes) = writer.put_manifest(&manifest);
-    let commit_time = project.repository.as_ref().zip(snapshot.commit.as_ref()).and_then(|(git, id)| git.date(id));
-    let mut at = Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(index) };
-    let mut scip = None;
-    if !documents.is_empty() {
-        writer.sync()?;
-        let (layer, report) =
-            layers::write_scip(&Index::open(store, at.clone())?, &snapshot, &writer, request.scip, &documents)?;
-        at.layers.insert(scip::LAYER.into(), layer);
-        scip = Some(report);
-    }
-    if let Some(history) = history.and_then(|asking| asking.join().expect("reading history does not panic")) {
-        at.layers.insert(HISTORY_LAYER.into(), layers::write_history(&at.index, &totals, &writer, history)?);
-    }
-    if let Some(repository) = &project.repository {
-        let tree = requirement_history::Tree {
-            snapshot: &snapshot,
-            conventions: &conventions,
-            files: &files,
-            artifacts: &artifacts,
-        };
-        let layer = requirement_history::write(repository, tree, &at.index, &totals, &writer)?;
-        at.layers.extend(layer.map(|layer| (requirement_history::LAYER.into(), layer)));
-    }
-    layers::carry_over(store, &writer, &mut at, request.cache)?;
-    match request.publish {
-        Publish::Nothing => writer.sync()?,
-        publish => writer.put_ref(&at, publish == Publish::AsLatest)?,
-    }
+    let memories::Added { manifest, tally } = memories::add(manifest, &snapshot, &files, store, &writer)?;
+    let stored = writer.put_manifest(&manifest);
 
-    let with_status = |status| {
-        let files = rows().filter(|file| file.status == status);
-        files.filter_map(|file| Some(Shortfall { path: file.path.clone(), reason: file.reason? })).collect()
-    };
-    drop(program);
+    // Lay what needs more than the tree over the index.
+    let mut at = ref_to(stored.id, project, &snapshot);
+    let layer_stage =
+        LayerStage { project, store, writer: &writer, request: &request, tree: &tree, items: &items, totals: &totals };
+    let scip = layer_stage.add_layers(&mut at, &scip_documents, history)?;
+
+    publish(&writer, &at, request.publish)?;
+
     Ok(Report {
         at,
         files: totals.files,
-        files_parsed: ranges.iter().map(|range| range.parsed_now).sum(),
+        files_parsed: ranges.iter().map(|range| range.files_parsed).sum(),
         files_linked,
         files_ignored: snapshot.ignored,
         symbols: totals.symbols,
         edges: totals.edges,
-        artifacts: artifacts.len(),
-        memories,
-        bytes_total: manifest.shard_bytes() + manifest_bytes,
+        artifacts: items.len(),
+        memories: tally,
+        bytes_total: manifest.shard_bytes() + stored.bytes,
         bytes_written: writer.bytes_written(),
-        skipped: with_status(FileStatus::Skipped),
-        partial: with_status(FileStatus::Partial),
+        skipped: shortfalls(&files, FileStatus::Skipped),
+        partial: shortfalls(&files, FileStatus::Partial),
         scip,
         totals,
         _workings: Box::new((ranges, snapshot, cache)),
     })
 }
 
-fn nothing_to_index(project: &Project) -> Error {
-    let what = if project.repository.is_some() { "an empty repository, with no commits or files" } else { "empty" };
-    Error::new(format!("nothing to index: {} is {what}", project.root.display()))
-        .hint("add source files and run `sdl build` again, or name another folder with `sdl -C DIR build`")
-}
-
-/// Whether it says where modules are.
-fn is_project_file(path: &str) -> bool {
-    lang::ALL.iter().any(|language| (language.rules.is_project_file)(paths::file_name(path)))
-}
-
-/// The path and text of each.
-fn project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
-    let is_wanted = |entry: &&Entry| entry.skip.is_none() && is_project_file(&entry.path);
-    let entries: Vec<&Entry> = snapshot.entries.iter().filter(is_wanted).collect();
-    let contents = snapshot.read(&entries)?;
-    Ok(entries.iter().zip(contents).map(|(entry, bytes)| (entry.path.to_string(), text::decode(&bytes))).collect())
-}
-
-fn count(totals: &mut Totals, file: &FileRow) {
-    let is_skipped = file.status == FileStatus::Skipped;
-    totals.files += usize::from(!is_skipped);
-    if let Some(reason) = file.reason {
-        let reasons = if is_skipped { &mut totals.skipped } else { &mut totals.partial };
-        *reasons.entry(reason.to_string()).or_default() += 1;
+/// Adds the counts of files, by language and by the reason for a shortfall.
+fn count_files(totals: &mut Totals, files: &[&FileRow]) {
+    for file in files {
+        let is_skipped = file.status == FileStatus::Skipped;
+        if let Some(reason) = file.reason {
+            let by_reason = if is_skipped { &mut totals.skipped } else { &mut totals.partial };
+            *by_reason.entry(reason.to_string()).or_default() += 1;
+        }
+        if is_skipped {
+            continue;
+        }
+        totals.files += 1;
+        if let Some(language) = &file.language {
+            *totals.languages.entry(language.clone()).or_default() += 1;
+        }
     }
-    if let Some(language) = file.language.as_ref().filter(|_| !is_skipped) {
-        *totals.languages.entry(language.clone()).or_default() += 1;
+}
+
+/// The ref that ties a new index to the commit it was built from. It has no layers yet.
+fn ref_to(index: IndexId, project: &Project, snapshot: &Snapshot) -> Ref {
+    let commit_time = match (&project.repository, &snapshot.commit) {
+        (Some(repository), Some(commit)) => repository.date(commit),
+        _ => None,
+    };
+    Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(index) }
+}
+
+/// Waits until the index is durable, and then writes the refs that were asked for.
+fn publish(writer: &Writer, at: &Ref, publish: Publish) -> Result<()> {
+    let _phase = tracing::info_span!("publish").entered();
+    match publish {
+        Publish::Nothing => writer.sync(),
+        Publish::ForItsCommit => writer.put_ref(at, Latest::Leave),
+        Publish::AsLatest => writer.put_ref(at, Latest::Replace),
     }
+}
+
+fn shortfalls(files: &[&FileRow], status: FileStatus) -> Vec<Shortfall> {
+    let with_status = files.iter().filter(|file| file.status == status);
+    with_status.filter_map(|file| Some(Shortfall { path: file.path.clone(), reason: file.reason? })).collect()
 }

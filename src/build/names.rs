@@ -1,4 +1,6 @@
-//! Writes the tables that are sorted by name over the whole repository.
+//! Writes `names` and `unresolved`, the tables that are sorted by name over the whole repository.
+//!
+//! Invariant: a shard's digest covers the text of all its rows, so an unchanged shard is kept without making them.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,56 +15,88 @@ use crate::semantics::link::{FileId, Program};
 use crate::store::boundaries;
 use crate::store::tables::{NameRow, UnresolvedRow};
 
-/// Gives the number of symbols.
-pub fn write_names(program: &Program, files: Range<u32>, shards: &Shards) -> Result<usize> {
-    let of_file = |file| {
-        let (file, facts) = (FileId(file), program.facts(FileId(file)));
-        facts.symbols[1..].iter().filter(|symbol| symbol.has_row()).map(move |symbol| {
-            let name = facts.names.text(symbol.name);
-            let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-            (
-                if is_lower { name.into() } else { name.to_lowercase().into() },
-                file,
-                facts.names.text(symbol.key),
-                symbol.kind,
-            )
-        })
-    };
-    let mut names: Vec<(Cow<str>, FileId, &str, Kind)> = files.into_par_iter().flat_map_iter(of_file).collect();
-    names.par_sort_unstable();
-    // Overload signatures share the key of their implementation.
-    names.dedup_by_key(|(_, file, key, _)| (*file, *key));
-    boundaries::of_keys(names.iter().map(|(term, ..)| &**term)).into_par_iter().try_for_each(|range| {
-        let (names, mut inputs) = (&names[range], Inputs::default());
-        for (term, file, key, kind) in names {
-            inputs.text(term).text(program.path(*file)).text(key).number(*kind as u64);
-        }
-        let row = |(term, file, key, kind): &(Cow<str>, FileId, &str, Kind)| NameRow {
-            term: term.to_string(),
-            id: SymbolId::new(program.path(*file), key),
-            kind: *kind,
-        };
-        shards.put(&inputs.finish(), || names.iter().map(row).collect())
-    })?;
-    Ok(names.len())
+/// A row of `names` that borrows its text. The order of the fields is the order of the table.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NamedSymbol<'a> {
+    /// The symbol's name in lower case.
+    term: Cow<'a, str>,
+    file: FileId,
+    key: &'a str,
+    kind: Kind,
 }
 
-/// A name, a file, and how many of the file's calls of that name are unresolved.
-pub type Unresolved<'a> = (&'a str, FileId, u32);
+/// How many of a file's calls of one name are unresolved. The order of the fields is the order of the table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UnresolvedCalls<'a> {
+    pub name: &'a str,
+    pub file: FileId,
+    pub count: u32,
+}
 
-/// Gives the number of calls.
-pub fn write_unresolved(program: &Program, mut all: Vec<Unresolved>, shards: &Shards) -> Result<usize> {
-    all.par_sort_unstable();
-    boundaries::of_keys(all.iter().map(|(name, ..)| *name)).into_par_iter().try_for_each(|range| {
-        let (part, mut inputs) = (&all[range], Inputs::default());
-        part.iter()
-            .for_each(|&(name, file, calls)| _ = inputs.text(name).text(program.path(file)).number(calls.into()));
-        let row = |&(name, file, calls): &Unresolved| UnresolvedRow {
-            name: name.into(),
-            path: program.path(file).into(),
-            calls,
-        };
-        shards.put(&inputs.finish(), || part.iter().map(row).collect())
-    })?;
-    Ok(all.iter().map(|&(.., calls)| calls as usize).sum())
+/// Writes the names of the symbols in `files`, and gives the number of symbols.
+pub fn write_names(program: &Program, files: Range<u32>, shards: &Shards) -> Result<usize> {
+    let mut symbols: Vec<NamedSymbol> =
+        files.into_par_iter().flat_map_iter(|file| symbols_of(program, FileId(file))).collect();
+    symbols.par_sort_unstable();
+    // Overload signatures share the key of their implementation.
+    symbols.dedup_by_key(|symbol| (symbol.file, symbol.key));
+    let parts = boundaries::of_keys(symbols.iter().map(|symbol| symbol.term.as_ref()));
+    parts.into_par_iter().try_for_each(|part| write_name_shard(program, &symbols[part], shards))?;
+    Ok(symbols.len())
+}
+
+fn symbols_of<'a>(program: &'a Program, file: FileId) -> impl Iterator<Item = NamedSymbol<'a>> {
+    let facts = program.facts(file);
+    // The first symbol is the file's top level, which has no name.
+    facts.symbols[1..].iter().filter(|symbol| symbol.has_row()).map(move |symbol| NamedSymbol {
+        term: lower_case(facts.names.text(symbol.name)),
+        file,
+        key: facts.names.text(symbol.key),
+        kind: symbol.kind,
+    })
+}
+
+/// Many names are in lower case already, and need no copy.
+fn lower_case(name: &str) -> Cow<'_, str> {
+    let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if is_lower { Cow::Borrowed(name) } else { Cow::Owned(name.to_lowercase()) }
+}
+
+fn write_name_shard(program: &Program, symbols: &[NamedSymbol], shards: &Shards) -> Result<()> {
+    let mut inputs = Inputs::default();
+    for symbol in symbols {
+        inputs.text(&symbol.term);
+        inputs.text(program.path(symbol.file));
+        inputs.text(symbol.key);
+        inputs.number(symbol.kind as u64);
+    }
+    let row = |symbol: &NamedSymbol| NameRow {
+        term: symbol.term.to_string(),
+        id: SymbolId::new(program.path(symbol.file), symbol.key),
+        kind: symbol.kind,
+    };
+    shards.put(&inputs.finish(), || symbols.iter().map(row).collect())
+}
+
+/// Writes the whole table, and gives the number of calls in it.
+pub fn write_unresolved(program: &Program, mut unresolved: Vec<UnresolvedCalls>, shards: &Shards) -> Result<usize> {
+    unresolved.par_sort_unstable();
+    let parts = boundaries::of_keys(unresolved.iter().map(|calls| calls.name));
+    parts.into_par_iter().try_for_each(|part| write_unresolved_shard(program, &unresolved[part], shards))?;
+    Ok(unresolved.iter().map(|calls| calls.count as usize).sum())
+}
+
+fn write_unresolved_shard(program: &Program, unresolved: &[UnresolvedCalls], shards: &Shards) -> Result<()> {
+    let mut inputs = Inputs::default();
+    for calls in unresolved {
+        inputs.text(calls.name);
+        inputs.text(program.path(calls.file));
+        inputs.number(calls.count.into());
+    }
+    let row = |calls: &UnresolvedCalls| UnresolvedRow {
+        name: calls.name.into(),
+        path: program.path(calls.file).into(),
+        calls: calls.count,
+    };
+    shards.put(&inputs.finish(), || unresolved.iter().map(row).collect())
 }

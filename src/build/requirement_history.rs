@@ -1,68 +1,92 @@
-//! The layer of the commits that name artifacts.
+//! Makes the rows for the layer of the commits that name items of the requirements.
+//!
+//! Invariant: a commit's files are listed only where the clone really knows them, and are otherwise left empty.
 
 use std::collections::BTreeMap;
 
-use crate::base::error::Result;
-use crate::base::ids::IndexId;
+use super::requirements::Tree;
 use crate::base::text;
-use crate::features::requirements::read::{Conventions, Names, read_commit};
-use crate::source::{Repository, Snapshot};
-use crate::store::Writer;
-use crate::store::index::layers::{put_layer, table};
-use crate::store::manifest::Totals;
-use crate::store::tables::{FileRow, ItemCommitRow, ItemRow};
+use crate::features::requirements::read::{Names, read_commit};
+use crate::source::{Message, Repository};
+use crate::store::tables::{ItemCommitRow, ItemRow};
 
 pub const LAYER: &str = "spec_history";
-/// A commit of more files says nothing of which implement it.
+/// A commit of more files says nothing of which of them implement an item.
 const MAX_FILES: usize = 50;
 const SUBJECT_CHARS: usize = 300;
 
-pub struct Tree<'a> {
-    pub snapshot: &'a Snapshot,
-    pub conventions: &'a Conventions,
-    /// Sorted by path.
-    pub files: &'a [&'a FileRow],
-    pub artifacts: &'a [ItemRow],
+/// A commit whose message names items or tasks.
+struct NamingCommit<'a> {
+    message: &'a Message,
+    items: Vec<String>,
+    tasks: Vec<String>,
 }
 
-/// Gives the layer's id, or `None` if no commit names an artifact.
-pub fn write(
-    repository: &Repository,
-    tree: Tree,
-    index: &IndexId,
-    totals: &Totals,
-    writer: &Writer,
-) -> Result<Option<IndexId>> {
-    let commit = tree.snapshot.commit.as_deref().filter(|_| !tree.artifacts.is_empty());
-    let Some(messages) = commit.and_then(|commit| repository.messages(commit)) else { return Ok(None) };
-    let names = Names::new(tree.artifacts);
-    let read = messages.iter().rev().map(|each| (each, read_commit(tree.conventions, &names, &each.text)));
-    let naming: Vec<_> = read.filter(|(_, (artifacts, tasks))| !artifacts.is_empty() || !tasks.is_empty()).collect();
-    if naming.is_empty() {
-        return Ok(None);
+/// One row for each commit that names an item or a task, the oldest first.
+pub fn rows(repository: &Repository, tree: &Tree, items: &[ItemRow]) -> Vec<ItemCommitRow> {
+    if items.is_empty() {
+        return Vec::new();
     }
-    let knows_changes = repository.knows_changes();
-    let wanted = naming.iter().filter(|(message, _)| knows_changes(message)).map(|(message, _)| &message.commit);
-    let mut changed: BTreeMap<_, _> = repository.changed_paths(wanted.collect()).into_iter().flatten().collect();
-    let is_code = |path: &&String| {
-        tree.files.binary_search_by(|file| file.path.as_str().cmp(path)).is_ok_and(|at| tree.files[at].has_facts())
-    };
-    let rows = naming.into_iter().zip(0..).map(|((message, (artifacts, tasks)), position)| {
-        let mut paths = changed.remove(&message.commit).unwrap_or_default();
-        let (files, code) = (paths.len(), paths.iter().filter(is_code).cloned().collect());
-        paths.truncate(MAX_FILES);
-        ItemCommitRow {
-            commit: message.commit.clone(),
-            position,
-            subject: text::clip(message.text.lines().next().unwrap_or("").trim().into(), SUBJECT_CHARS),
-            author: message.author.clone(),
-            date: message.date.clone(),
-            artifacts,
-            tasks,
-            files: files as u32,
-            paths,
-            code_paths: if files > MAX_FILES { Vec::new() } else { code },
+    let Some(head) = &tree.snapshot.commit else { return Vec::new() };
+    let Some(messages) = repository.messages(head) else { return Vec::new() };
+    let commits = naming_commits(&messages, tree, items);
+    if commits.is_empty() {
+        return Vec::new();
+    }
+    let mut paths_by_commit = changed_paths(repository, &commits);
+    let mut rows = Vec::new();
+    for (position, commit) in (0..).zip(commits) {
+        let paths = paths_by_commit.remove(&commit.message.commit).unwrap_or_default();
+        rows.push(row(commit, position, paths, tree));
+    }
+    rows
+}
+
+fn naming_commits<'m>(newest_first: &'m [Message], tree: &Tree, items: &[ItemRow]) -> Vec<NamingCommit<'m>> {
+    let names = Names::new(items);
+    let mut commits = Vec::new();
+    for message in newest_first.iter().rev() {
+        let (items, tasks) = read_commit(tree.conventions, &names, &message.text);
+        if !items.is_empty() || !tasks.is_empty() {
+            commits.push(NamingCommit { message, items, tasks });
         }
-    });
-    Ok(Some(put_layer(index, totals.clone(), writer, [table(writer, rows.collect())?].into())))
+    }
+    commits
+}
+
+/// By commit id, the paths that it changed.
+fn changed_paths(repository: &Repository, commits: &[NamingCommit]) -> BTreeMap<String, Vec<String>> {
+    let knows_changes = repository.knows_changes();
+    let known = commits.iter().filter(|commit| knows_changes(commit.message));
+    let changes = repository.changed_paths(known.map(|commit| &commit.message.commit).collect()).unwrap_or_default();
+    changes.into_iter().map(|change| (change.commit, change.paths)).collect()
+}
+
+fn row(commit: NamingCommit, position: u32, mut paths: Vec<String>, tree: &Tree) -> ItemCommitRow {
+    let NamingCommit { message, items, tasks } = commit;
+    let file_count = paths.len();
+    let code_paths = if file_count > MAX_FILES {
+        Vec::new()
+    } else {
+        paths.iter().filter(|path| is_indexed_code(tree, path)).cloned().collect()
+    };
+    paths.truncate(MAX_FILES);
+    let subject = message.text.lines().next().unwrap_or("").trim();
+    ItemCommitRow {
+        commit: message.commit.clone(),
+        position,
+        subject: text::clip(subject.into(), SUBJECT_CHARS),
+        author: message.author.clone(),
+        date: message.date.clone(),
+        artifacts: items,
+        tasks,
+        files: file_count as u32,
+        paths,
+        code_paths,
+    }
+}
+
+fn is_indexed_code(tree: &Tree, path: &str) -> bool {
+    let found = tree.files.binary_search_by(|file| file.path.as_str().cmp(path));
+    found.is_ok_and(|position| tree.files[position].has_facts())
 }

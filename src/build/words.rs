@@ -1,31 +1,67 @@
-//! The words by which text search finds a file.
+//! Counts the words by which text search finds a file.
+//!
+//! Invariant: the words come from paths, symbols and cards alone, so a file from the cache needs no second parse.
 
 use crate::base::words::Vocabulary;
 use crate::store::tables::{CardRow, SymbolRow, WordRow};
 
-/// `cards` are those of `symbols`, in the same order, file after file.
+/// How often a stem occurs in one file.
+#[derive(Clone)]
+struct Posting<'a> {
+    path: &'a str,
+    count: u32,
+}
+
+#[derive(Default)]
+struct Counter<'a> {
+    vocabulary: Vocabulary<'a>,
+    /// By the number that the vocabulary gives a stem, the files that have it.
+    postings: Vec<Vec<Posting<'a>>>,
+}
+
+/// `symbols` come file after file, and `cards` are theirs, in the same order.
 pub fn rows(symbols: &[SymbolRow], cards: &[CardRow]) -> Vec<WordRow> {
-    let (mut vocabulary, mut cards) = (Vocabulary::default(), cards.iter());
-    // By the number of a stem, its count in each file.
-    let mut postings: Vec<Vec<(&str, u32)>> = Vec::new();
+    let mut counter = Counter::default();
+    let mut cards = cards.iter();
     for in_file in symbols.chunk_by(|a, b| a.path == b.path) {
         let path = in_file[0].path.as_str();
-        let prose = cards
-            .by_ref()
-            .take(in_file.len())
-            .flat_map(|card| card.summary.as_deref().into_iter().chain(card.field_names()));
-        for text in in_file.iter().map(|symbol| symbol.name.as_str()).chain(prose).chain([path]) {
-            for stem in vocabulary.numbers(text) {
-                postings.resize(postings.len().max(stem + 1), Vec::new());
-                match postings[stem].last_mut().filter(|(last, _)| std::ptr::eq(*last, path)) {
-                    Some((_, count)) => *count += 1,
-                    None => postings[stem].push((path, 1)),
-                }
+        for symbol in in_file {
+            counter.count(&symbol.name, path);
+        }
+        for card in cards.by_ref().take(in_file.len()) {
+            if let Some(summary) = &card.summary {
+                counter.count(summary, path);
+            }
+            for field in card.field_names() {
+                counter.count(field, path);
+            }
+        }
+        counter.count(path, path);
+    }
+    counter.into_rows()
+}
+
+impl<'a> Counter<'a> {
+    /// All the texts of a file come together and with the very same `path`, so comparing addresses is enough.
+    fn count(&mut self, text: &'a str, path: &'a str) {
+        for stem in self.vocabulary.numbers(text) {
+            if stem >= self.postings.len() {
+                self.postings.resize(stem + 1, Vec::new());
+            }
+            match self.postings[stem].last_mut() {
+                Some(last) if std::ptr::eq(last.path, path) => last.count += 1,
+                _ => self.postings[stem].push(Posting { path, count: 1 }),
             }
         }
     }
-    let rows_of = |(word, stem): (String, usize)| {
-        postings[stem].iter().map(move |&(path, count)| WordRow { word: word.clone(), path: path.into(), count })
-    };
-    vocabulary.into_stems().into_iter().flat_map(rows_of).collect()
+
+    fn into_rows(self) -> Vec<WordRow> {
+        let mut rows = Vec::new();
+        for (word, stem) in self.vocabulary.into_stems() {
+            for posting in &self.postings[stem] {
+                rows.push(WordRow { word: word.clone(), path: posting.path.into(), count: posting.count });
+            }
+        }
+        rows
+    }
 }

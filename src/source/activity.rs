@@ -1,79 +1,124 @@
-//! Which files recent commits changed.
+//! Finds out which files recent commits changed.
+//!
+//! Invariant: "recent" is counted back from the commit's own date, never from the clock, and updating an earlier
+//! history gives the same result as reading it afresh.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
 use super::Repository;
 
 const CHURN_SECONDS: u64 = 30 * 24 * 60 * 60;
 const KEPT_COMMITS: usize = 500;
-/// A commit of more files is a sweep, which says nothing of which belong together.
+/// A commit of more files is a sweep, which says nothing of which of them belong together.
 const MAX_RELATED_FILES: usize = 30;
 
-/// Merges count in neither.
+/// What the commits up to some commit changed. Merges are left out.
 #[derive(Default)]
 pub struct History {
-    /// By path, the commits of the last 30 days.
+    /// By path, how many commits of the last 30 days changed it.
     pub churn: BTreeMap<String, u32>,
     /// By id, the paths that each of the last commits changed.
     pub commits: BTreeMap<String, Vec<String>>,
 }
 
+/// The history up to another commit, as an earlier build read it.
+pub struct EarlierHistory {
+    pub commit: String,
+    pub history: History,
+}
+
+/// The paths that one commit changed.
+pub struct Change {
+    pub commit: String,
+    pub paths: Vec<String>,
+}
+
 impl Repository {
-    /// Up to `commit`, or `None` if the clone lacks that history. What the result for an `earlier` commit has is not read again.
-    pub fn history(&self, commit: &str, earlier: Option<(String, History)>) -> Option<History> {
+    /// The history up to `commit`, or `None` if the clone lacks it. What `earlier` holds is not read again.
+    pub fn history(&self, commit: &str, earlier: Option<EarlierHistory>) -> Option<History> {
         if self.shallow || !self.has_trees() {
             return None;
         }
-        let (recent, last) =
-            (self.recent_commits(commit)?, self.commits(commit, format!("--max-count={KEPT_COMMITS}"))?);
-        let earlier = earlier.and_then(|(commit, history)| Some((self.recent_commits(&commit)?, history)));
-        let (counted, History { mut churn, mut commits }) = earlier.unwrap_or_default();
-        commits.retain(|id, _| last.contains(id));
-        let unread = last.iter().filter(|id| !commits.contains_key(*id));
-        for (id, mut paths) in self.changed_paths(recent.symmetric_difference(&counted).chain(unread).collect())? {
-            let step = i32::from(recent.contains(&id)) - i32::from(counted.contains(&id));
+        let recent = self.recent_commits(commit)?;
+        let last = self.commits(commit, &format!("--max-count={KEPT_COMMITS}"))?;
+
+        let mut history = History::default();
+        // These are the commits that the churn already counts.
+        let mut counted = BTreeSet::new();
+        if let Some(earlier) = earlier
+            && let Some(recent_then) = self.recent_commits(&earlier.commit)
+        {
+            history = earlier.history;
+            counted = recent_then;
+        }
+        history.commits.retain(|id, _| last.contains(id));
+
+        let unread = last.iter().filter(|id| !history.commits.contains_key(*id));
+        let wanted = recent.symmetric_difference(&counted).chain(unread).collect();
+        for Change { commit, paths } in self.changed_paths(wanted)? {
+            // A commit adds one when it enters the 30 days, and takes one away when it leaves them.
+            let step = i32::from(recent.contains(&commit)) - i32::from(counted.contains(&commit));
             for path in &paths {
-                let count = churn.entry(path.clone()).or_default();
+                let count = history.churn.entry(path.clone()).or_default();
                 *count = count.saturating_add_signed(step);
             }
-            paths.truncate(if paths.len() > MAX_RELATED_FILES { 0 } else { MAX_RELATED_FILES });
-            commits.extend(last.contains(&id).then_some((id, paths)));
-        }
-        churn.retain(|_, commits| *commits > 0);
-        Some(History { churn, commits })
-    }
-
-    /// Without them, git would fetch those of each commit in turn.
-    pub(super) fn has_trees(&self) -> bool {
-        let filters = || self.answer(&["config", "--get-regexp", r"^remote\..*\.partialclonefilter$"]).ok().flatten();
-        !self.has_promised_objects() || !filters().is_some_and(|filters| filters.contains("tree:"))
-    }
-
-    /// A partial clone marks the packs that it fetched.
-    fn has_promised_objects(&self) -> bool {
-        let mut packs = std::fs::read_dir(self.objects_folder.join("pack")).into_iter().flatten().flatten();
-        packs.any(|file| file.path().extension().is_some_and(|extension| extension == "promisor"))
-    }
-
-    fn recent_commits(&self, commit: &str) -> Option<BTreeSet<String>> {
-        self.commits(commit, format!("--max-age={}", self.date(commit)?.saturating_sub(CHURN_SECONDS)))
-    }
-
-    fn commits(&self, commit: &str, limit: String) -> Option<BTreeSet<String>> {
-        Some(self.text(&["rev-list", "--no-merges", &limit, commit, "--"]).ok()?.lines().map(str::to_owned).collect())
-    }
-
-    pub fn changed_paths(&self, commits: BTreeSet<&String>) -> Option<Vec<(String, Vec<String>)>> {
-        let request: String = commits.iter().flat_map(|commit| [commit, "\n"]).collect();
-        let list = ["diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames", "--name-only", "-z"];
-        let listed = if request.is_empty() { Vec::new() } else { self.bytes(&list, request.as_bytes()).ok()? };
-        let (mut expected, mut found) = (commits.into_iter().peekable(), Vec::<(String, Vec<String>)>::new());
-        for entry in String::from_utf8_lossy(&listed).split_terminator('\0') {
-            match expected.next_if(|id| *id == entry) {
-                Some(id) => found.push((id.clone(), Vec::new())),
-                None => found.last_mut()?.1.push(entry.into()),
+            if last.contains(&commit) {
+                let related = if paths.len() > MAX_RELATED_FILES { Vec::new() } else { paths };
+                history.commits.insert(commit, related);
             }
         }
-        Some(found)
+        history.churn.retain(|_, count| *count > 0);
+        Some(history)
+    }
+
+    /// Whether the clone has the trees of old commits. Without them, git would fetch those of each commit in turn.
+    pub(super) fn has_trees(&self) -> bool {
+        if !self.has_promised_objects() {
+            return true;
+        }
+        match self.answer(&["config", "--get-regexp", r"^remote\..*\.partialclonefilter$"]) {
+            Ok(Some(filters)) => !filters.contains("tree:"),
+            _ => true,
+        }
+    }
+
+    /// Whether this is a partial clone, which marks the packs that it fetched.
+    fn has_promised_objects(&self) -> bool {
+        let Ok(packs) = fs::read_dir(self.objects_folder.join("pack")) else { return false };
+        packs.flatten().any(|file| file.path().extension().is_some_and(|extension| extension == "promisor"))
+    }
+
+    /// The commits of the 30 days up to `commit`.
+    fn recent_commits(&self, commit: &str) -> Option<BTreeSet<String>> {
+        let since = self.date(commit)?.saturating_sub(CHURN_SECONDS);
+        self.commits(commit, &format!("--max-age={since}"))
+    }
+
+    /// `commit` and its ancestors, without merges. `limit` is the option of `git rev-list` that ends the list.
+    fn commits(&self, commit: &str, limit: &str) -> Option<BTreeSet<String>> {
+        let listed = self.text(&["rev-list", "--no-merges", limit, commit, "--"]).ok()?;
+        Some(listed.lines().map(str::to_owned).collect())
+    }
+
+    /// Asks one git process what each of `commits` changed.
+    pub fn changed_paths(&self, commits: BTreeSet<&String>) -> Option<Vec<Change>> {
+        if commits.is_empty() {
+            return Some(Vec::new());
+        }
+        let request: String = commits.iter().flat_map(|commit| [commit, "\n"]).collect();
+        let command = ["diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames", "--name-only", "-z"];
+        let listed = self.bytes(&command, request.as_bytes()).ok()?;
+
+        // Git prints each commit's id, in the order asked, and then its paths.
+        let mut expected = commits.into_iter().peekable();
+        let mut changes: Vec<Change> = Vec::new();
+        for record in String::from_utf8_lossy(&listed).split_terminator('\0') {
+            match expected.next_if(|id| *id == record) {
+                Some(id) => changes.push(Change { commit: id.clone(), paths: Vec::new() }),
+                None => changes.last_mut()?.paths.push(record.into()),
+            }
+        }
+        Some(changes)
     }
 }

@@ -1,7 +1,7 @@
 //! Reads git's objects in this process, which is several times faster than asking `git`.
 //!
-//! Every answer is optional. Whatever this reader cannot give, such as the blobs that a partial
-//! clone lacks, is left to the `git` program.
+//! Invariant: every answer is optional. Whatever this reader cannot give, such as the blobs that a partial clone
+//! lacks, is left to the `git` program.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,56 +12,83 @@ use gix_odb::{Cache, Store, store::Handle};
 use gix_pack::cache::lru::MemoryCappedHashmap;
 use rayon::prelude::*;
 
+use super::git::ObjectFormat;
 use super::loose::Loose;
 use super::{Entry, objects};
 
-/// For each reader, the unpacked objects that others are stored as differences from.
+/// How much each reader keeps of the unpacked objects that others are stored as differences from.
 const BASE_CACHE_BYTES: usize = 16 << 20;
 /// Git's own default for `core.maxTreeDepth`.
 const MAX_TREE_DEPTH: usize = 2048;
 
 pub(super) struct Database {
     store: Arc<Store>,
-    /// The repository's own objects, and those that it borrows.
+    /// The folder of the repository's own objects, and those that it borrows from.
     folders: Arc<[PathBuf]>,
 }
 
+/// One thread's way into the database.
 pub(super) struct Reader {
     loose: Loose,
-    any: Cache<Handle<Arc<Store>>>,
+    /// It finds any object, and is asked for those that are not loose.
+    packed: Cache<Handle<Arc<Store>>>,
+}
+
+/// A folder of a commit that is still to be read.
+struct Folder {
+    /// It is empty or ends with `/`.
+    path: String,
+    tree: ObjectId,
+}
+
+/// What lies directly in one folder.
+#[derive(Default)]
+struct Children {
+    files: Vec<Entry>,
+    folders: Vec<Folder>,
 }
 
 impl Database {
-    pub fn open(folder: PathBuf, sha256: bool) -> Option<Self> {
-        let hash = if sha256 { gix_hash::Kind::Sha256 } else { gix_hash::Kind::Sha1 };
+    pub fn open(folder: PathBuf, format: ObjectFormat) -> Option<Self> {
+        let hash = match format {
+            ObjectFormat::Sha1 => gix_hash::Kind::Sha1,
+            ObjectFormat::Sha256 => gix_hash::Kind::Sha256,
+        };
         let store = Store::at_opts(folder.clone(), hash, &mut std::iter::empty(), Default::default()).ok()?;
-        let folders = [folder].into_iter().chain(store.alternate_db_paths().ok()?).collect();
-        Some(Self { store: Arc::new(store), folders })
+        let mut folders = vec![folder];
+        folders.extend(store.alternate_db_paths().ok()?);
+        Some(Self { store: Arc::new(store), folders: folders.into() })
     }
 
     pub fn reader(&self) -> Reader {
-        let any = self.store.to_cache_arc().with_pack_cache(|| Box::new(MemoryCappedHashmap::new(BASE_CACHE_BYTES)));
-        Reader { loose: Loose::new(self.folders.clone()), any }
+        let packed = self.store.to_cache_arc().with_pack_cache(|| Box::new(MemoryCappedHashmap::new(BASE_CACHE_BYTES)));
+        Reader { loose: Loose::new(self.folders.clone()), packed }
     }
 
-    /// When it was committed, in seconds since 1970.
+    /// The committer's date, in seconds since 1970.
     pub fn date(&self, commit: &str) -> Option<u64> {
-        let commit = parse(commit)?;
+        let commit = parse_id(commit)?;
         let bytes = self.reader().find(commit, Kind::Commit)?;
-        CommitRefIter::from_bytes(&bytes, commit.kind()).committer().ok()?.seconds().try_into().ok()
+        let committer = CommitRefIter::from_bytes(&bytes, commit.kind()).committer().ok()?;
+        committer.seconds().try_into().ok()
     }
 
-    /// The files of a commit, in no order.
+    /// The files of a commit, in no order. The folders of each depth are read side by side.
     pub fn list(&self, commit: &str) -> Option<Vec<Entry>> {
-        let commit = parse(commit)?;
-        let tree =
-            CommitRefIter::from_bytes(&self.reader().find(commit, Kind::Commit)?, commit.kind()).tree_id().ok()?;
-        let (mut files, mut level) = (Vec::new(), vec![(String::new(), tree)]);
+        let commit = parse_id(commit)?;
+        let bytes = self.reader().find(commit, Kind::Commit)?;
+        let root = CommitRefIter::from_bytes(&bytes, commit.kind()).tree_id().ok()?;
+
+        let mut files = Vec::new();
+        let mut level = vec![Folder { path: String::new(), tree: root }];
         for _ in 0..MAX_TREE_DEPTH {
-            let read = level.par_iter().map_init(|| self.reader(), |reader, (folder, tree)| reader.tree(folder, *tree));
-            let (entries, folders): (Vec<_>, Vec<_>) = read.collect::<Option<_>>()?;
-            files.extend(entries.into_iter().flatten());
-            level = folders.into_iter().flatten().collect();
+            let read = level.par_iter().map_init(|| self.reader(), Reader::children);
+            let read: Vec<Children> = read.collect::<Option<_>>()?;
+            level.clear();
+            for children in read {
+                files.extend(children.files);
+                level.extend(children.folders);
+            }
             if level.is_empty() {
                 return Some(files);
             }
@@ -70,40 +97,48 @@ impl Database {
     }
 }
 
-type Folders = Vec<(String, ObjectId)>;
-
 impl Reader {
     pub fn size(&mut self, blob: &str) -> Option<u64> {
-        let id = parse(blob)?;
-        let elsewhere = || Some(self.any.try_header(&id).ok()?.filter(|header| header.kind == Kind::Blob)?.size);
-        self.loose.size(blob, "blob").or_else(elsewhere)
+        let id = parse_id(blob)?;
+        if let Some(size) = self.loose.size(blob, "blob") {
+            return Some(size);
+        }
+        match self.packed.try_header(&id) {
+            Ok(Some(header)) if header.kind == Kind::Blob => Some(header.size),
+            _ => None,
+        }
     }
 
     pub fn blob(&mut self, blob: &str) -> Option<Vec<u8>> {
-        self.find(parse(blob)?, Kind::Blob)
+        self.find(parse_id(blob)?, Kind::Blob)
     }
 
     fn find(&mut self, id: ObjectId, kind: Kind) -> Option<Vec<u8>> {
-        let elsewhere =
-            || Some(self.any.try_find(&id, &mut Vec::new()).ok()?.filter(|found| found.kind == kind)?.data.to_vec());
-        self.loose.content(&id.to_string(), &kind.to_string()).or_else(elsewhere)
+        if let Some(content) = self.loose.content(&id.to_string(), &kind.to_string()) {
+            return Some(content);
+        }
+        match self.packed.try_find(&id, &mut Vec::new()) {
+            Ok(Some(object)) if object.kind == kind => Some(object.data.to_vec()),
+            _ => None,
+        }
     }
 
-    /// `folder` is empty or ends with `/`.
-    fn tree(&mut self, folder: &str, id: ObjectId) -> Option<(Vec<Entry>, Folders)> {
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
-        for entry in TreeRefIter::from_bytes(&self.find(id, Kind::Tree)?, id.kind()) {
-            let entry = entry.ok()?;
-            let path = [folder, &String::from_utf8_lossy(entry.filename)].concat();
-            match entry.mode {
-                mode if mode.is_tree() => folders.push((path + "/", entry.oid.to_owned())),
-                mode => files.push(objects::entry(mode.kind().as_octal_str(), entry.oid.to_string(), path)),
+    fn children(&mut self, folder: &Folder) -> Option<Children> {
+        let tree = self.find(folder.tree, Kind::Tree)?;
+        let mut children = Children::default();
+        for child in TreeRefIter::from_bytes(&tree, folder.tree.kind()) {
+            let child = child.ok()?;
+            let path = [folder.path.as_str(), &String::from_utf8_lossy(child.filename)].concat();
+            if child.mode.is_tree() {
+                children.folders.push(Folder { path: path + "/", tree: child.oid.to_owned() });
+            } else {
+                children.files.push(objects::entry(child.mode.kind().as_octal_str(), child.oid.to_string(), path));
             }
         }
-        Some((files, folders))
+        Some(children)
     }
 }
 
-fn parse(id: &str) -> Option<ObjectId> {
+fn parse_id(id: &str) -> Option<ObjectId> {
     ObjectId::from_hex(id.as_bytes()).ok()
 }

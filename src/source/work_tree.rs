@@ -1,67 +1,114 @@
-//! The work tree as `git add --all` would commit it.
+//! Lists the work tree as `git add --all` would commit it.
 //!
-//! Unmodified files are taken from git's objects, not the disk. That is what makes a clean work
-//! tree equal `HEAD` under line-end conversion, LFS and sparse checkouts.
+//! Invariant: unmodified files are taken from git's objects, not from the disk. That is what makes a clean work tree
+//! equal `HEAD` under line-end conversion, LFS and sparse checkouts.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::snapshot::Listing;
 use super::{Entry, Repository, folder, objects};
 use crate::base::error::Result;
 
-/// The entries, the commit they are based on, and whether they differ from it.
-pub(super) fn list(repository: &Repository, store: &Path) -> Result<(Vec<Entry>, Option<String>, bool)> {
-    let (staged, status) = rayon::join(
-        || repository.bytes(&["ls-files", "-z", "--stage"], &[]),
-        || {
-            let status = "status -z --porcelain=v2 --branch --no-ahead-behind --no-renames \
-                          --untracked-files=all --ignore-submodules=dirty";
-            repository.bytes(&status.split(' ').collect::<Vec<_>>(), &[])
-        },
-    );
-    let mut entries = BTreeMap::new();
-    let staged = String::from_utf8_lossy(&staged?).into_owned();
-    for (fields, path) in staged.split('\0').filter_map(|record| record.split_once('\t')) {
-        if let [mode, blob, _stage] = fields.split(' ').collect::<Vec<_>>()[..] {
-            entries.insert(path.to_owned(), objects::entry(mode.as_bytes(), blob.into(), path.into()));
-        }
-    }
+const STATUS: [&str; 8] = [
+    "status",
+    "-z",
+    "--porcelain=v2",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules=dirty",
+];
 
-    let (mut head, mut dirty) = (None, false);
-    for record in status?.split(|&byte| byte == 0) {
-        let fields_before_path = match record.first() {
-            Some(b'1') => 8,
-            Some(b'u') => 10,
-            Some(b'?') => 1,
-            _ => {
-                let commit = record.strip_prefix(b"# branch.oid ").filter(|id| *id != b"(initial)");
-                head = head.or(commit.map(|id| String::from_utf8_lossy(id).into_owned()));
-                continue;
-            }
-        };
-        let fields: Vec<&[u8]> = record.splitn(fields_before_path + 1, |&b| b == b' ').collect();
-        let Some(name) = fields.get(fields_before_path) else { continue };
-        let file = repository.root.join(os_path(name));
+/// Starts from the staged files, and takes from the disk those that `git status` says differ.
+pub(super) fn list(repository: &Repository, store: &Path) -> Result<Listing> {
+    let (staged, status) =
+        rayon::join(|| repository.bytes(&["ls-files", "-z", "--stage"], &[]), || repository.bytes(&STATUS, &[]));
+    let mut entries = staged_entries(&staged?);
+    let status = status?;
+    let records = || status.split(|&byte| byte == 0);
+
+    let mut dirty = false;
+    for change in records().filter_map(ChangedFile::parse) {
+        let file = repository.root.join(os_path(change.name));
         if file.starts_with(store) && store != repository.root {
             continue;
         }
         dirty = true;
-        let same_as_staged = record[0] == b'1' && fields[1].ends_with(b".");
-        let is_submodule = record[0] != b'?' && fields[2].starts_with(b"S");
-        if !same_as_staged && !is_submodule {
-            let path = String::from_utf8_lossy(name).trim_end_matches('/').to_owned();
-            match folder::entry(path.clone(), &file)? {
-                Some(entry) => entries.insert(path, entry),
-                None => entries.remove(&path),
-            };
+        if change.is_as_staged || change.is_submodule {
+            continue;
+        }
+        // An untracked repository inside this one is listed as a folder.
+        let path = String::from_utf8_lossy(change.name).trim_end_matches('/').to_owned();
+        match folder::entry(path.clone(), &file)? {
+            Some(entry) => entries.insert(path, entry),
+            None => entries.remove(&path),
+        };
+    }
+    Ok(Listing { entries: entries.into_values().collect(), commit: records().find_map(head_commit), dirty })
+}
+
+/// `ls-files --stage` prints a file as `MODE ID STAGE`, a tab, and the path. The entries are given by path.
+fn staged_entries(listing: &[u8]) -> BTreeMap<String, Entry> {
+    let mut entries = BTreeMap::new();
+    for record in String::from_utf8_lossy(listing).split('\0') {
+        let Some((fields, path)) = record.split_once('\t') else { continue };
+        if let [mode, blob, _stage] = fields.split(' ').collect::<Vec<_>>()[..] {
+            entries.insert(path.to_owned(), objects::entry(mode.as_bytes(), blob.into(), path.into()));
         }
     }
-    Ok((entries.into_values().collect(), head, dirty))
+    entries
+}
+
+/// The commit of `HEAD`, if this record of `git status` is the one that names it.
+fn head_commit(record: &[u8]) -> Option<String> {
+    match record.strip_prefix(b"# branch.oid ")? {
+        b"(initial)" => None,
+        id => Some(String::from_utf8_lossy(id).into_owned()),
+    }
+}
+
+/// A file that `git status` lists.
+struct ChangedFile<'a> {
+    /// The path, in whatever bytes the file system has.
+    name: &'a [u8],
+    /// Whether its only change is staged, so that git already has its content.
+    is_as_staged: bool,
+    is_submodule: bool,
+}
+
+impl<'a> ChangedFile<'a> {
+    /// Reads a record such as `1 .M N... 100644 100644 100644 ID ID src/a.py` or `? new.py`. The second field says
+    /// what changed in the stage and on disk, and the third whether it is a submodule.
+    fn parse(record: &'a [u8]) -> Option<Self> {
+        const CHANGED: u8 = b'1';
+        const UNMERGED: u8 = b'u';
+        const UNTRACKED: u8 = b'?';
+
+        let kind = *record.first()?;
+        let fields_before_path = match kind {
+            CHANGED => 8,
+            UNMERGED => 10,
+            UNTRACKED => 1,
+            _ => return None,
+        };
+        let fields: Vec<&[u8]> = record.splitn(fields_before_path + 1, |&byte| byte == b' ').collect();
+        let name = *fields.get(fields_before_path)?;
+        Some(Self {
+            name,
+            is_as_staged: kind == CHANGED && fields[1].ends_with(b"."),
+            is_submodule: kind != UNTRACKED && fields[2].starts_with(b"S"),
+        })
+    }
 }
 
 #[cfg(unix)]
 fn os_path(name: &[u8]) -> &Path {
-    Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name))
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    Path::new(OsStr::from_bytes(name))
 }
 
 #[cfg(not(unix))]

@@ -1,9 +1,9 @@
-//! One index as one file: a tar of a store, uncompressed so that its shards are mapped where they lie.
+//! An archive is one index as one file: a tar of a store, uncompressed so that its shards are mapped where they lie.
 //!
-//! Members are only ever looked up by the names of [`layout`], so a name inside an archive never becomes a path.
+//! Invariant: members are only ever looked up by the names of [`layout`], so a name inside an archive never becomes a
+//! path on this machine.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Cursor, Write};
 use std::ops::Range;
@@ -12,21 +12,33 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{Bundle, Ref, Stamp, Store, durable, layout};
-use crate::base::error::{Error, Result};
+use super::{Bundle, Latest, Ref, Stamp, Store, durable, layout};
+use crate::base::error::{Cause, Error, ErrorKind, Result};
 
 const MAX_MEMBERS: usize = 1 << 20;
+const MEMBER_MODE: u32 = 0o644;
+
+/// By name, where each member lies in the archive's bytes.
+type Members = BTreeMap<String, Range<usize>>;
 
 pub(super) struct Archive {
     bytes: Bytes,
-    members: BTreeMap<String, Range<usize>>,
-    /// With its stamp when it was mapped.
-    file: Option<(File, Stamp)>,
+    members: Members,
+    /// There is none if the bytes did not come from a file.
+    file: Option<MappedFile>,
+}
+
+/// The file behind an archive's bytes.
+pub struct MappedFile {
+    file: File,
+    stamp_when_mapped: Stamp,
 }
 
 impl Archive {
     pub(super) fn member(&self, name: &str) -> io::Result<Bytes> {
-        if self.stamp() != self.file.as_ref().map(|(_, stamp)| *stamp) {
+        if let Some(mapped) = &self.file
+            && self.stamp() != Some(mapped.stamp_when_mapped)
+        {
             return Err(io::Error::other("the archive was overwritten while it was in use"));
         }
         let range = self.members.get(name).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it is missing"))?;
@@ -34,23 +46,94 @@ impl Archive {
     }
 
     pub(super) fn names_in(&self, folder: &str) -> Vec<String> {
-        self.members.keys().filter_map(|name| Some(name.strip_prefix(folder)?.strip_prefix('/')?.to_owned())).collect()
+        let names = self.members.keys().filter_map(|name| name.strip_prefix(folder)?.strip_prefix('/'));
+        names.map(str::to_owned).collect()
     }
 
+    /// The stamp that the archive's file has at this moment.
     pub(super) fn stamp(&self) -> Option<Stamp> {
-        self.file.as_ref()?.0.metadata().ok().map(Stamp::from)
+        let metadata = self.file.as_ref()?.file.metadata().ok()?;
+        Some(metadata.into())
     }
 }
 
-fn members(bytes: &[u8]) -> Result<BTreeMap<String, Range<usize>>, &'static str> {
+impl Store {
+    /// Opens an archive as a store, and gives it with the ref of its index.
+    pub fn archive(path: &Path) -> Result<(Self, Ref)> {
+        let unopened = |cause: io::Error| {
+            Error { kind: ErrorKind::Input, ..Error::file("open", path, cause) }
+                .hint("name a file that `sdl export FILE` wrote")
+        };
+        let file = File::open(path).map_err(unopened)?;
+        let metadata = file.metadata().map_err(unopened)?;
+        if !metadata.is_file() {
+            return Err(unopened(io::Error::other("it is not a file")));
+        }
+        let bytes = super::map(&file).map_err(unopened)?;
+        Self::of_archive_bytes(path, bytes, Some(MappedFile { file, stamp_when_mapped: metadata.into() }))
+    }
+
+    /// Like [`Self::archive`], for bytes that are already at hand. `path` only names them in messages.
+    pub fn of_archive_bytes(path: &Path, bytes: Bytes, file: Option<MappedFile>) -> Result<(Self, Ref)> {
+        let members = find_members(&bytes).map_err(|cause| damaged(path, cause))?;
+        let root = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let store = Self { root, archive: Some(Arc::new(Archive { bytes, members, file })) };
+        let at = store.latest()?.ok_or_else(|| damaged(path, "it holds no index"))?;
+        Ok((store, at))
+    }
+
+    /// Writes `bundle` as an archive, and gives its size. Equal bundles give equal bytes. After a failure, `path` is
+    /// as it was.
+    pub fn export(&self, bundle: &Bundle, path: &Path) -> Result<u64> {
+        let _phase = tracing::info_span!("export").entered();
+        let unwritable = |cause| Error::file("write", path, cause).hint("check its folder and the free space");
+        let destination = std::path::absolute(path).map_err(unwritable)?;
+        let mut draft = durable::empty_draft(&destination).map_err(unwritable)?;
+
+        let mut tar = tar::Builder::new(BufWriter::new(draft.as_file_mut()));
+        for name in bundle.at.file_names(Latest::Replace) {
+            append(&mut tar, &name, &bundle.at.to_bytes()).map_err(unwritable)?;
+        }
+        for (name, bytes) in bundle.manifest_files() {
+            append(&mut tar, &name, bytes).map_err(unwritable)?;
+        }
+        for shard in bundle.shards() {
+            let bytes = self.load(shard.table, shard.entry)?;
+            append(&mut tar, &shard.file_name(), &bytes).map_err(unwritable)?;
+        }
+        tar.into_inner().and_then(|mut file| file.flush()).map_err(unwritable)?;
+
+        let size = draft.as_file().metadata().map_err(unwritable)?.len();
+        durable::put_in_place(draft, &destination).map_err(unwritable)?;
+        Ok(size)
+    }
+}
+
+/// Adds a member whose header tells nothing of the owner or the time.
+fn append(tar: &mut tar::Builder<impl Write>, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let mut header = tar::Header::new_ustar();
+    header.set_size(bytes.len() as u64);
+    header.set_mode(MEMBER_MODE);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(0);
+    tar.append_data(&mut header, name, bytes)
+}
+
+/// Reads the headers of a tar that anyone may have written.
+fn find_members(bytes: &[u8]) -> Result<Members, &'static str> {
     const UNREADABLE: &str = "it is damaged or cut short, or is not a file that `sdl export` wrote";
     let mut tar = tar::Archive::new(Cursor::new(bytes));
-    let mut members = BTreeMap::new();
     // Raw entries leave out tar's extensions, whose sizes have no bound.
-    for (count, entry) in tar.entries_with_seek().map_err(|_| UNREADABLE)?.raw(true).enumerate() {
+    let entries = tar.entries_with_seek().map_err(|_| UNREADABLE)?.raw(true);
+    let mut members = Members::new();
+    for (count, entry) in entries.enumerate() {
         let entry = entry.map_err(|_| UNREADABLE)?;
         let start = entry.raw_file_position();
-        let end = start.checked_add(entry.size()).filter(|&end| end <= bytes.len() as u64).ok_or(UNREADABLE)?;
+        let end = start.checked_add(entry.size()).ok_or(UNREADABLE)?;
+        if end > bytes.len() as u64 {
+            return Err(UNREADABLE);
+        }
         if count >= MAX_MEMBERS {
             return Err("it has over a million files");
         }
@@ -59,59 +142,13 @@ fn members(bytes: &[u8]) -> Result<BTreeMap<String, Range<usize>>, &'static str>
             members.insert(name, start as usize..end as usize);
         }
     }
-    if members.contains_key(layout::LATEST) { Ok(members) } else { Err(UNREADABLE) }
+    if !members.contains_key(layout::LATEST) {
+        return Err(UNREADABLE);
+    }
+    Ok(members)
 }
 
-pub(super) fn damaged(archive: &Path, cause: impl Display) -> Error {
-    Error::file("read the archive", archive, cause.to_string())
+pub(super) fn damaged(archive: &Path, cause: impl Into<Cause>) -> Error {
+    Error { kind: ErrorKind::DamagedStore, ..Error::file("read the archive", archive, cause) }
         .hint("download it again, or write it again with `sdl export`")
-}
-
-impl Store {
-    /// Gives the archive as a store, with the ref of its index.
-    pub fn archive(path: &Path) -> Result<(Self, Ref)> {
-        let open = || {
-            let file = File::open(path)?;
-            let about = file.metadata()?;
-            let bytes = if about.is_file() { super::map(&file)? } else { Err(io::Error::other("it is not a file"))? };
-            io::Result::Ok((bytes, (file, about.into())))
-        };
-        let (bytes, file) = open()
-            .map_err(|cause| Error::file("open", path, cause).hint("name a file that `sdl export FILE` wrote"))?;
-        Self::of_archive_bytes(path, bytes, Some(file))
-    }
-
-    pub fn of_archive_bytes(path: &Path, bytes: Bytes, file: Option<(File, Stamp)>) -> Result<(Self, Ref)> {
-        let members = members(&bytes).map_err(|cause| damaged(path, cause))?;
-        let root = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let store = Self { root, archive: Some(Arc::new(Archive { bytes, members, file })) };
-        let at = store.latest()?.ok_or_else(|| damaged(path, "it holds no index"))?;
-        Ok((store, at))
-    }
-
-    /// Equal bundles give equal bytes. `path` is whole or as it was. Gives its size.
-    pub fn export(&self, bundle: &Bundle, path: &Path) -> Result<u64> {
-        let unwritable = |cause| Error::file("write", path, cause).hint("check its folder and the free space");
-        let path = &std::path::absolute(path).map_err(unwritable)?;
-        let mut draft = durable::empty_draft(path).map_err(unwritable)?;
-        let mut tar = tar::Builder::new(BufWriter::new(draft.as_file_mut()));
-        let mut add = |name: &str, bytes: &[u8]| {
-            let mut header = tar::Header::new_ustar();
-            header.set_size(bytes.len() as u64);
-            header.set_mode(0o644);
-            header.set_uid(0);
-            header.set_gid(0);
-            header.set_mtime(0);
-            tar.append_data(&mut header, name, bytes).map_err(unwritable)
-        };
-        bundle.at.names(true).try_for_each(|name| add(&name, &bundle.at.to_bytes()))?;
-        bundle.manifest_files().try_for_each(|(name, bytes)| add(&name, bytes))?;
-        for (table, shard) in bundle.shards() {
-            add(&layout::shard(table, &shard.hash), &self.load(table, shard)?)?;
-        }
-        tar.into_inner().and_then(|mut file| file.flush()).map_err(unwritable)?;
-        let size = draft.as_file().metadata().map_err(unwritable)?.len();
-        durable::put_in_place(draft, path).map_err(unwritable)?;
-        Ok(size)
-    }
 }

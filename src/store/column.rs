@@ -1,4 +1,6 @@
-//! Rust values ↔ Arrow columns. Only signed integers are used: Spark has no unsigned ones.
+//! Converts between Rust values and Arrow columns.
+//!
+//! Invariant: only signed integers are stored, since Spark has no unsigned ones. An unsigned number keeps its bits.
 
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ use crate::base::kinds::{
     Visibility, Wire,
 };
 
+/// A type that a column of a table can hold.
 pub trait Column: Sized + 'static {
     const NULLABLE: bool = false;
     /// The values allowed, for a column that holds a closed set of words.
@@ -24,7 +27,7 @@ pub trait Column: Sized + 'static {
 
     fn data_type() -> DataType;
     fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef;
-    /// `None` if the array does not hold this type.
+    /// Gives `None` if the array does not hold this type.
     fn decode(array: &dyn Array) -> Option<Vec<Self>>;
 
     /// Calls `visit` if this value is a symbol id.
@@ -39,6 +42,7 @@ pub trait Column: Sized + 'static {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Binary(pub Vec<u8>);
 
+/// Stores a number as the Arrow type of the same width.
 macro_rules! number_columns {
     ($($rust:ty => $arrow:ident, $data_type:ident;)*) => {$(
         impl Column for $rust {
@@ -46,10 +50,10 @@ macro_rules! number_columns {
                 DataType::$data_type
             }
             fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
-                Arc::new(PrimitiveArray::<$arrow>::from_iter_values(values.map(|&v| v as _)))
+                Arc::new(PrimitiveArray::<$arrow>::from_iter_values(values.map(|&value| value as _)))
             }
             fn decode(array: &dyn Array) -> Option<Vec<Self>> {
-                Some(array.as_primitive_opt::<$arrow>()?.values().iter().map(|&v| v as _).collect())
+                Some(array.as_primitive_opt::<$arrow>()?.values().iter().map(|&value| value as _).collect())
             }
         }
     )*};
@@ -61,7 +65,8 @@ number_columns! {
     f64 => Float64Type, Float64;
 }
 
-/// Stores a type, and its `Option`, as text.
+/// Stores a type, and its `Option`, as text. A line gives the type, its [`Column::WORDS`], the function that spells a
+/// value, and perhaps one more method. The text is read back with `FromStr`.
 macro_rules! text_columns {
     ($($rust:ty, $words:expr, $text:expr $(, $method:item)?;)*) => {$(
         impl Column for $rust {
@@ -73,7 +78,9 @@ macro_rules! text_columns {
             fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
                 let texts: Vec<&str> = values.map($text).collect();
                 let mut column = StringBuilder::with_capacity(texts.len(), texts.iter().map(|text| text.len()).sum());
-                texts.iter().for_each(|text| column.append_value(text));
+                for text in texts {
+                    column.append_value(text);
+                }
                 Arc::new(column.finish())
             }
             fn decode(array: &dyn Array) -> Option<Vec<Self>> {
@@ -88,12 +95,18 @@ macro_rules! text_columns {
                 DataType::Utf8
             }
             fn encode<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
-                let texts: Vec<Option<&str>> = values.map(|v| v.as_ref().map($text)).collect();
+                let texts: Vec<Option<&str>> = values.map(|value| value.as_ref().map($text)).collect();
                 Arc::new(StringArray::from(texts))
             }
             fn decode(array: &dyn Array) -> Option<Vec<Self>> {
-                let parse = |text: Option<&str>| text.map(str::parse).transpose().ok();
-                array.as_string_opt::<i32>()?.iter().map(parse).collect()
+                let mut values = Vec::with_capacity(array.len());
+                for text in array.as_string_opt::<i32>()? {
+                    values.push(match text {
+                        Some(text) => Some(text.parse().ok()?),
+                        None => None,
+                    });
+                }
+                Some(values)
             }
         }
     )*};
@@ -157,7 +170,9 @@ impl<T: Column> Column for Vec<T> {
     }
     fn decode(array: &dyn Array) -> Option<Vec<Self>> {
         let lists = array.as_list_opt::<i32>()?;
-        let mut items = T::decode(lists.values())?.into_iter().skip(lists.offsets()[0] as usize);
+        // The items of all the lists lie in one array, of which a slice may not use the start.
+        let first_item = lists.offsets()[0] as usize;
+        let mut items = T::decode(lists.values())?.into_iter().skip(first_item);
         Some(lists.offsets().lengths().map(|length| items.by_ref().take(length).collect()).collect())
     }
 }
@@ -185,12 +200,14 @@ impl Column for Param {
         let [names, annotations, defaults, kinds] = array.as_struct_opt()?.columns() else {
             return None;
         };
-        let params = String::decode(names)?
-            .into_iter()
-            .zip(Option::<String>::decode(annotations)?)
-            .zip(Option::<String>::decode(defaults)?)
-            .zip(ParamKind::decode(kinds)?)
-            .map(|(((name, annotation), default), kind)| Self { name, annotation, default, kind });
-        Some(params.collect())
+        let names = String::decode(names)?;
+        let mut annotations = Option::<String>::decode(annotations)?.into_iter();
+        let mut defaults = Option::<String>::decode(defaults)?.into_iter();
+        let mut kinds = ParamKind::decode(kinds)?.into_iter();
+        let mut params = Vec::with_capacity(names.len());
+        for name in names {
+            params.push(Self { name, annotation: annotations.next()?, default: defaults.next()?, kind: kinds.next()? });
+        }
+        Some(params)
     }
 }

@@ -1,14 +1,14 @@
-//! Puts files in place so that a crash leaves each whole or absent: write, sync, rename, sync the folder.
+//! Puts files in place: it writes a draft, syncs it, renames it, and syncs the folder.
 //!
-//! Syncing waits for the disk, so it runs on threads of its own and not on those that compute.
+//! Invariant: a file gets its name only after its bytes are on the disk, so a crash leaves it whole or absent.
 
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
@@ -16,90 +16,129 @@ use tempfile::NamedTempFile;
 use super::layout::DRAFT_PREFIX;
 use crate::base::error::{Error, Result};
 
-const THREADS: usize = 8;
-/// Each holds a file open.
-const WAITING_FILES: usize = 64;
+const SYNC_THREADS: usize = 8;
+/// Each draft that waits holds a file open.
+const MAX_WAITING_DRAFTS: usize = 64;
 
-type Draft = (NamedTempFile, PathBuf);
+pub(super) type Folders = BTreeSet<PathBuf>;
 
-/// Files that become durable together, in no order.
-pub struct Batch {
+/// A file that is still to be written.
+pub(super) struct NewFile {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+/// A file that is written under a temporary name, and not yet synced.
+struct Draft {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl Draft {
+    fn write(destination: &Path, bytes: &[u8]) -> Result<Self> {
+        let mut file = empty_draft(destination).map_err(|cause| unwritable(destination, cause))?;
+        file.as_file_mut().write_all(bytes).map_err(|cause| unwritable(destination, cause))?;
+        Ok(Self { file, destination: destination.to_owned() })
+    }
+
+    /// Gives the folder that it now lies in, which is still to be synced.
+    fn finish(self) -> Result<PathBuf> {
+        sync_and_rename(self.file, &self.destination).map_err(|cause| unwritable(&self.destination, cause))?;
+        Ok(folder_of(&self.destination).to_owned())
+    }
+}
+
+/// Files that become durable together, in no order. Syncing waits for the disk, so it runs on threads of its own and
+/// not on those that compute.
+pub(super) struct Batch {
     drafts: SyncSender<Draft>,
     /// Each gives the folders that it renamed files into.
-    threads: Vec<JoinHandle<Result<BTreeSet<PathBuf>>>>,
+    threads: Vec<JoinHandle<Result<Folders>>>,
 }
 
 impl Batch {
     pub fn start() -> Self {
-        let (drafts, waiting) = sync_channel(WAITING_FILES);
+        let (drafts, waiting) = sync_channel(MAX_WAITING_DRAFTS);
         let waiting = Arc::new(Mutex::new(waiting));
-        let threads =
-            std::iter::repeat_n(waiting, THREADS).map(|waiting| std::thread::spawn(move || settle_all(&waiting)));
-        Self { drafts, threads: threads.collect() }
+        let mut threads = Vec::new();
+        for _ in 0..SYNC_THREADS {
+            let waiting = Arc::clone(&waiting);
+            threads.push(thread::spawn(move || finish_drafts(&waiting)));
+        }
+        Self { drafts, threads }
     }
 
     pub fn add(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.drafts.send((draft(path, bytes)?, path.to_owned())).expect("the threads run until the batch ends");
+        self.drafts.send(Draft::write(path, bytes)?).expect("the threads run until the batch ends");
         Ok(())
     }
 
-    /// Gives the folders that are still to be synced.
-    pub fn finish(self) -> Result<BTreeSet<PathBuf>> {
+    /// Waits until every file is in place, and gives the folders that are still to be synced.
+    pub fn finish(self) -> Result<Folders> {
         drop(self.drafts);
+        // All threads end before a failure is reported, so that none is left with a draft.
         let results: Vec<_> =
             self.threads.into_iter().map(|thread| thread.join().expect("syncing does not panic")).collect();
-        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let mut folders = Folders::new();
+        for result in results {
+            folders.extend(result?);
+        }
+        Ok(folders)
     }
 }
 
-/// The files are durable when this returns.
-pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let write =
-        |(path, bytes): &(PathBuf, Vec<u8>)| settle(draft(path, bytes)?, path).map_err(|cause| unwritable(path, cause));
-    files.par_iter().try_for_each(write)?;
-    sync_folders(&files.iter().map(|(path, _)| folder_of(path).to_owned()).collect())
+/// The work of one thread of a batch. It goes on after a failure, so that no sender waits for ever.
+fn finish_drafts(waiting: &Mutex<Receiver<Draft>>) -> Result<Folders> {
+    let mut results = Vec::new();
+    while let Some(draft) = next_draft(waiting) {
+        results.push(draft.finish());
+    }
+    results.into_iter().collect()
 }
 
-/// For a file outside the store. Its folder is made if need be.
+/// It is a function of its own so that the lock is free again while the draft is synced.
+fn next_draft(waiting: &Mutex<Receiver<Draft>>) -> Option<Draft> {
+    waiting.lock().expect("no holder panics").recv().ok()
+}
+
+/// Writes files side by side. They are durable when this returns.
+pub(super) fn write_all(files: &[NewFile]) -> Result<()> {
+    let folders = files.par_iter().map(|file| Draft::write(&file.path, &file.bytes)?.finish());
+    sync_folders(&folders.collect::<Result<_>>()?)
+}
+
+/// Durably writes a file outside the store. Its folder is made if need be.
 pub fn write_anywhere(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    std::fs::create_dir_all(folder_of(path))?;
+    fs::create_dir_all(folder_of(path))?;
     let mut draft = empty_draft(path)?;
-    draft.write_all(bytes).and_then(|()| put_in_place(draft, path))
+    draft.write_all(bytes)?;
+    put_in_place(draft, path)
 }
 
-pub fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
-    settle(draft, path).and_then(|()| sync_folder(folder_of(path)))
-}
-
+/// Makes a temporary file beside `path`. It is deleted when dropped, unless it is put in place.
 pub fn empty_draft(path: &Path) -> io::Result<NamedTempFile> {
-    // `File::create` follows the umask, so that other users can read a shared store.
+    // `File::create_new` follows the umask, so that other users can read a shared store.
     tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(path), |path| File::create_new(path))
 }
 
-fn draft(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
-    let written = empty_draft(path).and_then(|mut file| file.as_file_mut().write_all(bytes).map(|()| file));
-    written.map_err(|cause| unwritable(path, cause))
+/// Gives a draft its name. It is durable when this returns.
+pub fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    sync_and_rename(draft, path)?;
+    sync_folder(folder_of(path))
 }
 
-/// It goes on after a failure, so that no sender waits for ever.
-fn settle_all(waiting: &Mutex<Receiver<Draft>>) -> Result<BTreeSet<PathBuf>> {
-    let next = || waiting.lock().expect("no holder panics").recv().ok();
-    let settle = |(file, path): Draft| {
-        settle(file, &path).map(|()| folder_of(&path).to_owned()).map_err(|cause| unwritable(&path, cause))
-    };
-    std::iter::from_fn(next).map(settle).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn settle(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+fn sync_and_rename(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     draft.as_file().sync_data()?;
-    Ok(draft.persist(path).map(drop)?)
+    draft.persist(path)?;
+    Ok(())
 }
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-pub fn sync_folders(folders: &BTreeSet<PathBuf>) -> Result<()> {
+/// Makes the names that were added to these folders, or removed from them, durable.
+pub(super) fn sync_folders(folders: &Folders) -> Result<()> {
     folders.par_iter().try_for_each(|folder| sync_folder(folder).map_err(|cause| unwritable(folder, cause)))
 }
 
@@ -108,6 +147,7 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
+/// The error for a file or folder of a store that cannot be written.
 pub fn unwritable(path: &Path, cause: io::Error) -> Error {
     let hint = match cause.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space, as with `sdl gc --keep 1`,",

@@ -1,5 +1,7 @@
-//! Keeps the layers that cost time or money when a ref is replaced. Their rows say what they were made from, so one can
-//! lie over any index, and readers tell which rows hold.
+//! Keeps the layers that cost time or money when a ref is replaced.
+//!
+//! Invariant: the rows of those layers say what they were made from. So such a layer can lie over any index, and
+//! readers tell which of its rows hold.
 
 use rayon::prelude::*;
 
@@ -9,24 +11,40 @@ use super::{Ref, Store, Writer};
 pub const COSTLY_LAYERS: [&str; 2] = [SUMMARIES_LAYER, VECTORS_LAYER];
 
 impl Store {
-    /// The refs that `at` may take layers from, the nearest first.
+    /// The refs that `at` may take layers from: `cache`, the latest build, and the earlier build of the same commit.
+    /// Those of the very same index come first.
     pub fn forerunners(&self, at: &Ref, cache: Option<Ref>) -> Vec<Ref> {
-        let of_commit = at.commit.as_ref().and_then(|commit| self.commit_ref(commit).ok().flatten());
-        let mut earlier: Vec<Ref> = [cache, self.latest().ok().flatten(), of_commit].into_iter().flatten().collect();
-        earlier.sort_by_key(|other| other.index != at.index);
-        earlier
+        let mut forerunners = Vec::from_iter(cache);
+        if let Ok(Some(latest)) = self.latest() {
+            forerunners.push(latest);
+        }
+        if let Some(commit) = &at.commit
+            && let Ok(Some(of_commit)) = self.commit_ref(commit)
+        {
+            forerunners.push(of_commit);
+        }
+        forerunners.sort_by_key(|forerunner| forerunner.index != at.index);
+        forerunners
+    }
+
+    /// The manifest of the layer `name` of `at`, if it has one that can be read.
+    pub fn layer_of(&self, at: &Ref, name: &str) -> Option<Manifest> {
+        self.manifest(at.layers.get(name)?).ok()
     }
 }
 
 impl Writer<'_> {
-    /// Unless `at` has that layer, gives it the first one among `earlier`, less any damaged shard.
-    pub fn inherit(&self, at: &mut Ref, earlier: &[Ref], name: &str) {
-        let found = earlier.iter().find_map(|other| self.store.manifest(other.layers.get(name)?).ok());
-        let Some(mut layer) = found.filter(|_| !at.layers.contains_key(name)) else { return };
-        for (table, shards) in &mut layer.tables {
-            *shards =
-                std::mem::take(shards).into_par_iter().filter(|shard| self.store.is_intact(table, shard)).collect();
+    /// Unless `at` has the layer `name`, gives it the first one among `forerunners`, less any damaged shard.
+    pub fn inherit(&self, at: &mut Ref, forerunners: &[Ref], name: &str) {
+        if at.layers.contains_key(name) {
+            return;
         }
-        at.layers.insert(name.into(), self.put_manifest(&Manifest { base: Some(at.index.clone()), ..layer }).0);
+        let Some(mut layer) = forerunners.iter().find_map(|other| self.store.layer_of(other, name)) else { return };
+        for (table, shards) in &mut layer.tables {
+            let listed = std::mem::take(shards);
+            *shards = listed.into_par_iter().filter(|shard| self.store.is_intact(table, shard)).collect();
+        }
+        layer.base = Some(at.index.clone());
+        at.layers.insert(name.into(), self.put_manifest(&layer).id);
     }
 }

@@ -1,23 +1,35 @@
-//! The names of a store's files. A folder, an archive and a remote all use them.
+//! Names the files of a store.
+//!
+//! Invariant: a folder, an archive and a remote all use these names, which are relative and have `/` on every platform.
 
+use super::manifest::is_object_id;
 use crate::base::ids::{ContentHash, IndexId};
+
 pub const SHARDS: &str = "shards";
 pub const MANIFESTS: &str = "manifests";
 pub const REFS: &str = "refs";
 pub const COMMITS: &str = "refs/commits";
 pub const LATEST: &str = "refs/latest.json";
 pub const LOCK: &str = "lock";
-/// Starts the name of a file that is still being written.
+/// The name of a file that is still being written starts with this.
 pub const DRAFT_PREFIX: &str = ".tmp";
+pub const SHARD_SUFFIX: &str = ".parquet";
+/// The names of manifests and refs end with this.
+pub const JSON_SUFFIX: &str = ".json";
 
 pub fn shard(table: &str, hash: &ContentHash) -> String {
-    format!("{SHARDS}/{table}/{hash}.parquet")
+    format!("{SHARDS}/{table}/{hash}{SHARD_SUFFIX}")
 }
 
 pub fn manifest(id: &IndexId) -> String {
-    format!("{MANIFESTS}/{id}.json")
+    format!("{MANIFESTS}/{id}{JSON_SUFFIX}")
 }
 
 pub fn commit_ref(commit: &str) -> String {
-    format!("{COMMITS}/{commit}.json")
+    format!("{COMMITS}/{commit}{JSON_SUFFIX}")
+}
+
+/// The id in the file name of a manifest or of a commit's ref. `None` for any other file.
+pub(super) fn id_of(file_name: &str) -> Option<&str> {
+    file_name.strip_suffix(JSON_SUFFIX).filter(|id| is_object_id(id))
 }

@@ -1,11 +1,14 @@
-//! The manifest: the list of an index's shards. Its BLAKE3 hash is the index id.
+//! A manifest lists the shards of an index or a layer, and its BLAKE3 hash is that one's id.
+//!
+//! Invariant: a manifest that has been parsed matches its id, names only tables that are safe as folder names, and
+//! lists no shard too large to read. The comments on its types are the descriptions in the published schema.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Cause, Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
 
@@ -23,6 +26,10 @@ pub const VECTORS_LAYER: &str = "vectors";
 pub const MAX_MANIFEST_BYTES: u64 = 256 << 20;
 const MAX_SHARD_BYTES: u64 = 1 << 30;
 const MAX_SHARD_ROWS: usize = 16 << 20;
+const MAX_NAME_BYTES: usize = 24;
+const SHA1_HEX_DIGITS: usize = 40;
+/// Git's SHA-256 ids and index ids both have this length.
+const LONG_HEX_DIGITS: usize = 64;
 const MISMATCH: &str = "it is damaged: its bytes do not match its name";
 
 /// The shards of one index. The BLAKE3 hash of this file is the index id.
@@ -102,45 +109,44 @@ pub struct ShardEntry {
 }
 
 impl ShardEntry {
+    /// Fails unless these are the bytes of the shard.
     pub(super) fn check(&self, bytes: &[u8]) -> Result<(), &'static str> {
         if bytes.len() as u64 == self.bytes && self.hash.matches(bytes) { Ok(()) } else { Err(MISMATCH) }
     }
 }
 
 impl Manifest {
-    /// Anyone may have written `bytes`. `damaged` makes an error of a cause.
-    pub(super) fn parse(bytes: &[u8], id: &IndexId, damaged: impl Fn(&str) -> Error) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-
+    /// Reads bytes that anyone may have written. `damaged` makes the error that names where they came from.
+    pub(super) fn parse(bytes: &[u8], id: &IndexId, damaged: impl Fn(Cause) -> Error) -> Result<Self> {
         let parsed = serde_json::from_slice::<Self>(bytes);
+        // A newer format may not parse at all, and must not be taken for damage.
         let format = match &parsed {
             Ok(manifest) => manifest.format,
-            Err(_) => serde_json::from_slice::<Versioned>(bytes).map_or(FORMAT, |versioned| versioned.format),
+            Err(_) => stated_format(bytes).unwrap_or(FORMAT),
         };
         if format > FORMAT {
-            let id = short_id(id);
-            return Err(Error::new(format!(
-                "index {id} has format {format}, but this sdl reads up to format {FORMAT}"
-            ))
-            .hint("upgrade sdl, or run `sdl build` to index with this version"));
+            return Err(too_new(id, format));
         }
         if !id.matches(bytes) {
-            return Err(damaged(MISMATCH));
+            return Err(damaged(MISMATCH.into()));
         }
-        let manifest = parsed.map_err(|cause| damaged(&cause.to_string()))?;
-        let shards = || manifest.tables.values().flatten();
-        if !manifest.tables.keys().all(|table| is_plain(table)) {
-            return Err(damaged("it names a shard that cannot exist"));
-        }
-        if shards().any(|shard| shard.bytes > MAX_SHARD_BYTES || shard.rows > MAX_SHARD_ROWS) {
-            return Err(damaged(&format!("it lists a shard of over {MAX_SHARD_BYTES} bytes or {MAX_SHARD_ROWS} rows")));
-        }
+        let manifest = parsed.map_err(|cause| damaged(cause.into()))?;
+        manifest.check_limits().map_err(damaged)?;
         Ok(manifest)
     }
 
+    fn check_limits(&self) -> Result<(), Cause> {
+        if !self.tables.keys().all(|table| is_plain_name(table)) {
+            return Err("it names a shard that cannot exist".into());
+        }
+        let is_too_large = |shard: &ShardEntry| shard.bytes > MAX_SHARD_BYTES || shard.rows > MAX_SHARD_ROWS;
+        if self.tables.values().flatten().any(is_too_large) {
+            return Err(format!("it lists a shard of over {MAX_SHARD_BYTES} bytes or {MAX_SHARD_ROWS} rows").into());
+        }
+        Ok(())
+    }
+
+    /// The shards of a table. A table that is absent has none.
     pub fn shards(&self, table: &str) -> &[ShardEntry] {
         self.tables.get(table).map_or(&[], Vec::as_slice)
     }
@@ -150,12 +156,27 @@ impl Manifest {
     }
 }
 
-/// Whether it can be the name of a table or layer.
-pub(super) fn is_plain(name: &str) -> bool {
-    (1..=24).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+/// Reads only the `format` field, which every format has.
+fn stated_format(bytes: &[u8]) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+
+    serde_json::from_slice::<Versioned>(bytes).ok().map(|versioned| versioned.format)
+}
+
+fn too_new(id: &IndexId, format: u32) -> Error {
+    Error::usage(format!("index {} has format {format}, but this sdl reads up to format {FORMAT}", short_id(id)))
+        .hint("upgrade sdl, or run `sdl build` to index with this version")
+}
+
+/// Whether `name` can be that of a table or a layer.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 /// Whether `text` is a whole id of a commit or of an index.
 pub fn is_object_id(text: &str) -> bool {
-    matches!(text.len(), 40 | 64) && is_hex(text)
+    matches!(text.len(), SHA1_HEX_DIGITS | LONG_HEX_DIGITS) && is_hex(text)
 }

@@ -2,6 +2,9 @@
 //!
 //! The Parquet crate makes two contexts for every column that it reads. Each asks the processor for its
 //! features, which in a virtual machine takes longer than the rest of a point read.
+//!
+//! Invariant: a page's size and counts are checked before the reader allocates by them, so a small file cannot ask for
+//! unbounded RAM.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -14,17 +17,18 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
 use zstd::bulk::Decompressor;
+use zstd::zstd_safe::get_frame_content_size;
 
 use super::page_counts;
 
-/// Four of the largest files that can be indexed, each grown by decoding.
+/// One column of a shard may unpack to this: four of the largest files that can be indexed, each grown by decoding.
 const MAX_COLUMN_BYTES: usize = 1 << 30;
 
 thread_local! {
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
-/// A file with one row group.
+/// The pages of a Parquet file with one row group.
 pub struct Pages {
     pub bytes: Arc<Bytes>,
     pub metadata: ParquetMetaData,
@@ -36,14 +40,17 @@ impl RowGroups for Pages {
     }
 
     fn column_chunks(&self, column: usize) -> Result<Box<dyn PageIterator>> {
+        // Calling the column uncompressed makes the Parquet crate hand over its pages as they are stored.
         let chunk = self.metadata.row_group(0).column(column).clone();
         let chunk = chunk.into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
         let index = self.metadata.page_index_for_row_group(0);
-        let locations = index.offset_index(column).map(|index| index.page_locations().clone());
+        let locations = index.offset_index(column).map(|offsets| offsets.page_locations().clone());
         let stored = SerializedPageReader::new(self.bytes.clone(), &chunk, self.num_rows(), locations)?;
-        let most_levels = [chunk.column_descr().max_rep_level(), chunk.column_descr().max_def_level()];
-        let levels = most_levels.into_iter().filter(|most| *most > 0).count();
-        Ok(Box::new(OneChunk(Some(Box::new(Decompressed { stored, levels, bytes_left: MAX_COLUMN_BYTES })))))
+
+        let descriptor = chunk.column_descr();
+        let level_kinds = usize::from(descriptor.max_rep_level() > 0) + usize::from(descriptor.max_def_level() > 0);
+        let pages = Decompressed { stored, level_kinds, bytes_left: MAX_COLUMN_BYTES };
+        Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
@@ -55,6 +62,7 @@ impl RowGroups for Pages {
     }
 }
 
+/// The chunks of a column, of which one row group has exactly one.
 struct OneChunk(Option<Box<dyn PageReader>>);
 
 impl Iterator for OneChunk {
@@ -67,9 +75,12 @@ impl Iterator for OneChunk {
 
 impl PageIterator for OneChunk {}
 
+/// The pages of one column, each decompressed when it is asked for.
 struct Decompressed {
     stored: SerializedPageReader<Bytes>,
-    levels: usize,
+    /// How many of repetition levels and definition levels the column has: 0, 1 or 2.
+    level_kinds: usize,
+    /// What the column's further pages may unpack to.
     bytes_left: usize,
 }
 
@@ -88,11 +99,11 @@ impl PageReader for Decompressed {
             return Err(ParquetError::General("sdl writes no such pages".into()));
         };
         // A few bytes can stand for millions of values, so each is charged too.
-        let for_values = *num_values as usize * size_of::<u32>();
-        let size = stated_size(buf, self.bytes_left.saturating_sub(for_values))?;
-        self.bytes_left = self.bytes_left.saturating_sub(size + for_values);
+        let value_bytes = *num_values as usize * size_of::<u32>();
+        let size = stated_size(buf, self.bytes_left.saturating_sub(value_bytes))?;
+        self.bytes_left = self.bytes_left.saturating_sub(size + value_bytes);
         *buf = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(buf, size))?.into();
-        if !page_counts::are_likely(&page, self.levels) {
+        if !page_counts::are_likely(&page, self.level_kinds) {
             return Err(ParquetError::General("a page has no likely number of values".into()));
         }
         Ok(Some(page))
@@ -111,7 +122,10 @@ impl PageReader for Decompressed {
     }
 }
 
+/// The size that a zstd frame says it unpacks to. It must say so, and stay within `limit`.
 fn stated_size(frame: &[u8], limit: usize) -> Result<usize> {
-    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().and_then(|size| size.try_into().ok());
-    size.filter(|size| *size <= limit).ok_or_else(|| ParquetError::General("a page has no likely size".into()))
+    match get_frame_content_size(frame) {
+        Ok(Some(size)) if size <= limit as u64 => Ok(size as usize),
+        _ => Err(ParquetError::General("a page has no likely size".into())),
+    }
 }

@@ -1,22 +1,24 @@
-//! Refs tie a commit, or "the latest build", to an index. They are the only files that change.
+//! Refs tie a commit, or "the latest build", to an index. They are the only files of a store that change.
+//!
+//! Invariant: a ref that has been parsed matches its own checksum, and belongs in the file that it was read from.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::ErrorKind;
 use std::time::SystemTime;
+use std::{fs, iter};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::manifest::{is_object_id, is_plain};
+use super::manifest::{is_object_id, is_plain_name};
 use super::{Store, layout};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
 
-/// Git's own least abbreviation.
+/// Git abbreviates an id to no fewer digits.
 const SHORTEST_PREFIX: usize = 4;
 pub(super) const MAX_REF_BYTES: u64 = 64 << 10;
 /// No file name vouches for a ref's bytes, so this field holds the hash of the others.
@@ -40,15 +42,30 @@ pub struct Ref {
     pub layers: BTreeMap<String, IndexId>,
 }
 
+/// Whether writing a ref also makes it the store's latest build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Latest {
+    Replace,
+    Leave,
+}
+
 /// One ref file of a store.
 pub struct Listed {
+    /// The name of the file in the store.
     pub name: String,
     /// When it was last built, pulled or imported. An archive does not say.
     pub written: Option<SystemTime>,
     pub at: Result<Ref>,
 }
 
+impl Listed {
+    pub(super) fn is_latest(&self) -> bool {
+        self.name == layout::LATEST
+    }
+}
+
 impl Ref {
+    /// A ref to an index alone, without a commit or layers.
     pub fn to(index: IndexId) -> Self {
         Self { index, commit: None, commit_time: None, dirty: false, layers: BTreeMap::new() }
     }
@@ -62,57 +79,58 @@ impl Ref {
         }
     }
 
-    /// The index's, then its layers'.
+    /// The id of the index, and then those of its layers.
     pub fn manifest_ids(&self) -> impl Iterator<Item = &IndexId> {
-        [&self.index].into_iter().chain(self.layers.values())
+        iter::once(&self.index).chain(self.layers.values())
     }
 
-    /// The files that record it. An index with uncommitted edits is not that of its commit.
-    pub(super) fn names(&self, as_latest: bool) -> impl Iterator<Item = String> + use<> {
-        let of_commit = self.commit.as_deref().filter(|_| !self.dirty).map(layout::commit_ref);
-        of_commit.into_iter().chain(as_latest.then(|| layout::LATEST.into()))
+    /// The commit whose very tree was indexed. An index with uncommitted edits is not that of its commit.
+    pub(super) fn exact_commit(&self) -> Option<&str> {
+        if self.dirty { None } else { self.commit.as_deref() }
+    }
+
+    /// The names of the files that record it.
+    pub(super) fn file_names(&self, latest: Latest) -> Vec<String> {
+        let mut names = Vec::new();
+        if let Some(commit) = self.exact_commit() {
+            names.push(layout::commit_ref(commit));
+        }
+        if latest == Latest::Replace {
+            names.push(layout::LATEST.into());
+        }
+        names
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let mut fields = serde_json::to_value(self).expect("a ref is plain data");
-        fields[CHECK] = blake3::hash(fields.to_string().as_bytes()).to_hex().as_str().into();
+        let check = ContentHash::of(fields.to_string().as_bytes());
+        fields[CHECK] = check.as_str().into();
         format!("{fields}\n").into_bytes()
     }
 
-    /// Anyone may have written `bytes`, which are those of the file `name`.
+    /// Reads the bytes of the file `name`, which anyone may have written. The error says what is wrong with them.
     pub(super) fn parse(bytes: &[u8], name: &str) -> Result<Self, String> {
         let damaged = |cause: serde_json::Error| format!("it is damaged: {cause}");
         let mut fields: Map<String, Value> = serde_json::from_slice(bytes).map_err(damaged)?;
         let check = fields.shift_remove(CHECK).unwrap_or_default();
-        let fields = Value::Object(fields);
         let check: Option<ContentHash> = check.as_str().and_then(|hash| hash.parse().ok());
+        let fields = Value::Object(fields);
         if !check.is_some_and(|hash| hash.matches(fields.to_string().as_bytes())) {
             return Err("it is damaged: its fields do not match their `check`".into());
         }
-        let found: Self = serde_json::from_value(fields).map_err(damaged)?;
-        let is_sound =
-            found.layers.keys().all(|layer| is_plain(layer)) && found.commit.as_deref().is_none_or(is_object_id);
-        if !is_sound {
+        let at: Self = serde_json::from_value(fields).map_err(damaged)?;
+        let has_plain_layers = at.layers.keys().all(|layer| is_plain_name(layer));
+        if !has_plain_layers || !at.commit.as_deref().is_none_or(is_object_id) {
             return Err("it is damaged: it does not hold an index id".into());
         }
-        match found.names(true).any(|own| own == name) {
-            true => Ok(found),
-            false => Err(format!("it is damaged: it is the ref of {}", found.label())),
+        if !at.file_names(Latest::Replace).iter().any(|allowed| allowed == name) {
+            return Err(format!("it is damaged: it is the ref of {}", at.label()));
         }
+        Ok(at)
     }
 }
 
 impl Store {
-    /// Without the ref of a commit that only repeats `latest`.
-    pub fn distinct_refs(&self) -> Vec<Listed> {
-        let latest = self.latest().ok().flatten();
-        let mut refs = self.refs();
-        refs.retain(|listed| {
-            listed.name == layout::LATEST || listed.at.is_err() || listed.at.as_ref().ok() != latest.as_ref()
-        });
-        refs
-    }
-
     pub fn latest(&self) -> Result<Option<Ref>> {
         self.read_ref(layout::LATEST)
     }
@@ -123,38 +141,61 @@ impl Store {
 
     /// Every ref: `latest`, then the most recently written first.
     pub fn refs(&self) -> Vec<Listed> {
-        let of_commits = self.ids_in(layout::COMMITS).into_iter().map(|commit| layout::commit_ref(&commit));
-        let list = |name: String| {
-            let written = fs::metadata(self.root.join(&name)).and_then(|file| file.modified()).ok();
-            Some(Listed { at: self.read_ref(&name).transpose()?, written, name })
-        };
-        let mut refs: Vec<Listed> = of_commits.chain([layout::LATEST.into()]).filter_map(list).collect();
+        let mut names: Vec<String> =
+            self.ids_in(layout::COMMITS).iter().map(|commit| layout::commit_ref(commit)).collect();
+        names.push(layout::LATEST.into());
+        let mut refs: Vec<Listed> = names.into_iter().filter_map(|name| self.list_ref(name)).collect();
         refs.sort_by_key(|listed| {
             let committed = listed.at.as_ref().ok().and_then(|at| at.commit_time);
-            Reverse((listed.name == layout::LATEST, listed.written, committed))
+            Reverse((listed.is_latest(), listed.written, committed))
         });
         refs
     }
 
-    /// The index, or indexed commit, whose id starts with `prefix`. Needs no repository.
+    /// Like [`Self::refs`], without the ref of a commit that only repeats `latest`.
+    pub fn distinct_refs(&self) -> Vec<Listed> {
+        let Ok(Some(latest)) = self.latest() else { return self.refs() };
+        let mut refs = self.refs();
+        refs.retain(|listed| listed.is_latest() || !listed.at.as_ref().is_ok_and(|at| *at == latest));
+        refs
+    }
+
+    /// The index, or indexed commit, whose id starts with `prefix`. This needs no repository.
     pub fn find(&self, prefix: &str) -> Result<Option<Ref>> {
         let Some(prefix) = id_prefix(prefix) else { return Ok(None) };
-        let starting =
-            |folder| self.ids_in(folder).into_iter().filter(|id| id.starts_with(&prefix)).collect::<Vec<_>>();
-        match (&starting(layout::COMMITS)[..], &starting(layout::MANIFESTS)[..]) {
+        let commits = self.ids_starting_with(layout::COMMITS, &prefix);
+        let indexes = self.ids_starting_with(layout::MANIFESTS, &prefix);
+        match (commits.as_slice(), indexes.as_slice()) {
             ([], []) => Ok(None),
             ([commit], []) => self.commit_ref(commit),
-            ([], [index]) => {
-                let Ok(index) = index.parse::<IndexId>() else { return Ok(None) };
-                let found = self.refs().into_iter().filter_map(|listed| listed.at.ok()).find(|at| at.index == index);
-                Ok(Some(found.unwrap_or_else(|| Ref::to(index))))
-            }
+            ([], [index]) => Ok(index.parse().ok().map(|index| self.ref_of_index(index))),
             _ => Err(ambiguous(&prefix)),
         }
     }
 
+    fn ids_starting_with(&self, folder: &str, prefix: &str) -> Vec<String> {
+        self.ids_in(folder).into_iter().filter(|id| id.starts_with(prefix)).collect()
+    }
+
+    /// The newest ref that names the index, since that knows its commit and layers, or else a bare one.
+    fn ref_of_index(&self, index: IndexId) -> Ref {
+        let mut readable = self.refs().into_iter().filter_map(|listed| listed.at.ok());
+        readable.find(|at| at.index == index).unwrap_or_else(|| Ref::to(index))
+    }
+
+    /// Gives `None` if there is no such file. A damaged one is listed with its error.
+    fn list_ref(&self, name: String) -> Option<Listed> {
+        let written = fs::metadata(self.root.join(&name)).and_then(|file| file.modified()).ok();
+        let at = match self.read_ref(&name) {
+            Ok(None) => return None,
+            Ok(Some(at)) => Ok(at),
+            Err(error) => Err(error),
+        };
+        Some(Listed { name, written, at })
+    }
+
     fn read_ref(&self, name: &str) -> Result<Option<Ref>> {
-        match self.bytes(name, MAX_REF_BYTES) {
+        match self.read_file(name, MAX_REF_BYTES) {
             Ok(bytes) => Ref::parse(&bytes, name).map(Some).map_err(|cause| self.damaged(name, cause)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(self.damaged(name, cause)),
@@ -162,11 +203,12 @@ impl Store {
     }
 }
 
-/// In lower case, if `text` can be the start of an id.
+/// Gives `text` in lower case, if it can be the start of an id.
 pub(super) fn id_prefix(text: &str) -> Option<String> {
-    Some(text.to_lowercase()).filter(|prefix| prefix.len() >= SHORTEST_PREFIX && is_hex(prefix))
+    let prefix = text.to_lowercase();
+    if prefix.len() >= SHORTEST_PREFIX && is_hex(&prefix) { Some(prefix) } else { None }
 }
 
 pub(super) fn ambiguous(prefix: &str) -> Error {
-    Error::new(format!("`{prefix}` starts the id of several indexes or commits")).hint("give more of the id")
+    Error::usage(format!("`{prefix}` starts the id of several indexes or commits")).hint("give more of the id")
 }

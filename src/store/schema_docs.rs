@@ -1,4 +1,6 @@
 //! Renders table definitions for `schemas/tables.json`.
+//!
+//! Invariant: all of it comes from the row types and their comments, so the published schema cannot drift from them.
 
 use arrow::datatypes::DataType;
 use serde_json::{Value, json};
@@ -27,8 +29,9 @@ fn type_name(data_type: &DataType) -> String {
         DataType::Utf8 => "string".into(),
         DataType::List(item) => format!("list<{}>", type_name(item.data_type())),
         DataType::Struct(fields) => {
-            let field = |f: &arrow::datatypes::FieldRef| format!("{}: {}", f.name(), type_name(f.data_type()));
-            format!("struct<{}>", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+            let fields: Vec<String> =
+                fields.iter().map(|field| format!("{}: {}", field.name(), type_name(field.data_type()))).collect();
+            format!("struct<{}>", fields.join(", "))
         }
         other => other.to_string().to_lowercase(),
     }

@@ -1,4 +1,6 @@
 //! Reads the rows of one shard.
+//!
+//! Invariant: a file that is not a well-formed shard of its table gives an error, and never ends the program.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,6 +18,7 @@ use super::keys::Keys;
 use super::pages::Pages;
 use super::tables::Row;
 
+/// A shard whose footer has been parsed.
 pub struct Shard {
     pages: Pages,
     key_column: FieldLevels,
@@ -23,10 +26,10 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// `rows` is what the manifest says that it has.
-    pub fn open<R: Row>(bytes: Bytes, rows: usize) -> Result<Self> {
+    /// `expected_rows` is the number of rows that the manifest lists for it.
+    pub fn open<R: Row>(bytes: Bytes, expected_rows: usize) -> Result<Self> {
         let shard = guarded(|| Self::parse::<R>(bytes))?;
-        if shard.pages.num_rows() != rows {
+        if shard.pages.num_rows() != expected_rows {
             return Err(ParquetError::General("its rows are not as many as the manifest says".into()));
         }
         Ok(shard)
@@ -36,64 +39,71 @@ impl Shard {
         let metadata =
             ParquetMetaDataReader::new().with_page_index_policy(PageIndexPolicy::Optional).parse_and_finish(&bytes)?;
         let schema = metadata.file_metadata().schema_descr();
-        let names = schema.root_schema().get_fields().iter().map(|field| field.name());
-        let row_groups = usize::from(metadata.file_metadata().num_rows() > 0);
-        if !names.eq(R::COLUMNS.iter().copied()) || metadata.num_row_groups() != row_groups {
+        let column_names = schema.root_schema().get_fields().iter().map(|field| field.name());
+        let expected_row_groups = if metadata.file_metadata().num_rows() > 0 { 1 } else { 0 };
+        if !column_names.eq(R::COLUMNS.iter().copied()) || metadata.num_row_groups() != expected_row_groups {
             return Err(wrong_columns());
         }
-        let levels =
+        let select =
             |columns: Range<usize>| parquet_to_arrow_field_levels(schema, ProjectionMask::roots(schema, columns), None);
-        let (key_column, other_columns) = (levels(0..1)?, levels(1..R::COLUMNS.len())?);
+        let key_column = select(0..1)?;
+        let other_columns = select(1..R::COLUMNS.len())?;
         Ok(Self { pages: Pages { bytes: Arc::new(bytes), metadata }, key_column, other_columns })
     }
 
     /// Reads the pages of the key column that can match, and of the other columns only the rows that do.
     pub fn read<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
-        guarded(|| self.matching_rows(keys))
+        guarded(|| self.read_matching(keys))
     }
 
-    fn matching_rows<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
+    fn read_matching<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
         if self.pages.metadata.num_row_groups() == 0 {
             return Ok(Vec::new());
         }
         let pages = self.candidate_pages(keys).ok_or_else(wrong_columns)?;
-        let Some(batch) = self.batch(&self.key_column, pages.clone())? else { return Ok(Vec::new()) };
-        let column: &StringArray = batch.column(0).as_string_opt().ok_or_else(wrong_columns)?;
-        let (mut matching, mut found, mut offset) = (Vec::new(), Vec::new(), 0);
-        for page in pages {
-            let in_page = column.slice(offset, page.len());
-            for stretch in keys.stretches(&in_page) {
-                found.extend(stretch.clone().map(|row| column.value(offset + row)));
-                matching.push(page.start + stretch.start..page.start + stretch.end);
-            }
-            offset += page.len();
-        }
-        let Some(others) = self.batch(&self.other_columns, matching)? else { return Ok(Vec::new()) };
-        let key: ArrayRef =
-            if found.len() == column.len() { batch.column(0).clone() } else { Arc::new(StringArray::from(found)) };
-        R::decode(&[&[key], others.columns()].concat()).ok_or_else(wrong_columns)
+        let Some(candidates) = self.read_columns(&self.key_column, &pages)? else { return Ok(Vec::new()) };
+        let candidate_keys: &StringArray = candidates.column(0).as_string_opt().ok_or_else(wrong_columns)?;
+        let matches = Matches::find(keys, candidate_keys, &pages);
+        let Some(others) = self.read_columns(&self.other_columns, &matches.rows)? else { return Ok(Vec::new()) };
+        let key_column: ArrayRef = if matches.keys.len() == candidate_keys.len() {
+            candidates.column(0).clone()
+        } else {
+            Arc::new(StringArray::from(matches.keys))
+        };
+        let columns = [&[key_column], others.columns()].concat();
+        R::decode(&columns).ok_or_else(wrong_columns)
     }
 
-    /// `None` for no rows.
-    fn batch(&self, columns: &FieldLevels, rows: Vec<Range<usize>>) -> Result<Option<RecordBatch>> {
+    /// Reads some columns of some runs of rows as one batch. Gives `None` for no rows.
+    fn read_columns(&self, columns: &FieldLevels, rows: &[Range<usize>]) -> Result<Option<RecordBatch>> {
         let count = rows.iter().map(Range::len).sum();
         if count == 0 {
             return Ok(None);
         }
-        let selection = RowSelection::from_consecutive_ranges(rows.into_iter(), self.pages.num_rows());
+        let selection = RowSelection::from_consecutive_ranges(rows.iter().cloned(), self.pages.num_rows());
         let mut reader =
             ParquetRecordBatchReader::try_new_with_row_groups(columns, &self.pages, count, Some(selection))?;
-        reader.next().transpose()?.filter(|batch| batch.num_rows() == count).ok_or_else(wrong_columns).map(Some)
+        let batch = reader.next().ok_or_else(wrong_columns)??;
+        if batch.num_rows() != count {
+            return Err(wrong_columns());
+        }
+        Ok(Some(batch))
     }
 
+    /// The rows of each page of the key column that can match. Gives `None` if the page index is missing or unsound.
     fn candidate_pages(&self, keys: Keys) -> Option<Vec<Range<usize>>> {
         let index = self.pages.metadata.page_index_for_row_group(0);
         let ColumnIndexMetaData::BYTE_ARRAY(bounds) = index.column_index(0)? else { return None };
-        let pages = index.offset_index(0)?.page_locations();
-        let first_row = |page: usize| pages.get(page).map_or(self.pages.num_rows(), |at| at.first_row_index as usize);
+        let locations = index.offset_index(0)?.page_locations();
+        let first_row = |page: usize| match locations.get(page) {
+            Some(location) => location.first_row_index as usize,
+            None => self.pages.num_rows(),
+        };
+        if first_row(0) != 0 || !(0..=locations.len()).map(first_row).is_sorted() {
+            return None;
+        }
         let mut candidates = Vec::new();
-        (first_row(0) == 0 && (0..=pages.len()).map(first_row).is_sorted()).then_some(())?;
-        for page in 0..pages.len() {
+        for page in 0..locations.len() {
             if keys.may_lie_between(bounds.min_value(page)?, bounds.max_value(page)?) {
                 candidates.push(first_row(page)..first_row(page + 1));
             }
@@ -102,7 +112,33 @@ impl Shard {
     }
 }
 
-/// A right hash does not show that sdl wrote the file, and the Parquet reader panics on some that are malformed.
+/// The rows of a shard that a read wants.
+#[derive(Default)]
+struct Matches<'k> {
+    /// They are runs of row numbers of the whole shard.
+    rows: Vec<Range<usize>>,
+    /// The key of each of those rows.
+    keys: Vec<&'k str>,
+}
+
+impl<'k> Matches<'k> {
+    /// `column` holds the keys of `pages`, one page after another.
+    fn find(wanted: Keys, column: &'k StringArray, pages: &[Range<usize>]) -> Self {
+        let mut matches = Self::default();
+        let mut offset = 0;
+        for page in pages {
+            for stretch in wanted.stretches(&column.slice(offset, page.len())) {
+                matches.rows.push(page.start + stretch.start..page.start + stretch.end);
+                matches.keys.extend(stretch.map(|row| column.value(offset + row)));
+            }
+            offset += page.len();
+        }
+        matches
+    }
+}
+
+/// Turns a panic into an error. A right hash does not show that sdl wrote the file, and the Parquet reader panics on
+/// some that are malformed.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(ParquetError::General("it is malformed".into())))
 }

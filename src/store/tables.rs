@@ -1,95 +1,18 @@
-//! The tables of an index. Each is sorted by its first column.
+//! Declares the tables of an index. The comments inside `tables!` are the documentation in `schemas/tables.json`.
 //!
-//! The comments here are the column documentation in `schemas/tables.json`.
+//! Invariant: each table is sorted by its first column, which holds text.
 
 use arrow::array::ArrayRef;
-use arrow::datatypes::{Field, Schema};
+use arrow::datatypes::Field;
 
 use super::column::{Binary, Column};
+pub use super::row::Row;
+use super::row::tables;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
     EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Reason, Visibility,
     Wire,
 };
-
-pub trait Row: Sized + Send {
-    const TABLE: &'static str;
-    const COLUMNS: &'static [&'static str];
-
-    fn key(&self) -> &str;
-    fn fields() -> Vec<Field>;
-    fn encode(rows: &[Self]) -> Vec<ArrayRef>;
-    fn decode(columns: &[ArrayRef]) -> Option<Vec<Self>>;
-
-    /// Calls `visit` with each symbol id in the row.
-    fn visit_ids(&mut self, visit: &mut impl FnMut(&mut SymbolId));
-
-    fn schema() -> Schema {
-        Schema::new(Self::fields())
-    }
-}
-
-macro_rules! tables {
-    ($(
-        $(#[doc = $about:literal])*
-        $table:literal => $row:ident {
-            $($(#[doc = $doc:literal])* $column:ident: $type:ty,)*
-        }
-    )*) => {
-        $(
-            $(#[doc = $about])*
-            #[derive(Debug, Clone, PartialEq)]
-            pub struct $row {
-                $($(#[doc = $doc])* pub $column: $type,)*
-            }
-
-            impl Row for $row {
-                const TABLE: &'static str = $table;
-                const COLUMNS: &'static [&'static str] = &[$(stringify!($column)),*];
-
-                fn key(&self) -> &str {
-                    tables!(@first $(&self.$column),*)
-                }
-                fn visit_ids(&mut self, visit: &mut impl FnMut(&mut SymbolId)) {
-                    $(self.$column.visit_id(visit);)*
-                }
-                fn fields() -> Vec<Field> {
-                    vec![$(<$type>::field(stringify!($column))),*]
-                }
-                fn encode(rows: &[Self]) -> Vec<ArrayRef> {
-                    vec![$(Column::encode(rows.iter().map(|row| &row.$column))),*]
-                }
-                fn decode(columns: &[ArrayRef]) -> Option<Vec<Self>> {
-                    let mut arrays = columns.iter();
-                    $(let mut $column = <$type>::decode(arrays.next()?)?.into_iter();)*
-                    (0..columns[0].len()).map(|_| Some(Self { $($column: $column.next()?),* })).collect()
-                }
-            }
-        )*
-
-        pub const TABLES: &[&str] = &[$($table),*];
-
-        /// Calls a function that is generic over [`Row`] once for each table.
-        macro_rules! each_table {
-            ($function:ident $arguments:tt) => {
-                [$($function::<$crate::store::tables::$row> $arguments),*]
-            };
-        }
-        pub(crate) use each_table;
-
-        #[cfg(test)]
-        pub fn describe() -> serde_json::Value {
-            use super::schema_docs::{column, table};
-            serde_json::json!({$(
-                $table: table(
-                    concat!($($about),*),
-                    vec![$(column::<$type>(stringify!($column), concat!($($doc),*))),*],
-                ),
-            )*})
-        }
-    };
-    (@first $first:expr $(, $rest:expr)*) => { $first };
-}
 
 tables! {
     /// Every file of the tree that the ignore rules keep, indexed or not.
@@ -471,24 +394,28 @@ tables! {
 
 /// Whether an index has this table even when it has no rows for it.
 pub fn is_always_written(table: &str) -> bool {
+    let is_of_requirements = table.starts_with("spec_");
     let is_optional = [MemoryRow::TABLE, MemoryLinkRow::TABLE, SummaryRow::TABLE, VectorRow::TABLE].contains(&table);
-    TABLES.contains(&table) && !table.starts_with("spec_") && !is_optional
+    TABLES.contains(&table) && !is_of_requirements && !is_optional
 }
 
 impl FileRow {
+    /// Whether the file was parsed, in whole or in part.
     pub fn has_facts(&self) -> bool {
         matches!(self.status, FileStatus::Parsed | FileStatus::Partial)
     }
 }
 
 impl MemoryLinkRow {
+    /// Whether the target was found elsewhere than the memory's file says.
     pub fn has_moved(&self) -> bool {
-        self.state != LinkState::Unchecked
-            && self.target.trim_end_matches('/') != self.written.trim_end_matches('/').trim_start_matches("./")
+        let written = self.written.trim_end_matches('/').trim_start_matches("./");
+        self.state != LinkState::Unchecked && self.target.trim_end_matches('/') != written
     }
 }
 
 impl CardRow {
+    /// The fields without their types: `total` for `total: int`.
     pub fn field_names(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().map(|field| field.split(':').next().unwrap_or(field))
     }

@@ -1,6 +1,9 @@
-//! The shards that an index has open.
+//! Keeps the shards that an index has open, so that each is mapped and checked only once.
+//!
+//! Invariant: a file that was written to since it was mapped is mapped and checked again before it is used, because
+//! reading past its new end would crash.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
@@ -14,40 +17,80 @@ use crate::store::{Shard, Stamp, Store};
 /// A parsed footer takes tens of kilobytes, and parsing it again takes far less than checking its file did.
 const MAX_PARSED: usize = 512;
 
-/// A table and a hash.
-type Key = (&'static str, ContentHash);
+#[derive(Default)]
+pub struct Mapped(Mutex<OpenShards>);
 
 #[derive(Default)]
-pub struct Mapped(Mutex<Open>);
+struct OpenShards {
+    checked: FxHashMap<ShardName, CheckedFile>,
+    /// Those of `checked` whose footers are parsed.
+    parsed: FxHashMap<ShardName, Arc<Shard>>,
+}
 
-#[derive(Default)]
-struct Open {
-    checked: FxHashMap<Key, (Bytes, Option<Stamp>)>,
-    parsed: FxHashMap<Key, Arc<Shard>>,
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ShardName {
+    table: &'static str,
+    hash: ContentHash,
+}
+
+/// A mapping whose bytes matched their hash.
+#[derive(Clone)]
+struct CheckedFile {
+    bytes: Bytes,
+    stamp_when_mapped: Option<Stamp>,
+}
+
+/// How far a shard is open already.
+enum Known {
+    Parsed(Arc<Shard>),
+    Checked(CheckedFile),
+    Nothing,
 }
 
 impl Mapped {
-    /// A file that was written to since it was mapped is checked again: reading past its new end would crash.
+    /// Checking and parsing happen outside the lock, so that threads open their shards side by side.
     pub fn shard<R: Row>(&self, store: &Store, entry: &ShardEntry) -> Result<Arc<Shard>> {
-        let lock = || self.0.lock().expect("no holder panics");
-        let (key, stamp) = ((R::TABLE, entry.hash.clone()), store.stamp(R::TABLE, entry));
-        let mut open = lock();
-        let known = open.checked.get(&key).filter(|(_, then)| stamp.is_none() || *then == stamp).cloned();
-        match (&known, open.parsed.get(&key)) {
-            (Some(_), Some(shard)) => return Ok(shard.clone()),
-            (Some(_), None) => {}
-            (None, _) => _ = (open.checked.remove(&key), open.parsed.remove(&key)),
-        }
-        drop(open);
-        let checked = known.map_or_else(|| store.map(R::TABLE, entry).map(|bytes| (bytes, stamp)), Ok)?;
-        let shard = Shard::open::<R>(checked.0.clone(), entry.rows);
-        let shard = Arc::new(shard.map_err(|cause| store.damaged_shard(R::TABLE, &entry.hash, cause))?);
-        let mut open = lock();
-        if open.parsed.len() >= MAX_PARSED {
-            open.parsed.clear();
-        }
-        open.parsed.insert(key.clone(), shard.clone());
-        open.checked.insert(key, checked);
+        let name = ShardName { table: R::TABLE, hash: entry.hash.clone() };
+        let stamp = store.stamp(R::TABLE, entry);
+        let known = self.lock().look_up(&name, stamp);
+        let file = match known {
+            Known::Parsed(shard) => return Ok(shard),
+            Known::Checked(file) => file,
+            Known::Nothing => CheckedFile { bytes: store.map(R::TABLE, entry)?, stamp_when_mapped: stamp },
+        };
+        let shard = Shard::open::<R>(file.bytes.clone(), entry.rows)
+            .map_err(|cause| store.damaged_shard(R::TABLE, &entry.hash, cause))?;
+        let shard = Arc::new(shard);
+        self.lock().remember(name, file, Arc::clone(&shard));
         Ok(shard)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, OpenShards> {
+        self.0.lock().expect("no holder panics")
+    }
+}
+
+impl OpenShards {
+    /// Forgets the shard if its file has another `stamp` than when it was mapped.
+    fn look_up(&mut self, name: &ShardName, stamp: Option<Stamp>) -> Known {
+        let Some(file) = self.checked.get(name) else { return Known::Nothing };
+        // A deleted file has no stamp, and its mapping stays good.
+        if stamp.is_some() && stamp != file.stamp_when_mapped {
+            self.checked.remove(name);
+            self.parsed.remove(name);
+            return Known::Nothing;
+        }
+        match self.parsed.get(name) {
+            Some(shard) => Known::Parsed(Arc::clone(shard)),
+            None => Known::Checked(file.clone()),
+        }
+    }
+
+    fn remember(&mut self, name: ShardName, file: CheckedFile, shard: Arc<Shard>) {
+        if self.parsed.len() >= MAX_PARSED {
+            self.parsed.clear();
+        }
+        self.parsed.insert(name.clone(), shard);
+        self.checked.insert(name, file);
     }
 }

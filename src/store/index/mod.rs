@@ -1,26 +1,31 @@
-//! A typed, read-only view of one index. Shards are mapped when they are first touched.
+//! Gives a typed, read-only view of one index with its layers.
+//!
+//! Invariant: opening an index reads only manifests, and a shard is mapped when it is first touched. Every symbol id
+//! in a row that is given out knows where its path ends.
 
+mod consistency;
 pub mod layers;
 mod mapped;
 pub mod verify;
 
 use std::collections::BTreeSet;
+use std::env;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::base::error::{Error, Result};
 use crate::base::ids::IndexId;
 use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
-use crate::store::tables::FileRow;
-use crate::store::tables::{EdgeRow, ItemRow, MemoryRow, Row};
+use crate::store::tables::{EdgeRow, FileRow, ItemRow, MemoryRow, Row};
 use crate::store::{Keys, Ref, Store};
 use mapped::Mapped;
 
 pub struct Index {
     pub store: Store,
     pub at: Ref,
-    /// With the tables of its layers in place.
+    /// The manifest of the index, with the tables of its layers in place.
     pub manifest: Manifest,
     mapped: Mapped,
 }
@@ -33,7 +38,9 @@ impl Index {
             if layer.tables.contains_key(EdgeRow::TABLE) {
                 manifest.totals = layer.totals;
             }
-            manifest.model = layer.model.or(manifest.model);
+            if layer.model.is_some() {
+                manifest.model = layer.model;
+            }
             manifest.tables.extend(layer.tables);
         }
         Ok(Self { store: store.clone(), manifest, at, mapped: Mapped::default() })
@@ -68,14 +75,40 @@ impl Index {
         self.rows_of(self.shards_for(R::TABLE, keys), keys)
     }
 
-    /// Reduces the matching rows of each shard, so that a large table is never in memory whole.
+    /// The row with this key. If there are several, it is the last.
+    pub fn row<R: Row>(&self, key: &str) -> Result<Option<R>> {
+        Ok(self.rows(Keys::Exact(key))?.pop())
+    }
+
+    /// Reduces the matching rows of each shard, so that a large table is never in RAM whole.
     pub fn map_shards<R: Row, T: Send>(&self, keys: Keys, reduce: impl Fn(Vec<R>) -> T + Sync) -> Result<Vec<T>> {
         // A scan of everything is rare, and should not leave every shard open.
-        let read = |shard| match keys {
-            Keys::All | Keys::Prefix("") => self.settled(self.store.read(shard)?),
-            _ => self.rows_of(vec![shard], keys),
+        let is_scan = matches!(keys, Keys::All | Keys::Prefix(""));
+        let reduce_shard = |shard: &ShardEntry| {
+            let rows = if is_scan { self.settled(self.store.read(shard)?)? } else { self.read_shard(shard, keys)? };
+            Ok(reduce(rows))
         };
-        self.shards_for(R::TABLE, keys).into_par_iter().map(|shard| read(shard).map(&reduce)).collect()
+        self.shards_for(R::TABLE, keys).into_par_iter().map(reduce_shard).collect()
+    }
+
+    /// The rows of the shards that `other` does not have too.
+    pub fn rows_not_shared<R: Row>(&self, other: &Self) -> Result<Vec<R>> {
+        let theirs: FxHashSet<_> = other.manifest.shards(R::TABLE).iter().map(|shard| &shard.hash).collect();
+        let only_ours = self.manifest.shards(R::TABLE).iter().filter(|shard| !theirs.contains(&shard.hash));
+        self.rows_of(only_ours.collect(), Keys::All)
+    }
+
+    /// The matching rows of some shards of one table, sorted by key.
+    pub fn rows_of<R: Row>(&self, shards: Vec<&ShardEntry>, keys: Keys) -> Result<Vec<R>> {
+        if let [only] = shards[..] {
+            return self.read_shard(only, keys);
+        }
+        let rows_by_shard: Vec<Vec<R>> =
+            shards.into_par_iter().map(|shard| self.read_shard(shard, keys)).collect::<Result<_>>()?;
+        let mut rows: Vec<R> = rows_by_shard.into_iter().flatten().collect();
+        // The key ranges of shards can overlap.
+        rows.sort_by(|a, b| a.key().cmp(b.key()));
+        Ok(rows)
     }
 
     fn shards_for(&self, table: &str, keys: Keys) -> Vec<&ShardEntry> {
@@ -83,28 +116,10 @@ impl Index {
         shards.filter(|shard| keys.may_lie_between(shard.min.as_bytes(), shard.max.as_bytes())).collect()
     }
 
-    pub fn row<R: Row>(&self, key: &str) -> Result<Option<R>> {
-        Ok(self.rows(Keys::Exact(key))?.pop())
-    }
-
-    /// The rows of the shards that `other` does not have too.
-    pub fn rows_not_shared<R: Row>(&self, other: &Self) -> Result<Vec<R>> {
-        let theirs: rustc_hash::FxHashSet<&str> = other.manifest.shards(R::TABLE).iter().map(|s| &*s.hash).collect();
-        self.rows_of(self.manifest.shards(R::TABLE).iter().filter(|s| !theirs.contains(&*s.hash)).collect(), Keys::All)
-    }
-
-    pub fn rows_of<R: Row>(&self, shards: Vec<&ShardEntry>, keys: Keys) -> Result<Vec<R>> {
-        let read = |entry: &ShardEntry| {
-            let rows = self.mapped.shard::<R>(&self.store, entry)?.read::<R>(keys);
-            self.settled(rows.map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))?)
-        };
-        if let [only] = shards[..] {
-            return read(only);
-        }
-        let parts: Vec<Vec<R>> = shards.into_par_iter().map(read).collect::<Result<_>>()?;
-        let mut rows: Vec<R> = parts.into_iter().flatten().collect();
-        rows.sort_by(|a, b| a.key().cmp(b.key()));
-        Ok(rows)
+    fn read_shard<R: Row>(&self, entry: &ShardEntry, keys: Keys) -> Result<Vec<R>> {
+        let shard = self.mapped.shard::<R>(&self.store, entry)?;
+        let rows = shard.read(keys).map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))?;
+        self.settled(rows)
     }
 
     /// Finds where the path ends in each id that has several colons, by asking which files the index has.
@@ -129,25 +144,28 @@ impl Index {
     }
 }
 
-/// The ref of [`Index::named`].
+/// The ref of the index that [`Index::named`] opens.
 pub fn resolve(store: &Store, name: &str) -> Result<Ref> {
     if let Some(found) = store.find(name)? {
         return Ok(found);
     }
-    let not_indexed = || Error::new(format!("no index for `{name}` in {}", store.root.display()));
-    let Some(repository) = Project::discover(&std::env::current_dir().unwrap_or_default())?.repository else {
+    let not_indexed = || Error::usage(format!("no index for `{name}` in {}", store.root.display()));
+    let Some(repository) = Project::discover(&env::current_dir().unwrap_or_default())?.repository else {
         return Err(not_indexed().hint("outside a repository, give an id from `sdl list`"));
     };
-    store.commit_ref(&repository.commit(name)?)?.ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")))
+    let commit = repository.commit(name)?;
+    store.commit_ref(&commit)?.ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")))
 }
 
 /// The row with this key, among rows sorted by key.
 pub fn find<'r, R: Row>(rows: &'r [R], key: &str) -> Option<&'r R> {
-    rows.binary_search_by(|row| row.key().cmp(key)).ok().map(|at| &rows[at])
+    let position = rows.binary_search_by(|row| row.key().cmp(key)).ok()?;
+    Some(&rows[position])
 }
 
-/// The rows of one key, among rows sorted by key.
+/// All the rows with this key, among rows sorted by key.
 pub fn run_of<'r, R: Row>(rows: &'r [R], key: &str) -> &'r [R] {
-    let rest = &rows[rows.partition_point(|row| row.key() < key)..];
-    &rest[..rest.partition_point(|row| row.key() == key)]
+    let start = rows.partition_point(|row| row.key() < key);
+    let length = rows[start..].partition_point(|row| row.key() == key);
+    &rows[start..start + length]
 }

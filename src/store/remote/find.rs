@@ -1,6 +1,10 @@
 //! Finds refs at a remote.
+//!
+//! Invariant: a whole id is looked up without listing anything, so it works over plain HTTP too.
 
-use futures_util::{StreamExt, stream};
+use std::slice;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{AT_ONCE, Remote};
 use crate::base::error::Result;
@@ -18,7 +22,7 @@ impl Remote {
     pub fn first_indexed(&self, commits: &[String]) -> Result<Option<Ref>> {
         let mut refs = stream::iter(commits).map(|commit| self.read_ref(layout::commit_ref(commit))).buffered(AT_ONCE);
         self.runtime.block_on(async {
-            while let Some(found) = refs.next().await.transpose()? {
+            while let Some(found) = refs.try_next().await? {
                 if found.is_some() {
                     return Ok(found);
                 }
@@ -30,23 +34,34 @@ impl Remote {
     /// The index, or indexed commit, whose id starts with `prefix`. Over HTTP, which cannot list, it takes a whole id.
     pub fn find(&self, prefix: &str) -> Result<Option<Ref>> {
         let Some(prefix) = id_prefix(prefix) else { return Ok(None) };
-        let ids = match is_object_id(&prefix) {
-            true => vec![prefix.clone()],
-            false => [self.ids_in(layout::COMMITS)?, self.ids_in(layout::MANIFESTS)?].concat(),
-        };
-        let mut ids = ids.into_iter().filter(|id| id.starts_with(&prefix));
-        let Some(id) = ids.next() else { return Ok(None) };
-        if ids.next().is_some() {
-            return Err(ambiguous(&prefix));
+        let Some(id) = self.whole_id(prefix)? else { return Ok(None) };
+        if let Some(of_commit) = self.first_indexed(slice::from_ref(&id))? {
+            return Ok(Some(of_commit));
         }
-        if let Some(found) = self.first_indexed(std::slice::from_ref(&id))? {
-            return Ok(Some(found));
-        }
-        let Ok(id) = id.parse::<IndexId>() else { return Ok(None) };
-        if self.runtime.block_on(self.size(&layout::manifest(&id)))?.is_none() {
+        let Ok(index) = id.parse::<IndexId>() else { return Ok(None) };
+        let has_manifest = self.runtime.block_on(self.size(&layout::manifest(&index)))?.is_some();
+        if !has_manifest {
             return Ok(None);
         }
-        Ok(Some(self.latest()?.filter(|latest| latest.index == id).unwrap_or_else(|| Ref::to(id))))
+        // The latest ref also knows the index's commit and layers.
+        match self.latest()? {
+            Some(latest) if latest.index == index => Ok(Some(latest)),
+            _ => Ok(Some(Ref::to(index))),
+        }
+    }
+
+    /// The one id of a commit or an index that starts with `prefix`. A whole id is taken as it is.
+    fn whole_id(&self, prefix: String) -> Result<Option<String>> {
+        if is_object_id(&prefix) {
+            return Ok(Some(prefix));
+        }
+        let mut ids = self.ids_in(layout::COMMITS)?;
+        ids.extend(self.ids_in(layout::MANIFESTS)?);
+        ids.retain(|id| id.starts_with(&prefix));
+        if ids.len() > 1 {
+            return Err(ambiguous(&prefix));
+        }
+        Ok(ids.pop())
     }
 
     fn ids_in(&self, folder: &str) -> Result<Vec<String>> {
@@ -55,12 +70,13 @@ impl Remote {
         }
         let listed = self.runtime.block_on(self.objects.list_with_delimiter(Some(&folder.into())));
         let objects = listed.map_err(|cause| self.failed("list", folder, &cause))?.objects;
-        let ids = objects.iter().filter_map(|object| object.location.filename()?.strip_suffix(".json"));
-        Ok(ids.filter(|id| is_object_id(id)).map(str::to_owned).collect())
+        let ids = objects.iter().filter_map(|object| layout::id_of(object.location.filename()?));
+        Ok(ids.map(str::to_owned).collect())
     }
 
     pub(super) async fn read_ref(&self, name: String) -> Result<Option<Ref>> {
-        let bytes = self.get(&name, MAX_REF_BYTES).await?;
-        bytes.map(|bytes| Ref::parse(&bytes, &name).map_err(|cause| self.damaged(&name, cause))).transpose()
+        let Some(bytes) = self.get(&name, MAX_REF_BYTES).await? else { return Ok(None) };
+        let at = Ref::parse(&bytes, &name).map_err(|cause| self.damaged(&name, cause))?;
+        Ok(Some(at))
     }
 }

@@ -1,0 +1,120 @@
+//! The phase that links files to each other, and writes the tables `edges`, `reverse_edges`, `names` and `unresolved`.
+//!
+//! Invariant: the tables are the same whether every file is linked, as here, or [`super::relink`] finds a shorter way.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::cache::Cache;
+use super::edges::{LinkStage, LinkedRange, PlainEdge};
+use super::files::ParsedRange;
+use super::names::{self, UnresolvedCalls};
+use super::relink::Plan;
+use super::shards::Shards;
+use crate::base::error::Result;
+use crate::base::paths;
+use crate::base::progress::Progress;
+use crate::semantics::lang;
+use crate::semantics::link::{Program, Unit};
+use crate::source::{Entry, Snapshot};
+use crate::store::manifest::Totals;
+
+pub struct Linked {
+    /// Only the counts of symbols, edges and unresolved calls are filled in.
+    pub totals: Totals,
+    pub files_linked: usize,
+}
+
+pub fn link(
+    snapshot: &Snapshot,
+    ranges: &[ParsedRange],
+    cache: &Cache,
+    shards: &Shards,
+    progress: &dyn Progress,
+) -> Result<Linked> {
+    let units: Vec<Unit> = ranges.iter().flat_map(ParsedRange::units).collect();
+    let _phase = tracing::info_span!("link", files = units.len()).entered();
+    let project_files = read_project_files(snapshot)?;
+    let program = Program::new(&units, &project_files);
+    let stage = LinkStage::new(&program, ranges, shards);
+
+    let plan = Plan::make(&stage, ranges, cache);
+    let files_linked = plan.as_ref().map_or(units.len(), Plan::files_linked);
+    progress.start("linking", files_linked);
+    let totals = match plan {
+        Some(plan) => plan.write(&stage)?,
+        None => link_everything(&stage, progress)?,
+    };
+    Ok(Linked { totals, files_linked })
+}
+
+/// Whether the file says where modules are, as `tsconfig.json` and `go.mod` do.
+pub fn is_project_file(path: &str) -> bool {
+    lang::ALL.iter().any(|language| (language.rules.is_project_file)(paths::file_name(path)))
+}
+
+/// Gives the path and the text of each project file, as the linker takes them.
+fn read_project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
+    let readable = snapshot.entries.iter().filter(|entry| entry.skip.is_none());
+    let entries: Vec<&Entry> = readable.filter(|entry| is_project_file(&entry.path)).collect();
+    snapshot.read_texts(&entries)
+}
+
+/// What is left of a linked range while the others are being linked.
+struct Remainder<'a> {
+    edges: Vec<PlainEdge>,
+    unresolved: Vec<UnresolvedCalls<'a>>,
+    /// The whole range, if its shards of `edges` are still to be written.
+    unwritten: Option<LinkedRange>,
+}
+
+fn link_everything(stage: &LinkStage, progress: &dyn Progress) -> Result<Totals> {
+    let (remainders, symbols) = rayon::join(
+        || {
+            let ranges = stage.ranges.par_iter().with_max_len(1);
+            ranges.map(|files| link_range(stage, files, progress)).collect::<Result<Vec<_>>>()
+        },
+        || names::write_names(stage.program, stage.files(), stage.shards),
+    );
+    let remainders = remainders?;
+    let mut totals = Totals { symbols: symbols?, ..Totals::default() };
+
+    let mut edges_by_target_range = vec![Vec::new(); stage.ranges.len()];
+    let mut unresolved = Vec::new();
+    let mut unwritten = Vec::new();
+    for remainder in remainders {
+        for edge in remainder.edges {
+            *edge.count_in(&mut totals) += 1;
+            edges_by_target_range[stage.range_of(edge.dst.file)].push(edge);
+        }
+        unresolved.push(remainder.unresolved);
+        if let Some(range) = remainder.unwritten {
+            unwritten.push(range);
+        }
+    }
+
+    let (reverse_edges_written, unresolved_calls) = rayon::join(
+        || edges_by_target_range.into_par_iter().with_max_len(1).try_for_each(|edges| stage.write_reverse_edges(edges)),
+        || {
+            unwritten.into_par_iter().try_for_each(|range| stage.write_edges(&range))?;
+            names::write_unresolved(stage.program, unresolved.concat(), stage.shards)
+        },
+    );
+    reverse_edges_written?;
+    totals.unresolved_calls = unresolved_calls?;
+    Ok(totals)
+}
+
+fn link_range<'a>(stage: &LinkStage<'a>, files: &Range<u32>, progress: &dyn Progress) -> Result<Remainder<'a>> {
+    let range = stage.link(files);
+    progress.advance(range.files.len());
+    let unresolved = stage.unresolved(&range);
+    // With fewer ranges than threads, it is faster to write the edges later, beside the reverse ones. With more,
+    // waiting would only take RAM.
+    if stage.ranges.len() < rayon::current_num_threads() {
+        return Ok(Remainder { edges: range.edges.clone(), unresolved, unwritten: Some(range) });
+    }
+    stage.write_edges(&range)?;
+    Ok(Remainder { edges: range.edges, unresolved, unwritten: None })
+}
