@@ -1,203 +1,112 @@
-//! Groups files into clusters. The product is clustered alone, and each test then joins the tests of what it uses.
+//! Turns groups of files into clusters, each with a name and a measure of how well it holds together.
+//!
+//! Invariant: every file is in exactly one cluster, and no two clusters have the same name.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::louvain::{Tie, communities};
-use super::{FileGraph, cluster_names};
+use super::FileGraph;
+use super::cluster_groups::{Group, Origin, damped, groups};
+use super::cluster_names::Namer;
 use crate::base::ids::FilePath;
-use crate::base::paths;
-
-/// The weight of one edge to a file that has no other user.
-const UNIT: u64 = 1 << 12;
-/// A file is tied to its folder by this share of its other ties, and a folder to its parent by that share of its own.
-const FOLDER_PERCENT: u64 = 150;
-const PARENT_PERCENT: u64 = 25;
-/// Plain modularity merges the parts of a large program, so the resolution rises with the number of files.
-const MAX_RESOLUTION_PERCENT: usize = 220;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cluster {
-    /// Unique, and made from paths.
+    /// It is made from the paths of its files.
     pub name: String,
     /// Positions in [`FileGraph::files`], the most central first.
     pub files: Vec<u32>,
-    /// The share of its files' edges that end inside it, among those that leave their file. 0 if there are none.
+    /// The share of its files' edges that end inside it, among those that leave their file. It is 0 if there are none.
     pub cohesion: f64,
     /// Whether it holds tests or vendored code.
     pub is_secondary: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Origin {
-    Product,
-    Test,
-    Vendored,
+/// A cluster that has no name yet.
+struct Members<'a> {
+    group: Group<'a>,
+    files: Vec<u32>,
+    is_secondary: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group<'a> {
-    Community(Origin, u32),
-    /// By the number of the product's community.
-    TestsOf(u32),
-    /// An outermost folder in which nothing is linked.
-    Unlinked(Origin, &'a str),
-}
+/// The clusters, the largest first and the secondary ones last.
+pub fn clusters(file_graph: &FileGraph) -> Vec<Cluster> {
+    let _phase = tracing::info_span!("clusters", files = file_graph.files.len()).entered();
+    let groups = groups(file_graph);
+    let centrality = centrality(file_graph, &groups);
+    let cohesion = cohesion(file_graph, &groups);
 
-/// For each file, how strongly it is drawn to each group.
-type Votes<'a> = Vec<BTreeMap<Group<'a>, u64>>;
-
-/// The largest first, with the secondary ones last. Every file is in exactly one.
-pub fn clusters(graph: &FileGraph) -> Vec<Cluster> {
-    let groups = groups(graph);
-    let mut centrality = vec![0; graph.files.len()];
-    let mut edges = BTreeMap::<Group, (u64, u64)>::new();
-    for &(from, to, count) in &graph.links {
-        let (inside, all) = edges.entry(groups[from as usize]).or_default();
-        *all += u64::from(count);
-        if groups[from as usize] == groups[to as usize] {
-            *inside += u64::from(count);
-            // To be used says more than to use.
-            centrality[from as usize] += damped(count);
-            centrality[to as usize] += 2 * damped(count);
-        }
-    }
-    let mut members = BTreeMap::<Group, Vec<u32>>::new();
-    groups.iter().zip(0..).for_each(|(group, file)| members.entry(*group).or_default().push(file));
-    let mut members: Vec<_> = members.into_iter().collect();
-    let is_secondary = |files: &[u32]| origin(&graph.files[files[0] as usize]) != Origin::Product;
-    members.sort_by_key(|(_, files)| (is_secondary(files), Reverse(files.len()), files[0]));
-    members.iter_mut().for_each(|(_, files)| files.sort_by_key(|&file| Reverse(centrality[file as usize])));
-
-    let product = graph.files.iter().map(FilePath::as_str).filter(|path| origin(path) == Origin::Product);
-    let mut namer = cluster_names::Namer::new(&graph.files, &centrality, product);
+    let product = file_graph.files.iter().map(FilePath::as_str).filter(|path| Origin::of(path) == Origin::Product);
+    let mut namer = Namer::new(&file_graph.files, &centrality, product);
     let mut names = BTreeMap::<Group, String>::new();
     let mut clusters = Vec::new();
-    for (group, files) in members {
+    for Members { group, mut files, is_secondary } in members_in_order(file_graph, &groups) {
+        files.sort_by_key(|&file| Reverse(centrality[file as usize]));
         let name = match group {
+            // The product's clusters come first, so the subject already has its name.
             Group::TestsOf(subject) => namer.of_tests(&names[&Group::Community(Origin::Product, subject)], &files),
-            _ => namer.of_files(&files),
+            Group::Community(..) | Group::Unlinked(..) => namer.of_files(&files),
         };
         names.insert(group, name.clone());
-        let cohesion = edges.get(&group).map_or(0.0, |&(inside, all)| inside as f64 / all as f64);
-        clusters.push(Cluster { name, cohesion, is_secondary: is_secondary(&files), files });
+        clusters.push(Cluster { name, files, cohesion: cohesion.get(&group).copied().unwrap_or(0.0), is_secondary });
     }
     clusters
 }
 
-fn origin(path: &str) -> Origin {
-    match () {
-        _ if paths::is_vendored(path) => Origin::Vendored,
-        _ if paths::is_test(path) => Origin::Test,
-        _ => Origin::Product,
+/// The files of each group, in the order in which clusters are listed.
+fn members_in_order<'a>(file_graph: &FileGraph, groups: &[Group<'a>]) -> Vec<Members<'a>> {
+    let mut files_by_group = BTreeMap::<Group, Vec<u32>>::new();
+    for (file, group) in (0..).zip(groups) {
+        files_by_group.entry(*group).or_default().push(file);
     }
-}
-
-/// A hundred edges between two files say little more than ten do.
-fn damped(edges: u32) -> u64 {
-    1 + u64::from(edges.ilog2())
-}
-
-fn groups(graph: &FileGraph) -> Vec<Group<'_>> {
-    let origins: Vec<Origin> = graph.files.iter().map(|path| origin(path)).collect();
-    let ties = |from: Origin, to: Origin| {
-        let between = |link: &&(u32, u32, u32)| (origins[link.0 as usize], origins[link.1 as usize]) == (from, to);
-        weighted(graph.files.len(), graph.links.iter().filter(between))
-    };
-    let mut groups = vec![Group::Unlinked(Origin::Product, ""); graph.files.len()];
-    for origin in [Origin::Product, Origin::Test, Origin::Vendored] {
-        let mut votes: Votes = vec![BTreeMap::new(); graph.files.len()];
-        let subjects = if origin == Origin::Test { ties(origin, Origin::Product) } else { Vec::new() };
-        for &(test, used, weight) in &subjects {
-            if let Group::Community(_, subject) = groups[used as usize] {
-                *votes[test as usize].entry(Group::TestsOf(subject)).or_default() += weight;
-            }
-        }
-        let follows_product = votes.iter().any(|votes| !votes.is_empty());
-        if !follows_product {
-            for (file, community) in linked_communities(&graph.files, ties(origin, origin)) {
-                votes[file].insert(Group::Community(origin, community), 1);
-            }
-        }
-        let own: Vec<usize> = (0..graph.files.len()).filter(|&file| origins[file] == origin).collect();
-        own.iter().zip(elect(&graph.files, &own, votes, origin)).for_each(|(&file, group)| groups[file] = group);
+    let mut all_members = Vec::new();
+    for (group, files) in files_by_group {
+        let is_secondary = Origin::of(&file_graph.files[files[0] as usize]) != Origin::Product;
+        all_members.push(Members { group, files, is_secondary });
     }
-    groups
+    all_members.sort_by_key(|members| (members.is_secondary, Reverse(members.files.len()), members.files[0]));
+    all_members
 }
 
-/// The more users a file has, the less each says about where it belongs. That keeps utilities from joining everything.
-fn weighted<'a>(files: usize, links: impl Iterator<Item = &'a (u32, u32, u32)> + Clone) -> Vec<Tie> {
-    let mut users = vec![0; files];
-    links.clone().for_each(|&(_, to, _)| users[to as usize] += 1);
-    links.map(|&(from, to, count)| (from, to, (UNIT * damped(count)).div_ceil(users[to as usize]))).collect()
-}
-
-/// Each file that has ties, with its community. Folders take part as nodes, since they record what the authors meant.
-fn linked_communities(files: &[FilePath], mut ties: Vec<Tie>) -> Vec<(usize, u32)> {
-    let mut strength = vec![0; files.len()];
-    for &(from, to, weight) in &ties {
-        strength[from as usize] += weight;
-        strength[to as usize] += weight;
-    }
-    let linked: Vec<usize> = (0..files.len()).filter(|&file| strength[file] > 0).collect();
-    let root = common_folder(linked.iter().map(|&file| files[file].as_str()));
-    // What is tied to each folder, and how strongly. A folder sorts before those inside it.
-    let mut contents = BTreeMap::<&str, Vec<(u32, u64)>>::new();
-    for &file in &linked {
-        let weight = (strength[file] * FOLDER_PERCENT).div_ceil(100);
-        contents.entry(paths::parent(&files[file])).or_default().push((file as u32, weight));
-    }
-    let mut node = files.len() as u32;
-    while let Some((folder, inside)) = contents.pop_last().filter(|(folder, _)| *folder != root) {
-        ties.extend(inside.iter().map(|&(member, weight)| (member, node, weight)));
-        let weight = (inside.iter().map(|(_, weight)| weight).sum::<u64>() * PARENT_PERCENT).div_ceil(100);
-        contents.entry(paths::parent(folder)).or_default().push((node, weight));
-        node += 1;
-    }
-    let resolution = (100 + linked.len() / 5).min(MAX_RESOLUTION_PERCENT);
-    let communities = communities(node as usize, ties, resolution as u32);
-    linked.into_iter().map(|file| (file, communities[file])).collect()
-}
-
-/// The innermost folder that holds all of some sorted paths.
-fn common_folder<'a>(mut sorted: impl DoubleEndedIterator<Item = &'a str>) -> &'a str {
-    let first = sorted.next().unwrap_or("");
-    let last = sorted.next_back().unwrap_or(first);
-    paths::folders_above(first).find(|folder| paths::folders_above(last).any(|other| other == *folder)).unwrap_or("")
-}
-
-/// The group of each of `own`. A file's votes count as much as those of the nearest folder that has any.
-fn elect<'a>(files: &'a [FilePath], own: &[usize], mut votes: Votes<'a>, origin: Origin) -> Vec<Group<'a>> {
-    let root = common_folder(own.iter().map(|&file| files[file].as_str()));
-    let folders = |file: usize| {
-        let parent = paths::parent(&files[file]);
-        paths::folders_above(&files[file]).take_while(move |folder| *folder == parent || folder.len() > root.len())
-    };
-    let mut of_folders = BTreeMap::<&str, BTreeMap<Group, u64>>::new();
-    for &file in own {
-        for (folder, (group, weight)) in folders(file).flat_map(|folder| votes[file].iter().map(move |v| (folder, v))) {
-            *of_folders.entry(folder).or_default().entry(*group).or_default() += weight;
+/// For each file, how strongly it is linked within its own group.
+fn centrality(file_graph: &FileGraph, groups: &[Group]) -> Vec<u64> {
+    let mut centrality = vec![0; file_graph.files.len()];
+    for &(user, used, edge_count) in &file_graph.links {
+        if groups[user as usize] == groups[used as usize] {
+            // To be used says more than to use.
+            centrality[user as usize] += damped(edge_count);
+            centrality[used as usize] += 2 * damped(edge_count);
         }
     }
-    of_folders.values_mut().chain(&mut votes).for_each(|votes| {
-        let all: u64 = votes.values().sum();
-        votes.values_mut().for_each(|weight| *weight = *weight * UNIT / all);
-    });
-    let winner = |&file: &usize| {
-        let Some(around) = folders(file).find_map(|folder| of_folders.get(folder)) else {
-            return Group::Unlinked(origin, folders(file).last().unwrap_or(root));
-        };
-        let support = |group: &&Group| votes[file].get(*group).unwrap_or(&0) + around[*group];
-        *around.keys().max_by_key(support).expect("a folder is listed only with votes")
-    };
-    own.iter().map(winner).collect()
+    centrality
+}
+
+/// The cohesion of each group whose files use any other file.
+fn cohesion<'a>(file_graph: &FileGraph, groups: &[Group<'a>]) -> BTreeMap<Group<'a>, f64> {
+    #[derive(Default)]
+    struct EdgeCounts {
+        inside: u64,
+        all: u64,
+    }
+
+    let mut by_group = BTreeMap::<Group, EdgeCounts>::new();
+    for &(user, used, edge_count) in &file_graph.links {
+        let counts = by_group.entry(groups[user as usize]).or_default();
+        counts.all += u64::from(edge_count);
+        if groups[user as usize] == groups[used as usize] {
+            counts.inside += u64::from(edge_count);
+        }
+    }
+    by_group.into_iter().map(|(group, counts)| (group, counts.inside as f64 / counts.all as f64)).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     /// Each of `links` is `user>used`, or a lone file.
@@ -209,9 +118,9 @@ mod tests {
         let pairs = links.split(' ').filter_map(|link| link.split_once('>'));
         let mut links: Vec<_> = pairs.map(|(from, to)| (position(from), position(to), 1)).collect();
         links.sort_unstable();
-        let graph = FileGraph { files, links };
-        let paths = |files: Vec<u32>| files.iter().map(|&file| graph.files[file as usize].to_string()).collect();
-        clusters(&graph).into_iter().map(|cluster| (cluster.name, paths(cluster.files))).collect()
+        let file_graph = FileGraph { files, links };
+        let paths = |files: Vec<u32>| files.iter().map(|&file| file_graph.files[file as usize].to_string()).collect();
+        clusters(&file_graph).into_iter().map(|cluster| (cluster.name, paths(cluster.files))).collect()
     }
 
     #[test]
@@ -235,7 +144,7 @@ mod tests {
     #[test]
     fn names_are_unique_and_nothing_is_no_cluster() {
         let found = clustered("a/src/x/util/f.c b/src/x/util/f.c c/src/x/util/f.c");
-        let names: std::collections::BTreeSet<_> = found.iter().map(|(name, _)| name).collect();
+        let names: BTreeSet<_> = found.iter().map(|(name, _)| name).collect();
         assert_eq!(names.len(), 3);
         assert!(clusters(&FileGraph { files: Vec::new(), links: Vec::new() }).is_empty());
     }

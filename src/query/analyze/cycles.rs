@@ -1,7 +1,13 @@
-//! Files, and folders, that depend on each other in a circle.
+//! Finds files, or folders, that depend on each other in a circle.
+//!
+//! Invariant: all that reach each other make one cycle, so nothing is a member of two. Tests and vendored code take
+//! no part.
 
+use std::cmp::Reverse;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
+use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use serde::Serialize;
 
@@ -10,49 +16,69 @@ use crate::base::paths::is_secondary;
 
 #[derive(Serialize)]
 pub struct Cycle<'a> {
-    /// Each reaches all the others.
+    /// They are sorted, and each reaches all the others.
     pub members: Vec<&'a str>,
     /// The shortest circle through the member with the most links. Each uses the next, and the last the first.
     pub example: Vec<&'a str>,
 }
 
-/// Between the groups that `group_of` puts files in, the number of edges. Tests and vendored code are left out.
+/// Puts each file in the group that `group_of` names, and counts the edges from each group to each other one.
 pub fn dependencies<'a>(
-    graph: &'a FileGraph,
+    file_graph: &'a FileGraph,
     group_of: impl Fn(&'a str) -> &'a str,
 ) -> BTreeMap<(&'a str, &'a str), u32> {
-    let groups: Vec<_> = graph.files.iter().map(|path| (!is_secondary(path)).then(|| group_of(path))).collect();
-    let mut between = BTreeMap::new();
-    for &(from, to, edges) in &graph.links {
-        if let Some(ends) = groups[from as usize].zip(groups[to as usize]).filter(|(from, to)| from != to) {
-            *between.entry(ends).or_default() += edges;
+    let groups: Vec<Option<&str>> =
+        file_graph.files.iter().map(|path| if is_secondary(path) { None } else { Some(group_of(path)) }).collect();
+    let mut edge_counts = BTreeMap::new();
+    for &(user, used, edge_count) in &file_graph.links {
+        if let Some(user_group) = groups[user as usize]
+            && let Some(used_group) = groups[used as usize]
+            && user_group != used_group
+        {
+            *edge_counts.entry((user_group, used_group)).or_default() += edge_count;
         }
     }
-    between
+    edge_counts
 }
 
-/// The largest first.
+/// The cycles among some [`dependencies`], the largest first.
 pub fn cycles<'a>(dependencies: &BTreeMap<(&'a str, &'a str), u32>) -> Vec<Cycle<'a>> {
-    let graph = DiGraphMap::<&str, ()>::from_edges(dependencies.keys().copied());
-    let cycle = |mut members: Vec<&'a str>| {
+    let uses = DiGraphMap::<&str, ()>::from_edges(dependencies.keys().copied());
+    let mut cycles = Vec::new();
+    for mut members in kosaraju_scc(&uses) {
         members.sort_unstable();
-        let inside = |node| graph.neighbors(node).filter(|next| members.binary_search(next).is_ok());
-        let start = members.iter().copied().max_by_key(|node| inside(*node).count())?;
-        let (mut before, mut queue) = (BTreeMap::new(), VecDeque::from([start]));
-        while let Some(node) = queue.pop_front().filter(|_| !before.contains_key(start)) {
-            for next in inside(node) {
-                before.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    node
-                });
+        if let Some(example) = example_circle(&uses, &members) {
+            cycles.push(Cycle { members, example });
+        }
+    }
+    cycles.sort_by_key(|cycle| (Reverse(cycle.members.len()), cycle.members[0]));
+    cycles
+}
+
+/// Searches breadth first from the member with the most links, until a link leads back to it. A lone member has none.
+fn example_circle<'a>(uses: &DiGraphMap<&'a str, ()>, members: &[&'a str]) -> Option<Vec<&'a str>> {
+    let members_used_by = |user: &'a str| uses.neighbors(user).filter(|used| members.binary_search(used).is_ok());
+    let start = members.iter().copied().max_by_key(|member| members_used_by(member).count())?;
+
+    let mut reached_from = BTreeMap::new();
+    let mut queue = VecDeque::from([start]);
+    while !reached_from.contains_key(start) {
+        let user = queue.pop_front()?;
+        for used in members_used_by(user) {
+            if let Entry::Vacant(unreached) = reached_from.entry(used) {
+                unreached.insert(user);
+                queue.push_back(used);
             }
         }
-        let back = std::iter::successors(before.get(start).copied(), |node| (*node != start).then(|| before[node]));
-        let mut example: Vec<&str> = back.collect();
-        example.reverse();
-        (!example.is_empty()).then_some(Cycle { members, example })
-    };
-    let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&graph).into_iter().filter_map(cycle).collect();
-    cycles.sort_by_key(|cycle| (std::cmp::Reverse(cycle.members.len()), cycle.members[0]));
-    cycles
+    }
+
+    let mut circle = Vec::new();
+    let mut member = reached_from[start];
+    while member != start {
+        circle.push(member);
+        member = reached_from[member];
+    }
+    circle.push(start);
+    circle.reverse();
+    Some(circle)
 }

@@ -1,4 +1,9 @@
-//! Functions and types that nothing is seen to use. Any doubt keeps a symbol off the list.
+//! Finds functions and types that nothing is seen to use.
+//!
+//! Invariant: any doubt keeps a symbol off the list. A candidate edge, an unresolved call of its name, an unknown
+//! decorator or a mere mention in some other text is enough.
+
+use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -10,12 +15,14 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::base::paths::is_secondary;
 use crate::store::Keys;
-use crate::store::index::{Index, find};
+use crate::store::index::{Index, find, run_of};
 use crate::store::tables::{CardRow, EdgeRow, ReverseEdgeRow, SourceRow, SymbolRow, UnresolvedRow};
 
-/// Decorators that register nothing.
-const INERT: [&str; 8] =
+/// Decorators that register nothing. Any other may hand its symbol to a framework.
+const INERT_DECORATORS: [&str; 8] =
     ["staticmethod", "classmethod", "property", "inline", "must_use", "derive", "Deprecated", "allow"];
+/// What introduces a base in the signature of a type, in one language or another.
+const BASE_MARKS: [&str; 5] = ["(", " extends ", " implements ", " : ", " < "];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,96 +30,150 @@ pub struct Candidate {
     pub symbol_id: SymbolId,
     pub kind: Kind,
     pub line: u32,
+    /// How many lines it has.
     pub lines: u32,
-    /// Code outside the repository may use it.
+    /// Whether code outside the repository may use it.
     pub exported: bool,
 }
 
-/// The language or its runtime calls it.
-fn is_implicit(symbol: &SymbolRow) -> bool {
-    is_main(&symbol.id, symbol.kind)
-        || symbol.name.ends_with("__")
-        || symbol.name.starts_with("operator")
-        || symbol.name == "init"
-        // A method of a Rust trait's implementation.
-        || symbol.id.implements_trait()
-}
-
-/// Those that are not exported come first, and the longest first among them.
+/// The symbols under `prefix` that may be dead. Those that are not exported come first, and then the longest.
 pub fn candidates(index: &Index, prefix: &str) -> Result<Vec<Candidate>> {
+    let _phase = tracing::info_span!("dead_code").entered();
     let symbols = symbols_under(index, prefix)?;
-    let used = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
-        edges.into_iter().filter(|edge| edge.src != edge.dst).map(|edge| edge.dst).collect::<FxHashSet<_>>()
-    })?;
-    let used: FxHashSet<SymbolId> = used.into_iter().flatten().collect();
-    let holds_main = |class: &SymbolRow| {
-        let inside = format!("{}.", class.id);
-        let rest = symbols[symbols.partition_point(|symbol| *symbol.id < *inside)..].iter();
-        rest.take_while(|member| member.id.starts_with(&inside)).any(|member| is_main(&member.id, member.kind))
-    };
-    let is_judged = |kind: Kind| kind.is_class_like() || matches!(kind, Kind::Function | Kind::Method);
+    let used = used_symbols(index, prefix)?;
     let mut unused: Vec<&SymbolRow> =
-        symbols.iter().filter(|symbol| is_judged(symbol.kind) && !used.contains(&symbol.id)).collect();
-    unused.retain(|symbol| !is_secondary(&symbol.path) && !is_implicit(symbol) && !holds_main(symbol));
+        symbols.iter().filter(|symbol| is_function_or_type(symbol.kind) && !used.contains(&symbol.id)).collect();
+    unused
+        .retain(|symbol| !is_secondary(&symbol.path) && !is_called_implicitly(symbol) && !holds_main(symbol, &symbols));
 
-    let owner = |symbol: &SymbolRow| {
-        SymbolId::new(&symbol.path, symbol.qualified.rsplit_once('.').map_or("", |(owner, _)| owner))
-    };
-    let mut ids: Vec<SymbolId> = unused.iter().flat_map(|symbol| [symbol.id.clone(), owner(symbol)]).collect();
-    ids.sort_unstable();
-    let ids: Vec<&str> = ids.iter().map(SymbolId::as_str).collect();
-    let (cards, edges) = (index.rows::<CardRow>(Keys::AnyOf(&ids))?, index.rows::<EdgeRow>(Keys::AnyOf(&ids))?);
-    let has_edge = |id: &str, kinds: &[EdgeKind]| {
-        crate::store::index::run_of(&edges, id).iter().any(|edge| kinds.contains(&edge.kind))
-    };
-    // It may override a method of a base that lies outside the repository.
-    let has_outside_base = |id: &str| {
-        let declares_base = |card: &CardRow| {
-            ["(", " extends ", " implements ", " : ", " < "].iter().any(|mark| card.signature.contains(mark))
-        };
-        find(&cards, id).is_some_and(declares_base) && !has_edge(id, &[EdgeKind::Extends, EdgeKind::Implements])
-    };
+    let declarations = Declarations::read(index, &unused)?;
     let mentioned = mentioned_elsewhere(index, &unused)?;
-    let candidate = |symbol: &SymbolRow| {
-        let card = find(&cards, &symbol.id)?;
-        let is_registered = card.decorators.iter().any(|text| !INERT.iter().any(|inert| text.contains(inert)));
-        let may_override = has_edge(&symbol.id, &[EdgeKind::Overrides])
-            || symbol.kind == Kind::Method && card.exported && has_outside_base(&owner(symbol));
-        (!is_registered && !may_override && !mentioned.contains(&*symbol.name)).then(|| Candidate {
+    let mut candidates = Vec::new();
+    for symbol in unused {
+        let Some(card) = find(&declarations.cards, &symbol.id) else { continue };
+        if may_be_registered(card) || declarations.may_override(symbol, card) || mentioned.contains(&*symbol.name) {
+            continue;
+        }
+        candidates.push(Candidate {
             symbol_id: symbol.id.clone(),
             kind: symbol.kind,
             line: symbol.start_line,
             lines: symbol.end_line.saturating_sub(symbol.start_line) + 1,
             exported: card.exported,
-        })
-    };
-    let mut found: Vec<Candidate> = unused.iter().filter_map(|symbol| candidate(symbol)).collect();
-    found.sort_by_key(|each| (each.exported, std::cmp::Reverse(each.lines)));
-    Ok(found)
+        });
+    }
+    candidates.sort_by_key(|candidate| (candidate.exported, Reverse(candidate.lines)));
+    Ok(candidates)
 }
 
-/// The names that an unresolved call has, or that any file has outside their definitions: templates, settings and
+/// The symbols under `prefix` that have an edge from any symbol but themselves.
+fn used_symbols(index: &Index, prefix: &str) -> Result<FxHashSet<SymbolId>> {
+    let by_shard = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
+        edges.into_iter().filter(|edge| edge.src != edge.dst).map(|edge| edge.dst).collect::<FxHashSet<_>>()
+    })?;
+    Ok(by_shard.into_iter().flatten().collect())
+}
+
+fn is_function_or_type(kind: Kind) -> bool {
+    kind.is_class_like() || matches!(kind, Kind::Function | Kind::Method)
+}
+
+/// Whether the language or its runtime calls it, as it does `main`, `__eq__`, `operator+` and Go's `init`.
+fn is_called_implicitly(symbol: &SymbolRow) -> bool {
+    is_main(&symbol.id, symbol.kind)
+        || symbol.name.ends_with("__")
+        || symbol.name.starts_with("operator")
+        || symbol.name == "init"
+        || symbol.id.implements_trait()
+}
+
+/// Whether a program starts inside this class. `symbols` are sorted by id.
+fn holds_main(class: &SymbolRow, symbols: &[SymbolRow]) -> bool {
+    let member_prefix = format!("{}.", class.id);
+    let first_member = symbols.partition_point(|symbol| symbol.id.as_str() < member_prefix.as_str());
+    let mut members = symbols[first_member..].iter().take_while(|symbol| symbol.id.starts_with(&member_prefix));
+    members.any(|member| is_main(&member.id, member.kind))
+}
+
+fn may_be_registered(card: &CardRow) -> bool {
+    let is_inert = |decorator: &String| INERT_DECORATORS.iter().any(|inert| decorator.contains(inert));
+    !card.decorators.iter().all(is_inert)
+}
+
+/// The cards and outgoing edges of the unused symbols and of their owners.
+struct Declarations {
+    cards: Vec<CardRow>,
+    edges: Vec<EdgeRow>,
+}
+
+impl Declarations {
+    fn read(index: &Index, unused: &[&SymbolRow]) -> Result<Self> {
+        let mut ids: Vec<SymbolId> = unused.iter().flat_map(|symbol| [symbol.id.clone(), owner_of(symbol)]).collect();
+        ids.sort_unstable();
+        let ids: Vec<&str> = ids.iter().map(SymbolId::as_str).collect();
+        Ok(Self { cards: index.rows(Keys::AnyOf(&ids))?, edges: index.rows(Keys::AnyOf(&ids))? })
+    }
+
+    /// Whether the symbol overrides a method, or may override one of a base that lies outside the repository.
+    fn may_override(&self, symbol: &SymbolRow, card: &CardRow) -> bool {
+        if self.has_edge(&symbol.id, &[EdgeKind::Overrides]) {
+            return true;
+        }
+        symbol.kind == Kind::Method && card.exported && self.has_outside_base(&owner_of(symbol))
+    }
+
+    /// Whether a type declares a base, but has no edge to one.
+    fn has_outside_base(&self, class: &SymbolId) -> bool {
+        let Some(card) = find(&self.cards, class) else { return false };
+        let declares_base = BASE_MARKS.iter().any(|mark| card.signature.contains(mark));
+        declares_base && !self.has_edge(class, &[EdgeKind::Extends, EdgeKind::Implements])
+    }
+
+    fn has_edge(&self, source: &SymbolId, kinds: &[EdgeKind]) -> bool {
+        run_of(&self.edges, source).iter().any(|edge| kinds.contains(&edge.kind))
+    }
+}
+
+/// The type or function around a symbol, or else its file's top level.
+fn owner_of(symbol: &SymbolRow) -> SymbolId {
+    let owner = symbol.qualified.rsplit_once('.').map_or("", |(owner, _)| owner);
+    SymbolId::new(&symbol.path, owner)
+}
+
+/// The unused symbols of each name.
+type Definitions<'s> = FxHashMap<&'s str, Vec<&'s SymbolRow>>;
+
+/// The names that an unresolved call has, or that any file has outside their definitions. Templates, settings and
 /// reflection use names without an edge.
 fn mentioned_elsewhere<'s>(index: &Index, unused: &[&'s SymbolRow]) -> Result<FxHashSet<&'s str>> {
-    let mut definitions = FxHashMap::<&str, Vec<&SymbolRow>>::default();
-    unused.iter().for_each(|symbol| definitions.entry(&symbol.name).or_default().push(symbol));
+    let mut definitions = Definitions::default();
+    for symbol in unused {
+        definitions.entry(&symbol.name).or_default().push(symbol);
+    }
     let mut names: Vec<&str> = definitions.keys().copied().collect();
     names.sort_unstable();
-    let called = index.rows::<UnresolvedRow>(Keys::AnyOf(&names))?;
-    let in_text = index.map_shards(Keys::All, |sources: Vec<SourceRow>| {
-        let mut found = FxHashSet::default();
-        for source in &sources {
-            for (line, number) in source.text.lines().zip(1..) {
-                let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-                for (name, symbols) in words.filter_map(|word| definitions.get_key_value(word)) {
-                    let is_inside = |symbol: &&SymbolRow| {
-                        symbol.path == source.path && (symbol.start_line..=symbol.end_line).contains(&number)
-                    };
-                    found.extend((!found.contains(name) && !symbols.iter().any(is_inside)).then_some(*name));
+    let unresolved = index.rows::<UnresolvedRow>(Keys::AnyOf(&names))?;
+    let by_shard = index.map_shards(Keys::All, |sources: Vec<SourceRow>| mentioned_in(&sources, &definitions))?;
+
+    let mut mentioned: FxHashSet<&str> = by_shard.into_iter().flatten().collect();
+    mentioned.extend(names.into_iter().filter(|name| find(&unresolved, name).is_some()));
+    Ok(mentioned)
+}
+
+fn mentioned_in<'s>(sources: &[SourceRow], definitions: &Definitions<'s>) -> FxHashSet<&'s str> {
+    let mut mentioned = FxHashSet::default();
+    for source in sources {
+        for (number, line) in (1..).zip(source.text.lines()) {
+            let holds_this_line = |symbol: &&SymbolRow| {
+                symbol.path == source.path && (symbol.start_line..=symbol.end_line).contains(&number)
+            };
+            for word in line.split(|letter: char| !letter.is_alphanumeric() && letter != '_') {
+                let Some((&name, symbols)) = definitions.get_key_value(word) else { continue };
+                if !mentioned.contains(name) && !symbols.iter().any(holds_this_line) {
+                    mentioned.insert(name);
                 }
             }
         }
-        found
-    })?;
-    Ok(in_text.into_iter().flatten().chain(names.into_iter().filter(|name| find(&called, name).is_some())).collect())
+    }
+    mentioned
 }

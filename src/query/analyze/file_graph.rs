@@ -1,43 +1,70 @@
-//! Which files use which.
+//! Sums up the edges between symbols into links between files.
+//!
+//! Invariant: files and links are sorted, there is at most one link from one file to another, and no file is linked
+//! to itself.
 
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::ids::{FilePath, SymbolId};
+use crate::base::ids::FilePath;
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, ReverseEdgeRow};
 
+/// The position of a file in [`FileGraph::files`], that of a file it uses, and the number of edges between them.
+pub type FileLink = (u32, u32, u32);
+
 pub struct FileGraph {
-    /// Sorted.
     pub files: Vec<FilePath>,
-    /// The user's position in `files`, that of the file it uses, and the number of edges. Sorted, without self links.
-    pub links: Vec<(u32, u32, u32)>,
+    pub links: Vec<FileLink>,
 }
 
 impl FileGraph {
-    /// The parsed files under `prefix`, which is empty or a folder with its `/`. Candidate edges do not count.
+    /// Links the parsed files under `prefix`, which is empty or a folder with its `/`. Candidate edges do not count.
     pub fn of(index: &Index, prefix: &str) -> Result<Self> {
-        let parsed = index.map_shards(Keys::Prefix(prefix), |rows: Vec<FileRow>| {
-            rows.into_iter().filter(FileRow::has_facts).map(|row| row.path).collect::<Vec<_>>()
-        })?;
-        let mut files: Vec<FilePath> = parsed.into_iter().flatten().collect();
-        files.sort_unstable();
+        let _phase = tracing::info_span!("file_links").entered();
+        let files = parsed_files(index, prefix)?;
         let positions: FxHashMap<&str, u32> = files.iter().map(FilePath::as_str).zip(0..).collect();
         // The reverse table has no lines, and so is the cheaper one to read.
-        let links = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
-            let file_of = |id: &SymbolId| positions.get(id.path()).copied();
-            let sure = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
-            let links = sure.filter_map(|edge| Some((file_of(&edge.src)?, file_of(&edge.dst)?, 1)));
-            summed(links.filter(|(from, to, _)| from != to).collect())
-        })?;
-        Ok(Self { files, links: summed(links.into_iter().flatten().collect()) })
+        let by_shard =
+            index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| links_of(&edges, &positions))?;
+        let links = summed(by_shard.into_iter().flatten().collect());
+        Ok(Self { files, links })
     }
 }
 
-fn summed(mut links: Vec<(u32, u32, u32)>) -> Vec<(u32, u32, u32)> {
+fn parsed_files(index: &Index, prefix: &str) -> Result<Vec<FilePath>> {
+    let by_shard = index.map_shards(Keys::Prefix(prefix), |rows: Vec<FileRow>| {
+        rows.into_iter().filter(FileRow::has_facts).map(|row| row.path).collect::<Vec<_>>()
+    })?;
+    let mut files: Vec<FilePath> = by_shard.into_iter().flatten().collect();
+    files.sort_unstable();
+    Ok(files)
+}
+
+fn links_of(edges: &[ReverseEdgeRow], positions: &FxHashMap<&str, u32>) -> Vec<FileLink> {
+    let mut links = Vec::new();
+    for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
+        if let Some(&user) = positions.get(edge.src.path())
+            && let Some(&used) = positions.get(edge.dst.path())
+            && user != used
+        {
+            links.push((user, used, 1));
+        }
+    }
+    summed(links)
+}
+
+/// Sorts links, and merges those with the same ends.
+fn summed(mut links: Vec<FileLink>) -> Vec<FileLink> {
     links.sort_unstable();
-    let pairs = links.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-    pairs.map(|run| (run[0].0, run[0].1, run.iter().map(|link| link.2).sum())).collect()
+    let mut merged: Vec<FileLink> = Vec::new();
+    for (user, used, edge_count) in links {
+        match merged.last_mut() {
+            Some((last_user, last_used, sum)) if *last_user == user && *last_used == used => *sum += edge_count,
+            _ => merged.push((user, used, edge_count)),
+        }
+    }
+    merged
 }

@@ -1,5 +1,9 @@
-//! The structure of a repository, worked out from its edges when it is asked for.
+//! Works out the structure of a repository: its clusters, cycles and processes, its dead and its duplicated code.
+//!
+//! Invariant: nothing here is stored. Each result is computed when it is asked for, and one index always gives the
+//! same result.
 
+mod cluster_groups;
 mod cluster_names;
 mod clusters;
 pub mod co_change;

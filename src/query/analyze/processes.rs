@@ -1,4 +1,7 @@
-//! Entry points, and the call chains that start at them.
+//! Finds entry points, and processes: the chains of calls that start at them.
+//!
+//! Invariant: a chain follows only sure calls and overrides. It never passes through a test, and has at most
+//! [`MAX_DEPTH`] steps.
 
 use std::collections::BTreeMap;
 
@@ -15,14 +18,17 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, NameRow};
 
-const DEPTH: usize = 8;
+const MAX_DEPTH: usize = 8;
 const MAX_REACHED: usize = 1000;
+/// The file that Python runs for `python -m package`.
+const PYTHON_MAIN: &str = "__main__.py";
 
+/// A symbol at which the outside world starts the code.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub symbol_id: SymbolId,
-    /// `main`, or a route's method and path.
+    /// It is `main`, or a route's method and path.
     pub trigger: String,
 }
 
@@ -30,67 +36,99 @@ pub struct Entry {
 pub struct Process {
     #[serde(flatten)]
     pub entry: Entry,
-    /// Ids, after the entry's own. Each calls the next.
+    /// The symbols that follow the entry. Each calls the next.
     pub chain: Vec<SymbolId>,
 }
 
+/// Whether a program starts at this symbol.
 pub fn is_main(id: &SymbolId, kind: Kind) -> bool {
-    let path = id.path();
-    let key = id.key();
-    let name = id.name();
-    kind.is_callable() && matches!(name, "main" | "Main") || key.is_empty() && paths::file_name(path) == "__main__.py"
+    let is_main_function = kind.is_callable() && matches!(id.name(), "main" | "Main");
+    let is_main_script = id.key().is_empty() && paths::file_name(id.path()) == PYTHON_MAIN;
+    is_main_function || is_main_script
 }
 
-/// Outside tests and vendored code: programs first, then the handlers of routes.
+/// The entry points under `prefix`, outside tests and vendored code. Programs come first, then the handlers of routes.
 pub fn entries(index: &Index, services: &Services, prefix: &str) -> Result<Vec<Entry>> {
-    let named = index.rows::<NameRow>(Keys::Exact("main"))?.into_iter().filter(|row| is_main(&row.id, row.kind));
-    let scripts = index.rows::<FileRow>(Keys::Where(&|path| path.ends_with("__main__.py")))?.into_iter();
-    let mut programs: Vec<SymbolId> =
-        named.map(|row| row.id).chain(scripts.map(|file| file.path.top_level())).collect();
-    programs.sort_by_key(|id| id.matches('/').count());
-    let mut handlers = BTreeMap::new();
+    let mut entries = programs(index)?;
+    entries.extend(route_handlers(services));
+    entries.retain(|entry| {
+        let path = entry.symbol_id.path();
+        path.starts_with(prefix) && !is_secondary(path)
+    });
+    Ok(entries)
+}
+
+/// The main functions and scripts, those nearest to the root first.
+fn programs(index: &Index) -> Result<Vec<Entry>> {
+    let named_main = index.rows::<NameRow>(Keys::Exact("main"))?;
+    let scripts = index.rows::<FileRow>(Keys::Where(&|path| path.ends_with(PYTHON_MAIN)))?;
+
+    let mut ids: Vec<SymbolId> =
+        named_main.into_iter().filter(|row| is_main(&row.id, row.kind)).map(|row| row.id).collect();
+    ids.extend(scripts.iter().map(|file| file.path.top_level()));
+    ids.sort_by_key(|id| id.matches('/').count());
+    Ok(ids.into_iter().map(|symbol_id| Entry { symbol_id, trigger: "main".to_owned() }).collect())
+}
+
+/// Each handler once, with the first of its routes that the product declares.
+fn route_handlers(services: &Services) -> Vec<Entry> {
+    let mut triggers = BTreeMap::new();
     for tie in services.ties.all().iter().filter(|tie| tie.kind == LinkKind::Handles) {
-        if let Some(route) = services.thing(&tie.to).filter(|route| !is_secondary(&route.file)) {
-            handlers.entry(tie.from.clone()).or_insert_with(|| format!("{} {}", route.verb, route.name));
+        if let Some(route) = services.thing(&tie.to)
+            && !is_secondary(&route.file)
+        {
+            triggers.entry(tie.from.clone()).or_insert_with(|| format!("{} {}", route.verb, route.name));
         }
     }
-    let all = programs.into_iter().map(|id| (id, "main".to_owned())).chain(handlers);
-    let wanted = all.filter(|(id, _)| id.starts_with(prefix) && !is_secondary(id.path()));
-    Ok(wanted.map(|(symbol_id, trigger)| Entry { symbol_id, trigger }).collect())
+    triggers.into_iter().map(|(symbol_id, trigger)| Entry { symbol_id, trigger }).collect()
 }
 
-fn walk(index: &Index, start: &SymbolId, direction: Direction) -> Result<Reached> {
-    let kinds = &[LinkKind::Calls];
-    Walk { index, direction, kinds, depth: DEPTH, include_tests: false, services: None, max_reached: MAX_REACHED }
-        .from(start, None)
-}
-
-/// The main line from an entry: at each step, the callee through which the most is reached.
+/// The main line from an entry. At each step it takes the callee through which the most is reached.
 pub fn from_entry(index: &Index, entry: Entry) -> Result<Process> {
-    let reached = walk(index, &entry.symbol_id, Direction::Outbound)?;
-    let mut behind = BTreeMap::<&str, usize>::new();
-    for step in reached.hops.keys().flat_map(|id| reached.path_to(id)) {
-        *behind.entry(&step.symbol_id).or_default() += 1;
+    let reached = walk_calls(index, &entry.symbol_id, Direction::Outbound)?;
+    let mut reached_through = BTreeMap::<&SymbolId, usize>::new();
+    for id in reached.hops.keys() {
+        for hop in reached.path_to(id) {
+            *reached_through.entry(&hop.symbol_id).or_default() += 1;
+        }
     }
-    let busiest = |from: &str| {
-        let callees = reached.hops.values().rev().filter(|hop| hop.via == from);
-        callees.max_by_key(|hop| behind[&*hop.symbol_id]).map(|hop| hop.symbol_id.clone())
-    };
-    Ok(Process { chain: std::iter::successors(busiest(&entry.symbol_id), |id| busiest(id)).collect(), entry })
+
+    let mut chain = Vec::new();
+    let mut caller = &entry.symbol_id;
+    loop {
+        let callees = reached.hops.values().filter(|hop| hop.via == *caller).map(|hop| &hop.symbol_id);
+        // `max_by_key` takes the last of equals, and the lowest id should win.
+        let Some(busiest) = callees.rev().max_by_key(|callee| reached_through[callee]) else { break };
+        chain.push(busiest.clone());
+        caller = busiest;
+    }
+    Ok(Process { entry, chain })
 }
 
-/// From each entry that reaches `id`, the shortest chain to it, nearest first.
+/// The shortest chain to `id` from each entry that reaches it, the nearest entry first.
 pub fn through(index: &Index, id: &SymbolId) -> Result<Vec<Process>> {
-    let reached = walk(index, id, Direction::Inbound)?;
-    let entries = entries(index, &Services::of(index)?, "")?.into_iter();
-    let process = |entry: Entry| {
-        let inwards = reached.path_to(&entry.symbol_id).into_iter().rev();
-        Process { chain: inwards.map(|hop| hop.via.clone()).collect(), entry }
+    let callers = walk_calls(index, id, Direction::Inbound)?;
+    let mut processes = Vec::new();
+    for entry in entries(index, &Services::of(index)?, "")? {
+        if entry.symbol_id == *id || callers.hops.contains_key(&entry.symbol_id) {
+            // The walk went from `id` out to the entry, and a chain runs the other way.
+            let chain = callers.path_to(&entry.symbol_id).iter().rev().map(|hop| hop.via.clone()).collect();
+            processes.push(Process { entry, chain });
+        }
+    }
+    processes.sort_by_key(|process| process.chain.len());
+    Ok(processes)
+}
+
+fn walk_calls(index: &Index, start: &SymbolId, direction: Direction) -> Result<Reached> {
+    let walk = Walk {
+        index,
+        direction,
+        kinds: &[LinkKind::Calls],
+        depth: MAX_DEPTH,
+        include_tests: false,
+        services: None,
+        max_reached: MAX_REACHED,
     };
-    let mut found: Vec<_> = entries
-        .filter(|entry| entry.symbol_id == *id || reached.hops.contains_key(&entry.symbol_id))
-        .map(process)
-        .collect();
-    found.sort_by_key(|process| process.chain.len());
-    Ok(found)
+    walk.from(start, None)
 }

@@ -1,239 +1,98 @@
-//! A symbol's card: what it declares, joined with what the graph says about it.
+//! Makes a symbol's card, by joining what the symbol declares with what its edges say about it.
+//!
+//! Invariant: every list of edges, members or fields is cut to the same number of entries, and keeps its true length.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use super::place::{Clustered, Place};
-use crate::base::error::Result;
-use crate::base::ids::{FilePath, SymbolId};
-use crate::base::kinds::MemoryType;
-use crate::base::kinds::{EdgeKind, Kind, Param, Visibility};
+pub use super::layout::{Card, Deps, List, Mention, Metrics, Range, Signature};
+use super::place::Clustered;
+use super::roles::roles;
+use crate::base::error::{Error, Result};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, Kind, Param};
 use crate::base::paths;
+use crate::base::redact::redact;
 use crate::query::walk::callers::{call_lines, unresolved_calls};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::manifest::HISTORY_LAYER;
 use crate::store::tables::{CardRow, ChurnRow, EdgeRow, ItemRefRow, ReverseEdgeRow, SymbolRow};
 
+const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, EdgeKind::Overrides];
+const USES: [EdgeKind; 2] = [EdgeKind::Type, EdgeKind::Reference];
+/// Looking for repeats compares every pair of a symbol's edges, so it is skipped if there are more than this many.
+const MAX_COMPARED_EDGES: usize = 1000;
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// With this, the card also gives the symbol's cluster and processes.
     pub architecture: Option<&'a Clustered>,
     pub min_confidence: f64,
     /// The most entries in each list.
     pub max_items: usize,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Card {
-    pub symbol_id: SymbolId,
-    pub name: String,
-    pub kind: Kind,
-    pub file: FilePath,
-    pub range: Range,
-    pub visibility: Visibility,
-    pub exported: bool,
-    pub signature: Signature,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub summary: Option<String>,
-    /// `doc`, `llm` or `none`.
-    pub summary_source: &'static str,
-    pub summary_quality: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub summary_model: Option<String>,
-    pub roles: Vec<&'static str>,
-    pub invariants: Vec<String>,
-    pub side_effects: Vec<String>,
-    pub decorators: Vec<String>,
-    pub fields: List,
-    pub members: List<SymbolId>,
-    pub deps: Deps,
-    pub callers: List<SymbolId>,
-    /// For each listed caller, the lines of its calls.
-    pub call_lines: BTreeMap<SymbolId, Vec<u32>>,
-    /// For each listed dependency, the confidence of the edge.
-    pub confidence: BTreeMap<SymbolId, f64>,
-    /// Symbols that use it other than by a call or an import.
-    pub users: List<SymbolId>,
-    /// Types that extend or implement it, or methods that override it.
-    pub implementations: List<SymbolId>,
-    /// The artifacts of the specifications that its comments name.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub artifacts: Option<List>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub memories: Option<List<Mention>>,
-    pub metrics: Metrics,
-    #[serde(flatten)]
-    pub place: Option<Place>,
-    pub etag: String,
-    /// All of its members, which a summary of a type depends on.
-    #[serde(skip)]
-    pub member_rows: Vec<SymbolRow>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Range {
-    pub start_line: u32,
-    pub start_col: u32,
-    pub end_line: u32,
-    pub end_col: u32,
-}
-
-#[derive(Serialize)]
-pub struct Signature {
-    pub text: String,
-    pub params: Vec<Param>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub returns: Option<String>,
-    pub generics: Vec<String>,
-    pub overloads: Vec<String>,
-}
-
-/// A memory without its content, as a card names it.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Mention {
-    pub memory_id: String,
-    #[serde(rename = "type")]
-    pub kind: MemoryType,
-    pub title: String,
-    pub stale: bool,
-}
-
-impl std::fmt::Display for Mention {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}{}: {}", self.kind, self.memory_id, if self.stale { " (stale)" } else { "" }, self.title)
-    }
-}
-
-/// The first entries of a list, and its true length.
-#[derive(Serialize)]
-pub struct List<T = String> {
-    pub items: Vec<T>,
-    pub total: usize,
-}
-
-impl<T> List<T> {
-    pub fn left_out(&self) -> usize {
-        self.total - self.items.len()
-    }
-}
-
-#[derive(Serialize)]
-pub struct Deps {
-    pub calls: List<SymbolId>,
-    /// Types and values.
-    pub uses: List<SymbolId>,
-    pub imports: List<SymbolId>,
-    /// What it extends, implements or overrides.
-    pub inherits: List<SymbolId>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Metrics {
-    pub fan_in: usize,
-    pub fan_out: usize,
-    /// Calls of this name anywhere whose target is not known; some may be to this symbol.
-    pub unresolved_calls: usize,
-    /// Commits to its file in the 30 days up to the indexed commit.
-    #[serde(serialize_with = "number_or_unknown")]
-    pub churn30d: Option<u32>,
-    /// Test files that use it directly.
-    pub test_refs: List,
-}
-
-fn number_or_unknown<S: serde::Serializer>(number: &Option<u32>, serializer: S) -> Result<S::Ok, S::Error> {
-    match number {
-        Some(number) => number.serialize(serializer),
-        None => "unknown".serialize(serializer),
-    }
-}
-
-const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, EdgeKind::Overrides];
-const USES: [EdgeKind; 2] = [EdgeKind::Type, EdgeKind::Reference];
-
 impl Options<'_> {
+    /// Lists the first of the distinct entries, and counts them all.
     fn list<'a, T: Ord + ToOwned + ?Sized + 'a>(self, entries: impl Iterator<Item = &'a T>) -> List<T::Owned> {
         let mut seen = BTreeSet::new();
-        let entries: Vec<&T> = entries.filter(|entry| seen.insert(*entry)).collect();
-        List { total: entries.len(), items: entries.into_iter().take(self.max_items).map(T::to_owned).collect() }
+        let mut items = Vec::new();
+        for entry in entries {
+            if seen.insert(entry) && items.len() < self.max_items {
+                items.push(T::to_owned(entry));
+            }
+        }
+        List { items, total: seen.len() }
     }
 }
 
 /// What the index alone says of a symbol. It has no written summary, memories or ETag yet.
 pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> {
-    let declared = index.row::<CardRow>(&symbol.id)?.ok_or_else(|| {
-        crate::base::error::Error::new(format!("the index has no card for {}", symbol.id))
-            .hint("run `sdl build --no-reuse`")
-    })?;
-    let mut outgoing = index.rows::<EdgeRow>(Keys::Exact(&symbol.id))?;
-    outgoing.retain(|edge| edge.confidence >= options.min_confidence);
-    outgoing.sort_by_key(|edge| edge.lines.first().copied());
-    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&symbol.id))?;
-    incoming.retain(|edge| edge.confidence >= options.min_confidence);
-    incoming.sort_by_cached_key(|edge| (paths::is_test(edge.src.path()), -(edge.confidence * 100.0) as i32));
-    let unresolved_calls = if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 };
-
-    let targets = |kinds: &[EdgeKind]| {
-        // A call of a constructor is also an edge to its class, which would only repeat it.
-        let is_repeated = |class: &EdgeRow| {
-            let is_own =
-                |other: &EdgeRow| other.dst.strip_prefix(class.dst.as_str()).is_some_and(|rest| rest.starts_with('.'));
-            outgoing.iter().any(|other| other.kind == EdgeKind::Call && other.lines == class.lines && is_own(other))
-        };
-        let edges = outgoing.iter().filter(|edge| kinds.contains(&edge.kind));
-        options.list(edges.filter(|edge| outgoing.len() > 1000 || !is_repeated(edge)).map(|edge| &edge.dst))
+    let Some(declared) = index.row::<CardRow>(&symbol.id)? else {
+        let message = format!("the index has no card for {}", symbol.id);
+        return Err(Error::damaged_store(message).hint("run `sdl build --no-reuse`"));
     };
-    let sources = |kinds: &[EdgeKind]| {
-        options.list(incoming.iter().filter(|edge| kinds.contains(&edge.kind)).map(|edge| &edge.src))
-    };
+    let edges = Edges::read(index, &symbol.id, options)?;
+    let deps = edges.deps();
+    let callers = edges.sources(&[EdgeKind::Call]);
     let members = members(index, &symbol)?;
-    let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
-    let using_files = incoming.iter().map(|edge| edge.src.path());
+    let metrics = metrics(index, &symbol, &edges)?;
+    let place = match options.architecture {
+        Some(clustered) => Some(clustered.place(index, &symbol, options.max_items)?),
+        None => None,
+    };
+    let named_items = index.row::<ItemRefRow>(&symbol.id)?;
     let is_documented = declared.summary.is_some();
-    let mut card = Card {
-        summary_source: if is_documented { "doc" } else { "none" },
-        summary_quality: if is_documented { 1.0 } else { 0.0 },
-        summary_model: None,
-        memories: None,
-        roles: super::roles::roles(&symbol),
-        place: options.architecture.map(|whole| whole.place(index, &symbol, options.max_items)).transpose()?,
-        call_lines: BTreeMap::new(),
-        confidence: BTreeMap::new(),
-        fields: options.list(declared.fields.iter().map(String::as_str)),
+
+    Ok(Card {
+        // What is worked out from the edges and from other tables.
+        roles: roles(&symbol),
+        call_lines: call_lines(index, &symbol.id, callers.items.iter().map(SymbolId::as_str))?,
+        callers,
+        confidence: edges.confidence_of(&deps),
+        deps,
+        users: edges.sources(&USES),
+        implementations: edges.sources(&INHERITANCE),
         members: options.list(members.iter().map(|member| &member.id)),
-        deps: Deps {
-            calls: targets(&[EdgeKind::Call]),
-            uses: targets(&USES),
-            imports: targets(&[EdgeKind::Import]),
-            inherits: targets(&INHERITANCE),
-        },
-        callers: sources(&[EdgeKind::Call]),
-        users: sources(&USES),
-        implementations: sources(&INHERITANCE),
-        artifacts: index
-            .row::<ItemRefRow>(&symbol.id)?
-            .map(|row| options.list(row.artifacts.iter().map(String::as_str))),
-        metrics: Metrics {
-            fan_in: options.list(incoming.iter().map(|edge| &edge.src)).total,
-            fan_out: options.list(outgoing.iter().map(|edge| &edge.dst)).total,
-            unresolved_calls,
-            churn30d: index.at.layers.contains_key(HISTORY_LAYER).then_some(commits),
-            test_refs: options.list(using_files.filter(|path| paths::is_test(path) && *path != symbol.path)),
-        },
+        member_rows: members,
+        artifacts: named_items.map(|row| options.list(row.artifacts.iter().map(String::as_str))),
+        metrics,
+        place,
+
+        // Where the symbol is.
+        symbol_id: symbol.id,
+        name: symbol.name,
+        kind: symbol.kind,
+        file: symbol.path,
         range: Range {
             start_line: symbol.start_line,
             start_col: symbol.start_column,
             end_line: symbol.end_line,
             end_col: symbol.end_column,
         },
-        symbol_id: symbol.id,
-        name: symbol.name,
-        kind: symbol.kind,
-        file: symbol.path,
+
+        // What it declares.
         visibility: declared.visibility,
         exported: declared.exported,
         signature: Signature {
@@ -244,41 +103,127 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
             overloads: declared.overloads,
         },
         summary: declared.summary,
+        summary_source: if is_documented { "doc" } else { "none" },
+        summary_quality: if is_documented { 1.0 } else { 0.0 },
+        fields: options.list(declared.fields.iter().map(String::as_str)),
         invariants: declared.invariants,
         side_effects: declared.side_effects,
         decorators: declared.decorators,
+
+        // What is filled in when the card is served.
+        summary_model: None,
+        memories: None,
         etag: String::new(),
-        member_rows: members,
-    };
-    card.call_lines = call_lines(index, &card.symbol_id, card.callers.items.iter().map(SymbolId::as_str))?;
-    let Deps { calls, uses, imports, inherits } = &card.deps;
-    let listed = outgoing
-        .iter()
-        .filter(|edge| [calls, uses, imports, inherits].iter().any(|list| list.items.contains(&edge.dst)));
-    card.confidence = listed.map(|edge| (edge.dst.clone(), edge.confidence)).collect();
-    Ok(card)
+    })
 }
 
-/// A default is known to be a secret only by the parameter's name.
+/// The edges of one symbol that are sure enough to be shown.
+struct Edges<'a> {
+    /// They are in source order.
+    outgoing: Vec<EdgeRow>,
+    /// The surest come first, and those from tests last.
+    incoming: Vec<ReverseEdgeRow>,
+    options: Options<'a>,
+}
+
+impl<'a> Edges<'a> {
+    fn read(index: &Index, id: &SymbolId, options: Options<'a>) -> Result<Self> {
+        let mut outgoing = index.rows::<EdgeRow>(Keys::Exact(id))?;
+        outgoing.retain(|edge| edge.confidence >= options.min_confidence);
+        outgoing.sort_by_key(|edge| edge.lines.first().copied());
+
+        let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+        incoming.retain(|edge| edge.confidence >= options.min_confidence);
+        incoming.sort_by_cached_key(|edge| {
+            let confidence_percent = (edge.confidence * 100.0) as i32;
+            (paths::is_test(edge.src.path()), Reverse(confidence_percent))
+        });
+        Ok(Self { outgoing, incoming, options })
+    }
+
+    fn deps(&self) -> Deps {
+        Deps {
+            calls: self.targets(&[EdgeKind::Call]),
+            uses: self.targets(&USES),
+            imports: self.targets(&[EdgeKind::Import]),
+            inherits: self.targets(&INHERITANCE),
+        }
+    }
+
+    fn targets(&self, kinds: &[EdgeKind]) -> List<SymbolId> {
+        let edges = self.outgoing.iter().filter(|edge| kinds.contains(&edge.kind) && !self.is_repeat(edge));
+        self.options.list(edges.map(|edge| &edge.dst))
+    }
+
+    fn sources(&self, kinds: &[EdgeKind]) -> List<SymbolId> {
+        let edges = self.incoming.iter().filter(|edge| kinds.contains(&edge.kind));
+        self.options.list(edges.map(|edge| &edge.src))
+    }
+
+    /// A call of a constructor is also an edge to its class, on the same lines, which would only repeat the call.
+    fn is_repeat(&self, to_class: &EdgeRow) -> bool {
+        if self.outgoing.len() > MAX_COMPARED_EDGES {
+            return false;
+        }
+        self.outgoing.iter().any(|edge| {
+            edge.kind == EdgeKind::Call && edge.lines == to_class.lines && is_member_of(&edge.dst, &to_class.dst)
+        })
+    }
+
+    /// The confidence of the edge to each dependency that is shown.
+    fn confidence_of(&self, deps: &Deps) -> BTreeMap<SymbolId, f64> {
+        let shown = self.outgoing.iter().filter(|edge| deps.shows(&edge.dst));
+        shown.map(|edge| (edge.dst.clone(), edge.confidence)).collect()
+    }
+}
+
+fn is_member_of(member: &SymbolId, owner: &SymbolId) -> bool {
+    member.path() == owner.path() && member.key().strip_prefix(owner.key()).is_some_and(|rest| rest.starts_with('.'))
+}
+
+fn metrics(index: &Index, symbol: &SymbolRow, edges: &Edges) -> Result<Metrics> {
+    let users: BTreeSet<&SymbolId> = edges.incoming.iter().map(|edge| &edge.src).collect();
+    let used: BTreeSet<&SymbolId> = edges.outgoing.iter().map(|edge| &edge.dst).collect();
+    let using_files = edges.incoming.iter().map(|edge| edge.src.path());
+    let using_tests = using_files.filter(|path| paths::is_test(path) && *path != symbol.path);
+    let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
+    let has_history = index.at.layers.contains_key(HISTORY_LAYER);
+    Ok(Metrics {
+        fan_in: users.len(),
+        fan_out: used.len(),
+        unresolved_calls: if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 },
+        churn30d: has_history.then_some(commits),
+        test_refs: edges.options.list(using_tests),
+    })
+}
+
+/// Hides a default that is a secret. Only the parameter's name shows that, so it is redacted as `name = default`.
 fn without_secret(param: Param) -> Param {
-    let lead = format!("{} = ", param.name);
-    let hide =
-        |default: String| Some(crate::base::redact::redact(&(lead.clone() + &default)).strip_prefix(&lead)?.to_owned());
-    Param { default: param.default.and_then(hide), ..param }
+    let Some(default) = &param.default else { return param };
+    let left_side = format!("{} = ", param.name);
+    let assignment = format!("{left_side}{default}");
+    let default = redact(&assignment).strip_prefix(&left_side).map(str::to_owned);
+    Param { default, ..param }
 }
 
-/// What a type or file declares directly, in source order, with private names last.
+/// What a type or file declares directly, in source order, with variables after the rest and private names last.
 pub fn members(index: &Index, owner: &SymbolRow) -> Result<Vec<SymbolRow>> {
-    let qualifier = match owner.kind {
-        kind if kind.is_callable() => return Ok(Vec::new()),
-        Kind::Module => String::new(),
-        _ => format!("{}.", owner.qualified),
-    };
-    let mut members = index.rows::<SymbolRow>(Keys::Prefix(&format!("{}:{qualifier}", owner.path)))?;
+    if owner.kind.is_callable() {
+        return Ok(Vec::new());
+    }
+    let is_module = owner.kind == Kind::Module;
+    let qualifier = if is_module { String::new() } else { format!("{}.", owner.qualified) };
+
+    let mut members = index.rows::<SymbolRow>(Keys::Prefix(&SymbolId::new(&owner.path, &qualifier)))?;
     members.retain(|member| {
-        let is_inside = owner.kind != Kind::Module || (owner.start_line..=owner.end_line).contains(&member.start_line);
-        member.id != owner.id && is_inside && member.qualified.len() == qualifier.len() + member.name.len()
+        // A module is no part of its members' qualified names, so only its lines tell what is in it.
+        let is_inside = !is_module || (owner.start_line..=owner.end_line).contains(&member.start_line);
+        let is_direct = member.qualified.len() == qualifier.len() + member.name.len();
+        member.id != owner.id && is_inside && is_direct
     });
-    members.sort_by_key(|member| (member.name.starts_with(['_', '#']), member.kind.is_variable(), member.start_line));
+    members.sort_by_key(|member| {
+        let is_private = member.name.starts_with(['_', '#']);
+        (is_private, member.kind.is_variable(), member.start_line)
+    });
     Ok(members)
 }

@@ -1,17 +1,19 @@
-//! A symbol's place in the whole: its cluster, and the processes that run it.
+//! Finds a symbol's place in the whole: its cluster, and the processes that run it.
 //!
-//! That takes a pass over every edge, so a card has it only on request.
+//! Invariant: this takes a pass over every edge, so a card has its place only on request.
 
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::query::analyze::processes::{Process, through};
+use crate::base::ids::FilePath;
+use crate::query::analyze::processes::{self, Process};
 use crate::query::analyze::{Cluster, FileGraph, clusters};
 use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
 
+/// The clusters of a whole index, which are worked out once for any number of cards.
 pub struct Clustered {
-    graph: FileGraph,
+    file_graph: FileGraph,
     clusters: Vec<Cluster>,
 }
 
@@ -19,23 +21,27 @@ pub struct Clustered {
 #[serde(rename_all = "camelCase")]
 pub struct Place {
     pub cluster: Option<String>,
-    /// The nearest first.
+    /// Those with the shortest chain to the symbol come first.
     pub processes: Vec<Process>,
     pub processes_total: usize,
 }
 
 impl Clustered {
     pub fn of(index: &Index) -> Result<Self> {
-        let graph = FileGraph::of(index, "")?;
-        Ok(Self { clusters: clusters(&graph), graph })
+        let file_graph = FileGraph::of(index, "")?;
+        Ok(Self { clusters: clusters(&file_graph), file_graph })
     }
 
     pub fn place(&self, index: &Index, symbol: &SymbolRow, max_processes: usize) -> Result<Place> {
-        let file = self.graph.files.binary_search(&symbol.path).ok();
-        let cluster = file.and_then(|file| self.clusters.iter().find(|cluster| cluster.files.contains(&(file as u32))));
-        let mut processes = through(index, &symbol.id)?;
+        let cluster = self.cluster_of(&symbol.path).map(|cluster| cluster.name.clone());
+        let mut processes = processes::through(index, &symbol.id)?;
         let processes_total = processes.len();
         processes.truncate(max_processes);
-        Ok(Place { cluster: cluster.map(|cluster| cluster.name.clone()), processes, processes_total })
+        Ok(Place { cluster, processes, processes_total })
+    }
+
+    fn cluster_of(&self, path: &FilePath) -> Option<&Cluster> {
+        let position = self.file_graph.files.binary_search(path).ok()? as u32;
+        self.clusters.iter().find(|cluster| cluster.files.contains(&position))
     }
 }

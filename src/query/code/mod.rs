@@ -1,4 +1,7 @@
 //! Shows the code of a symbol at three levels of detail: its skeleton, its hot path, and a window of raw lines.
+//!
+//! Invariant: the code is that of the indexed version, never that of the work tree, and is shown with its secrets
+//! hidden.
 
 pub mod announced;
 pub mod excerpt;

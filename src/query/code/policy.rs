@@ -1,4 +1,6 @@
-//! What the operator of a server allows. No tool changes it.
+//! Holds what the operator of a server allows, and the ladder of ever more detailed views that a client climbs.
+//!
+//! Invariant: a policy is set when the server starts. No tool changes it.
 
 use std::path::PathBuf;
 
@@ -14,6 +16,7 @@ pub enum LadderMode {
     Enforce,
 }
 
+/// A view of a symbol. Each rung shows more, and costs more tokens, than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rung {
     Search,
@@ -29,7 +32,7 @@ pub struct Policy {
     pub ladder: LadderMode,
     pub max_window_lines: usize,
     pub max_window_tokens: usize,
-    /// Without one, no window is given.
+    /// The file in which requests for raw code are logged. Without one, no window is given.
     #[serde(skip)]
     pub audit_log: Option<PathBuf>,
     /// The work tree whose memories the tools may write.
@@ -55,7 +58,7 @@ impl Rung {
         match self {
             Self::Window => Self::Skeleton,
             Self::HotPath => Self::Card,
-            _ => Self::Search,
+            Self::Skeleton | Self::Card | Self::Search => Self::Search,
         }
     }
 }

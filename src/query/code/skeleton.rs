@@ -1,6 +1,10 @@
-//! Rung 2: signatures and control flow, without the statements between them.
+//! Makes a symbol's skeleton, the second rung of the ladder: signatures and control flow, without the statements
+//! between them.
+//!
+//! Invariant: each line keeps the number that it has in the file, so a reader can ask for a window at that place.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::announced::announced;
 use super::excerpt::{LINE_CHARS, Line, indentation};
@@ -16,12 +20,15 @@ use crate::store::tables::{CardRow, SymbolRow};
 
 /// Past this, a type or file shows signatures alone, and then only the names of its private members.
 const USUAL_TOKENS: usize = 300;
+/// What the number and the end of a line add to its cost.
+const TOKENS_PER_LINE: usize = 2;
 const CONTROL_LINE_CHARS: usize = 120;
 
+/// The words that steer control in any of the languages.
 const KEYWORDS: &str = "if elif elsif elseif else unless for foreach while until do loop repeat switch match case when \
     default select try catch except finally rescue ensure guard defer go with return throw raise yield break continue goto";
-/// Where a keyword does not steer statements.
-const OTHER_USES: [&str; 9] = [
+/// The kinds of nodes in which such a word does not steer statements, as in `export default` and `impl A for B`.
+const NOT_CONTROL_FLOW: [&str; 9] = [
     "export_statement",
     "impl_item",
     "modifiers",
@@ -32,94 +39,134 @@ const OTHER_USES: [&str; 9] = [
     "default_expression",
     "try_operator",
 ];
+/// The kinds of branches that start with no keyword.
 const ARMS: [&str; 4] = ["match_arm", "when_entry", "switch_expression_arm", "match_conditional_expression"];
 
 pub struct Skeleton {
     pub lines: Vec<Line>,
+    /// It is false if the control flow was left out to save tokens.
     pub has_control_flow: bool,
 }
 
-pub fn skeleton(index: &Index, source: &Source, symbol: &SymbolRow, exported_only: bool) -> Result<Skeleton> {
-    let span = source.lines_of(symbol);
-    let prefix = format!("{}:", symbol.path);
-    let cards = index.rows::<CardRow>(Keys::Prefix(&prefix))?;
-    let mut inside = index.rows::<SymbolRow>(Keys::Prefix(&prefix))?;
-    inside.retain(|other| !other.name.is_empty() && (other.id == symbol.id || encloses(symbol, other)));
-    inside.sort_by_key(|other| (other.start_line, other.start_column));
+/// The texts of some lines, by their numbers.
+type Lines = BTreeMap<u32, String>;
 
-    let (mut declarations, mut hidden) = (BTreeMap::<u32, String>::new(), Vec::new());
-    let mut private_names = BTreeMap::new();
-    for member in &inside {
+/// What is declared inside a symbol.
+#[derive(Default)]
+struct Declarations {
+    signatures: Lines,
+    /// A shorter text for each line of `signatures` that declares nothing but one private member.
+    private_names: Lines,
+    /// The lines of the members that are left out because they are not exported.
+    hidden: Vec<RangeInclusive<u32>>,
+}
+
+pub fn skeleton(index: &Index, source: &Source, symbol: &SymbolRow, exported_only: bool) -> Result<Skeleton> {
+    let Declarations { mut signatures, private_names, hidden } = declarations(index, source, symbol, exported_only)?;
+    let tree = source.tree();
+    if let Some(tree) = &tree
+        && symbol.name.is_empty()
+    {
+        for (number, text) in announced(tree.root(), &symbol.path) {
+            signatures.entry(number).or_insert(text);
+        }
+    }
+
+    let mut with_control_flow = signatures.clone();
+    if let Some(tree) = &tree {
+        let span = source.lines_of(symbol);
+        for number in tree.root().descendants().filter(|node| steers_control(*node)).map(Node::line) {
+            if span.contains(&number) && !hidden.iter().any(|lines| lines.contains(&number)) {
+                with_control_flow.entry(number).or_insert_with(|| control_line(source.line(number)));
+            }
+        }
+    }
+
+    let has_control_flow = symbol.kind.is_callable() || fits(&with_control_flow) || signatures.len() <= 1;
+    if !fits(&signatures) {
+        signatures.extend(private_names);
+    }
+    let shown = if has_control_flow { with_control_flow } else { signatures };
+    let lines = shown.into_iter().map(|(number, text)| Line { number, text: text::clip(text, LINE_CHARS) }).collect();
+    Ok(Skeleton { lines, has_control_flow })
+}
+
+fn declarations(index: &Index, source: &Source, symbol: &SymbolRow, exported_only: bool) -> Result<Declarations> {
+    let top_level = symbol.path.top_level();
+    let cards = index.rows::<CardRow>(Keys::Prefix(&top_level))?;
+    let mut declared = index.rows::<SymbolRow>(Keys::Prefix(&top_level))?;
+    declared.retain(|other| !other.name.is_empty() && (other.id == symbol.id || encloses(symbol, other)));
+    declared.sort_by_key(|other| (other.start_line, other.start_column));
+
+    let mut found = Declarations::default();
+    for member in &declared {
         let Some(card) = find(&cards, &member.id) else { continue };
-        if exported_only && !card.exported && member.id != symbol.id {
-            hidden.push(member.start_line..=member.end_line);
+        let is_subject = member.id == symbol.id;
+        if exported_only && !card.exported && !is_subject {
+            found.hidden.push(member.start_line..=member.end_line);
             continue;
         }
-        let mut signature = redact(&card.signature).into_owned();
-        if !card.fields.is_empty() {
-            signature += &format!(" {{ {} }}", redact(&card.fields.join(", ")));
+        let number = member.start_line;
+        if let Some(shared_line) = found.signatures.get_mut(&number) {
+            *shared_line += &format!("; {}", signature_with_fields(card));
+            found.private_names.remove(&number);
+            continue;
         }
-        let is_alone = !declarations.contains_key(&member.start_line);
-        match is_alone && card.visibility == Visibility::Private && member.id != symbol.id {
-            true => private_names.insert(member.start_line, abridged(source, member)),
-            false => private_names.remove(&member.start_line),
-        };
-        declarations
-            .entry(member.start_line)
-            .and_modify(|line| *line += &format!("; {signature}"))
-            .or_insert_with(|| format!("{}{signature}", indentation(source.line(member.start_line))));
+        let indent = indentation(source.line(number));
+        found.signatures.insert(number, format!("{indent}{}", signature_with_fields(card)));
+        if card.visibility == Visibility::Private && !is_subject {
+            let parameters = if member.kind.is_callable() { "(…)" } else { "" };
+            found.private_names.insert(number, format!("{indent}{}{parameters}", member.name));
+        }
     }
-
-    let tree = source.tree();
-    for (line, text) in
-        tree.iter().filter(|_| symbol.name.is_empty()).flat_map(|tree| announced(tree.root(), &symbol.path))
-    {
-        declarations.entry(line).or_insert(text);
-    }
-    let mut all = declarations.clone();
-    let steps = tree.iter().flat_map(|tree| tree.root().descendants()).filter(|node| steers(*node)).map(Node::line);
-    for number in steps.filter(|line| span.contains(line) && !hidden.iter().any(|lines| lines.contains(line))) {
-        let (line, code) = (source.line(number), source.line(number).trim());
-        let clipped = || indentation(line).to_owned() + &text::clip(code.to_owned(), CONTROL_LINE_CHARS);
-        all.entry(number).or_insert_with(clipped);
-    }
-    let fits = |lines: &BTreeMap<u32, String>| {
-        lines.values().map(|line| text::tokens(line.trim_start()) + 2).sum::<usize>() <= USUAL_TOKENS
-    };
-    let has_control_flow = symbol.kind.is_callable() || fits(&all) || declarations.len() <= 1;
-    if !fits(&declarations) {
-        declarations.extend(private_names);
-    }
-    let lines = if has_control_flow { all } else { declarations };
-    Ok(Skeleton {
-        lines: lines.into_iter().map(|(number, text)| Line { number, text: text::clip(text, LINE_CHARS) }).collect(),
-        has_control_flow,
-    })
+    Ok(found)
 }
 
-fn abridged(source: &Source, member: &SymbolRow) -> String {
-    let rest = if member.kind.is_callable() { "(…)" } else { "" };
-    format!("{}{}{rest}", indentation(source.line(member.start_line)), member.name)
-}
-
-/// Go, Rust and C++ declare a type's methods outside its braces, so names count as well as lines.
+/// Go, Rust and C++ declare a type's methods outside its braces, so for a type the names decide and not the lines.
 fn encloses(outer: &SymbolRow, inner: &SymbolRow) -> bool {
+    if outer.name.is_empty() {
+        return true;
+    }
     let is_member = inner.qualified.strip_prefix(&outer.qualified).is_some_and(|rest| rest.starts_with('.'));
-    let is_within = outer.start_line <= inner.start_line && inner.end_line <= outer.end_line;
-    outer.name.is_empty() || is_member && (is_within || !outer.kind.is_callable())
+    let is_within_lines = outer.start_line <= inner.start_line && inner.end_line <= outer.end_line;
+    is_member && (is_within_lines || !outer.kind.is_callable())
 }
 
-fn steers(node: Node) -> bool {
+fn signature_with_fields(card: &CardRow) -> String {
+    let signature = redact(&card.signature);
+    if card.fields.is_empty() {
+        return signature.into_owned();
+    }
+    format!("{signature} {{ {} }}", redact(&card.fields.join(", ")))
+}
+
+fn control_line(line: &str) -> String {
+    indentation(line).to_owned() + &text::clip(line.trim().to_owned(), CONTROL_LINE_CHARS)
+}
+
+fn fits(lines: &Lines) -> bool {
+    let tokens: usize = lines.values().map(|line| text::tokens(line.trim_start()) + TOKENS_PER_LINE).sum();
+    tokens <= USUAL_TOKENS
+}
+
+/// Whether the node starts a branch, a loop or an exit.
+fn steers_control(node: Node) -> bool {
+    let kind = node.kind();
     if !node.is_leaf() {
-        return ARMS.contains(&node.kind());
+        return ARMS.contains(&kind);
     }
-    let parent = node.parent().map_or("", Node::kind);
-    match node.kind() {
-        // Ruby and Go leave through what their grammars see as ordinary calls.
-        "identifier" => {
-            matches!((parent, node.text()), ("call", "raise") | ("call_expression" | "macro_invocation", "panic"))
-        }
-        kind if kind.contains("identifier") || kind == "name" || node.role() != Role::Code => false,
-        _ => KEYWORDS.split(' ').any(|word| word == node.text()) && !OTHER_USES.contains(&parent),
+    let parent_kind = node.parent().map_or("", Node::kind);
+    if kind == "identifier" {
+        // Ruby, Go and Rust leave through what their grammars see as ordinary calls.
+        return match parent_kind {
+            "call" => node.text() == "raise",
+            "call_expression" | "macro_invocation" => node.text() == "panic",
+            _ => false,
+        };
     }
+    let is_name = kind.contains("identifier") || kind == "name";
+    if is_name || node.role() != Role::Code {
+        return false;
+    }
+    KEYWORDS.split(' ').any(|keyword| keyword == node.text()) && !NOT_CONTROL_FLOW.contains(&parent_kind)
 }

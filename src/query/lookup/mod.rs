@@ -1,4 +1,6 @@
-//! Finds the symbol that someone means: by id, by id without its suffix, or by name.
+//! Finds the symbol that someone means: by its id, by its id without the suffix, or by its name.
+//!
+//! Invariant: [`Index::symbol`] never picks among symbols that fit equally well. It refuses, and lists their ids.
 
 mod spellings;
 
@@ -13,13 +15,22 @@ use crate::store::tables::{FileRow, NameRow, SymbolRow};
 
 const SHOWN_CANDIDATES: usize = 10;
 const SHOWN_NEAR_MATCHES: usize = 3;
+/// Too many names begin with a shorter text than this to be read for a suggestion.
+const MIN_NEAR_MATCH_PREFIX: usize = 2;
 
+/// A symbol as a person or a tool names it.
 pub struct Wanted<'a> {
     /// An id, `path::name`, a path, or a name with any of its qualifiers.
     pub text: &'a str,
-    /// A path, or the end of one.
+    /// The path of the symbol's file, or the end of that path.
     pub file: Option<&'a str>,
     pub kind: Option<Kind>,
+}
+
+/// A name, and the file to look for it in if one was given.
+struct NameInFile<'a> {
+    file: Option<&'a str>,
+    name: &'a str,
 }
 
 impl<'a> Wanted<'a> {
@@ -27,106 +38,156 @@ impl<'a> Wanted<'a> {
         Self { text, file: None, kind: None }
     }
 
-    pub(super) fn trimmed(&self) -> &'a str {
+    fn trimmed(&self) -> &'a str {
         self.text.trim().trim_start_matches("./")
     }
 
-    pub(super) fn file_and_name(&self) -> (Option<&'a str>, &'a str) {
-        match self.trimmed().split_once(':').filter(|(file, _)| file.contains('.') || lang::of_path(file).is_some()) {
-            Some((file, name)) => (Some(file), name.trim_start_matches(':')),
-            None => (self.file.map(|file| file.trim_start_matches("./")), self.trimmed()),
+    /// Divides `cart.py:total` or `cart.py::total`. A file in the text wins over the `file` field.
+    fn split(&self) -> NameInFile<'a> {
+        if let Some((file, name)) = self.trimmed().split_once(':')
+            && (file.contains('.') || lang::of_path(file).is_some())
+        {
+            return NameInFile { file: Some(file), name: name.trim_start_matches(':') };
         }
+        NameInFile { file: self.file.map(|file| file.trim_start_matches("./")), name: self.trimmed() }
     }
 }
 
-pub(super) fn dotted(name: &str) -> String {
+/// Spells `Cart::add` and `Cart#add` as `Cart.add`. JavaScript's private `Cart.#items` keeps its mark.
+fn dotted(name: &str) -> String {
     name.replace("::", ".").replace('#', ".").replace("..", ".#")
 }
 
+/// The smallest of one file's symbols that holds a line. The top level is chosen only if no other symbol does.
+pub fn innermost_at(symbols: &[SymbolRow], line: u32) -> Option<&SymbolRow> {
+    let holding = symbols.iter().filter(|symbol| (symbol.start_line..=symbol.end_line).contains(&line));
+    holding.min_by_key(|symbol| (symbol.name.is_empty(), symbol.end_line - symbol.start_line))
+}
+
 impl Index {
+    /// The one symbol that is meant. If there is none, or there are several, the error's hint says how to go on.
     pub fn symbol(&self, wanted: &Wanted) -> Result<SymbolRow> {
         let mut found = self.candidates(wanted)?;
         if found.is_empty() {
             found = self.otherwise_spelled(wanted)?;
         }
-        let name = text::printable(wanted.text);
         match found.len() {
-            1 => Ok(found.remove(0)),
-            0 => Err(Error::new(format!("no symbol `{name}` in {}", self.at.label())).hint(self.way_out(wanted)?)),
-            count => {
-                let ids: Vec<_> =
-                    found.iter().take(SHOWN_CANDIDATES).map(|symbol| text::printable(&symbol.id)).collect();
-                let more = if count > ids.len() { "; sdl_symbol_search lists the rest" } else { "" };
-                Err(Error::new(format!("`{name}` is the name of {count} symbols"))
-                    .hint(format!("use one of these ids: {}{more}", ids.join(", "))))
+            0 => {
+                let message = format!("no symbol `{}` in {}", text::printable(wanted.text), self.at.label());
+                Err(Error::usage(message).hint(self.hint_for_unknown(wanted)?))
             }
+            1 => Ok(found.remove(0)),
+            _ => Err(ambiguous(wanted, &found)),
         }
     }
 
-    fn way_out(&self, wanted: &Wanted) -> Result<String> {
+    /// Says why a file has no symbols, or else suggests symbols with a similar name.
+    fn hint_for_unknown(&self, wanted: &Wanted) -> Result<String> {
         if let Some(file) = self.row::<FileRow>(wanted.trimmed())? {
-            let why = file.reason.map_or("in no language that sdl parses".into(), |why| format!("skipped as {why}"));
+            let why = match file.reason {
+                Some(reason) => format!("skipped as {reason}"),
+                None => "in no language that sdl parses".to_owned(),
+            };
             return Ok(format!("that file is {why}; read it with your own tools"));
         }
-        let name = dotted(wanted.file_and_name().1).to_lowercase();
-        let last = name.rsplit('.').next().unwrap_or_default();
-        let start = &last[..last.floor_char_boundary(last.len().div_ceil(2))];
-        let rows = if start.len() < 2 { Vec::new() } else { self.rows::<NameRow>(Keys::Prefix(start))? };
-        let term = text::nearest(last, rows.iter().map(|row| row.term.as_str()));
-        let near = rows.iter().filter(|row| Some(row.term.as_str()) == term).take(SHOWN_NEAR_MATCHES);
-        let near: String = near.map(|row| format!("{}? ", text::printable(&row.id))).collect();
-        Ok(format!("{}{near}find its id with sdl_symbol_search", if near.is_empty() { "" } else { "did you mean " }))
+        let near_matches = self.near_matches(wanted)?;
+        if near_matches.is_empty() {
+            return Ok("find its id with sdl_symbol_search".to_owned());
+        }
+        let questions: String = near_matches.iter().map(|row| format!("{}? ", text::printable(&row.id))).collect();
+        Ok(format!("did you mean {questions}find its id with sdl_symbol_search"))
     }
 
+    /// Symbols whose name the wanted one may be a slip for. Only names that share its first half are read.
+    fn near_matches(&self, wanted: &Wanted) -> Result<Vec<NameRow>> {
+        let qualified = dotted(wanted.split().name).to_lowercase();
+        let name = qualified.rsplit('.').next().unwrap_or_default();
+        let first_half = &name[..name.floor_char_boundary(name.len().div_ceil(2))];
+        if first_half.len() < MIN_NEAR_MATCH_PREFIX {
+            return Ok(Vec::new());
+        }
+        let rows = self.rows::<NameRow>(Keys::Prefix(first_half))?;
+        let Some(nearest) = text::nearest(name, rows.iter().map(|row| row.term.as_str())) else {
+            return Ok(Vec::new());
+        };
+        Ok(rows.iter().filter(|row| row.term == nearest).take(SHOWN_NEAR_MATCHES).cloned().collect())
+    }
+
+    /// Whether any file of the index lies below this folder.
     pub fn has_folder(&self, path: &str) -> Result<bool> {
         let prefix = format!("{}/", path.trim_start_matches("./").trim_end_matches('/'));
-        Ok(self.map_shards(Keys::Prefix(&prefix), |files: Vec<FileRow>| !files.is_empty())?.contains(&true))
+        let shard_has_files = self.map_shards(Keys::Prefix(&prefix), |files: Vec<FileRow>| !files.is_empty())?;
+        Ok(shard_has_files.contains(&true))
     }
 
+    /// The symbol with the wanted id, or else those with the wanted name that fit best.
     pub fn candidates(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let (text, (file, name)) = (wanted.trimmed(), wanted.file_and_name());
-        for id in [text.to_owned(), format!("{}:{name}", file.unwrap_or("")), format!("{text}:")] {
-            if let Some(symbol) = self.row::<SymbolRow>(&id)?.filter(|s| wanted.kind.is_none_or(|kind| kind == s.kind))
+        let text = wanted.trimmed();
+        let NameInFile { file, name } = wanted.split();
+        // The text may be an id, a name at the top of its file, or a path that stands for the file's top level.
+        let possible_ids = [text.to_owned(), format!("{}:{name}", file.unwrap_or("")), format!("{text}:")];
+        for id in possible_ids {
+            if let Some(symbol) = self.row::<SymbolRow>(&id)?
+                && wanted.kind.is_none_or(|kind| kind == symbol.kind)
             {
                 return Ok(vec![symbol]);
             }
         }
-        let (mut found, name) = (self.namesakes(wanted)?, dotted(name));
-        let preferences: [&dyn Fn(&SymbolRow) -> bool; 4] = [
-            &|symbol| ends_with_part(&symbol.qualified, &name, '.'),
-            &|symbol| Some(symbol.path.as_str()) == file && symbol.qualified == name,
-            // Tests declare throwaway classes under well-known names.
-            &|symbol| !paths::is_test(&symbol.path) || !symbol.qualified.to_lowercase().starts_with("test"),
-            // A Java constructor has the name of its class.
-            &|symbol| symbol.kind != Kind::Constructor,
-        ];
-        for is_preferred in preferences {
-            if found.iter().any(is_preferred) {
-                found.retain(is_preferred);
-            }
-        }
+
+        let mut found = self.namesakes(wanted)?;
+        let name = dotted(name);
+        // Namesakes are found whatever their letter case, but those that agree in it come first.
+        prefer(&mut found, |symbol| ends_with_part(&symbol.qualified, &name, '.'));
+        prefer(&mut found, |symbol| Some(symbol.path.as_str()) == file && symbol.qualified == name);
+        // Tests declare throwaway classes under well-known names.
+        prefer(&mut found, |symbol| !is_inside_a_test(symbol));
+        // A Java constructor has the name of its class.
+        prefer(&mut found, |symbol| symbol.kind != Kind::Constructor);
         Ok(found)
     }
 
-    pub(super) fn namesakes(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let (file, name) = wanted.file_and_name();
+    /// Every symbol that has the wanted name, file and kind.
+    fn namesakes(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
+        let NameInFile { file, name } = wanted.split();
         self.named_in(file, &dotted(name), wanted.kind)
     }
 
-    pub(super) fn named_in(&self, file: Option<&str>, name: &str, kind: Option<Kind>) -> Result<Vec<SymbolRow>> {
-        // A test's title can hold dots, so the name may start after any of them.
-        let lower = name.to_lowercase();
-        let mut terms: Vec<&str> = lower.match_indices('.').map(|(at, _)| &lower[at + 1..]).chain([&*lower]).collect();
+    /// The symbols whose qualified name ends with `name`, in any letter case.
+    fn named_in(&self, file: Option<&str>, name: &str, kind: Option<Kind>) -> Result<Vec<SymbolRow>> {
+        let name = name.to_lowercase();
+        // A test's title can hold dots, so the symbol's own name may start after any of them.
+        let mut terms: Vec<&str> = name.match_indices('.').map(|(dot, _)| &name[dot + 1..]).collect();
+        terms.push(&name);
         terms.sort_unstable();
-        let named = self.rows::<NameRow>(Keys::AnyOf(&terms))?;
-        let mut ids: Vec<&str> = named.iter().map(|row| row.id.as_str()).collect();
+
+        let name_rows = self.rows::<NameRow>(Keys::AnyOf(&terms))?;
+        let mut ids: Vec<&str> = name_rows.iter().map(|row| row.id.as_str()).collect();
         ids.sort_unstable();
+
         let mut found = self.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
         found.retain(|symbol| {
-            ends_with_part(&symbol.qualified.to_lowercase(), &lower, '.')
+            ends_with_part(&symbol.qualified.to_lowercase(), &name, '.')
                 && file.is_none_or(|file| ends_with_part(&symbol.path, file, '/'))
                 && kind.is_none_or(|kind| kind == symbol.kind)
         });
         Ok(found)
     }
+}
+
+/// Keeps only the preferred symbols, unless that would leave none.
+fn prefer(symbols: &mut Vec<SymbolRow>, is_preferred: impl Fn(&SymbolRow) -> bool) {
+    if symbols.iter().any(&is_preferred) {
+        symbols.retain(is_preferred);
+    }
+}
+
+fn is_inside_a_test(symbol: &SymbolRow) -> bool {
+    paths::is_test(&symbol.path) && symbol.qualified.to_lowercase().starts_with("test")
+}
+
+fn ambiguous(wanted: &Wanted, found: &[SymbolRow]) -> Error {
+    let shown_ids: Vec<_> = found.iter().take(SHOWN_CANDIDATES).map(|symbol| text::printable(&symbol.id)).collect();
+    let more = if found.len() > shown_ids.len() { "; sdl_symbol_search lists the rest" } else { "" };
+    Error::usage(format!("`{}` is the name of {} symbols", text::printable(wanted.text), found.len()))
+        .hint(format!("use one of these ids: {}{more}", shown_ids.join(", ")))
 }

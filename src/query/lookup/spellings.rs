@@ -1,90 +1,110 @@
-//! The other ways in which people and tools name a symbol, tried when its id and name find nothing.
+//! Reads the other ways in which people and tools name a symbol.
+//!
+//! Invariant: these are guesses, so they are tried only when the id and the name find nothing. They are tried in a
+//! fixed order, and the first that finds anything is the answer.
 
-use super::{Wanted, dotted};
+use super::{NameInFile, Wanted, dotted, innermost_at};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::base::text::ends_with_part;
+use crate::semantics::lang;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, FileRow, SymbolRow};
 
+/// The most classes that are searched for an inherited member. It also ends a circle of bases.
 const MAX_ANCESTORS: usize = 32;
+/// The marks that open what may follow a name: the suffix of an id, or the case of a parametrized test.
+const SUFFIX_MARKS: [char; 5] = ['(', '@', '~', '`', '['];
 
 impl Index {
     pub(super) fn otherwise_spelled(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let ways = [Self::as_written, Self::with_suffix, Self::by_place, Self::with_package, Self::inherited];
-        let mut attempts = ways.into_iter().map(|way| way(self, wanted));
-        attempts.find(|found| !found.as_ref().is_ok_and(Vec::is_empty)).unwrap_or(Ok(Vec::new()))
+        for spelling in [Self::as_written, Self::with_suffix, Self::by_place, Self::with_package, Self::inherited] {
+            let found = spelling(self, wanted)?;
+            if !found.is_empty() {
+                return Ok(found);
+            }
+        }
+        Ok(Vec::new())
     }
 
-    /// A name whose own marks look like a path or a qualifier: `Till.total:with:`, `till#total`.
+    /// Reads a name whose own marks look like a path or a qualifier: `Till.total:with:`, `till#total`.
     fn as_written(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
         self.named_in(wanted.file, wanted.trimmed().trim_end_matches(':'), wanted.kind)
     }
 
-    /// `pad(int, String)`, as cards list twins, and pytest's `test_run[case]`.
+    /// Reads `pad(int, String)`, as cards list twins, and pytest's `test_run[case]`.
     fn with_suffix(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let Some(at) = wanted.text.find(['(', '@', '~', '`', '[']).filter(|&at| at > 0) else { return Ok(Vec::new()) };
-        let (plain, suffix) = wanted.text.split_at(at);
+        let (name, suffix) = match wanted.text.find(SUFFIX_MARKS) {
+            None | Some(0) => return Ok(Vec::new()),
+            Some(suffix_start) => wanted.text.split_at(suffix_start),
+        };
         let suffix = suffix.replace(' ', "");
-        let mut found = self.namesakes(&Wanted { text: plain, ..*wanted })?;
+        // `run()` and `test_run[case]` also name a symbol whose id has no suffix at all.
+        let is_optional = suffix == "()" || suffix.starts_with('[');
+
+        let mut found = self.namesakes(&Wanted { text: name, ..*wanted })?;
         found.retain(|symbol| {
-            symbol.id.replace(' ', "").ends_with(&suffix)
-                || (suffix == "()" || suffix.starts_with('[')) && symbol.id.ends_with(&symbol.name)
+            let has_this_suffix = symbol.id.replace(' ', "").ends_with(&suffix);
+            let has_no_suffix = symbol.id.ends_with(&symbol.name);
+            has_this_suffix || (is_optional && has_no_suffix)
         });
         Ok(found)
     }
 
-    /// A path that is absolute or lacks its first folders, alone or with a name or a line.
+    /// Reads a path that is absolute or lacks its first folders, alone or with a name or a line: `/work/app.py:6:9`.
     fn by_place(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
         let text = wanted.trimmed().replace('\\', "/");
-        let text = text.split_once(":/").filter(|(drive, _)| drive.len() == 1).map_or(&text[..], |_| &text[2..]);
-        let (path, rest) = text.split_once(':').unwrap_or((text, ""));
-        if !path.contains('/') && crate::semantics::lang::of_path(path).is_none() {
+        let text = without_drive(&text);
+        let (path, after_path) = text.split_once(':').unwrap_or((text, ""));
+        if !path.contains('/') && lang::of_path(path).is_none() {
             return Ok(Vec::new());
         }
-        let is_meant =
-            |file: &str| ends_with_part(file, path, '/') || path.starts_with('/') && ends_with_part(path, file, '/');
-        let mut files = self.rows::<FileRow>(Keys::Where(&is_meant))?;
-        let longest = files.iter().map(|file| file.path.len()).max();
-        files.retain(|file| !path.starts_with('/') || Some(file.path.len()) == longest);
+        let line = after_path.split(':').next().and_then(|number| number.parse::<u32>().ok());
+
         let mut found = Vec::new();
-        for top in files.iter().map(|file| format!("{}:", file.path)) {
-            match rest.split(':').next().and_then(|line| line.parse::<u32>().ok()) {
-                Some(line) => {
-                    let symbols = self.rows::<SymbolRow>(Keys::Prefix(&top))?.into_iter();
-                    let holding = symbols.filter(|symbol| (symbol.start_line..=symbol.end_line).contains(&line));
-                    found.extend(holding.min_by_key(|s| (s.name.is_empty(), s.end_line - s.start_line)));
+        for file in self.files_meant_by(path)? {
+            if let Some(line) = line {
+                let symbols = self.rows::<SymbolRow>(Keys::Prefix(&file.path.top_level()))?;
+                if let Some(symbol) = innermost_at(&symbols, line) {
+                    found.push(symbol.clone());
                 }
-                None => found.extend(self.candidates(&Wanted { text: &(top + rest), ..*wanted })?),
+            } else {
+                let name_in_file = format!("{}:{after_path}", file.path);
+                found.extend(self.candidates(&Wanted { text: &name_in_file, ..*wanted })?);
             }
         }
         Ok(found)
     }
 
-    /// `flask.Flask.run`, `ignore::WalkBuilder` and Go's `gin.(*Context).Next`.
+    /// The files that end with a partial path, or the longest of those that an absolute path ends with.
+    fn files_meant_by(&self, path: &str) -> Result<Vec<FileRow>> {
+        let is_absolute = path.starts_with('/');
+        let is_meant = |file: &str| ends_with_part(file, path, '/') || (is_absolute && ends_with_part(path, file, '/'));
+        let mut files = self.rows::<FileRow>(Keys::Where(&is_meant))?;
+        if is_absolute {
+            let longest = files.iter().map(|file| file.path.len()).max();
+            files.retain(|file| Some(file.path.len()) == longest);
+        }
+        Ok(files)
+    }
+
+    /// Reads `flask.Flask.run`, `ignore::WalkBuilder` and Go's `gin.(*Context).Next`, by taking ever more of the
+    /// leading parts as the package.
     fn with_package(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let (file, name) = wanted.file_and_name();
+        let NameInFile { file, name } = wanted.split();
         let name = dotted(&name.replace("(*", "").replace(").", "."));
-        for start in std::iter::once(0).chain(name.match_indices('.').map(|(at, _)| at + 1)) {
+        let after_dots = name.match_indices('.').map(|(dot, _)| dot + 1);
+        for package_end in std::iter::once(0).chain(after_dots) {
+            let (package, qualified) = name.split_at(package_end);
             // What starts in upper case is a type, which must not be dropped.
-            let (package, rest) = name.split_at(start);
             if package.split('.').any(|part| part.starts_with(char::is_uppercase)) {
                 break;
             }
-            let mut found = self.candidates(&Wanted { text: rest, file, kind: wanted.kind })?;
-            found.retain(|symbol| symbol.qualified == rest);
-            let innermost = package.trim_end_matches('.').rsplit('.').next().unwrap_or_default();
-            let is_inside = |symbol: &SymbolRow| symbol.path.split(['/', '.']).any(|part| part == innermost);
-            if found.iter().any(is_inside) {
-                found.retain(is_inside);
-            } else if package.matches('.').count() > 1 {
-                // One leading word may be the project's name, which no path holds. More name another project.
-                found.clear();
-            } else {
-                found.retain(|symbol| package.is_empty() || symbol.path.matches('/').count() <= 1);
-            }
+            let mut found = self.candidates(&Wanted { text: qualified, file, kind: wanted.kind })?;
+            found.retain(|symbol| symbol.qualified == qualified);
+            retain_in_package(&mut found, package);
             if !found.is_empty() {
                 return Ok(found);
             }
@@ -92,25 +112,50 @@ impl Index {
         Ok(Vec::new())
     }
 
-    /// `Child.method`, where a base class declares the method.
+    /// Reads `Child.method`, where a base class declares the method. The nearest bases are searched first.
     fn inherited(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
-        let (file, name) = wanted.file_and_name();
+        let NameInFile { file, name } = wanted.split();
         let name = dotted(name);
-        let Some((class, member)) = name.rsplit_once('.') else { return Ok(Vec::new()) };
-        let classes = self.candidates(&Wanted { text: class, file, kind: None })?;
+        let Some((class_name, member)) = name.rsplit_once('.') else { return Ok(Vec::new()) };
+        let classes = self.candidates(&Wanted { text: class_name, file, kind: None })?;
+
         let mut ancestors: Vec<SymbolId> = classes.into_iter().map(|class| class.id).collect();
-        for next in 0..MAX_ANCESTORS {
-            let Some(class) = ancestors.get(next).cloned() else { break };
-            let path = class.path();
-            let owner = class.key();
-            let found = self.namesakes(&Wanted { text: &format!("{owner}.{member}"), file: Some(path), ..*wanted })?;
+        for position in 0..MAX_ANCESTORS {
+            let Some(class) = ancestors.get(position) else { break };
+            let qualified = format!("{}.{member}", class.key());
+            let found = self.namesakes(&Wanted { text: &qualified, file: Some(class.path()), ..*wanted })?;
             if !found.is_empty() {
                 return Ok(found);
             }
-            let edges = self.rows::<EdgeRow>(Keys::Exact(&class))?.into_iter();
-            ancestors
-                .extend(edges.filter(|e| matches!(e.kind, EdgeKind::Extends | EdgeKind::Implements)).map(|e| e.dst));
+            for edge in self.rows::<EdgeRow>(Keys::Exact(class))? {
+                if matches!(edge.kind, EdgeKind::Extends | EdgeKind::Implements) {
+                    ancestors.push(edge.dst);
+                }
+            }
         }
         Ok(Vec::new())
+    }
+}
+
+/// Turns `C:/work/app.py` into `/work/app.py`.
+fn without_drive(path: &str) -> &str {
+    match path.split_once(":/") {
+        Some((drive, _)) if drive.len() == 1 => &path["C:".len()..],
+        _ => path,
+    }
+}
+
+/// Keeps the symbols whose path fits `package`, which is empty or ends with a dot, as `flask.json.` does.
+fn retain_in_package(symbols: &mut Vec<SymbolRow>, package: &str) {
+    let innermost = package.trim_end_matches('.').rsplit('.').next().unwrap_or_default();
+    let is_inside = |symbol: &SymbolRow| symbol.path.split(['/', '.']).any(|part| part == innermost);
+    if symbols.iter().any(is_inside) {
+        symbols.retain(is_inside);
+    } else if package.matches('.').count() > 1 {
+        // Several words that no path holds name another project.
+        symbols.clear();
+    } else if !package.is_empty() {
+        // One word may be the project's own name, which no path holds. It stands for the files near the root.
+        symbols.retain(|symbol| symbol.path.matches('/').count() <= 1);
     }
 }

@@ -1,4 +1,7 @@
-//! Relationships that are worked out when they are asked for, and are in no table.
+//! Holds ties: relationships that are in no table, and are worked out when they are asked for.
+//!
+//! Invariant: [`Ties`] has at most one tie of a kind from one node to another, and is sorted by each end, so that
+//! both directions are found by binary search.
 
 use super::LinkKind;
 use crate::base::ids::SymbolId;
@@ -8,32 +11,37 @@ pub struct Tie {
     pub to: SymbolId,
     pub kind: LinkKind,
     pub confidence: f64,
-    /// In the file of `from`; 0 if it has none.
+    /// The line that states the tie, in the file of `from`. It is 0 if there is none.
     pub line: u32,
-    /// How one resource needs another.
+    /// How one resource needs another. It is empty for other ties.
     pub how: String,
 }
 
 impl Tie {
+    /// A tie that is certain and has no line.
     pub fn new(from: SymbolId, kind: LinkKind, to: SymbolId) -> Self {
         Self { from, to, kind, confidence: 1.0, line: 0, how: String::new() }
+    }
+
+    fn identity(&self) -> (&SymbolId, &SymbolId, LinkKind) {
+        (&self.from, &self.to, self.kind)
     }
 }
 
 #[derive(Default)]
 pub struct Ties {
     by_source: Vec<Tie>,
-    /// Positions in `by_source`.
+    /// The positions in `by_source`, sorted by the ties' targets.
     by_target: Vec<usize>,
 }
 
 impl Ties {
-    /// Of several with the same ends and kind, the first is kept.
+    /// Of several ties with the same ends and kind, the first is kept.
     pub fn new(mut ties: Vec<Tie>) -> Self {
-        ties.sort_by(|a, b| (&a.from, &a.to, a.kind).cmp(&(&b.from, &b.to, b.kind)));
-        ties.dedup_by(|a, b| (&a.from, &a.to, a.kind) == (&b.from, &b.to, b.kind));
+        ties.sort_by(|left, right| left.identity().cmp(&right.identity()));
+        ties.dedup_by(|later, earlier| later.identity() == earlier.identity());
         let mut by_target: Vec<usize> = (0..ties.len()).collect();
-        by_target.sort_by_key(|&at| &ties[at].to);
+        by_target.sort_by_key(|&position| &ties[position].to);
         Self { by_source: ties, by_target }
     }
 
@@ -41,13 +49,17 @@ impl Ties {
         &self.by_source
     }
 
+    /// The ties that start at a node.
     pub fn from(&self, id: &str) -> impl Iterator<Item = &Tie> + use<'_> {
-        let rest = &self.by_source[self.by_source.partition_point(|tie| *tie.from < *id)..];
-        rest[..rest.partition_point(|tie| tie.from == id)].iter()
+        let start = self.by_source.partition_point(|tie| tie.from.as_str() < id);
+        let end = self.by_source.partition_point(|tie| tie.from.as_str() <= id);
+        self.by_source[start..end].iter()
     }
 
+    /// The ties that end at a node.
     pub fn to(&self, id: &str) -> impl Iterator<Item = &Tie> + use<'_> {
-        let rest = &self.by_target[self.by_target.partition_point(|&at| *self.by_source[at].to < *id)..];
-        rest[..rest.partition_point(|&at| self.by_source[at].to == id)].iter().map(|&at| &self.by_source[at])
+        let start = self.by_target.partition_point(|&position| self.by_source[position].to.as_str() < id);
+        let end = self.by_target.partition_point(|&position| self.by_source[position].to.as_str() <= id);
+        self.by_target[start..end].iter().map(|&position| &self.by_source[position])
     }
 }

@@ -1,15 +1,22 @@
-//! The labels of nodes and the types of relationships.
+//! Lists the labels of nodes and the types of relationships, and reads their names.
+//!
+//! Invariant: the order of the variants has meaning. Those of one family stand together, and tests such as
+//! [`LinkKind::is_edge`] compare positions.
 
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
+use strum::{Display, EnumString, IntoStaticStr, ParseError, VariantArray, VariantNames};
 
 use crate::base::error::{Error, Result};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::base::text;
 
+/// An error quotes at most this many characters of an unknown name.
+const QUOTED_CHARS: usize = 100;
+
+/// What a node is. The labels from `Route` on are those of services, and the ones before are those of symbols.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumString, IntoStaticStr, VariantNames)]
 #[strum(ascii_case_insensitive)]
 pub enum Label {
@@ -29,6 +36,8 @@ pub enum Label {
     Resource,
 }
 
+/// The type of a relationship. It is a stored edge up to `Override`, a tie of services from `Handles` to `DependsOn`,
+/// and a statistical tie from `SimilarTo` on.
 #[derive(
     Clone,
     Copy,
@@ -57,7 +66,7 @@ pub enum LinkKind {
     DefinesMethod,
     Handles,
     HttpCalls,
-    /// From code to an environment variable that it reads.
+    /// It leads from code to an environment variable that the code reads.
     Configures,
     Declares,
     DependsOn,
@@ -76,16 +85,19 @@ pub enum Direction {
     Both,
 }
 
-fn named<T: FromStr + VariantNames>(what: &str, name: &str) -> Result<T> {
-    name.parse().map_err(|_| {
-        let name = text::clip(text::printable(name).into(), 100);
-        Error::new(format!("no {what} is called `{name}`")).hint(format!("they are {}", T::VARIANTS.join(", ")))
+/// Reads a variant by its name. `noun` is what the error calls a `T`.
+fn parse_variant<T: FromStr<Err = ParseError> + VariantNames>(noun: &str, name: &str) -> Result<T> {
+    name.parse().map_err(|cause: ParseError| {
+        let name = text::clip(text::printable(name).into(), QUOTED_CHARS);
+        Error::usage(format!("no {noun} is called `{name}`"))
+            .hint(format!("they are {}", T::VARIANTS.join(", ")))
+            .caused_by(cause)
     })
 }
 
 impl Label {
     pub fn named(name: &str) -> Result<Self> {
-        named("label", name)
+        parse_variant("label", name)
     }
 
     pub fn of(kind: Kind) -> Self {
@@ -109,7 +121,7 @@ impl Label {
 
 impl LinkKind {
     pub fn named(name: &str) -> Result<Self> {
-        named("relationship type", name)
+        parse_variant("relationship type", name)
     }
 
     pub fn of(kind: EdgeKind) -> Self {
@@ -124,11 +136,12 @@ impl LinkKind {
         }
     }
 
-    /// Those that a pattern without a type matches. The statistical ones are computed only when named.
+    /// The types that a pattern without a type matches. The statistical ones are computed only when named.
     pub fn usual() -> Vec<Self> {
         <Self as VariantArray>::VARIANTS.iter().copied().filter(|kind| *kind < Self::SimilarTo).collect()
     }
 
+    /// Whether relationships of this type are rows of the `edges` table.
     pub fn is_edge(self) -> bool {
         self <= Self::Override
     }

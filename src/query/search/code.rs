@@ -1,4 +1,6 @@
-//! Searches the text of the indexed files, and groups the lines by the symbol that they are in.
+//! Searches the text of the indexed files, and groups the matching lines by the symbol that they are in.
+//!
+//! Invariant: a line matches only as it is shown, with its secrets hidden, so a pattern cannot be used to guess one.
 
 use regex::Regex;
 use serde::Serialize;
@@ -16,93 +18,149 @@ use crate::store::tables::{SourceRow, SymbolRow};
 /// Past this many files, the lines are counted and not listed.
 const MAX_FILES: usize = 1000;
 
+/// The matching lines of one symbol.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
-    /// The file's path, if it has no symbols.
+    /// In a file that has no symbols, it is the path alone.
     pub symbol_id: SymbolId,
     pub file: FilePath,
     pub lines: Vec<u32>,
     #[serde(skip)]
-    rank: (bool, bool, bool),
+    order: HitOrder,
+}
+
+/// Sorts hits, the best first. An earlier field decides before a later one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct HitOrder {
+    is_secondary: bool,
+    is_plain_text: bool,
+    /// Whether the pattern matches only in the symbol's lines, and not its name.
+    is_mere_mention: bool,
 }
 
 pub struct Hits {
-    /// Definitions first, then other code, other text, and tests.
+    /// Definitions come first, then other code, other text, and tests.
     pub hits: Vec<Hit>,
     pub total_lines: usize,
     /// Every file with a match and its number of matching lines, with tests last.
     pub files: Vec<(FilePath, usize)>,
+    /// Whether `hits` leaves some of `files` out.
     pub is_cut: bool,
 }
 
-pub fn require_sources(index: &Index) -> Result<()> {
-    let refusal = || {
-        Error::new("this reads the files' text, and the index was built with `--no-source`")
-            .hint("run `sdl build` without it")
-    };
-    index.manifest.has_sources.then_some(()).ok_or_else(refusal)
+struct MatchingFile {
+    path: FilePath,
+    lines: Vec<u32>,
 }
 
-/// Secrets are hidden first, so that a pattern cannot be used to guess one.
-fn matching_lines(pattern: &Regex, text: &str) -> Vec<(u32, String)> {
-    if !pattern.is_match(text) {
+/// Refuses an index that does not hold the text of its files.
+pub fn require_sources(index: &Index) -> Result<()> {
+    if index.manifest.has_sources {
+        return Ok(());
+    }
+    Err(Error::usage("this reads the files' text, and the index was built with `--no-source`")
+        .hint("run `sdl build` without it"))
+}
+
+/// The number and text of each matching line of one file.
+pub fn lines_of(index: &Index, pattern: &Regex, path: &str) -> Result<Vec<(u32, String)>> {
+    let Some(source) = index.row::<SourceRow>(path)? else { return Ok(Vec::new()) };
+    Ok(matching_lines(pattern, &source.text))
+}
+
+/// Searches every file whose path `takes_path` accepts.
+pub fn search(index: &Index, pattern: &Regex, takes_path: impl Fn(&str) -> bool + Sync) -> Result<Hits> {
+    require_sources(index)?;
+    let _phase = tracing::info_span!("grep").entered();
+    let mut found = matching_files(index, pattern, takes_path)?;
+    found.sort_by_cached_key(|file| is_secondary(&file.path));
+
+    let files = found.iter().map(|file| (file.path.clone(), file.lines.len())).collect();
+    let total_lines = found.iter().map(|file| file.lines.len()).sum();
+    let is_cut = found.len() > MAX_FILES;
+    found.truncate(MAX_FILES);
+
+    let symbols = symbols_in_source_order(index, &found)?;
+    let mut hits = Vec::new();
+    for file in &found {
+        let start = symbols.partition_point(|symbol| symbol.path < file.path);
+        let end = symbols.partition_point(|symbol| symbol.path <= file.path);
+        add_hits(file, &symbols[start..end], pattern, &mut hits);
+    }
+    hits.sort_by_key(|hit| hit.order);
+    Ok(Hits { hits, total_lines, files, is_cut })
+}
+
+fn matching_files(
+    index: &Index,
+    pattern: &Regex,
+    takes_path: impl Fn(&str) -> bool + Sync,
+) -> Result<Vec<MatchingFile>> {
+    let by_shard = index.map_shards(Keys::All, |sources: Vec<SourceRow>| {
+        let mut found = Vec::new();
+        for source in sources.into_iter().filter(|source| takes_path(&source.path)) {
+            let lines: Vec<u32> = matching_lines(pattern, &source.text).iter().map(|(number, _)| *number).collect();
+            if !lines.is_empty() {
+                found.push(MatchingFile { path: source.path, lines });
+            }
+        }
+        found
+    })?;
+    Ok(by_shard.into_iter().flatten().collect())
+}
+
+fn matching_lines(pattern: &Regex, source_text: &str) -> Vec<(u32, String)> {
+    // Hiding secrets is slow, and most files have no match at all.
+    if !pattern.is_match(source_text) {
         return Vec::new();
     }
-    let shown = redact(text);
+    let shown = redact(source_text);
     let lines = (1..).zip(shown.lines()).filter(|(_, line)| pattern.is_match(line));
     lines.map(|(number, line)| (number, text::clip(line.trim().into(), LINE_CHARS))).collect()
 }
 
-/// The text of some lines of a file, by number.
-pub fn lines_of(index: &Index, pattern: &Regex, path: &str) -> Result<Vec<(u32, String)>> {
-    Ok(index.row::<SourceRow>(path)?.map(|source| matching_lines(pattern, &source.text)).unwrap_or_default())
+/// The symbols of some files, by path and then by first line. A top level comes before a symbol on its first line.
+fn symbols_in_source_order(index: &Index, files: &[MatchingFile]) -> Result<Vec<SymbolRow>> {
+    fn position(symbol: &SymbolRow) -> (&FilePath, u32, bool) {
+        (&symbol.path, symbol.start_line, !symbol.name.is_empty())
+    }
+
+    let mut top_levels: Vec<SymbolId> = files.iter().map(|file| file.path.top_level()).collect();
+    top_levels.sort_unstable();
+    let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+    let mut symbols = index.rows::<SymbolRow>(Keys::InFiles(&top_levels))?;
+    symbols.sort_by(|left, right| position(left).cmp(&position(right)));
+    Ok(symbols)
 }
 
-pub fn search(index: &Index, pattern: &Regex, takes_path: impl Fn(&str) -> bool + Sync) -> Result<Hits> {
-    require_sources(index)?;
-    let found = index.map_shards(Keys::All, |sources: Vec<SourceRow>| {
-        let numbers =
-            |text: &str| matching_lines(pattern, text).into_iter().map(|(number, _)| number).collect::<Vec<_>>();
-        let found = sources
-            .into_iter()
-            .filter(|source| takes_path(&source.path))
-            .map(|source| (numbers(&source.text), source.path));
-        found.filter(|(lines, _)| !lines.is_empty()).collect::<Vec<_>>()
-    })?;
-    let mut found: Vec<(Vec<u32>, FilePath)> = found.into_iter().flatten().collect();
-    found.sort_by_cached_key(|(_, path)| is_secondary(path));
-    let files: Vec<_> = found.iter().map(|(lines, path)| (path.clone(), lines.len())).collect();
-    found.truncate(MAX_FILES);
-
-    let mut top_levels: Vec<SymbolId> = found.iter().map(|(_, path)| path.top_level()).collect();
-    top_levels.sort_unstable();
-    let mut symbols =
-        index.rows::<SymbolRow>(Keys::InFiles(&top_levels.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
-    symbols
-        .sort_by(|a, b| (&a.path, a.start_line, !a.name.is_empty()).cmp(&(&b.path, b.start_line, !b.name.is_empty())));
-    let mut hits = Vec::new();
-    for (lines, path) in found {
-        let own = &symbols[symbols.partition_point(|symbol| symbol.path < path)
-            ..symbols.partition_point(|symbol| symbol.path <= path)];
-        let around = |line: u32| {
-            own[..own.partition_point(|symbol| symbol.start_line <= line)]
-                .iter()
-                .rposition(|symbol| line <= symbol.end_line || symbol.name.is_empty())
+/// Adds one hit for each of a file's `symbols` that has matching lines.
+fn add_hits(file: &MatchingFile, symbols: &[SymbolRow], pattern: &Regex, hits: &mut Vec<Hit>) {
+    let mut placed_lines: Vec<_> = file.lines.iter().map(|&line| (enclosing_symbol(symbols, line), line)).collect();
+    placed_lines.sort_unstable();
+    for of_one_symbol in placed_lines.chunk_by(|(left, _), (right, _)| left == right) {
+        let (position, _) = of_one_symbol[0];
+        let symbol = position.map(|position| &symbols[position]);
+        let symbol_id = match symbol {
+            Some(symbol) => symbol.id.clone(),
+            None => SymbolId::without_key(&file.path),
         };
-        let mut placed: Vec<_> = lines.into_iter().map(|line| (around(line), line)).collect();
-        placed.sort_unstable();
-        for run in placed.chunk_by(|a, b| a.0 == b.0) {
-            let symbol = run[0].0.map(|at| &own[at]);
-            let is_definition = symbol.is_some_and(|symbol| !symbol.name.is_empty() && pattern.is_match(&symbol.name));
-            hits.push(Hit {
-                symbol_id: symbol.map_or_else(|| SymbolId::without_key(&path), |symbol| symbol.id.clone()),
-                file: path.clone(),
-                lines: run.iter().map(|(_, line)| *line).collect(),
-                rank: (is_secondary(&path), symbol.is_none(), !is_definition),
-            });
-        }
+        let is_definition = symbol.is_some_and(|symbol| !symbol.name.is_empty() && pattern.is_match(&symbol.name));
+        hits.push(Hit {
+            symbol_id,
+            file: file.path.clone(),
+            lines: of_one_symbol.iter().map(|(_, line)| *line).collect(),
+            order: HitOrder {
+                is_secondary: is_secondary(&file.path),
+                is_plain_text: symbol.is_none(),
+                is_mere_mention: !is_definition,
+            },
+        });
     }
-    hits.sort_by_key(|hit| hit.rank);
-    Ok(Hits { hits, total_lines: files.iter().map(|(_, lines)| lines).sum(), is_cut: files.len() > MAX_FILES, files })
+}
+
+/// The position of the innermost symbol around a line, among one file's symbols in source order.
+fn enclosing_symbol(symbols: &[SymbolRow], line: u32) -> Option<usize> {
+    let started = &symbols[..symbols.partition_point(|symbol| symbol.start_line <= line)];
+    started.iter().rposition(|symbol| line <= symbol.end_line || symbol.name.is_empty())
 }

@@ -1,21 +1,33 @@
 //! Finds symbols by their names or their words, and lines of code by their text.
+//!
+//! Invariant: search knows nothing of embeddings. A caller that has them passes them in as a [`Ranker`].
 
 pub mod code;
+mod filter;
+mod name_query;
 pub mod names;
+mod wildcards;
 pub mod words;
+
+use regex::{Regex, RegexBuilder};
 
 use crate::base::error::{Error, Result};
 use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
-use names::Filter;
+use filter::Filter;
 
+/// The most heap that one compiled regular expression may take.
 const MAX_REGEX_BYTES: usize = 1 << 20;
 
-pub fn regex(pattern: &str) -> Result<regex::Regex> {
-    regex::RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).multi_line(true).build().map_err(|cause| {
-        let cause = cause.to_string();
-        Error::new(format!("the regular expression is not valid: {}", cause.lines().last().unwrap_or_default()))
+/// Compiles a user's regular expression, in which `^` and `$` match at every line.
+pub fn regex(pattern: &str) -> Result<Regex> {
+    RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).multi_line(true).build().map_err(|cause| {
+        // The lines before the last only draw the pattern and point into it.
+        let explanation = cause.to_string();
+        let reason = explanation.lines().last().unwrap_or_default();
+        Error::usage(format!("the regular expression is not valid: {reason}"))
             .hint("the syntax is RE2's, without look-around; `.*` matches any text")
+            .caused_by(cause)
     })
 }
 
@@ -28,7 +40,7 @@ pub struct Ranking {
     pub is_hybrid: bool,
 }
 
-/// A way to rank symbols by a text. The caller chooses it, so that queries need not know of embeddings.
+/// A way to rank symbols by a text.
 pub type Ranker = fn(&Index, &str, &Filter) -> Result<Ranking>;
 
 /// The [`Ranker`] that compares words alone.

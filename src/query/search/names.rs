@@ -1,17 +1,34 @@
-//! Finds symbols by name, and then by the words of their summaries and paths.
+//! Finds and ranks symbols by name, and then by the words of their summaries and paths.
+//!
+//! Invariant: the whole ranking is made before a page is cut from it, so the pages of one query never overlap.
+
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use memchr::memmem::Finder;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::words;
-use super::{Ranker, rank_by_words};
+pub use super::filter::Filter;
+use super::name_query::NameQuery;
+use super::wildcards::WILDCARDS;
+use super::{Ranker, Ranking, rank_by_words, words};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Kind;
 use crate::base::paths::is_secondary;
 use crate::store::Keys;
-use crate::store::index::Index;
-use crate::store::tables::{FileRow, NameRow, SymbolRow};
+use crate::store::index::{Index, find};
+use crate::store::tables::{NameRow, SymbolRow};
+
+/// In a larger index, all names are read only if none starts with the query.
+const ALWAYS_SCANNED_SYMBOLS: usize = 100_000;
+/// The relevance of a type that has a field of the wanted name.
+const FIELD_RELEVANCE: f64 = 0.95;
+/// The relevance of the best match by text. The others get their share of it.
+const TEXT_RELEVANCE: f64 = 0.65;
+/// The relevance of a name that the query is a mistyped form of.
+const SLIP_RELEVANCE: f64 = 0.5;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,123 +39,34 @@ pub struct Hit {
     pub kind: Kind,
     pub line: u32,
     pub relevance: f64,
-    /// The query is the name of one of its fields.
+    /// Whether the query is the name of one of the symbol's fields.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_field: bool,
 }
 
+/// One page of hits, and what a reply has to say about the whole search.
 pub struct Matches {
     pub hits: Vec<Hit>,
     pub total: usize,
     pub has_exact: bool,
-    /// Names that hold the query further in were not looked for.
+    /// Whether names that hold the query further in were not looked for.
     pub by_start_only: bool,
-    /// If the words of summaries and paths were looked at: whether meaning was, too.
+    /// Whether meaning was compared as well as words. It is absent if only names were searched.
     pub is_hybrid: Option<bool>,
 }
 
-struct Query {
-    /// What the id must hold before the name: `flask` in `Flask.run`.
-    qualifier: String,
-    name: String,
-    words: Vec<String>,
+/// A place in the ranking.
+struct Ranked {
+    id: SymbolId,
+    relevance: f64,
 }
 
-/// An empty field lets everything through.
-#[derive(Default)]
-pub struct Filter {
-    pub kinds: Vec<Kind>,
-    pub language: Option<&'static str>,
-    /// A folder, a file, or a pattern with wildcards.
-    pub path: String,
+/// The rows of the `names` table that fit a query.
+struct NameMatches {
+    rows: Vec<NameRow>,
+    /// Whether every name was read, and not only those that start with the query.
+    is_scanned: bool,
 }
-
-impl Filter {
-    pub fn takes(&self, kind: Kind) -> bool {
-        self.kinds.is_empty() || self.kinds.contains(&kind)
-    }
-
-    pub fn takes_path(&self, path: &str) -> bool {
-        let place = self.path.trim_start_matches("./").trim_end_matches('/');
-        matches!(place, "" | ".")
-            || path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            || place.contains(['*', '?'])
-                && [place, &format!("{place}/*")].iter().any(|pattern| matches_wildcards(pattern, path))
-    }
-
-    pub fn retain<R>(&self, index: &Index, rows: &mut Vec<R>, path_of: impl Fn(&R) -> &str) -> Result<()> {
-        rows.retain(|row| self.takes_path(path_of(row)));
-        if self.language.is_some() {
-            let mut paths: Vec<&str> = rows.iter().map(&path_of).collect();
-            paths.sort_unstable();
-            let files = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
-            let language_of = |row: &R| crate::store::index::find(&files, path_of(row))?.language.as_deref();
-            rows.retain(|row| {
-                language_of(row) == self.language
-                    || (language_of(row), self.language) == (Some("tsx"), Some("typescript"))
-            });
-        }
-        Ok(())
-    }
-}
-
-/// `*` is any text and `?` any one character.
-fn matches_wildcards(pattern: &str, text: &str) -> bool {
-    let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
-    let (mut p, mut t, mut retry) = (0, 0, None);
-    while t < text.len() {
-        match (pattern.get(p), retry) {
-            (Some('*'), _) => (p, retry) = (p + 1, Some((p + 1, t))),
-            (Some(&letter), _) if letter == '?' || letter == text[t] => (p, t) = (p + 1, t + 1),
-            (_, Some((after_star, start))) => (p, t, retry) = (after_star, start + 1, Some((after_star, start + 1))),
-            _ => return false,
-        }
-    }
-    pattern[p..].iter().all(|&letter| letter == '*')
-}
-
-impl Query {
-    fn new(text: &str) -> Self {
-        let text = text.trim().replace("::", ".");
-        let split = text.rsplit_once(['.', ':']).filter(|(_, name)| !name.is_empty() && !text.contains(' '));
-        let (qualifier, name) = split.unwrap_or(("", &text));
-        Self { qualifier: qualifier.to_lowercase(), name: name.to_lowercase(), words: crate::base::words::split(name) }
-    }
-
-    fn relevance(&self, term: &str) -> Option<f64> {
-        let name = self.name.as_str();
-        Some(match () {
-            _ if term == name => 1.0,
-            _ if name.contains(['*', '?']) => matches_wildcards(name, term).then_some(0.9)?,
-            _ if term.starts_with(name) => 0.85,
-            _ if self.words.len() > 1 && self.words.iter().all(|word| term.contains(word)) => 0.8,
-            _ => term.contains(name).then_some(0.7)?,
-        })
-    }
-
-    /// Text that every matching name holds.
-    fn needed_part(&self) -> &str {
-        let words = self.words.iter().map(String::as_str).filter(|word| self.name.contains(word));
-        words.max_by_key(|word| word.len()).unwrap_or("")
-    }
-
-    fn slip_test(&self) -> impl Fn(&str) -> bool {
-        let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte % 64));
-        let (allowed, own) = ((self.name.len() / 4).min(2), letters(&self.name));
-        move |term| {
-            // A slip adds one letter to the set and takes one out, at most.
-            term.len().abs_diff(self.name.len()) <= allowed
-                && (letters(term) ^ own).count_ones() as usize <= 2 * allowed
-                && strsim::osa_distance(term, &self.name) <= allowed
-        }
-    }
-}
-
-/// In a larger index, all names are read only if none starts with the query.
-const ALWAYS_SCANNED_SYMBOLS: usize = 100_000;
-const FIELD_RELEVANCE: f64 = 0.95;
-const SLIP_RELEVANCE: f64 = 0.5;
-const TEXT_RELEVANCE: f64 = 0.65;
 
 /// The hits at the positions `page` of the ranking. Unless `semantic` says otherwise, meaning counts wherever words do.
 pub fn search(
@@ -147,102 +75,148 @@ pub fn search(
     filter: &Filter,
     semantic: Option<bool>,
     ranker: Ranker,
-    page: std::ops::Range<usize>,
+    page: Range<usize>,
 ) -> Result<Matches> {
-    let query = Query::new(text);
-    let find = |keys: Keys| -> Result<Vec<NameRow>> {
-        let mut rows = index.rows::<NameRow>(keys)?;
-        let qualifier = format!("*{}*", query.qualifier);
-        rows.retain(|row| {
-            filter.takes(row.kind)
-                && (query.qualifier.is_empty() || matches_wildcards(&qualifier, &row.id.to_lowercase()))
-        });
-        filter.retain(index, &mut rows, |row| row.id.path())?;
-        Ok(rows)
-    };
-    let is_large = index.manifest.totals.symbols > ALWAYS_SCANNED_SYMBOLS;
-    let start = query.name.split(['*', '?']).next().filter(|start| is_large && !start.is_empty());
-    let mut rows = start.map_or(Ok(Vec::new()), |start| find(Keys::Prefix(start)))?;
-    rows.retain(|row| query.relevance(&row.term).is_some());
-    // In a large index, text search alone answers several words.
-    let is_phrase = query.name.contains(' ');
-    let is_scanned = rows.is_empty() && !(is_large && is_phrase);
-    if is_scanned {
-        let needed = Finder::new(query.needed_part());
-        rows = find(Keys::Where(&|term| needed.find(term.as_bytes()).is_some() && query.relevance(term).is_some()))?;
-    }
-    if rows.is_empty() && !is_phrase {
-        let is_slip = query.slip_test();
-        rows = find(Keys::Where(&is_slip))?;
-    }
-    let relevance = |row: &NameRow| query.relevance(&row.term).unwrap_or(SLIP_RELEVANCE);
+    let _phase = tracing::info_span!("search").entered();
+    let query = NameQuery::new(text);
     let as_typed = text.trim();
-    rows.sort_by_cached_key(|row| {
-        let path = row.id.path();
-        let key = row.id.key();
-        let is_secondary = is_secondary(path) || row.kind == Kind::Test;
-        let is_minor = row.kind.is_variable() || row.kind == Kind::Constructor;
-        let is_exact = row.term == query.name;
-        (
-            !is_exact,
-            is_secondary,
-            -(relevance(row) * 100.0) as i32,
-            !key.contains(as_typed),
-            is_minor,
-            row.term.len(),
-            row.id.len(),
-        )
-    });
-    let has_exact = rows.first().is_some_and(|row| row.term == query.name);
-    let mut ranking: Vec<(SymbolId, f64)> = rows.iter().map(|row| (row.id.clone(), relevance(row))).collect();
+
+    let NameMatches { mut rows, is_scanned } = matching_names(index, &query, filter)?;
+    rows.sort_by_cached_key(|row| NameOrder::of(row, &query, as_typed));
+    let exact_match = rows.first().filter(|row| row.term == query.name);
+    let mut ranking: Vec<Ranked> =
+        rows.iter().map(|row| Ranked { id: row.id.clone(), relevance: relevance_of(row, &query) }).collect();
+
     let mut is_hybrid = None;
-    if (rows.is_empty() || as_typed.contains(' ') || semantic == Some(true)) && !as_typed.contains('*') {
-        let by_text = match semantic {
-            Some(false) => rank_by_words(index, text, filter)?,
-            _ => ranker(index, text, filter)?,
-        };
+    let wants_text_search = rows.is_empty() || as_typed.contains(' ') || semantic == Some(true);
+    if wants_text_search && !as_typed.contains('*') {
+        let ranker = if semantic == Some(false) { rank_by_words } else { ranker };
+        let by_text = ranker(index, text, filter)?;
         is_hybrid = Some(by_text.is_hybrid);
-        let by_text = by_text
-            .symbols
-            .into_iter()
-            .map(|(symbol, share)| (symbol.id, (share * TEXT_RELEVANCE * 100.0).round() / 100.0));
-        // Names of tests are sentences, and would crowd out the code that the words describe.
-        let is_leading =
-            |row: &&NameRow| row.term == query.name || row.kind != Kind::Test && !is_secondary(row.id.path());
-        let at = rows.iter().take_while(is_leading).count();
-        ranking.splice(at..at, by_text);
+        let position = rows.iter().take_while(|row| outranks_text_matches(row, &query)).count();
+        ranking.splice(position..position, text_matches(by_text));
     }
-    let is_defined = has_exact && !is_secondary(rows[0].id.path());
-    let may_be_field = is_scanned && !is_defined && filter.takes(Kind::Class) && !as_typed.contains([' ', '*', '?']);
-    let owners = if may_be_field { words::field_owners(index, &query.name, filter)? } else { Vec::new() };
-    ranking.splice(0..0, owners.iter().map(|id| (id.clone(), FIELD_RELEVANCE)));
-    let mut seen = rustc_hash::FxHashSet::default();
-    ranking.retain(|(id, _)| seen.insert(id.clone()));
-    let shown = &ranking[page.start.min(ranking.len())..page.end.min(ranking.len())];
-    let mut ids: Vec<&str> = shown.iter().map(|(id, _)| id.as_str()).collect();
-    ids.sort_unstable();
-    let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
-    let hit = |(id, relevance): &(SymbolId, f64)| {
-        let SymbolRow { id, name, path, kind, start_line, .. } = crate::store::index::find(&symbols, id)?.clone();
-        let has_field = owners.contains(&id);
-        Some(Hit { symbol_id: id, name, file: path, kind, line: start_line, relevance: *relevance, has_field })
-    };
+
+    let is_defined_in_product = exact_match.is_some_and(|row| !is_secondary(row.id.path()));
+    let is_plain_name = !as_typed.contains(' ') && !as_typed.contains(WILDCARDS);
+    let mut field_owners = Vec::new();
+    if is_scanned && is_plain_name && !is_defined_in_product && filter.takes(Kind::Class) {
+        field_owners = words::field_owners(index, &query.name, filter)?;
+        ranking.splice(0..0, field_owners.iter().map(|id| Ranked { id: id.clone(), relevance: FIELD_RELEVANCE }));
+    }
+
+    // A symbol that was found in several ways keeps its best place.
+    let mut seen = FxHashSet::default();
+    ranking.retain(|ranked| seen.insert(ranked.id.clone()));
+
+    let total = ranking.len();
+    let shown = &ranking[page.start.min(total)..page.end.min(total)];
     Ok(Matches {
-        hits: shown.iter().filter_map(hit).collect(),
-        total: ranking.len(),
-        has_exact,
+        hits: hits(index, shown, &field_owners)?,
+        total,
+        has_exact: exact_match.is_some(),
         is_hybrid,
-        by_start_only: !is_scanned && !is_phrase,
+        by_start_only: !is_scanned && !query.is_phrase(),
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn wildcards_match_the_whole_name() {
-        assert!(matches_wildcards("get*ur?", "get_absolute_url") && matches_wildcards("*ab*ab", "aabxabab"));
-        assert!(!matches_wildcards("get*url", "get_urls") && !matches_wildcards("?", ""));
+/// Looks by the start of the name, then anywhere in it, and then for slips, until something is found.
+fn matching_names(index: &Index, query: &NameQuery, filter: &Filter) -> Result<NameMatches> {
+    if index.manifest.totals.symbols > ALWAYS_SCANNED_SYMBOLS {
+        let mut rows = Vec::new();
+        if !query.literal_start().is_empty() {
+            rows = read_names(index, Keys::Prefix(query.literal_start()), query, filter)?;
+            rows.retain(|row| query.relevance(&row.term).is_some());
+        }
+        // In a large index, a phrase is left to text search and is not worth a scan.
+        if !rows.is_empty() || query.is_phrase() {
+            return Ok(NameMatches { rows, is_scanned: false });
+        }
     }
+
+    let needed_part = Finder::new(query.needed_part());
+    let is_match = |term: &str| needed_part.find(term.as_bytes()).is_some() && query.relevance(term).is_some();
+    let mut rows = read_names(index, Keys::Where(&is_match), query, filter)?;
+    if rows.is_empty() && !query.is_phrase() {
+        rows = read_names(index, Keys::Where(&query.slip_test()), query, filter)?;
+    }
+    Ok(NameMatches { rows, is_scanned: true })
+}
+
+/// The rows of some terms that pass both the filter and the query's qualifier.
+fn read_names(index: &Index, terms: Keys, query: &NameQuery, filter: &Filter) -> Result<Vec<NameRow>> {
+    let mut rows = index.rows::<NameRow>(terms)?;
+    rows.retain(|row| filter.takes(row.kind) && query.fits_qualifier(&row.id));
+    filter.retain(index, &mut rows, |row| row.id.path())?;
+    Ok(rows)
+}
+
+/// A row that was found although its term does not match can only have been found as a slip.
+fn relevance_of(row: &NameRow, query: &NameQuery) -> f64 {
+    query.relevance(&row.term).unwrap_or(SLIP_RELEVANCE)
+}
+
+/// Sorts matches by name, the best first. An earlier field decides before a later one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NameOrder {
+    is_inexact: bool,
+    is_secondary: bool,
+    relevance_percent: Reverse<i32>,
+    /// Whether the key lacks the query as it was typed, with its letter case.
+    is_spelled_otherwise: bool,
+    is_minor_kind: bool,
+    name_length: usize,
+    id_length: usize,
+}
+
+impl NameOrder {
+    fn of(row: &NameRow, query: &NameQuery, as_typed: &str) -> Self {
+        Self {
+            is_inexact: row.term != query.name,
+            is_secondary: is_test_or_vendored(row),
+            relevance_percent: Reverse((relevance_of(row, query) * 100.0) as i32),
+            is_spelled_otherwise: !row.id.key().contains(as_typed),
+            is_minor_kind: row.kind.is_variable() || row.kind == Kind::Constructor,
+            name_length: row.term.len(),
+            id_length: row.id.len(),
+        }
+    }
+}
+
+fn is_test_or_vendored(row: &NameRow) -> bool {
+    row.kind == Kind::Test || is_secondary(row.id.path())
+}
+
+/// Names of tests are sentences, and would crowd out the code that the words describe. So they lead only if exact.
+fn outranks_text_matches(row: &NameRow, query: &NameQuery) -> bool {
+    row.term == query.name || !is_test_or_vendored(row)
+}
+
+fn text_matches(by_text: Ranking) -> impl Iterator<Item = Ranked> {
+    by_text.symbols.into_iter().map(|(symbol, share)| {
+        let percent = (share * TEXT_RELEVANCE * 100.0).round();
+        Ranked { id: symbol.id, relevance: percent / 100.0 }
+    })
+}
+
+/// Reads the symbols of one page of the ranking.
+fn hits(index: &Index, shown: &[Ranked], field_owners: &[SymbolId]) -> Result<Vec<Hit>> {
+    let mut ids: Vec<&str> = shown.iter().map(|ranked| ranked.id.as_str()).collect();
+    ids.sort_unstable();
+    let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
+
+    let mut hits = Vec::new();
+    for ranked in shown {
+        let Some(symbol) = find(&symbols, &ranked.id) else { continue };
+        hits.push(Hit {
+            symbol_id: symbol.id.clone(),
+            name: symbol.name.clone(),
+            file: symbol.path.clone(),
+            kind: symbol.kind,
+            line: symbol.start_line,
+            relevance: ranked.relevance,
+            has_field: field_owners.contains(&symbol.id),
+        });
+    }
+    Ok(hits)
 }

@@ -1,124 +1,222 @@
-//! BM25 over names, summaries and paths: the `words` table picks files, and their cards are scored.
+//! Ranks symbols by the words of their names, summaries and paths, with BM25.
+//!
+//! Invariant: the `words` table first picks a few files, and only the cards of those are read and scored.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::names::Filter;
+use super::filter::Filter;
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::paths::is_secondary;
 use crate::base::words;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{CardRow, SymbolRow, WordRow};
+use crate::store::tables::{CardRow, Row, SymbolRow, WordRow};
 
-const MAX_WORDS: usize = 24;
-const FILES_READ: usize = 30;
+const MAX_QUERY_WORDS: usize = 24;
+const SHORTLISTED_FILES: usize = 30;
+/// BM25's `k1`, which says how soon the repeats of a word stop counting.
 const SATURATION: f64 = 1.2;
+/// BM25's `b`, which says how much a long text is marked down.
 const LENGTH_WEIGHT: f64 = 0.5;
-/// Of a symbol's name and summary together.
+/// The usual number of words in a symbol's name and summary together.
 const USUAL_WORDS: f64 = 8.0;
+/// What scores no more than this share of the best is noise.
+const NOISE_SHARE: f64 = 0.25;
+
+// How much a word counts in each of the texts that describe a symbol.
+const NAME_WEIGHT: f64 = 3.0;
+const SUMMARY_WEIGHT: f64 = 1.0;
+const OWNER_WEIGHT: f64 = 0.7;
+const PATH_WEIGHT: f64 = 0.4;
+
+// A question is seldom about a test, vendored code, a variable or an accessor.
 const SECONDARY_WEIGHT: f64 = 0.4;
+const VARIABLE_WEIGHT: f64 = 0.7;
+const ACCESSOR_WEIGHT: f64 = 0.85;
+/// A symbol that ends within this many lines after its first is taken for an accessor.
+const ACCESSOR_LINES: u32 = 3;
 
-fn saturated(count: f64, relative_length: f64) -> f64 {
-    count * (SATURATION + 1.0) / (count + SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length))
-}
+/// The weight of a symbol that is exported, and whose name is made only of the query's words.
+const PROMINENT_WEIGHT: f64 = 1.2;
+/// The weight of a symbol of which neither is true.
+const OBSCURE_WEIGHT: f64 = 0.85;
 
-/// A question is seldom about a variable or an accessor.
-fn substance(symbol: &SymbolRow) -> f64 {
-    match symbol.end_line.saturating_sub(symbol.start_line) {
-        _ if symbol.kind.is_variable() => 0.7,
-        0..=3 => 0.85,
-        _ => 1.0,
+/// The symbols that fit a text, the best first. Each has its score as a share of the best one's.
+pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Vec<(SymbolRow, f64)>> {
+    let shortlist = Shortlist::new(index, text, filter)?;
+    let cards = shortlist.rows::<CardRow>(index)?;
+    let mut stemmer = Stemmer::default();
+    let mut scored = Vec::new();
+    for symbol in shortlist.rows::<SymbolRow>(index)? {
+        if !symbol.name.is_empty() && filter.takes(symbol.kind) {
+            let score = score(&symbol, find(&cards, &symbol.id), &shortlist.rarities, &mut stemmer);
+            scored.push((symbol, score));
+        }
     }
-}
+    scored.sort_by(|(_, left), (_, right)| right.total_cmp(left));
 
-struct Shortlist {
-    /// By stem.
-    rarities: BTreeMap<String, f64>,
-    /// The ids of the best files' top levels, sorted.
-    tops: Vec<SymbolId>,
-}
-
-fn weight(path: &str) -> f64 {
-    if is_secondary(path) { SECONDARY_WEIGHT } else { 1.0 }
-}
-
-fn shortlist(index: &Index, text: &str, filter: &Filter) -> Result<Shortlist> {
-    let mut wanted = words::stems(text);
-    wanted.truncate(MAX_WORDS);
-    wanted.sort_unstable();
-    wanted.dedup();
-    let mut postings = index.rows::<WordRow>(Keys::AnyOf(&wanted.iter().map(String::as_str).collect::<Vec<_>>()))?;
-    let files = index.manifest.totals.languages.values().sum::<usize>() as f64;
-    let rarity = |rows: &[WordRow]| (1.0 + (files - rows.len() as f64 + 0.5) / (rows.len() as f64 + 0.5)).ln();
-    let rarities: BTreeMap<String, f64> =
-        postings.chunk_by(|a, b| a.word == b.word).map(|rows| (rows[0].word.clone(), rarity(rows))).collect();
-    filter.retain(index, &mut postings, |row| &row.path)?;
-
-    let mut by_file = BTreeMap::<&str, f64>::new();
-    for row in &postings {
-        *by_file.entry(&row.path).or_default() += rarities[&row.word] * saturated(row.count.into(), 1.0);
+    let best = scored.first().map_or(0.0, |(_, score)| *score);
+    scored.retain(|(_, score)| *score > best * NOISE_SHARE);
+    for (_, score) in &mut scored {
+        *score /= best;
     }
-    let mut best: Vec<(SymbolId, f64)> =
-        by_file.into_iter().map(|(path, score)| (SymbolId::new(path, ""), score * weight(path))).collect();
-    best.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut tops: Vec<SymbolId> = best.into_iter().take(FILES_READ).map(|(top, _)| top).collect();
-    tops.sort_unstable();
-    Ok(Shortlist { rarities, tops })
+    Ok(scored)
 }
 
-/// The ids of the types that have a field of this name, with tests last. Fields are no symbols.
+/// The ids of the types that have a field of this name, with tests last. Fields are not symbols, so only the cards
+/// of their types know of them.
 pub fn field_owners(index: &Index, name: &str, filter: &Filter) -> Result<Vec<SymbolId>> {
-    let tops = shortlist(index, name, filter)?.tops;
-    let mut cards = index.rows::<CardRow>(Keys::InFiles(&tops.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
-    cards
-        .retain(|card| card.field_names().any(|field| field.trim_start_matches(['$', '#']).eq_ignore_ascii_case(name)));
+    let is_wanted = |field: &str| field.trim_start_matches(['$', '#']).eq_ignore_ascii_case(name);
+    let mut cards = Shortlist::new(index, name, filter)?.rows::<CardRow>(index)?;
+    cards.retain(|card| card.field_names().any(is_wanted));
     cards.sort_by_key(|card| is_secondary(card.id.path()));
     Ok(cards.into_iter().map(|card| card.id).collect())
 }
 
-/// The best first, each with its score as a share of the best one's.
-pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Vec<(SymbolRow, f64)>> {
-    let Shortlist { rarities, tops } = shortlist(index, text, filter)?;
-    let tops: Vec<&str> = tops.iter().map(SymbolId::as_str).collect();
-    // Stemming is the slow part, and words repeat.
-    let mut stems = FxHashMap::<String, Option<String>>::default();
-    let mut stems_of = |text: &str| -> Vec<String> {
-        let stem = |word: &str| stems.entry(word.to_lowercase()).or_insert_with_key(|word| words::stem(word)).clone();
-        words::pieces(text).filter_map(stem).collect()
+/// For each stem of the query that the index has, how rare it is among files.
+type Rarities = BTreeMap<String, f64>;
+
+/// The files that fit a text best.
+struct Shortlist {
+    rarities: Rarities,
+    /// The ids of the files' top levels, sorted.
+    top_levels: Vec<SymbolId>,
+}
+
+impl Shortlist {
+    fn new(index: &Index, text: &str, filter: &Filter) -> Result<Self> {
+        let mut stems = words::stems(text);
+        stems.truncate(MAX_QUERY_WORDS);
+        stems.sort_unstable();
+        stems.dedup();
+        let stems: Vec<&str> = stems.iter().map(String::as_str).collect();
+        let mut postings = index.rows::<WordRow>(Keys::AnyOf(&stems))?;
+
+        // A word is rare or common in the whole index, so the filter applies only afterwards.
+        let file_count: usize = index.manifest.totals.languages.values().sum();
+        let mut rarities = Rarities::new();
+        for of_one_word in postings.chunk_by(|left, right| left.word == right.word) {
+            rarities.insert(of_one_word[0].word.clone(), rarity(of_one_word.len() as f64, file_count as f64));
+        }
+        filter.retain(index, &mut postings, |row| &row.path)?;
+
+        Ok(Self { top_levels: best_files(&postings, &rarities), rarities })
+    }
+
+    /// The rows that a table of symbols has for these files.
+    fn rows<R: Row>(&self, index: &Index) -> Result<Vec<R>> {
+        let top_levels: Vec<&str> = self.top_levels.iter().map(SymbolId::as_str).collect();
+        index.rows(Keys::InFiles(&top_levels))
+    }
+}
+
+/// The sorted top levels of the files in which the query's words weigh most.
+fn best_files(postings: &[WordRow], rarities: &Rarities) -> Vec<SymbolId> {
+    let mut scores = BTreeMap::<&FilePath, f64>::new();
+    for posting in postings {
+        *scores.entry(&posting.path).or_default() += rarities[&posting.word] * saturated(posting.count.into(), 1.0);
+    }
+    let mut scores: Vec<(&FilePath, f64)> =
+        scores.into_iter().map(|(path, score)| (path, score * file_weight(path))).collect();
+    scores.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+
+    let mut top_levels: Vec<SymbolId> =
+        scores.into_iter().take(SHORTLISTED_FILES).map(|(path, _)| path.top_level()).collect();
+    top_levels.sort_unstable();
+    top_levels
+}
+
+/// Stems each distinct word only once, because stemming is the slow part and words repeat.
+#[derive(Default)]
+struct Stemmer {
+    known: FxHashMap<String, Option<String>>,
+}
+
+impl Stemmer {
+    fn stems(&mut self, text: &str) -> Vec<String> {
+        let mut stems = Vec::new();
+        for word in words::pieces(text) {
+            if let Some(stem) = self.known.entry(word.to_lowercase()).or_insert_with_key(|word| words::stem(word)) {
+                stems.push(stem.clone());
+            }
+        }
+        stems
+    }
+}
+
+/// The stems of the texts that describe one symbol.
+struct Description {
+    name: Vec<String>,
+    summary: Vec<String>,
+    /// The stems of the enclosing types and functions.
+    owner: Vec<String>,
+    path: Vec<String>,
+}
+
+impl Description {
+    fn new(symbol: &SymbolRow, card: Option<&CardRow>, stemmer: &mut Stemmer) -> Self {
+        Self {
+            name: stemmer.stems(&symbol.name),
+            summary: stemmer.stems(card.and_then(|card| card.summary.as_deref()).unwrap_or("")),
+            owner: stemmer.stems(symbol.qualified.strip_suffix(&symbol.name).unwrap_or("")),
+            path: stemmer.stems(&symbol.path),
+        }
+    }
+
+    fn weighted_count(&self, wanted: &str) -> f64 {
+        let count_in = |stems: &[String]| stems.iter().filter(|stem| *stem == wanted).count() as f64;
+        NAME_WEIGHT * count_in(&self.name)
+            + SUMMARY_WEIGHT * count_in(&self.summary)
+            + OWNER_WEIGHT * count_in(&self.owner)
+            + PATH_WEIGHT * count_in(&self.path)
+    }
+
+    fn bm25(&self, rarities: &Rarities) -> f64 {
+        let relative_length = (self.name.len() + self.summary.len()) as f64 / USUAL_WORDS;
+        rarities.iter().map(|(stem, rarity)| rarity * saturated(self.weighted_count(stem), relative_length)).sum()
+    }
+}
+
+/// A symbol's BM25 score, weighted by how likely a question is to be about such a symbol.
+fn score(symbol: &SymbolRow, card: Option<&CardRow>, rarities: &Rarities, stemmer: &mut Stemmer) -> f64 {
+    let description = Description::new(symbol, card, stemmer);
+    let is_exported = card.is_some_and(|card| card.exported);
+    let is_named_by_query =
+        !description.name.is_empty() && description.name.iter().all(|stem| rarities.contains_key(stem));
+    let prominence = if is_exported && is_named_by_query {
+        PROMINENT_WEIGHT
+    } else if is_exported || is_named_by_query {
+        1.0
+    } else {
+        OBSCURE_WEIGHT
     };
-    let cards = index.rows::<CardRow>(Keys::InFiles(&tops))?;
-    let score = |symbol: SymbolRow| {
-        let card = find(&cards, &symbol.id);
-        let summary = card.and_then(|card| card.summary.as_deref()).unwrap_or("");
-        let owner = symbol.qualified.strip_suffix(&symbol.name).unwrap_or("");
-        let fields = [(&*symbol.name, 3.0), (summary, 1.0), (owner, 0.7), (&symbol.path, 0.4)]
-            .map(|(text, weight)| (stems_of(text), weight));
-        let length = (fields[0].0.len() + fields[1].0.len()) as f64 / USUAL_WORDS;
-        let count = |word| {
-            fields.iter().map(|(stems, weight)| weight * stems.iter().filter(|stem| *stem == word).count() as f64).sum()
-        };
-        let score: f64 = rarities.iter().map(|(word, rarity)| rarity * saturated(count(word), length)).sum();
-        let is_spelled_out = !fields[0].0.is_empty() && fields[0].0.iter().all(|stem| rarities.contains_key(stem));
-        let standing = match (card.is_some_and(|card| card.exported), is_spelled_out) {
-            (true, true) => 1.2,
-            (true, false) | (false, true) => 1.0,
-            (false, false) => 0.85,
-        };
-        let score = score * weight(&symbol.path) * substance(&symbol) * standing;
-        (symbol, score)
-    };
-    let symbols = index.rows::<SymbolRow>(Keys::InFiles(&tops))?.into_iter();
-    let mut scored: Vec<_> =
-        symbols.filter(|symbol| !symbol.name.is_empty() && filter.takes(symbol.kind)).map(score).collect();
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let top = scored.first().map_or(0.0, |(_, score)| *score);
-    // What matches far worse than the best is noise.
-    Ok(scored
-        .into_iter()
-        .filter(|(_, score)| *score > top / 4.0)
-        .map(|(symbol, score)| (symbol, score / top))
-        .collect())
+    description.bm25(rarities) * file_weight(&symbol.path) * substance(symbol) * prominence
+}
+
+fn file_weight(path: &str) -> f64 {
+    if is_secondary(path) { SECONDARY_WEIGHT } else { 1.0 }
+}
+
+/// Marks down variables and accessors.
+fn substance(symbol: &SymbolRow) -> f64 {
+    if symbol.kind.is_variable() {
+        VARIABLE_WEIGHT
+    } else if symbol.end_line.saturating_sub(symbol.start_line) <= ACCESSOR_LINES {
+        ACCESSOR_WEIGHT
+    } else {
+        1.0
+    }
+}
+
+/// BM25's inverse document frequency.
+fn rarity(files_with_word: f64, all_files: f64) -> f64 {
+    (1.0 + (all_files - files_with_word + 0.5) / (files_with_word + 0.5)).ln()
+}
+
+/// BM25's term frequency, in which each repeat of a word adds less than the one before.
+fn saturated(count: f64, relative_length: f64) -> f64 {
+    count * (SATURATION + 1.0) / (count + SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length))
 }

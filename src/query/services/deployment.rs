@@ -1,4 +1,6 @@
-//! Resources, and what each needs.
+//! Finds the resources of a deployment, and ties each to the resources, files and images that it needs.
+//!
+//! Invariant: a need never leads into another namespace, and no resource is tied to itself.
 
 use rustc_hash::FxHashMap;
 
@@ -13,70 +15,124 @@ use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
 use crate::store::tables::{FileRow, WiringRow};
 
-/// Where a path may lead. A Dockerfile's paths start at its context, which is its folder or one above.
-fn places(need: &WiringRow) -> Vec<String> {
-    let folders = paths::folders_above(&need.path).take(if need.symbol == "Dockerfile" { usize::MAX } else { 1 });
-    let found = folders.filter_map(|folder| paths::join(folder, &need.name));
-    let spellings = |path: String| {
-        ["", "/kustomization.yaml", "/kustomization.yml"]
-            .map(|end| [&path, end].concat().trim_start_matches('/').to_owned())
-    };
-    found.flat_map(spellings).collect()
-}
-
-/// Those in the same namespace, and of those the nearest in the tree.
-fn nearest<'r>(need: &WiringRow, candidates: impl Iterator<Item = &'r WiringRow>) -> Vec<SymbolId> {
-    let reachable: Vec<_> =
-        candidates.filter(|row| row.owner == need.owner || row.owner.is_empty() || need.owner.is_empty()).collect();
-    let depth = |row: &&WiringRow| paths::shared_depth(&row.path, &need.path);
-    let deepest = reachable.iter().map(depth).max();
-    reachable.into_iter().filter(|row| Some(depth(row)) == deepest).map(holder).collect()
-}
+/// A needed path is a file, or else a folder that stands for its kustomization.
+const PATH_ENDINGS: [&str; 3] = ["", "/kustomization.yaml", "/kustomization.yml"];
 
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
-    // By kind and name; a workload is under each of its labels.
-    let mut offered = FxHashMap::<(&str, &str), Vec<&WiringRow>>::default();
-    for row in of_kind(rows, Wire::Resource).chain(of_kind(rows, Wire::Offers)) {
-        row.name.split(',').for_each(|name| offered.entry((&row.verb, name)).or_default().push(row));
-    }
-    for row in of_kind(rows, Wire::Resource) {
-        let name = if row.name.is_empty() { row.path.as_str() } else { &row.name };
-        found.things.push(Thing { realm: row.owner.clone(), ..Thing::new(Label::Resource, holder(row), name).at(row) });
-    }
-    let needs = of_kind(rows, Wire::Needs);
-    let mut wanted: Vec<String> = needs.clone().filter(|need| need.verb == needed::FILE).flat_map(places).collect();
-    wanted.sort_unstable();
-    let files = index.rows::<FileRow>(Keys::AnyOf(&wanted.iter().map(String::as_str).collect::<Vec<_>>()))?;
+    found.things.extend(of_kind(rows, Wire::Resource).map(resource));
+    let offers = Offers::new(rows);
+    let files = needed_files(index, rows)?;
 
-    for need in needs {
-        let first = need.name.split(',').next().unwrap_or_default();
-        let has_all = |row: &&WiringRow| need.name.split(',').all(|label| row.name.split(',').any(|own| own == label));
-        let mut targets =
-            nearest(need, offered.get(&(&need.verb, first)).into_iter().flatten().copied().filter(has_all));
-        let file =
-            (need.verb == needed::FILE).then(|| places(need).iter().find_map(|path| find(&files, path))).flatten();
-        if let Some(file) = file {
-            targets = of_kind(run_of(rows, &file.path), Wire::Resource).map(holder).collect();
-            let top_level = file.path.top_level();
-            if targets.is_empty() && !file.has_facts() {
-                let plain = Thing::new(Label::File, top_level.clone(), paths::file_name(&file.path));
-                found.things.push(Thing { file: file.path.clone(), line: 1, ..plain });
-            }
-            targets.extend(targets.is_empty().then_some(top_level));
-        } else if targets.is_empty() && need.verb == needed::IMAGE {
-            let image = Thing {
-                verb: "Image".into(),
-                ..Thing::new(Label::Resource, SymbolId::new("image", &need.name), &need.name)
-            };
-            targets.push(image.id.clone());
-            found.things.push(image);
-        }
-        let tie = |target| Tie {
-            line: need.line,
-            how: need.target.clone(),
-            ..Tie::new(holder(need), LinkKind::DependsOn, target)
+    for need in of_kind(rows, Wire::Needs) {
+        let mut targets = match file_for(need, &files) {
+            Some(file) => targets_in_file(file, rows, found),
+            None => offers.nearest_for(need),
         };
-        found.ties.extend(targets.into_iter().map(tie).filter(|tie| tie.from != tie.to));
+        // An image that nothing here builds comes from a registry.
+        if targets.is_empty() && need.verb == needed::IMAGE {
+            let id = SymbolId::new("image", &need.name);
+            found.things.push(Thing { verb: "Image".into(), ..Thing::new(Label::Resource, id.clone(), &need.name) });
+            targets.push(id);
+        }
+        for target in targets {
+            let tie = Tie::new(holder(need), LinkKind::DependsOn, target);
+            if tie.from != tie.to {
+                found.ties.push(Tie { line: need.line, how: need.target.clone(), ..tie });
+            }
+        }
     }
     Ok(())
+}
+
+/// A resource that has no name of its own goes by its file's path.
+fn resource(row: &WiringRow) -> Thing {
+    let name = if row.name.is_empty() { row.path.as_str() } else { &row.name };
+    Thing { realm: row.owner.clone(), ..Thing::declared_by(row, Label::Resource, holder(row), name) }
+}
+
+/// The rows that can meet a need.
+struct Offers<'r> {
+    /// A workload's name is a list of labels, and the workload is listed under each of them.
+    by_kind_and_name: FxHashMap<(&'r str, &'r str), Vec<&'r WiringRow>>,
+}
+
+impl<'r> Offers<'r> {
+    fn new(rows: &'r [WiringRow]) -> Self {
+        let mut by_kind_and_name = FxHashMap::<_, Vec<_>>::default();
+        for row in of_kind(rows, Wire::Resource).chain(of_kind(rows, Wire::Offers)) {
+            for name in row.name.split(',') {
+                by_kind_and_name.entry((row.verb.as_str(), name)).or_default().push(row);
+            }
+        }
+        Self { by_kind_and_name }
+    }
+
+    /// Of the resources that meet a need within its namespace, those that are nearest to it in the tree.
+    fn nearest_for(&self, need: &'r WiringRow) -> Vec<SymbolId> {
+        let first_name = need.name.split(',').next().unwrap_or_default();
+        let Some(offers) = self.by_kind_and_name.get(&(need.verb.as_str(), first_name)) else { return Vec::new() };
+        let fitting: Vec<&WiringRow> = offers
+            .iter()
+            .copied()
+            .filter(|offer| has_all_labels(offer, need) && shares_namespace(offer, need))
+            .collect();
+
+        let nearness = |offer: &WiringRow| paths::shared_depth(&offer.path, &need.path);
+        let nearest = fitting.iter().copied().map(nearness).max();
+        fitting.into_iter().filter(|offer| Some(nearness(offer)) == nearest).map(holder).collect()
+    }
+}
+
+fn has_all_labels(offer: &WiringRow, need: &WiringRow) -> bool {
+    need.name.split(',').all(|wanted| offer.name.split(',').any(|label| label == wanted))
+}
+
+/// What names no namespace may be deployed into any.
+fn shares_namespace(offer: &WiringRow, need: &WiringRow) -> bool {
+    offer.owner == need.owner || offer.owner.is_empty() || need.owner.is_empty()
+}
+
+/// Reads, in one go, every file that some need may lead to.
+fn needed_files(index: &Index, rows: &[WiringRow]) -> Result<Vec<FileRow>> {
+    let file_needs = of_kind(rows, Wire::Needs).filter(|need| need.verb == needed::FILE);
+    let mut paths: Vec<String> = file_needs.flat_map(possible_paths).collect();
+    paths.sort_unstable();
+    let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+    index.rows(Keys::AnyOf(&paths))
+}
+
+fn file_for<'f>(need: &WiringRow, files: &'f [FileRow]) -> Option<&'f FileRow> {
+    if need.verb != needed::FILE {
+        return None;
+    }
+    possible_paths(need).iter().find_map(|path| find(files, path))
+}
+
+/// Where a needed path may lead, the likeliest first.
+fn possible_paths(need: &WiringRow) -> Vec<String> {
+    // A Dockerfile's paths start at its context, which is its own folder or any above.
+    let folder_count = if need.symbol == "Dockerfile" { usize::MAX } else { 1 };
+    let mut possible = Vec::new();
+    for folder in paths::folders_above(&need.path).take(folder_count) {
+        let Some(path) = paths::join(folder, &need.name) else { continue };
+        for ending in PATH_ENDINGS {
+            possible.push(format!("{path}{ending}").trim_start_matches('/').to_owned());
+        }
+    }
+    possible
+}
+
+/// The resources that a needed file declares, or else the file itself.
+fn targets_in_file(file: &FileRow, rows: &[WiringRow], found: &mut Found) -> Vec<SymbolId> {
+    let resources: Vec<SymbolId> = of_kind(run_of(rows, &file.path), Wire::Resource).map(holder).collect();
+    if !resources.is_empty() {
+        return resources;
+    }
+    let top_level = file.path.top_level();
+    // A file that was not parsed has no symbol for its top level, so a thing stands for it.
+    if !file.has_facts() {
+        let thing = Thing::new(Label::File, top_level.clone(), paths::file_name(&file.path));
+        found.things.push(Thing { file: file.path.clone(), line: 1, ..thing });
+    }
+    vec![top_level]
 }

@@ -1,4 +1,7 @@
-//! Routes, environment variables and resources, joined across files from the `wiring` table.
+//! Joins the rows of the `wiring` table across files, into routes, environment variables and resources.
+//!
+//! Invariant: a row states only what its own file says. Whatever takes two files to know, such as the whole path of a
+//! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
 
 mod deployment;
 mod references;
@@ -16,14 +19,15 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
 
-/// A node that is no symbol.
+/// A node that is not a symbol: a route, an environment variable, a resource, or a plain file that a resource needs.
 #[derive(Serialize)]
 pub struct Thing {
-    /// `path:GET /users`, `path:Deployment/web`, `env:PORT` or `image:postgres`.
+    /// It has the form `path:GET /users`, `path:Deployment/web`, `env:PORT` or `image:postgres`.
     pub id: SymbolId,
     pub label: Label,
-    /// A route's is its whole path.
+    /// The name of a route is its whole path.
     pub name: String,
+    /// It is empty for a variable or an image, which belong to no file.
     pub file: FilePath,
     pub line: u32,
     /// A route's method, or a resource's kind.
@@ -38,38 +42,46 @@ pub struct Thing {
 }
 
 impl Thing {
+    /// A thing that belongs to no file.
     fn new(label: Label, id: SymbolId, name: &str) -> Self {
-        let (file, verb, realm, detail) = Default::default();
-        Self { id, label, name: name.into(), file, line: 0, verb, realm, detail }
+        Self {
+            id,
+            label,
+            name: name.into(),
+            file: FilePath::default(),
+            line: 0,
+            verb: String::new(),
+            realm: String::new(),
+            detail: String::new(),
+        }
     }
 
-    fn at(self, row: &WiringRow) -> Self {
-        Self { file: row.path.clone(), line: row.line, verb: row.verb.clone(), detail: row.target.clone(), ..self }
+    /// A thing with the place, verb and detail of the row that declares it.
+    fn declared_by(row: &WiringRow, label: Label, id: SymbolId, name: &str) -> Self {
+        Self {
+            file: row.path.clone(),
+            line: row.line,
+            verb: row.verb.clone(),
+            detail: row.target.clone(),
+            ..Self::new(label, id, name)
+        }
     }
 }
 
 #[derive(Default)]
 pub struct Services {
-    /// Sorted by id.
+    /// They are sorted by id, and no id occurs twice.
     things: Vec<Thing>,
     pub ties: Ties,
     /// The path and line of each manifest that could not be read.
     pub unreadable: Vec<(FilePath, u32)>,
 }
 
+/// What has been joined so far, unsorted and with repeats.
 #[derive(Default)]
 struct Found {
     things: Vec<Thing>,
     ties: Vec<Tie>,
-}
-
-fn of_kind(rows: &[WiringRow], kind: Wire) -> impl Iterator<Item = &WiringRow> + Clone {
-    rows.iter().filter(move |row| row.kind == kind)
-}
-
-/// The symbol or resource that the row is in.
-fn holder(row: &WiringRow) -> SymbolId {
-    SymbolId::new(&row.path, &row.symbol)
 }
 
 impl Services {
@@ -77,22 +89,19 @@ impl Services {
         Self::from_rows(index, &index.rows(Keys::All)?)
     }
 
-    /// Of some kinds of rows only, it has only what those state.
+    /// Joins rows that are sorted by path. Given only some kinds of rows, it finds only what those state.
     pub fn from_rows(index: &Index, rows: &[WiringRow]) -> Result<Self> {
+        let _phase = tracing::info_span!("services", rows = rows.len()).entered();
         let mut found = Found::default();
         routes::add(index, rows, &mut found)?;
+        // Requests are matched with the routes that were just found.
         requests::add(rows, &mut found);
         deployment::add(index, rows, &mut found)?;
-        for (kind, link) in [(Wire::ReadsVariable, LinkKind::Configures), (Wire::DeclaresVariable, LinkKind::Declares)]
-        {
-            for row in of_kind(rows, kind) {
-                let variable = Thing::new(Label::EnvVar, SymbolId::new("env", &row.name), &row.name);
-                found.ties.push(Tie { line: row.line, ..Tie::new(holder(row), link, variable.id.clone()) });
-                found.things.push(variable);
-            }
-        }
-        found.things.sort_by(|a, b| a.id.cmp(&b.id));
-        found.things.dedup_by(|a, b| a.id == b.id);
+        add_variables(of_kind(rows, Wire::ReadsVariable), LinkKind::Configures, &mut found);
+        add_variables(of_kind(rows, Wire::DeclaresVariable), LinkKind::Declares, &mut found);
+
+        found.things.sort_by(|left, right| left.id.cmp(&right.id));
+        found.things.dedup_by(|later, earlier| later.id == earlier.id);
         let unreadable = of_kind(rows, Wire::Unreadable).map(|row| (row.path.clone(), row.line)).collect();
         Ok(Self { things: found.things, ties: Ties::new(found.ties), unreadable })
     }
@@ -106,26 +115,48 @@ impl Services {
     }
 
     pub fn thing(&self, id: &str) -> Option<&Thing> {
-        self.things.binary_search_by(|thing| thing.id.as_str().cmp(id)).ok().map(|at| &self.things[at])
+        let position = self.things.binary_search_by(|thing| thing.id.as_str().cmp(id)).ok()?;
+        Some(&self.things[position])
     }
 
+    /// The nodes that have a tie of this kind to `id`.
     pub fn sources(&self, id: &str, kind: LinkKind) -> Vec<&SymbolId> {
         self.ties.to(id).filter(|tie| tie.kind == kind).map(|tie| &tie.from).collect()
     }
 
     /// Who is exposed to a change of `id`: the clients of a route or of its handler, the readers of a variable,
-    /// and the resources that need a resource or file.
+    /// and the resources that need a resource or file. Each is given as if it were an edge to `id`.
     pub fn dependents(&self, id: &SymbolId) -> Vec<ReverseEdgeRow> {
-        let routes = self.ties.from(id).filter(|tie| tie.kind == LinkKind::Handles).map(|tie| tie.to.as_str());
-        let ties = routes.chain([id.as_str()]).flat_map(|target| self.ties.to(target));
-        let edge = |tie: &Tie| {
-            let kind = match tie.kind {
-                LinkKind::HttpCalls => EdgeKind::Call,
-                LinkKind::Configures | LinkKind::DependsOn => EdgeKind::Reference,
-                _ => return None,
-            };
-            Some(ReverseEdgeRow { dst: id.clone(), src: tie.from.clone(), kind, confidence: tie.confidence })
-        };
-        ties.filter_map(edge).collect()
+        let handled_routes = self.ties.from(id).filter(|tie| tie.kind == LinkKind::Handles).map(|tie| &tie.to);
+        let mut edges = Vec::new();
+        for target in handled_routes.chain([id]) {
+            for tie in self.ties.to(target) {
+                let kind = match tie.kind {
+                    LinkKind::HttpCalls => EdgeKind::Call,
+                    LinkKind::Configures | LinkKind::DependsOn => EdgeKind::Reference,
+                    _ => continue,
+                };
+                edges.push(ReverseEdgeRow { dst: id.clone(), src: tie.from.clone(), kind, confidence: tie.confidence });
+            }
+        }
+        edges
     }
+}
+
+/// Adds the environment variable of each row, and ties the row's holder to it.
+fn add_variables<'r>(rows: impl Iterator<Item = &'r WiringRow>, kind: LinkKind, found: &mut Found) {
+    for row in rows {
+        let id = SymbolId::new("env", &row.name);
+        found.ties.push(Tie { line: row.line, ..Tie::new(holder(row), kind, id.clone()) });
+        found.things.push(Thing::new(Label::EnvVar, id, &row.name));
+    }
+}
+
+fn of_kind(rows: &[WiringRow], kind: Wire) -> impl Iterator<Item = &WiringRow> {
+    rows.iter().filter(move |row| row.kind == kind)
+}
+
+/// The symbol or resource that the row is in.
+fn holder(row: &WiringRow) -> SymbolId {
+    SymbolId::new(&row.path, &row.symbol)
 }

@@ -1,4 +1,6 @@
 //! Finds what a name in a `wiring` row means, from the edges that the linker made on its line.
+//!
+//! Invariant: no name is resolved here. Every answer is the target of an edge, and never of a candidate edge.
 
 use std::collections::BTreeSet;
 
@@ -6,69 +8,95 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::of_kind;
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Wire};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, WiringRow};
 
-/// The targets of edges.
+/// The targets of some edges, arranged for looking them up.
 #[derive(Default)]
 pub struct References<'e> {
+    /// The targets on each line of each file.
     by_line: FxHashMap<(&'e str, u32), Vec<&'e SymbolId>>,
-    /// By file and bare name; `None` if there are several. An edge does not have every line of a name that is repeated.
+    /// What each bare name means in each file, or `None` if it means several symbols. This is needed because an edge
+    /// does not have every line of a name that is repeated.
     by_name: FxHashMap<(&'e str, &'e str), Option<&'e SymbolId>>,
-    /// By caller; `None` if there are several.
-    callees: FxHashMap<&'e str, Option<&'e SymbolId>>,
+    /// What each caller calls, or `None` if it calls several symbols.
+    only_callees: FxHashMap<&'e SymbolId, Option<&'e SymbolId>>,
 }
 
-/// Those of the files with routes or mounts, and of what the mounts call.
+/// Reads the edges of the files with routes or mounts, and those of the functions that the mounts call.
 pub fn edges_of(index: &Index, rows: &[WiringRow]) -> Result<Vec<EdgeRow>> {
-    let mounts: FxHashSet<(&str, u32)> = of_kind(rows, Wire::Mount).map(|row| (&*row.path, row.target_line)).collect();
-    let paths = of_kind(rows, Wire::Route).chain(of_kind(rows, Wire::Mount)).map(|row| &*row.path);
-    let top_levels: BTreeSet<String> =
-        paths.collect::<BTreeSet<_>>().into_iter().map(|path| format!("{path}:")).collect();
-    let mut edges = index.rows::<EdgeRow>(Keys::InFiles(&top_levels.iter().map(String::as_str).collect::<Vec<_>>()))?;
-    let is_mounted = |edge: &&EdgeRow| {
-        edge.kind == EdgeKind::Call && edge.lines.iter().any(|line| mounts.contains(&(edge.src.path(), *line)))
-    };
-    let is_unread = |id: &&SymbolId| !top_levels.contains(&format!("{}:", id.path()));
-    let called: BTreeSet<&str> =
-        edges.iter().filter(is_mounted).map(|edge| &edge.dst).filter(is_unread).map(SymbolId::as_str).collect();
-    edges.extend(index.rows::<EdgeRow>(Keys::AnyOf(&Vec::from_iter(called)))?);
+    let routing_rows = of_kind(rows, Wire::Route).chain(of_kind(rows, Wire::Mount));
+    let files: BTreeSet<&FilePath> = routing_rows.map(|row| &row.path).collect();
+    let top_levels: BTreeSet<SymbolId> = files.into_iter().map(FilePath::top_level).collect();
+    let sorted_top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+    let mut edges = index.rows::<EdgeRow>(Keys::InFiles(&sorted_top_levels))?;
+
+    let mount_lines: FxHashSet<(&str, u32)> =
+        of_kind(rows, Wire::Mount).map(|mount| (mount.path.as_str(), mount.target_line)).collect();
+    let mut unread_callees = BTreeSet::new();
+    for call in edges.iter().filter(|edge| edge.kind == EdgeKind::Call) {
+        let is_in_mount = call.lines.iter().any(|&line| mount_lines.contains(&(call.src.path(), line)));
+        if is_in_mount && !top_levels.contains(&call.dst.top_level()) {
+            unread_callees.insert(call.dst.as_str());
+        }
+    }
+    let unread_callees: Vec<&str> = unread_callees.into_iter().collect();
+    let edges_of_callees = index.rows::<EdgeRow>(Keys::AnyOf(&unread_callees))?;
+    edges.extend(edges_of_callees);
     Ok(edges)
 }
 
 impl<'e> References<'e> {
     pub fn new(edges: &'e [EdgeRow]) -> Self {
-        let mut found = Self::default();
+        let mut references = Self::default();
         for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
-            let (path, target) = (edge.src.path(), &edge.dst);
-            edge.lines.iter().for_each(|line| found.by_line.entry((path, *line)).or_default().push(target));
-            let named = found.by_name.entry((path, target.name())).or_insert(Some(target));
-            *named = named.filter(|known| *known == target);
-            if edge.kind == EdgeKind::Call {
-                found.callees.entry(&edge.src).and_modify(|known| *known = None).or_insert(Some(target));
-            }
+            references.add(edge);
         }
-        found
+        references
     }
 
-    /// Of a function that may only hand on what another returns.
-    pub fn only_callee(&self, id: &str) -> Option<&'e SymbolId> {
-        *self.callees.get(id)?
+    fn add(&mut self, edge: &'e EdgeRow) {
+        let path = edge.src.path();
+        let target = &edge.dst;
+        for &line in &edge.lines {
+            self.by_line.entry((path, line)).or_default().push(target);
+        }
+        let meaning = self.by_name.entry((path, target.name())).or_insert(Some(target));
+        if *meaning != Some(target) {
+            *meaning = None;
+        }
+        if edge.kind == EdgeKind::Call {
+            self.only_callees.entry(&edge.src).and_modify(|callee| *callee = None).or_insert(Some(target));
+        }
+    }
+
+    /// The one symbol that a function calls. Such a function may do no more than hand on what the other returns.
+    pub fn only_callee(&self, caller: &SymbolId) -> Option<&'e SymbolId> {
+        *self.only_callees.get(caller)?
     }
 
     pub fn on_line(&self, path: &'e str, line: u32) -> &[&'e SymbolId] {
         self.by_line.get(&(path, line)).map_or(&[], Vec::as_slice)
     }
 
-    /// What the last name of `a.b` means; of `wrap(a.b)`, that or else `wrap`.
-    pub fn named(&self, path: &'e str, line: u32, written: &'e str) -> Option<&'e SymbolId> {
-        let names = written.rsplit(['(', ')', ',']).filter_map(|part| part.rsplit(['.', ':']).next());
+    /// What an expression on a line means. For `a.b` that is `b`, and for `wrap(a.b)` it is `b` or else `wrap`.
+    pub fn named(&self, path: &'e str, line: u32, expression: &'e str) -> Option<&'e SymbolId> {
         let on_line = self.on_line(path, line);
-        names.filter(|name| !name.is_empty()).find_map(|name| {
-            on_line.iter().copied().find(|id| id.name() == name).or_else(|| *self.by_name.get(&(path, name))?)
-        })
+        for part in expression.rsplit(['(', ')', ',']) {
+            let name = part.rsplit(['.', ':']).next().unwrap_or_default();
+            if name.is_empty() {
+                continue;
+            }
+            if let Some(target) = on_line.iter().find(|target| target.name() == name) {
+                return Some(target);
+            }
+            if let Some(Some(target)) = self.by_name.get(&(path, name)) {
+                return Some(target);
+            }
+        }
+        None
     }
 }

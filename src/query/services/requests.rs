@@ -1,4 +1,6 @@
 //! Matches the URLs of client calls with routes.
+//!
+//! Invariant: a request is tied to at most one route. If two routes fit it equally well, neither is chosen.
 
 use rustc_hash::FxHashMap;
 
@@ -9,91 +11,175 @@ use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::{ANY_METHOD, UNKNOWN_PART};
 use crate::store::tables::WiringRow;
 
-const WHOLE_PATH: f64 = 0.8;
-/// The client may have a base URL that supplies the start.
-const END_OF_PATH: f64 = 0.6;
+const WHOLE_PATH_CONFIDENCE: f64 = 0.8;
+/// A request may match only the end of a route, since the client may have a base URL that supplies the start.
+const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 
+/// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}` and `{*p}`.
+const REST_MARKS: [&str; 4] = ["<path:", ":path}", "...}", "{*"];
+/// A segment with any of these is a parameter or a regular expression.
+const PARAMETER_MARKS: [char; 7] = ['<', '{', ':', '(', '[', '\\', '*'];
+
+/// What stands between two slashes in the path of a route.
 #[derive(Clone, Copy, PartialEq)]
 enum Segment<'a> {
     Word(&'a str),
+    /// It matches any one segment.
     Parameter,
-    /// Any number of segments.
+    /// It matches any number of segments.
     Rest,
 }
 
-fn segments(path: &str) -> Vec<Segment<'_>> {
-    let segment = |text| match text {
-        _ if ["<path:", ":path}", "...}", "{*"].iter().any(|mark| str::contains(text, mark))
-            || text.starts_with('*') =>
-        {
-            Segment::Rest
+impl<'a> Segment<'a> {
+    fn parse(text: &'a str) -> Self {
+        if text.starts_with('*') || REST_MARKS.iter().any(|mark| text.contains(mark)) {
+            Self::Rest
+        } else if text.contains(PARAMETER_MARKS) {
+            Self::Parameter
+        } else {
+            Self::Word(text)
         }
-        _ if text.contains(['<', '{', ':', '(', '[', '\\', '*']) => Segment::Parameter,
-        _ => Segment::Word(text),
-    };
-    path.split('/').filter(|text| !text.is_empty()).map(segment).collect()
+    }
 }
 
-/// How many words agree, if the path fits the pattern.
-fn fit(pattern: &[Segment], path: &[&str]) -> Option<usize> {
-    let is_open = pattern.last() == Some(&Segment::Rest) && pattern.len() <= path.len();
-    let agree = |(expected, given): (&Segment, &&str)| match expected {
-        Segment::Word(word) => (word == given).then_some(1),
-        _ => Some(0),
-    };
-    let words: usize =
-        (is_open || pattern.len() == path.len()).then(|| pattern.iter().zip(path).map(agree).sum()).flatten()?;
-    (words > 0 || pattern.is_empty()).then_some(words)
+struct Route<'t> {
+    thing: &'t Thing,
+    pattern: Vec<Segment<'t>>,
 }
 
-/// A name with a dot is someone else's server.
-fn is_own(host: &str) -> bool {
+/// The routes by their last segment. Those that do not end in a word are under the empty text.
+type RoutesByLastWord<'t> = FxHashMap<&'t str, Vec<Route<'t>>>;
+
+/// Ties each request to the route that it calls. The routes must already be in `found`.
+pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
+    let routes = routes_by_last_word(&found.things);
+    for request in of_kind(rows, Wire::Request).filter(|request| may_be_own_host(&request.owner)) {
+        if let Some(tie) = tie_to_route(request, &routes) {
+            found.ties.push(tie);
+        }
+    }
+}
+
+fn routes_by_last_word(things: &[Thing]) -> RoutesByLastWord<'_> {
+    let mut routes = RoutesByLastWord::default();
+    for thing in things.iter().filter(|thing| thing.label == Label::Route) {
+        let pattern: Vec<Segment> = segments(&thing.name).map(Segment::parse).collect();
+        let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
+        routes.entry(last_word).or_default().push(Route { thing, pattern });
+    }
+    routes
+}
+
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+/// A host with a dot is someone else's server, unless it is this machine or a Kubernetes service.
+fn may_be_own_host(host: &str) -> bool {
     !host.contains('.') || host.starts_with("127.") || host.starts_with("0.0.0.0") || host.contains(".svc")
 }
 
-pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
-    let mut by_last_word = FxHashMap::<&str, Vec<(&Thing, Vec<Segment>)>>::default();
-    for route in found.things.iter().filter(|thing| thing.label == Label::Route) {
-        let pattern = segments(&route.name);
-        let last = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
-        by_last_word.entry(last).or_default().push((route, pattern));
+fn tie_to_route(request: &WiringRow, routes: &RoutesByLastWord) -> Option<Tie> {
+    let path: Vec<&str> = segments(&request.name).collect();
+    let ending_in = |word: &str| routes.get(word).map_or(&[][..], Vec::as_slice);
+    let with_same_last_word = path.last().map_or(&[][..], |word| ending_in(word));
+    let candidates = with_same_last_word.iter().chain(ending_in("")).filter(|route| takes_method(route.thing, request));
+    let tie = |route: &Thing, confidence: f64| Tie {
+        confidence,
+        line: request.line,
+        ..Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone())
+    };
+
+    if let Some(route) = best_route(request, candidates.clone(), |pattern| agreeing_words(pattern, &path)) {
+        return Some(tie(route, WHOLE_PATH_CONFIDENCE));
     }
-    for request in of_kind(rows, Wire::Request).filter(|request| is_own(&request.owner)) {
-        let path: Vec<&str> = request.name.split('/').filter(|text| !text.is_empty()).collect();
-        let candidates = || {
-            let near = path.last().into_iter().chain([&""]).filter_map(|last| by_last_word.get(last)).flatten();
-            near.filter(|(route, _)| route.verb == request.verb || [&*route.verb, &request.verb].contains(&ANY_METHOD))
-        };
-        let whole = candidates().filter_map(|(route, pattern)| Some((*route, fit(pattern, &path)?)));
-        let may_have_base = request.owner == UNKNOWN_PART || request.owner.is_empty() && !paths::is_test(&request.path);
-        let by_end = candidates().filter(|_| may_have_base && !path.is_empty()).filter_map(|(route, pattern)| {
-            Some((*route, fit(pattern.get(pattern.len().checked_sub(path.len())?..)?, &path)?))
-        });
-        let matched = best(request, whole)
-            .map(|route| (route, WHOLE_PATH))
-            .or_else(|| Some((best(request, by_end)?, END_OF_PATH)));
-        found.ties.extend(matched.map(|(route, confidence)| Tie {
-            confidence,
-            line: request.line,
-            ..Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone())
-        }));
+    if path.is_empty() || !may_have_base_url(request) {
+        return None;
     }
+    let route = best_route(request, candidates, |pattern| agreeing_words_at_end(pattern, &path))?;
+    Some(tie(route, END_OF_PATH_CONFIDENCE))
 }
 
-/// The most exact, and then the nearest. A tie is no answer.
-fn best<'t>(request: &WiringRow, fitting: impl Iterator<Item = (&'t Thing, usize)>) -> Option<&'t Thing> {
-    let rank = |(route, words): (&'t Thing, usize)| {
-        // Neither the product nor a test in another folder calls a test's route.
-        let depth = paths::shared_depth(&route.file, &request.path);
-        let is_beside =
-            depth >= paths::parent(&request.path).split('/').count().min(paths::parent(&route.file).split('/').count());
-        let same_ending = route.name.ends_with('/') == request.name.ends_with('/');
-        (!paths::is_test(&route.file)
-            || paths::is_test(&request.path) && is_beside && (depth > 1 || route.file == request.path))
-            .then(|| ((words, depth, same_ending, route.file == request.path && route.line <= request.line), route))
-    };
-    let mut ranked: Vec<_> = fitting.filter_map(rank).collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    let (top, route) = ranked.pop()?;
-    ranked.iter().all(|(rank, other)| *rank < top || other.id == route.id).then_some(route)
+fn takes_method(route: &Thing, request: &WiringRow) -> bool {
+    route.verb == request.verb || route.verb == ANY_METHOD || request.verb == ANY_METHOD
+}
+
+/// A test that names no host calls the application directly, so its path is whole.
+fn may_have_base_url(request: &WiringRow) -> bool {
+    let host = &request.owner;
+    host == UNKNOWN_PART || (host.is_empty() && !paths::is_test(&request.path))
+}
+
+/// How many words agree, or `None` if the path does not fit the pattern.
+fn agreeing_words(pattern: &[Segment], path: &[&str]) -> Option<usize> {
+    let takes_the_rest = pattern.last() == Some(&Segment::Rest) && pattern.len() <= path.len();
+    if !takes_the_rest && pattern.len() != path.len() {
+        return None;
+    }
+    let mut words = 0;
+    for (expected, given) in pattern.iter().zip(path) {
+        match expected {
+            Segment::Word(word) if word == given => words += 1,
+            Segment::Word(_) => return None,
+            Segment::Parameter | Segment::Rest => {}
+        }
+    }
+    // A pattern of parameters alone fits too many paths to mean anything.
+    if words == 0 && !pattern.is_empty() {
+        return None;
+    }
+    Some(words)
+}
+
+fn agreeing_words_at_end(pattern: &[Segment], path: &[&str]) -> Option<usize> {
+    let base_length = pattern.len().checked_sub(path.len())?;
+    agreeing_words(&pattern[base_length..], path)
+}
+
+/// How well a route fits a request. The greatest is the best, and an earlier field decides before a later one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    agreeing_words: usize,
+    /// How many leading parts the paths of the two files share.
+    shared_depth: usize,
+    agrees_in_final_slash: bool,
+    is_earlier_in_same_file: bool,
+}
+
+/// The one route that is the most exact, and then the nearest. `count_words` says whether and how well a pattern fits.
+fn best_route<'t>(
+    request: &WiringRow,
+    candidates: impl Iterator<Item = &'t Route<'t>>,
+    count_words: impl Fn(&[Segment]) -> Option<usize>,
+) -> Option<&'t Thing> {
+    let mut fitting = Vec::new();
+    for Route { thing: route, pattern } in candidates {
+        let Some(agreeing_words) = count_words(pattern) else { continue };
+        let shared_depth = paths::shared_depth(&route.file, &request.path);
+        if !can_reach(request, route, shared_depth) {
+            continue;
+        }
+        let fit = Fit {
+            agreeing_words,
+            shared_depth,
+            agrees_in_final_slash: route.name.ends_with('/') == request.name.ends_with('/'),
+            is_earlier_in_same_file: route.file == request.path && route.line <= request.line,
+        };
+        fitting.push((fit, *route));
+    }
+    let &(best_fit, best) = fitting.iter().max_by_key(|(fit, _)| *fit)?;
+    let has_rival = fitting.iter().any(|(fit, route)| *fit == best_fit && route.id != best.id);
+    if has_rival { None } else { Some(best) }
+}
+
+/// Neither the product nor a test in another folder calls a route that a test declares.
+fn can_reach(request: &WiringRow, route: &Thing, shared_depth: usize) -> bool {
+    if !paths::is_test(&route.file) {
+        return true;
+    }
+    let folder_depth = |path: &str| paths::parent(path).split('/').count();
+    let is_in_or_below_same_folder = shared_depth >= folder_depth(&request.path).min(folder_depth(&route.file));
+    // To share only an outermost folder, such as `tests`, says nothing.
+    let is_close = shared_depth > 1 || route.file == request.path;
+    paths::is_test(&request.path) && is_in_or_below_same_folder && is_close
 }

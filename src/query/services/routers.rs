@@ -1,203 +1,335 @@
-//! Which routers are mounted on which, and so the prefixes that each answers under.
+//! Works out which routers are mounted on which, and so the prefixes that each answers under.
+//!
+//! Invariant: every route has a router and at least one whole path. A router that nothing declares is assumed, and
+//! mounts that go round in a circle or multiply are cut off.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::of_kind;
 use super::references::References;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::semantics::frameworks::UNKNOWN_PART;
 use crate::store::tables::WiringRow;
 
 /// Routers that are mounted twice, on routers that are mounted twice, multiply.
 const MAX_PREFIXES: usize = 64;
 const MAX_NESTING: usize = 64;
+const MAX_PATH_CHARS: usize = 1000;
 
-/// A file and a label. One that nothing declares, such as a parameter, is also of one function.
-type Key<'r> = (&'r str, &'r str, &'r str);
+/// The scope of a router that a row declares. Its label is unique in its file.
+const DECLARED: &str = "";
+/// The scope of an assumed router that is used outside any function.
+const TOP_LEVEL: &str = ":";
 
-#[derive(Default)]
+/// Tells a router from all others. Keys sort by file first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RouterKey<'r> {
+    file: &'r str,
+    /// What the file calls the router.
+    label: &'r str,
+    /// For a router that nothing declares, such as a parameter, this is the function that uses it.
+    scope: &'r str,
+}
+
+impl<'r> RouterKey<'r> {
+    fn declared(file: &'r str, label: &'r str) -> Self {
+        Self { file, label, scope: DECLARED }
+    }
+
+    /// The key that a mount's inner router has if the mount's own file declares it.
+    fn local_target_of(mount: &'r WiringRow) -> Self {
+        Self::declared(&mount.path, &mount.target)
+    }
+
+    fn is_declared(&self) -> bool {
+        self.scope == DECLARED
+    }
+}
+
 struct Router<'r> {
-    /// The symbol that it is made or used in.
+    /// The key of the symbol that it is made or used in.
     symbol: &'r str,
     framework: &'r str,
+    /// The prefix that it was made with.
     prefix: &'r str,
-    mounts: Vec<(Key<'r>, &'r WiringRow)>,
+    /// The places where it is mounted.
+    mounts: Vec<Mount<'r>>,
+}
+
+#[derive(Clone, Copy)]
+struct Mount<'r> {
+    outer: RouterKey<'r>,
+    row: &'r WiringRow,
+}
+
+/// Where a route ends up, once its router is mounted.
+pub struct Mounted<'r> {
+    pub framework: &'r str,
+    /// Its whole paths, each of which starts with `/`.
+    pub paths: Vec<String>,
 }
 
 pub struct Routers<'r> {
-    routers: BTreeMap<Key<'r>, Router<'r>>,
+    routers: BTreeMap<RouterKey<'r>, Router<'r>>,
     references: &'r References<'r>,
-    prefixes: BTreeMap<Key<'r>, Vec<String>>,
-}
-
-pub fn join(framework: &str, prefix: &str, rest: &str) -> String {
-    let joined = match framework {
-        "django" | "fastapi" => [prefix, rest].concat(),
-        _ if rest.is_empty() => prefix.into(),
-        "flask" | "gin" | "net/http" | "actix" => {
-            [prefix.trim_end_matches('/'), rest.trim_start_matches('/')].join("/")
-        }
-        _ if rest == "/" => prefix.trim_end_matches('/').into(),
-        _ => [prefix.trim_end_matches('/'), rest.trim_start_matches('/')].join("/"),
-    };
-    crate::base::text::clip(joined, 1000)
+    /// The whole prefixes of the routers for which they have been worked out.
+    known_prefixes: BTreeMap<RouterKey<'r>, Vec<String>>,
 }
 
 impl<'r> Routers<'r> {
+    /// The order of the steps matters. A name in another file means the outermost routers there, so what is mounted
+    /// within a file must be known before any such name is followed.
     pub fn new(rows: &'r [WiringRow], references: &'r References<'r>) -> Self {
-        let declared = of_kind(rows, Wire::Router).map(|row| {
-            let router = Router { symbol: &row.symbol, framework: &row.verb, prefix: &row.name, mounts: Vec::new() };
-            ((&*row.path, &*row.owner, ""), router)
-        });
-        let mut routers = Self { routers: BTreeMap::new(), references, prefixes: BTreeMap::new() };
-        declared.for_each(|(key, router)| _ = routers.routers.entry(key).or_insert(router));
-        let is_local =
-            |row: &&WiringRow| row.target.starts_with('#') || row.verb.is_empty() && row.path.ends_with(".py");
-        for row in of_kind(rows, Wire::Mount).filter(is_local) {
-            routers.mount(row, &[(&row.path, &row.target, "")]);
+        let mut routers = Self { routers: BTreeMap::new(), references, known_prefixes: BTreeMap::new() };
+        for row in of_kind(rows, Wire::Router) {
+            routers.declare(row);
         }
-        of_kind(rows, Wire::Route).chain(of_kind(rows, Wire::Mount)).for_each(|row| _ = routers.owner(row));
-        let elsewhere =
-            of_kind(rows, Wire::Mount).filter(|row| !routers.routers.contains_key(&(&row.path, &row.target, "")));
-        let found: Vec<_> = elsewhere.map(|row| (row, routers.targets(row))).collect();
-        found.iter().for_each(|(row, targets)| routers.mount(row, targets));
-        for row in of_kind(rows, Wire::Mount).filter(|row| !is_local(row)) {
-            routers.mount(row, &[(&row.path, &row.target, "")]);
+        for mount in of_kind(rows, Wire::Mount).filter(|mount| is_local_nesting(mount)) {
+            routers.mount(mount, &[RouterKey::local_target_of(mount)]);
+        }
+        // The assumed routers must exist too, since a mount can lead to one.
+        for row in of_kind(rows, Wire::Route).chain(of_kind(rows, Wire::Mount)) {
+            routers.find_or_assume_owner(row);
+        }
+        routers.mount_from_elsewhere(rows);
+        for mount in of_kind(rows, Wire::Mount).filter(|mount| !is_local_nesting(mount)) {
+            routers.mount(mount, &[RouterKey::local_target_of(mount)]);
         }
         routers
     }
 
-    fn mount(&mut self, row: &'r WiringRow, targets: &[Key<'r>]) {
-        let owner = self.owner(row);
-        // A mount that would close a circle is left out.
-        let (mut above, mut pending) = (BTreeSet::new(), vec![owner]);
-        while let Some(router) = pending.pop().filter(|_| above.len() < MAX_NESTING) {
-            pending.extend(
-                self.routers[&router].mounts.iter().map(|(outer, _)| *outer).filter(|outer| above.insert(*outer)),
-            );
+    fn declare(&mut self, row: &'r WiringRow) {
+        let router = Router { symbol: &row.symbol, framework: &row.verb, prefix: &row.name, mounts: Vec::new() };
+        self.routers.entry(RouterKey::declared(&row.path, &row.owner)).or_insert(router);
+    }
+
+    /// Applies the mounts whose inner router is not declared beside them. All their targets are found first, so that
+    /// none of them changes what another one means.
+    fn mount_from_elsewhere(&mut self, rows: &'r [WiringRow]) {
+        let mut resolved = Vec::new();
+        for mount in of_kind(rows, Wire::Mount) {
+            if !self.routers.contains_key(&RouterKey::local_target_of(mount)) {
+                resolved.push((mount, self.targets(mount)));
+            }
         }
-        for target in targets.iter().filter(|target| **target != owner && !above.contains(*target)) {
-            self.routers.entry(*target).and_modify(|router| router.mounts.push((owner, row)));
+        for (mount, targets) in resolved {
+            self.mount(mount, &targets);
         }
     }
 
-    fn owner(&mut self, row: &'r WiringRow) -> Key<'r> {
-        let declared = (&*row.path, &*row.owner, "");
-        if self.routers.contains_key(&declared) {
-            return declared;
+    /// Mounts those of `targets` that exist on the row's router.
+    fn mount(&mut self, row: &'r WiringRow, targets: &[RouterKey<'r>]) {
+        let outer = self.find_or_assume_owner(row);
+        let above = self.routers_above(outer);
+        for target in targets {
+            let closes_a_circle = *target == outer || above.contains(target);
+            if !closes_a_circle && let Some(router) = self.routers.get_mut(target) {
+                router.mounts.push(Mount { outer, row });
+            }
         }
-        let named = self.references.named(&row.path, row.line, &row.owner);
-        // An import may have renamed it.
-        let aliases = self.references.on_line(&row.path, row.line).iter().copied();
-        let aliases = aliases.filter(|_| named.is_none() && row.kind == Wire::Route);
-        let is_made = |key: &Key| key.2.is_empty();
-        if let Some(found) = named.into_iter().chain(aliases).flat_map(|id| self.outermost_in(id)).find(is_made) {
-            return found;
+    }
+
+    /// The routers that this one is mounted on, directly or not.
+    fn routers_above(&self, start: RouterKey<'r>) -> BTreeSet<RouterKey<'r>> {
+        let mut above = BTreeSet::new();
+        let mut pending = vec![start];
+        while above.len() < MAX_NESTING
+            && let Some(key) = pending.pop()
+        {
+            for mount in &self.routers[&key].mounts {
+                if above.insert(mount.outer) {
+                    pending.push(mount.outer);
+                }
+            }
         }
-        let framework = match paths::extension(&row.path) {
-            "py" => "flask",
-            "go" if row.owner == "http" || row.owner.to_lowercase().ends_with("mux") => "net/http",
-            "go" => "gin",
-            "rs" => "actix",
-            _ => "express",
-        };
-        let key = (&*row.path, &*row.owner, if row.symbol.is_empty() { ":" } else { &row.symbol });
-        self.routers.entry(key).or_insert(Router { symbol: &row.symbol, framework, ..Router::default() });
-        key
+        above
+    }
+
+    /// The router that a route or mount is added to: `app` in `app.get("/", home)`.
+    fn find_or_assume_owner(&mut self, row: &'r WiringRow) -> RouterKey<'r> {
+        let declared_here = RouterKey::declared(&row.path, &row.owner);
+        if self.routers.contains_key(&declared_here) {
+            return declared_here;
+        }
+        if let Some(imported) = self.imported_owner(row) {
+            return imported;
+        }
+        let scope = if row.symbol.is_empty() { TOP_LEVEL } else { &row.symbol };
+        let assumed = RouterKey { scope, ..declared_here };
+        let router = Router { symbol: &row.symbol, framework: likely_framework(row), prefix: "", mounts: Vec::new() };
+        self.routers.entry(assumed).or_insert(router);
+        assumed
+    }
+
+    fn imported_owner(&self, row: &'r WiringRow) -> Option<RouterKey<'r>> {
+        let declared_in = |id: &'r SymbolId| self.outermost_in(id).into_iter().find(RouterKey::is_declared);
+        if let Some(named) = self.references.named(&row.path, row.line, &row.owner) {
+            return declared_in(named);
+        }
+        if row.kind != Wire::Route {
+            return None;
+        }
+        // An import may have renamed the router, so anything on the line can be it.
+        self.references.on_line(&row.path, row.line).iter().copied().find_map(declared_in)
     }
 
     /// The routers of a variable, function or file, less those that it mounts on each other.
-    fn outermost_in(&self, id: &'r SymbolId) -> Vec<Key<'r>> {
-        let path = id.path();
-        let symbol = id.key();
-        let is_inside = |key: &Key| key.0 == path && (symbol.is_empty() || self.routers[key].symbol == symbol);
-        let in_file = self.routers.range((path, "", "")..).take_while(|(key, _)| key.0 == path);
-        let outermost =
-            in_file.filter(|(key, router)| is_inside(key) && !router.mounts.iter().any(|(owner, _)| is_inside(owner)));
-        outermost.map(|(key, _)| *key).collect()
-    }
+    fn outermost_in(&self, id: &'r SymbolId) -> Vec<RouterKey<'r>> {
+        let file = id.path();
+        let is_inside =
+            |key: &RouterKey<'r>| key.file == file && (id.is_top_level() || self.routers[key].symbol == id.key());
+        let first_in_file = RouterKey::declared(file, "");
 
-    fn targets(&self, mount: &'r WiringRow) -> Vec<Key<'r>> {
-        if mount.verb == "module" {
-            return self.url_configuration(mount).into_iter().collect();
+        let mut outermost = Vec::new();
+        for (key, router) in self.routers.range(first_in_file..).take_while(|(key, _)| key.file == file) {
+            if is_inside(key) && !router.mounts.iter().any(|mount| is_inside(&mount.outer)) {
+                outermost.push(*key);
+            }
         }
-        let named = self.references.named(&mount.path, mount.target_line, &mount.target);
-        let mut found: Vec<Key> = match named {
-            Some(id) => {
-                let own = Some(self.outermost_in(id)).filter(|own| !own.is_empty());
-                own.or_else(|| self.references.only_callee(id).map(|callee| self.outermost_in(callee)))
-                    .unwrap_or_default()
-            }
-            None if mount.target.contains('.')
-                && !mount.target.starts_with("require(")
-                && !mount.path.ends_with(".py") =>
-            {
-                Vec::new()
-            }
-            None => {
-                let others = self.references.on_line(&mount.path, mount.target_line).iter();
-                others.filter(|id| id.path() != mount.path).flat_map(|id| self.outermost_in(id)).collect()
-            }
-        };
-        // A function that is passed a router adds to it through a parameter, which only Go declares as one.
-        found.retain(|key| mount.verb != "passed" || !key.2.is_empty() || key.0.ends_with(".go"));
-        found
+        outermost
     }
 
-    /// Of Django's `include("shop.urls")`: the nearest module of that name.
-    fn url_configuration(&self, mount: &WiringRow) -> Option<Key<'r>> {
-        let module = mount.target.replace('.', "/");
-        let is_it = |key: &&Key| {
-            let stem = paths::without_extension(key.0).trim_end_matches("/__init__");
-            key.1 == "urlpatterns" && crate::base::text::ends_with_part(stem, &module, '/')
+    /// The inner routers of a mount that does not name a router of its own file.
+    fn targets(&self, mount: &'r WiringRow) -> Vec<RouterKey<'r>> {
+        if mount.verb == "module" {
+            return Vec::from_iter(self.url_configuration(mount));
+        }
+        let mut targets = match self.references.named(&mount.path, mount.target_line, &mount.target) {
+            Some(named) => self.routers_given_by(named),
+            None => self.routers_imported_on_line(mount),
         };
-        self.routers
-            .keys()
-            .filter(is_it)
-            .max_by_key(|key| (paths::shared_depth(key.0, &mount.path), usize::MAX - key.0.len()))
-            .copied()
+        // A function that is passed a router adds to it through a parameter, which only Go declares as a router.
+        if mount.verb == "passed" {
+            targets.retain(|key| !key.is_declared() || key.file.ends_with(".go"));
+        }
+        targets
     }
 
-    /// The framework of a route, and its whole paths.
-    pub fn paths_of(&mut self, route: &'r WiringRow) -> (&'r str, Vec<String>) {
-        let key = self.owner(route);
-        let framework = self.routers[&key].framework;
-        let is_global = |(other, router): &(&Key, &Router)| router.framework == "nest" && other.1.is_empty();
-        let nearest = (framework == "nest").then(|| {
-            self.routers.iter().filter(is_global).rfind(|(main, _)| route.path.starts_with(paths::parent(main.0)))
+    /// The routers in a symbol, or else those in the one function that it calls.
+    fn routers_given_by(&self, id: &'r SymbolId) -> Vec<RouterKey<'r>> {
+        let routers = self.outermost_in(id);
+        if routers.is_empty()
+            && let Some(callee) = self.references.only_callee(id)
+        {
+            return self.outermost_in(callee);
+        }
+        routers
+    }
+
+    /// For a target whose name was not found, the routers in whatever its line uses from other files.
+    fn routers_imported_on_line(&self, mount: &'r WiringRow) -> Vec<RouterKey<'r>> {
+        // In `auth.check` the unknown member is mounted, and not the routers of `auth`. The dots of
+        // `require("./users")` and of a Python module's path are no such members.
+        let is_unknown_member =
+            mount.target.contains('.') && !mount.target.starts_with("require(") && !mount.path.ends_with(".py");
+        if is_unknown_member {
+            return Vec::new();
+        }
+        let on_line = self.references.on_line(&mount.path, mount.target_line);
+        on_line.iter().filter(|id| id.path() != mount.path).flat_map(|id| self.outermost_in(id)).collect()
+    }
+
+    /// For Django's `include("shop.urls")`, the `urlpatterns` of the nearest module of that name.
+    fn url_configuration(&self, mount: &WiringRow) -> Option<RouterKey<'r>> {
+        let wanted_module = mount.target.replace('.', "/");
+        let candidates = self.routers.keys().copied().filter(|key| {
+            let module = paths::without_extension(key.file).trim_end_matches("/__init__");
+            key.label == "urlpatterns" && text::ends_with_part(module, &wanted_module, '/')
         });
-        let global = nearest.flatten().map_or("", |(_, router)| router.prefix);
-        let whole = |prefix: &String| {
-            let path = join(framework, &join(framework, global, prefix), &route.name);
-            if path.starts_with('/') { path } else { format!("/{path}") }
-        };
-        (framework, self.prefixes(key, 0).iter().map(whole).collect())
+        candidates.max_by_key(|key| (paths::shared_depth(key.file, &mount.path), Reverse(key.file.len())))
     }
 
-    fn prefixes(&mut self, key: Key<'r>, depth: usize) -> Vec<String> {
-        if let Some(known) = self.prefixes.get(&key) {
+    pub fn mounted(&mut self, route: &'r WiringRow) -> Mounted<'r> {
+        let owner = self.find_or_assume_owner(route);
+        let framework = self.routers[&owner].framework;
+        let global_prefix = if framework == "nest" { self.nest_global_prefix(route) } else { "" };
+
+        let mut paths = Vec::new();
+        for prefix in self.prefixes(owner, 0) {
+            let whole_prefix = join(framework, global_prefix, &prefix);
+            let path = join(framework, &whole_prefix, &route.name);
+            paths.push(if path.starts_with('/') { path } else { format!("/{path}") });
+        }
+        Mounted { framework, paths }
+    }
+
+    /// What `setGlobalPrefix` says in a folder above the route. It is recorded as a router without a label.
+    fn nest_global_prefix(&self, route: &WiringRow) -> &'r str {
+        for (key, router) in self.routers.iter().rev() {
+            if router.framework == "nest" && key.label.is_empty() && route.path.starts_with(paths::parent(key.file)) {
+                return router.prefix;
+            }
+        }
+        ""
+    }
+
+    /// The whole prefixes of a router, one for each chain of mounts above it. `depth` counts the mounts climbed so far.
+    fn prefixes(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<String> {
+        if let Some(known) = self.known_prefixes.get(&key) {
             return known.clone();
         }
-        // A circle too long to have been seen ends here.
-        self.prefixes.insert(key, Vec::new());
-        let Router { framework, prefix, ref mounts, .. } = self.routers[&key];
-        let mut found = Vec::new();
-        for (owner, mount) in mounts.clone().into_iter().filter(|_| depth < MAX_NESTING) {
-            let own = if mount.verb == "replace" { "" } else { prefix };
-            let outer = self.prefixes(owner, depth + 1).into_iter();
-            found.extend(outer.map(|outer| join(framework, &join(framework, &outer, &mount.name), own)));
-        }
+        // A circle that was too long for `mount` to see ends at this entry.
+        self.known_prefixes.insert(key, Vec::new());
+
+        let mut prefixes = if depth < MAX_NESTING { self.prefixes_from_mounts(key, depth) } else { Vec::new() };
         // An address that is only known at run time adds nothing to one that is known.
-        if !found.iter().all(|prefix| prefix.contains(UNKNOWN_PART)) {
-            found.retain(|prefix| !prefix.contains(UNKNOWN_PART));
+        if prefixes.iter().any(|prefix| !prefix.contains(UNKNOWN_PART)) {
+            prefixes.retain(|prefix| !prefix.contains(UNKNOWN_PART));
         }
-        found.extend(found.is_empty().then(|| prefix.to_owned()));
-        found.sort_unstable();
-        found.dedup();
-        found.truncate(MAX_PREFIXES);
-        self.prefixes.insert(key, found.clone());
-        found
+        if prefixes.is_empty() {
+            prefixes.push(self.routers[&key].prefix.to_owned());
+        }
+        prefixes.sort_unstable();
+        prefixes.dedup();
+        prefixes.truncate(MAX_PREFIXES);
+        self.known_prefixes.insert(key, prefixes.clone());
+        prefixes
     }
+
+    fn prefixes_from_mounts(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<String> {
+        let Router { framework, prefix, .. } = self.routers[&key];
+        let mut prefixes = Vec::new();
+        for mount in self.routers[&key].mounts.clone() {
+            // Flask's `register_blueprint(shop, url_prefix="/a")` replaces the prefix that `shop` was made with.
+            let inner_prefix = if mount.row.verb == "replace" { "" } else { prefix };
+            for outer_prefix in self.prefixes(mount.outer, depth + 1) {
+                let mount_point = join(framework, &outer_prefix, &mount.row.name);
+                prefixes.push(join(framework, &mount_point, inner_prefix));
+            }
+        }
+        prefixes
+    }
+}
+
+/// Whether a mount only builds a larger router out of those of one file. Its target is then a router that is written
+/// in place, whose label starts with `#`, or is included in a plain way in Python.
+fn is_local_nesting(mount: &WiringRow) -> bool {
+    mount.target.starts_with('#') || (mount.verb.is_empty() && mount.path.ends_with(".py"))
+}
+
+/// The framework to assume for a router that nothing declares.
+fn likely_framework(row: &WiringRow) -> &'static str {
+    match paths::extension(&row.path) {
+        "py" => "flask",
+        "go" if row.owner == "http" || row.owner.to_lowercase().ends_with("mux") => "net/http",
+        "go" => "gin",
+        "rs" => "actix",
+        _ => "express",
+    }
+}
+
+/// Joins two parts of a URL's path as the framework does. Frameworks differ in what they do with slashes.
+fn join(framework: &str, prefix: &str, rest: &str) -> String {
+    let keeps_final_slash = matches!(framework, "flask" | "gin" | "net/http" | "actix");
+    let joined = if matches!(framework, "django" | "fastapi") || rest.is_empty() {
+        [prefix, rest].concat()
+    } else if rest == "/" && !keeps_final_slash {
+        prefix.trim_end_matches('/').to_owned()
+    } else {
+        [prefix.trim_end_matches('/'), rest.trim_start_matches('/')].join("/")
+    };
+    text::clip(joined, MAX_PATH_CHARS)
 }

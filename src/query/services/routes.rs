@@ -1,7 +1,9 @@
-//! Each route with its whole path and its handler.
+//! Finds each route with its whole path, and ties its handler to it.
+//!
+//! Invariant: a route is listed once for each path that it answers under, even if its handler is not found.
 
 use super::references::{References, edges_of};
-use super::routers::Routers;
+use super::routers::{Mounted, Routers};
 use super::{Found, Thing, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -9,65 +11,104 @@ use crate::base::kinds::Wire;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::{ANY_METHOD, http_method};
 use crate::store::Keys;
-use crate::store::index::Index;
+use crate::store::index::{Index, find};
 use crate::store::tables::{SymbolRow, WiringRow};
 
-const CLASS_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+/// A view that is a class answers with its methods of these names.
+const VIEW_METHOD_NAMES: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+
+/// A method of a view class, and the HTTP method that it answers.
+struct ViewMethod {
+    id: SymbolId,
+    verb: &'static str,
+}
 
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
-    let routes = of_kind(rows, Wire::Route);
-    if routes.clone().next().is_none() {
+    let routes: Vec<&WiringRow> = of_kind(rows, Wire::Route).collect();
+    if routes.is_empty() {
         return Ok(());
     }
     let edges = edges_of(index, rows)?;
     let references = References::new(&edges);
     let mut routers = Routers::new(rows, &references);
-    let handlers: Vec<Option<SymbolId>> = routes.clone().map(|row| handler(row, &references)).collect();
+    let handlers: Vec<Option<SymbolId>> = routes.iter().map(|route| handler(route, &references)).collect();
+    let known_methods = read_view_methods(index, &handlers)?;
 
-    // A view that is a class answers with its methods.
-    let methods_of = |class: &SymbolId| {
-        CLASS_METHODS.map(|method| SymbolId::new(class.path(), &format!("{}.{method}", class.key())))
-    };
-    let classes = handlers.iter().flatten().filter(|id| id.name().starts_with(char::is_uppercase));
-    let mut methods: Vec<SymbolId> = classes.flat_map(methods_of).collect();
-    methods.sort_unstable();
-    let methods = index.rows::<SymbolRow>(Keys::AnyOf(&methods.iter().map(SymbolId::as_str).collect::<Vec<_>>()))?;
-
-    for (row, handler) in routes.zip(handlers) {
-        let (framework, paths) = routers.paths_of(row);
-        let own = handler.iter().flat_map(methods_of).filter(|id| crate::store::index::find(&methods, id).is_some());
-        let own: Vec<_> = own.filter_map(|id| Some((http_method(id.name())?, id))).collect();
-        let mut verbs = vec![&*row.verb];
-        if framework == "flask" && row.verb == ANY_METHOD && !own.is_empty() {
-            verbs = own.iter().map(|(verb, _)| *verb).collect();
-        }
-        for (verb, path) in verbs.into_iter().flat_map(|verb| paths.iter().map(move |path| (verb, path))) {
-            let id = SymbolId::new(&row.path, &format!("{verb} {path}"));
-            let answering = own.iter().filter(|(method, _)| [*method, ANY_METHOD].contains(&verb)).map(|(_, id)| id);
-            found.ties.extend(
-                handler.iter().chain(answering).map(|handler| Tie::new(handler.clone(), LinkKind::Handles, id.clone())),
-            );
-            found.things.push(Thing {
-                verb: verb.into(),
-                realm: framework.into(),
-                ..Thing::new(Label::Route, id, path).at(row)
-            });
-        }
+    for (route, handler) in routes.into_iter().zip(handlers) {
+        let methods = match &handler {
+            Some(handler) => view_methods(handler, &known_methods),
+            None => Vec::new(),
+        };
+        add_route(route, &routers.mounted(route), handler.as_ref(), &methods, found);
     }
     Ok(())
 }
 
+/// Adds a thing for each HTTP method and whole path of one row, with ties from what handles it.
+fn add_route(
+    route: &WiringRow,
+    mounted: &Mounted,
+    handler: Option<&SymbolId>,
+    methods: &[ViewMethod],
+    found: &mut Found,
+) {
+    // Flask registers a view class for just the HTTP methods that the class defines.
+    let is_flask_view = mounted.framework == "flask" && route.verb == ANY_METHOD && !methods.is_empty();
+    let verbs = if is_flask_view { methods.iter().map(|method| method.verb).collect() } else { vec![&*route.verb] };
+
+    for verb in verbs {
+        for path in &mounted.paths {
+            let id = SymbolId::new(&route.path, &format!("{verb} {path}"));
+            if let Some(handler) = handler {
+                found.ties.push(Tie::new(handler.clone(), LinkKind::Handles, id.clone()));
+            }
+            for method in methods.iter().filter(|method| verb == method.verb || verb == ANY_METHOD) {
+                found.ties.push(Tie::new(method.id.clone(), LinkKind::Handles, id.clone()));
+            }
+            let thing = Thing::declared_by(route, Label::Route, id, path);
+            found.things.push(Thing { verb: verb.into(), realm: mounted.framework.into(), ..thing });
+        }
+    }
+}
+
 fn handler<'e>(route: &'e WiringRow, references: &References<'e>) -> Option<SymbolId> {
+    // Such a row is in its handler, as a decorator is.
     if route.target_line == 0 {
         return Some(holder(route));
     }
-    let default_export = || {
-        references
-            .on_line(&route.path, route.target_line)
-            .iter()
-            .copied()
-            .find(|id| id.name() == "default")
-            .filter(|_| !route.target.is_empty())
-    };
-    references.named(&route.path, route.target_line, &route.target).or_else(default_export).cloned()
+    if let Some(named) = references.named(&route.path, route.target_line, &route.target) {
+        return Some(named.clone());
+    }
+    if route.target.is_empty() {
+        return None;
+    }
+    // A default export goes by whatever name its importer gives it.
+    let on_line = references.on_line(&route.path, route.target_line);
+    on_line.iter().copied().find(|id| id.name() == "default").cloned()
+}
+
+/// Reads, in one go, the view methods of all the handlers that are named like classes.
+fn read_view_methods(index: &Index, handlers: &[Option<SymbolId>]) -> Result<Vec<SymbolRow>> {
+    let classes = handlers.iter().flatten().filter(|id| id.name().starts_with(char::is_uppercase));
+    let mut ids: Vec<SymbolId> = classes.flat_map(possible_view_methods).collect();
+    ids.sort_unstable();
+    let ids: Vec<&str> = ids.iter().map(SymbolId::as_str).collect();
+    index.rows(Keys::AnyOf(&ids))
+}
+
+/// The view methods that a handler really has. A function has none.
+fn view_methods(handler: &SymbolId, known_methods: &[SymbolRow]) -> Vec<ViewMethod> {
+    let mut methods = Vec::new();
+    for id in possible_view_methods(handler) {
+        if find(known_methods, &id).is_some()
+            && let Some(verb) = http_method(id.name())
+        {
+            methods.push(ViewMethod { id, verb });
+        }
+    }
+    methods
+}
+
+fn possible_view_methods(class: &SymbolId) -> [SymbolId; VIEW_METHOD_NAMES.len()] {
+    VIEW_METHOD_NAMES.map(|name| SymbolId::new(class.path(), &format!("{}.{name}", class.key())))
 }

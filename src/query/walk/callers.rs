@@ -1,6 +1,10 @@
-//! Who calls a symbol, and on which lines.
+//! Finds who calls a symbol, and on which lines.
+//!
+//! Invariant: callers are counted from `reverse_edges`, which has no lines. Lines are read from `edges`, and only for
+//! the callers that are shown.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -12,6 +16,7 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, UnresolvedRow};
 
+/// The search for overridden methods ends once it has met this many.
 const MAX_BASES: usize = 8;
 
 #[derive(Serialize)]
@@ -23,43 +28,52 @@ pub struct Caller {
 }
 
 /// One page of callers, with tests last, and how many there are in all.
-pub fn callers(
-    index: &Index,
-    id: &str,
-    min_confidence: f64,
-    page: std::ops::Range<usize>,
-) -> Result<(Vec<Caller>, usize)> {
-    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
-    incoming.retain(|edge| edge.kind == EdgeKind::Call && edge.confidence >= min_confidence);
-    incoming.sort_by_cached_key(|edge| (paths::is_test(edge.src.path()), edge.src.clone()));
-    let total = incoming.len();
-    let shown: Vec<ReverseEdgeRow> = incoming.into_iter().take(page.end).skip(page.start).collect();
+pub fn callers(index: &Index, id: &str, min_confidence: f64, page: Range<usize>) -> Result<(Vec<Caller>, usize)> {
+    let mut calls = incoming_calls(index, id, min_confidence)?;
+    calls.sort_by_cached_key(|call| (paths::is_test(call.src.path()), call.src.clone()));
+    let total = calls.len();
+    let shown: Vec<ReverseEdgeRow> = calls.into_iter().take(page.end).skip(page.start).collect();
 
-    let mut lines = call_lines(index, id, shown.iter().map(|edge| edge.src.as_str()))?;
-    let with_lines = |edge: ReverseEdgeRow| Caller {
-        lines: lines.remove(&edge.src).unwrap_or_default(),
-        symbol_id: edge.src,
-        confidence: edge.confidence,
-    };
-    Ok((shown.into_iter().map(with_lines).collect(), total))
+    let mut lines_by_caller = call_lines(index, id, shown.iter().map(|call| call.src.as_str()))?;
+    let mut callers = Vec::new();
+    for call in shown {
+        let lines = lines_by_caller.remove(&call.src).unwrap_or_default();
+        callers.push(Caller { symbol_id: call.src, lines, confidence: call.confidence });
+    }
+    Ok((callers, total))
 }
 
-/// The methods that `id` overrides, directly or not, that have callers, with how many. Those calls may reach it.
+fn incoming_calls(index: &Index, id: &str, min_confidence: f64) -> Result<Vec<ReverseEdgeRow>> {
+    let mut edges = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+    edges.retain(|edge| edge.kind == EdgeKind::Call && edge.confidence >= min_confidence);
+    Ok(edges)
+}
+
+/// The methods that `id` overrides, directly or not, each with its number of callers. Their calls may reach `id`.
+/// A method that has no callers is left out.
 pub fn called_through(index: &Index, id: &SymbolId) -> Result<Vec<(SymbolId, usize)>> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![id.to_owned()]);
-    while let Some(method) = pending.pop().filter(|_| seen.len() < MAX_BASES) {
+    let mut called_bases = Vec::new();
+    let mut seen = BTreeSet::new();
+    let mut pending = vec![id.clone()];
+    while seen.len() < MAX_BASES
+        && let Some(method) = pending.pop()
+    {
         for edge in index.rows::<EdgeRow>(Keys::Exact(&method))? {
-            if edge.kind == EdgeKind::Overrides && seen.insert(edge.dst.clone()) {
-                let (_, total) = callers(index, &edge.dst, DEFAULT_MIN_CONFIDENCE, 0..0)?;
-                found.extend((total > 0).then(|| (edge.dst.clone(), total)));
-                pending.push(edge.dst);
+            if edge.kind != EdgeKind::Overrides || !seen.insert(edge.dst.clone()) {
+                continue;
             }
+            let base = edge.dst;
+            let caller_count = incoming_calls(index, &base, DEFAULT_MIN_CONFIDENCE)?.len();
+            if caller_count > 0 {
+                called_bases.push((base.clone(), caller_count));
+            }
+            pending.push(base);
         }
     }
-    Ok(found)
+    Ok(called_bases)
 }
 
-/// By caller, the lines on which it calls `id`.
+/// For each of `callers`, the lines on which it calls `id`.
 pub fn call_lines<'a>(
     index: &Index,
     id: &str,
@@ -67,11 +81,13 @@ pub fn call_lines<'a>(
 ) -> Result<BTreeMap<SymbolId, Vec<u32>>> {
     let mut callers: Vec<&str> = callers.collect();
     callers.sort_unstable();
-    let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?.into_iter();
-    Ok(edges.filter(|edge| edge.dst == id && edge.kind == EdgeKind::Call).map(|edge| (edge.src, edge.lines)).collect())
+    let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?;
+    let calls = edges.into_iter().filter(|edge| edge.dst == id && edge.kind == EdgeKind::Call);
+    Ok(calls.map(|call| (call.src, call.lines)).collect())
 }
 
 /// How many calls of this name, anywhere, have no known target.
 pub fn unresolved_calls(index: &Index, name: &str) -> Result<usize> {
-    Ok(index.rows::<UnresolvedRow>(Keys::Exact(name))?.iter().map(|row| row.calls as usize).sum())
+    let by_file = index.rows::<UnresolvedRow>(Keys::Exact(name))?;
+    Ok(by_file.iter().map(|row| row.calls as usize).sum())
 }

@@ -1,4 +1,7 @@
-//! The symbols that a stack trace passes through.
+//! Finds the symbols that a stack trace passes through.
+//!
+//! Invariant: a bare file name, which many projects share, is not enough to place a frame in some folder of this
+//! one. The frame must also name the function.
 
 use std::sync::LazyLock;
 
@@ -9,59 +12,112 @@ use crate::base::ids::SymbolId;
 use crate::base::paths;
 use crate::base::text::ends_with_part;
 use crate::query::code::hot_path::words_of;
+use crate::query::lookup::innermost_at;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, SymbolRow};
 
-/// `a.py", line 3`, `a.ts:3:1`, `(A.java:3)`, `A.cs:line 3` and `a.php(3)`.
+/// Captures the path and line of `a.py", line 3`, `a.ts:3:1`, `(A.java:3)`, `A.cs:line 3` and `a.php(3)`.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"([^\s"'():]+\.[[:alpha:]]+)(?:", line |:line |:|\()([0-9]{1,9})"#).expect("the pattern is tested")
 });
 
-/// The innermost frame first. Frames in other projects' files are left out.
-pub fn symbols(index: &Index, trace: &str) -> Result<Vec<SymbolId>> {
-    let trace = trace.replace('\\', "/");
-    let mut frames: Vec<(String, &str, u32)> = Vec::new();
-    for (before, text) in std::iter::once("").chain(trace.lines()).zip(trace.lines()) {
-        for (_, [path, line]) in FRAME.captures_iter(text).map(|found| found.extract()) {
-            // Go and Rust name the function on the line before its place.
-            let is_apart = matches!(paths::extension(path), "go" | "rs");
-            let words = if is_apart { before.to_owned() } else { text.replace(path, "") };
-            frames.push((words, path.trim_start_matches("./"), line.parse().unwrap_or(0)));
-        }
-    }
-    if trace.contains("\", line ") {
-        frames.reverse();
-    }
-    let is_same = |a: &str, b: &str| ends_with_part(a, b, '/') || ends_with_part(b, a, '/');
-    // An installed copy of `src/pkg/a.py` is `…/pkg/a.py`.
-    let matches = |file: &str, frame: &str| {
-        is_same(file, frame)
-            || file.strip_prefix("src/").is_some_and(|rest| rest.contains('/') && ends_with_part(frame, rest, '/'))
-    };
-    let files = index.rows::<FileRow>(Keys::Where(&|file| frames.iter().any(|(_, frame, _)| matches(file, frame))))?;
+struct Frame<'t> {
+    path: &'t str,
+    line: u32,
+    /// The text beside the path, which usually names the function.
+    caption: String,
+}
+
+/// The symbols of a stack trace, the innermost first. Frames in other projects' files are left out.
+pub fn symbols(index: &Index, stack_trace: &str) -> Result<Vec<SymbolId>> {
+    let stack_trace = stack_trace.replace('\\', "/");
+    let frames = parse_frames(&stack_trace);
+    let files = index.rows::<FileRow>(Keys::Where(&|file| frames.iter().any(|frame| frame.may_be_in(file))))?;
 
     let mut ids = Vec::new();
-    for (text, frame, line) in frames {
-        let is_named = |symbol: &SymbolRow| words_of(&text).any(|word| word == symbol.name);
-        let mut around = Vec::new();
-        for file in files.iter().filter(|file| matches(&file.path, frame)) {
-            let symbols = index.rows::<SymbolRow>(Keys::Prefix(&format!("{}:", file.path)))?;
-            let holding = symbols.iter().filter(|symbol| (symbol.start_line..=symbol.end_line).contains(&line));
-            let inner = holding.min_by_key(|symbol| (symbol.name.is_empty(), symbol.end_line - symbol.start_line));
-            // The trace may be from another version, in which the lines differ.
-            let namesakes = symbols.iter().filter(|symbol| symbol.kind.is_callable() && is_named(symbol));
-            let named =
-                inner.filter(|symbol| is_named(symbol)).or(namesakes.min_by_key(|s| s.start_line.abs_diff(line)));
-            // Many projects have a file of this name; without its folder, only the function's name tells.
-            let is_surely_ours = frame == file.path || frame.contains('/') && file.path.contains('/');
-            around.extend(named.or(inner.filter(|_| is_surely_ours)).cloned());
+    for frame in &frames {
+        if let Some(symbol) = frame.best_symbol(index, &files)?
+            && !ids.contains(&symbol.id)
+        {
+            ids.push(symbol.id);
         }
-        // A JVM frame has only the file's name, and its package in front.
-        let is_in_package =
-            |symbol: &SymbolRow| text.contains(&format!("{}.", paths::file_name(paths::parent(&symbol.path))));
-        let fit = |symbol: &SymbolRow| (symbol.path.len().min(frame.len()), is_named(symbol), is_in_package(symbol));
-        ids.extend(around.into_iter().max_by_key(fit).map(|symbol| symbol.id).filter(|id| !ids.contains(id)));
     }
     Ok(ids)
+}
+
+/// The frames, the innermost first.
+fn parse_frames(stack_trace: &str) -> Vec<Frame<'_>> {
+    let mut frames = Vec::new();
+    let mut previous_text = "";
+    for text in stack_trace.lines() {
+        for captures in FRAME.captures_iter(text) {
+            let (_, [path, line]) = captures.extract();
+            let caption = match paths::extension(path) {
+                // Go and Rust name the function on the line before its place.
+                "go" | "rs" => previous_text.to_owned(),
+                _ => text.replace(path, ""),
+            };
+            frames.push(Frame { path: path.trim_start_matches("./"), line: line.parse().unwrap_or(0), caption });
+        }
+        previous_text = text;
+    }
+    // Python prints the innermost frame last.
+    if stack_trace.contains("\", line ") {
+        frames.reverse();
+    }
+    frames
+}
+
+impl Frame<'_> {
+    /// Whether the frame's path, which may be absolute or partial, can mean this file of the index.
+    fn may_be_in(&self, file: &str) -> bool {
+        if ends_with_part(file, self.path, '/') || ends_with_part(self.path, file, '/') {
+            return true;
+        }
+        // An installed copy of `src/pkg/a.py` is `…/pkg/a.py`.
+        let Some(installed) = file.strip_prefix("src/") else { return false };
+        installed.contains('/') && ends_with_part(self.path, installed, '/')
+    }
+
+    /// Takes a symbol from each file that the frame may be in, and chooses the one that agrees most with the frame.
+    fn best_symbol(&self, index: &Index, files: &[FileRow]) -> Result<Option<SymbolRow>> {
+        let mut candidates = Vec::new();
+        for file in files.iter().filter(|file| self.may_be_in(&file.path)) {
+            let symbols = index.rows::<SymbolRow>(Keys::Prefix(&file.path.top_level()))?;
+            if let Some(symbol) = self.symbol_in(&file.path, &symbols) {
+                candidates.push(symbol.clone());
+            }
+        }
+        Ok(candidates.into_iter().max_by_key(|symbol| {
+            let shared_path_length = symbol.path.len().min(self.path.len());
+            (shared_path_length, self.names(symbol), self.names_package_of(symbol))
+        }))
+    }
+
+    /// Which of one file's symbols the frame is in.
+    fn symbol_in<'s>(&self, file: &str, symbols: &'s [SymbolRow]) -> Option<&'s SymbolRow> {
+        let at_line = innermost_at(symbols, self.line);
+        if at_line.is_some_and(|symbol| self.names(symbol)) {
+            return at_line;
+        }
+        // The stack trace may be from another version, in which the lines differ.
+        let namesakes = symbols.iter().filter(|symbol| symbol.kind.is_callable() && self.names(symbol));
+        if let Some(nearest) = namesakes.min_by_key(|symbol| symbol.start_line.abs_diff(self.line)) {
+            return Some(nearest);
+        }
+        // Many projects have a file of this name, so the line alone counts only if the folders agree too.
+        let is_surely_this_file = self.path == file || (self.path.contains('/') && file.contains('/'));
+        if is_surely_this_file { at_line } else { None }
+    }
+
+    fn names(&self, symbol: &SymbolRow) -> bool {
+        words_of(&self.caption).any(|word| word == symbol.name)
+    }
+
+    /// A JVM frame has only the file's name, but its caption has the package: `at shop.Cart.add(Cart.java:3)`.
+    fn names_package_of(&self, symbol: &SymbolRow) -> bool {
+        let folder = paths::file_name(paths::parent(&symbol.path));
+        self.caption.contains(&format!("{folder}."))
+    }
 }

@@ -1,6 +1,9 @@
-//! Walks callers or callees, a level at a time.
+//! Walks to callers or to callees, a level at a time.
+//!
+//! Invariant: a symbol is recorded only at the first level that reaches it, so the path back from it is a shortest
+//! one. Candidate edges are never followed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -16,22 +19,24 @@ use crate::store::tables::{EdgeRow, ReverseEdgeRow};
 
 pub struct Walk<'a> {
     pub index: &'a Index,
-    /// Inbound or outbound.
+    /// It is inbound or outbound, never both.
     pub direction: Direction,
-    /// With calls, a walk also goes from a method to its overrides.
+    /// The edges to follow. With calls, a walk also goes from a method to its overrides.
     pub kinds: &'a [LinkKind],
     pub depth: usize,
     pub include_tests: bool,
-    /// To go from client calls to the handlers of their routes.
+    /// With these, a walk also goes from client calls to the handlers of their routes.
     pub services: Option<&'a Services>,
-    /// No further level is started once this many are reached.
+    /// No further level is started once this many symbols are reached.
     pub max_reached: usize,
 }
 
+/// How a walk came to a symbol.
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Hop {
     pub symbol_id: SymbolId,
+    /// The distance from the start, which is 1 for its neighbours.
     pub hop: usize,
     /// The symbol one hop nearer to the start.
     pub via: SymbolId,
@@ -41,87 +46,127 @@ pub struct Hop {
 
 pub struct Reached {
     pub hops: BTreeMap<SymbolId, Hop>,
-    /// `max_reached` ended the walk.
+    /// Whether `max_reached` ended the walk.
     pub is_cut: bool,
     pub tests_left_out: usize,
 }
 
 impl Reached {
-    /// From the first hop to `id`.
+    /// The hops from the first one to `id`. There are none if `id` was not reached.
     pub fn path_to(&self, id: &str) -> Vec<&Hop> {
-        let earlier = |hop: &&Hop| self.hops.get(&hop.via).filter(|_| hop.hop > 1);
-        let mut path: Vec<&Hop> = std::iter::successors(self.hops.get(id), earlier).collect();
+        let mut path = Vec::new();
+        let mut current = id;
+        while let Some(hop) = self.hops.get(current) {
+            path.push(hop);
+            // The start has a hop of its own if a circle leads back to it.
+            if hop.hop <= 1 {
+                break;
+            }
+            current = &hop.via;
+        }
         path.reverse();
         path
     }
 }
 
 impl Walk<'_> {
-    /// It stops at the level that has `goal`.
+    /// Walks from `start`, and stops early after the level that has `goal`.
     pub fn from(&self, start: &SymbolId, goal: Option<&str>) -> Result<Reached> {
-        let (mut hops, mut frontier) = (BTreeMap::<SymbolId, Hop>::new(), vec![start.to_owned()]);
-        let mut tests = std::collections::BTreeSet::new();
+        let mut hops = BTreeMap::<SymbolId, Hop>::new();
+        let mut tests_left_out = BTreeSet::new();
+        let mut is_cut = false;
+        let mut frontier = vec![start.clone()];
         for level in 1..=self.depth {
             if frontier.is_empty() || goal.is_some_and(|goal| hops.contains_key(goal)) {
                 break;
             }
             if hops.len() >= self.max_reached {
-                return Ok(Reached { hops, is_cut: true, tests_left_out: tests.len() });
+                is_cut = true;
+                break;
             }
             frontier.sort_unstable();
-            let steps = self.steps(&frontier, level)?;
+            let mut next_hops = self.hops_by_edges(&frontier, level)?;
+            self.add_hops_by_routes(&frontier, level, &mut next_hops);
+
             frontier.clear();
-            for step in steps {
-                let (id, is_goal) = (&step.symbol_id, Some(&*step.symbol_id) == goal);
-                if !self.include_tests && !is_goal && paths::is_test(id.path()) {
-                    tests.insert(step.symbol_id);
-                } else if !hops.contains_key(id) && (id != start || is_goal) {
+            for hop in next_hops {
+                let id = &hop.symbol_id;
+                // The goal counts even if it is a test, or the start itself.
+                let is_goal = Some(id.as_str()) == goal;
+                if !is_goal && !self.include_tests && paths::is_test(id.path()) {
+                    tests_left_out.insert(hop.symbol_id);
+                } else if !hops.contains_key(id) && (is_goal || id != start) {
                     frontier.push(id.clone());
-                    hops.insert(id.clone(), step);
+                    hops.insert(id.clone(), hop);
                 }
             }
         }
-        Ok(Reached { hops, is_cut: false, tests_left_out: tests.len() })
+        Ok(Reached { hops, is_cut, tests_left_out: tests_left_out.len() })
     }
 
-    fn steps(&self, frontier: &[SymbolId], level: usize) -> Result<Vec<Hop>> {
-        let is_inbound = self.direction == Direction::Inbound;
-        let follows_dispatch = self.kinds.contains(&LinkKind::Calls);
-        let methods: Vec<&str> =
-            frontier.iter().filter(|id| follows_dispatch && id.key().contains('.')).map(SymbolId::as_str).collect();
+    /// The hops from the sorted `frontier` along stored edges.
+    ///
+    /// A call of a method may run any of its overrides, but the edge points from the override to the method. So the
+    /// edges of methods are also read against the direction of the walk.
+    fn hops_by_edges(&self, frontier: &[SymbolId], level: usize) -> Result<Vec<Hop>> {
         let ids: Vec<&str> = frontier.iter().map(SymbolId::as_str).collect();
-        let (sources, targets) = if is_inbound { (&methods, &ids) } else { (&ids, &methods) };
+        let mut methods = Vec::new();
+        if self.kinds.contains(&LinkKind::Calls) {
+            methods.extend(frontier.iter().filter(|id| may_be_member(id)).map(SymbolId::as_str));
+        }
+        let is_inbound = self.direction == Direction::Inbound;
+        let sources = if is_inbound { &methods } else { &ids };
+        let targets = if is_inbound { &ids } else { &methods };
         let (outgoing, incoming) = rayon::join(
             || self.index.rows::<EdgeRow>(Keys::AnyOf(sources)),
             || self.index.rows::<ReverseEdgeRow>(Keys::AnyOf(targets)),
         );
-        let outgoing = outgoing?.into_iter().map(|e| (!is_inbound, e.src, e.dst, e.kind, e.confidence));
-        let incoming = incoming?.into_iter().map(|e| (is_inbound, e.dst, e.src, e.kind, e.confidence));
-        let hop = |via, symbol_id, kind, confidence| Hop { symbol_id, hop: level, via, kind, confidence };
-        let mut steps = Vec::new();
-        for (is_along, via, id, kind, confidence) in outgoing.chain(incoming) {
-            let is_wanted =
-                if is_along { self.kinds.contains(&LinkKind::of(kind)) } else { kind == EdgeKind::Overrides };
-            steps.extend(
-                (is_wanted && confidence >= DEFAULT_MIN_CONFIDENCE)
-                    .then(|| hop(via, id, LinkKind::of(kind), confidence)),
-            );
-        }
-        for (services, id) in
-            self.services.into_iter().flat_map(|services| frontier.iter().map(move |id| (services, id)))
-        {
-            let (leaves, arrives) = if is_inbound {
-                (LinkKind::Handles, LinkKind::HttpCalls)
-            } else {
-                (LinkKind::HttpCalls, LinkKind::Handles)
-            };
-            for first in services.ties.from(id).filter(|tie| tie.kind == leaves) {
-                let others = services.ties.to(&first.to).filter(|tie| tie.kind == arrives);
-                steps.extend(others.map(|tie| {
-                    hop(id.clone(), tie.from.clone(), LinkKind::HttpCalls, tie.confidence * first.confidence)
-                }));
+
+        let mut hops = Vec::new();
+        for EdgeRow { src, dst, kind, confidence, .. } in outgoing? {
+            if self.follows(Direction::Outbound, kind, confidence) {
+                hops.push(Hop { symbol_id: dst, hop: level, via: src, kind: LinkKind::of(kind), confidence });
             }
         }
-        Ok(steps)
+        for ReverseEdgeRow { dst, src, kind, confidence } in incoming? {
+            if self.follows(Direction::Inbound, kind, confidence) {
+                hops.push(Hop { symbol_id: src, hop: level, via: dst, kind: LinkKind::of(kind), confidence });
+            }
+        }
+        Ok(hops)
     }
+
+    /// Whether the walk takes an edge that leaves or enters the frontier, as `side` says.
+    fn follows(&self, side: Direction, kind: EdgeKind, confidence: f64) -> bool {
+        let is_along_the_walk = (side == Direction::Inbound) == (self.direction == Direction::Inbound);
+        let is_wanted =
+            if is_along_the_walk { self.kinds.contains(&LinkKind::of(kind)) } else { kind == EdgeKind::Overrides };
+        is_wanted && confidence >= DEFAULT_MIN_CONFIDENCE
+    }
+
+    /// Adds the hops between clients and handlers. Both are tied to their route, and one hop steps over it.
+    fn add_hops_by_routes(&self, frontier: &[SymbolId], level: usize, hops: &mut Vec<Hop>) {
+        let Some(services) = self.services else { return };
+        let is_inbound = self.direction == Direction::Inbound;
+        let near_kind = if is_inbound { LinkKind::Handles } else { LinkKind::HttpCalls };
+        let far_kind = if is_inbound { LinkKind::HttpCalls } else { LinkKind::Handles };
+        for id in frontier {
+            for near in services.ties.from(id).filter(|tie| tie.kind == near_kind) {
+                for far in services.ties.to(&near.to).filter(|tie| tie.kind == far_kind) {
+                    hops.push(Hop {
+                        symbol_id: far.from.clone(),
+                        hop: level,
+                        via: id.clone(),
+                        kind: LinkKind::HttpCalls,
+                        confidence: far.confidence * near.confidence,
+                    });
+                }
+            }
+        }
+    }
+}
+
+/// Only a member can override or be overridden, and its key always has a dot.
+fn may_be_member(id: &SymbolId) -> bool {
+    id.key().contains('.')
 }

@@ -1,4 +1,7 @@
-//! A slice: the symbols that matter most for a task, found best first from its starting points.
+//! Grows a slice: the symbols that matter most for a task, found best first from its starting points.
+//!
+//! Invariant: a longer slice starts with the same symbols as a shorter one, so the next page of a slice can be made
+//! from its request alone.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
@@ -16,20 +19,41 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 
-/// Spillover ends here.
+/// No slice is longer than this, even with its spillover.
 pub const MAX_SYMBOLS: usize = 200;
+/// A neighbour that would score less does not join.
 const MIN_SCORE: f64 = 0.2;
+/// The most seeds that the task's text gives by its names, and again by its words.
 const TEXT_SEEDS: usize = 8;
+/// A name in the task's text that more symbols have says too little to start the slice.
 const MAX_NAMESAKES: usize = 3;
+
+// The scores of seeds. One above 1 puts its symbol ahead, but passes no more than 1 on to the neighbours.
+const FIRST_ENTRY_SCORE: f64 = 1.4;
+/// Each entry scores a little less than the one before, and this many of them lose a whole point.
+const ENTRIES_PER_POINT: f64 = 500.0;
+const NAMED_IN_TEXT_SCORE: f64 = 1.15;
+const TOP_LEVEL_SCORE: f64 = 1.1;
+const IN_SMALL_FILE_SCORE: f64 = 0.9;
+/// The many symbols of a large file must leave room for what the first of them reach.
+const IN_LARGE_FILE_SCORE: f64 = 0.4;
+const SMALL_FILE_SYMBOLS: usize = 10;
+
+/// Matches by words count for less when the request also names symbols or files.
+const SUPPORTING_TEXT_WEIGHT: f64 = 0.6;
+/// The weight of a neighbour that is a test or vendored code.
+const SECONDARY_WEIGHT: f64 = 0.55;
+/// The weight of a symbol's only caller or override. Several have less each.
+const SOLE_INCOMING_WEIGHT: f64 = 0.65;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Request {
-    /// Ids, the most telling first.
+    /// The symbols that start the slice, the most telling first.
     pub entries: Vec<SymbolId>,
     pub task_text: String,
-    /// Paths of the index, whose symbols all start the slice.
+    /// Files of the index, whose symbols all start the slice.
     pub files: Vec<FilePath>,
-    /// Where the task's words are looked for; empty for everywhere.
+    /// Where the task's words are looked for. If it is empty, they are looked for everywhere.
     pub folder: String,
     pub min_confidence: f64,
 }
@@ -39,97 +63,176 @@ pub struct Request {
 pub struct Member {
     pub symbol_id: SymbolId,
     pub score: f64,
-    /// The symbol that led here; none for a starting point.
+    /// The symbol that led here. A starting point has none.
     pub via: Option<SymbolId>,
 }
 
-/// The first `limit` symbols. A longer slice starts with the same ones.
+/// A starting point of a slice.
+struct Seed {
+    id: SymbolId,
+    score: f64,
+}
+
+struct Neighbour {
+    id: SymbolId,
+    /// The share of a member's score that passes to this neighbour.
+    weight: f64,
+}
+
+/// A symbol that waits to join. The greatest is next: the one with the highest score, and then the lowest id.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Waiting {
+    score_thousandths: u32,
+    id: Reverse<SymbolId>,
+    via: Option<SymbolId>,
+}
+
+impl Waiting {
+    fn new(id: SymbolId, score: f64, via: Option<SymbolId>) -> Self {
+        Self { score_thousandths: (score * 1000.0) as u32, id: Reverse(id), via }
+    }
+
+    fn into_member(self) -> Member {
+        Member { symbol_id: self.id.0, score: f64::from(self.score_thousandths) / 1000.0, via: self.via }
+    }
+}
+
+/// The first `limit` symbols of the slice.
 pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> Result<Vec<Member>> {
-    let entry = |id: SymbolId, score: f64, via: Option<SymbolId>| ((score * 1000.0) as u32, Reverse(id), via);
-    let mut queue: BinaryHeap<_> =
-        seeds(index, request, ranker)?.into_iter().map(|(id, score)| entry(id, score, None)).collect();
-    let (mut members, mut taken) = (Vec::new(), BTreeSet::new());
+    let _phase = tracing::info_span!("slice").entered();
+    let seeds = seeds(index, request, ranker)?;
+    let mut queue: BinaryHeap<Waiting> =
+        seeds.into_iter().map(|seed| Waiting::new(seed.id, seed.score, None)).collect();
+    let mut members = Vec::new();
+    let mut taken = BTreeSet::new();
     while members.len() < limit.min(MAX_SYMBOLS)
-        && let Some((score, Reverse(id), via)) = queue.pop()
+        && let Some(next) = queue.pop()
     {
-        if !taken.insert(id.clone()) {
+        let member = next.into_member();
+        if !taken.insert(member.symbol_id.clone()) {
             continue;
         }
-        let score = f64::from(score) / 1000.0;
-        for (other, weight) in neighbours(index, &id, request.min_confidence, via.is_none())? {
-            let score = score.min(1.0) * weight * if is_secondary(other.path()) { 0.55 } else { 1.0 };
-            queue.extend((score >= MIN_SCORE).then(|| entry(other, score, Some(id.clone()))));
+        for neighbour in neighbours(index, &member, request.min_confidence)? {
+            let mut score = member.score.min(1.0) * neighbour.weight;
+            if is_secondary(neighbour.id.path()) {
+                score *= SECONDARY_WEIGHT;
+            }
+            if score >= MIN_SCORE {
+                queue.push(Waiting::new(neighbour.id, score, Some(member.symbol_id.clone())));
+            }
         }
-        members.push(Member { symbol_id: id, score, via });
+        members.push(member);
     }
     Ok(members)
 }
 
-/// What is gone from a newer index starts nothing.
-fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<(SymbolId, f64)>> {
+fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<Seed>> {
     let mut seeds = Vec::new();
     for (position, id) in request.entries.iter().enumerate() {
-        seeds.extend(index.row::<SymbolRow>(id)?.map(|symbol| (symbol.id, 1.4 - position as f64 / 500.0)));
+        // The request may have been made for an older index. What is gone from this one starts nothing.
+        if let Some(symbol) = index.row::<SymbolRow>(id)? {
+            seeds.push(Seed { id: symbol.id, score: FIRST_ENTRY_SCORE - position as f64 / ENTRIES_PER_POINT });
+        }
     }
     for path in &request.files {
         seeds.extend(file_seeds(index, path, request.min_confidence)?);
     }
-    let weight = if seeds.is_empty() { 1.0 } else { 0.6 };
-    let looks_like_code = |word: &&str| word.contains(['_', '.']) || word.chars().skip(1).any(char::is_uppercase);
-    let written = request.task_text.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
-    for name in written.map(|word| word.trim_matches('.')).filter(looks_like_code).take(TEXT_SEEDS) {
-        let named = index.candidates(&Wanted::named(name))?;
-        seeds.extend(named.iter().filter(|_| named.len() <= MAX_NAMESAKES).map(|symbol| (symbol.id.clone(), 1.15)));
+    let text_weight = if seeds.is_empty() { 1.0 } else { SUPPORTING_TEXT_WEIGHT };
+
+    for name in code_names_in(&request.task_text).take(TEXT_SEEDS) {
+        let namesakes = index.candidates(&Wanted::named(name))?;
+        if namesakes.len() <= MAX_NAMESAKES {
+            seeds.extend(namesakes.into_iter().map(|symbol| Seed { id: symbol.id, score: NAMED_IN_TEXT_SCORE }));
+        }
     }
     let filter = Filter { path: request.folder.clone(), ..Filter::default() };
-    let found = ranker(index, &request.task_text, &filter)?.symbols;
-    seeds.extend(found.into_iter().take(TEXT_SEEDS).map(|(symbol, share)| (symbol.id, share * weight)));
+    let by_text = ranker(index, &request.task_text, &filter)?;
+    for (symbol, share) in by_text.symbols.into_iter().take(TEXT_SEEDS) {
+        seeds.push(Seed { id: symbol.id, score: share * text_weight });
+    }
     Ok(seeds)
 }
 
-/// What matters most in a test file is what it uses, and in other files what others use.
-fn file_seeds(index: &Index, path: &str, min_confidence: f64) -> Result<Vec<(SymbolId, f64)>> {
-    let top = format!("{path}:");
-    let ends: Vec<(SymbolId, SymbolId, f64)> = match paths::is_test(path) {
-        true => index.rows::<EdgeRow>(Keys::Prefix(&top))?.into_iter().map(|e| (e.src, e.dst, e.confidence)).collect(),
-        false => index
-            .rows::<ReverseEdgeRow>(Keys::Prefix(&top))?
-            .into_iter()
-            .map(|e| (e.src, e.dst, e.confidence))
-            .collect(),
-    };
-    let mut uses = BTreeMap::<SymbolId, f64>::new();
-    for (user, used, confidence) in ends {
-        let file = used.path();
-        let name = used.key();
-        if confidence >= min_confidence && !name.is_empty() && file != user.path() && !paths::is_test(file) {
-            *uses.entry(used).or_default() += 1.0;
-        }
-    }
-    let most = uses.values().copied().fold(1.0, f64::max);
-    let symbols = index.rows::<SymbolRow>(Keys::Prefix(&top))?;
-    // Many symbols must leave room for what the first of them reach.
-    let score = if symbols.len() <= 10 { 0.9 } else { 0.4 };
-    let own = symbols.into_iter().map(|symbol| (symbol.id, if symbol.name.is_empty() { 1.1 } else { score }));
-    Ok(own.chain(uses.into_iter().map(|(id, count)| (id, (count / most).powf(0.25)))).collect())
+/// The words of some prose that are written as only code is: `add_item`, `Cart.add` and `addItem`.
+fn code_names_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.'))
+        .map(|word| word.trim_matches('.'))
+        .filter(|word| word.contains(['_', '.']) || word.chars().skip(1).any(char::is_uppercase))
 }
 
-/// Callers count only for a starting point, and for less the more there are.
-fn neighbours(index: &Index, id: &str, min_confidence: f64, is_start: bool) -> Result<Vec<(SymbolId, f64)>> {
-    let weight = |kind| match kind {
+/// The symbols of a file, and the symbols through which it is connected to other files.
+fn file_seeds(index: &Index, path: &FilePath, min_confidence: f64) -> Result<Vec<Seed>> {
+    let use_counts = uses_across_files(index, path, min_confidence)?;
+    let symbols = index.rows::<SymbolRow>(Keys::Prefix(&path.top_level()))?;
+    let symbol_score = if symbols.len() <= SMALL_FILE_SYMBOLS { IN_SMALL_FILE_SCORE } else { IN_LARGE_FILE_SCORE };
+
+    let mut seeds = Vec::new();
+    for symbol in symbols {
+        let score = if symbol.name.is_empty() { TOP_LEVEL_SCORE } else { symbol_score };
+        seeds.push(Seed { id: symbol.id, score });
+    }
+    let most_uses = use_counts.values().copied().fold(1.0, f64::max);
+    for (id, uses) in use_counts {
+        seeds.push(Seed { id, score: flattened(uses / most_uses) });
+    }
+    Ok(seeds)
+}
+
+/// Counts the uses of each symbol. What matters most in a test file is what it uses, and in any other file what
+/// others use of it.
+fn uses_across_files(index: &Index, path: &FilePath, min_confidence: f64) -> Result<BTreeMap<SymbolId, f64>> {
+    let mut counts = BTreeMap::new();
+    let mut count_use = |user: &SymbolId, used: SymbolId, confidence: f64| {
+        let is_product_symbol = !used.is_top_level() && !paths::is_test(used.path());
+        if confidence >= min_confidence && is_product_symbol && used.path() != user.path() {
+            *counts.entry(used).or_default() += 1.0;
+        }
+    };
+    let top_level = path.top_level();
+    if paths::is_test(path) {
+        for edge in index.rows::<EdgeRow>(Keys::Prefix(&top_level))? {
+            count_use(&edge.src, edge.dst, edge.confidence);
+        }
+    } else {
+        for edge in index.rows::<ReverseEdgeRow>(Keys::Prefix(&top_level))? {
+            count_use(&edge.src, edge.dst, edge.confidence);
+        }
+    }
+    Ok(counts)
+}
+
+/// What a member uses, and what overrides it. Callers count only for a starting point.
+fn neighbours(index: &Index, member: &Member, min_confidence: f64) -> Result<Vec<Neighbour>> {
+    let mut neighbours = Vec::new();
+    for edge in index.rows::<EdgeRow>(Keys::Exact(&member.symbol_id))? {
+        if edge.confidence >= min_confidence {
+            neighbours.push(Neighbour { id: edge.dst, weight: outgoing_weight(edge.kind) * edge.confidence });
+        }
+    }
+
+    let is_starting_point = member.via.is_none();
+    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&member.symbol_id))?;
+    incoming.retain(|edge| {
+        let is_wanted = edge.kind == EdgeKind::Overrides || (is_starting_point && edge.kind == EdgeKind::Call);
+        is_wanted && edge.confidence >= min_confidence
+    });
+    let incoming_weight = SOLE_INCOMING_WEIGHT / flattened(incoming.len().max(1) as f64);
+    for edge in incoming {
+        neighbours.push(Neighbour { id: edge.src, weight: incoming_weight * edge.confidence });
+    }
+    Ok(neighbours)
+}
+
+fn outgoing_weight(kind: EdgeKind) -> f64 {
+    match kind {
         EdgeKind::Call => 0.75,
         EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides => 0.65,
         EdgeKind::Type | EdgeKind::Reference => 0.5,
         EdgeKind::Import => 0.35,
-    };
-    let outgoing = index.rows::<EdgeRow>(Keys::Exact(id))?.into_iter().filter(|edge| edge.confidence >= min_confidence);
-    let mut found: Vec<_> = outgoing.map(|edge| (edge.dst, weight(edge.kind) * edge.confidence)).collect();
-    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
-    incoming.retain(|edge| {
-        edge.confidence >= min_confidence
-            && (edge.kind == EdgeKind::Overrides || is_start && edge.kind == EdgeKind::Call)
-    });
-    let share = 0.65 / (incoming.len().max(1) as f64).powf(0.25);
-    found.extend(incoming.into_iter().map(|edge| (edge.src, share * edge.confidence)));
-    Ok(found)
+    }
+}
+
+/// Takes the fourth root, so that sixteen times as many edges count only twice as much.
+fn flattened(amount: f64) -> f64 {
+    amount.powf(0.25)
 }
