@@ -1,50 +1,73 @@
-//! The links between artifacts, and which artifact supports which.
+//! Holds the links between items, and works out from them which item supports which.
+//!
+//! Invariant: a link's source depends on its target, as a use case depends on its requirement. An item is known by
+//! its position in the list of all items, and every list of positions here is sorted.
 
 use crate::base::kinds::ItemType;
 
+/// Says that the item `source` depends on the item `target`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub source: usize,
+    pub target: usize,
+}
+
 pub struct Links {
     kinds: Vec<ItemType>,
-    /// For each artifact, in order, those that depend on it.
+    /// For each item, the items that depend on it.
     pub sources: Vec<Vec<usize>>,
-    /// For each artifact, in order, those that it depends on.
+    /// For each item, the items that it depends on.
     pub targets: Vec<Vec<usize>>,
 }
 
 impl Links {
-    /// `pairs` gives each source and target.
-    pub fn new(kinds: Vec<ItemType>, pairs: impl Iterator<Item = (usize, usize)>) -> Self {
-        let (mut sources, mut targets) = (vec![Vec::new(); kinds.len()], vec![Vec::new(); kinds.len()]);
-        for (source, target) in pairs {
+    /// `kinds` holds the type of each item.
+    pub fn new(kinds: Vec<ItemType>, links: impl Iterator<Item = Link>) -> Self {
+        let mut sources = vec![Vec::new(); kinds.len()];
+        let mut targets = vec![Vec::new(); kinds.len()];
+        for Link { source, target } in links {
             sources[target].push(source);
             targets[source].push(target);
         }
-        sources.iter_mut().chain(&mut targets).for_each(|list| list.sort_unstable());
+        for list in sources.iter_mut().chain(&mut targets) {
+            list.sort_unstable();
+        }
         Self { kinds, sources, targets }
     }
 
-    pub fn supporters(&self, artifact: usize) -> Vec<usize> {
-        self.through_use_cases(artifact, &self.sources)
+    /// The items of other types that depend on `item`, directly or through a use case.
+    pub fn supporters(&self, item: usize) -> Vec<usize> {
+        self.through_use_cases(item, &self.sources)
     }
 
-    pub fn supported(&self, artifact: usize) -> Vec<usize> {
-        self.through_use_cases(artifact, &self.targets)
+    /// The items of which `item` is a supporter.
+    pub fn supported(&self, item: usize) -> Vec<usize> {
+        self.through_use_cases(item, &self.targets)
     }
 
-    /// Whether what names `supporter` counts for what it supports. These three span too much.
+    /// Whether what names `supporter` also counts for the items that it supports. A workflow, a decision and a phase
+    /// each span too much for that.
     pub fn lends_evidence(&self, supporter: usize) -> bool {
         !matches!(self.kinds[supporter], ItemType::Wf | ItemType::Adr | ItemType::Fase)
     }
 
-    fn through_use_cases(&self, start: usize, next: &[Vec<usize>]) -> Vec<usize> {
-        let step = |from: usize| next[from].iter().copied().filter(move |&to| self.kinds[to] != self.kinds[from]);
-        let further = step(start).filter(|&near| self.kinds[near] == ItemType::Uc).flat_map(step);
-        let mut found: Vec<usize> = step(start).chain(further).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+    /// Takes one step from `start`, and a second from each use case that it meets. Every step must change the type.
+    fn through_use_cases(&self, start: usize, neighbours: &[Vec<usize>]) -> Vec<usize> {
+        let step = |from: usize| neighbours[from].iter().copied().filter(move |&to| self.kinds[to] != self.kinds[from]);
+        let mut reached = Vec::new();
+        for neighbour in step(start) {
+            reached.push(neighbour);
+            if self.kinds[neighbour] == ItemType::Uc {
+                reached.extend(step(neighbour));
+            }
+        }
+        reached.sort_unstable();
+        reached.dedup();
+        reached
     }
 }
 
+/// The name that tables and replies give to a link between items of these types.
 pub fn relationship(source: ItemType, target: ItemType) -> &'static str {
     use ItemType::*;
     match (source, target) {

@@ -1,106 +1,188 @@
-//! Ties occurrences to the index's symbols: which one holds each, and which one it means.
+//! Ties each use of a name to the symbols of the index: the one that holds it, and the one that it means.
+//!
+//! Invariant: a use means a symbol only if every definition of its SCIP symbol is the name of that very symbol.
+//! Whatever is in doubt is [`Target::Unclear`], which neither adds an edge nor removes one.
+
+use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use scip::symbol::is_local_symbol;
 
 use super::documents::Document;
-use super::freshness::Spelled;
+use super::freshness::{Spelled, SpelledDocument};
 use crate::base::kinds::Kind;
 use crate::store::tables::SymbolRow;
 
+/// How far the end of a list of type arguments is looked for. A `<` that compares has no such end.
+const MAX_TYPE_ARGUMENT_CHARS: usize = 500;
+
+/// What the compiler says that a name means.
 pub enum Target<'a> {
     Symbol(&'a SymbolRow),
-    /// Defined in no document, so in a dependency.
+    /// No document defines it, so it is in a dependency.
     Outside,
-    /// A variable or field, a name with several definitions, or one in a refused document.
+    /// It is a variable or a field, has several definitions, or is defined in a refused document.
     Unclear,
 }
 
+/// One use of a name.
 pub struct Site<'a> {
+    /// The innermost symbol around the use.
     pub within: &'a SymbolRow,
     pub word: &'a str,
     pub target: Target<'a>,
     pub is_call: bool,
 }
 
-/// By path and line, counted from 1.
-pub type Sites<'a> = FxHashMap<(&'a str, u32), Vec<Site<'a>>>;
-
-/// A local symbol's number means something only in its own document.
-fn identity<'a>(path: &'a str, symbol: &'a str) -> (&'a str, &'a str) {
-    (if scip::symbol::is_local_symbol(symbol) { path } else { "" }, symbol)
+#[derive(PartialEq, Eq, Hash)]
+pub struct Line<'a> {
+    pub path: &'a str,
+    /// This counts from 1.
+    pub number: u32,
 }
 
-/// `rows` are in the order of their starts, so the last that holds the place is the innermost.
-fn innermost<'a>(rows: &[&'a SymbolRow], spelled: &Spelled) -> Option<&'a SymbolRow> {
-    let place = (spelled.occurrence.line as u32 + 1, spelled.before.len() as u32);
-    let started = &rows[..rows.partition_point(|row| (row.start_line, row.start_column) <= place)];
-    started.iter().rev().find(|row| place < (row.end_line, row.end_column)).copied()
+/// The uses of names on each line.
+pub type Sites<'a> = FxHashMap<Line<'a>, Vec<Site<'a>>>;
+
+/// The symbols of each file. They are in the order of their starts, with an outer one before those inside it.
+struct SymbolsByFile<'a>(FxHashMap<&'a str, Vec<&'a SymbolRow>>);
+
+/// A SCIP symbol, told apart from all others in all documents.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    /// This is empty unless the SCIP symbol is a local one, whose number means something only in its own document.
+    path: &'a str,
+    scip_symbol: &'a str,
 }
 
-fn is_call(Spelled { before, after, word, .. }: &Spelled, path: &str) -> bool {
-    let mut after = after.trim_start_matches([' ', '!', '?']).trim_start_matches("::");
-    if after.starts_with('<') {
-        let mut depth = 0;
-        let is_closed = |(at, letter): &(usize, char)| {
-            depth += i32::from(*letter == '<') - i32::from(*letter == '>' && !after[..*at].ends_with(['=', '-']));
-            depth == 0
-        };
-        after = after.char_indices().take(500).find(is_closed).map_or("", |(end, _)| &after[end + 1..]);
-    }
-    let is_tag =
-        path.ends_with("sx") && before.strip_suffix('<').is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
-    let is_name = word.chars().all(|letter| letter.is_alphanumeric() || "_$#".contains(letter));
-    is_name && (after.starts_with('(') || after.starts_with(".(") || is_tag || before.ends_with("new "))
+/// Where the SCIP symbols are defined.
+struct Definitions<'a> {
+    /// For each definition in a fresh document, the symbol that it is the name of, if the index has one.
+    fresh: FxHashMap<Identity<'a>, Vec<Option<&'a SymbolRow>>>,
+    /// The SCIP symbols that refused documents define.
+    refused: FxHashSet<&'a str>,
 }
 
-pub fn find<'a>(
-    symbols: &'a [SymbolRow],
-    fresh: &'a [(&'a str, Vec<Spelled<'a>>)],
-    refused: &[&Document],
-) -> Sites<'a> {
-    let mut by_file = FxHashMap::<&str, Vec<&SymbolRow>>::default();
-    symbols.iter().for_each(|row| by_file.entry(&row.path).or_default().push(row));
-    by_file.values_mut().for_each(|rows| {
-        rows.sort_by_key(|row| (row.start_line, row.start_column, std::cmp::Reverse(row.end_line), row.qualified.len()))
-    });
-    let rows_of = |path: &str| by_file.get(path).map_or(&[][..], Vec::as_slice);
-
-    let mut definitions = FxHashMap::<_, Vec<Option<&SymbolRow>>>::default();
-    for (path, spelled) in fresh {
-        for definition in spelled.iter().filter(|spelled| spelled.occurrence.is_definition) {
-            let row = innermost(rows_of(path), definition).filter(|row| row.name == definition.word);
-            // A parameter or local can have the name of its function.
-            let is_taken = |row: &&SymbolRow| {
-                definition.occurrence.symbol.ends_with(')')
-                    || definition.before.ends_with("let ") && row.kind != Kind::Function
-            };
-            definitions
-                .entry(identity(path, &definition.occurrence.symbol))
-                .or_default()
-                .push(row.filter(|row| !is_taken(row)));
-        }
-    }
-    let doubtful: FxHashSet<&str> =
-        refused.iter().flat_map(|d| &d.occurrences).filter(|o| o.is_definition).map(|o| o.symbol.as_str()).collect();
-
+pub fn find<'a>(symbols: &'a [SymbolRow], fresh: &[SpelledDocument<'a>], refused: &[&'a Document]) -> Sites<'a> {
+    let symbols = SymbolsByFile::new(symbols);
+    let definitions = Definitions::new(&symbols, fresh, refused);
     let mut sites = Sites::default();
-    for (path, spelled) in fresh {
-        for reference in spelled.iter().filter(|spelled| !spelled.occurrence.is_definition) {
-            let (Some(within), symbol) = (innermost(rows_of(path), reference), &reference.occurrence.symbol) else {
-                continue;
-            };
-            let target = match definitions.get(&identity(path, symbol)) {
-                Some(rows) if rows.iter().all(|row| *row == rows[0]) => rows[0].map_or(Target::Unclear, Target::Symbol),
-                None if !doubtful.contains(symbol.as_str()) && !scip::symbol::is_local_symbol(symbol) => {
-                    Target::Outside
-                }
-                _ => Target::Unclear,
-            };
-            // A method of an object literal counts as a use of the method that it implements.
-            let declares = within.name == reference.word && within.start_line == reference.occurrence.line as u32 + 1;
-            let site = Site { within, word: reference.word, target, is_call: is_call(reference, path) && !declares };
-            sites.entry((path, reference.occurrence.line as u32 + 1)).or_default().push(site);
+    for SpelledDocument { path, occurrences } in fresh {
+        for used in occurrences.iter().filter(|spelled| !spelled.occurrence.is_definition) {
+            let Some(within) = symbols.innermost(path, used) else { continue };
+            // The name of an object literal's method counts as a use of the method that it implements. It has
+            // brackets after it, but is no call.
+            let is_declaration = within.name == used.word && within.start_line == used.line();
+            sites.entry(Line { path, number: used.line() }).or_default().push(Site {
+                within,
+                word: used.word,
+                target: definitions.target(path, &used.occurrence.symbol),
+                is_call: looks_like_call(used, path) && !is_declaration,
+            });
         }
     }
     sites
+}
+
+impl<'a> SymbolsByFile<'a> {
+    fn new(symbols: &'a [SymbolRow]) -> Self {
+        let mut by_file = FxHashMap::<&str, Vec<&SymbolRow>>::default();
+        for row in symbols {
+            by_file.entry(&row.path).or_default().push(row);
+        }
+        for rows in by_file.values_mut() {
+            rows.sort_by_key(|row| (row.start_line, row.start_column, Reverse(row.end_line), row.qualified.len()));
+        }
+        Self(by_file)
+    }
+
+    /// The innermost symbol around an occurrence, which is the last to start of those that hold it.
+    fn innermost(&self, path: &str, spelled: &Spelled) -> Option<&'a SymbolRow> {
+        let rows = self.0.get(path)?;
+        let position = (spelled.line(), spelled.before.len() as u32);
+        let started = &rows[..rows.partition_point(|row| (row.start_line, row.start_column) <= position)];
+        started.iter().rev().find(|row| position < (row.end_line, row.end_column)).copied()
+    }
+
+    /// The symbol of which a definition is the name.
+    fn defined_by(&self, path: &str, definition: &Spelled) -> Option<&'a SymbolRow> {
+        let row = self.innermost(path, definition)?;
+        // A parameter or a local can have the name of the symbol around it. A parameter's SCIP symbol ends in `(name)`.
+        let is_parameter = definition.occurrence.symbol.ends_with(')');
+        let is_local = definition.before.ends_with("let ") && row.kind != Kind::Function;
+        if row.name != definition.word || is_parameter || is_local {
+            return None;
+        }
+        Some(row)
+    }
+}
+
+impl<'a> Identity<'a> {
+    fn new(path: &'a str, scip_symbol: &'a str) -> Self {
+        Self { path: if is_local_symbol(scip_symbol) { path } else { "" }, scip_symbol }
+    }
+}
+
+impl<'a> Definitions<'a> {
+    fn new(symbols: &SymbolsByFile<'a>, fresh: &[SpelledDocument<'a>], refused: &[&'a Document]) -> Self {
+        let mut definitions = Self { fresh: FxHashMap::default(), refused: FxHashSet::default() };
+        for SpelledDocument { path, occurrences } in fresh {
+            for definition in occurrences.iter().filter(|spelled| spelled.occurrence.is_definition) {
+                let identity = Identity::new(path, &definition.occurrence.symbol);
+                definitions.fresh.entry(identity).or_default().push(symbols.defined_by(path, definition));
+            }
+        }
+        for occurrence in refused.iter().flat_map(|document| &document.occurrences) {
+            if occurrence.is_definition {
+                definitions.refused.insert(&occurrence.symbol);
+            }
+        }
+        definitions
+    }
+
+    /// What a SCIP symbol means where the file at `path` uses it.
+    fn target(&self, path: &'a str, scip_symbol: &'a str) -> Target<'a> {
+        let Some(rows) = self.fresh.get(&Identity::new(path, scip_symbol)) else {
+            let is_of_the_tree = self.refused.contains(scip_symbol) || is_local_symbol(scip_symbol);
+            return if is_of_the_tree { Target::Unclear } else { Target::Outside };
+        };
+        match rows[0] {
+            Some(first) if rows.iter().all(|&row| row == Some(first)) => Target::Symbol(first),
+            _ => Target::Unclear,
+        }
+    }
+}
+
+/// SCIP does not tell a call from any other use, so the text around the name must. These count: `f(`, `f!(`, `f?.(`,
+/// `f::<T>(`, `new F`, and the JSX tag `<F`.
+fn looks_like_call(spelled: &Spelled, path: &str) -> bool {
+    let Spelled { before, word, after, .. } = spelled;
+    let is_name = word.chars().all(|letter| letter.is_alphanumeric() || "_$#".contains(letter));
+    let after_marks = after.trim_start_matches([' ', '!', '?']).trim_start_matches("::");
+    let next = skip_type_arguments(after_marks);
+    let has_arguments = next.starts_with('(') || next.starts_with(".(");
+    // The `<` of `List<Item>` follows a name, and that of a tag does not.
+    let is_jsx_file = path.ends_with("sx");
+    let is_tag = is_jsx_file && before.strip_suffix('<').is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+    is_name && (has_arguments || is_tag || before.ends_with("new "))
+}
+
+/// The text after the `<…>` that it starts with, if any. It is empty if the bracket does not close.
+fn skip_type_arguments(text: &str) -> &str {
+    if !text.starts_with('<') {
+        return text;
+    }
+    let mut depth = 0;
+    for (at, letter) in text.char_indices().take(MAX_TYPE_ARGUMENT_CHARS) {
+        match letter {
+            '<' => depth += 1,
+            // The arrows `=>` and `->` of a function type close nothing.
+            '>' if !text[..at].ends_with(['=', '-']) => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return &text[at + 1..];
+        }
+    }
+    ""
 }

@@ -1,14 +1,21 @@
-//! Every requirement with what covers it, and the problems of the specifications.
+//! Lays out every requirement with what covers it, followed by the problems. This is what `sdl trace` prints.
+//!
+//! Invariant: text from the repository cannot act on what shows it. A terminal gets only printable characters, and
+//! Markdown has such text inside code spans, where it can be no link, mention or HTML.
+
+use std::fmt;
 
 use serde::Serialize;
 
-use super::coverage::{Requirement, Totals, requirements};
+use super::coverage::{self, Requirement, Totals};
 use super::{CRITERIA, Requirements};
 use crate::base::ids::FilePath;
 use crate::base::kinds::Problem;
 use crate::base::text::{code_span, count, printable};
+use crate::store::tables::ProblemRow;
 
 const LEGEND: &str = "* is inferred from commits alone; - is waived";
+const ID_HEADING: &str = "Requirement";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +26,7 @@ pub struct Matrix {
     pub problems: Vec<Finding>,
 }
 
+/// A problem as the matrix shows it.
 #[derive(Serialize)]
 pub struct Finding {
     pub kind: Problem,
@@ -28,69 +36,96 @@ pub struct Finding {
     message: String,
 }
 
-impl std::fmt::Display for Finding {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Finding {
+    fn of(row: &ProblemRow) -> Self {
+        // An unreadable file has no ID, which would leave a space at the start.
+        let message = format!("{} {}", row.id, row.detail).trim_start().into();
+        Self { kind: row.kind, id: row.id.clone(), file: row.path.clone(), line: row.line, message }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&printable(&format!("{}:{}: {}: {}", self.file, self.line, self.kind, self.message)))
     }
 }
 
-fn cells(row: &Requirement) -> [String; 4] {
-    CRITERIA.map(|(_, name)| match row.counts[name] {
-        None => "-".into(),
-        Some(count) => format!("{count}{}", if row.inferred.contains(&name) { "*" } else { "" }),
-    })
-}
-
 impl Matrix {
-    pub fn of(specs: &Requirements, domain: Option<&str>, layer: Option<&str>) -> Self {
-        let requirements = requirements(specs, domain, layer);
-        let problems = specs.problems.iter().map(|row| Finding {
-            kind: row.kind,
-            id: row.id.clone(),
-            file: row.path.clone(),
-            line: row.line,
-            message: format!("{} {}", row.id, row.detail).trim_start().into(),
-        });
+    /// The filters narrow the requirements, but not the problems.
+    pub fn of(all: &Requirements, domain: Option<&str>, layer: Option<&str>) -> Self {
+        let requirements = coverage::requirements(all, domain, layer);
         let totals = Totals::of(&requirements);
-        Self { totals, coverage_percent: totals.percent(), requirements, problems: problems.collect() }
+        let problems = all.problems.iter().map(Finding::of).collect();
+        Self { totals, coverage_percent: totals.percent(), requirements, problems }
+    }
+
+    pub fn text(&self) -> String {
+        let longest_id = self.requirements.iter().map(|row| row.artifact.id.chars().count()).max().unwrap_or(0);
+        let id_width = longest_id.max(ID_HEADING.len());
+        let mut text = text_line(id_width, ID_HEADING, "Status", CRITERIA.map(|(_, name)| name.into()), "Title");
+        for row in &self.requirements {
+            let item = &row.artifact;
+            text += &text_line(id_width, &item.id, &row.status.to_string(), count_cells(row), &item.title);
+        }
+        if self.needs_legend() {
+            text += &format!("({LEGEND})\n");
+        }
+        text += &format!("\n{}\n", self.totals);
+        if !self.problems.is_empty() {
+            text += &format!("\n{}:\n", count(self.problems.len(), "problem"));
+        }
+        for problem in &self.problems {
+            text += &format!("{problem}\n");
+        }
+        text
+    }
+
+    pub fn markdown(&self) -> String {
+        let mut text = format!("## Requirements: {}\n\n", self.totals);
+        text += "| Requirement | Title | Priority | Status | UC | BDD | Code | Tests |\n";
+        text += "| --- | --- | --- | --- | --: | --: | --: | --: |\n";
+        for row in &self.requirements {
+            let id = markdown_cell(&row.artifact.id);
+            let title = markdown_cell(&row.artifact.title);
+            let priority = markdown_cell(row.priority.as_deref().unwrap_or(""));
+            text += &format!("| {id} | {title} | {priority} | {} | {} |\n", row.status, count_cells(row).join(" | "));
+        }
+        if self.needs_legend() {
+            // The backslash keeps the legend's star from starting a list.
+            text += &format!("\n\\{LEGEND}.\n");
+        }
+        if !self.problems.is_empty() {
+            text += "\n### Problems\n\n";
+        }
+        for problem in &self.problems {
+            text += &format!("- {}\n", code_span(&problem.to_string()));
+        }
+        text
     }
 
     fn needs_legend(&self) -> bool {
         self.requirements.iter().any(|row| !row.inferred.is_empty() || row.counts.values().any(Option::is_none))
     }
+}
 
-    pub fn text(&self) -> String {
-        let width = self.requirements.iter().map(|row| row.artifact.id.chars().count()).max().unwrap_or(0).max(11);
-        let line = |id: &str, status: &str, [uc, bdd, code, tests]: [String; 4], title: &str| {
-            printable(&format!("{id:width$}  {status:9}  {uc:4} {bdd:4} {code:5} {tests:6} {title}")).into_owned()
-                + "\n"
-        };
-        let mut text = line("Requirement", "Status", CRITERIA.map(|(_, name)| name.into()), "Title");
-        for row in &self.requirements {
-            text += &line(&row.artifact.id, &row.status.to_string(), cells(row), &row.artifact.title);
-        }
-        text.extend(self.needs_legend().then(|| format!("({LEGEND})\n")));
-        text += &format!("\n{}\n", self.totals);
-        text.extend((!self.problems.is_empty()).then(|| format!("\n{}:\n", count(self.problems.len(), "problem"))));
-        text + &self.problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()
-    }
+/// A requirement's count for each criterion, with the marks that [`LEGEND`] explains.
+fn count_cells(row: &Requirement) -> [String; 4] {
+    CRITERIA.map(|(_, name)| match row.counts[name] {
+        None => "-".into(),
+        Some(count) if row.inferred.contains(&name) => format!("{count}*"),
+        Some(count) => count.to_string(),
+    })
+}
 
-    /// Text from the repository is inside code spans, where it can be no link, mention or HTML.
-    pub fn markdown(&self) -> String {
-        let cell = |text: &str| if text.is_empty() { String::new() } else { code_span(text).replace('|', "\\|") };
-        let mut text = format!("## Requirements: {}\n\n", self.totals);
-        text += "| Requirement | Title | Priority | Status | UC | BDD | Code | Tests |\n";
-        text += "| --- | --- | --- | --- | --: | --: | --: | --: |\n";
-        for row in &self.requirements {
-            let words = [&row.artifact.id, &row.artifact.title, row.priority.as_deref().unwrap_or("")].map(cell);
-            text += &format!("| {} | {} | {} |\n", words.join(" | "), row.status, cells(row).join(" | "));
-        }
-        text.extend(self.needs_legend().then(|| format!("\n\\{LEGEND}.\n")));
-        text.extend((!self.problems.is_empty()).then_some("\n### Problems\n\n"));
-        text + &self
-            .problems
-            .iter()
-            .map(|problem| format!("- {}\n", code_span(&problem.to_string())))
-            .collect::<String>()
+fn text_line(id_width: usize, id: &str, status: &str, counts: [String; 4], title: &str) -> String {
+    let [use_cases, scenarios, code, tests] = counts;
+    let line = format!("{id:id_width$}  {status:9}  {use_cases:4} {scenarios:4} {code:5} {tests:6} {title}");
+    printable(&line).into_owned() + "\n"
+}
+
+fn markdown_cell(text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
     }
+    code_span(text).replace('|', "\\|")
 }

@@ -1,5 +1,10 @@
-//! Questions about specifications. `docs/traceability.md` has the rules.
+//! Answers questions about the items of an index. [`Requirements`] loads their tables, and each public module makes
+//! the reply to one question.
+//!
+//! Invariant: an item is known by its position in the list of all items, which is sorted by type and then by ID. So
+//! sorting positions puts items into the order in which replies list them.
 
+mod annotation;
 mod calls;
 mod chain;
 pub mod context;
@@ -7,44 +12,53 @@ pub mod coverage;
 mod evidence;
 pub mod impact;
 pub mod levels;
+mod lookup;
 pub mod matrix;
 pub mod query;
+
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::links::Links;
-use crate::base::ids::FilePath;
 pub use calls::Calls;
 pub use chain::{CRITERIA, Chain};
 pub use evidence::{Citation, CodeRef, CommitRef, TestRef};
 
+use super::links::{Link, Links};
 use crate::base::error::Result;
+use crate::base::ids::FilePath;
 use crate::base::kinds::{ItemType, Problem};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ItemCommitRow, ItemLinkRow, ItemRefRow, ItemRow, ProblemRow};
 
-const NEAR_MATCHES: usize = 5;
-
-/// All that an index says of specifications. An artifact is known by its place in `artifacts`.
+/// All that an index says about its items.
 pub struct Requirements<'i> {
     pub index: &'i Index,
-    /// By type, then ID.
+    /// The items, sorted by type and then by ID.
     pub artifacts: Vec<ItemRow>,
     pub links: Links,
-    /// By file, then line.
+    /// The symbols that name items, sorted by file and then by line.
     pub refs: Vec<ItemRefRow>,
-    /// The newest first.
+    /// The commits that name items, the newest first.
     pub commits: Vec<ItemCommitRow>,
-    /// By file, then line.
+    /// The problems, sorted by file and then by line.
     pub problems: Vec<ProblemRow>,
     by_id: FxHashMap<String, usize>,
-    /// For each artifact, the `refs` and the `commits` that name it.
-    naming: Vec<(Vec<usize>, Vec<usize>)>,
+    /// For each item, what names it.
+    named_by: Vec<NamedBy>,
 }
 
+/// The positions in [`Requirements::refs`] and [`Requirements::commits`] of the rows that name one item.
+#[derive(Clone, Default)]
+struct NamedBy {
+    refs: Vec<usize>,
+    commits: Vec<usize>,
+}
+
+// An item as replies show it. A doc comment here would become part of the published schemas.
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "Artifact")]
 pub struct Item {
@@ -57,7 +71,7 @@ pub struct Item {
 }
 
 /// A use of an ID that nothing defines.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Dangling {
     pub r#ref: String,
@@ -67,87 +81,71 @@ pub struct Dangling {
 
 impl<'i> Requirements<'i> {
     pub fn of(index: &'i Index) -> Result<Self> {
-        let mut artifacts = index.rows::<ItemRow>(Keys::All)?;
-        artifacts.sort_by_key(|artifact| artifact.kind);
-        let by_id: FxHashMap<_, _> = artifacts.iter().map(|artifact| artifact.id.clone()).zip(0..).collect();
-        let links = index.rows::<ItemLinkRow>(Keys::All)?;
-        let pairs = links.iter().filter_map(|link| Some((*by_id.get(&link.source)?, *by_id.get(&link.target)?)));
-        let links = Links::new(artifacts.iter().map(|artifact| artifact.kind).collect(), pairs);
+        let mut items = index.rows::<ItemRow>(Keys::All)?;
+        items.sort_by_key(|row| row.kind);
+        let by_id: FxHashMap<String, usize> = items.iter().map(|row| row.id.clone()).zip(0..).collect();
+
+        let link_rows = index.rows::<ItemLinkRow>(Keys::All)?;
+        let link_of =
+            |row: &ItemLinkRow| Some(Link { source: *by_id.get(&row.source)?, target: *by_id.get(&row.target)? });
+        let links = Links::new(items.iter().map(|row| row.kind).collect(), link_rows.iter().filter_map(link_of));
+
         let mut refs = index.rows::<ItemRefRow>(Keys::All)?;
         refs.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         let mut commits = index.rows::<ItemCommitRow>(Keys::All)?;
-        commits.sort_by_key(|commit| std::cmp::Reverse(commit.position));
-        let mut naming = vec![(Vec::new(), Vec::new()); artifacts.len()];
+        commits.sort_by_key(|commit| Reverse(commit.position));
+
+        let mut named_by = vec![NamedBy::default(); items.len()];
         for (at, row) in refs.iter().enumerate() {
-            row.artifacts.iter().filter_map(|id| by_id.get(id)).for_each(|&named| naming[named].0.push(at));
+            for &item in row.artifacts.iter().filter_map(|id| by_id.get(id)) {
+                named_by[item].refs.push(at);
+            }
         }
         for (at, row) in commits.iter().enumerate() {
-            row.artifacts
-                .iter()
-                .chain(&row.tasks)
-                .filter_map(|id| by_id.get(id))
-                .for_each(|&named| naming[named].1.push(at));
+            for &item in row.artifacts.iter().chain(&row.tasks).filter_map(|id| by_id.get(id)) {
+                named_by[item].commits.push(at);
+            }
         }
-        Ok(Self { index, artifacts, links, refs, commits, problems: index.rows(Keys::All)?, by_id, naming })
+        let problems = index.rows(Keys::All)?;
+        Ok(Self { index, artifacts: items, links, refs, commits, problems, by_id, named_by })
     }
 
+    /// The item that has exactly this ID. [`Self::find`] is for what a person types.
     pub fn exact(&self, id: &str) -> Option<usize> {
         self.by_id.get(id).copied()
     }
 
-    /// In any letter case, with any dashes, and without its folder if that leaves no doubt.
-    pub fn find(&self, id: &str) -> Option<usize> {
-        let wanted = plain(id);
-        let only = |is_match: &dyn Fn(&str) -> bool| {
-            let mut found = (0..self.artifacts.len()).filter(|&at| is_match(&self.artifacts[at].id.to_lowercase()));
-            found.next().filter(|_| found.next().is_none())
-        };
-        let without_folder = || only(&|id| id.split_once('/').is_some_and(|(_, bare)| bare == wanted));
-        self.exact(id).or_else(|| only(&|id| id == wanted)).or_else(without_folder)
-    }
-
-    /// The IDs that `id` may be a slip for, the likeliest first.
-    pub fn near(&self, id: &str) -> Vec<&str> {
-        let bare = |id: &str| {
-            let parts = id.rsplit('/').next().unwrap_or(id).split(['-', '_', ' ']);
-            parts.map(|part| part.trim_start_matches('0')).collect::<String>().to_lowercase()
-        };
-        let (wanted, core) = (plain(id), bare(&plain(id)));
-        let scored = self.artifacts.iter().filter_map(|artifact| {
-            let (own, own_core) = (artifact.id.to_lowercase(), bare(&artifact.id));
-            let distance = if own_core == core { 0 } else { strsim::osa_distance(&wanted, &own) };
-            (distance <= wanted.len().div_ceil(3) || own.contains(&wanted)).then_some((distance, artifact.id.as_str()))
-        });
-        let mut scored: Vec<_> = scored.collect();
-        scored.sort_by_key(|(distance, _)| *distance);
-        scored.into_iter().take(NEAR_MATCHES).map(|(_, id)| id).collect()
-    }
-
-    pub fn artifact(&self, at: usize) -> Item {
-        let ItemRow { id, kind, title, path, line, .. } = self.artifacts[at].clone();
-        Item { id, kind, title, file: path, line }
-    }
-
-    pub fn dangling(&self, is_wanted: impl Fn(&ProblemRow) -> bool) -> Vec<Dangling> {
-        let rows = self.problems.iter().filter(|row| row.kind == Problem::Dangling && is_wanted(row));
-        let mut found: Vec<_> = rows
-            .map(|row| Dangling { r#ref: row.id.clone(), referenced_in: row.path.clone(), line: row.line })
-            .collect();
-        found.dedup_by(|a, b| (&a.r#ref, &a.referenced_in, a.line) == (&b.r#ref, &b.referenced_in, b.line));
-        found
-    }
-
-    /// The artifacts of those IDs that exist.
+    /// The items that have these IDs. An ID that nothing defines is left out.
     pub fn all_of<'s>(&'s self, ids: impl IntoIterator<Item = &'s String>) -> impl Iterator<Item = usize> {
         ids.into_iter().filter_map(|id| self.exact(id))
     }
+
+    /// Describes an item for a reply.
+    pub fn artifact(&self, item: usize) -> Item {
+        let row = &self.artifacts[item];
+        Item { id: row.id.clone(), kind: row.kind, title: row.title.clone(), file: row.path.clone(), line: row.line }
+    }
+
+    /// The dangling references that `is_wanted` accepts. An ID is listed once for each line that uses it.
+    pub fn dangling(&self, is_wanted: impl Fn(&ProblemRow) -> bool) -> Vec<Dangling> {
+        let mut uses: Vec<Dangling> = self
+            .problems
+            .iter()
+            .filter(|row| row.kind == Problem::Dangling && is_wanted(row))
+            .map(|row| Dangling { r#ref: row.id.clone(), referenced_in: row.path.clone(), line: row.line })
+            .collect();
+        uses.dedup();
+        uses
+    }
+
+    /// The references from code and tests that name the item itself, and not just a supporter.
+    fn refs_naming(&self, item: usize) -> impl Iterator<Item = &ItemRefRow> {
+        self.named_by[item].refs.iter().map(|&at| &self.refs[at])
+    }
 }
 
-fn plain(id: &str) -> String {
-    id.trim().trim_matches(['`', '*']).to_lowercase().replace(['\u{2010}', '\u{2011}', '\u{2012}', '–', '—'], "-")
-}
-
-/// Whether a filter's value is part of a name, in any letter case.
-fn passes(name: Option<&str>, filter: Option<&str>) -> bool {
-    filter.is_none_or(|filter| name.is_some_and(|name| name.to_lowercase().contains(&filter.to_lowercase())))
+/// Whether `filter` is part of the name of a domain or layer, in any letter case. Without a filter, anything passes.
+fn passes_filter(name: Option<&str>, filter: Option<&str>) -> bool {
+    let Some(filter) = filter else { return true };
+    name.is_some_and(|name| name.to_lowercase().contains(&filter.to_lowercase()))
 }

@@ -1,11 +1,15 @@
-//! One file of code → the IDs in its remarks, each with its symbol.
+//! Finds the IDs that one file of code names, each with the symbol that it belongs to.
+//!
+//! Invariant: an ID counts only in a remark, which is a comment, docstring, decorator or test title. One in any other
+//! string is data, and is no evidence.
 
-use super::{Conventions, FileFacts, Owner};
+use super::conventions::Conventions;
+use super::facts::{FileFacts, Owner};
 use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::semantics::lang::Language;
 
-/// Wider than [`paths::is_test`]: any folder called `test` counts.
+/// Whether the file holds tests. This is wider than [`paths::is_test`], because any folder called `test` counts.
 pub fn is_test_path(path: &str) -> bool {
     let name = paths::file_name(path);
     paths::parent(path).split('/').any(|folder| matches!(folder, "test" | "tests" | "__tests__"))
@@ -15,29 +19,40 @@ pub fn is_test_path(path: &str) -> bool {
 }
 
 pub fn read_code(conventions: &Conventions, path: &str, language: &'static Language, text: &str) -> FileFacts {
-    let (ids, mut facts) = (conventions.in_file(path), FileFacts::default());
-    let is_worth_parsing = ids.may_be_in(text) || language.name == "rust" && text.contains("#[cfg(test)]");
-    let Some(Ok(extraction)) = is_worth_parsing.then(|| language.extract_with_remarks(text)) else { return facts };
-    let remarks = extraction.remarks;
-    facts.test_lines = remarks.test_lines;
+    let ids = conventions.in_file(path);
+    if !ids.may_be_in(text) && !has_test_only_code(language, text) {
+        return FileFacts::default();
+    }
+    let Ok(extraction) = language.extract_with_remarks(text) else { return FileFacts::default() };
+    let mut facts = FileFacts { test_lines: extraction.remarks.test_lines, ..FileFacts::default() };
     let is_test_file = is_test_path(path);
-    for remark in remarks.all.into_iter().filter(|remark| ids.may_be_in(&remark.text)) {
+    for remark in extraction.remarks.all {
+        if !ids.may_be_in(&remark.text) {
+            continue;
+        }
         let symbol = &extraction.definitions[remark.symbol];
-        let is_in_test = |line| facts.test_lines.iter().any(|&(first, last)| (first..=last).contains(&line));
+        // A comment above a test-only symbol can lie outside its lines, so the symbol's last line counts as well.
+        // The top level is no test merely because its file ends with one.
+        let is_top_level = remark.symbol == 0;
         let is_test = is_test_file
             || symbol.kind == Kind::Test
-            || is_in_test(remark.line)
-            || remark.symbol > 0 && is_in_test(symbol.end.0);
+            || facts.is_test_line(remark.line)
+            || (!is_top_level && facts.is_test_line(symbol.end.0));
         if remark.is_title && !is_test {
             continue;
         }
         let owner = Owner::Symbol { key: symbol.key.clone(), is_test };
-        for (text, line) in remark.text.lines().zip(remark.line..) {
-            for found in ids.find_all(text) {
-                found.mentions().for_each(|mention| facts.add_use(mention, line, &owner));
+        for (line_text, line) in remark.text.lines().zip(remark.line..) {
+            for found in ids.find_all(line_text) {
+                facts.add_uses(found.mentions(), line, &owner);
             }
         }
     }
-    facts.uses.sort_by_key(|each| each.line);
+    facts.uses.sort_by_key(|used| used.line);
     facts
+}
+
+/// Such a file is read even if it names no item, so that its tests are not taken for callers.
+fn has_test_only_code(language: &Language, text: &str) -> bool {
+    language.name == "rust" && text.contains("#[cfg(test)]")
 }

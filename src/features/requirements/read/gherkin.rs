@@ -1,124 +1,203 @@
-//! Gherkin → an outline.
+//! Reads Gherkin, from a `.feature` file or from a fence in Markdown, into an outline.
+//!
+//! Invariant: every line becomes a passage before anything is parsed. So Gherkin that is not valid may lose its
+//! scopes, but never the IDs that it names.
+
+use std::ops::Range;
 
 use gherkin::{Feature, GherkinEnv, Scenario};
 
-use super::ids;
-use super::outline::{Outline, undecorated};
+use super::conventions::InFile;
+use super::ids::{self, Found};
+use super::outline::{Line, Outline, Passage, undecorated};
 use crate::base::config::requirements::Form;
 use crate::base::kinds::ItemType;
 
-/// The parser's time grows with the square of the lines.
+/// The parser's time grows with the square of the number of lines.
 const MAX_LINES: usize = 50_000;
-/// A fence often leaves out the language and the Feature.
-const OPENINGS: [&str; 4] = ["", "Feature:\n", "# language: es\n", "# language: es\nCaracterística:\n"];
+/// A fence often leaves out the language and the Feature, so each of these is tried in front of it.
+const OPENINGS: [&str; 3] = ["Feature:\n", "# language: es\n", "# language: es\nCaracterística:\n"];
+/// Text before a colon is taken for a keyword, such as "Scenario Outline", if it is shorter than this.
+const KEYWORD_BYTES: usize = 24;
 
-/// Each with its offset.
-pub fn lines(offset: usize, text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(offset, |next, line| {
-        *next += line.len();
-        Some((*next - line.len(), line.trim_end_matches('\n')))
-    })
+/// Where the Gherkin comes from. A fence may be a mere fragment, so it is never reported as not valid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    File,
+    Fence,
+}
+
+struct Parsed {
+    feature: Feature,
+    /// Where each line starts in the text that the parser was given, which is not the text of the document.
+    line_starts: Vec<usize>,
 }
 
 /// A Feature, Rule or Scenario.
 struct Part<'f> {
-    /// Of its keyword, in the parsed text.
+    /// Where its keyword is in the text that the parser was given.
     offset: usize,
     name: &'f str,
     tags: &'f [String],
+    /// How many parts lie around it.
     depth: usize,
     can_define: bool,
 }
 
-pub fn read(out: &mut Outline, lines: &[(usize, &str)], is_fence: bool) {
-    lines.iter().for_each(|&(offset, line)| out.passages.push(out.passage(offset, line)));
-    let Some(&(start, _)) = lines.first().filter(|_| lines.iter().any(|(_, line)| line.contains("BDD"))) else {
-        return;
-    };
-    if lines.len() > MAX_LINES {
-        return out.unreadable.push((out.line(start), format!("it has over {MAX_LINES} lines of Gherkin; split it")));
+/// The lines that open a part, as positions in the list of lines.
+#[derive(Clone, Copy)]
+struct Header {
+    /// The first of the tags and comments above the keyword. Without any, it is the keyword's line.
+    first: usize,
+    keyword: usize,
+}
+
+/// The ID that a part defines, and the text from which its title is made.
+struct Label<'f> {
+    found: Found,
+    raw_title: &'f str,
+}
+
+pub fn read(outline: &mut Outline, lines: &[Line], source: Source) {
+    for line in lines {
+        outline.passages.push(outline.passage(line.offset, line.text));
     }
-    let (feature, starts) = match parse(lines, |_| true, is_fence) {
+    // Gherkin defines only items of type BDD, so without that word there is no scope to find.
+    if !lines.iter().any(|line| line.text.contains("BDD")) {
+        return;
+    }
+    if lines.len() > MAX_LINES {
+        let cause = format!("it has over {MAX_LINES} lines of Gherkin; split it");
+        outline.unreadable.push((outline.line_number(lines[0].offset), cause));
+        return;
+    }
+    let parsed = match parse(lines, |_| true, source) {
         Ok(parsed) => parsed,
         Err(cause) => {
-            out.unreadable.extend((!is_fence).then(|| (1, format!("it is not valid Gherkin: {cause}"))));
-            // Stray prose among the steps should not cost the scenarios.
-            let is_structure =
-                |line: &str| line.starts_with('@') || line.split_once(':').is_some_and(|(words, _)| words.len() < 24);
-            let Ok(parsed) = parse(lines, is_structure, true) else { return };
+            if source == Source::File {
+                outline.unreadable.push((1, format!("it is not valid Gherkin: {cause}")));
+            }
+            // Stray prose among the steps should not cost the scenarios. What remains without it is a fragment, so
+            // it is read as a fence would be.
+            let Ok(parsed) = parse(lines, is_tags_or_keyword, Source::Fence) else { return };
             parsed
         }
     };
-    let parts = parts(&feature);
-    // For each part, the line of its keyword and the first of the tags and comments above that.
-    let place = |part: &Part| {
-        let keyword = starts.partition_point(|&start| start <= part.offset).checked_sub(1)?;
-        let leading = lines[..keyword].iter().rev().take_while(|(_, line)| line.trim_start().starts_with(['@', '#']));
-        Some((keyword - leading.count(), keyword))
-    };
-    let places: Vec<_> = parts.iter().map(place).collect();
-    let end_of_all = lines.last().map_or(start, |(offset, line)| offset + line.len());
-    let mut outer: Vec<usize> = Vec::new();
-    for (at, part) in parts.iter().enumerate() {
-        outer.truncate(part.depth);
-        let of_bdd = |text| out.ids.lead(text, Form::Heading).filter(|lead| lead.found.kind == ItemType::Bdd);
-        let name = undecorated(part.name).0;
-        let by_name = of_bdd(name).map(|lead| (&name[lead.found.span.end..], lead));
-        let lead = by_name.or_else(|| Some((part.name, part.tags.iter().find_map(|tag| of_bdd(tag))?)));
-        if let (Some((rest, lead)), Some((first, keyword)), true) = (lead, places[at], part.can_define) {
-            let next =
-                (at + 1..parts.len()).find(|&next| parts[next].depth <= part.depth).and_then(|next| places[next]);
-            let span = lines[first].0..next.map_or(end_of_all, |(first, _)| lines[first].0);
-            let inherited =
-                outer.iter().filter_map(|&outer| places[outer]).flat_map(|(first, keyword)| &lines[first..keyword]);
-            for &(offset, tags) in
-                inherited.filter(|(_, line)| line.trim_start().starts_with('@') && ids::may_be_in(line))
-            {
-                out.passages.push(super::outline::Passage { offset: span.start, ..out.passage(offset, tags) });
-            }
-            out.add_scope(span, out.line(lines[keyword].0), lead.found, Some(Form::Heading), rest);
-        }
-        outer.push(at);
+    add_scopes(outline, lines, &parsed);
+}
+
+fn is_tags_or_keyword(line: &str) -> bool {
+    line.starts_with('@') || line.split_once(':').is_some_and(|(keyword, _)| keyword.len() < KEYWORD_BYTES)
+}
+
+/// Parses the lines that `keep` accepts. The error is that of the text as it stands, without any opening.
+fn parse(lines: &[Line], keep: fn(&str) -> bool, source: Source) -> Result<Parsed, String> {
+    let as_written = parse_after("", lines, keep);
+    if as_written.is_ok() || source == Source::File {
+        return as_written;
     }
-}
-
-/// Also gives where each line starts in the text that was parsed.
-fn parse(
-    lines: &[(usize, &str)],
-    keep: fn(&str) -> bool,
-    may_lack_opening: bool,
-) -> Result<(Feature, Vec<usize>), String> {
-    let attempt = |opening: &str| {
-        let (mut text, mut starts) = (opening.to_owned(), Vec::new());
-        for line in lines.iter().map(|(_, line)| line.trim()) {
-            starts.push(text.len());
-            text.extend([if keep(line) { line } else { "" }, "\n"]);
+    for opening in OPENINGS {
+        // After the wrong opening, all of the text can pass for the description of an empty Feature.
+        if let Ok(parsed) = parse_after(opening, lines, keep)
+            && parts(&parsed.feature).len() > 1
+        {
+            return Ok(parsed);
         }
-        Feature::parse(text, GherkinEnv::default()).map(|feature| (feature, starts)).map_err(|cause| cause.to_string())
-    };
-    attempt(OPENINGS[0]).or_else(|cause| {
-        let others = OPENINGS[1..].iter().filter(|_| may_lack_opening).filter_map(|opening| attempt(opening).ok());
-        others.into_iter().find(|(feature, _)| parts(feature).len() > 1).ok_or(cause)
-    })
+    }
+    as_written
 }
 
-/// In the order of the text.
-fn parts<'f>(feature: &'f Feature) -> Vec<Part<'f>> {
-    let scenarios = |scenarios: &'f [Scenario], depth| {
-        scenarios.iter().map(move |each| Part {
-            offset: each.span.start,
-            name: &each.name,
-            tags: &each.tags,
-            depth,
-            can_define: true,
-        })
-    };
-    let whole =
-        Part { offset: feature.span.start, name: &feature.name, tags: &feature.tags, depth: 0, can_define: true };
-    let mut parts: Vec<Part> = std::iter::once(whole).chain(scenarios(&feature.scenarios, 1)).collect();
+fn parse_after(opening: &str, lines: &[Line], keep: fn(&str) -> bool) -> Result<Parsed, String> {
+    let mut text = opening.to_owned();
+    let mut line_starts = Vec::new();
+    for line in lines {
+        line_starts.push(text.len());
+        let trimmed = line.text.trim();
+        if keep(trimmed) {
+            text.push_str(trimmed);
+        }
+        text.push('\n');
+    }
+    let feature = Feature::parse(text, GherkinEnv::default()).map_err(|cause| cause.to_string())?;
+    Ok(Parsed { feature, line_starts })
+}
+
+/// The Feature and all of its parts, in the order of the text.
+fn parts(feature: &Feature) -> Vec<Part<'_>> {
+    let mut parts =
+        vec![Part { offset: feature.span.start, name: &feature.name, tags: &feature.tags, depth: 0, can_define: true }];
+    parts.extend(feature.scenarios.iter().map(|scenario| Part::of_scenario(scenario, 1)));
     for rule in &feature.rules {
         parts.push(Part { offset: rule.span.start, name: &rule.name, tags: &rule.tags, depth: 1, can_define: false });
-        parts.extend(scenarios(&rule.scenarios, 2));
+        parts.extend(rule.scenarios.iter().map(|scenario| Part::of_scenario(scenario, 2)));
     }
     parts
+}
+
+/// Adds a scope for each Feature and Scenario that is named or tagged with an ID.
+fn add_scopes(outline: &mut Outline, lines: &[Line], parsed: &Parsed) {
+    let parts = parts(&parsed.feature);
+    let headers: Vec<Option<Header>> = parts.iter().map(|part| part.header(lines, parsed)).collect();
+    let end_of_text = lines.last().map_or(0, Line::end);
+    // The headers of the parts around the current one, the outermost first.
+    let mut enclosing: Vec<Option<Header>> = Vec::new();
+    for (at, part) in parts.iter().enumerate() {
+        enclosing.truncate(part.depth);
+        if part.can_define
+            && let Some(header) = headers[at]
+            && let Some(Label { found, raw_title }) = part.label(&outline.ids)
+        {
+            let next_outside = (at + 1..parts.len()).find(|&next| parts[next].depth <= part.depth);
+            let end = match next_outside.and_then(|next| headers[next]) {
+                Some(next_header) => lines[next_header.first].offset,
+                None => end_of_text,
+            };
+            let span = lines[header.first].offset..end;
+            for outer in enclosing.iter().flatten() {
+                inherit_tags(outline, &lines[outer.first..outer.keyword], &span);
+            }
+            let line = outline.line_number(lines[header.keyword].offset);
+            outline.add_scope(span, line, found, Some(Form::Heading), raw_title);
+        }
+        enclosing.push(headers[at]);
+    }
+}
+
+/// Repeats inside `scope` those of the lines above an outer keyword that have IDs as tags. That is how the
+/// `@REQ-001` of a Feature comes to count for each of its Scenarios.
+fn inherit_tags(outline: &mut Outline, above_keyword: &[Line], scope: &Range<usize>) {
+    for line in above_keyword {
+        if line.text.trim_start().starts_with('@') && ids::may_be_in(line.text) {
+            let tags = outline.passage(line.offset, line.text);
+            outline.passages.push(Passage { offset: scope.start, ..tags });
+        }
+    }
+}
+
+impl<'f> Part<'f> {
+    fn of_scenario(scenario: &'f Scenario, depth: usize) -> Self {
+        Self { offset: scenario.span.start, name: &scenario.name, tags: &scenario.tags, depth, can_define: true }
+    }
+
+    /// This is `None` for a Feature that comes from one of the [`OPENINGS`], and so is not in the document.
+    fn header(&self, lines: &[Line], parsed: &Parsed) -> Option<Header> {
+        let keyword = parsed.line_starts.partition_point(|&start| start <= self.offset).checked_sub(1)?;
+        let is_tags_or_comment = |line: &&Line| line.text.trim_start().starts_with(['@', '#']);
+        let lines_above = lines[..keyword].iter().rev().take_while(is_tags_or_comment).count();
+        Some(Header { first: keyword - lines_above, keyword })
+    }
+
+    /// Finds an ID of type BDD at the start of the part's name, or else among its tags.
+    fn label(&self, ids: &InFile) -> Option<Label<'f>> {
+        let name = undecorated(self.name);
+        if let Some(found) = leading_scenario_id(ids, name) {
+            return Some(Label { raw_title: &name[found.span.end..], found });
+        }
+        let found = self.tags.iter().find_map(|tag| leading_scenario_id(ids, tag))?;
+        Some(Label { found, raw_title: self.name })
+    }
+}
+
+fn leading_scenario_id(ids: &InFile, text: &str) -> Option<Found> {
+    ids.lead(text, Form::Heading).map(|lead| lead.found).filter(|found| found.kind == ItemType::Bdd)
 }

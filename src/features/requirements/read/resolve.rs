@@ -1,18 +1,24 @@
-//! The facts of all files → artifacts, links, references from code, and problems.
+//! Joins the facts of all files into the rows of items, links, references from code, and problems.
+//!
+//! Invariant: of two linked items, the one whose type is later in [`ItemType`] is the source, whichever of them
+//! names the other. So only a link between items of one type takes its direction from the text.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Candidate, Conventions, Field, FileFacts, Names, Owner, Use, classify, ids};
+use super::conventions::Conventions;
+use super::definitions::{self, Definition};
+use super::facts::{Candidate, Field, FileFacts, Mention, Owner, Use};
+use super::names::Names;
+use super::problems::{self, Place};
+use super::{classify, ids, needs};
 use crate::base::config::requirements::Settings;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::{ItemType, Level, Problem};
-use crate::base::paths;
-use crate::features::requirements::links::{Links, relationship};
+use crate::base::kinds::{ItemType, Level};
+use crate::features::requirements::links::{Link, Links, relationship};
 use crate::store::tables::{ItemLinkRow, ItemRefRow, ItemRow, ProblemRow, TestLinesRow};
 
-#[derive(Default)]
 pub struct Resolved {
-    /// By type, then ID.
+    /// The items, sorted by type and then by ID.
     pub artifacts: Vec<ItemRow>,
     pub links: Vec<ItemLinkRow>,
     pub refs: Vec<ItemRefRow>,
@@ -20,187 +26,163 @@ pub struct Resolved {
     pub test_lines: Vec<TestLinesRow>,
 }
 
-/// What a path that is the home of each type contains, in type order.
-const HOMES: [&str; 11] =
-    ["requirement", "nfr", "rule", "case", "workflow", "contract", "test", "invariant", "adr", "plan", "task"];
+/// Follows the mentions of one file after another. An item has the same position in `definitions` and in `names`.
+struct Resolver<'a, 'n> {
+    definitions: &'a [Definition<'a>],
+    names: Names<'n>,
+    /// Each link, with the first place that makes it.
+    links: BTreeMap<Link, Place<'a>>,
+    refs: Vec<ItemRefRow>,
+    problems: Vec<ProblemRow>,
+    test_lines: Vec<TestLinesRow>,
+}
 
-/// `files` are sorted by path.
+/// What the remarks of one symbol name.
+struct SymbolMentions {
+    first_line: u32,
+    is_test: bool,
+    items: BTreeSet<usize>,
+}
+
+/// `files` holds each path with its facts, sorted by path.
 pub fn resolve(conventions: &Conventions, files: &[(&str, FileFacts)]) -> Resolved {
-    let mut out = Resolved::default();
-    let winners = choose(files, &mut out.problems);
-    let artifacts: Vec<ItemRow> = winners.iter().map(|(path, winner)| artifact(path, winner)).collect();
-    let names = Names::new(&artifacts);
-    // By source and target, the first place that links them.
-    let mut links = BTreeMap::<(usize, usize), (&str, u32)>::new();
-    for &(path, ref facts) in files {
-        let mut refs = BTreeMap::<&str, (u32, bool, BTreeSet<usize>)>::new();
-        for each @ Use { mention, line, owner } in &facts.uses {
-            let named = names.resolve(mention, path);
-            let owning = if let Owner::Scope(scope) = owner { facts.candidates.get(*scope) } else { None };
-            out.problems.extend(fault(&names, path, each, named.map(|at| winners[at].1), owning));
-            match (named, owning.and_then(|candidate| names.exact(&candidate.id)), owner) {
-                (Some(named), Some(owning), _) if named != owning => {
-                    let (own, other) = (artifacts[owning].kind, artifacts[named].kind);
-                    let is_source = own > other || own == other && !mention.is_reversed;
-                    let first =
-                        links.entry(if is_source { (owning, named) } else { (named, owning) }).or_insert((path, *line));
-                    *first = (path, *line).min(*first);
-                }
-                (Some(named), _, Owner::Symbol { key, is_test }) => {
-                    let (_, is_of_test, named_so_far) = refs.entry(key).or_insert((*line, *is_test, BTreeSet::new()));
-                    *is_of_test |= mention.is_of_test;
-                    named_so_far.insert(named);
-                }
-                _ => {}
+    let _phase = tracing::info_span!("items", files = files.len()).entered();
+    let mut problems = Vec::new();
+    let definitions = definitions::choose(files, &mut problems);
+    let mut items: Vec<ItemRow> = definitions.iter().map(|definition| definition.to_row()).collect();
+
+    let mut resolver = Resolver {
+        definitions: &definitions,
+        names: Names::new(&items),
+        links: BTreeMap::new(),
+        refs: Vec::new(),
+        problems,
+        test_lines: Vec::new(),
+    };
+    for (path, facts) in files {
+        resolver.add_file(path, facts);
+    }
+    resolver.link_tasks_to_phases();
+    let Resolver { links: link_places, refs, mut problems, test_lines, .. } = resolver;
+
+    let links = Links::new(items.iter().map(|row| row.kind).collect(), link_places.keys().copied());
+    for (item, row) in items.iter_mut().enumerate() {
+        complete_row(row, item, &definitions, &links, &conventions.settings);
+        if needs::is_unmet(item, &definitions, &links) {
+            problems.push(problems::unmet(&row.id, definitions[item].place()));
+        }
+    }
+    problems.sort_by(|a, b| (&a.path, a.line, a.kind, &a.id).cmp(&(&b.path, b.line, b.kind, &b.id)));
+    problems.dedup();
+    let link_rows = link_places.into_iter().map(|(link, place)| link_row(&items, link, place)).collect();
+    Resolved { artifacts: items, links: link_rows, refs, problems, test_lines }
+}
+
+impl<'a> Resolver<'a, '_> {
+    fn add_file(&mut self, path: &'a str, facts: &FileFacts) {
+        let mut by_symbol = BTreeMap::<&str, SymbolMentions>::new();
+        for Use { mention, line, owner } in &facts.uses {
+            let place = Place { path, line: *line };
+            let scope = match owner {
+                Owner::Scope(scope) => facts.candidates.get(*scope),
+                Owner::Nobody | Owner::Symbol { .. } => None,
+            };
+            let Some(named) = self.resolve_and_check(mention, scope, place) else { continue };
+            if let Some(scope) = scope {
+                self.link_from_scope(scope, named, mention, place);
+            } else if let Owner::Symbol { key, is_test } = owner {
+                let none_yet = SymbolMentions { first_line: *line, is_test: *is_test, items: BTreeSet::new() };
+                let mentions = by_symbol.entry(key).or_insert(none_yet);
+                mentions.is_test |= mention.is_of_test;
+                mentions.items.insert(named);
             }
         }
-        out.refs.extend(refs.into_iter().map(|(key, (line, is_test, named))| ItemRefRow {
-            symbol: SymbolId::new(path, key),
-            path: path.into(),
-            line,
-            is_test,
-            artifacts: named.into_iter().map(|at| artifacts[at].id.clone()).collect(),
-        }));
-        let unreadable =
-            facts.unreadable.iter().map(|(line, cause)| problem(Problem::Unreadable, "", (path, *line), cause.clone()));
-        out.problems.extend(unreadable);
-        let lines = |&(start_line, end_line)| TestLinesRow { path: path.into(), start_line, end_line };
-        out.test_lines.extend(facts.test_lines.iter().map(lines));
-    }
-    for (task, artifact) in artifacts.iter().enumerate() {
-        let spellings =
-            ids::phase_of_task(&artifact.id).map(|phase| [format!("FASE-{phase}"), format!("FASE-{phase:02}")]);
-        if let Some(phase) = spellings.iter().flatten().find_map(|id| names.exact(id)) {
-            links.entry((task, phase)).or_insert((winners[task].0, artifact.line));
+        for (key, mentions) in by_symbol {
+            self.refs.push(ItemRefRow {
+                symbol: SymbolId::new(path, key),
+                path: path.into(),
+                line: mentions.first_line,
+                is_test: mentions.is_test,
+                artifacts: self.names.ids_of(mentions.items),
+            });
+        }
+        for (line, cause) in &facts.unreadable {
+            self.problems.push(problems::unreadable(Place { path, line: *line }, cause));
+        }
+        for &(start_line, end_line) in &facts.test_lines {
+            self.test_lines.push(TestLinesRow { path: path.into(), start_line, end_line });
         }
     }
-    let graph = Links::new(artifacts.iter().map(|each| each.kind).collect(), links.keys().copied());
-    out.links.extend(links.into_iter().map(|((source, target), (path, line))| ItemLinkRow {
-        source: artifacts[source].id.clone(),
-        target: artifacts[target].id.clone(),
-        relationship: relationship(artifacts[source].kind, artifacts[target].kind).into(),
-        path: path.into(),
-        line,
-    }));
-    out.artifacts = artifacts;
-    let candidates: Vec<&Candidate> = winners.iter().map(|(_, winner)| *winner).collect();
-    for (at, row) in out.artifacts.iter_mut().enumerate() {
-        complete(row, at, &candidates, &graph, &conventions.settings, &mut out.problems);
-    }
-    out.problems.sort_by(|a, b| (&a.path, a.line, a.kind, &a.id).cmp(&(&b.path, b.line, b.kind, &b.id)));
-    out.problems.dedup();
-    out
-}
 
-/// The best candidate of each ID, by type and ID.
-fn choose<'f>(files: &'f [(&str, FileFacts)], problems: &mut Vec<ProblemRow>) -> Vec<(&'f str, &'f Candidate)> {
-    let mut all = Vec::new();
-    for &(path, ref facts) in files {
-        let lower = path.to_lowercase();
-        let only_lists = ["traceab", "matrix", "index"].iter().any(|word| paths::file_name(&lower).contains(word));
-        let rank =
-            |candidate: &Candidate| (only_lists, candidate.form, !lower.contains(HOMES[candidate.kind as usize]));
-        all.extend(facts.candidates.iter().filter(|each| each.form.is_some()).map(|each| (each, rank(each), path)));
+    /// Gives the item that a mention names, and records a problem if the mention is dangling or outdated.
+    fn resolve_and_check(&mut self, mention: &Mention, scope: Option<&Candidate>, place: Place) -> Option<usize> {
+        let named = self.names.resolve(mention, place.path);
+        let problem = match named {
+            Some(item) => problems::outdated(mention, self.definitions[item].candidate, place),
+            None => problems::dangling(mention, &self.names, place),
+        };
+        if let Some(problem) = problem {
+            self.problems.push(ProblemRow { owner: scope.map(|scope| scope.id.clone()), ..problem });
+        }
+        named
     }
-    all.sort_by_key(|&(candidate, rank, path)| (&candidate.id, rank, path, candidate.line));
-    let mut winners = Vec::new();
-    for rivals in all.chunk_by(|a, b| a.0.id == b.0.id) {
-        let (winner, best, home) = rivals[0];
-        problems.extend(rivals[1..].iter().filter(|(_, rank, _)| *rank == best).map(|&(twin, _, path)| {
-            problem(
-                Problem::Duplicate,
-                &twin.id,
-                (path, twin.line),
-                format!("is already defined at {home}:{}", winner.line),
-            )
-        }));
-        winners.push((home, winner));
-    }
-    winners.sort_by_key(|(_, winner)| winner.kind);
-    winners
-}
 
-fn artifact(path: &str, winner: &Candidate) -> ItemRow {
-    ItemRow {
-        id: winner.id.clone(),
-        kind: winner.kind,
-        title: winner.title.clone(),
-        path: path.into(),
-        line: winner.line,
-        priority: winner.field(Field::Priority).map(str::to_owned),
-        domain: None,
-        layer: None,
-        waived: Vec::new(),
-        text_hash: winner.text_hash,
+    /// Links the item of a scope to one that is named in it. The scope counts even if it only restates a definition.
+    fn link_from_scope(&mut self, scope: &Candidate, named: usize, mention: &Mention, place: Place<'a>) {
+        let Some(owner) = self.names.exact(&scope.id) else { return };
+        if owner == named {
+            return;
+        }
+        let owner_kind = self.definitions[owner].candidate.kind;
+        let named_kind = self.definitions[named].candidate.kind;
+        let owner_depends = if owner_kind == named_kind { !mention.is_reversed } else { owner_kind > named_kind };
+        let link =
+            if owner_depends { Link { source: owner, target: named } } else { Link { source: named, target: owner } };
+        let first_place = self.links.entry(link).or_insert(place);
+        *first_place = place.min(*first_place);
+    }
+
+    /// Links `TASK-F01-003` to `FASE-1` or `FASE-01`, which its ID alone implies.
+    fn link_tasks_to_phases(&mut self) {
+        for (task, definition) in self.definitions.iter().enumerate() {
+            let Some(number) = ids::phase_of_task(definition.id()) else { continue };
+            let spellings = [format!("FASE-{number}"), format!("FASE-{number:02}")];
+            if let Some(phase) = spellings.iter().find_map(|id| self.names.exact(id)) {
+                self.links.entry(Link { source: task, target: phase }).or_insert(definition.place());
+            }
+        }
     }
 }
 
-/// Adds what depends on the links.
-fn complete(
-    row: &mut ItemRow,
-    at: usize,
-    all: &[&Candidate],
-    links: &Links,
-    settings: &Settings,
-    problems: &mut Vec<ProblemRow>,
-) {
-    let own = |field| all[at].field(field).map(str::to_owned);
-    let supporters = || links.supporters(at).into_iter().map(|supporter| all[supporter]);
+/// Fills in the columns of an item's row that depend on its links.
+fn complete_row(row: &mut ItemRow, item: usize, definitions: &[Definition], links: &Links, settings: &Settings) {
     if row.kind == ItemType::Req {
-        let phases = supporters().filter_map(|supporter| ids::phase_of_task(&supporter.id));
-        row.domain = own(Field::Domain).or_else(|| Some(classify::domain(settings, &row.id)));
-        row.layer = own(Field::Layer).or_else(|| Some(classify::layer(settings, phases)));
+        let candidate = definitions[item].candidate;
+        row.domain = Some(match candidate.field(Field::Domain) {
+            Some(stated) => stated.to_owned(),
+            None => classify::domain(settings, &row.id),
+        });
+        row.layer = Some(match candidate.field(Field::Layer) {
+            Some(stated) => stated.to_owned(),
+            None => {
+                let supporter_ids = links.supporters(item).into_iter().map(|supporter| definitions[supporter].id());
+                classify::layer(settings, supporter_ids.filter_map(ids::phase_of_task))
+            }
+        });
     }
     let mut waived: BTreeSet<Level> = settings.waive.iter().copied().collect();
-    // An item with a revision says itself what must cover it.
-    if all[at].revision.is_some() {
-        let needs = |each: &Candidate| {
-            each.field(Field::Needs).unwrap_or("").split([',', ' ']).map(str::to_owned).collect::<Vec<_>>()
-        };
-        let needed: Vec<String> = std::iter::once(all[at]).chain(supporters()).flat_map(needs).collect();
-        let levels = [(Level::Uc, "dsn"), (Level::Code, "impl"), (Level::Test, "utest itest")].into_iter();
-        waived.extend(
-            levels
-                .filter(|(_, kinds)| !kinds.split(' ').any(|kind| needed.iter().any(|need| need == kind)))
-                .map(|(level, _)| level),
-        );
-        if needs(all[at]).iter().any(|need| need == "req")
-            && !links.sources[at].iter().any(|&by| all[by].id.starts_with("req~"))
-        {
-            problems.push(problem(
-                Problem::Unmet,
-                &row.id,
-                (&row.path, row.line),
-                "needs a `req` that covers it".into(),
-            ));
-        }
-    }
+    waived.extend(needs::unneeded_levels(item, definitions, links));
     row.waived = waived.into_iter().collect();
 }
 
-fn fault(
-    names: &Names,
-    path: &str,
-    used: &Use,
-    named: Option<&Candidate>,
-    owner: Option<&Candidate>,
-) -> Option<ProblemRow> {
-    let (mention, place) = (&used.mention, (path, used.line));
-    let found = match (named, names.namesakes(&mention.id)) {
-        (Some(named), _) => {
-            let (cited, current) = mention.revision.as_ref().zip(named.revision.as_ref()).filter(|(a, b)| a != b)?;
-            problem(Problem::Outdated, &named.id, place, format!("is cited at revision {cited}, but is at {current}"))
-        }
-        _ if mention.is_tentative => return None,
-        (None, [first, _, ..]) => {
-            let advice = format!("is defined in several places; write it as in {}", names.artifacts[*first].id);
-            problem(Problem::Dangling, &mention.id, place, advice)
-        }
-        _ => problem(Problem::Dangling, &mention.id, place, "is not defined".into()),
-    };
-    Some(ProblemRow { owner: owner.map(|owner| owner.id.clone()), ..found })
-}
-
-fn problem(kind: Problem, id: &str, (path, line): (&str, u32), detail: String) -> ProblemRow {
-    ProblemRow { path: path.into(), line, kind, id: id.into(), owner: None, detail }
+fn link_row(items: &[ItemRow], link: Link, place: Place) -> ItemLinkRow {
+    let source = &items[link.source];
+    let target = &items[link.target];
+    ItemLinkRow {
+        source: source.id.clone(),
+        target: target.id.clone(),
+        relationship: relationship(source.kind, target.kind).into(),
+        path: place.path.into(),
+        line: place.line,
+    }
 }
