@@ -1,20 +1,26 @@
-//! `trace_call_path`.
+//! `trace_call_path` walks the callers and callees of a symbol, or finds the shortest chain of calls to another.
+//!
+//! Invariant: a walk that was cut short never passes for a whole one. Its counts say "at least", and a search that
+//! gave up does not say that there is no chain.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use super::arguments::{self, within};
-use super::page::{self, List, Page, line};
-use super::{Gateway, Reply, Session, Tool};
+use super::lines::{self, line};
+use super::page::{List, Page};
+use super::reply::Part;
+use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
-use crate::base::text::count;
+use crate::base::text::{clip, count};
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
 use crate::query::walk::callers::unresolved_calls;
 use crate::query::walk::hops::{Hop, Reached, Walk};
 use crate::store::index::Index;
+use crate::store::tables::SymbolRow;
 
 pub const TOOL: Tool = Tool {
     action: "trace_call_path",
@@ -25,9 +31,15 @@ pub const TOOL: Tool = Tool {
     run,
 };
 
+const DEFAULT_LIMIT: usize = 100;
+const DEFAULT_DEPTH: usize = 3;
 const MAX_DEPTH: usize = 15;
+/// A walk for a list goes no deeper once it has reached this many symbols.
 const MAX_LISTED: usize = 5000;
+/// A search for a chain goes no deeper once it has reached this many symbols.
 const MAX_SEARCHED: usize = 50_000;
+/// A chain is not paged, so its lines are kept short enough for the longest one to fit in a reply.
+const CHAIN_LINE_CHARS: usize = 480;
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -56,80 +68,157 @@ struct Arguments {
     page: Page,
 }
 
-fn remark(hop: &Hop) -> String {
-    if hop.kind == LinkKind::Calls { String::new() } else { format!(" ({})", hop.kind) }
+/// What a reached symbol is to the start. Among those at one distance, callers are listed first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Caller,
+    Callee,
 }
 
-fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+impl Role {
+    fn direction(self) -> Direction {
+        match self {
+            Self::Caller => Direction::Inbound,
+            Self::Callee => Direction::Outbound,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Caller => "caller",
+            Self::Callee => "callee",
+        }
+    }
+
+    fn arrow(self) -> char {
+        match self {
+            Self::Caller => '<',
+            Self::Callee => '>',
+        }
+    }
+}
+
+/// A symbol that a walk reached.
+struct Neighbour {
+    role: Role,
+    hop: Hop,
+}
+
+impl Neighbour {
+    /// Its line reads like `<2 shop.py:main via checkout`.
+    fn entry(&self) -> Part {
+        let Self { role, hop } = self;
+        let via = if hop.hop > 1 { format!(" via {}", hop.via.key()) } else { String::new() };
+        let mut json = json!(hop);
+        json["role"] = role.noun().into();
+        Part { text: line(format!("{}{} {}{via}{}", role.arrow(), hop.hop, hop.symbol_id, kind_remark(hop))), json }
+    }
+}
+
+fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let asked: Arguments = arguments::parse(arguments)?;
     let start = arguments::symbol(index, &asked.function_name)?;
-    let names = asked.edge_types.filter(|names| !names.is_empty()).unwrap_or(vec!["CALLS".into()]);
-    let kinds = names.iter().map(|name| LinkKind::named(name)).collect::<Result<Vec<_>>>()?;
-    if let Some(kind) = kinds.iter().find(|kind| !kind.is_edge() && **kind != LinkKind::HttpCalls) {
-        return Err(Error::new(format!("a trace does not follow {kind}")).hint("query_graph does"));
-    }
-    let crosses = asked.mode == Some(Mode::CrossService) || kinds.contains(&LinkKind::HttpCalls);
-    let services = crosses.then(|| Services::of(index)).transpose()?;
+    let kinds = kinds_to_follow(asked.edge_types.as_deref().unwrap_or_default())?;
+    let crosses_services = asked.mode == Some(Mode::CrossService) || kinds.contains(&LinkKind::HttpCalls);
+    let services = if crosses_services { Some(Services::of(index)?) } else { None };
+    let default_depth = if asked.to.is_some() { MAX_DEPTH } else { DEFAULT_DEPTH };
     let walk = Walk {
         index,
         direction: Direction::Outbound,
         kinds: &kinds,
-        depth: within("depth", asked.depth.unwrap_or(if asked.to.is_some() { MAX_DEPTH } else { 3 }), 1..=MAX_DEPTH)?,
+        depth: within("depth", asked.depth.unwrap_or(default_depth), 1..=MAX_DEPTH)?,
         include_tests: asked.include_tests,
         services: services.as_ref(),
         max_reached: MAX_LISTED,
     };
-    if let Some(goal) = &asked.to {
-        return between(Walk { max_reached: MAX_SEARCHED, ..walk }, &start.id, &arguments::symbol(index, goal)?.id);
+    match &asked.to {
+        Some(goal) => shortest_chain(walk, &start.id, &arguments::symbol(index, goal)?.id),
+        None => list_neighbours(walk, &start, &asked),
     }
+}
 
-    let (mut all, mut result, mut summary) =
-        (Vec::new(), json!({"symbolId": start.id, "truncated": false}), Vec::new());
-    for (direction, noun, arrow) in [(Direction::Inbound, "caller", "<"), (Direction::Outbound, "callee", ">")] {
+/// The kinds that `edgeTypes` names, or else calls.
+fn kinds_to_follow(names: &[String]) -> Result<Vec<LinkKind>> {
+    if names.is_empty() {
+        return Ok(vec![LinkKind::Calls]);
+    }
+    let kinds: Vec<LinkKind> = names.iter().map(|name| LinkKind::named(name)).collect::<Result<_>>()?;
+    if let Some(kind) = kinds.iter().find(|kind| !kind.is_edge() && **kind != LinkKind::HttpCalls) {
+        return Err(Error::usage(format!("a trace does not follow {kind}")).hint("query_graph does"));
+    }
+    Ok(kinds)
+}
+
+/// Walks in each direction that is asked for, and lists what is reached, the nearest first.
+fn list_neighbours(walk: Walk, start: &SymbolRow, asked: &Arguments) -> Result<Reply> {
+    let index = walk.index;
+    let mut neighbours = Vec::new();
+    let mut counts = Vec::new();
+    let mut result = json!({"symbolId": start.id, "truncated": false});
+    for role in [Role::Caller, Role::Callee] {
+        let direction = role.direction();
         if asked.direction == Some(direction.reversed()) {
             continue;
         }
-        let Reached { hops, is_cut, tests_left_out } = Walk { direction, ..walk }.from(&start.id, None)?;
-        let tests = if tests_left_out > 0 {
-            format!(" (and {tests_left_out} in tests; see includeTests)")
-        } else {
-            String::new()
-        };
-        summary.push(format!("{arrow} {}{}{tests}", if is_cut { "at least " } else { "" }, count(hops.len(), noun)));
-        result[format!("{noun}sTotal")] = hops.len().into();
-        result[format!("{noun}sInTests")] = tests_left_out.into();
-        result["truncated"] = (is_cut || result["truncated"] == true).into();
-        all.extend(hops.into_values().map(|hop| (noun, arrow, hop)));
+        let reached = Walk { direction, ..walk }.from(&start.id, None)?;
+        counts.push(count_reached(role, &reached));
+        result[format!("{}sTotal", role.noun())] = reached.hops.len().into();
+        result[format!("{}sInTests", role.noun())] = reached.tests_left_out.into();
+        if reached.is_cut {
+            result["truncated"] = true.into();
+        }
+        neighbours.extend(reached.hops.into_values().map(|hop| Neighbour { role, hop }));
     }
-    all.sort_by_key(|(_, arrow, hop)| (hop.hop, *arrow));
+    neighbours.sort_by_key(|neighbour| (neighbour.hop.hop, neighbour.role));
+
     let unresolved = unresolved_calls(index, &start.name)?;
-    summary.extend((unresolved > 0).then(|| format!("{} of this name", count(unresolved, "unresolved call"))));
+    if unresolved > 0 {
+        counts.push(format!("{} of this name", count(unresolved, "unresolved call")));
+    }
     result["unresolvedCalls"] = unresolved.into();
-    let heading = line(format!("{} within {}: {}", start.id, count(walk.depth, "hop"), summary.join(", ")));
-    let range = asked.page.range(index, 100)?;
-    let entries = all.iter().skip(range.start).map(|(noun, arrow, hop)| {
-        let via = if hop.hop > 1 { format!(" via {}", hop.via.key()) } else { String::new() };
-        let mut json = json!(hop);
-        json["role"] = (*noun).into();
-        Ok((line(format!("{arrow}{} {}{via}{}", hop.hop, hop.symbol_id, remark(hop))), json))
-    });
-    page::reply(index, List { result, ..List::new(heading.trim_end().into(), "results", all.len()) }, range, entries)
+
+    let heading = lines::heading(&format!("{} within {}: {}", start.id, count(walk.depth, "hop"), counts.join(", ")));
+    let range = asked.page.range(index, DEFAULT_LIMIT)?;
+    let entries = neighbours.iter().skip(range.start).map(|neighbour| Ok(neighbour.entry()));
+    List::new(heading, "results", neighbours.len()).with_fields(result).reply(index, range, entries)
 }
 
-fn between(walk: Walk, start: &SymbolId, goal: &SymbolId) -> Result<Reply> {
-    // Few symbols lead to one, compared with how many one leads to.
-    let reached = Walk { direction: Direction::Inbound, include_tests: true, ..walk }.from(goal, Some(start))?;
-    let steps: Vec<&Hop> = reached.path_to(start).into_iter().rev().collect();
-    let path: Vec<&str> =
-        steps.first().map(|_| start.as_str()).into_iter().chain(steps.iter().map(|hop| &*hop.via)).collect();
-    let text = match (steps.is_empty(), reached.is_cut) {
-        (true, true) => line(format!("no chain was found among the {} symbols nearest to {goal}", reached.hops.len())),
-        (true, false) => {
-            line(format!("no chain of resolved calls leads from {start} to {goal} within {}", count(walk.depth, "hop")))
+/// A part of the heading, such as `< 4 callers (and 2 in tests; see includeTests)`.
+fn count_reached(role: Role, reached: &Reached) -> String {
+    let at_least = if reached.is_cut { "at least " } else { "" };
+    let mut text = format!("{} {at_least}{}", role.arrow(), count(reached.hops.len(), role.noun()));
+    if reached.tests_left_out > 0 {
+        text += &format!(" (and {} in tests; see includeTests)", reached.tests_left_out);
+    }
+    text
+}
+
+fn shortest_chain(walk: Walk, start: &SymbolId, goal: &SymbolId) -> Result<Reply> {
+    // The search runs back from the goal, since far fewer symbols lead to a symbol than it leads to.
+    let backwards = Walk { direction: Direction::Inbound, include_tests: true, max_reached: MAX_SEARCHED, ..walk };
+    let reached = backwards.from(goal, Some(start))?;
+    let hops = reached.path_to(start);
+
+    let mut chain = Vec::new();
+    let mut text;
+    if !hops.is_empty() {
+        chain.push(start);
+        text = line(start);
+        // Read from the start's end, each hop's `via` is the next symbol on the way to the goal.
+        for hop in hops.iter().rev() {
+            chain.push(&hop.via);
+            text += &clip(line(format!("> {}{}", hop.via, kind_remark(hop))), CHAIN_LINE_CHARS);
         }
-        _ => steps.iter().fold(line(start), |text, hop| {
-            text + &crate::base::text::clip(line(format!("> {}{}", hop.via, remark(hop))), 480)
-        }),
-    };
-    Ok(Reply::new(walk.index, text, json!({"found": !path.is_empty(), "path": path, "truncated": reached.is_cut})))
+    } else if reached.is_cut {
+        text = line(format!("no chain was found among the {} symbols nearest to {goal}", reached.hops.len()));
+    } else {
+        let depth = count(walk.depth, "hop");
+        text = line(format!("no chain of resolved calls leads from {start} to {goal} within {depth}"));
+    }
+    Ok(Reply::new(walk.index, text, json!({"found": !chain.is_empty(), "path": chain, "truncated": reached.is_cut})))
+}
+
+/// Names the kind of a hop that is not a plain call.
+fn kind_remark(hop: &Hop) -> String {
+    if hop.kind == LinkKind::Calls { String::new() } else { format!(" ({})", hop.kind) }
 }

@@ -1,15 +1,20 @@
-//! `sdl_symbol_getCallers`.
+//! `sdl_symbol_getCallers` lists the direct callers of a symbol, with one line for each file.
+//!
+//! Invariant: the reply also counts the calls that may reach the symbol without an edge to it: those of the methods
+//! that it overrides, and the unresolved calls of its name.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::arguments::{self, within};
-use super::{Gateway, Reply, Session, Tool, fits};
+use super::lines::join_first;
+use super::reply::fits;
+use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::Result;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
-use crate::base::text;
-use crate::query::walk::callers::{called_through, callers, unresolved_calls};
+use crate::base::text::{count, printable};
+use crate::query::walk::callers::{Caller, called_through, callers, unresolved_calls};
 use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
@@ -21,7 +26,11 @@ pub const TOOL: Tool = Tool {
     run,
 };
 
+const DEFAULT_LIMIT: usize = 50;
+const MAX_LIMIT: usize = 1000;
+/// The lines of one caller's calls past this many are in the JSON only.
 const SHOWN_LINES: usize = 10;
+/// The overridden methods past this many are in the JSON only.
 const SHOWN_BASES: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,49 +46,56 @@ struct Arguments {
     cursor: Option<String>,
 }
 
-fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let Arguments { symbol_id, min_call_confidence, limit, cursor } = arguments::parse(arguments)?;
-    let confidence = within("minCallConfidence", min_call_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE), 0.0..=1.0)?;
-    let limit = within("limit", limit.unwrap_or(50), 1..=1000)?;
-    let start = arguments::offset(index, cursor.as_deref())?;
-    let symbol = arguments::symbol(index, &symbol_id)?;
-    let (found, total) = callers(index, &symbol.id, confidence, start..start + limit)?;
-
-    let mut text = format!("{} has {}", text::printable(&symbol.id), text::count(total, "caller"));
+fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let asked: Arguments = arguments::parse(arguments)?;
+    let min_confidence = asked.min_call_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE);
+    within("minCallConfidence", min_confidence, 0.0..=1.0)?;
+    let limit = within("limit", asked.limit.unwrap_or(DEFAULT_LIMIT), 1..=MAX_LIMIT)?;
+    let start = cursor::position(index, asked.cursor.as_deref())?;
+    let symbol = arguments::symbol(index, &asked.symbol_id)?;
+    let (found, total) = callers(index, &symbol.id, min_confidence, start..start + limit)?;
     let bases = if symbol.kind == Kind::Method { called_through(index, &symbol.id)? } else { Vec::new() };
-    for (base, total) in bases.iter().take(SHOWN_BASES) {
-        text += &format!(", and {total} through {}", text::printable(base));
+
+    let mut text = format!("{} has {}", printable(&symbol.id), count(total, "caller"));
+    for (base, callers) in bases.iter().take(SHOWN_BASES) {
+        text += &format!(", and {callers} through {}", printable(base));
     }
-    let (mut file, mut shown) = ("", 0);
-    for caller in &found {
-        let path = caller.symbol_id.path();
-        let name = caller.symbol_id.key();
-        let mut lines: Vec<String> = caller.lines.iter().take(SHOWN_LINES).map(u32::to_string).collect();
-        lines.extend((caller.lines.len() > SHOWN_LINES).then(|| format!("+{}", caller.lines.len() - SHOWN_LINES)));
-        let lead = if path == file { ", ".into() } else { format!("\n{}:", text::printable(path)) };
-        let doubt = if caller.confidence < DEFAULT_MIN_CONFIDENCE { " (a guess)" } else { "" };
-        let entry = format!("{lead}{} L{}{doubt}", text::printable(name), lines.join(","));
-        if shown > 0 && !fits(&text, &entry) {
-            break;
-        }
-        text += &entry;
-        (file, shown) = (path, shown + 1);
-    }
-    let next = (start + shown < total).then(|| arguments::cursor(index, start + shown));
-    if let Some(cursor) = &next {
-        text += &format!("\n{}-{} of {total}; for more, cursor \"{cursor}\"", start + 1, start + shown);
+    let shown = add_callers(&mut text, &found);
+    let next = cursor::next(index, start + shown, total);
+    if let Some(next) = &next {
+        text += &format!("\n{}", cursor::offer(start..start + shown, total, next));
     }
     let unresolved = unresolved_calls(index, &symbol.name)?;
     if unresolved > 0 {
-        text += &format!("\n{} of this name", text::count(unresolved, "unresolved call"));
+        text += &format!("\n{} of this name", count(unresolved, "unresolved call"));
     }
+
+    let bases: Vec<Value> = bases.iter().map(|(base, callers)| json!({"symbolId": base, "total": callers})).collect();
     let result = json!({
         "symbolId": symbol.id,
         "callers": found[..shown],
         "total": total,
-        "calledThrough": bases.iter().map(|(id, total)| json!({"symbolId": id, "total": total})).collect::<Vec<_>>(),
+        "calledThrough": bases,
         "unresolvedCalls": unresolved,
         "cursor": next,
     });
     Ok(Reply::new(index, text, result))
+}
+
+/// Adds lines such as `shop.py:checkout L12,19, refund L40`, and returns how many of `callers` fit.
+fn add_callers(text: &mut String, callers: &[Caller]) -> usize {
+    let mut previous_path = "";
+    for (position, caller) in callers.iter().enumerate() {
+        let path = caller.symbol_id.path();
+        let lead = if path == previous_path { ", ".into() } else { format!("\n{}:", printable(path)) };
+        let lines = join_first(caller.lines.iter().map(u32::to_string), SHOWN_LINES, ",");
+        let doubt = if caller.confidence < DEFAULT_MIN_CONFIDENCE { " (a guess)" } else { "" };
+        let entry = format!("{lead}{} L{lines}{doubt}", printable(caller.symbol_id.key()));
+        if position > 0 && !fits(text, &entry) {
+            return position;
+        }
+        *text += &entry;
+        previous_path = path;
+    }
+    callers.len()
 }

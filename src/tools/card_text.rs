@@ -1,137 +1,339 @@
-//! A card as a model reads it.
+//! Writes a card as a model reads it, in as few tokens as will still lead to each symbol that it lists.
+//!
+//! ```text
+//! shop.py:Till.total method L3-5 etag 9f2c41d07a
+//! def total(self, prices)
+//! Adds up the prices.
+//! calls: rounded, tax.py:rate, exempt
+//! callers: checkout L12, +2
+//! ```
+//!
+//! Invariant: in a list, a symbol without a path is in the file named before it, or else in the card's own file.
 
+use std::slice;
+
+use super::lines::{join_first, join_with_rest};
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::{paths, text};
-use crate::query::cards::card::{Card, Deps};
+use crate::query::cards::card::{Card, List};
 use crate::query::code::hot_path::words_of;
 
 /// Overloads, decorators, invariants and effects past this many are in the JSON only.
-const MAX_LINES_OF_A_KIND: usize = 3;
-/// A lower confidence is shown.
-const SURE: f64 = 0.75;
+const MAX_SHOWN_OF_A_KIND: usize = 3;
+/// An edge's confidence is shown if it is below this.
+const SURE_CONFIDENCE: f64 = 0.75;
+/// The folders that a path shares with the card's own are left out if they are this many, as Java's packages are.
 const DEEP_FOLDERS: usize = 5;
 
 pub fn render(card: &Card) -> String {
-    let visibility =
-        if card.visibility == Visibility::Public { String::new() } else { format!("{} ", card.visibility) };
-    let (start, end) = (card.range.start_line, card.range.end_line);
-    let roles: String = card.roles.iter().filter(|role| **role != "test").map(|role| format!(" {role}")).collect();
-    let churn = match card.metrics.churn30d {
-        Some(0 | 1) => String::new(),
-        Some(commits) => format!(" churn {commits}"),
-        None => " churn unknown".into(),
-    };
-    let (id, kind, etag) = (&card.symbol_id, card.kind, &card.etag);
-    let mut lines = vec![format!("{id} {visibility}{kind} L{start}-{end}{roles}{churn} etag {etag}")];
-    for (label, texts) in [("decorators", &card.decorators), ("overloads", &card.signature.overloads)] {
-        lines.extend(texts.iter().take(MAX_LINES_OF_A_KIND).cloned());
-        lines.extend(
-            (texts.len() > MAX_LINES_OF_A_KIND).then(|| format!("+{} {label}", texts.len() - MAX_LINES_OF_A_KIND)),
-        );
-    }
-    lines.push(card.signature.text.clone());
-    let origin = if card.summary_model.is_some() { "(llm) " } else { "" };
-    lines.extend(card.summary.iter().map(|summary| format!("{origin}{summary}")));
+    let mut writer = CardWriter { card, text: String::new() };
+    writer.heading();
+    writer.declaration();
+    writer.behaviour();
+    writer.bases();
+    writer.contents();
+    writer.dependencies();
+    writer.dependents();
+    writer.requirements();
+    writer.tests();
+    writer.note_on_callers();
+    writer.memories();
+    writer.place();
+    writer.text
+}
 
-    for (label, entries) in [("invariants", &card.invariants), ("effects", &card.side_effects)] {
-        let more =
-            entries.get(MAX_LINES_OF_A_KIND..).filter(|more| !more.is_empty()).map(|more| format!("+{}", more.len()));
-        let shown: Vec<String> = entries.iter().take(MAX_LINES_OF_A_KIND).cloned().chain(more).collect();
-        lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join("; "))));
+/// Adds the parts of a card to `text`, one method for each. A part with nothing to say adds no line.
+struct CardWriter<'c> {
+    card: &'c Card,
+    text: String,
+}
+
+impl CardWriter<'_> {
+    fn heading(&mut self) {
+        let card = self.card;
+        let mut heading = format!("{} ", card.symbol_id);
+        if card.visibility != Visibility::Public {
+            heading += &format!("{} ", card.visibility);
+        }
+        heading += &format!("{} L{}-{}", card.kind, card.range.start_line, card.range.end_line);
+        for role in card.roles.iter().filter(|role| **role != "test") {
+            heading += &format!(" {role}");
+        }
+        match card.metrics.churn30d {
+            Some(0 | 1) => {}
+            Some(commits) => heading += &format!(" churn {commits}"),
+            None => heading += " churn unknown",
+        }
+        self.line(&format!("{heading} etag {}", card.etag));
     }
 
-    let sure_or_not = |id: &SymbolId| match card.confidence.get(id) {
-        Some(confidence) if *confidence < SURE => format!("{id} ({confidence})"),
-        _ => id.to_string(),
-    };
-    let with_line = |id: &SymbolId| match card.call_lines.get(id).and_then(|lines| lines.first()) {
-        Some(line) => format!("{id} L{line}"),
-        None => id.to_string(),
-    };
-    let is_in_signature = |id: &&SymbolId| {
-        let path = id.path();
-        let name = id.key();
-        path == card.file && words_of(&card.signature.text).any(|word| word == name)
-    };
-    let near = |entries: Vec<String>| -> Vec<String> {
-        let entries = shortened(&entries, &format!("{}:", card.file)).into_iter();
-        entries.map(|entry| without_shared_folders(entry, &card.file)).collect()
-    };
-    let texts = |ids: &[SymbolId]| -> Vec<String> { ids.iter().map(SymbolId::to_string).collect() };
-    let members = match card.kind {
-        Kind::Module => near(texts(&card.members.items)),
-        _ => shortened(&texts(&card.members.items), &format!("{}.", card.symbol_id)),
-    };
-    let Deps { calls, uses, imports, inherits } = &card.deps;
-    let only_users = card.users.items.iter().filter(|id| !card.callers.items.contains(id));
-    let (above, below) =
-        if card.kind == Kind::Method { ("overrides", "overridden by") } else { ("inherits", "subtypes") };
-    let lists = [
-        (above, inherits.left_out(), near(texts(&inherits.items))),
-        ("fields", card.fields.left_out(), card.fields.items.clone()),
-        ("members", card.members.left_out(), members),
-        ("imports", imports.left_out(), near(texts(&imports.items))),
-        ("calls", calls.left_out(), near(calls.items.iter().map(sure_or_not).collect())),
-        ("uses", uses.left_out(), near(uses.items.iter().filter(|id| !is_in_signature(id)).map(sure_or_not).collect())),
-        ("callers", card.callers.left_out(), near(card.callers.items.iter().map(with_line).collect())),
-        ("used by", card.users.left_out(), near(only_users.map(SymbolId::to_string).collect())),
-        (below, card.implementations.left_out(), near(texts(&card.implementations.items))),
-    ];
-    let specified = card.artifacts.iter().map(|list| ("specs", list.left_out(), list.items.clone()));
-    for (label, left_out, mut shown) in lists.into_iter().chain(specified) {
-        shown.extend((left_out > 0).then(|| format!("+{left_out}")));
-        lines.extend((!shown.is_empty()).then(|| format!("{label}: {}", shown.join(", "))));
+    /// The decorators, overloads, signature and summary.
+    fn declaration(&mut self) {
+        let card = self.card;
+        self.first_lines(&card.decorators, "decorators");
+        self.first_lines(&card.signature.overloads, "overloads");
+        self.line(&card.signature.text);
+        if let Some(summary) = &card.summary {
+            let origin = if card.summary_model.is_some() { "(llm) " } else { "" };
+            self.line(&format!("{origin}{summary}"));
+        }
     }
-    let tests = &card.metrics.test_refs;
-    let is_named = |file: &&String| card.callers.items.iter().chain(&card.users.items).any(|id| id.starts_with(*file));
-    if let Some(file) = tests.items.iter().find(|file| !is_named(file)) {
-        lines.push(format!(
-            "tests: {file}{}",
-            if tests.total > 1 { format!(", +{}", tests.total - 1) } else { String::new() }
-        ));
+
+    fn behaviour(&mut self) {
+        let card = self.card;
+        for (label, entries) in [("invariants", &card.invariants), ("effects", &card.side_effects)] {
+            if !entries.is_empty() {
+                self.line(&format!("{label}: {}", join_first(entries.iter().cloned(), MAX_SHOWN_OF_A_KIND, "; ")));
+            }
+        }
     }
-    match (card.callers.total, card.metrics.unresolved_calls) {
-        (0, 0) if card.kind == Kind::Method && inherits.total > 0 => lines.push("callers: none directly".into()),
-        (0, 0) if card.kind.is_callable() && card.kind != Kind::Test => lines.push("callers: none".into()),
-        (_, 0) => {}
-        (_, calls) => lines.push(format!("{} of this name", text::count(calls, "unresolved call"))),
+
+    fn bases(&mut self) {
+        let card = self.card;
+        let label = if card.kind == Kind::Method { "overrides" } else { "inherits" };
+        self.plain_symbols(label, &card.deps.inherits);
     }
-    if let Some(memories) = &card.memories {
-        lines.extend(memories.items.iter().map(|mention| format!("memory {mention}")));
-        let more = memories.total - memories.items.len();
-        lines.extend((more > 0).then(|| format!("+{more} in memory.surface")));
+
+    /// The fields and members. A type's members go without its name.
+    fn contents(&mut self) {
+        let card = self.card;
+        self.list("fields", &card.fields.items, card.fields.left_out());
+        if card.kind == Kind::Module {
+            self.plain_symbols("members", &card.members);
+            return;
+        }
+        let members: Vec<Entry> = card.members.items.iter().map(Entry::plain).collect();
+        let names = abbreviate(&members, Scope::Type(&card.symbol_id), SymbolId::as_str);
+        self.list("members", &names, card.members.left_out());
     }
-    if let Some(place) = &card.place {
-        lines.extend(place.cluster.iter().map(|name| format!("cluster: {name}")));
+
+    fn dependencies(&mut self) {
+        let card = self.card;
+        let deps = &card.deps;
+        self.plain_symbols("imports", &deps.imports);
+
+        let calls = deps.calls.items.iter().map(|id| Entry::with_doubt(id, card));
+        self.symbols("calls", calls.collect(), deps.calls.left_out());
+
+        let uses = deps.uses.items.iter().filter(|id| !is_in_signature(id, card));
+        self.symbols("uses", uses.map(|id| Entry::with_doubt(id, card)).collect(), deps.uses.left_out());
+    }
+
+    fn dependents(&mut self) {
+        let card = self.card;
+        let callers = card.callers.items.iter().map(|id| Entry::with_call_line(id, card));
+        self.symbols("callers", callers.collect(), card.callers.left_out());
+
+        let other_users = card.users.items.iter().filter(|id| !card.callers.items.contains(id));
+        self.symbols("used by", other_users.map(Entry::plain).collect(), card.users.left_out());
+
+        let label = if card.kind == Kind::Method { "overridden by" } else { "subtypes" };
+        self.plain_symbols(label, &card.implementations);
+    }
+
+    /// The items of the requirements that the symbol's comments name.
+    fn requirements(&mut self) {
+        if let Some(items) = &self.card.artifacts {
+            self.list("specs", &items.items, items.left_out());
+        }
+    }
+
+    /// Names one test file that the callers and users do not show already, and counts the others.
+    fn tests(&mut self) {
+        let card = self.card;
+        let tests = &card.metrics.test_refs;
+        let is_shown = |file: &str| card.callers.items.iter().chain(&card.users.items).any(|id| id.starts_with(file));
+        if let Some(file) = tests.items.iter().find(|file| !is_shown(file)) {
+            self.list("tests", slice::from_ref(file), tests.total - 1);
+        }
+    }
+
+    /// Says that there are no callers only if no unresolved call could be one.
+    fn note_on_callers(&mut self) {
+        let card = self.card;
+        let unresolved = card.metrics.unresolved_calls;
+        if unresolved > 0 {
+            self.line(&format!("{} of this name", text::count(unresolved, "unresolved call")));
+            return;
+        }
+        if card.callers.total > 0 {
+            return;
+        }
+        let is_override = card.kind == Kind::Method && card.deps.inherits.total > 0;
+        if is_override {
+            self.line("callers: none directly");
+        } else if card.kind.is_callable() && card.kind != Kind::Test {
+            self.line("callers: none");
+        }
+    }
+
+    fn memories(&mut self) {
+        let Some(memories) = &self.card.memories else { return };
+        for memory in &memories.items {
+            self.line(&format!("memory {memory}"));
+        }
+        self.count_rest(memories.left_out(), "in memory.surface");
+    }
+
+    /// The symbol's cluster, and the processes that run through it.
+    fn place(&mut self) {
+        let Some(place) = &self.card.place else { return };
+        if let Some(cluster) = &place.cluster {
+            self.line(&format!("cluster: {cluster}"));
+        }
         for process in &place.processes {
             let chain: String = process.chain.iter().map(|id| format!(" > {}", id.key())).collect();
-            lines.push(format!("process: {} {}{chain}", process.entry.trigger, process.entry.symbol_id));
+            self.line(&format!("process: {} {}{chain}", process.entry.trigger, process.entry.symbol_id));
         }
-        let more = place.processes_total - place.processes.len();
-        lines.extend((more > 0).then(|| format!("+{more} processes")));
+        self.count_rest(place.processes_total - place.processes.len(), "processes");
     }
-    lines.iter().filter(|line| !line.is_empty()).map(|line| format!("{}\n", text::printable(line))).collect()
-}
 
-/// A long run of folders that the card's own path starts with, as Java's packages are, is left out.
-fn without_shared_folders(entry: String, file: &str) -> String {
-    let depth = paths::shared_depth(paths::parent(file), paths::parent(SymbolId::parse(&entry).path()));
-    if depth < DEEP_FOLDERS { entry } else { entry.splitn(depth + 1, '/').last().unwrap_or_default().to_owned() }
-}
+    fn plain_symbols(&mut self, label: &str, ids: &List<SymbolId>) {
+        self.symbols(label, ids.items.iter().map(Entry::plain).collect(), ids.left_out());
+    }
 
-/// Ids that start with `known` come first and leave it out. So does an id in the file of the one before it.
-fn shortened<'a>(ids: &'a [String], mut known: &'a str) -> Vec<String> {
-    let file_of = |id: &'a str| id.split_inclusive(':').next().unwrap_or(id);
-    let mut ids: Vec<&str> = ids.iter().map(String::as_str).collect();
-    let order: Vec<&str> = ids.iter().map(|id| file_of(id)).collect();
-    ids.sort_by_key(|id| (!id.starts_with(known), order.iter().position(|file| *file == file_of(id))));
-    let shorten = |id: &'a str| match id.strip_prefix(known).filter(|rest| !rest.is_empty()) {
-        Some(rest) => rest.to_owned(),
-        None => {
-            known = file_of(id);
-            id.to_owned()
+    /// A list of symbols that may be in any file.
+    fn symbols(&mut self, label: &str, entries: Vec<Entry>, left_out: usize) {
+        let file = &self.card.file;
+        let names = abbreviate(&entries, Scope::File(file), |id| without_shared_folders(id, file));
+        self.list(label, &names, left_out);
+    }
+
+    /// A line such as `fields: name, price, +3`.
+    fn list(&mut self, label: &str, shown: &[String], left_out: usize) {
+        if !shown.is_empty() || left_out > 0 {
+            self.line(&format!("{label}: {}", join_with_rest(shown, left_out, ", ")));
         }
-    };
-    ids.into_iter().map(shorten).collect()
+    }
+
+    /// The first few of `lines`, and then a line such as `+2 overloads`.
+    fn first_lines(&mut self, lines: &[String], noun: &str) {
+        for line in lines.iter().take(MAX_SHOWN_OF_A_KIND) {
+            self.line(line);
+        }
+        self.count_rest(lines.len().saturating_sub(MAX_SHOWN_OF_A_KIND), noun);
+    }
+
+    fn count_rest(&mut self, left_out: usize, what: &str) {
+        if left_out > 0 {
+            self.line(&format!("+{left_out} {what}"));
+        }
+    }
+
+    fn line(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.text += &text::printable(line);
+            self.text.push('\n');
+        }
+    }
+}
+
+/// Whether the card's signature shows `id` already, as it does for a parameter's type from the same file.
+fn is_in_signature(id: &SymbolId, card: &Card) -> bool {
+    id.path() == card.file && words_of(&card.signature.text).any(|word| word == id.key())
+}
+
+/// A symbol in one of a card's lists.
+struct Entry<'c> {
+    id: &'c SymbolId,
+    /// What follows its name, with the space before it.
+    remark: String,
+}
+
+impl<'c> Entry<'c> {
+    fn plain(id: &'c SymbolId) -> Self {
+        Self { id, remark: String::new() }
+    }
+
+    /// A dependency, with the confidence of its edge if that is low.
+    fn with_doubt(id: &'c SymbolId, card: &Card) -> Self {
+        match card.confidence.get(id) {
+            Some(&confidence) if confidence < SURE_CONFIDENCE => Self { id, remark: format!(" ({confidence})") },
+            _ => Self::plain(id),
+        }
+    }
+
+    /// A caller, with the line of its first call.
+    fn with_call_line(id: &'c SymbolId, card: &Card) -> Self {
+        match card.call_lines.get(id).and_then(|lines| lines.first()) {
+            Some(line) => Self { id, remark: format!(" L{line}") },
+            None => Self::plain(id),
+        }
+    }
+}
+
+/// Where the reader of a list takes a name without a path to be.
+#[derive(Clone, Copy)]
+enum Scope<'c> {
+    File(&'c str),
+    Type(&'c SymbolId),
+}
+
+impl Scope<'_> {
+    /// What is left of `id` if it is in this scope: `Cart.add` in its file, and `add` in its type.
+    fn relative_name(self, id: &SymbolId) -> Option<&str> {
+        match self {
+            Self::File(path) if id.path() == path => Some(id.key()),
+            Self::Type(owner) if id.path() == owner.path() => id.key().strip_prefix(owner.key())?.strip_prefix('.'),
+            _ => None,
+        }
+    }
+}
+
+/// Names each of `entries`. Those in `scope` come first, and the others are grouped by file. Only the first of
+/// each file has its path, as `with_path` writes it.
+fn abbreviate<'c>(
+    entries: &[Entry<'c>],
+    mut scope: Scope<'c>,
+    with_path: impl Fn(&'c SymbolId) -> &'c str,
+) -> Vec<String> {
+    let mut ordered: Vec<&Entry> = entries.iter().collect();
+    ordered.sort_by_key(|entry| {
+        let is_elsewhere = scope.relative_name(entry.id).is_none();
+        let first_of_its_file = entries.iter().position(|other| other.id.path() == entry.id.path());
+        (is_elsewhere, first_of_its_file)
+    });
+
+    let mut names = Vec::with_capacity(ordered.len());
+    for Entry { id, remark } in ordered {
+        let name = match scope.relative_name(id) {
+            // A file's top level has an empty key. It keeps its path if nothing else would be left of it.
+            Some(name) if !name.is_empty() || !remark.is_empty() => name,
+            _ => {
+                scope = Scope::File(id.path());
+                with_path(id)
+            }
+        };
+        names.push(format!("{name}{remark}"));
+    }
+    names
+}
+
+/// `id` without the folders that its path shares with `file`, if those are a long run.
+fn without_shared_folders<'c>(id: &'c SymbolId, file: &str) -> &'c str {
+    let shared = paths::shared_depth(paths::parent(file), paths::parent(id.path()));
+    if shared < DEEP_FOLDERS {
+        return id;
+    }
+    let shared_bytes: usize = id.path().split_inclusive('/').take(shared).map(str::len).sum();
+    &id[shared_bytes..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_colon_in_a_path_does_not_make_two_files_one() {
+        let ids = [
+            SymbolId::new("v1.0:old/a.py", "f"),
+            SymbolId::new("v1.0:old/b.py", "g"),
+            SymbolId::new("v1.0:old/a.py", "h"),
+            SymbolId::new("main.py", "run"),
+        ];
+        let entries: Vec<Entry> = ids.iter().map(Entry::plain).collect();
+        let names = abbreviate(&entries, Scope::File("main.py"), SymbolId::as_str);
+        assert_eq!(names, ["run", "v1.0:old/a.py:f", "h", "v1.0:old/b.py:g"]);
+    }
 }

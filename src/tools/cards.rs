@@ -1,21 +1,26 @@
-//! `sdl_symbol_getCard` and `sdl_symbol_getCards`.
+//! `sdl_symbol_getCard` and `sdl_symbol_getCards` give the cards of the symbols that a client names.
+//!
+//! Invariant: the two are one tool under two names. The shape of the reply follows from the arguments alone, and
+//! among several symbols, one that is not found does not fail the others.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::arguments::{self, within};
-use super::served_card::served_card;
-use super::{Gateway, Reply, Session, Tool, card_text, fits};
+use super::arguments::{self, MAX_SYMBOL_CHARS, SHOW_EXAMPLE, within};
+use super::reply::{Part, fits};
+use super::served_card::{DEFAULT_OPTIONS, served_card};
+use super::{Gateway, JsonObject, Reply, Session, Tool, card_text, cursor, lines};
 use crate::base::error::{Error, Result};
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
-use crate::query::cards::card::Options;
+use crate::base::kinds::Kind;
+use crate::query::cards::card::{Card, Options};
 use crate::query::cards::place::Clustered;
 use crate::query::code::policy::Rung;
 use crate::query::lookup::Wanted;
 use crate::store::index::Index;
+use crate::store::tables::SymbolRow;
 
 pub const GET_CARD: Tool = Tool {
     action: "symbol.getCard",
@@ -34,8 +39,8 @@ pub const GET_CARDS: Tool = Tool {
     ..GET_CARD
 };
 
-pub const USUAL: Options<'static> =
-    Options { min_confidence: DEFAULT_MIN_CONFIDENCE, max_items: 4, architecture: None };
+const MAX_SYMBOLS: usize = 100;
+const MAX_ITEMS: usize = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -67,87 +72,135 @@ struct SymbolRef {
     kind: Option<Kind>,
 }
 
-impl Arguments {
-    fn wanted(&self) -> Vec<Wanted<'_>> {
-        let ids = self.symbol_id.iter().chain(self.symbol_ids.iter().flatten());
-        let refs = self.symbol_ref.iter().chain(self.symbol_refs.iter().flatten());
-        let ids = ids.map(|id| Wanted::named(id));
-        ids.chain(refs.map(|r| Wanted { text: &r.name, file: r.file.as_deref(), kind: r.kind })).collect()
-    }
-
-    /// The text and the JSON of one card, or of the note that the client has it.
-    fn answer(
-        &self,
-        session: &Session,
-        index: &Index,
-        wanted: &Wanted,
-        mut options: Options,
-    ) -> Result<(String, Value)> {
-        within("the length of a symbol's id or name", wanted.text.trim().chars().count(), 1..=2000)?;
-        let symbol = index.symbol(wanted)?;
-        let (card, text) = loop {
-            let card = served_card(index, symbol.clone(), options)?;
-            let text = card_text::render(&card);
-            if fits("", &text) || options.max_items == 0 {
-                break (card, text);
-            }
-            options.max_items = options.max_items * 3 / 4;
-        };
-        session.climb(index, &symbol.id, Rung::Card)?;
-        let known =
-            self.known_etags.as_ref().and_then(|etags| etags.get(card.symbol_id.as_str()).or(etags.get(wanted.text)));
-        if known.or(self.if_none_match.as_ref()) == Some(&card.etag) {
-            let text = format!("{} not modified\n", crate::base::text::printable(&card.symbol_id));
-            return Ok((text, json!({"symbolId": card.symbol_id, "notModified": true, "etag": card.etag})));
-        }
-        Ok((text, json!(card)))
+impl SymbolRef {
+    fn wanted(&self) -> Wanted<'_> {
+        Wanted { text: &self.name, file: self.file.as_deref(), kind: self.kind }
     }
 }
 
-fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let arguments: Arguments = arguments::parse(arguments)?;
-    let min_confidence = arguments.min_call_confidence.unwrap_or(USUAL.min_confidence);
-    let clustered = arguments.architecture.then(|| Clustered::of(index)).transpose()?;
+impl Arguments {
+    /// Every symbol that is named, in whichever of the four arguments.
+    fn wanted(&self) -> Vec<Wanted<'_>> {
+        let names = self.symbol_id.iter().chain(self.symbol_ids.as_deref().unwrap_or_default());
+        let refs = self.symbol_ref.iter().chain(self.symbol_refs.as_deref().unwrap_or_default());
+        names.map(|name| Wanted::named(name)).chain(refs.map(SymbolRef::wanted)).collect()
+    }
+
+    /// Whether the client holds `card` already. It may know the ETag by the id, or by the name that it asked for.
+    fn holds(&self, card: &Card, asked_name: &str) -> bool {
+        let known_etag =
+            self.known_etags.as_ref().and_then(|etags| etags.get(card.symbol_id.as_str()).or(etags.get(asked_name)));
+        known_etag.or(self.if_none_match.as_ref()) == Some(&card.etag)
+    }
+}
+
+fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let asked: Arguments = arguments::parse(arguments)?;
+    let clustered = if asked.architecture { Some(Clustered::of(index)?) } else { None };
+    let min_confidence = asked.min_call_confidence.unwrap_or(DEFAULT_OPTIONS.min_confidence);
     let options = Options {
         architecture: clustered.as_ref(),
         min_confidence: within("minCallConfidence", min_confidence, 0.0..=1.0)?,
-        max_items: within("maxItems", arguments.max_items.unwrap_or(USUAL.max_items), 0..=1000)?,
+        max_items: within("maxItems", asked.max_items.unwrap_or(DEFAULT_OPTIONS.max_items), 0..=MAX_ITEMS)?,
     };
-    let wanted = arguments.wanted();
-    match (&wanted[..], &arguments.symbol_ids, &arguments.symbol_refs) {
-        ([], ..) => Err(Error::new("no symbol is named")
-            .hint(format!("pass symbolId, or symbolIds for several; {}", arguments::SHOW_EXAMPLE))),
-        ([only], None, None) => {
-            let (text, card) = arguments.answer(session, index, only, options)?;
-            Ok(Reply::new(index, text, if card["notModified"] == true { card } else { json!({"card": card}) }))
+    let request = Request { session, index, asked: &asked, options };
+    let asks_for_list = asked.symbol_ids.is_some() || asked.symbol_refs.is_some();
+    match &asked.wanted()[..] {
+        [] => {
+            Err(Error::usage("no symbol is named")
+                .hint(format!("pass symbolId, or symbolIds for several; {SHOW_EXAMPLE}")))
         }
-        _ => several(session, index, &arguments, &wanted, options),
+        [only] if !asks_for_list => request.reply_for_one(only),
+        several => request.reply_for_several(several),
     }
 }
 
-fn several(
-    session: &Session,
-    index: &Index,
-    arguments: &Arguments,
-    wanted: &[Wanted],
-    options: Options,
-) -> Result<Reply> {
-    within("the number of symbols", wanted.len(), 1..=100)?;
-    let start = arguments::offset(index, arguments.cursor.as_deref())?;
-    let (mut text, mut cards, mut failures, mut next) = (String::new(), Vec::new(), Vec::new(), None);
-    for (position, symbol) in wanted.iter().enumerate().skip(start) {
-        let answer = arguments.answer(session, index, symbol, options);
-        let part = answer.as_ref().map_or_else(|error| format!("{error}\n"), |(text, _)| text.clone());
-        if position > start && !fits(&text, &part) {
-            let cursor = next.insert(arguments::cursor(index, position));
-            text += &format!("{} more; repeat the call with cursor \"{cursor}\"", wanted.len() - position);
-            break;
-        }
-        text = text + &part + "\n";
-        match answer {
-            Ok((_, card)) => cards.push(card),
-            Err(error) => failures.push(json!({"input": symbol.text, "message": error.message, "hint": error.hint})),
+/// A call whose options have been checked.
+struct Request<'a> {
+    session: &'a Session,
+    index: &'a Index,
+    asked: &'a Arguments,
+    options: Options<'a>,
+}
+
+/// What a reply says of one symbol.
+enum Answer {
+    Card(Part),
+    /// The note that the client's card is still the right one.
+    NotModified(Part),
+}
+
+impl Answer {
+    fn into_part(self) -> Part {
+        match self {
+            Self::Card(part) | Self::NotModified(part) => part,
         }
     }
-    Ok(Reply::new(index, text, json!({"cards": cards, "failures": failures, "total": wanted.len(), "cursor": next})))
+}
+
+impl Request<'_> {
+    fn reply_for_one(&self, wanted: &Wanted) -> Result<Reply> {
+        Ok(match self.answer(wanted)? {
+            Answer::Card(card) => Reply::new(self.index, card.text, json!({"card": card.json})),
+            Answer::NotModified(note) => Reply::new(self.index, note.text, note.json),
+        })
+    }
+
+    fn reply_for_several(&self, wanted: &[Wanted]) -> Result<Reply> {
+        within("the number of symbols", wanted.len(), 1..=MAX_SYMBOLS)?;
+        let start = cursor::position(self.index, self.asked.cursor.as_deref())?;
+        let mut text = String::new();
+        let mut cards = Vec::new();
+        let mut failures = Vec::new();
+        let mut next = None;
+        for (position, symbol) in wanted.iter().enumerate().skip(start) {
+            let (part, its_list) = match self.answer(symbol) {
+                Ok(answer) => (answer.into_part(), &mut cards),
+                Err(error) => (failure(symbol, &error), &mut failures),
+            };
+            if position > start && !fits(&text, &part.text) {
+                let cursor = cursor::at(self.index, position);
+                text += &format!("{} more; repeat the call with cursor \"{cursor}\"", wanted.len() - position);
+                next = Some(cursor);
+                break;
+            }
+            text += &part.text;
+            text.push('\n');
+            its_list.push(part.json);
+        }
+        let result = json!({"cards": cards, "failures": failures, "total": wanted.len(), "cursor": next});
+        Ok(Reply::new(self.index, text, result))
+    }
+
+    fn answer(&self, wanted: &Wanted) -> Result<Answer> {
+        within("the length of a symbol's id or name", wanted.text.trim().chars().count(), 1..=MAX_SYMBOL_CHARS)?;
+        let symbol = self.index.symbol(wanted)?;
+        let Part { text, json: card } = self.card_that_fits(&symbol)?;
+        self.session.climb(self.index, &symbol.id, Rung::Card)?;
+        if self.asked.holds(&card, wanted.text) {
+            let json = json!({"symbolId": card.symbol_id, "notModified": true, "etag": card.etag});
+            return Ok(Answer::NotModified(Part { text: lines::not_modified(&card.symbol_id), json }));
+        }
+        Ok(Answer::Card(Part { text, json: json!(card) }))
+    }
+
+    /// The symbol's card, with its lists shortened by a quarter at a time until it fits in a reply.
+    fn card_that_fits(&self, symbol: &SymbolRow) -> Result<Part<Card>> {
+        let mut options = self.options;
+        loop {
+            let card = served_card(self.index, symbol.clone(), options)?;
+            let text = card_text::render(&card);
+            if fits("", &text) || options.max_items == 0 {
+                return Ok(Part { text, json: card });
+            }
+            options.max_items = options.max_items * 3 / 4;
+        }
+    }
+}
+
+fn failure(wanted: &Wanted, error: &Error) -> Part {
+    Part {
+        text: format!("{error}\n"),
+        json: json!({"input": wanted.text, "message": error.message, "hint": error.hint}),
+    }
 }

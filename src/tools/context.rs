@@ -1,17 +1,22 @@
-//! `sdl_context`: climbs the ladder for a task in one call.
+//! `sdl_context` climbs the ladder for a task in one call, by calling the tools for cards, skeletons and hot paths.
+//!
+//! Invariant: a rung counts as climbed only if its part is in the reply. Each step runs in a trial of the session,
+//! which is accepted once the part is known to fit.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::arguments::{self, within};
-use super::slice::Start;
-use super::{Gateway, Reply, Session, Tool, cards, code, fits, memories};
+use super::arguments::{self, MAX_TOKENS, within};
+use super::reply::fits_budget;
+use super::slice::{Prepared, Start};
+use super::subject::{MAX_IDENTIFIER_BYTES, MAX_IDENTIFIERS};
+use super::{Gateway, JsonObject, Reply, Session, Tool, cards, code, memories};
 use crate::base::error::Result;
 use crate::base::{text, words};
 use crate::features::embed::nearest;
 use crate::query::code::hot_path::words_of;
-use crate::query::walk::slice::grow;
+use crate::query::walk::slice::{Member, grow};
 use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
@@ -23,8 +28,14 @@ pub const TOOL: Tool = Tool {
     run,
 };
 
+/// How many symbols get a card, and how many of the first also get their code.
 const SYMBOLS: usize = 6;
 const SYMBOLS_WITH_CODE: usize = 2;
+/// The budget of each skeleton and hot path.
+const CODE_TOKENS: usize = 500;
+const DEFAULT_TOKENS: usize = 2000;
+const MIN_TOKENS: usize = 150;
+/// The room kept for the line that says what was left out, and for the commit.
 const ENDING_TOKENS: usize = 35;
 
 #[derive(Deserialize, JsonSchema)]
@@ -62,66 +73,126 @@ struct Budget {
     max_tokens: Option<usize>,
 }
 
-fn run(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+/// A call of another tool that adds one part to the reply.
+struct Step {
+    tool: &'static Tool,
+    arguments: JsonObject,
+}
+
+impl Step {
+    fn new(tool: &'static Tool, arguments: Value) -> Self {
+        Self { tool, arguments: arguments::from_literal(arguments) }
+    }
+}
+
+/// The reply so far.
+struct Evidence {
+    text: String,
+    /// The JSON of each step that is in `text`.
+    results: Vec<Value>,
+    /// The most that `text` may cost.
+    max_tokens: usize,
+}
+
+fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { task_text, task_type, stack_trace, options, budget } = arguments::parse(arguments)?;
-    let tokens = within("maxTokens", budget.and_then(|budget| budget.max_tokens).unwrap_or(2000), 150..=200_000)?;
+    let max_tokens = budget.and_then(|budget| budget.max_tokens).unwrap_or(DEFAULT_TOKENS);
+    within("maxTokens", max_tokens, MIN_TOKENS..=MAX_TOKENS)?;
     let Focus { focus_symbols, focus_paths } = options.unwrap_or_default();
     let wants_hot_paths = task_type == Some(TaskType::Debug) || !focus_symbols.is_empty() || !stack_trace.is_empty();
     let start =
         Start { task_text, stack_trace, entry_symbols: focus_symbols, edited_files: focus_paths, ..Start::default() };
-    let (request, note) = start.request(index)?;
-    let is_telling = |word: &&str| word.len() <= 256 && words::stem(&word.to_lowercase()).is_some();
-    let identifiers: Vec<&str> = words_of(&request.task_text).filter(is_telling).take(50).collect();
+    let Prepared { request, notes } = start.prepare(index)?;
 
-    let mut steps = Vec::new();
     let members = grow(index, &request, nearest::ranked, SYMBOLS)?;
+    let identifiers = if wants_hot_paths { identifiers_in(&request.task_text) } else { Vec::new() };
+    let memories = memories::for_slice(index, &members, &request.task_text, memories::DEFAULT_IN_SLICE, max_tokens)?;
+
+    let mut evidence =
+        Evidence { text: notes + &memories.text, results: Vec::new(), max_tokens: max_tokens - ENDING_TOKENS };
+    let left_out = evidence.gather(session, index, plan(&members, &identifiers))?;
+    evidence.add_ending(&members, left_out);
+    let result = json!({"finalEvidence": evidence.results, "memories": memories.json, "truncated": left_out > 0});
+    Ok(Reply::new(index, evidence.text.trim_start().into(), result))
+}
+
+/// The words of a task that are worth looking for in code.
+fn identifiers_in(task_text: &str) -> Vec<&str> {
+    let is_telling = |word: &&str| word.len() <= MAX_IDENTIFIER_BYTES && words::stem(&word.to_lowercase()).is_some();
+    words_of(task_text).filter(is_telling).take(MAX_IDENTIFIERS).collect()
+}
+
+/// A card for each member, and code for the first few. Hot paths are planned only if there are `identifiers`.
+fn plan(members: &[Member], identifiers: &[&str]) -> Vec<Step> {
+    let mut steps = Vec::new();
     for (position, member) in members.iter().enumerate() {
         let id = &member.symbol_id;
-        steps.push((&cards::GET_CARD, json!({"symbolId": id})));
-        if position < SYMBOLS_WITH_CODE {
-            steps.push((&code::SKELETON, json!({"symbolId": id, "maxTokens": 500})));
+        steps.push(Step::new(&cards::GET_CARD, json!({"symbolId": id})));
+        if position >= SYMBOLS_WITH_CODE {
+            continue;
         }
-        if position < SYMBOLS_WITH_CODE && wants_hot_paths && !identifiers.is_empty() {
-            steps.push((&code::HOT_PATH, json!({"symbolId": id, "identifiersToFind": identifiers, "maxTokens": 500})));
+        steps.push(Step::new(&code::SKELETON, json!({"symbolId": id, "maxTokens": CODE_TOKENS})));
+        if !identifiers.is_empty() {
+            let arguments = json!({"symbolId": id, "identifiersToFind": identifiers, "maxTokens": CODE_TOKENS});
+            steps.push(Step::new(&code::HOT_PATH, arguments));
         }
     }
-    let (remembered, memories) =
-        memories::for_slice(index, &members, &request.task_text, memories::USUAL_IN_SLICE, tokens)?;
-    let (mut text, mut evidence, mut left_out) = (note + &remembered, Vec::new(), 0);
-    let mut steps = steps.into_iter();
-    while let Some((tool, arguments)) = steps.next() {
-        let trial = session.trial();
-        let reply = tool.call(&trial, index, arguments.as_object().cloned().unwrap_or_default())?;
-        let part = match reply.result["skeleton"].as_str().or(reply.result["excerpt"].as_str()) {
-            // The card has the signature already.
-            Some(code) if code.lines().count() <= usize::from(tool.action == code::SKELETON.action) => continue,
-            Some(code) => {
-                format!("{}:\n{code}{}", tool.action, if reply.result["truncated"] == true { "(cut)\n" } else { "" })
+    steps
+}
+
+impl Evidence {
+    /// Runs `steps` until the part of one does not fit, and returns how many are left out.
+    fn gather(&mut self, session: &Session, index: &Index, steps: Vec<Step>) -> Result<usize> {
+        let step_count = steps.len();
+        for (position, Step { tool, arguments }) in steps.into_iter().enumerate() {
+            let trial = session.trial();
+            let reply = tool.call(&trial, index, arguments)?;
+            let Some(part) = text_of_step(tool, &reply) else { continue };
+            if !fits_budget(&self.text, &part, self.max_tokens) {
+                return Ok(step_count - position);
             }
-            None => format!("\n{}\n", reply.body),
-        };
-        if !fits(&text, &part) || text::tokens(&text) + text::tokens(&part) + ENDING_TOKENS > tokens {
-            left_out = 1 + steps.len();
-            break;
+            session.accept(trial);
+            self.text += &part;
+            self.results.push(json!({"action": tool.action, "result": reply.result}));
         }
-        text += &part;
-        session.accept(trial);
-        evidence.push(json!({"action": tool.action, "result": reply.result}));
+        Ok(0)
     }
-    match (evidence.len(), left_out) {
-        (0, 0) => text += "No name or summary has these words. Try others, or options.focusSymbols.",
-        (_, 0) => {}
-        (0, _) => {
-            for line in members.iter().map(|member| format!("{}\n", text::printable(&member.symbol_id))) {
-                text.extend((text::tokens(&text) + text::tokens(&line) + ENDING_TOKENS <= tokens).then_some(line));
+
+    /// Says that nothing was found, or what did not fit.
+    fn add_ending(&mut self, members: &[Member], left_out: usize) {
+        if left_out == 0 {
+            if self.results.is_empty() {
+                self.text += "No name or summary has these words. Try others, or options.focusSymbols.";
             }
-            text += "their cards are over the budget";
+        } else if self.results.is_empty() {
+            self.add_ids(members);
+            self.text += "their cards are over the budget";
+        } else {
+            self.text += &format!("{left_out} more parts are over the budget; slice.build pages cards");
         }
-        _ => text += &format!("{left_out} more parts are over the budget; slice.build pages cards"),
     }
-    Ok(Reply::new(
-        index,
-        text.trim_start().into(),
-        json!({"finalEvidence": evidence, "memories": memories, "truncated": left_out > 0}),
-    ))
+
+    /// Names each member that there is room to name.
+    fn add_ids(&mut self, members: &[Member]) {
+        for member in members {
+            let line = format!("{}\n", text::printable(&member.symbol_id));
+            if text::tokens(&self.text) + text::tokens(&line) <= self.max_tokens {
+                self.text += &line;
+            }
+        }
+    }
+}
+
+/// What the reply of a step adds to the text, if it adds anything. Code goes under its card, without a heading.
+fn text_of_step(tool: &Tool, reply: &Reply) -> Option<String> {
+    let Some(code) = reply.result["skeleton"].as_str().or(reply.result["excerpt"].as_str()) else {
+        return Some(format!("\n{}\n", reply.body));
+    };
+    // The first line of a skeleton is the signature, which the card has already.
+    let known_lines = if tool.action == code::SKELETON.action { 1 } else { 0 };
+    if code.lines().count() <= known_lines {
+        return None;
+    }
+    let cut_mark = if reply.result["truncated"] == true { "(cut)\n" } else { "" };
+    Some(format!("{}:\n{code}{cut_mark}", tool.action))
 }

@@ -1,19 +1,23 @@
-//! `query_graph` and `get_graph_schema`.
+//! `query_graph` runs a Cypher query on the property graph, and `get_graph_schema` says what one can ask about.
+//!
+//! Invariant: the schema counts only the edges of default confidence, which are those that a query sees.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::arguments::{self, within};
-use super::page::{self, List, Page, line};
-use super::{Gateway, Reply, Session, Tool};
+use super::arguments::{self, NoArguments, within};
+use super::lines::{self, line};
+use super::page::{List, Page};
+use super::reply::Part;
+use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::Result;
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::text::count;
 use crate::query::cypher;
-use crate::query::graph::{Graph, PROPERTIES};
+use crate::query::graph::{self, Graph, PROPERTIES};
 use crate::query::relations::{Label, LinkKind};
 use crate::query::services::Services;
 use crate::store::Keys;
@@ -34,9 +38,15 @@ pub const SCHEMA: Tool = Tool {
     gateway: Gateway::Repo,
     description: "The labels and relationship types with their counts, and what a Cypher query can use.",
     example: "{}",
-    schema: arguments::schema::<super::status::Arguments>,
+    schema: arguments::schema::<NoArguments>,
     run: schema,
 };
+
+const DEFAULT_LIMIT: usize = 100;
+
+const SYNTAX: &str = "DEFINES and DEFINES_METHOD lead from a file or type to what is in it. SIMILAR_TO and FILE_CHANGES_WITH match only when named.
+Clauses: MATCH, OPTIONAL MATCH, WHERE, UNWIND, WITH, RETURN, DISTINCT, ORDER BY, SKIP, LIMIT, UNION. A variable length needs a bound, as in *1..3.
+Expressions: comparisons, arithmetic, IN, CONTAINS, STARTS WITH, ENDS WITH, =~, IS NULL, CASE, lists, patterns, EXISTS { }, COUNT { }, aggregates, and the usual functions of strings and lists.";
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -45,57 +55,81 @@ struct Arguments {
     page: Page,
 }
 
-const SYNTAX: &str = "DEFINES and DEFINES_METHOD lead from a file or type to what is in it. SIMILAR_TO and FILE_CHANGES_WITH match only when named.
-Clauses: MATCH, OPTIONAL MATCH, WHERE, UNWIND, WITH, RETURN, DISTINCT, ORDER BY, SKIP, LIMIT, UNION. A variable length needs a bound, as in *1..3.
-Expressions: comparisons, arithmetic, IN, CONTAINS, STARTS WITH, ENDS WITH, =~, IS NULL, CASE, lists, patterns, EXISTS { }, COUNT { }, aggregates, and the usual functions of strings and lists.";
+/// How often each label, or each type of relationship, occurs.
+type Counts = BTreeMap<&'static str, usize>;
 
-fn query(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn query(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { query, page } = arguments::parse(arguments)?;
-    within("the length of query", query.trim().chars().count(), 1..=cypher::MAX_QUERY_CHARS)?;
-    let (range, graph) = (page.range(index, 100)?, Graph::new(index));
-    let table = cypher::query(&graph, query.trim())?;
-    let entries = table.rows.iter().skip(range.start).map(|row| {
-        let cells: Vec<Value> = row.iter().map(crate::query::graph::Value::to_json).collect();
-        let shown = |cell: &Value| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned);
-        Ok((line(cells.iter().map(shown).collect::<Vec<_>>().join(" | ")), cells))
-    });
-    let heading = line(format!("{}: {}", count(table.rows.len(), "row"), table.columns.join(" | "))).trim_end().into();
-    page::reply(
-        index,
-        List { result: json!({"columns": table.columns}), ..List::new(heading, "rows", table.rows.len()) },
-        range,
-        entries,
-    )
+    let query = query.trim();
+    within("the length of query", query.chars().count(), 1..=cypher::MAX_QUERY_CHARS)?;
+    let range = page.range(index, DEFAULT_LIMIT)?;
+    let graph = Graph::new(index);
+    let table = cypher::query(&graph, query)?;
+
+    let heading = lines::heading(&format!("{}: {}", count(table.rows.len(), "row"), table.columns.join(" | ")));
+    let list = List::new(heading, "rows", table.rows.len()).with_fields(json!({"columns": table.columns}));
+    let entries = table.rows.iter().skip(range.start).map(|row| Ok(row_entry(row)));
+    list.reply(index, range, entries)
 }
 
-fn tally<K: Into<&'static str>>(keys: impl Iterator<Item = K>) -> Vec<(&'static str, usize)> {
-    sum(keys.map(|key| (key.into(), 1))).into_iter().collect()
+fn row_entry(row: &[graph::Value]) -> Part<Vec<Value>> {
+    let cells: Vec<Value> = row.iter().map(graph::Value::to_json).collect();
+    let shown: Vec<String> = cells.iter().map(lines::unquoted).collect();
+    Part { text: line(shown.join(" | ")), json: cells }
 }
 
-fn sum(counts: impl Iterator<Item = (&'static str, usize)>) -> BTreeMap<&'static str, usize> {
-    counts.fold(BTreeMap::new(), |mut all, (key, count)| {
-        *all.entry(key).or_default() += count;
-        all
-    })
-}
-
-fn schema(_: &Session, index: &Index, _: Map<String, Value>) -> Result<Reply> {
+fn schema(_: &Session, index: &Index, _: JsonObject) -> Result<Reply> {
     let services = Services::of(index)?;
-    let mut labels =
-        index.map_shards(Keys::All, |rows: Vec<SymbolRow>| tally(rows.iter().map(|row| Label::of(row.kind))))?;
-    labels.push(tally(services.things().iter().map(|thing| thing.label)));
-    let mut kinds = index.map_shards(Keys::All, |edges: Vec<ReverseEdgeRow>| {
-        tally(edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).map(|edge| LinkKind::of(edge.kind)))
+    let labels = count_labels(index, &services)?;
+    let relationships = count_relationships(index, &services)?;
+
+    let mut text = format!("labels: {}\nrelationships: {}\n", join_counts(&labels), join_counts(&relationships));
+    let mut properties = BTreeMap::new();
+    for (owner, names) in PROPERTIES {
+        let names: Vec<&str> = names.split_whitespace().collect();
+        text += &format!("properties of {owner}: {}\n", names.join(", "));
+        properties.insert(owner, names);
+    }
+    text += &format!("{SYNTAX}\nExample: {}", cypher::EXAMPLE);
+    Ok(Reply::new(index, text, json!({"labels": labels, "relationships": relationships, "properties": properties})))
+}
+
+fn count_labels(index: &Index, services: &Services) -> Result<Counts> {
+    let count_shard = |symbols: Vec<SymbolRow>| tally(symbols.iter().map(|symbol| Label::of(symbol.kind)));
+    let mut counts = index.map_shards(Keys::All, count_shard)?;
+    counts.push(tally(services.things().iter().map(|thing| thing.label)));
+    Ok(sum(counts))
+}
+
+fn count_relationships(index: &Index, services: &Services) -> Result<Counts> {
+    let mut counts = index.map_shards(Keys::All, |edges: Vec<ReverseEdgeRow>| {
+        let sure_edges = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+        tally(sure_edges.map(|edge| LinkKind::of(edge.kind)))
     })?;
-    kinds.push(tally(services.ties.all().iter().map(|tie| tie.kind)));
-    let [labels, kinds] = [labels, kinds].map(|counts| sum(counts.into_iter().flatten()));
-    let list = |counts: &BTreeMap<&str, usize>| {
-        counts.iter().map(|(name, count)| format!("{name} {count}")).collect::<Vec<_>>().join(", ")
-    };
-    let mut text = format!("labels: {}\nrelationships: {}\n", list(&labels), list(&kinds));
-    let properties: BTreeMap<_, Vec<_>> =
-        PROPERTIES.map(|(owner, names)| (owner, names.split_whitespace().collect())).into();
-    text.extend(PROPERTIES.map(|(owner, _)| format!("properties of {owner}: {}\n", properties[owner].join(", "))));
-    let result = json!({"labels": labels, "relationships": kinds, "properties": properties});
-    Ok(Reply::new(index, format!("{text}{SYNTAX}\nExample: {}", cypher::EXAMPLE), result))
+    counts.push(tally(services.ties.all().iter().map(|tie| tie.kind)));
+    Ok(sum(counts))
+}
+
+fn tally(names: impl Iterator<Item = impl Into<&'static str>>) -> Counts {
+    let mut counts = Counts::new();
+    for name in names {
+        *counts.entry(name.into()).or_default() += 1;
+    }
+    counts
+}
+
+fn sum(parts: Vec<Counts>) -> Counts {
+    let mut total = Counts::new();
+    for part in parts {
+        for (name, count) in part {
+            *total.entry(name).or_default() += count;
+        }
+    }
+    total
+}
+
+/// `Class 12, Function 80`.
+fn join_counts(counts: &Counts) -> String {
+    let entries: Vec<String> = counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    entries.join(", ")
 }

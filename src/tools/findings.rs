@@ -1,12 +1,13 @@
-//! `find_dead_code`, `find_duplicates` and `find_co_changes`.
+//! `find_dead_code`, `find_duplicates` and `find_co_changes` each list what one analysis of the repository finds.
+//!
+//! Invariant: each page is cut from a fresh run of the whole analysis, so its total is the true one.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
-use super::arguments::{self, within};
-use super::page::{self, List, Page};
-use super::{Gateway, Reply, Session, Tool};
+use super::arguments::{self, MAX_PATH_BYTES, within};
+use super::page::{List, Page};
+use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::Result;
 use crate::base::text::count;
 use crate::query::analyze::{co_change, dead_code, duplicates};
@@ -19,23 +20,28 @@ pub const DEAD_CODE: Tool = Tool {
     description: "Functions and types that nothing in the repository calls, registers or even mentions.",
     example: "{}",
     schema: arguments::schema::<Arguments>,
-    run: dead,
+    run: find_dead_code,
 };
 
 pub const DUPLICATES: Tool = Tool {
     action: "find_duplicates",
     description: "Groups of functions that are nearly the same, the most repeated code first.",
     schema: arguments::schema::<DuplicateArguments>,
-    run: alike,
+    run: find_duplicates,
     ..DEAD_CODE
 };
 
 pub const CO_CHANGES: Tool = Tool {
     action: "find_co_changes",
     description: "Pairs of files that the last 500 commits often changed together. `path` may be a file.",
-    run: together,
+    run: find_co_changes,
     ..DEAD_CODE
 };
+
+const DEFAULT_CANDIDATES: usize = 50;
+const DEFAULT_GROUPS: usize = 20;
+const DEFAULT_PAIRS: usize = 30;
+const LOWEST_SIMILARITY: f64 = 0.6;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -54,45 +60,46 @@ struct DuplicateArguments {
     #[serde(default)]
     include_tests: bool,
     #[serde(flatten)]
-    usual: Arguments,
+    common: Arguments,
 }
 
-fn dead(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn find_dead_code(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { path, page } = arguments::parse(arguments)?;
-    let (range, found) = (page.range(index, 50)?, dead_code::candidates(index, &page::folder(index, &path)?)?);
-    let heading = format!(
-        "{}; other repositories, and names built at run time, may still use them",
-        count(found.len(), "candidate")
-    );
-    page::of_all(index, List::new(heading, "results", found.len()), range, &found, |each| {
-        let reach = if each.exported { "exported " } else { "" };
-        format!("{} {reach}{} L{}, {}", each.symbol_id, each.kind, each.line, count(each.lines as usize, "line"))
+    let range = page.range(index, DEFAULT_CANDIDATES)?;
+    let candidates = dead_code::candidates(index, &arguments::folder(index, &path)?)?;
+
+    let total = count(candidates.len(), "candidate");
+    let heading = format!("{total}; other repositories, and names built at run time, may still use them");
+    List::new(heading, "results", candidates.len()).reply_from_all(index, range, &candidates, |candidate| {
+        let exported = if candidate.exported { "exported " } else { "" };
+        let length = count(candidate.lines as usize, "line");
+        format!("{} {exported}{} L{}, {length}", candidate.symbol_id, candidate.kind, candidate.line)
     })
 }
 
-fn alike(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let DuplicateArguments { min_similarity, include_tests, usual } = arguments::parse(arguments)?;
-    let least = within("minSimilarity", min_similarity.unwrap_or(duplicates::USUAL_SIMILARITY), 0.6..=1.0)?;
-    let range = usual.page.range(index, 20)?;
-    let found = duplicates::groups(index, &page::folder(index, &usual.path)?, least, include_tests)?;
-    page::of_all(index, List::new(count(found.len(), "group"), "results", found.len()), range, &found, |group| {
-        format!(
-            "{} of {} lines, {:.0}% alike: {}",
-            group.symbols.len(),
-            group.lines,
-            group.similarity * 100.0,
-            group.symbols.join(", ")
-        )
+fn find_duplicates(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let DuplicateArguments { min_similarity, include_tests, common } = arguments::parse(arguments)?;
+    let min_similarity = min_similarity.unwrap_or(duplicates::USUAL_SIMILARITY);
+    within("minSimilarity", min_similarity, LOWEST_SIMILARITY..=1.0)?;
+    let range = common.page.range(index, DEFAULT_GROUPS)?;
+    let folder = arguments::folder(index, &common.path)?;
+    let groups = duplicates::groups(index, &folder, min_similarity, include_tests)?;
+
+    List::new(count(groups.len(), "group"), "results", groups.len()).reply_from_all(index, range, &groups, |group| {
+        let percent = group.similarity * 100.0;
+        format!("{} of {} lines, {percent:.0}% alike: {}", group.symbols.len(), group.lines, group.symbols.join(", "))
     })
 }
 
-fn together(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn find_co_changes(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { path, page } = arguments::parse(arguments)?;
-    within("the length of path", path.len(), 0..=500)?;
-    let (filter, mut found) = (Filter { path, ..Filter::default() }, co_change::pairs(index)?);
-    found.retain(|pair| pair.files.iter().any(|file| filter.takes_path(file)));
-    let list = List::new(count(found.len(), "pair"), "results", found.len());
-    page::of_all(index, list, page.range(index, 30)?, &found, |pair| {
+    within("the length of path", path.len(), 0..=MAX_PATH_BYTES)?;
+    let filter = Filter { path, ..Filter::default() };
+    let mut pairs = co_change::pairs(index)?;
+    pairs.retain(|pair| pair.files.iter().any(|file| filter.takes_path(file)));
+
+    let range = page.range(index, DEFAULT_PAIRS)?;
+    List::new(count(pairs.len(), "pair"), "results", pairs.len()).reply_from_all(index, range, &pairs, |pair| {
         format!("{} in {} commits ({:.0}%)", pair.files.join(" and "), pair.commits, pair.coupling * 100.0)
     })
 }

@@ -1,20 +1,29 @@
-//! `search_graph` and `search_code`.
+//! `search_graph` finds nodes of the property graph by their shape, and `search_code` finds lines by their text.
+//!
+//! Invariant: while the ladder is enforced, `search_code` gives the numbers of lines but not their code, which a
+//! client gets only by climbing.
 
+use std::ops::{Range, RangeInclusive};
+
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::arguments::{self, within};
-use super::page::{self, List, Page, line};
-use super::{Gateway, Reply, Session, Tool};
+use super::arguments::{self, MAX_PATH_BYTES, MAX_QUERY_CHARS, within};
+use super::lines::line;
+use super::page::{List, Page};
+use super::reply::{MAX_REPLY_LINES, Part};
+use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::Result;
-use crate::base::text::count;
+use crate::base::text::{clip, count};
 use crate::features::embed::nearest;
 use crate::query::code::policy::LadderMode;
 use crate::query::graph::search::{Shape, search};
 use crate::query::relations::{Label, LinkKind};
+use crate::query::search::code::{self, Hit, Hits};
 use crate::query::search::names::Filter;
-use crate::query::search::{code, regex};
+use crate::query::search::regex as compile_regex;
 use crate::store::index::Index;
 
 pub const GRAPH: Tool = Tool {
@@ -23,7 +32,7 @@ pub const GRAPH: Tool = Tool {
     description: "Find symbols, routes, environment variables and resources by name pattern, label, file or degree.",
     example: r#"{"namePattern": ".*Handler"}"#,
     schema: arguments::schema::<GraphArguments>,
-    run: graph,
+    run: search_graph,
 };
 
 pub const CODE: Tool = Tool {
@@ -32,10 +41,14 @@ pub const CODE: Tool = Tool {
     description: "Search the text of every indexed file. Matching lines are grouped by symbol, definitions first.",
     example: r#"{"pattern": "retry"}"#,
     schema: arguments::schema::<CodeArguments>,
-    run: code,
+    run: search_code,
 };
 
+const DEFAULT_NODES: usize = 50;
+const DEFAULT_HITS: usize = 10;
+/// Of a symbol's matching lines, this many come with their code. The others come as numbers.
 const SHOWN_LINES: usize = 3;
+const LINE_NUMBERS_CHARS: usize = 60;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -88,75 +101,114 @@ struct CodeArguments {
     page: Page,
 }
 
-fn files(pattern: String) -> Result<Filter> {
-    within("the length of filePattern", pattern.len(), 0..=500)?;
+impl GraphArguments {
+    fn shape(&self) -> Result<Shape> {
+        if let Some(query) = &self.query {
+            within("the length of query", query.trim().chars().count(), 1..=MAX_QUERY_CHARS)?;
+        }
+        Ok(Shape {
+            query: self.query.clone(),
+            name: parse_if_given(&self.name_pattern, compile_regex)?,
+            id: parse_if_given(&self.qn_pattern, compile_regex)?,
+            files: file_filter(&self.file_pattern)?,
+            label: parse_if_given(&self.label, Label::named)?,
+            relationship: parse_if_given(&self.relationship, LinkKind::named)?,
+            degree: self.degree(),
+            exclude_entry_points: self.exclude_entry_points,
+        })
+    }
+
+    fn degree(&self) -> Option<RangeInclusive<usize>> {
+        if self.min_degree.is_none() && self.max_degree.is_none() {
+            return None;
+        }
+        Some(self.min_degree.unwrap_or(0)..=self.max_degree.unwrap_or(usize::MAX))
+    }
+}
+
+fn parse_if_given<T>(argument: &Option<String>, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
+    argument.as_deref().map(parse).transpose()
+}
+
+/// Reads a `filePattern`. A filter's `*` crosses folders, so it also does the job of a glob's `**/`.
+fn file_filter(pattern: &str) -> Result<Filter> {
+    within("the length of filePattern", pattern.len(), 0..=MAX_PATH_BYTES)?;
     Ok(Filter { path: pattern.replace("**/", "*"), ..Filter::default() })
 }
 
-fn graph(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn search_graph(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let asked: GraphArguments = arguments::parse(arguments)?;
-    asked
-        .query
-        .iter()
-        .try_for_each(|query| within("the length of query", query.trim().chars().count(), 1..=1000).map(drop))?;
-    let shape = Shape {
-        query: asked.query,
-        name: asked.name_pattern.as_deref().map(regex).transpose()?,
-        id: asked.qn_pattern.as_deref().map(regex).transpose()?,
-        files: files(asked.file_pattern)?,
-        label: asked.label.as_deref().map(Label::named).transpose()?,
-        relationship: asked.relationship.as_deref().map(LinkKind::named).transpose()?,
-        degree: asked
-            .min_degree
-            .or(asked.max_degree)
-            .map(|_| asked.min_degree.unwrap_or(0)..=asked.max_degree.unwrap_or(usize::MAX)),
-        exclude_entry_points: asked.exclude_entry_points,
-    };
-    let range = asked.page.range(index, 50)?;
-    let (found, total) =
-        search(index, &shape, nearest::ranked, range.start..range.end.min(range.start + super::MAX_REPLY_LINES))?;
-    let entries = found.iter().map(|each| {
-        let place = if each.line == 0 { String::new() } else { format!(" L{}", each.line) };
-        Ok((
-            line(format!("{} {}{place} in {} out {}", each.symbol_id, each.label, each.in_degree, each.out_degree)),
-            each,
-        ))
+    let shape = asked.shape()?;
+    let range = asked.page.range(index, DEFAULT_NODES)?;
+    // Each node takes a line, so there is no use in fetching more than a reply has lines.
+    let fetched = range.start..range.end.min(range.start + MAX_REPLY_LINES);
+    let (nodes, total) = search(index, &shape, nearest::ranked, fetched)?;
+
+    let entries = nodes.iter().map(|node| {
+        let place = if node.line == 0 { String::new() } else { format!(" L{}", node.line) };
+        let text = format!("{} {}{place} in {} out {}", node.symbol_id, node.label, node.in_degree, node.out_degree);
+        Ok(Part { text: line(text), json: node })
     });
-    page::reply(index, List::new(count(total, "node"), "results", total), range, entries)
+    List::new(count(total, "node"), "results", total).reply(index, range, entries)
 }
 
-fn code(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn search_code(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let asked: CodeArguments = arguments::parse(arguments)?;
-    within("the length of pattern", asked.pattern.chars().count(), 1..=1000)?;
-    let pattern = regex(&if asked.regex { asked.pattern } else { ::regex::escape(&asked.pattern) })?;
-    let (files, paths) = (files(asked.file_pattern)?, asked.path_filter.as_deref().map(regex).transpose()?);
-    let range = asked.page.range(index, 10)?;
+    within("the length of pattern", asked.pattern.chars().count(), 1..=MAX_QUERY_CHARS)?;
+    let pattern = if asked.regex { asked.pattern } else { regex::escape(&asked.pattern) };
+    let pattern = compile_regex(&pattern)?;
+    let files = file_filter(&asked.file_pattern)?;
+    let path_regex = parse_if_given(&asked.path_filter, compile_regex)?;
+    let range = asked.page.range(index, DEFAULT_HITS)?;
     let found = code::search(index, &pattern, |path| {
-        files.takes_path(path) && paths.as_ref().is_none_or(|paths| paths.is_match(path))
+        files.takes_path(path) && path_regex.as_ref().is_none_or(|path_regex| path_regex.is_match(path))
     })?;
-    let mut heading = format!("{} in {}", count(found.total_lines, "matching line"), count(found.files.len(), "file"));
-    let result = json!({"matchingLines": found.total_lines, "matchingFiles": found.files.len()});
     if asked.mode == Some(Mode::Files) {
-        let entries = found
-            .files
-            .iter()
-            .skip(range.start)
-            .map(|(file, lines)| Ok((line(format!("{file} {lines}")), json!({"file": file, "count": lines}))));
-        return page::reply(index, List { result, ..List::new(heading, "results", found.files.len()) }, range, entries);
+        return list_files(index, &found, range);
     }
-    heading.extend(found.is_cut.then_some("; not all are listed, so narrow it with filePattern"));
-    // With the ladder enforced, code comes only by climbing it.
+
+    let mut heading = count_matches(&found);
+    if found.is_cut {
+        heading += "; not all are listed, so narrow it with filePattern";
+    }
     let shown_lines = if session.policy.ladder == LadderMode::Enforce { 0 } else { SHOWN_LINES };
-    let entries = found.hits.iter().skip(range.start).map(|hit| {
-        let mut code = code::lines_of(index, &pattern, &hit.file)?;
-        code.retain(|(number, _)| hit.lines.iter().take(shown_lines).any(|shown| shown == number));
-        let rest: Vec<String> = hit.lines.iter().skip(code.len()).map(u32::to_string).collect();
-        let also =
-            if rest.is_empty() { String::new() } else { crate::base::text::clip(format!(" +L{}", rest.join(",")), 60) };
-        let lines: String = code.iter().map(|(number, text)| line(format!("  {number} {text}"))).collect();
-        let mut json = json!(hit);
-        json["code"] = code.into_iter().map(|(_, text)| text).collect();
-        Ok((line(format!("{}{also}", hit.symbol_id)) + &lines, json))
+    let entries = found.hits.iter().skip(range.start).map(|hit| hit_entry(index, &pattern, hit, shown_lines));
+    List::new(heading, "results", found.hits.len()).with_fields(match_totals(&found)).reply(index, range, entries)
+}
+
+/// Lists each file that has a match, with its number of matching lines.
+fn list_files(index: &Index, found: &Hits, range: Range<usize>) -> Result<Reply> {
+    let entries = found.files.iter().skip(range.start).map(|(file, lines)| {
+        Ok(Part { text: line(format!("{file} {lines}")), json: json!({"file": file, "count": lines}) })
     });
-    page::reply(index, List { result, ..List::new(heading, "results", found.hits.len()) }, range, entries)
+    let list = List::new(count_matches(found), "results", found.files.len());
+    list.with_fields(match_totals(found)).reply(index, range, entries)
+}
+
+fn count_matches(found: &Hits) -> String {
+    format!("{} in {}", count(found.total_lines, "matching line"), count(found.files.len(), "file"))
+}
+
+fn match_totals(found: &Hits) -> Value {
+    json!({"matchingLines": found.total_lines, "matchingFiles": found.files.len()})
+}
+
+/// A symbol with the code of its first `shown_lines` matching lines, and the numbers of the others.
+fn hit_entry(index: &Index, pattern: &Regex, hit: &Hit, shown_lines: usize) -> Result<Part> {
+    let shown_numbers = &hit.lines[..hit.lines.len().min(shown_lines)];
+    let mut shown = code::lines_of(index, pattern, &hit.file)?;
+    shown.retain(|(number, _)| shown_numbers.contains(number));
+
+    let mut heading = hit.symbol_id.to_string();
+    let other_numbers: Vec<String> = hit.lines.iter().skip(shown.len()).map(u32::to_string).collect();
+    if !other_numbers.is_empty() {
+        heading += &clip(format!(" +L{}", other_numbers.join(",")), LINE_NUMBERS_CHARS);
+    }
+    let mut text = line(heading);
+    for (number, code) in &shown {
+        text += &line(format!("  {number} {code}"));
+    }
+    let mut json = json!(hit);
+    json["code"] = shown.into_iter().map(|(_, code)| code).collect();
+    Ok(Part { text, json })
 }

@@ -1,4 +1,10 @@
-//! One declaration for each tool. The flat listing, the gateways, workflows and `sdl call` derive from it.
+//! The tools that a model or a script can call. Each is declared once, as a [`Tool`] beside the code that runs it.
+//!
+//! Invariant: the flat listing, the gateways, workflows and `sdl call` all derive from [`ALL`], so a tool takes the
+//! same arguments and gives the same reply however it is reached.
+//!
+//! The doc comments on types that derive `JsonSchema`, and on their fields, are sent to clients as descriptions.
+//! A remark that is meant only for the reader of the code is therefore a plain comment there.
 
 mod architecture;
 mod arguments;
@@ -9,50 +15,53 @@ mod card_text;
 mod cards;
 mod code;
 mod context;
+mod cursor;
 mod cypher;
 mod delta;
+mod dispatch;
+mod file_summary;
 mod findings;
-mod gateway;
 mod graph_search;
+mod lines;
+mod listing;
 pub mod memories;
 mod overview;
 mod page;
 mod projects;
+mod reply;
 pub mod requirements;
 mod search;
 mod served_card;
 mod session;
 mod slice;
-mod slice_handle;
 mod status;
+mod subject;
 mod window;
 mod workflow;
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use gateway::{Listing, Offer, call, check_name};
+pub use dispatch::{call, check_name};
+pub use listing::{Listing, Offer};
+pub use reply::Reply;
 pub use session::Session;
 
-use crate::base::error::Result;
-use crate::base::redact::redact;
-use crate::store::Ref;
+use crate::base::error::{Error, Result};
 use crate::store::index::Index;
-use gateway::Gateway;
+use listing::Gateway;
 
-/// What a client shows a model without cutting it.
-const MAX_REPLY_BYTES: usize = 8000;
-const MAX_REPLY_LINES: usize = 250;
+/// The arguments of a call, or a JSON Schema.
+type JsonObject = Map<String, Value>;
 
+/// Every tool, in the order in which they are listed.
 static ALL: [Tool; 41] = [
     search::TOOL,
     cards::GET_CARD,
     cards::GET_CARDS,
     callers::TOOL,
-    overview::FILE,
+    file_summary::TOOL,
     slice::BUILD,
     slice::SPILLOVER,
     slice::REFRESH,
@@ -62,7 +71,7 @@ static ALL: [Tool; 41] = [
     code::HOT_PATH,
     window::TOOL,
     status::TOOL,
-    overview::REPOSITORY,
+    overview::TOOL,
     status::POLICY,
     status::USAGE,
     context::TOOL,
@@ -92,113 +101,88 @@ static ALL: [Tool; 41] = [
 ];
 
 struct Tool {
-    /// With dots and without the prefix, as in `symbol.search`; or a graph tool's whole name, as in `search_graph`.
+    /// The name with dots and without the prefix, as in `symbol.search`. A name that comes from another server, such
+    /// as `search_graph`, is given whole.
     action: &'static str,
     gateway: Gateway,
     description: &'static str,
     /// A right call with just the arguments that it needs, as JSON.
     example: &'static str,
-    schema: fn() -> Map<String, Value>,
-    run: fn(&Session, &Index, Map<String, Value>) -> Result<Reply>,
-}
-
-/// One result in two forms: text for a model, JSON for a program.
-pub struct Reply {
-    /// The text, without the line that names the commit.
-    body: String,
-    /// Not yet redacted, since most replies are only read as text.
-    result: Value,
-    at: Ref,
-}
-
-impl Reply {
-    fn new(index: &Index, text: String, result: impl Serialize) -> Self {
-        let result = serde_json::to_value(result).expect("results are plain data");
-        Self { body: redact(text.trim_end()).into_owned(), result, at: index.at.clone() }
-    }
-
-    pub fn text(&self) -> String {
-        format!("{}\n({})", self.body, self.at.label())
-    }
-
-    pub fn into_json(self) -> Value {
-        let mut json = self.result;
-        redact_strings(&mut json);
-        json["index"] = self.at.index.as_str().into();
-        json["commit"] = self.at.commit.into();
-        json["dirty"] = self.at.dirty.into();
-        json
-    }
-
-    /// The files of the symbols that it describes.
-    pub fn files(&self) -> BTreeSet<&str> {
-        let (mut files, mut pending) = (BTreeSet::new(), vec![&self.result]);
-        while let Some(value) = pending.pop() {
-            files.extend(value["file"].as_str());
-            pending.extend(value.as_array().into_iter().flatten());
-            pending.extend(value.as_object().into_iter().flat_map(Map::values));
-        }
-        files
-    }
-}
-
-fn redact_strings(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = redact(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(redact_strings),
-        Value::Object(fields) => fields.values_mut().for_each(redact_strings),
-        _ => {}
-    }
-}
-
-/// Whether `more` still fits in a reply, with room left for its last lines.
-fn fits(text: &str, more: &str) -> bool {
-    text.len() + more.len() < MAX_REPLY_BYTES - 300 && text.lines().count() + more.lines().count() < MAX_REPLY_LINES - 4
+    schema: fn() -> JsonObject,
+    run: fn(&Session, &Index, JsonObject) -> Result<Reply>,
 }
 
 impl Tool {
-    /// One that is not listed can still be called.
+    /// Runs the tool on arguments as a client sent them.
+    fn call(&self, session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+        let _call = tracing::info_span!("tool", name = %self.name()).entered();
+        arguments::normalize(arguments, self.cached_schema())
+            .and_then(|arguments| (self.run)(session, index, arguments))
+            .map_err(|error| self.fill_in_example(error, session.listing))
+    }
+
+    /// The name in the flat listing: `sdl_symbol_search` for the action `symbol.search`.
+    fn name(&self) -> String {
+        let is_whole_name = self.action.contains('_');
+        if is_whole_name { self.action.into() } else { format!("sdl_{}", self.action.replace('.', "_")) }
+    }
+
+    /// Whether a client is told of the tool. One that is not listed can still be called.
     fn is_listed(&self, offer: Offer) -> bool {
-        match self.action {
-            _ if self.writes() => offer.writes_memories,
-            action if action.starts_with("memory.") => offer.has_memories || offer.writes_memories,
-            action => offer.has_requirements || !action.starts_with("sdd_"),
+        if self.writes() {
+            offer.writes_memories
+        } else if self.action.starts_with("memory.") {
+            offer.has_memories || offer.writes_memories
+        } else if self.action.starts_with("sdd_") {
+            offer.has_requirements
+        } else {
+            true
         }
     }
 
+    /// Whether writing is the tool's own job.
+    fn writes(&self) -> bool {
+        self.action == memories::STORE.action || self.action == memories::REMOVE.action
+    }
+
+    /// Whether a call can write on this server. A workflow can, through its steps.
     fn may_write(&self, offer: Offer) -> bool {
         offer.writes_memories && (self.writes() || self.action == workflow::TOOL.action)
     }
 
-    fn writes(&self) -> bool {
-        [memories::STORE.action, memories::REMOVE.action].contains(&self.action)
-    }
-
-    fn name(&self) -> String {
-        if self.action.contains('_') { self.action.into() } else { format!("sdl_{}", self.action.replace('.', "_")) }
-    }
-
-    fn example(&self) -> Map<String, Value> {
+    fn example(&self) -> JsonObject {
         serde_json::from_str(self.example).expect("a test reads every example")
     }
 
-    fn schema(&self) -> &'static Map<String, Value> {
-        static SCHEMAS: [OnceLock<Map<String, Value>>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+    /// Every call is checked against the schema, so it is generated only once.
+    fn cached_schema(&self) -> &'static JsonObject {
+        static SCHEMAS: [OnceLock<JsonObject>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
         let position = ALL.iter().position(|tool| tool.action == self.action).expect("every tool is listed");
         SCHEMAS[position].get_or_init(self.schema)
     }
 
-    fn call(&self, session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-        let arguments = arguments::normalize(arguments, self.schema());
-        arguments.and_then(|arguments| (self.run)(session, index, arguments)).map_err(|error| {
-            match error.hint.as_deref().and_then(|hint| hint.strip_suffix(arguments::SHOW_EXAMPLE)) {
-                Some(hint) => {
-                    let (tool, arguments) = session.listing.spell(self, self.example());
-                    let hint = format!("{hint}a right call is {tool} {}", Value::Object(arguments));
-                    error.hint(hint)
-                }
-                None => error,
-            }
-        })
+    /// Puts the tool's example in place of [`arguments::SHOW_EXAMPLE`], if the hint of `error` ends with that.
+    fn fill_in_example(&self, error: Error, listing: Listing) -> Error {
+        let Some(lead) = error.hint.as_deref().and_then(|hint| hint.strip_suffix(arguments::SHOW_EXAMPLE)) else {
+            return error;
+        };
+        let hint = format!("{lead}a right call is {}", listing.spell(self, self.example()));
+        error.hint(hint)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_example_holds_the_required_arguments_and_no_unknown_one() {
+        for tool in &ALL {
+            let schema = (tool.schema)();
+            let example = tool.example();
+            let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+            assert!(required.iter().all(|name| example.contains_key(name.as_str().unwrap())), "{}", tool.action);
+            assert_eq!(arguments::normalize(example.clone(), &schema).unwrap(), example);
+        }
     }
 }

@@ -1,4 +1,6 @@
-//! One page of a list, in both forms of a reply.
+//! Replies with one page of a list, for the tools that take `limit`, `offset` and `cursor`.
+//!
+//! Invariant: the text and the JSON hold the same entries, and at least one if any is left, so paging always ends.
 
 use std::ops::Range;
 
@@ -6,14 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::arguments::{self, within};
-use super::{Reply, fits};
-use crate::base::error::{Error, Result};
-use crate::base::text;
+use super::arguments::{MAX_LIMIT, within};
+use super::lines::line;
+use super::reply::{Part, fits};
+use super::{Reply, cursor};
+use crate::base::error::Result;
 use crate::store::index::Index;
 
-const LINE_CHARS: usize = 1000;
-
+// The arguments that choose a page. A tool flattens them into its own.
 #[derive(Deserialize, JsonSchema)]
 pub struct Page {
     limit: Option<usize>,
@@ -22,82 +24,78 @@ pub struct Page {
     cursor: Option<String>,
 }
 
-/// What a reply lists.
+impl Page {
+    /// The positions of the entries that are asked for. A cursor wins over an offset.
+    pub fn range(&self, index: &Index, default_limit: usize) -> Result<Range<usize>> {
+        let start = match self.cursor.as_deref() {
+            None | Some("") => self.offset.unwrap_or(0) as usize,
+            given => cursor::position(index, given)?,
+        };
+        let limit = within("limit", self.limit.unwrap_or(default_limit), 1..=MAX_LIMIT)?;
+        Ok(start..start + limit)
+    }
+}
+
+/// All that a reply says about a list, apart from its entries.
 pub struct List<'a> {
     /// The first lines of the text.
-    pub heading: String,
-    /// Where the entries go in `result`.
-    pub field: &'a str,
-    pub total: usize,
-    pub result: Value,
+    heading: String,
+    /// The field of the JSON that gets the entries.
+    field: &'a str,
+    /// The length of the whole list.
+    total: usize,
+    /// The fields of the JSON that come before the entries.
+    result: Value,
 }
 
 impl<'a> List<'a> {
     pub fn new(heading: String, field: &'a str, total: usize) -> Self {
         Self { heading, field, total, result: json!({}) }
     }
-}
 
-/// One line of a reply, whatever the repository has in its names.
-pub fn line(text: impl AsRef<str>) -> String {
-    text::clip(text::printable(text.as_ref()).into_owned(), LINE_CHARS) + "\n"
-}
-
-/// A `path` argument as a prefix of keys: empty, or a folder with its `/`.
-pub fn folder(index: &Index, path: &str) -> Result<String> {
-    let prefix: String =
-        path.split('/').filter(|part| !matches!(*part, "" | ".")).flat_map(|part| [part, "/"]).collect();
-    if !prefix.is_empty() && !index.has_folder(&prefix)? {
-        let shown = text::clip(text::printable(&prefix).into(), 200);
-        return Err(Error::new(format!("no indexed code is in {shown}")).hint("leave out `path` to see the folders"));
+    pub fn with_fields(self, result: Value) -> Self {
+        Self { result, ..self }
     }
-    Ok(prefix)
-}
 
-impl Page {
-    pub fn range(&self, index: &Index, usual_limit: usize) -> Result<Range<usize>> {
-        let start = match self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) {
-            None => self.offset.unwrap_or(0) as usize,
-            cursor => arguments::offset(index, cursor)?,
-        };
-        Ok(start..start + within("limit", self.limit.unwrap_or(usual_limit), 1..=100_000)?)
-    }
-}
-
-/// `entries` start at `range`, and each has its lines and its JSON. As many are taken as fit.
-pub fn reply<T: Serialize>(
-    index: &Index,
-    list: List,
-    range: Range<usize>,
-    entries: impl Iterator<Item = Result<(String, T)>>,
-) -> Result<Reply> {
-    let List { heading, field, total, mut result } = list;
-    let (mut text, mut shown) = (heading + "\n", Vec::new());
-    for entry in entries.take(range.len()) {
-        let (lines, json) = entry?;
-        if !shown.is_empty() && !fits(&text, &lines) {
-            break;
+    /// Replies with as many of the entries in `range` as fit. `entries` must start at the start of `range`.
+    pub fn reply<T: Serialize>(
+        self,
+        index: &Index,
+        range: Range<usize>,
+        entries: impl Iterator<Item = Result<Part<T>>>,
+    ) -> Result<Reply> {
+        let Self { heading, field, total, mut result } = self;
+        let mut text = heading + "\n";
+        let mut shown = Vec::new();
+        for entry in entries.take(range.len()) {
+            let entry = entry?;
+            if !shown.is_empty() && !fits(&text, &entry.text) {
+                break;
+            }
+            text += &entry.text;
+            shown.push(entry.json);
         }
-        text += &lines;
-        shown.push(json);
+        let end = range.start + shown.len();
+        let next = cursor::next(index, end, total);
+        if let Some(next) = &next {
+            text += &cursor::offer(range.start..end, total, next);
+        }
+        result[field] = json!(shown);
+        result["total"] = total.into();
+        result["hasMore"] = next.is_some().into();
+        result["cursor"] = next.into();
+        Ok(Reply::new(index, text, result))
     }
-    let end = range.start + shown.len();
-    let next = (end < total).then(|| arguments::cursor(index, end));
-    text.extend(
-        next.iter().map(|cursor| format!("{}-{end} of {total}; for more, cursor \"{cursor}\"", range.start + 1)),
-    );
-    (result[field], result["total"], result["hasMore"]) = (json!(shown), total.into(), next.is_some().into());
-    result["cursor"] = next.into();
-    Ok(Reply::new(index, text, result))
-}
 
-/// Like [`reply`], for a list that is all at hand.
-pub fn of_all<T: Serialize>(
-    index: &Index,
-    list: List,
-    range: Range<usize>,
-    all: &[T],
-    show: impl Fn(&T) -> String,
-) -> Result<Reply> {
-    reply(index, list, range.clone(), all.iter().skip(range.start).map(|entry| Ok((line(show(entry)), entry))))
+    /// Like [`Self::reply`], for a list that is all at hand and has one line for each entry.
+    pub fn reply_from_all<T: Serialize>(
+        self,
+        index: &Index,
+        range: Range<usize>,
+        all: &[T],
+        describe: impl Fn(&T) -> String,
+    ) -> Result<Reply> {
+        let entries = all.iter().skip(range.start).map(|entry| Ok(Part { text: line(describe(entry)), json: entry }));
+        self.reply(index, range, entries)
+    }
 }

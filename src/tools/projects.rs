@@ -1,15 +1,19 @@
-//! `list_projects` and `check_index_coverage`.
+//! `list_projects` lists the indexes in the store, and `check_index_coverage` says which files an index lacks.
+//!
+//! Invariant: the served index is the first of the list, even if no ref in the store names it.
+
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::arguments::{self, within};
-use super::page::{self, List, Page, line};
-use super::{Gateway, Reply, Session, Tool};
+use super::page::{List, Page};
+use super::{Gateway, JsonObject, Reply, Session, Tool, lines};
 use crate::base::error::Result;
 use crate::base::kinds::FileStatus;
-use crate::base::text::count;
+use crate::base::text::{count, short_id};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
@@ -31,6 +35,10 @@ pub const COVERAGE: Tool = Tool {
     ..LIST
 };
 
+const DEFAULT_LIMIT: usize = 50;
+const MAX_PATHS: usize = 128;
+const MAX_SCOPES: usize = 32;
+
 #[derive(Deserialize, JsonSchema)]
 struct CoverageArguments {
     /// Files.
@@ -43,39 +51,63 @@ struct CoverageArguments {
     page: Page,
 }
 
-fn list(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let range = arguments::parse::<Page>(arguments)?.range(index, 50)?;
-    let mut all: Vec<_> = index.store.distinct_refs().into_iter().filter_map(|listed| listed.at.ok()).collect();
-    all.retain(|at| *at != index.at);
-    all.insert(0, index.at.clone());
-    let name = index.store.root.parent().and_then(std::path::Path::file_name).unwrap_or_default().to_string_lossy();
-    let heading = line(format!("project {name}, with {} in its store; the first is served", count(all.len(), "build")));
-    let list = List { result: json!({"project": name}), ..List::new(heading.trim_end().into(), "indexes", all.len()) };
-    page::of_all(index, list, range, &all, |at| format!("{} {}", crate::base::text::short_id(&at.index), at.label()))
+fn list(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let range = arguments::parse::<Page>(arguments)?.range(index, DEFAULT_LIMIT)?;
+    let readable = index.store.distinct_refs().into_iter().filter_map(|listed| listed.at.ok());
+    let mut builds = vec![index.at.clone()];
+    builds.extend(readable.filter(|build| *build != index.at));
+
+    // A project is named after the folder that holds its store.
+    let project = index.store.root.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let total = count(builds.len(), "build");
+    let heading = lines::heading(&format!("project {project}, with {total} in its store; the first is served"));
+    let list = List::new(heading, "indexes", builds.len()).with_fields(json!({"project": project}));
+    list.reply_from_all(index, range, &builds, |build| format!("{} {}", short_id(&build.index), build.label()))
 }
 
-fn coverage(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn coverage(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let CoverageArguments { paths, mut scopes, page } = arguments::parse(arguments)?;
-    within("the number of paths", paths.len(), 0..=128)?;
-    within("the number of scopes", scopes.len(), 0..=32)?;
-    scopes.extend((paths.is_empty() && scopes.is_empty()).then(String::new));
-    let describe = |file: FileRow| json!({"file": file.path, "status": file.status, "reason": file.reason});
-    let mut found = Vec::new();
+    within("the number of paths", paths.len(), 0..=MAX_PATHS)?;
+    within("the number of scopes", scopes.len(), 0..=MAX_SCOPES)?;
+    if paths.is_empty() && scopes.is_empty() {
+        let whole_repository = String::new();
+        scopes.push(whole_repository);
+    }
+
+    let mut files = Vec::new();
     for path in &paths {
-        let file = index.row::<FileRow>(path.trim_start_matches("./"))?;
-        found.push(file.map_or_else(
-            || json!({"file": path, "status": "absent", "reason": "ignored, or not in this commit"}),
-            describe,
-        ));
+        files.push(match index.row::<FileRow>(path.trim_start_matches("./"))? {
+            Some(file) => status_json(&file),
+            None => json!({"file": path, "status": "absent", "reason": "ignored, or not in this commit"}),
+        });
     }
     for scope in &scopes {
-        let mut files = index.rows::<FileRow>(Keys::Prefix(&page::folder(index, scope)?))?;
-        files.retain(|file| matches!(file.status, FileStatus::Partial | FileStatus::Skipped));
-        files.sort_by_key(|file| file.language.is_none());
-        found.extend(files.into_iter().map(describe));
+        files.extend(incomplete_files(index, scope)?.iter().map(status_json));
     }
-    let heading = count(found.len(), "file") + if paths.is_empty() { " not fully indexed" } else { "" };
-    page::of_all(index, List::new(heading, "results", found.len()), page.range(index, 50)?, &found, |file| {
-        ["file", "status", "reason"].into_iter().filter_map(|key| file[key].as_str()).collect::<Vec<_>>().join(" ")
-    })
+
+    let mut heading = count(files.len(), "file");
+    if paths.is_empty() {
+        heading += " not fully indexed";
+    }
+    let range = page.range(index, DEFAULT_LIMIT)?;
+    List::new(heading, "results", files.len()).reply_from_all(index, range, &files, status_line)
+}
+
+/// The skipped and partly parsed files in a folder, with those of a known language first.
+fn incomplete_files(index: &Index, folder: &str) -> Result<Vec<FileRow>> {
+    let mut files = index.rows::<FileRow>(Keys::Prefix(&arguments::folder(index, folder)?))?;
+    files.retain(|file| matches!(file.status, FileStatus::Partial | FileStatus::Skipped));
+    files.sort_by_key(|file| file.language.is_none());
+    Ok(files)
+}
+
+fn status_json(file: &FileRow) -> Value {
+    json!({"file": file.path, "status": file.status, "reason": file.reason})
+}
+
+/// The fields of [`status_json`] that are not null, on one line.
+fn status_line(status: &Value) -> String {
+    let words: Vec<&str> =
+        ["file", "status", "reason"].into_iter().filter_map(|field| status[field].as_str()).collect();
+    words.join(" ")
 }

@@ -1,16 +1,19 @@
-//! `sdl_symbol_search`.
+//! `sdl_symbol_search` finds symbols by their names, or by words about them. It is the lowest rung of the ladder.
+//!
+//! Invariant: a search that finds nothing, or that did not look everywhere, says so and says what to try next.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::arguments::{self, within};
-use super::{Gateway, Reply, Session, Tool, fits};
+use super::arguments::{self, MAX_QUERY_CHARS, within};
+use super::reply::fits;
+use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::Kind;
 use crate::base::text;
 use crate::features::embed::nearest;
-use crate::query::search::names::{Filter, search};
+use crate::query::search::names::{Filter, Hit, Matches, search};
 use crate::semantics::lang;
 use crate::store::index::Index;
 
@@ -24,6 +27,7 @@ pub const TOOL: Tool = Tool {
 };
 
 const DEFAULT_LIMIT: usize = 20;
+const MAX_LIMIT: usize = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -43,58 +47,82 @@ struct Arguments {
     cursor: Option<String>,
 }
 
-fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { query, kinds, language, path, semantic, limit, cursor } = arguments::parse(arguments)?;
-    within("the length of query", query.trim().chars().count(), 1..=1000)?;
-    let limit = within("limit", limit.unwrap_or(DEFAULT_LIMIT), 1..=1000)?;
-    let start = arguments::offset(index, cursor.as_deref())?;
-    let language = language.map(|name| language_named(&name)).transpose()?;
-    let is_filtered = !kinds.is_empty() || language.is_some() || !path.is_empty();
-    let mut found =
-        search(index, &query, &Filter { kinds, language, path }, semantic, nearest::ranked, start..start + limit)?;
+    within("the length of query", query.trim().chars().count(), 1..=MAX_QUERY_CHARS)?;
+    let limit = within("limit", limit.unwrap_or(DEFAULT_LIMIT), 1..=MAX_LIMIT)?;
+    let start = cursor::position(index, cursor.as_deref())?;
+    let language = language.as_deref().map(language_named).transpose()?;
+    let filter = Filter { kinds, language, path };
+    let mut found = search(index, &query, &filter, semantic, nearest::ranked, start..start + limit)?;
 
-    let mut lines = String::new();
-    for (position, hit) in found.hits.iter().enumerate() {
-        let field = if hit.has_field { " has this field" } else { "" };
-        let line = format!("{} {} L{}{field}\n", text::printable(&hit.symbol_id), hit.kind, hit.line);
-        if position > 0 && !fits(&lines, &line) {
-            found.hits.truncate(position);
-            break;
-        }
-        lines += &line;
-    }
+    let mut text = list_those_that_fit(&mut found.hits);
     let end = start + found.hits.len();
-    let next = (end < found.total).then(|| arguments::cursor(index, end));
-    match &next {
-        Some(cursor) => lines += &format!("{}-{end} of {}; for more, cursor \"{cursor}\"\n", start + 1, found.total),
-        None if found.total == 0 && is_filtered => {
-            lines += "Nothing matches both the query and the filters. Try without them.\n"
+    let next = cursor::next(index, end, found.total);
+    if let Some(next) = &next {
+        text += &format!("{}\n", cursor::offer(start..end, found.total, next));
+    }
+    text += &notes_on_names(&found, &query, &filter);
+    let went_beyond_names = found.is_hybrid.is_some();
+    if went_beyond_names && semantic != Some(false) {
+        text += &nearest::notice(index).unwrap_or_default();
+        if semantic == Some(true) && index.manifest.model.is_none() {
+            text += "Matched by words only: the index has no vectors; `sdl embed` adds them.\n";
         }
-        None if found.total == 0 => lines += "No symbol has such a name. Try a shorter part of it.\n",
-        None => {}
     }
-    if found.by_start_only && !query.contains('*') {
-        lines += "For names that hold it further in, put * on both sides.\n";
-    }
-    if found.hits.first().is_some_and(|hit| !hit.has_field)
-        && !found.has_exact
-        && !query.trim().contains(['*', '?', ' '])
-    {
-        lines += "No name matches exactly.\n";
-    }
-    if found.is_hybrid.is_some() && semantic != Some(false) {
-        let no_vectors = "Matched by words only: the index has no vectors; `sdl embed` adds them.\n";
-        lines.extend(nearest::notice(index));
-        lines.extend((semantic == Some(true) && index.manifest.model.is_none()).then_some(no_vectors));
-    }
-    let result = json!({"semantic": found.is_hybrid == Some(true), "results": found.hits, "total": found.total, "exactMatchFound": found.has_exact, "byStartOnly": found.by_start_only, "cursor": next});
-    Ok(Reply::new(index, lines, result))
+
+    let result = json!({
+        "semantic": found.is_hybrid == Some(true),
+        "results": found.hits,
+        "total": found.total,
+        "exactMatchFound": found.has_exact,
+        "byStartOnly": found.by_start_only,
+        "cursor": next,
+    });
+    Ok(Reply::new(index, text, result))
 }
 
+/// Writes a line for each hit, and drops the hits whose lines do not fit in a reply.
+fn list_those_that_fit(hits: &mut Vec<Hit>) -> String {
+    let mut text = String::new();
+    for (position, hit) in hits.iter().enumerate() {
+        let remark = if hit.has_field { " has this field" } else { "" };
+        let line = format!("{} {} L{}{remark}\n", text::printable(&hit.symbol_id), hit.kind, hit.line);
+        if position > 0 && !fits(&text, &line) {
+            hits.truncate(position);
+            break;
+        }
+        text += &line;
+    }
+    text
+}
+
+/// The lines that say how well the names matched, and what else to try.
+fn notes_on_names(found: &Matches, query: &str, filter: &Filter) -> String {
+    let mut notes = String::new();
+    let is_filtered = !filter.kinds.is_empty() || filter.language.is_some() || !filter.path.is_empty();
+    if found.total == 0 && is_filtered {
+        notes += "Nothing matches both the query and the filters. Try without them.\n";
+    } else if found.total == 0 {
+        notes += "No symbol has such a name. Try a shorter part of it.\n";
+    }
+    if found.by_start_only && !query.contains('*') {
+        notes += "For names that hold it further in, put * on both sides.\n";
+    }
+    let is_plain_name = !query.trim().contains(['*', '?', ' ']);
+    let leads_with_a_name = found.hits.first().is_some_and(|hit| !hit.has_field);
+    if is_plain_name && leads_with_a_name && !found.has_exact {
+        notes += "No name matches exactly.\n";
+    }
+    notes
+}
+
+/// The language that has `name` as its name or as one of its extensions.
 fn language_named(name: &str) -> Result<&'static str> {
     let name = name.to_lowercase();
-    lang::named(&name).or_else(|| lang::with_extension(&name)).map(|language| language.name).ok_or_else(|| {
-        let names: Vec<&str> = lang::ALL.iter().map(|language| language.name).collect();
-        Error::new("no language has that name").hint(format!("the languages are {}", names.join(", ")))
-    })
+    if let Some(language) = lang::named(&name).or_else(|| lang::with_extension(&name)) {
+        return Ok(language.name);
+    }
+    let names: Vec<&str> = lang::ALL.iter().map(|language| language.name).collect();
+    Err(Error::usage("no language has that name").hint(format!("the languages are {}", names.join(", "))))
 }

@@ -1,19 +1,22 @@
-//! `sdl_code_needWindow`, and `get_code_snippet`, which fills in its arguments.
+//! `sdl_code_needWindow` gives raw code, the top rung of the ladder. `get_code_snippet` fills in its arguments.
+//!
+//! Invariant: every request that is judged is in the audit log before it is answered, whether it is approved or not.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::arguments::{self, within};
-use super::code::{HOT_PATH, LEAST_TOKENS, SKELETON, Subject, check_identifiers, missed_note};
-use super::{Gateway, Reply, Session, Tool, audit};
+use super::arguments::{self, MAX_LIMIT, MAX_TOKENS, within};
+use super::code::{HOT_PATH, SKELETON};
+use super::subject::{self, Advice, MIN_TOKENS, Subject};
+use super::{Gateway, JsonObject, Reply, Session, Tool, audit};
 use crate::base::error::Result;
 use crate::base::redact::redact;
 use crate::base::text;
-use crate::query::code::excerpt::{Budget, Line};
+use crate::query::code::excerpt::{Budget, Excerpt, Line};
 use crate::query::code::hot_path;
 use crate::query::code::policy::{LadderMode, Rung};
-use crate::query::code::window::{MIN_UTILITY, Request, judge};
+use crate::query::code::window::{MIN_UTILITY, Request, Verdict, judge};
 use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
@@ -34,8 +37,12 @@ pub const SNIPPET: Tool = Tool {
     run: snippet,
 };
 
+/// The warning, or the objection, for a request that skips too many rungs.
 const SKIPPED: &str = "the skeleton or hot path comes first";
+const MAX_REASON_CHARS: usize = 10_000;
+/// How much of a denied request's reason and identifiers the advised call repeats.
 const ADVISED_REASON_CHARS: usize = 100;
+const ADVISED_IDENTIFIERS: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -66,16 +73,17 @@ struct SnippetArguments {
     proof: Option<String>,
 }
 
-fn snippet(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+/// Asks for a window from the symbol's first line, with its own name as the identifier to find.
+fn snippet(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let SnippetArguments { qualified_name, start_line, proof } = arguments::parse(arguments)?;
     let symbol = arguments::symbol(index, &qualified_name)?;
-    let lines = symbol.end_line.saturating_sub(symbol.start_line) as usize + 1;
+    let line_count = symbol.end_line.saturating_sub(symbol.start_line) as usize + 1;
     let asked = Arguments {
         reason: format!("get_code_snippet of {}", symbol.qualified),
-        expected_lines: lines.min(session.policy.max_window_lines),
+        expected_lines: line_count.min(session.policy.max_window_lines),
         identifiers_to_find: hot_path::words_of(&symbol.name).take(1).map(str::to_owned).collect(),
         max_tokens: None,
-        start_line: start_line.or(Some(symbol.start_line)),
+        start_line: Some(start_line.unwrap_or(symbol.start_line)),
         symbol_id: symbol.id.into(),
         proof,
     };
@@ -84,63 +92,84 @@ fn snippet(session: &Session, index: &Index, arguments: Map<String, Value>) -> R
 
 fn window(session: &Session, index: &Index, asked: Arguments) -> Result<Reply> {
     let policy = &session.policy;
-    within("the length of reason", asked.reason.trim().chars().count(), 1..=10_000)?;
-    check_identifiers(&asked.identifiers_to_find, 0)?;
+    within("the length of reason", asked.reason.trim().chars().count(), 1..=MAX_REASON_CHARS)?;
+    subject::check_identifiers(&asked.identifiers_to_find, 0)?;
     let budget = Budget {
-        lines: within("expectedLines", asked.expected_lines, 1..=100_000)?,
-        tokens: within("maxTokens", asked.max_tokens.unwrap_or(policy.max_window_tokens), LEAST_TOKENS..=200_000)?,
+        lines: within("expectedLines", asked.expected_lines, 1..=MAX_LIMIT)?,
+        tokens: within("maxTokens", asked.max_tokens.unwrap_or(policy.max_window_tokens), MIN_TOKENS..=MAX_TOKENS)?,
     };
     let subject = Subject::find(session, index, &asked.symbol_id)?;
-    subject.check_start(asked.start_line)?;
+    subject.check_start_line(asked.start_line)?;
+
     let uses = hot_path::uses(&subject.source, &subject.span, &asked.identifiers_to_find);
     let request = Request { reason: &asked.reason, expected_lines: budget.lines, start_line: asked.start_line };
     let mut verdict = judge(policy, &subject.source, &subject.span, &uses, &request);
-    let skips = subject.skips_to(Rung::Window, asked.proof.as_deref())?;
-    let is_blocked = skips && policy.ladder == LadderMode::Enforce;
-    verdict.objections.extend(is_blocked.then(|| SKIPPED.into()));
-    let is_approved = verdict.objections.is_empty();
+    let skips = subject.skips_too_far(Rung::Window, asked.proof.as_deref())?;
+    let warnings = if skips { vec![SKIPPED.to_owned()] } else { Vec::new() };
+    let is_blocked_by_ladder = skips && policy.ladder == LadderMode::Enforce;
+    if is_blocked_by_ladder {
+        verdict.objections.push(SKIPPED.into());
+    }
 
-    let notes = missed_note(&uses.missed) + &if skips { format!("warning: {SKIPPED}\n") } else { String::new() };
-    let line = |number| Line { number, text: subject.source.line(number).to_owned() };
-    let mut excerpt = subject.cut(&verdict.lines.clone().map(line).collect::<Vec<_>>(), budget, &notes);
+    let notes = subject::notes(&uses.missed, &warnings);
+    let mut excerpt = subject.cut(&chosen_lines(&subject, &verdict), budget, &notes);
+    log_request(&subject, &asked, &verdict, &excerpt)?;
+    if !verdict.objections.is_empty() {
+        let advice = if is_blocked_by_ladder || uses.matched.is_empty() {
+            subject.advise(&SKELETON, json!({}), "it shows what to ask for; pass its etag as proof")
+        } else {
+            advise_smaller_request(&subject, &asked.reason, &uses.matched, verdict.utility)
+        };
+        return Ok(subject.deny(&verdict.objections, advice));
+    }
+    subject.climb(Rung::Window)?;
+
+    // A window that was not cut may still end before the symbol does.
+    let line_after_window = verdict.lines.end() + 1;
+    if excerpt.next.is_none() && subject.span.contains(&line_after_window) {
+        excerpt.next = Some(line_after_window);
+    }
+    let mut text = format!("{}\n{}{notes}", subject.heading(), excerpt.text);
+    if let Some(next) = excerpt.next {
+        text += &format!("for the rest, repeat with startLine {next}");
+    }
+    let result = json!({"approved": true, "code": excerpt.text, "utility": verdict.utility, "warnings": warnings});
+    Ok(subject.reply(text, &excerpt, result))
+}
+
+fn chosen_lines(subject: &Subject, verdict: &Verdict) -> Vec<Line> {
+    verdict.lines.clone().map(|number| Line { number, text: subject.source.line(number).to_owned() }).collect()
+}
+
+fn log_request(subject: &Subject, asked: &Arguments, verdict: &Verdict, excerpt: &Excerpt) -> Result<()> {
+    let is_approved = verdict.objections.is_empty();
+    let served_lines = is_approved.then(|| [excerpt.shown.first(), excerpt.shown.last()]);
     let entry = json!({
-        "index": index.at.index,
-        "commit": index.at.commit,
+        "index": subject.index.at.index,
+        "commit": subject.index.at.commit,
         "symbolId": subject.symbol.id,
         "reason": redact(&asked.reason),
         "identifiers": asked.identifiers_to_find,
         "utility": verdict.utility,
         "approved": is_approved,
         "whyDenied": verdict.objections,
-        "lines": is_approved.then(|| [excerpt.shown.first(), excerpt.shown.last()]),
+        "lines": served_lines,
     });
-    audit::record(policy, entry)?;
+    audit::record(&subject.session.policy, entry)
+}
 
-    if !is_approved {
-        let advice = match is_blocked || uses.matched.is_empty() {
-            true => subject.advise(&SKELETON, json!({}), "it shows what to ask for; pass its etag as proof"),
-            false if verdict.utility >= MIN_UTILITY && subject.span.clone().count() <= policy.max_window_lines => {
-                let arguments = json!({
-                    "reason": text::clip(asked.reason.clone(), ADVISED_REASON_CHARS),
-                    "expectedLines": subject.span.clone().count(),
-                    "identifiersToFind": uses.matched[..uses.matched.len().min(10)],
-                    "proof": subject.proof(),
-                });
-                subject.advise(&TOOL, arguments, "the whole symbol is within the limit")
-            }
-            false => {
-                let arguments =
-                    json!({"identifiersToFind": uses.matched[..uses.matched.len().min(10)], "proof": subject.proof()});
-                subject.advise(&HOT_PATH, arguments, "only the lines that use them")
-            }
-        };
-        return Ok(subject.deny(&verdict.objections, advice));
+/// The advice for a request that named identifiers of the symbol, but was too long or of too little use.
+fn advise_smaller_request(subject: &Subject, reason: &str, matched: &[String], utility: f64) -> Advice {
+    let identifiers = &matched[..matched.len().min(ADVISED_IDENTIFIERS)];
+    if utility >= MIN_UTILITY && subject.line_count() <= subject.session.policy.max_window_lines {
+        let arguments = json!({
+            "reason": text::clip(reason.to_owned(), ADVISED_REASON_CHARS),
+            "expectedLines": subject.line_count(),
+            "identifiersToFind": identifiers,
+            "proof": subject.proof(),
+        });
+        return subject.advise(&TOOL, arguments, "the whole symbol is within the limit");
     }
-    session.climb(index, &subject.symbol.id, Rung::Window)?;
-    excerpt.next = excerpt.next.or(Some(verdict.lines.end() + 1).filter(|next| subject.span.contains(next)));
-    let rest = excerpt.next.map(|next| format!("for the rest, repeat with startLine {next}")).unwrap_or_default();
-    let text = format!("{}\n{}{notes}{rest}", subject.heading(), excerpt.text);
-    let warnings = Vec::from_iter(skips.then_some(SKIPPED));
-    let result = json!({"approved": true, "code": excerpt.text, "utility": verdict.utility, "warnings": warnings});
-    Ok(Reply::new(index, text, subject.result(&excerpt, result)))
+    let arguments = json!({"identifiersToFind": identifiers, "proof": subject.proof()});
+    subject.advise(&HOT_PATH, arguments, "only the lines that use them")
 }

@@ -1,13 +1,16 @@
-//! `get_architecture`: the first few of each aspect, or all of one.
+//! `get_architecture` gives the first few entries of each aspect of a repository, or all those of one aspect.
+//!
+//! Invariant: an aspect that does not fit in an overview still gives its total, so that a client knows to ask for it.
 
 mod sections;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::page::{self, List, Page};
-use super::{Gateway, Reply, Session, Tool, arguments};
+use super::page::{List, Page};
+use super::reply::{Part, fits};
+use super::{Gateway, JsonObject, Reply, Session, Tool, arguments, lines};
 use crate::base::error::Result;
 use crate::store::index::Index;
 use sections::{Section, Survey};
@@ -20,6 +23,41 @@ pub const TOOL: Tool = Tool {
     schema: arguments::schema::<Arguments>,
     run,
 };
+
+/// The aspects of an overview, each with how many of its entries are shown.
+const OVERVIEW: [(Aspect, usize); 11] = [
+    (Aspect::Languages, 8),
+    (Aspect::Packages, 10),
+    (Aspect::Clusters, 14),
+    (Aspect::EntryPoints, 4),
+    (Aspect::Routes, 5),
+    (Aspect::Hotspots, 8),
+    (Aspect::Boundaries, 4),
+    (Aspect::Cycles, 2),
+    (Aspect::Processes, 1),
+    (Aspect::Variables, 6),
+    (Aspect::Resources, 5),
+];
+/// The longest entry of an overview.
+const BRIEF_CHARS: usize = 300;
+const DEFAULT_LIMIT: usize = 100;
+/// A page of processes is shorter, since each takes a walk of its own.
+const DEFAULT_PROCESSES: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    /// Look inside this folder.
+    #[serde(default)]
+    path: String,
+    #[serde(default)]
+    aspects: Vec<Aspect>,
+    /// Also the routes and variables of tests.
+    #[serde(default)]
+    include_tests: bool,
+    #[serde(flatten)]
+    page: Page,
+}
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -42,69 +80,65 @@ enum Aspect {
     All,
 }
 
-/// With how many entries an overview shows of each.
-const OVERVIEW: [(Aspect, usize); 11] = [
-    (Aspect::Languages, 8),
-    (Aspect::Packages, 10),
-    (Aspect::Clusters, 14),
-    (Aspect::EntryPoints, 4),
-    (Aspect::Routes, 5),
-    (Aspect::Hotspots, 8),
-    (Aspect::Boundaries, 4),
-    (Aspect::Cycles, 2),
-    (Aspect::Processes, 1),
-    (Aspect::Variables, 6),
-    (Aspect::Resources, 5),
-];
-/// For each entry of an overview.
-const BRIEF_CHARS: usize = 300;
+impl Aspect {
+    /// The field of the JSON that gets its entries.
+    fn field(self) -> String {
+        arguments::camel_case(&self.to_string())
+    }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Arguments {
-    /// Look inside this folder.
-    #[serde(default)]
-    path: String,
-    #[serde(default)]
-    aspects: Vec<Aspect>,
-    /// Also the routes and variables of tests.
-    #[serde(default)]
-    include_tests: bool,
-    #[serde(flatten)]
-    page: Page,
+    /// Whether its entries are short enough to share a line in an overview.
+    fn takes_one_line(self) -> bool {
+        matches!(self, Self::Languages | Self::Packages | Self::Hotspots | Self::Variables)
+    }
 }
 
-fn run(_: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { path, aspects, include_tests, page } = arguments::parse(arguments)?;
-    let survey = Survey::new(index, page::folder(index, &path)?, include_tests);
-    let field = |aspect: Aspect| arguments::camel_case(&aspect.to_string());
-    if let [aspect] = aspects[..]
-        && aspect != Aspect::All
-    {
-        let range = page.range(index, if aspect == Aspect::Processes { 20 } else { 100 })?;
-        let Section { total, note, entries } = survey.section(aspect, range.clone())?;
-        let (field, entries) =
-            (field(aspect), entries.into_iter().map(|entry| Ok((page::line(entry.full), entry.json))));
-        return page::reply(index, List::new(format!("{aspect} ({total}){note}"), &field, total), range, entries);
+    let survey = Survey::new(index, arguments::folder(index, &path)?, include_tests);
+    match aspects[..] {
+        [aspect] if aspect != Aspect::All => list_in_full(index, &survey, aspect, &page),
+        _ => overview(index, &survey, &aspects),
     }
-    let is_wanted = |aspect: &Aspect| aspects.is_empty() || aspects.contains(&Aspect::All) || aspects.contains(aspect);
-    let (mut text, mut result) = (String::new(), json!({"totals": {}}));
-    for (aspect, shown) in OVERVIEW.into_iter().filter(|(aspect, _)| is_wanted(aspect)) {
-        let Section { total, note, entries } = survey.section(aspect, 0..shown)?;
-        let briefs = entries
-            .iter()
-            .map(|entry| crate::base::text::clip(crate::base::text::printable(&entry.brief).into(), BRIEF_CHARS));
-        let is_one_line = matches!(aspect, Aspect::Languages | Aspect::Packages | Aspect::Hotspots | Aspect::Variables);
-        let (lead, gap) = if is_one_line { (" ", ", ") } else { ("\n  ", "\n  ") };
-        let extent = if total > entries.len() { format!(" ({} of {total})", entries.len()) } else { String::new() };
-        let part = format!("{aspect}{extent}{note}:{lead}{}\n", briefs.collect::<Vec<_>>().join(gap));
-        match total {
-            0 if aspects.is_empty() => {}
-            _ if total > 0 && super::fits(&text, &part) => text += &part,
-            _ => text += &format!("{aspect}: {total}\n"),
+}
+
+fn list_in_full(index: &Index, survey: &Survey, aspect: Aspect, page: &Page) -> Result<Reply> {
+    let default_limit = if aspect == Aspect::Processes { DEFAULT_PROCESSES } else { DEFAULT_LIMIT };
+    let range = page.range(index, default_limit)?;
+    let Section { total, note, entries } = survey.section(aspect, range.clone())?;
+    let entries = entries.into_iter().map(|entry| Ok(Part { text: lines::line(entry.full), json: entry.json }));
+    List::new(format!("{aspect} ({total}){note}"), &aspect.field(), total).reply(index, range, entries)
+}
+
+/// The first entries of each aspect in `named`. If none is named, the text has every aspect that is not empty.
+fn overview(index: &Index, survey: &Survey, named: &[Aspect]) -> Result<Reply> {
+    let wants_all = named.is_empty() || named.contains(&Aspect::All);
+    let mut text = String::new();
+    let mut result = json!({"totals": {}});
+    for (aspect, max_shown) in OVERVIEW {
+        if !wants_all && !named.contains(&aspect) {
+            continue;
         }
-        result[field(aspect)] = entries.into_iter().map(|entry| entry.json).collect();
-        result["totals"][field(aspect)] = total.into();
+        let section = survey.section(aspect, 0..max_shown)?;
+        let part = summarize(aspect, &section);
+        if section.total > 0 && fits(&text, &part) {
+            text += &part;
+        } else if section.total > 0 || !named.is_empty() {
+            text += &format!("{aspect}: {}\n", section.total);
+        }
+        result[aspect.field()] = section.entries.into_iter().map(|entry| entry.json).collect();
+        result["totals"][aspect.field()] = section.total.into();
     }
     Ok(Reply::new(index, text + "Name one in aspects to list it in full.", result))
+}
+
+/// An aspect's part of an overview, such as `languages (2 of 3), by files: python 80, css 2`.
+fn summarize(aspect: Aspect, section: &Section) -> String {
+    let Section { total, note, entries } = section;
+    let extent = if *total > entries.len() { format!(" ({} of {total})", entries.len()) } else { String::new() };
+    let briefs: Vec<String> = entries.iter().map(|entry| lines::clipped(&entry.brief, BRIEF_CHARS)).collect();
+    if aspect.takes_one_line() {
+        format!("{aspect}{extent}{note}: {}\n", briefs.join(", "))
+    } else {
+        format!("{aspect}{extent}{note}:\n  {}\n", briefs.join("\n  "))
+    }
 }

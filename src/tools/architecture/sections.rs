@@ -1,4 +1,6 @@
-//! The entries of each aspect of an architecture.
+//! Works out the entries of each aspect of an architecture.
+//!
+//! Invariant: what several aspects need is computed at most once for a call, and only if one of them is asked for.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -11,276 +13,381 @@ use super::Aspect;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::paths::{self, is_secondary};
-use crate::base::text::count;
+use crate::base::text::{count, printable};
 use crate::query::analyze::{FileGraph, clusters, cycles, processes};
-use crate::query::cards::overview::{Overview, overview};
+use crate::query::cards::overview::{Directory, Overview, overview};
 use crate::query::graph::once;
 use crate::query::relations::{Label, LinkKind};
 use crate::query::services::{Services, Thing};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
+use crate::tools::reply::MAX_REPLY_LINES;
 
+/// How many of a cluster's files are named.
 const CENTRAL_FILES: usize = 3;
+const ROOT_FOLDER: &str = "./";
 
-pub struct Entry {
-    /// For an overview.
-    pub brief: String,
-    pub full: String,
-    pub json: Value,
-}
-
+/// Some of the entries of one aspect.
 pub struct Section {
+    /// How many entries the aspect has in all.
     pub total: usize,
-    /// Follows the aspect's name.
+    /// What follows the aspect's name in its heading, such as `, by files`.
     pub note: String,
     pub entries: Vec<Entry>,
 }
 
-/// What several aspects are worked out from.
+impl Section {
+    /// Describes the entries of `all` that are in `range`, but no more than a reply has lines.
+    fn of<T>(all: Vec<T>, range: Range<usize>, describe: impl FnMut(T) -> Entry) -> Self {
+        let total = all.len();
+        Self { total, note: String::new(), entries: in_range(all, range).map(describe).collect() }
+    }
+
+    fn with_note(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+}
+
+fn in_range<T>(all: Vec<T>, range: Range<usize>) -> impl Iterator<Item = T> {
+    all.into_iter().take(range.end).skip(range.start).take(MAX_REPLY_LINES)
+}
+
+pub struct Entry {
+    /// Its text in an overview.
+    pub brief: String,
+    /// Its text when the aspect is listed in full.
+    pub full: String,
+    pub json: Value,
+}
+
+impl Entry {
+    fn new(brief: String, json: Value) -> Self {
+        Self { full: brief.clone(), brief, json }
+    }
+
+    /// Adds `detail` to the full text only.
+    fn with_detail(mut self, detail: &str) -> Self {
+        self.full += detail;
+        self
+    }
+}
+
+/// A look at one folder of an index, which keeps what several aspects are worked out from.
 pub struct Survey<'i> {
     index: &'i Index,
+    /// The folder with its `/`, or nothing for the whole repository.
     prefix: String,
     include_tests: bool,
-    files: OnceCell<FileGraph>,
-    folders: OnceCell<Overview>,
+    file_graph: OnceCell<FileGraph>,
+    overview: OnceCell<Overview>,
     services: OnceCell<Services>,
 }
 
-fn entry(brief: String, more: String, json: Value) -> Result<Entry> {
-    Ok(Entry { full: format!("{brief}{more}"), brief, json })
+/// The edges between two packages.
+struct Boundary<'a> {
+    from: &'a str,
+    to: &'a str,
+    edges: u32,
+    edges_back: u32,
 }
 
-fn page<T>(all: Vec<T>, range: Range<usize>, note: &str, describe: impl FnMut(T) -> Result<Entry>) -> Result<Section> {
-    let total = all.len();
-    let entries = all.into_iter().take(range.end).skip(range.start).take(super::super::MAX_REPLY_LINES).map(describe);
-    Ok(Section { total, note: note.into(), entries: entries.collect::<Result<_>>()? })
-}
-
-/// Nothing for an empty list.
-fn listed(lead: &str, items: &[impl AsRef<str>]) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    if items.is_empty() { String::new() } else { format!("{lead}{}", items.join(", ")) }
-}
-
-fn short(id: &SymbolId) -> &str {
-    Some(id.key()).filter(|name| !name.is_empty()).unwrap_or(id)
+/// An environment variable, with the symbols of the surveyed folder that have to do with it.
+struct Variable<'a> {
+    name: &'a str,
+    readers: Vec<&'a SymbolId>,
+    declarers: Vec<&'a SymbolId>,
 }
 
 impl<'i> Survey<'i> {
     pub fn new(index: &'i Index, prefix: String, include_tests: bool) -> Self {
-        let (files, folders, services) = Default::default();
-        Self { index, prefix, include_tests, files, folders, services }
+        Self {
+            index,
+            prefix,
+            include_tests,
+            file_graph: OnceCell::new(),
+            overview: OnceCell::new(),
+            services: OnceCell::new(),
+        }
     }
 
-    fn files(&self) -> Result<&FileGraph> {
-        once(&self.files, || FileGraph::of(self.index, &self.prefix))
+    /// The entries of `aspect` that are in `range`. [`Aspect::All`] is no aspect of its own, and is never asked for.
+    pub(super) fn section(&self, aspect: Aspect, range: Range<usize>) -> Result<Section> {
+        match aspect {
+            Aspect::Languages | Aspect::All => self.languages(range),
+            Aspect::Packages => self.packages(range),
+            Aspect::Clusters => self.clusters(range),
+            Aspect::EntryPoints => self.entry_points(range),
+            Aspect::Routes => self.routes(range),
+            Aspect::Hotspots => self.hotspots(range),
+            Aspect::Boundaries => self.boundaries(range),
+            Aspect::Cycles => self.cycles(range),
+            Aspect::Processes => self.processes(range),
+            Aspect::Variables => self.variables(range),
+            Aspect::Resources => self.resources(range),
+        }
     }
 
-    fn folders(&self) -> Result<&Overview> {
-        once(&self.folders, || overview(self.index, &self.prefix))
+    fn file_graph(&self) -> Result<&FileGraph> {
+        once(&self.file_graph, || FileGraph::of(self.index, &self.prefix))
+    }
+
+    fn folders(&self) -> Result<&[Directory]> {
+        Ok(&once(&self.overview, || overview(self.index, &self.prefix))?.directories)
     }
 
     fn services(&self) -> Result<&Services> {
         once(&self.services, || Services::of(self.index))
     }
 
-    fn covers(&self, id: &SymbolId) -> bool {
-        id.starts_with(&self.prefix) && (self.include_tests || !is_secondary(id.path()))
-    }
-
-    pub(super) fn section(&self, aspect: Aspect, range: Range<usize>) -> Result<Section> {
-        match aspect {
-            Aspect::Languages | Aspect::All => self.languages(range),
-            Aspect::Packages => page(self.folders()?.directories.iter().collect(), range, ", by files", |folder| {
-                let name = if folder.path.is_empty() { "./" } else { &folder.path };
-                entry(
-                    format!("{name} {}", folder.file_count),
-                    format!(", {}", count(folder.symbol_count, "symbol")),
-                    json!(folder),
-                )
-            }),
-            Aspect::Clusters => self.clusters(range),
-            Aspect::EntryPoints => {
-                page(processes::entries(self.index, self.services()?, &self.prefix)?, range, "", |found| {
-                    entry(found.symbol_id.to_string(), format!(" {}", found.trigger), json!(found))
-                })
-            }
-            Aspect::Routes => self.routes(range),
-            Aspect::Hotspots => {
-                let mut used: Vec<_> =
-                    self.folders()?.directories.iter().flat_map(|folder| &folder.top_by_fan_in).collect();
-                used.retain(|used| self.covers(&used.name));
-                used.sort_by_key(|used| Reverse(used.count));
-                page(used, range, ", by users in other files", |used| {
-                    let json = json!({"symbolId": used.name, "fanIn": used.count});
-                    entry(format!("{} {}", short(&used.name), used.count), format!(" {}", used.name.path()), json)
-                })
-            }
-            Aspect::Boundaries => self.boundaries(range),
-            Aspect::Cycles => {
-                let found = cycles::cycles(&cycles::dependencies(self.files()?, |file| file));
-                page(found, range, " of files", |cycle| {
-                    let circle = [&cycle.example[..], &cycle.example[..1]].concat().join(" > ");
-                    let size = if cycle.members.len() > cycle.example.len() {
-                        format!("{} files, as in ", cycle.members.len())
-                    } else {
-                        String::new()
-                    };
-                    entry(size + &circle, String::new(), json!(cycle))
-                })
-            }
-            Aspect::Processes => {
-                page(processes::entries(self.index, self.services()?, &self.prefix)?, range, "", |start| {
-                    let process = processes::from_entry(self.index, start)?;
-                    let chain: String = process.chain.iter().map(|id| format!(" > {}", short(id))).collect();
-                    entry(
-                        format!("{} {}{chain}", process.entry.trigger, process.entry.symbol_id),
-                        String::new(),
-                        json!(process),
-                    )
-                })
-            }
-            Aspect::Variables => self.variables(range),
-            Aspect::Resources => self.resources(range),
-        }
+    /// Whether the file is in the surveyed folder, and is not a test that is left out.
+    fn covers(&self, path: &str) -> bool {
+        path.starts_with(&self.prefix) && (self.include_tests || !is_secondary(path))
     }
 
     fn languages(&self, range: Range<usize>) -> Result<Section> {
-        let mut files = BTreeMap::<String, usize>::new();
-        let parsed = self.index.rows::<FileRow>(Keys::Prefix(&self.prefix))?.into_iter().filter(FileRow::has_facts);
-        parsed.filter_map(|file| file.language).for_each(|language| *files.entry(language).or_default() += 1);
-        let mut files = Vec::from_iter(files);
-        files.sort_by_key(|(_, files)| Reverse(*files));
-        page(files, range, ", by files", |(name, files)| {
-            entry(format!("{name} {files}"), String::new(), json!({"language": name, "fileCount": files}))
-        })
+        let mut file_counts = BTreeMap::<String, usize>::new();
+        for file in self.index.rows::<FileRow>(Keys::Prefix(&self.prefix))? {
+            if file.has_facts()
+                && let Some(language) = file.language
+            {
+                *file_counts.entry(language).or_default() += 1;
+            }
+        }
+        let mut languages = Vec::from_iter(file_counts);
+        languages.sort_by_key(|(_, files)| Reverse(*files));
+        let section = Section::of(languages, range, |(language, files)| {
+            Entry::new(format!("{language} {files}"), json!({"language": language, "fileCount": files}))
+        });
+        Ok(section.with_note(", by files"))
+    }
+
+    fn packages(&self, range: Range<usize>) -> Result<Section> {
+        let section = Section::of(self.folders()?.iter().collect(), range, |folder| {
+            let name = if folder.path.is_empty() { ROOT_FOLDER } else { &folder.path };
+            Entry::new(format!("{name} {}", folder.file_count), json!(folder))
+                .with_detail(&format!(", {}", count(folder.symbol_count, "symbol")))
+        });
+        Ok(section.with_note(", by files"))
     }
 
     fn clusters(&self, range: Range<usize>) -> Result<Section> {
-        let graph = self.files()?;
-        // Counting files would put a folder of translations before the core.
-        let mut edges = vec![0; graph.files.len()];
-        graph.links.iter().for_each(|&(from, _, count)| edges[from as usize] += count);
+        let graph = self.file_graph()?;
+        // Clusters are ranked by edges, since counting files would put a folder of translations before the core.
+        let mut edges_of_file = vec![0; graph.files.len()];
+        for &(from, _, edges) in &graph.links {
+            edges_of_file[from as usize] += edges;
+        }
         let mut all = clusters(graph);
-        all.sort_by_cached_key(|each| {
-            (each.is_secondary, Reverse(each.files.iter().map(|&file| edges[file as usize]).sum::<u32>()))
+        all.sort_by_cached_key(|cluster| {
+            let edges: u32 = cluster.files.iter().map(|&file| edges_of_file[file as usize]).sum();
+            (cluster.is_secondary, Reverse(edges))
         });
-        page(all, range, ", busiest first, with their files", |cluster| {
+        let section = Section::of(all, range, |cluster| {
             let central: Vec<&str> =
-                cluster.files.iter().take(CENTRAL_FILES).map(|&file| &*graph.files[file as usize]).collect();
-            let stem = |path: &&str| match paths::without_extension(paths::file_name(path)) {
-                "__init__" | "mod" | "index" => format!("{}/", paths::file_name(paths::parent(path))),
-                stem => stem.to_owned(),
-            };
+                cluster.files.iter().take(CENTRAL_FILES).map(|&file| graph.files[file as usize].as_str()).collect();
+            let modules: Vec<String> = central.iter().map(|path| module_name(path)).collect();
             let heading = format!("{} {}", cluster.name, cluster.files.len());
-            Ok(Entry {
-                brief: format!("{heading}{}", listed(": ", &central.iter().map(stem).collect::<Vec<_>>())),
+            Entry {
+                brief: format!("{heading}{}", listed(": ", &modules)),
                 full: format!("{heading}, cohesion {:.2}{}", cluster.cohesion, listed(": ", &central)),
-                json: json!({"name": cluster.name, "fileCount": cluster.files.len(), "cohesion": cluster.cohesion, "centralFiles": central}),
-            })
-        })
+                json: json!({
+                    "name": cluster.name,
+                    "fileCount": cluster.files.len(),
+                    "cohesion": cluster.cohesion,
+                    "centralFiles": central,
+                }),
+            }
+        });
+        Ok(section.with_note(", busiest first, with their files"))
     }
 
-    fn boundaries(&self, range: Range<usize>) -> Result<Section> {
-        let folders = &self.folders()?.directories;
-        let package = |path: &str| {
-            let around = folders.iter().map(|folder| folder.path.as_str()).filter(|folder| path.starts_with(folder));
-            around.max_by_key(|folder| folder.len()).filter(|folder| !folder.is_empty()).unwrap_or("./")
-        };
-        let between = cycles::dependencies(self.files()?, package);
-        let mut strongest: Vec<_> = between.iter().collect();
-        strongest
-            .retain(|((from, to), edges)| between.get(&(*to, *from)).is_none_or(|back| (back, to) < (*edges, from)));
-        strongest.sort_by_key(|(_, edges)| Reverse(**edges));
-        page(strongest, range, ", by edges", |(&(from, to), edges)| {
-            let back = between.get(&(to, from)).copied().unwrap_or(0);
-            let circular = if back > 0 { format!(", {back} back") } else { String::new() };
-            entry(
-                format!("{from} > {to} {edges}{circular}"),
-                String::new(),
-                json!({"from": from, "to": to, "edges": edges, "edgesBack": back}),
-            )
-        })
+    fn entry_points(&self, range: Range<usize>) -> Result<Section> {
+        let all = processes::entries(self.index, self.services()?, &self.prefix)?;
+        Ok(Section::of(all, range, |point| {
+            Entry::new(point.symbol_id.to_string(), json!(point)).with_detail(&format!(" {}", point.trigger))
+        }))
     }
 
     fn routes(&self, range: Range<usize>) -> Result<Section> {
         let services = self.services()?;
         let mut routes: Vec<&Thing> =
             services.labelled(Label::Route).filter(|route| route.file.starts_with(&self.prefix)).collect();
-        let all = routes.len();
-        routes.retain(|route| self.include_tests || !is_secondary(&route.file));
+        let total_with_tests = routes.len();
+        routes.retain(|route| self.covers(&route.file));
         routes.sort_by_key(|route| (&route.name, &route.verb));
-        let note =
-            if all > routes.len() { format!(", without {} in tests", all - routes.len()) } else { String::new() };
-        page(routes, range, &note, |route| {
-            let [handlers, clients] =
-                [LinkKind::Handles, LinkKind::HttpCalls].map(|kind| services.sources(&route.id, kind));
-            let handler =
-                handlers.first().map_or_else(|| format!("{}:{}", route.file, route.line), |id| id.to_string());
-            let called =
-                if clients.is_empty() { String::new() } else { format!(", {}", count(clients.len(), "client")) };
-            let json = json!({
-                "id": route.id,
-                "method": route.verb,
-                "path": route.name,
-                "framework": route.realm,
-                "file": route.file,
-                "line": route.line,
-                "handler": handlers.first(),
-                "clients": clients,
-            });
-            entry(format!("{} {} {handler}", route.verb, route.name), called, json)
-        })
+        let in_tests = total_with_tests - routes.len();
+        let note = if in_tests > 0 { format!(", without {in_tests} in tests") } else { String::new() };
+        Ok(Section::of(routes, range, |route| route_entry(services, route)).with_note(note))
+    }
+
+    fn hotspots(&self, range: Range<usize>) -> Result<Section> {
+        let mut hotspots: Vec<_> = self.folders()?.iter().flat_map(|folder| &folder.top_by_fan_in).collect();
+        hotspots.retain(|hotspot| self.covers(hotspot.name.path()));
+        hotspots.sort_by_key(|hotspot| Reverse(hotspot.count));
+        let section = Section::of(hotspots, range, |hotspot| {
+            let id = &hotspot.name;
+            Entry::new(format!("{} {}", short_name(id), hotspot.count), json!({"symbolId": id, "fanIn": hotspot.count}))
+                .with_detail(&format!(" {}", id.path()))
+        });
+        Ok(section.with_note(", by users in other files"))
+    }
+
+    fn boundaries(&self, range: Range<usize>) -> Result<Section> {
+        let folders = self.folders()?;
+        let dependencies = cycles::dependencies(self.file_graph()?, |path| package_of(path, folders));
+        let mut boundaries = Vec::new();
+        for (&(from, to), &edges) in &dependencies {
+            let edges_back = dependencies.get(&(to, from)).copied();
+            // Two packages that use each other are listed once, in the stronger direction. Names break a tie.
+            if edges_back.is_none_or(|edges_back| (edges_back, to) < (edges, from)) {
+                boundaries.push(Boundary { from, to, edges, edges_back: edges_back.unwrap_or(0) });
+            }
+        }
+        boundaries.sort_by_key(|boundary| Reverse(boundary.edges));
+        Ok(Section::of(boundaries, range, boundary_entry).with_note(", by edges"))
+    }
+
+    fn cycles(&self, range: Range<usize>) -> Result<Section> {
+        let all = cycles::cycles(&cycles::dependencies(self.file_graph()?, |file| file));
+        let section = Section::of(all, range, |cycle| {
+            let mut text = format!("{} > {}", cycle.example.join(" > "), cycle.example[0]);
+            if cycle.members.len() > cycle.example.len() {
+                text = format!("{} files, as in {text}", cycle.members.len());
+            }
+            Entry::new(text, json!(cycle))
+        });
+        Ok(section.with_note(" of files"))
+    }
+
+    fn processes(&self, range: Range<usize>) -> Result<Section> {
+        let entry_points = processes::entries(self.index, self.services()?, &self.prefix)?;
+        let total = entry_points.len();
+        let mut entries = Vec::new();
+        for entry_point in in_range(entry_points, range) {
+            let process = processes::from_entry(self.index, entry_point)?;
+            let chain: String = process.chain.iter().map(|id| format!(" > {}", short_name(id))).collect();
+            let text = format!("{} {}{chain}", process.entry.trigger, process.entry.symbol_id);
+            entries.push(Entry::new(text, json!(process)));
+        }
+        Ok(Section { total, note: String::new(), entries })
     }
 
     fn variables(&self, range: Range<usize>) -> Result<Section> {
         let services = self.services()?;
-        let users = |variable: &Thing, kind| {
-            services.sources(&variable.id, kind).into_iter().filter(|id| self.covers(id)).collect::<Vec<_>>()
-        };
-        let described = services
-            .labelled(Label::EnvVar)
-            .map(|each| (&each.name, users(each, LinkKind::Configures), users(each, LinkKind::Declares)));
-        let mut variables: Vec<_> =
-            described.filter(|(_, readers, declarers)| readers.len() + declarers.len() > 0).collect();
-        variables.sort_by_key(|(_, readers, _)| Reverse(readers.len()));
-        page(variables, range, "", |(name, readers, declarers)| {
-            let more = listed("; declared in ", &declarers) + &listed("; read by ", &readers);
-            entry(name.clone(), more, json!({"name": name, "readBy": readers, "declaredIn": declarers}))
-        })
+        let mut variables = Vec::new();
+        for variable in services.labelled(Label::EnvVar) {
+            let mut readers = services.sources(&variable.id, LinkKind::Configures);
+            readers.retain(|id| self.covers(id.path()));
+            let mut declarers = services.sources(&variable.id, LinkKind::Declares);
+            declarers.retain(|id| self.covers(id.path()));
+            if !readers.is_empty() || !declarers.is_empty() {
+                variables.push(Variable { name: &variable.name, readers, declarers });
+            }
+        }
+        variables.sort_by_key(|variable| Reverse(variable.readers.len()));
+        Ok(Section::of(variables, range, variable_entry))
     }
 
     fn resources(&self, range: Range<usize>) -> Result<Section> {
         let services = self.services()?;
-        let resources = services
-            .labelled(Label::Resource)
-            .filter(|resource| !resource.file.is_empty() && self.covers(&resource.id));
-        let unread: Vec<_> = services.unreadable.iter().filter(|(path, _)| self.covers(&path.top_level())).collect();
-        let note = unread.first().map(|(path, line)| {
-            format!(
-                ", without {} of no plain YAML, such as {}:{line}",
-                count(unread.len(), "manifest"),
-                crate::base::text::printable(path)
-            )
-        });
-        page(resources.collect(), range, &note.unwrap_or_default(), |resource| {
-            let needs: Vec<_> =
-                services.ties.from(&resource.id).filter(|tie| tie.kind == LinkKind::DependsOn).collect();
-            let near = |id: &str| id.strip_prefix(&format!("{}:", resource.file)).unwrap_or(id).to_owned();
-            let json = json!({
-                "id": resource.id,
-                "kind": resource.verb,
-                "name": resource.name,
-                "file": resource.file,
-                "line": resource.line,
-                "needs": needs.iter().map(|tie| json!({"id": tie.to, "how": tie.how})).collect::<Vec<_>>(),
-            });
-            entry(
-                resource.id.to_string(),
-                listed(" ", &needs.iter().map(|tie| format!("{} {}", tie.how, near(&tie.to))).collect::<Vec<_>>()),
-                json,
-            )
-        })
+        let mut resources: Vec<&Thing> = services.labelled(Label::Resource).collect();
+        // A resource without a file, such as an image, is only needed by the repository and not declared in it.
+        resources.retain(|resource| !resource.file.is_empty() && self.covers(&resource.file));
+        let section = Section::of(resources, range, |resource| resource_entry(services, resource));
+
+        let unreadable: Vec<_> = services.unreadable.iter().filter(|(path, _)| self.covers(path)).collect();
+        let Some((path, line)) = unreadable.first() else { return Ok(section) };
+        let manifests = count(unreadable.len(), "manifest");
+        Ok(section.with_note(format!(", without {manifests} of no plain YAML, such as {}:{line}", printable(path))))
     }
+}
+
+fn route_entry(services: &Services, route: &Thing) -> Entry {
+    let handlers = services.sources(&route.id, LinkKind::Handles);
+    let clients = services.sources(&route.id, LinkKind::HttpCalls);
+    let place = match handlers.first() {
+        Some(handler) => handler.to_string(),
+        None => format!("{}:{}", route.file, route.line),
+    };
+    let json = json!({
+        "id": route.id,
+        "method": route.verb,
+        "path": route.name,
+        "framework": route.realm,
+        "file": route.file,
+        "line": route.line,
+        "handler": handlers.first(),
+        "clients": clients,
+    });
+    let entry = Entry::new(format!("{} {} {place}", route.verb, route.name), json);
+    if clients.is_empty() { entry } else { entry.with_detail(&format!(", {}", count(clients.len(), "client"))) }
+}
+
+fn boundary_entry(boundary: Boundary) -> Entry {
+    let Boundary { from, to, edges, edges_back } = boundary;
+    let mut text = format!("{from} > {to} {edges}");
+    if edges_back > 0 {
+        text += &format!(", {edges_back} back");
+    }
+    Entry::new(text, json!({"from": from, "to": to, "edges": edges, "edgesBack": edges_back}))
+}
+
+fn variable_entry(variable: Variable) -> Entry {
+    let Variable { name, readers, declarers } = variable;
+    Entry::new(name.to_owned(), json!({"name": name, "readBy": readers, "declaredIn": declarers}))
+        .with_detail(&listed("; declared in ", &declarers))
+        .with_detail(&listed("; read by ", &readers))
+}
+
+/// A resource with those that it needs. One in the same file goes by its key.
+fn resource_entry(services: &Services, resource: &Thing) -> Entry {
+    let same_file = resource.file.top_level();
+    let mut needs_text = Vec::new();
+    let mut needs_json = Vec::new();
+    for tie in services.ties.from(&resource.id).filter(|tie| tie.kind == LinkKind::DependsOn) {
+        let needed = tie.to.strip_prefix(same_file.as_str()).unwrap_or(&tie.to);
+        needs_text.push(format!("{} {needed}", tie.how));
+        needs_json.push(json!({"id": tie.to, "how": tie.how}));
+    }
+    let json = json!({
+        "id": resource.id,
+        "kind": resource.verb,
+        "name": resource.name,
+        "file": resource.file,
+        "line": resource.line,
+        "needs": needs_json,
+    });
+    Entry::new(resource.id.to_string(), json).with_detail(&listed(" ", &needs_text))
+}
+
+/// The innermost of `folders` that holds the file.
+fn package_of<'f>(path: &str, folders: &'f [Directory]) -> &'f str {
+    let around = folders.iter().map(|folder| folder.path.as_str()).filter(|folder| path.starts_with(folder));
+    match around.max_by_key(|folder| folder.len()) {
+        None | Some("") => ROOT_FOLDER,
+        Some(folder) => folder,
+    }
+}
+
+/// `cart` for `shop/cart.py`. A file that stands for its folder, such as `shop/__init__.py`, gives `shop/`.
+fn module_name(path: &str) -> String {
+    match paths::without_extension(paths::file_name(path)) {
+        "__init__" | "mod" | "index" => format!("{}/", paths::file_name(paths::parent(path))),
+        stem => stem.to_owned(),
+    }
+}
+
+/// The key of `id`, or all of it for a file's top level.
+fn short_name(id: &SymbolId) -> &str {
+    if id.key().is_empty() { id } else { id.key() }
+}
+
+/// `lead` and then the entries with commas between them, or nothing if there are none.
+fn listed(lead: &str, entries: &[impl AsRef<str>]) -> String {
+    if entries.is_empty() {
+        return String::new();
+    }
+    let entries: Vec<&str> = entries.iter().map(AsRef::as_ref).collect();
+    format!("{lead}{}", entries.join(", "))
 }

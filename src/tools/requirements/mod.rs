@@ -1,24 +1,31 @@
-//! The five tools for specifications.
+//! The five `sdd_*` tools, which answer questions about requirements and the other items that documents define.
+//!
+//! Invariant: every reply ends with advice on what to do next, and so does the error for an ID that is not defined.
 
 mod sheet;
 mod wording;
 
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use strum::VariantNames;
 
+pub use wording::NO_SPECS;
+
 use super::arguments::{self, within};
-use super::{Gateway, Reply, Session, Tool};
+use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::ItemType;
-use crate::base::text::{self, count};
-use crate::features::requirements::ask::coverage::{self, Status, Totals};
+use crate::base::text::{count, printable};
+use crate::features::requirements::ask::coverage::{self, Requirement, Status, Totals};
 use crate::features::requirements::ask::impact::{self, Stream};
 use crate::features::requirements::ask::{Requirements, context, levels, query};
 use crate::store::index::Index;
 use sheet::{Advice, Paging};
-pub use wording::NO_SPECS;
+use wording::Coverage;
 
 pub(super) const QUERY: Tool = Tool {
     action: "sdd_query",
@@ -26,15 +33,15 @@ pub(super) const QUERY: Tool = Tool {
     description: "Find requirements, use cases and other artifacts of the specifications by ID, title, file or code.",
     example: r#"{"query": "sign in"}"#,
     schema: arguments::schema::<QueryArguments>,
-    run: find,
+    run: run_query,
 };
 
 pub(super) const TRACE: Tool = Tool {
     action: "sdd_trace",
     description: "An artifact's chain from requirement to code and tests, and where it breaks.",
     example: r#"{"artifact_id": "REQ-001"}"#,
-    schema: arguments::schema::<Named>,
-    run: trace,
+    schema: arguments::schema::<ItemArguments>,
+    run: run_trace,
     ..QUERY
 };
 
@@ -43,7 +50,7 @@ pub(super) const IMPACT: Tool = Tool {
     description: "What depends on an artifact (downstream) or what it depends on (upstream), with the code and its callers.",
     example: r#"{"artifact_id": "REQ-001", "direction": "downstream"}"#,
     schema: arguments::schema::<ImpactArguments>,
-    run: affected,
+    run: run_impact,
     ..QUERY
 };
 
@@ -52,19 +59,32 @@ pub(super) const COVERAGE: Tool = Tool {
     description: "Which requirements lack use cases, scenarios, code or tests, by domain and layer.",
     example: "{}",
     schema: arguments::schema::<CoverageArguments>,
-    run: covered,
+    run: run_coverage,
     ..QUERY
 };
 
 pub(super) const CONTEXT: Tool = Tool {
     action: "sdd_context",
     description: "All about one artifact: gaps, links, code, tests, commits, callers and processes.",
-    run: describe,
+    run: run_context,
     ..TRACE
 };
 
+const DEFAULT_DEPTH: usize = 3;
 const MAX_DEPTH: usize = 1000;
+/// The longest query or ID.
 const MAX_TEXT_BYTES: usize = 500;
+/// How many uses of an undefined ID the details of an error list.
+const MAX_LISTED_USES: usize = 50;
+
+// The length of each kind of list, unless the client gives a limit.
+const DEFAULT_MATCHES: usize = 20;
+const DEFAULT_PER_LEVEL: usize = 20;
+const DEFAULT_AFFECTED: usize = 50;
+const DEFAULT_IN_CONTEXT: usize = 50;
+const DEFAULT_PARTIAL: usize = 15;
+const DEFAULT_UNCOVERED: usize = 20;
+const DEFAULT_DANGLING: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 struct QueryArguments {
@@ -80,7 +100,7 @@ struct QueryArguments {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Named {
+struct ItemArguments {
     /// Such as REQ-AUTH-001.
     artifact_id: String,
     #[serde(flatten)]
@@ -91,7 +111,7 @@ struct Named {
 #[serde(rename_all = "camelCase")]
 struct ImpactArguments {
     #[serde(flatten)]
-    named: Named,
+    common: ItemArguments,
     #[serde(default)]
     #[schemars(with = "Stream", !default)]
     direction: String,
@@ -109,157 +129,207 @@ struct CoverageArguments {
     paging: Paging,
 }
 
-fn one_of<T: std::str::FromStr + VariantNames>(name: &str, given: &str) -> Result<T> {
-    given.trim().parse().map_err(|_| {
-        Error::new(format!("`{name}` must be one of {}", T::VARIANTS.join(", "))).hint(arguments::SHOW_EXAMPLE)
-    })
+/// The whole chain of the item `id`, as text for a person and as data.
+pub fn chain_text(requirements: &Requirements, session: &Session, id: &str) -> Result<(String, levels::Trace)> {
+    let item = find_item(session, requirements, id)?;
+    let found = levels::trace(&requirements.chain(item), usize::MAX)?;
+    Ok((wording::chain(&found).whole_text(), found))
 }
 
-fn about(id: &str) -> Value {
-    json!({"artifact_id": id})
-}
-
-fn downstream_of(id: &str) -> Value {
-    json!({"artifact_id": id, "direction": "downstream"})
-}
-
-impl Named {
-    fn artifact(&self, session: &Session, specs: &Requirements) -> Result<usize> {
-        let id = self.artifact_id.trim();
-        within("the length of artifact_id", id.len(), 1..=MAX_TEXT_BYTES)?;
-        specs.find(id).ok_or_else(|| {
-            let (near, mut uses) = (specs.near(id), specs.dangling(|problem| problem.id.eq_ignore_ascii_case(id)));
-            let used = uses.first().map(|first| {
-                format!(", but it has {}, as at {}:{}", count(uses.len(), "use"), first.referenced_in, first.line)
-            });
-            let message =
-                text::printable(&format!("no artifact `{id}` is defined{}", used.unwrap_or_default())).into_owned();
-            let guess = match (&near[..], specs.artifacts.is_empty()) {
-                (_, true) => NO_SPECS.into(),
-                ([], _) => "search for it".into(),
-                _ => format!("did you mean {}?", text::printable(&near.join(", "))),
-            };
-            let advice = Advice::new(session, guess, Some((&QUERY, json!({"query": id}))));
-            let total = uses.len();
-            uses.truncate(50);
-            let details =
-                json!({"error": message, "referencedIn": uses, "referencedInTotal": total, "nearMatches": near});
-            Error { details: Some(Box::new(advice.added_to(details))), ..Error::new(message).hint(advice.to_string()) }
-        })
-    }
-}
-
-/// The whole chain, for a person.
-pub fn chain_text(specs: &Requirements, session: &Session, id: &str) -> Result<(String, levels::Trace)> {
-    let artifact = Named { artifact_id: id.into(), paging: Paging::default() }.artifact(session, specs)?;
-    let found = levels::trace(&specs.chain(artifact), usize::MAX)?;
-    Ok((wording::trace(&found).whole(), found))
-}
-
-fn find(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run_query(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let QueryArguments { query, kind, domain, paging } = arguments::parse(arguments)?;
-    within("the length of query", query.trim().len(), 1..=MAX_TEXT_BYTES)?;
-    let kind = kind.map(|kind| one_of::<ItemType>("type", &kind.to_uppercase())).transpose()?;
-    let specs = Requirements::of(index)?;
-    let found = query::search(&specs, query.trim(), kind, domain.as_deref(), paging.limit(20)?);
-    let advice = match (found.results.first(), &specs.near(query.trim())[..]) {
-        (Some(first), _) => Advice::new(session, "Read the best match.", Some((&CONTEXT, about(&first.artifact.id)))),
-        _ if specs.artifacts.is_empty() => Advice::new(session, NO_SPECS, None),
-        (None, []) => Advice::new(session, "Try a shorter query, or fewer filters.", None),
-        (None, near) => Advice::new(session, format!("The nearest IDs are {}.", near.join(", ")), None),
+    let words = query.trim();
+    within("the length of query", words.len(), 1..=MAX_TEXT_BYTES)?;
+    let kind = match kind {
+        Some(kind) => Some(one_of::<ItemType>("type", &kind.to_uppercase())?),
+        None => None,
+    };
+    let requirements = Requirements::of(index)?;
+    let found = query::search(&requirements, words, kind, domain.as_deref(), paging.limit_or(DEFAULT_MATCHES)?);
+
+    let advice = match found.results.first() {
+        Some(best) => Advice::new("Read the best match.").then_call(session, &CONTEXT, about(&best.artifact.id)),
+        None => advice_without_match(&requirements, words),
     };
     let mut result = json!(found);
-    (result["query"], result["filters"]) = (query.into(), json!({"type": kind, "domain": domain}));
+    result["query"] = query.into();
+    result["filters"] = json!({"type": kind, "domain": domain});
     wording::matches(&found).reply(index, result, &advice, &paging)
 }
 
-fn trace(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let (named, specs) = (arguments::parse::<Named>(arguments)?, Requirements::of(index)?);
-    let found = levels::trace(&specs.chain(named.artifact(session, &specs)?), named.paging.limit(20)?)?;
-    let advice = match found.breaks.is_empty() {
-        true => {
-            Advice::new(session, "See what a change to it affects.", Some((&IMPACT, downstream_of(&found.artifact.id))))
-        }
-        false => Advice::new(session, "See what its gaps are.", Some((&CONTEXT, about(&found.artifact.id)))),
-    };
-    wording::trace(&found).reply(index, json!(found), &advice, &named.paging)
+fn advice_without_match(requirements: &Requirements, words: &str) -> Advice {
+    if requirements.artifacts.is_empty() {
+        return Advice::new(NO_SPECS);
+    }
+    let near_ids = requirements.near(words);
+    if near_ids.is_empty() {
+        return Advice::new("Try a shorter query, or fewer filters.");
+    }
+    Advice::new(format!("The nearest IDs are {}.", near_ids.join(", ")))
 }
 
-fn affected(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let ImpactArguments { named, direction, max_depth } = arguments::parse(arguments)?;
-    let (direction, depth) =
-        (one_of("direction", &direction)?, within("maxDepth", max_depth.unwrap_or(3), 1..=MAX_DEPTH)?);
-    let specs = Requirements::of(index)?;
-    let found =
-        impact::impact(&specs.chain(named.artifact(session, &specs)?), direction, depth, named.paging.limit(50)?)?;
+fn run_trace(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let ItemArguments { artifact_id, paging } = arguments::parse(arguments)?;
+    let requirements = Requirements::of(index)?;
+    let item = find_item(session, &requirements, &artifact_id)?;
+    let found = levels::trace(&requirements.chain(item), paging.limit_or(DEFAULT_PER_LEVEL)?)?;
+
+    let id = &found.artifact.id;
+    let advice = if found.breaks.is_empty() {
+        advise_impact(session, id)
+    } else {
+        Advice::new("See what its gaps are.").then_call(session, &CONTEXT, about(id))
+    };
+    wording::chain(&found).reply(index, json!(found), &advice, &paging)
+}
+
+fn run_impact(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let ImpactArguments { common, direction, max_depth } = arguments::parse(arguments)?;
+    let ItemArguments { artifact_id, paging } = common;
+    let direction: Stream = one_of("direction", &direction)?;
+    let max_depth = within("maxDepth", max_depth.unwrap_or(DEFAULT_DEPTH), 1..=MAX_DEPTH)?;
+    let requirements = Requirements::of(index)?;
+    let item = find_item(session, &requirements, &artifact_id)?;
+    let found = impact::impact(&requirements.chain(item), direction, max_depth, paging.limit_or(DEFAULT_AFFECTED)?)?;
+
     let advice = match found.by_depth.get(&1).and_then(|ring| ring.artifacts.first()) {
-        Some(first) => Advice::new(session, "Review the nearest first.", Some((&CONTEXT, about(&first.artifact.id)))),
-        None => Advice::new(session, format!("No artifact lies {direction} of it."), None),
+        Some(nearest) => {
+            Advice::new("Review the nearest first.").then_call(session, &CONTEXT, about(&nearest.artifact.id))
+        }
+        None => Advice::new(format!("No artifact lies {direction} of it.")),
     };
-    wording::impact(&found).reply(index, json!(found), &advice, &named.paging)
+    wording::impact(&found).reply(index, json!(found), &advice, &paging)
 }
 
-fn describe(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
-    let (named, specs) = (arguments::parse::<Named>(arguments)?, Requirements::of(index)?);
-    let found = context::context(&specs.chain(named.artifact(session, &specs)?), named.paging.limit(50)?)?;
-    let next = Some((&IMPACT, downstream_of(&found.artifact.artifact.id)));
-    wording::context(&found).reply(
-        index,
-        json!(found),
-        &Advice::new(session, "See what a change to it affects.", next),
-        &named.paging,
-    )
+fn run_context(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+    let ItemArguments { artifact_id, paging } = arguments::parse(arguments)?;
+    let requirements = Requirements::of(index)?;
+    let item = find_item(session, &requirements, &artifact_id)?;
+    let found = context::context(&requirements.chain(item), paging.limit_or(DEFAULT_IN_CONTEXT)?)?;
+
+    let advice = advise_impact(session, &found.artifact.artifact.id);
+    wording::context(&found).reply(index, json!(found), &advice, &paging)
 }
 
-fn covered(session: &Session, index: &Index, arguments: Map<String, Value>) -> Result<Reply> {
+fn run_coverage(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let CoverageArguments { domain, layer, paging } = arguments::parse(arguments)?;
-    let specs = Requirements::of(index)?;
-    let all = coverage::requirements(&specs, domain.as_deref(), layer.as_deref());
-    let (totals, annotation) = (Totals::of(&all), coverage::annotation(&specs)?);
-    let (mut gaps, mut uncovered) =
-        (coverage::pressing(&all, Status::Partial), coverage::pressing(&all, Status::Uncovered));
-    let mut dangling = specs.dangling(|_| true);
-    let dangling_total = dangling.len();
-    gaps.truncate(paging.limit(15)?);
-    uncovered.truncate(paging.limit(20)?);
-    dangling.truncate(paging.limit(50)?);
-    let groups = [
-        ("domain", coverage::grouped(&all, |each| &each.domain)),
-        ("layer", coverage::grouped(&all, |each| &each.layer)),
-    ];
-    let [by_domain, by_layer] = groups.each_ref().map(|(key, groups)| {
-        let describe = |(name, totals): (_, &Totals)| {
-            let Totals { covered, partial, uncovered } = totals;
-            json!({*key: name, "total": totals.all(), "covered": covered, "partial": partial, "uncovered": uncovered, "coveragePercent": totals.percent()})
-        };
-        groups.iter().map(describe).collect::<Vec<_>>()
-    });
+    let requirements = Requirements::of(index)?;
+    let selected = coverage::requirements(&requirements, domain.as_deref(), layer.as_deref());
+    let found = measure_coverage(&requirements, &selected, &paging)?;
+
+    let advice = if let Some(gap) = found.partial.first().or(found.uncovered.first()) {
+        Advice::new("Start with the most pressing gap.").then_call(session, &TRACE, about(&gap.artifact.id))
+    } else if requirements.artifacts.is_empty() {
+        Advice::new(NO_SPECS)
+    } else if selected.is_empty() {
+        Advice::new("No requirement matches; a call without filters lists the domains and layers.")
+    } else {
+        Advice::new("Every requirement is covered.")
+    };
     let result = json!({
         "filters": {"domain": domain, "layer": layer},
-        "totalReqs": all.len(),
-        "totals": totals,
-        "byDomain": by_domain,
-        "byLayer": by_layer,
-        "uncovered": uncovered,
-        "topGaps": gaps,
-        "brokenReferences": dangling,
-        "brokenReferencesTotal": dangling_total,
-        "codeIntelligence": annotation,
+        "totalReqs": selected.len(),
+        "totals": found.totals,
+        "byDomain": groups_json("domain", &found.by_domain),
+        "byLayer": groups_json("layer", &found.by_layer),
+        "uncovered": found.uncovered,
+        "topGaps": found.partial,
+        "brokenReferences": found.dangling,
+        "brokenReferencesTotal": found.dangling_total,
+        "codeIntelligence": found.annotation,
     });
-    let advice = match gaps.first().or(uncovered.first()) {
-        Some(first) => {
-            Advice::new(session, "Start with the most pressing gap.", Some((&TRACE, about(&first.artifact.id))))
-        }
-        None if specs.artifacts.is_empty() => Advice::new(session, NO_SPECS, None),
-        None if all.is_empty() => {
-            Advice::new(session, "No requirement matches; a call without filters lists the domains and layers.", None)
-        }
-        None => Advice::new(session, "Every requirement is covered.", None),
-    };
-    let mut sheet = wording::coverage(totals, &annotation, &gaps, &uncovered);
-    sheet.list("dangling", dangling_total, dangling.iter().map(wording::dangling));
-    for (key, groups) in groups {
-        sheet.list(&format!("by {key}"), groups.len(), groups.iter().map(|(name, totals)| format!("{name}: {totals}")));
+    wording::coverage(&found).reply(index, result, &advice, &paging)
+}
+
+/// The coverage of the `selected` requirements. The annotation and the dangling IDs are those of the whole index.
+fn measure_coverage<'r>(
+    requirements: &Requirements,
+    selected: &'r [Requirement],
+    paging: &Paging,
+) -> Result<Coverage<'r>> {
+    let annotation = coverage::annotation(requirements)?;
+    let mut partial = coverage::pressing(selected, Status::Partial);
+    partial.truncate(paging.limit_or(DEFAULT_PARTIAL)?);
+    let mut uncovered = coverage::pressing(selected, Status::Uncovered);
+    uncovered.truncate(paging.limit_or(DEFAULT_UNCOVERED)?);
+    let mut dangling = requirements.dangling(|_| true);
+    let dangling_total = dangling.len();
+    dangling.truncate(paging.limit_or(DEFAULT_DANGLING)?);
+    Ok(Coverage {
+        totals: Totals::of(selected),
+        annotation,
+        partial,
+        uncovered,
+        dangling,
+        dangling_total,
+        by_domain: coverage::grouped(selected, |requirement| &requirement.domain),
+        by_layer: coverage::grouped(selected, |requirement| &requirement.layer),
+    })
+}
+
+/// One object for each group, with the group's name in `name_field`.
+fn groups_json(name_field: &str, groups: &BTreeMap<&str, Totals>) -> Vec<Value> {
+    let mut objects = Vec::new();
+    for (name, totals) in groups {
+        objects.push(json!({
+            name_field: name,
+            "total": totals.all(),
+            "covered": totals.covered,
+            "partial": totals.partial,
+            "uncovered": totals.uncovered,
+            "coveragePercent": totals.percent(),
+        }));
     }
-    sheet.reply(index, result, &advice, &paging)
+    objects
+}
+
+/// The position among `requirements` of the item that an `artifact_id` argument names.
+fn find_item(session: &Session, requirements: &Requirements, id: &str) -> Result<usize> {
+    let id = id.trim();
+    within("the length of artifact_id", id.len(), 1..=MAX_TEXT_BYTES)?;
+    requirements.find(id).ok_or_else(|| undefined_item(session, requirements, id))
+}
+
+/// The error for an ID that no document defines. It says where the ID is used all the same, and which are like it.
+fn undefined_item(session: &Session, requirements: &Requirements, id: &str) -> Error {
+    let uses = requirements.dangling(|problem| problem.id.eq_ignore_ascii_case(id));
+    let mut message = format!("no artifact `{id}` is defined");
+    if let Some(first) = uses.first() {
+        message += &format!(", but it has {}, as at {}:{}", count(uses.len(), "use"), first.referenced_in, first.line);
+    }
+    let message = printable(&message).into_owned();
+
+    let near_ids = requirements.near(id);
+    let hint = if requirements.artifacts.is_empty() {
+        NO_SPECS.into()
+    } else if near_ids.is_empty() {
+        "search for it".into()
+    } else {
+        format!("did you mean {}?", printable(&near_ids.join(", ")))
+    };
+    let advice = Advice::new(hint).then_call(session, &QUERY, json!({"query": id}));
+    let details = advice.added_to(json!({
+        "error": message,
+        "referencedIn": uses[..uses.len().min(MAX_LISTED_USES)],
+        "referencedInTotal": uses.len(),
+        "nearMatches": near_ids,
+    }));
+    Error { details: Some(Box::new(details)), ..Error::usage(message).hint(advice.to_string()) }
+}
+
+/// Reads the argument called `name`, which must be one of the words of the enum `T`.
+fn one_of<T: FromStr + VariantNames>(name: &str, given: &str) -> Result<T> {
+    given.trim().parse().map_err(|_| {
+        Error::usage(format!("`{name}` must be one of {}", T::VARIANTS.join(", "))).hint(arguments::SHOW_EXAMPLE)
+    })
+}
+
+fn advise_impact(session: &Session, id: &str) -> Advice {
+    let arguments = json!({"artifact_id": id, "direction": "downstream"});
+    Advice::new("See what a change to it affects.").then_call(session, &IMPACT, arguments)
+}
+
+/// The arguments of a call about the item `id`.
+fn about(id: &str) -> Value {
+    json!({"artifact_id": id})
 }

@@ -1,4 +1,6 @@
-//! A reply of several lists, whose text comes a page at a time and ends with what to call next.
+//! The reply of a tool for requirements: several lists, whose text comes a page at a time.
+//!
+//! Invariant: every page ends with the advice on what to call next, for which room is always kept.
 
 use std::fmt;
 
@@ -8,10 +10,13 @@ use serde_json::{Value, json};
 
 use crate::base::error::Result;
 use crate::store::index::Index;
-use crate::tools::arguments::{self, within};
-use crate::tools::page::line;
-use crate::tools::{Reply, Session, Tool, fits};
+use crate::tools::arguments::{self, MAX_LIMIT, within};
+use crate::tools::lines::line;
+use crate::tools::listing::SpelledCall;
+use crate::tools::reply::fits;
+use crate::tools::{Reply, Session, Tool, cursor};
 
+// `limit` cuts the lists in both forms of a reply, whereas `cursor` pages only the lines of its text.
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Paging {
     /// The most entries in each list.
@@ -20,33 +25,35 @@ pub struct Paging {
     cursor: Option<String>,
 }
 
-pub struct Advice {
-    hint: String,
-    /// A tool and its arguments, as this client calls it.
-    next: Option<(String, Value)>,
+impl Paging {
+    pub fn limit_or(&self, default: usize) -> Result<usize> {
+        within("limit", self.limit.unwrap_or(default), 1..=MAX_LIMIT)
+    }
 }
 
-pub struct Sheet(Vec<String>);
-
-impl Paging {
-    pub fn limit(&self, usual: usize) -> Result<usize> {
-        within("limit", self.limit.unwrap_or(usual), 1..=100_000)
-    }
+/// What a client should do after a reply or an error.
+pub struct Advice {
+    hint: String,
+    next: Option<SpelledCall>,
 }
 
 impl Advice {
-    pub(super) fn new(session: &Session, hint: impl Into<String>, next: Option<(&Tool, Value)>) -> Self {
-        let spell = |(tool, arguments): (_, Value)| {
-            let (name, arguments) = session.listing.spell(tool, arguments.as_object().cloned().unwrap_or_default());
-            (name, arguments.into())
-        };
-        Self { hint: hint.into(), next: next.map(spell) }
+    pub fn new(hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), next: None }
     }
 
+    /// Adds the call that follows the hint.
+    pub(super) fn then_call(self, session: &Session, tool: &Tool, arguments: Value) -> Self {
+        Self { next: Some(session.listing.spell(tool, arguments::from_literal(arguments))), ..self }
+    }
+
+    /// `result` with the fields `hint` and `next`.
     pub fn added_to(&self, mut result: Value) -> Value {
-        result["hint"] = self.hint.clone().into();
-        result["next"] =
-            self.next.as_ref().map(|(tool, arguments)| json!({"tool": tool, "arguments": arguments})).into();
+        result["hint"] = self.hint.as_str().into();
+        result["next"] = match &self.next {
+            Some(call) => json!({"tool": call.tool, "arguments": call.arguments}),
+            None => Value::Null,
+        };
         result
     }
 }
@@ -54,47 +61,58 @@ impl Advice {
 impl fmt::Display for Advice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.hint)?;
-        self.next.iter().try_for_each(|(tool, arguments)| write!(f, " Next: {tool} {arguments}"))
+        if let Some(call) = &self.next {
+            write!(f, " Next: {call}")?;
+        }
+        Ok(())
     }
+}
+
+/// The whole text of a reply, before it is paged.
+pub struct Sheet {
+    /// They have no line ends, and are not yet escaped.
+    lines: Vec<String>,
 }
 
 impl Sheet {
     pub fn new(heading: String) -> Self {
-        Self(vec![heading])
+        Self { lines: vec![heading] }
     }
 
     pub fn line(&mut self, text: String) {
-        self.0.push(text);
+        self.lines.push(text);
     }
 
-    /// An empty list is left out.
-    pub fn list(&mut self, label: &str, total: usize, entries: impl Iterator<Item = String>) {
-        let entries: Vec<String> = entries.map(|entry| format!("  {entry}")).collect();
-        match entries.len() {
-            0 => {}
-            shown if shown < total => self.line(format!("{label}, {shown} of {total}; a higher limit shows more:")),
-            _ => self.line(format!("{label}:")),
+    /// Adds the first `entries` of a list that has `total` in all. An empty list is left out.
+    pub fn list(&mut self, label: &str, total: usize, entries: impl IntoIterator<Item = String>) {
+        let entries: Vec<String> = entries.into_iter().map(|entry| format!("  {entry}")).collect();
+        if entries.is_empty() {
+            return;
         }
-        self.0.extend(entries);
+        if entries.len() < total {
+            self.line(format!("{label}, {} of {total}; a higher limit shows more:", entries.len()));
+        } else {
+            self.line(format!("{label}:"));
+        }
+        self.lines.extend(entries);
     }
 
-    pub fn whole(&self) -> String {
-        self.0.iter().map(line).collect()
+    pub fn whole_text(&self) -> String {
+        self.lines.iter().map(line).collect()
     }
 
+    /// Replies with the page of the text that `paging` asks for, and with all of `result`.
     pub fn reply(self, index: &Index, result: Value, advice: &Advice, paging: &Paging) -> Result<Reply> {
-        let (start, ending) = (arguments::offset(index, paging.cursor.as_deref())?, line(advice.to_string()));
+        let start = cursor::position(index, paging.cursor.as_deref())?;
+        let ending = line(advice.to_string());
         let mut text = String::new();
-        for (at, next) in self.0.iter().map(line).enumerate().skip(start) {
-            if !fits(&text, &(next.clone() + &ending)) {
-                text += &format!(
-                    "{} more lines; for more, cursor \"{}\"\n",
-                    self.0.len() - at,
-                    arguments::cursor(index, at)
-                );
+        for (position, next_line) in self.lines.iter().map(line).enumerate().skip(start) {
+            if !fits(&text, &format!("{next_line}{ending}")) {
+                let left_out = self.lines.len() - position;
+                text += &format!("{left_out} more lines; for more, cursor \"{}\"\n", cursor::at(index, position));
                 break;
             }
-            text += &next;
+            text += &next_line;
         }
         Ok(Reply::new(index, text + &ending, advice.added_to(result)))
     }
