@@ -1,18 +1,16 @@
-//! The symbols that differ. Shards that both sides share are never opened.
+//! Describes one changed symbol: how it changed, and in which aspects.
+//!
+//! Invariant: a change has the version at base unless the symbol was added, and the version at head unless it was
+//! removed.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
 
-use super::files::{self, FileChange};
-use super::{breaking, pairing};
-use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
-use crate::base::kinds::{FileStatus, Kind};
-use crate::store::Keys;
-use crate::store::index::{Index, find};
-use crate::store::tables::{CardHashRow, CardRow, FileRow, Row, SymbolRow};
+use crate::base::kinds::Kind;
+use crate::semantics::lang::Api;
+use crate::store::tables::{CardHashRow, CardRow, SymbolRow};
 
 #[derive(Clone, Copy, PartialEq, Display, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -37,13 +35,16 @@ pub enum Aspect {
     Visibility,
 }
 
-/// A symbol on one side.
+/// A symbol as one of the two indexes has it.
 #[derive(Clone)]
 pub struct Version {
     pub symbol: SymbolRow,
     pub card: CardRow,
     pub hashes: CardHashRow,
+    /// The language that the index has for its file.
     pub language: String,
+    /// The rules of the language that it is written in, which for code inside another file is not the file's.
+    pub api: &'static Api,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -81,56 +82,72 @@ pub struct ListChange {
     pub removed: Vec<String>,
 }
 
-pub struct Diff {
-    pub changes: Vec<Change>,
-    /// By id at base, the id at head where it is another. It includes members that only went along with their type.
-    pub new_ids: FxHashMap<SymbolId, SymbolId>,
-}
-
 impl ChangeKind {
-    pub fn between(at_base: bool, at_head: bool) -> Self {
-        match (at_base, at_head) {
-            (false, _) => Self::Added,
-            (_, false) => Self::Removed,
+    /// What happened to something that differs and keeps its name, given its two forms.
+    pub fn between<T>(before: Option<&T>, after: Option<&T>) -> Self {
+        match (before, after) {
+            (None, _) => Self::Added,
+            (_, None) => Self::Removed,
             _ => Self::Modified,
         }
     }
 }
 
 impl Change {
-    fn new(change: ChangeKind, before: Option<Version>, after: Option<Version>) -> Option<Self> {
-        let shown = after.as_ref().or(before.as_ref())?.symbol.clone();
-        let (old, new) = (before.as_ref(), after.as_ref());
-        let aspects = old.zip(new).map_or(Vec::new(), |(old, new)| aspects(old, new));
+    pub fn added(after: Version) -> Self {
+        let mut change = Self::of_symbol(ChangeKind::Added, &after.symbol);
+        change.signature_after = Some(after.card.signature.clone());
+        change.invariants = ListChange::between(&[], &after.card.invariants);
+        change.side_effects = ListChange::between(&[], &after.card.side_effects);
+        change.after = Some(after);
+        change
+    }
+
+    pub fn removed(before: Version) -> Self {
+        let mut change = Self::of_symbol(ChangeKind::Removed, &before.symbol);
+        change.signature_before = Some(before.card.signature.clone());
+        change.before = Some(before);
+        change
+    }
+
+    /// The change of a symbol that both indexes have.
+    pub fn between(kind: ChangeKind, before: Version, after: Version) -> Self {
+        let mut change = Self::of_symbol(kind, &after.symbol);
+        if before.symbol.id != after.symbol.id {
+            change.from = Some(before.symbol.id.clone());
+        }
+        change.aspects = differing_aspects(&before, &after);
         // Quotes and spacing show in these lists, so they are compared only if the code differs.
-        let list = |of: fn(&CardRow) -> &Vec<String>| {
-            let only_in = |side: Option<&Version>, other: Option<&Version>| {
-                let others: Vec<String> =
-                    other.into_iter().flat_map(|v| of(&v.card)).map(|entry| breaking::plain(entry)).collect();
-                let is_news = |entry: &&String| {
-                    (aspects.contains(&Aspect::Body) || old.is_none()) && !others.contains(&breaking::plain(entry))
-                };
-                side.into_iter().flat_map(|v| of(&v.card)).filter(is_news).cloned().collect()
-            };
-            ListChange { added: only_in(new, old), removed: only_in(old, new) }
-        };
-        Some(Self {
-            from: old.map(|old| old.symbol.id.clone()).filter(|id| *id != shown.id),
-            invariants: list(|card| &card.invariants),
-            side_effects: list(|card| &card.side_effects),
-            signature_before: old.map(|old| old.card.signature.clone()),
-            signature_after: new.map(|new| new.card.signature.clone()),
-            symbol: shown.id,
-            change,
-            aspects,
+        if change.has(Aspect::Body) {
+            change.invariants = ListChange::between(&before.card.invariants, &after.card.invariants);
+            change.side_effects = ListChange::between(&before.card.side_effects, &after.card.side_effects);
+        }
+        change.signature_before = Some(before.card.signature.clone());
+        change.signature_after = Some(after.card.signature.clone());
+        change.before = Some(before);
+        change.after = Some(after);
+        change
+    }
+
+    /// A change that says only which symbol it is about.
+    fn of_symbol(kind: ChangeKind, symbol: &SymbolRow) -> Self {
+        Self {
+            symbol: symbol.id.clone(),
+            change: kind,
+            from: None,
+            aspects: Vec::new(),
             breaking: false,
             breaking_reasons: Vec::new(),
-            kind: shown.kind,
-            file: shown.path,
-            line: shown.start_line,
-            before,
-            after,
-        })
+            kind: symbol.kind,
+            file: symbol.path.clone(),
+            line: symbol.start_line,
+            signature_before: None,
+            signature_after: None,
+            invariants: ListChange::NONE,
+            side_effects: ListChange::NONE,
+            before: None,
+            after: None,
+        }
     }
 
     pub fn has(&self, aspect: Aspect) -> bool {
@@ -142,92 +159,73 @@ impl Change {
         self.change != ChangeKind::Modified || self.aspects != [Aspect::Doc]
     }
 
+    /// Whether it is the same symbol in the same place, and none of its aspects differs.
+    pub fn is_modified_in_no_aspect(&self) -> bool {
+        self.change == ChangeKind::Modified && self.aspects.is_empty()
+    }
+
+    /// The id at base. An added symbol has none, and gives its id at head.
+    pub fn old_id(&self) -> &SymbolId {
+        self.from.as_ref().unwrap_or(&self.symbol)
+    }
+
+    /// The name at base, which is empty for an added symbol.
     pub fn old_name(&self) -> &str {
         self.before.as_ref().map_or("", |before| &before.symbol.name)
     }
+
+    /// The file that holds it at base and the one that holds it at head, as far as it is there.
+    pub fn files(&self) -> impl Iterator<Item = &FilePath> {
+        self.before.iter().chain(&self.after).map(|version| &version.symbol.path)
+    }
 }
 
-fn aspects(old: &Version, new: &Version) -> Vec<Aspect> {
-    let (was, is) = (&old.hashes, &new.hashes);
-    // A method's interface hash covers the header of its `impl` block, which a renamed type changes.
-    let is_same_text = old.symbol.id != new.symbol.id
+impl ListChange {
+    const NONE: Self = Self { added: Vec::new(), removed: Vec::new() };
+
+    fn between(before: &[String], after: &[String]) -> Self {
+        Self { added: only_in(after, before), removed: only_in(before, after) }
+    }
+}
+
+/// The entries that `others` lacks, however it may format them.
+fn only_in(entries: &[String], others: &[String]) -> Vec<String> {
+    let others: Vec<String> = others.iter().map(|entry| without_formatting(entry)).collect();
+    entries.iter().filter(|entry| !others.contains(&without_formatting(entry))).cloned().collect()
+}
+
+/// A piece of code without what formatters change: white space, quotes, brackets, separators, and the `|` that can
+/// open a list of alternatives.
+pub fn without_formatting(code: &str) -> String {
+    let is_formatting = |letter: char| letter.is_whitespace() || "\"'(),;".contains(letter);
+    code.replace(is_formatting, "").trim_start_matches('|').to_owned()
+}
+
+fn differing_aspects(old: &Version, new: &Version) -> Vec<Aspect> {
+    let mut aspects = Vec::new();
+    if has_another_signature(old, new) {
+        aspects.push(Aspect::Signature);
+    }
+    if old.hashes.body != new.hashes.body {
+        aspects.push(Aspect::Body);
+    }
+    if old.hashes.doc != new.hashes.doc {
+        aspects.push(Aspect::Doc);
+    }
+    if old.hashes.visibility != new.hashes.visibility {
+        aspects.push(Aspect::Visibility);
+    }
+    aspects
+}
+
+fn has_another_signature(old: &Version, new: &Version) -> bool {
+    // A module's interface hash covers its imports, which are no signature.
+    if old.hashes.interface == new.hashes.interface || new.symbol.kind == Kind::Module {
+        return false;
+    }
+    // A method's interface hash can cover the header of the block around it, which a renamed type changes.
+    let only_its_owner_changed = old.symbol.id != new.symbol.id
         && old.card.signature == new.card.signature
         && old.card.decorators == new.card.decorators;
-    let differences = [
-        // A module's interface hash covers its imports.
-        (Aspect::Signature, was.interface != is.interface && new.symbol.kind != Kind::Module && !is_same_text),
-        (Aspect::Body, was.body != is.body),
-        (Aspect::Doc, was.doc != is.doc),
-        (Aspect::Visibility, was.visibility != is.visibility),
-    ];
-    differences.into_iter().filter(|(_, differs)| *differs).map(|(aspect, _)| aspect).collect()
-}
-
-/// Each row that differs, as it is at base and at head, sorted by key.
-pub fn differing<R: Row + Clone + PartialEq>(base: &Index, head: &Index) -> Result<Vec<(Option<R>, Option<R>)>> {
-    let (old, new) = rayon::join(|| base.rows_not_shared::<R>(head), || head.rows_not_shared::<R>(base));
-    let (old, new) = (old?, new?);
-    let (mut old, mut new, mut pairs) = (old.into_iter().peekable(), new.into_iter().peekable(), Vec::new());
-    while let Some(key) = old.peek().into_iter().chain(new.peek()).map(|row| row.key().to_owned()).min() {
-        let pair = (old.next_if(|row| row.key() == key), new.next_if(|row| row.key() == key));
-        pairs.extend((pair.0 != pair.1).then_some(pair));
-    }
-    Ok(pairs)
-}
-
-fn versions(index: &Index, hashes: Vec<CardHashRow>, files: &[FileChange]) -> Result<FxHashMap<SymbolId, Version>> {
-    let ids: Vec<&str> = hashes.iter().map(Row::key).collect();
-    let (symbols, cards) = (index.rows::<SymbolRow>(Keys::AnyOf(&ids))?, index.rows::<CardRow>(Keys::AnyOf(&ids))?);
-    let mut paths: Vec<&str> = symbols.iter().map(|symbol| symbol.path.as_str()).collect();
-    paths.sort_unstable();
-    let file_rows = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
-    let version = |hashes: CardHashRow| {
-        let (symbol, card) = (find(&symbols, &hashes.id)?.clone(), find(&cards, &hashes.id)?.clone());
-        let is_compared = files::find(files, &symbol.path).is_none_or(|file| file.status != FileStatus::Skipped);
-        let language = find(&file_rows, &symbol.path)?.language.clone()?;
-        is_compared.then(|| (hashes.id.clone(), Version { symbol, card, hashes, language }))
-    };
-    Ok(hashes.into_iter().filter_map(version).collect())
-}
-
-pub fn diff(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff> {
-    let (old, new): (Vec<_>, Vec<_>) = differing::<CardHashRow>(base, head)?.into_iter().unzip();
-    let side = |index, rows: Vec<Option<CardHashRow>>| versions(index, rows.into_iter().flatten().collect(), files);
-    let (old, new) = rayon::join(|| side(base, old), || side(head, new));
-    let (old, mut new) = (old?, new?);
-    let (mut changes, mut removed) = (Vec::new(), Vec::new());
-    // When a twin comes or goes, the others are numbered anew, so they are paired by their likeness.
-    let unnumbered = SymbolId::first_twin;
-    let one_sided = old.keys().chain(new.keys()).filter(|id| old.contains_key(*id) != new.contains_key(*id));
-    let renumbered: FxHashSet<SymbolId> = one_sided.map(|id| unnumbered(id)).collect();
-    for (id, before) in old {
-        match (!renumbered.contains(&unnumbered(&id))).then(|| new.remove(&id)).flatten() {
-            Some(after) => changes.extend(Change::new(ChangeKind::Modified, Some(before), Some(after))),
-            None => removed.push(before),
-        }
-    }
-    // That a file came or went is in the list of files.
-    let unpaired =
-        |versions: Vec<Version>| versions.into_iter().filter(|version| !version.symbol.qualified.is_empty()).collect();
-    let mut new_ids = FxHashMap::default();
-    for (kind, before, after) in pairing::pair(base, head, unpaired(removed), unpaired(new.into_values().collect()))? {
-        new_ids.extend(
-            before.as_ref().zip(after.as_ref()).map(|(old, new)| (old.symbol.id.clone(), new.symbol.id.clone())),
-        );
-        changes.extend(
-            Change::new(kind, before, after)
-                .filter(|change| kind != ChangeKind::Modified || !change.aspects.is_empty()),
-        );
-    }
-
-    // Imports change along with the code that needs them, and are news only on their own.
-    let only_imports = |change: &Change| change.change == ChangeKind::Modified && change.aspects.is_empty();
-    let sides = changes.iter().filter(|change| !only_imports(change)).flat_map(|c| c.before.iter().chain(&c.after));
-    let explained: FxHashSet<FilePath> = sides.map(|version| version.symbol.path.clone()).collect();
-    changes.retain(|change| !only_imports(change) || !explained.contains(&change.file));
-    changes.iter_mut().filter(|change| only_imports(change)).for_each(|change| change.aspects.push(Aspect::Body));
-
-    changes.sort_by(|a, b| (&a.file, a.line, &a.symbol).cmp(&(&b.file, b.line, &b.symbol)));
-    breaking::mark(base, head, &mut changes)?;
-    Ok(Diff { changes, new_ids })
+    !only_its_owner_changed
 }

@@ -1,16 +1,26 @@
-//! The files that differ, and what each is for.
+//! Lists the files that differ between two indexes, and says what each is for.
+//!
+//! Invariant: the list is sorted by path, and a file that either index skipped has the status `skipped` in it.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
 
-use super::changes::{ChangeKind, differing};
+use super::changes::ChangeKind;
+use super::rows::{self, RowChange};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::paths;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
+
+/// The names of manifests, in lower case.
+const MANIFESTS: &str = "cargo.toml package.json pyproject.toml setup.py setup.cfg pipfile go.mod go.work pom.xml \
+    build.gradle build.gradle.kts settings.gradle gemfile composer.json package.swift podfile cmakelists.txt makefile \
+    meson.build dockerfile tsconfig.json jsconfig.json sdl.toml .sdlignore .gitmodules";
+/// The names of files that are documentation wherever they lie, in lower case and without an extension.
+const DOCUMENTS: [&str; 8] = ["readme", "license", "licence", "changelog", "changes", "authors", "notice", "pkg-info"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -36,58 +46,72 @@ pub struct FileChange {
     pub reason: Option<Reason>,
 }
 
-const MANIFESTS: &str = "cargo.toml package.json pyproject.toml setup.py setup.cfg pipfile go.mod go.work pom.xml \
-    build.gradle build.gradle.kts settings.gradle gemfile composer.json package.swift podfile cmakelists.txt makefile \
-    meson.build dockerfile tsconfig.json jsconfig.json sdl.toml .sdlignore .gitmodules";
-const DOCUMENTS: [&str; 8] = ["readme", "license", "licence", "changelog", "changes", "authors", "notice", "pkg-info"];
-
-fn role(file: &FileRow) -> Role {
-    let name = paths::file_name(&file.path).to_lowercase();
-    let (stem, extension) = (paths::without_extension(&name), paths::extension(&name));
-    let in_docs = paths::parent(&file.path)
-        .split('/')
-        .any(|folder| matches!(folder, "doc" | "docs") || folder.ends_with(".egg-info"));
-    match extension {
-        _ if extension == "lock" || stem.ends_with("-lock") || matches!(&*name, "go.sum" | "package.resolved") => {
-            Role::Lockfile
-        }
-        "csproj" | "gemspec" => Role::Manifest,
-        "txt" if stem.starts_with("requirements") || paths::parent(&file.path).ends_with("requirements") => {
-            Role::Manifest
-        }
-        _ if MANIFESTS.split_whitespace().any(|manifest| manifest == name)
-            || file.reason == Some(Reason::Submodule) =>
-        {
-            Role::Manifest
-        }
-        _ if file.language.is_some() => Role::Code,
-        "md" | "mdx" | "rst" | "adoc" => Role::Documentation,
-        _ if in_docs || DOCUMENTS.contains(&stem) => Role::Documentation,
-        _ => Role::Other,
-    }
-}
-
 impl FileChange {
     /// Whether it can change behaviour in a way that no symbol shows.
     pub fn has_unknown_impact(&self) -> bool {
         match self.role {
             Role::Documentation => false,
             Role::Code => self.status == FileStatus::Skipped,
-            _ => true,
+            Role::Manifest | Role::Lockfile | Role::Other => true,
         }
     }
 }
 
 pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
-    let change = |(old, new): (Option<FileRow>, Option<FileRow>)| {
-        let change = ChangeKind::between(old.is_some(), new.is_some());
-        // A file that is skipped on either side has no symbols to compare.
-        let file = if old.as_ref().is_some_and(|old| old.status == FileStatus::Skipped) { old } else { new.or(old) }?;
-        Some(FileChange { role: role(&file), path: file.path, change, status: file.status, reason: file.reason })
-    };
-    Ok(differing(base, head)?.into_iter().filter_map(change).collect())
+    let mut files = Vec::new();
+    for RowChange { before, after } in rows::differing::<FileRow>(base, head)? {
+        let change = ChangeKind::between(before.as_ref(), after.as_ref());
+        let file = match (before, after) {
+            // A file that is skipped on either side has no symbols to compare.
+            (Some(old), _) if old.status == FileStatus::Skipped => old,
+            (_, Some(new)) => new,
+            (Some(old), None) => old,
+            (None, None) => continue,
+        };
+        files.push(FileChange { role: role(&file), path: file.path, change, status: file.status, reason: file.reason });
+    }
+    Ok(files)
 }
 
+/// The change of one file, in a list that [`changed`] gave.
 pub fn find<'f>(files: &'f [FileChange], path: &str) -> Option<&'f FileChange> {
-    files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &files[at])
+    let position = files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+    Some(&files[position])
+}
+
+fn role(file: &FileRow) -> Role {
+    let folder = paths::parent(&file.path);
+    let name = paths::file_name(&file.path).to_lowercase();
+    if is_lockfile(&name) {
+        Role::Lockfile
+    } else if is_manifest(folder, &name) || file.reason == Some(Reason::Submodule) {
+        Role::Manifest
+    } else if file.language.is_some() {
+        Role::Code
+    } else if is_documentation(folder, &name) {
+        Role::Documentation
+    } else {
+        Role::Other
+    }
+}
+
+fn is_lockfile(name: &str) -> bool {
+    paths::extension(name) == "lock"
+        || paths::without_extension(name).ends_with("-lock")
+        || matches!(name, "go.sum" | "package.resolved")
+}
+
+fn is_manifest(folder: &str, name: &str) -> bool {
+    let extension = paths::extension(name);
+    let lists_dependencies =
+        extension == "txt" && (name.starts_with("requirements") || folder.ends_with("requirements"));
+    lists_dependencies
+        || matches!(extension, "csproj" | "gemspec")
+        || MANIFESTS.split_whitespace().any(|manifest| manifest == name)
+}
+
+fn is_documentation(folder: &str, name: &str) -> bool {
+    matches!(paths::extension(name), "md" | "mdx" | "rst" | "adoc")
+        || folder.split('/').any(|part| matches!(part, "doc" | "docs") || part.ends_with(".egg-info"))
+        || DOCUMENTS.contains(&paths::without_extension(name))
 }

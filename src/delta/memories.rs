@@ -1,17 +1,19 @@
-//! The memories that a change touches: those about changed symbols, and those whose own files changed.
+//! Finds the memories that a change touches: those about changed symbols or files, and those whose own words changed.
+//!
+//! Invariant: a link that was already dead at base is no news, and is never reported.
 
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::changes::{Change, ChangeKind, Diff};
-use super::files::{self, FileChange};
+use super::changes::{Change, ChangeKind};
+use super::{Comparison, files};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{LinkState, MemoryType};
 use crate::features::memories::{self, Memory};
-use crate::store::index::Index;
+use crate::store::tables::MemoryLinkRow;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,68 +34,86 @@ pub struct MemoryChange {
 #[derive(Serialize, JsonSchema)]
 pub struct TargetChange {
     /// At head; if it was removed, at base.
-    pub target: String,
+    pub target: SymbolId,
     pub change: ChangeKind,
     /// At base, where that is another.
-    pub from: Option<String>,
+    pub from: Option<SymbolId>,
 }
 
-/// The stale ones first.
-pub fn compare(base: &Index, head: &Index, diff: &Diff, files: &[FileChange]) -> Result<Vec<MemoryChange>> {
-    let (old, new) = (memories::all(base)?, memories::all(head)?);
-    let ids: BTreeSet<&str> = old.iter().chain(&new).map(|memory| memory.row.id.as_str()).collect();
-    let describe = |id: &str| {
-        let [before, after] = [&old, &new].map(|all| Some(&all[all.binary_search_by(|m| (*m.row.id).cmp(id)).ok()?]));
-        let shown = after.or(before)?;
-        let words = |memory: &Memory| (memory.row.kind, memory.row.title.clone(), memory.row.content.clone());
-        let change =
-            (before.map(words) != after.map(words)).then(|| ChangeKind::between(before.is_some(), after.is_some()));
-        let targets = before.zip(after).map_or(Vec::new(), |(before, after)| targets(before, after, diff, files));
-        (change.is_some() || !targets.is_empty()).then(|| MemoryChange {
-            memory_id: id.into(),
-            kind: shown.row.kind,
-            title: shown.row.title.clone(),
-            file: shown.row.path.clone(),
-            change,
-            stale: after.is_some_and(Memory::is_stale),
-            targets,
-        })
-    };
-    let mut changes: Vec<MemoryChange> = ids.into_iter().filter_map(describe).collect();
+/// The memories that the change touches, the stale ones first.
+pub fn compare(comparison: &Comparison) -> Result<Vec<MemoryChange>> {
+    let at_base = memories::all(comparison.base)?;
+    let at_head = memories::all(comparison.head)?;
+    let ids: BTreeSet<&str> = at_base.iter().chain(&at_head).map(|memory| memory.row.id.as_str()).collect();
+    let mut changes: Vec<MemoryChange> =
+        ids.into_iter().filter_map(|id| memory_change(comparison, find(&at_base, id), find(&at_head, id))).collect();
     changes.sort_by_key(|change| !change.stale);
     Ok(changes)
 }
 
-fn targets(before: &Memory, after: &Memory, diff: &Diff, files: &[FileChange]) -> Vec<TargetChange> {
-    let live = before.links.iter().filter(|link| link.state != LinkState::Gone);
-    let changed = live.filter_map(|link| {
-        let is_about = |change: &&Change| change.before.as_ref().is_some_and(|was| was.symbol.id == link.target);
-        if let Some(change) = diff.changes.iter().find(is_about).filter(|change| change.affects_users()) {
-            return Some(TargetChange {
-                target: change.symbol.to_string(),
-                change: change.change,
-                from: change.from.as_deref().map(str::to_owned),
-            });
+/// The memory with this id, among memories sorted by id.
+fn find<'m>(memories: &'m [Memory], id: &str) -> Option<&'m Memory> {
+    let position = memories.binary_search_by(|memory| memory.row.id.as_str().cmp(id)).ok()?;
+    Some(&memories[position])
+}
+
+/// What became of one memory, or `None` if the change leaves it alone.
+fn memory_change(comparison: &Comparison, before: Option<&Memory>, after: Option<&Memory>) -> Option<MemoryChange> {
+    let mut change = Some(ChangeKind::between(before, after));
+    let mut targets = Vec::new();
+    if let (Some(before), Some(after)) = (before, after) {
+        let live_links = before.links.iter().filter(|link| link.state != LinkState::Gone);
+        targets = live_links.filter_map(|link| target_change(comparison, link, after)).collect();
+        if has_same_words(before, after) {
+            change = None;
         }
-        // A file, or a member that went along with its type.
-        let now = after.links.iter().find(|now| now.written == link.written)?;
-        match diff
-            .new_ids
-            .get(link.target.as_str())
-            .map(SymbolId::as_str)
-            .or(Some(now.target.as_str()).filter(|_| now.state != LinkState::Gone))
-        {
-            None => {
-                let change = files::find(files, &link.target).map_or(ChangeKind::Removed, |file| file.change);
-                Some(TargetChange { target: link.target.clone(), change, from: None })
-            }
-            Some(target) if target == link.target => None,
-            Some(target) => Some(TargetChange {
-                target: target.to_owned(),
-                change: ChangeKind::Moved,
-                from: Some(link.target.clone()),
-            }),
+    }
+    if change.is_none() && targets.is_empty() {
+        return None;
+    }
+    let row = &after.or(before)?.row;
+    Some(MemoryChange {
+        memory_id: row.id.clone(),
+        kind: row.kind,
+        title: row.title.clone(),
+        file: row.path.clone(),
+        change,
+        stale: after.is_some_and(Memory::is_stale),
+        targets,
+    })
+}
+
+fn has_same_words(before: &Memory, after: &Memory) -> bool {
+    before.row.kind == after.row.kind && before.row.title == after.row.title && before.row.content == after.row.content
+}
+
+/// What became of the target of a link that a memory had at base. `after` is the same memory at head.
+fn target_change(comparison: &Comparison, link: &MemoryLinkRow, after: &Memory) -> Option<TargetChange> {
+    let Comparison { diff, files, .. } = comparison;
+    let is_of_target = |change: &&Change| change.before.is_some() && *change.old_id() == link.target;
+    if let Some(change) = diff.changes.iter().find(is_of_target)
+        && change.affects_users()
+    {
+        return Some(TargetChange { target: change.symbol.clone(), change: change.change, from: change.from.clone() });
+    }
+
+    // What is left is a file, or a member that went along with its type.
+    let link_at_head = after.links.iter().find(|other| other.written == link.written)?;
+    let (old_id, new_id) = match diff.new_ids.get_key_value(link.target.as_str()) {
+        Some((old_id, new_id)) => (old_id.clone(), new_id.clone()),
+        None if link_at_head.state == LinkState::Gone => {
+            let change = files::find(files, &link.target).map_or(ChangeKind::Removed, |file| file.change);
+            return Some(TargetChange { target: target_id(link), change, from: None });
         }
-    });
-    changed.collect()
+        None => (target_id(link), target_id(link_at_head)),
+    };
+    if old_id == new_id {
+        return None;
+    }
+    Some(TargetChange { target: new_id, change: ChangeKind::Moved, from: Some(old_id) })
+}
+
+/// A link holds its target as plain text, which is a symbol id or a path.
+fn target_id(link: &MemoryLinkRow) -> SymbolId {
+    if link.is_symbol { SymbolId::parse(&link.target) } else { SymbolId::without_key(&link.target) }
 }

@@ -1,7 +1,13 @@
-//! Finds, among the ids that went and came, those that are one symbol.
+//! Finds, among the symbols that went and those that came, the pairs that are one renamed or moved symbol.
+//!
+//! Pairs are made in rounds, from the surest evidence to the weakest, and within a round from the most alike.
+//!
+//! Invariant: a symbol is in at most one pair, and the pairs do not depend on the order of any hash map.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
+use std::ops::Bound;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -9,44 +15,100 @@ use super::changes::{ChangeKind, Version};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
+use crate::base::paths;
 use crate::semantics::extract::lexemes;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{SourceRow, SymbolRow};
 
-/// The share of pairs of neighbouring tokens that two versions must have in common.
+/// The similarity that a symbol needs to count as moved, and the one that it needs to count as renamed.
 const MOVED_SIMILARITY: f64 = 0.5;
 const RENAMED_SIMILARITY: f64 = 0.7;
-/// Shorter symbols look alike by chance.
-const DISTINCTIVE_TOKENS: usize = 16;
-/// In a larger group of candidates, only equal hashes make a pair.
+const IDENTICAL: f64 = 1.0;
+/// Symbols with fewer shingles than this look alike by chance.
+const DISTINCTIVE_SHINGLES: usize = 16;
+/// A round skips a group that takes more comparisons than this, so that only equal hashes can pair its members.
 const MAX_COMPARISONS: usize = 40_000;
 
-pub type Pair = (ChangeKind, Option<Version>, Option<Version>);
+pub struct Pair {
+    pub kind: ChangeKind,
+    pub before: Version,
+    pub after: Version,
+}
+
+/// The pairs, and the symbols that are in none.
+pub struct Outcome {
+    pub pairs: Vec<Pair>,
+    pub removed: Vec<Version>,
+    pub added: Vec<Version>,
+}
+
+pub fn pair(base: &Index, head: &Index, removed: Vec<Version>, added: Vec<Version>) -> Result<Outcome> {
+    if removed.is_empty() || added.is_empty() {
+        return Ok(Outcome { pairs: Vec::new(), removed, added });
+    }
+    let (removed, added) = rayon::join(|| Pool::read(base, removed), || Pool::read(head, added));
+    let mut pairing = Pairing { removed: removed?, added: added?, pairs: Vec::new() };
+    pairing.pair_overloads();
+    for stage in [Stage::Types, Stage::TopLevel, Stage::Everything] {
+        pairing.pair_moved(stage);
+        pairing.pair_renamed(stage);
+        pairing.pair_same_code(stage);
+    }
+    Ok(Outcome { pairs: pairing.pairs, removed: pairing.removed.into_unpaired(), added: pairing.added.into_unpaired() })
+}
+
+/// Which symbols take part in a round. Outer symbols go first, so that their members follow them.
+#[derive(Clone, Copy)]
+enum Stage {
+    Types,
+    TopLevel,
+    Everything,
+}
+
+impl Stage {
+    fn includes(self, candidate: &Candidate) -> bool {
+        match self {
+            Self::Types => candidate.symbol().kind.is_class_like(),
+            Self::TopLevel => !candidate.owner().contains('.'),
+            Self::Everything => true,
+        }
+    }
+}
 
 struct Candidate {
     version: Version,
-    /// Sorted hashes of its pairs of tokens, with its own name left out. Empty without sources.
+    /// The sorted hashes of each two neighbouring tokens of its code. There are none if the index has no sources.
     shingles: Vec<u64>,
 }
 
-struct Pairing {
-    removed: Vec<Option<Candidate>>,
-    added: Vec<Option<Candidate>>,
-    /// For each of those, by id, a candidate's position.
-    ids: [BTreeMap<SymbolId, usize>; 2],
-    pairs: Vec<Pair>,
-}
-
 impl Candidate {
+    fn new(version: Version, file_lines: &[&str]) -> Self {
+        let symbol = &version.symbol;
+        let lines = file_lines.get(symbol.start_line as usize - 1..symbol.end_line as usize).unwrap_or_default();
+        // Each line is split alone, so that an apostrophe in a comment cannot swallow the code after it. The symbol's
+        // own name is left out, so that a rename changes nothing.
+        let tokens: Vec<&str> =
+            lines.iter().flat_map(|line| lexemes::split(line)).filter(|token| *token != symbol.name).collect();
+        let mut shingles: Vec<u64> = tokens.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect();
+        shingles.sort_unstable();
+        Self { version, shingles }
+    }
+
+    fn symbol(&self) -> &SymbolRow {
+        &self.version.symbol
+    }
+
+    /// What its qualified name has before its own: `Cart.` for `Cart.add`.
     fn owner(&self) -> &str {
-        let symbol = &self.version.symbol;
+        let symbol = self.symbol();
         &symbol.qualified[..symbol.qualified.len() - symbol.name.len()]
     }
 
-    /// A function can become a method, and a constant a variable.
+    /// One kind that stands for all those that it can turn into. A function can become a method, and a constant a
+    /// variable.
     fn family(&self) -> Kind {
-        match self.version.symbol.kind {
+        match self.symbol().kind {
             Kind::Method | Kind::Test => Kind::Function,
             Kind::Variable => Kind::Constant,
             kind => kind,
@@ -54,155 +116,240 @@ impl Candidate {
     }
 
     fn is_distinctive(&self) -> bool {
-        self.shingles.len() >= DISTINCTIVE_TOKENS
+        self.shingles.len() >= DISTINCTIVE_SHINGLES
     }
 
+    /// The share of their shingles that two symbols have in common, from 0 to 1.
     fn similarity(&self, other: &Self) -> f64 {
-        let (a, b) = (&self.version.hashes, &other.version.hashes);
-        // A type's hashes leave out its methods, so they do not tell two types apart.
-        let hashes_tell = !self.version.symbol.kind.is_class_like() || self.shingles.is_empty();
-        if (a.interface, a.body) == (b.interface, b.body) && hashes_tell {
-            return 1.0;
+        let has_same_hashes = self.version.hashes.interface == other.version.hashes.interface
+            && self.version.hashes.body == other.version.hashes.body;
+        // A type's hashes leave out its methods, so they are trusted only if there is no code to compare.
+        let hashes_decide = !self.symbol().kind.is_class_like() || self.shingles.is_empty();
+        if has_same_hashes && hashes_decide {
+            return IDENTICAL;
         }
-        let (mut theirs, mut shared) = (other.shingles.iter().peekable(), 0);
-        for own in &self.shingles {
-            while theirs.next_if(|their| *their < own).is_some() {}
-            shared += usize::from(theirs.next_if_eq(&own).is_some());
-        }
-        2.0 * shared as f64 / (self.shingles.len() + other.shingles.len()).max(1) as f64
+        let total = self.shingles.len() + other.shingles.len();
+        2.0 * count_shared(&self.shingles, &other.shingles) as f64 / total.max(1) as f64
     }
 }
 
-fn candidates(index: &Index, mut versions: Vec<Version>, with_text: bool) -> Result<Vec<Option<Candidate>>> {
-    versions.sort_by(|a, b| {
-        (&a.symbol.path, a.symbol.start_line, &a.symbol.id).cmp(&(&b.symbol.path, b.symbol.start_line, &b.symbol.id))
-    });
-    let paths: Vec<&str> = versions.iter().filter(|_| with_text).map(|version| version.symbol.path.as_str()).collect();
-    let sources = index.rows::<SourceRow>(Keys::AnyOf(&paths))?;
-    let mut candidates = Vec::new();
-    for in_file in versions.chunk_by(|a, b| a.symbol.path == b.symbol.path) {
-        let lines: Vec<&str> =
-            find(&sources, &in_file[0].symbol.path).map_or(Vec::new(), |source| source.text.lines().collect());
-        for version in in_file {
-            let symbol = &version.symbol;
-            let own = lines.get(symbol.start_line as usize - 1..symbol.end_line as usize).unwrap_or_default();
-            // Line by line, so that an apostrophe in a comment cannot swallow the code after it.
-            let tokens: Vec<&str> =
-                own.iter().flat_map(|line| lexemes::split(line)).filter(|token| *token != symbol.name).collect();
-            let mut shingles: Vec<u64> = tokens.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect();
-            shingles.sort_unstable();
-            candidates.push(Some(Candidate { version: version.clone(), shingles }));
+/// How many values two sorted lists have in common, counting repeats.
+fn count_shared(left: &[u64], right: &[u64]) -> usize {
+    let mut right = right.iter().peekable();
+    let mut shared = 0;
+    for value in left {
+        while right.next_if(|other| *other < value).is_some() {}
+        if right.next_if_eq(&value).is_some() {
+            shared += 1;
         }
     }
-    Ok(candidates)
+    shared
+}
+
+/// The candidates of one index.
+struct Pool {
+    /// They are sorted by file and line. One that is paired leaves `None` behind, so that positions hold.
+    candidates: Vec<Option<Candidate>>,
+    positions: BTreeMap<SymbolId, usize>,
+}
+
+/// A candidate that lies inside another symbol.
+struct Member {
+    /// What its id adds to the name of that symbol: `add(Item)` for `Cart.add(Item)`.
+    suffix: String,
+    position: usize,
+}
+
+impl Pool {
+    fn read(index: &Index, mut versions: Vec<Version>) -> Result<Self> {
+        versions.sort_by(|Version { symbol: left, .. }, Version { symbol: right, .. }| {
+            (&left.path, left.start_line, &left.id).cmp(&(&right.path, right.start_line, &right.id))
+        });
+        let paths: Vec<&str> = versions.iter().map(|version| version.symbol.path.as_str()).collect();
+        let sources = index.rows::<SourceRow>(Keys::AnyOf(&paths))?;
+
+        let mut pool = Self { candidates: Vec::new(), positions: BTreeMap::new() };
+        for in_file in versions.chunk_by(|left, right| left.symbol.path == right.symbol.path) {
+            let text = find(&sources, &in_file[0].symbol.path).map_or("", |source| &source.text);
+            let lines: Vec<&str> = text.lines().collect();
+            for version in in_file {
+                pool.positions.insert(version.symbol.id.clone(), pool.candidates.len());
+                pool.candidates.push(Some(Candidate::new(version.clone(), &lines)));
+            }
+        }
+        Ok(pool)
+    }
+
+    /// The positions of the unpaired candidates of a stage, grouped by `key`.
+    fn groups<K: Hash + Eq>(&self, stage: Stage, key: impl Fn(&Candidate) -> Option<K>) -> FxHashMap<K, Vec<usize>> {
+        let mut groups = FxHashMap::<K, Vec<usize>>::default();
+        for (position, candidate) in self.candidates.iter().enumerate() {
+            if let Some(candidate) = candidate
+                && stage.includes(candidate)
+                && let Some(key) = key(candidate)
+            {
+                groups.entry(key).or_default().push(position);
+            }
+        }
+        groups
+    }
+
+    /// The unpaired candidates inside `outer`.
+    fn members_of(&self, outer: &SymbolRow) -> Vec<Member> {
+        let prefix = SymbolId::new(&outer.path, &format!("{}.", outer.qualified));
+        let mut members = Vec::new();
+        for (id, &position) in self.positions.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded)) {
+            let Some(mut suffix) = id.strip_prefix(prefix.as_str()) else { break };
+            let Some(candidate) = &self.candidates[position] else { continue };
+            // A constructor that is named for its type is renamed along with it.
+            if candidate.symbol().kind == Kind::Constructor {
+                suffix = suffix.strip_prefix(&outer.name).unwrap_or(suffix);
+            }
+            members.push(Member { suffix: suffix.to_owned(), position });
+        }
+        members
+    }
+
+    fn into_unpaired(self) -> Vec<Version> {
+        self.candidates.into_iter().flatten().map(|candidate| candidate.version).collect()
+    }
+}
+
+/// Two candidates that may be paired. The fields are in the order that ranks them, and the least goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Match {
+    similarity_in_thousandths: Reverse<u32>,
+    has_another_owner: bool,
+    has_another_file_name: bool,
+    lines_apart: u32,
+    old_position: usize,
+    new_position: usize,
+}
+
+struct Pairing {
+    removed: Pool,
+    added: Pool,
+    pairs: Vec<Pair>,
 }
 
 impl Pairing {
-    /// Pairs candidates of equal `key`, the most similar first, where `accept` agrees.
-    fn round<K: Hash + Eq>(
-        &mut self,
-        key: impl Fn(&Candidate) -> Option<K>,
-        accept: impl Fn(&Candidate, &Candidate, f64) -> bool,
-    ) {
-        let mut groups = FxHashMap::<K, [Vec<usize>; 2]>::default();
-        for (side, candidates) in [&self.removed, &self.added].into_iter().enumerate() {
-            let keyed =
-                candidates.iter().enumerate().filter_map(|(at, candidate)| Some((at, key(candidate.as_ref()?)?)));
-            keyed.for_each(|(at, key)| groups.entry(key).or_default()[side].push(at));
-        }
-        let mut matches = Vec::new();
-        for [removed, added] in
-            groups.values().filter(|[removed, added]| removed.len() * added.len() <= MAX_COMPARISONS)
-        {
-            for (&old, &new) in removed.iter().flat_map(|old| added.iter().map(move |new| (old, new))) {
-                let Some((before, after)) = self.removed[old].as_ref().zip(self.added[new].as_ref()) else { continue };
-                let (similarity, (a, b)) = (before.similarity(after), (&before.version.symbol, &after.version.symbol));
-                let nearness = (
-                    before.owner() == after.owner(),
-                    crate::base::paths::file_name(&a.path) == crate::base::paths::file_name(&b.path),
-                );
-                let rank =
-                    (std::cmp::Reverse(((similarity * 1000.0) as u32, nearness)), a.start_line.abs_diff(b.start_line));
-                matches.extend(accept(before, after, similarity).then_some((rank, old, new)));
-            }
-        }
-        matches.sort_unstable();
-        matches.into_iter().for_each(|(_, old, new)| self.join(old, new, None));
+    /// An overload whose parameter types changed has another id, and nothing else new.
+    fn pair_overloads(&mut self) {
+        self.round(
+            Stage::Everything,
+            |candidate| Some((candidate.symbol().path.clone(), candidate.symbol().qualified.clone())),
+            |old, new, _| old.family() == new.family(),
+        );
     }
 
-    fn join(&mut self, old: usize, new: usize, kind: Option<ChangeKind>) {
-        if self.removed[old].is_none() || self.added[new].is_none() {
-            return;
-        }
-        let Some((before, after)) = self.removed[old].take().zip(self.added[new].take()) else { return };
-        let (a, b) = (before.version.symbol.clone(), after.version.symbol.clone());
-        let kind = kind.unwrap_or(match () {
-            _ if a.name != b.name => ChangeKind::Renamed,
-            _ if (&a.path, &a.qualified) != (&b.path, &b.qualified) => ChangeKind::Moved,
-            _ => ChangeKind::Modified,
-        });
-        self.pairs.push((kind, Some(before.version), Some(after.version)));
-
-        // What is inside a symbol goes along with it, which is no change of its own.
-        let theirs: FxHashMap<String, usize> = members(&self.added, &self.ids[1], &b).collect();
-        for (rest, old) in members(&self.removed, &self.ids[0], &a).collect::<Vec<_>>() {
-            theirs.get(&rest).inspect(|&&new| self.join(old, new, Some(ChangeKind::Modified)));
-        }
-    }
-}
-
-/// The unpaired candidates inside `outer`, each with what its id adds to that symbol's name.
-fn members<'c>(
-    candidates: &'c [Option<Candidate>],
-    ids: &'c BTreeMap<SymbolId, usize>,
-    outer: &'c SymbolRow,
-) -> impl Iterator<Item = (String, usize)> {
-    let prefix = format!("{}:{}.", outer.path, outer.qualified);
-    let inside = ids
-        .range::<str, _>((std::ops::Bound::Included(prefix.as_str()), std::ops::Bound::Unbounded))
-        .map_while(move |(id, &at)| Some((id.strip_prefix(&prefix)?, at)));
-    inside.filter_map(|(rest, at)| {
-        let is_constructor = candidates[at].as_ref()?.version.symbol.kind == Kind::Constructor;
-        Some((rest.strip_prefix(&outer.name).filter(|_| is_constructor).unwrap_or(rest).to_owned(), at))
-    })
-}
-
-pub fn pair(base: &Index, head: &Index, removed: Vec<Version>, added: Vec<Version>) -> Result<Vec<Pair>> {
-    let with_text = !removed.is_empty() && !added.is_empty();
-    let (removed, added) = rayon::join(|| candidates(base, removed, with_text), || candidates(head, added, with_text));
-    let (removed, added) = (removed?, added?);
-    let ids =
-        [&removed, &added].map(|side| side.iter().flatten().map(|c| c.version.symbol.id.clone()).zip(0..).collect());
-    let mut pairing = Pairing { removed, added, ids, pairs: Vec::new() };
-    let name = |c: &Candidate| c.version.symbol.name.clone();
-    let path = |c: &Candidate| c.version.symbol.path.clone();
-
-    // An overload whose parameter types changed has another id, and nothing else new.
-    pairing.round(|c| Some((path(c), c.version.symbol.qualified.clone())), |a, b, _| a.family() == b.family());
-    // Outer symbols go first, so that their members follow them.
-    let is_type: fn(&Candidate) -> bool = |c| c.version.symbol.kind.is_class_like();
-    let rounds: [fn(&Candidate) -> bool; 3] = [is_type, |c| !c.owner().contains('.'), |_| true];
-    for takes_part in rounds {
-        pairing.round(
-            |c| takes_part(c).then(|| (c.family(), name(c))),
-            |a, b, similarity| {
-                similarity >= MOVED_SIMILARITY && (a.owner() == b.owner() || a.is_distinctive() || similarity == 1.0)
+    /// Pairs symbols of the same name, wherever they are.
+    fn pair_moved(&mut self, stage: Stage) {
+        self.round(
+            stage,
+            |candidate| Some((candidate.family(), candidate.symbol().name.clone())),
+            |old, new, similarity| {
+                let is_no_accident = old.owner() == new.owner() || old.is_distinctive() || similarity == IDENTICAL;
+                similarity >= MOVED_SIMILARITY && is_no_accident
             },
         );
-        pairing.round(
-            |c| takes_part(c).then(|| (c.family(), path(c), c.owner().to_owned())),
-            |a, _, similarity| similarity == 1.0 || similarity >= RENAMED_SIMILARITY && a.is_distinctive(),
+    }
+
+    /// Pairs symbols in the same file and owner, whatever their names.
+    fn pair_renamed(&mut self, stage: Stage) {
+        self.round(
+            stage,
+            |candidate| Some((candidate.family(), candidate.symbol().path.clone(), candidate.owner().to_owned())),
+            |old, _, similarity| similarity == IDENTICAL || (similarity >= RENAMED_SIMILARITY && old.is_distinctive()),
         );
-        pairing.round(
-            |c| {
-                (takes_part(c) && c.is_distinctive())
-                    .then(|| (c.family(), c.version.hashes.interface, c.version.hashes.body))
+    }
+
+    /// Pairs distinctive symbols with equal hashes, whatever their names and places.
+    fn pair_same_code(&mut self, stage: Stage) {
+        self.round(
+            stage,
+            |candidate| {
+                let hashes = &candidate.version.hashes;
+                candidate.is_distinctive().then_some((candidate.family(), hashes.interface, hashes.body))
             },
             |_, _, similarity| similarity >= RENAMED_SIMILARITY,
         );
     }
-    let Pairing { removed, added, mut pairs, .. } = pairing;
-    pairs.extend(removed.into_iter().flatten().map(|c| (ChangeKind::Removed, Some(c.version), None)));
-    pairs.extend(added.into_iter().flatten().map(|c| (ChangeKind::Added, None, Some(c.version))));
-    Ok(pairs)
+
+    /// Pairs candidates of equal `key`, the most similar first, where `accepts` agrees. It is given the two
+    /// candidates and their similarity.
+    fn round<K: Hash + Eq>(
+        &mut self,
+        stage: Stage,
+        key: impl Fn(&Candidate) -> Option<K>,
+        accepts: impl Fn(&Candidate, &Candidate, f64) -> bool,
+    ) {
+        let added_groups = self.added.groups(stage, &key);
+        let mut matches = Vec::new();
+        for (group_key, old_positions) in self.removed.groups(stage, &key) {
+            let Some(new_positions) = added_groups.get(&group_key) else { continue };
+            if old_positions.len() * new_positions.len() > MAX_COMPARISONS {
+                continue;
+            }
+            for old in old_positions {
+                matches.extend(new_positions.iter().filter_map(|&new| self.compare(old, new, &accepts)));
+            }
+        }
+        matches.sort_unstable();
+        for found in matches {
+            self.join(found.old_position, found.new_position, kind_of_change);
+        }
+    }
+
+    fn compare(
+        &self,
+        old_position: usize,
+        new_position: usize,
+        accepts: impl Fn(&Candidate, &Candidate, f64) -> bool,
+    ) -> Option<Match> {
+        let old = self.removed.candidates[old_position].as_ref()?;
+        let new = self.added.candidates[new_position].as_ref()?;
+        let similarity = old.similarity(new);
+        if !accepts(old, new, similarity) {
+            return None;
+        }
+        Some(Match {
+            similarity_in_thousandths: Reverse((similarity * 1000.0) as u32),
+            has_another_owner: old.owner() != new.owner(),
+            has_another_file_name: paths::file_name(&old.symbol().path) != paths::file_name(&new.symbol().path),
+            lines_apart: old.symbol().start_line.abs_diff(new.symbol().start_line),
+            old_position,
+            new_position,
+        })
+    }
+
+    /// Pairs two candidates and then their members, unless one of the two is in a pair already.
+    fn join(&mut self, old_position: usize, new_position: usize, kind_of: fn(&SymbolRow, &SymbolRow) -> ChangeKind) {
+        let old_slot = &mut self.removed.candidates[old_position];
+        let new_slot = &mut self.added.candidates[new_position];
+        if old_slot.is_none() || new_slot.is_none() {
+            return;
+        }
+        let (Some(old), Some(new)) = (old_slot.take(), new_slot.take()) else { return };
+        let old_members = self.removed.members_of(old.symbol());
+        let new_members: FxHashMap<String, usize> =
+            self.added.members_of(new.symbol()).into_iter().map(|member| (member.suffix, member.position)).collect();
+        self.pairs.push(Pair { kind: kind_of(old.symbol(), new.symbol()), before: old.version, after: new.version });
+
+        // What is inside a symbol goes along with it, which is no move of its own.
+        for member in old_members {
+            if let Some(&counterpart) = new_members.get(&member.suffix) {
+                self.join(member.position, counterpart, |_, _| ChangeKind::Modified);
+            }
+        }
+    }
+}
+
+fn kind_of_change(old: &SymbolRow, new: &SymbolRow) -> ChangeKind {
+    if old.name != new.name {
+        ChangeKind::Renamed
+    } else if old.path != new.path || old.qualified != new.qualified {
+        ChangeKind::Moved
+    } else {
+        ChangeKind::Modified
+    }
 }

@@ -1,4 +1,7 @@
-//! The requirements that a change touches, in their code, their text or their coverage.
+//! Finds the requirements that a change touches, in their code, their text or their coverage.
+//!
+//! Invariant: both indexes are asked which requirements a changed symbol serves, so a change that removes the symbol,
+//! or its mention of a requirement, still touches that requirement.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,13 +10,14 @@ use serde::Serialize;
 
 use super::changes::{Change, Version};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{ItemType, Level};
 use crate::features::requirements::ask::context::INFERRED_CALLS;
 use crate::features::requirements::ask::{CRITERIA, Calls, Item, Requirements};
 use crate::features::requirements::read::is_test_path;
 use crate::query::relations::Direction;
 use crate::store::index::Index;
+use crate::store::tables::ItemRefRow;
 
 /// Requirements here are the artifacts of type REQ, NFR and RN. All lists are empty without specifications.
 #[derive(Default, Serialize, JsonSchema)]
@@ -32,7 +36,7 @@ pub struct RequirementChanges {
 #[serde(rename_all = "camelCase")]
 pub struct Touched {
     #[serde(flatten)]
-    pub artifact: Item,
+    pub item: Item,
     /// Changed symbols that name it or a supporter, or lie in a type or file that does.
     pub symbols: Vec<SymbolId>,
     /// Changed symbols that name nothing, but are called by such a symbol or lie in a file that its commits changed.
@@ -45,13 +49,14 @@ pub struct Touched {
 #[serde(rename_all = "camelCase")]
 pub struct Loss {
     #[serde(flatten)]
-    pub artifact: Item,
+    pub item: Item,
     /// Of `UC`, `BDD`, `Code` and `Tests`, those that it had at base and lacks at head.
     pub lost: Vec<&'static str>,
     /// Those that named it at base, and at head are only inferred from commits.
     pub now_inferred: Vec<&'static str>,
 }
 
+/// The changes that serve one requirement.
 #[derive(Default)]
 struct Reach {
     direct: BTreeSet<SymbolId>,
@@ -59,126 +64,208 @@ struct Reach {
     has_tests: bool,
 }
 
-fn is_requirement(kind: ItemType) -> bool {
-    kind <= ItemType::Rn
+/// How a changed symbol serves a requirement.
+#[derive(Clone, Copy)]
+enum Tie {
+    /// It names the requirement, or lies in something that does.
+    Direct,
+    /// Only a commit or a caller ties it to the requirement.
+    Inferred,
+    /// It is test code, and is tied in either way.
+    Test,
 }
+
+/// Items are given by their positions in [`Requirements`].
+type Items = BTreeSet<usize>;
+
+/// For each symbol, the changed symbols that it is or that it calls, by their ids in the delta pack.
+type Frontier<'c> = BTreeMap<SymbolId, BTreeSet<&'c SymbolId>>;
 
 pub fn compare(base: &Index, head: &Index, changes: &[Change]) -> Result<RequirementChanges> {
     let mut found = RequirementChanges::default();
     if !base.has_requirements() && !head.has_requirements() {
         return Ok(found);
     }
-    let (old, new) = (Requirements::of(base)?, Requirements::of(head)?);
+    let _phase = tracing::info_span!("requirements").entered();
+    let old = Requirements::of(base)?;
+    let new = Requirements::of(head)?;
     let mut reached = BTreeMap::new();
-    follow(&old, changes, |change| change.before.as_ref(), &mut reached)?;
-    follow(&new, changes, |change| change.after.as_ref(), &mut reached)?;
-    for (at, row) in new.artifacts.iter().enumerate().filter(|(_, row)| is_requirement(row.kind)) {
-        let (before, artifact) = (old.exact(&row.id), || new.artifact(at));
+    Search::new(&old, &mut reached).follow(changes, |change| change.before.as_ref())?;
+    Search::new(&new, &mut reached).follow(changes, |change| change.after.as_ref())?;
+
+    for (at_head, row) in new.artifacts.iter().enumerate().filter(|(_, row)| is_requirement(row.kind)) {
+        let at_base = old.exact(&row.id);
+        let text_changed = at_base.is_some_and(|at_base| old.artifacts[at_base].text_hash != row.text_hash);
         let Reach { direct, inferred, has_tests } = reached.remove(&row.id).unwrap_or_default();
-        let text_changed = before.is_some_and(|before| old.artifacts[before].text_hash != row.text_hash);
         if !direct.is_empty() || !inferred.is_empty() {
-            let (inferred_symbols, symbols) =
-                (inferred.difference(&direct).cloned().collect(), direct.into_iter().collect());
             found.code_changed.push(Touched {
-                artifact: artifact(),
-                symbols,
-                inferred_symbols,
+                item: new.artifact(at_head),
+                inferred_symbols: inferred.difference(&direct).cloned().collect(),
+                symbols: direct.into_iter().collect(),
                 text_changed,
                 tests_changed: has_tests,
             });
         } else if text_changed && !has_tests {
-            found.text_changed_only.push(artifact());
+            found.text_changed_only.push(new.artifact(at_head));
         }
-        let Some(before) = before else {
-            found.added.push(artifact());
+        let Some(at_base) = at_base else {
+            found.added.push(new.artifact(at_head));
             continue;
         };
-        let (was, is) = (old.chain(before), new.chain(at));
-        let named = |holds: &dyn Fn(Level) -> bool| {
-            CRITERIA.iter().filter(|(level, _)| holds(*level)).map(|(_, name)| *name).collect::<Vec<_>>()
-        };
-        let lost = named(&|level| was.has(level) && is.lacks(level));
-        let now_inferred = named(&|level| {
-            level > Level::Commit && is.has(level) && was.count_direct(level) > 0 && is.count_direct(level) == 0
-        });
-        if !lost.is_empty() || !now_inferred.is_empty() {
-            found.coverage_lost.push(Loss { artifact: artifact(), lost, now_inferred });
+        if let Some(loss) = lost_coverage(&old, at_base, &new, at_head) {
+            found.coverage_lost.push(loss);
         }
     }
-    let gone =
-        old.artifacts.iter().enumerate().filter(|(_, row)| is_requirement(row.kind) && new.exact(&row.id).is_none());
-    found.removed = gone.map(|(at, _)| old.artifact(at)).collect();
+    for (at_base, row) in old.artifacts.iter().enumerate() {
+        if is_requirement(row.kind) && new.exact(&row.id).is_none() {
+            found.removed.push(old.artifact(at_base));
+        }
+    }
     Ok(found)
 }
 
-/// A symbol, the symbols around it, and its file.
-fn holders(id: &SymbolId) -> impl Iterator<Item = &str> {
-    let start = id.len() - id.key().len();
-    [id, &id[..start]].into_iter().chain(id[start..].match_indices('.').map(move |(dot, _)| &id[..start + dot]))
+fn is_requirement(kind: ItemType) -> bool {
+    matches!(kind, ItemType::Req | ItemType::Nfr | ItemType::Rn)
 }
 
-/// Adds, by requirement, the changes that are its evidence on one side.
-fn follow(
-    specs: &Requirements,
-    changes: &[Change],
-    side: fn(&Change) -> Option<&Version>,
-    reached: &mut BTreeMap<String, Reach>,
-) -> Result<()> {
-    let (calls, refs): (_, BTreeMap<&str, _>) =
-        (Calls::of(specs.index)?, specs.refs.iter().map(|row| (&*row.symbol, row)).collect());
-    let mut by_file = BTreeMap::<&str, BTreeSet<usize>>::new();
-    for commit in &specs.commits {
-        for path in &commit.code_paths {
-            by_file.entry(path).or_default().extend(specs.all_of(commit.artifacts.iter().chain(&commit.tasks)));
+/// The coverage that one requirement has lost, given its position on each side.
+fn lost_coverage(old: &Requirements, at_base: usize, new: &Requirements, at_head: usize) -> Option<Loss> {
+    let before = old.chain(at_base);
+    let after = new.chain(at_head);
+    let mut lost = Vec::new();
+    let mut now_inferred = Vec::new();
+    for (level, name) in CRITERIA {
+        if before.has(level) && after.lacks(level) {
+            lost.push(name);
+        }
+        let can_be_inferred = level > Level::Commit;
+        if can_be_inferred && after.has(level) && before.count_direct(level) > 0 && after.count_direct(level) == 0 {
+            now_inferred.push(name);
         }
     }
-    let requirements = |named: &mut dyn Iterator<Item = usize>| -> BTreeSet<usize> {
-        let with_supported = |at| {
-            [at].into_iter().chain(if specs.links.lends_evidence(at) { specs.links.supported(at) } else { Vec::new() })
-        };
-        named.flat_map(with_supported).filter(|&at| is_requirement(specs.artifacts[at].kind)).collect()
-    };
-    let citing = |id: &SymbolId| holders(id).filter_map(|holder| refs.get(holder).copied()).collect::<Vec<_>>();
-    let mut note = |served: BTreeSet<usize>, change: &Change, is_test: bool, is_direct: bool| {
-        for at in served {
-            let reach = reached.entry(specs.artifacts[at].id.clone()).or_default();
-            reach.has_tests |= is_test;
-            if is_direct { &mut reach.direct } else { &mut reach.inferred }
-                .extend((!is_test).then(|| change.symbol.clone()));
-        }
-    };
-    // By symbol, the changes without a reference that it calls.
-    let mut frontier = BTreeMap::<SymbolId, BTreeSet<usize>>::new();
-    let mut files = BTreeMap::new();
-    for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.affects_users()) {
-        let Some(Version { symbol, .. }) = side(change) else { continue };
-        let (rows, is_test) = (citing(&symbol.id), calls.is_test(symbol));
-        for row in &rows {
-            note(requirements(&mut specs.all_of(&row.artifacts)), change, is_test || row.is_test, true);
-        }
-        if rows.is_empty() {
-            let of_file = files.entry(&symbol.path).or_insert_with(|| {
-                let mut served = requirements(&mut by_file.get(&*symbol.path).into_iter().flatten().copied());
-                served.retain(|&at| specs.chain(at).inferred.contains_key(&*symbol.path));
-                served
-            });
-            note(of_file.clone(), change, is_test || is_test_path(&symbol.path), false);
-            frontier.extend((!is_test).then(|| (symbol.id.clone(), [at].into())));
-        }
+    if lost.is_empty() && now_inferred.is_empty() {
+        return None;
     }
-    for _ in 0..INFERRED_CALLS {
-        let mut next = BTreeMap::<SymbolId, BTreeSet<usize>>::new();
-        for (callee, caller) in calls.steps(frontier.keys().map(SymbolId::as_str), Direction::Inbound)? {
-            next.entry(caller).or_default().extend(frontier.get(&callee).into_iter().flatten());
+    Some(Loss { item: new.artifact(at_head), lost, now_inferred })
+}
+
+/// Finds, in one of the two indexes, the requirements that each change serves.
+struct Search<'a> {
+    requirements: &'a Requirements<'a>,
+    /// The items that each symbol names, by its id.
+    mentions: BTreeMap<&'a str, &'a ItemRefRow>,
+    /// For each file, the items that are named by the commits that changed it.
+    named_by_commits: BTreeMap<&'a str, Items>,
+    /// The result, by the id of the requirement.
+    reached: &'a mut BTreeMap<String, Reach>,
+}
+
+impl<'a> Search<'a> {
+    fn new(requirements: &'a Requirements<'a>, reached: &'a mut BTreeMap<String, Reach>) -> Self {
+        let mentions = requirements.refs.iter().map(|row| (row.symbol.as_str(), row)).collect();
+        let mut named_by_commits = BTreeMap::<&str, Items>::new();
+        for commit in &requirements.commits {
+            for path in &commit.code_paths {
+                let named = requirements.all_of(commit.artifacts.iter().chain(&commit.tasks));
+                named_by_commits.entry(path).or_default().extend(named);
+            }
         }
-        next.retain(|caller, called| {
-            let rows = citing(caller);
+        Self { requirements, mentions, named_by_commits, reached }
+    }
+
+    /// Records the ties of every change. `version_of` picks the version of a change that this index has.
+    fn follow(&mut self, changes: &[Change], version_of: fn(&Change) -> Option<&Version>) -> Result<()> {
+        let calls = Calls::of(self.requirements.index)?;
+        let mut inferred_by_file = BTreeMap::<&FilePath, Items>::new();
+        let mut frontier = Frontier::new();
+        for change in changes.iter().filter(|change| change.affects_users()) {
+            let Some(Version { symbol, .. }) = version_of(change) else { continue };
+            let is_test = calls.is_test(symbol);
+            let mentions = self.mentions_around(&symbol.id);
+            for mention in &mentions {
+                let served = self.served_by(self.requirements.all_of(&mention.artifacts));
+                let tie = if is_test || mention.is_test { Tie::Test } else { Tie::Direct };
+                self.record(&served, &change.symbol, tie);
+            }
+            if !mentions.is_empty() {
+                continue;
+            }
             let served =
-                requirements(&mut rows.iter().filter(|row| !row.is_test).flat_map(|row| specs.all_of(&row.artifacts)));
-            called.iter().for_each(|&at| note(served.clone(), &changes[at], false, false));
-            rows.is_empty() && !is_test_path(caller.path())
-        });
-        frontier = next;
+                inferred_by_file.entry(&symbol.path).or_insert_with(|| self.inferred_from_commits(&symbol.path));
+            let tie = if is_test || is_test_path(&symbol.path) { Tie::Test } else { Tie::Inferred };
+            self.record(served, &change.symbol, tie);
+            if !is_test {
+                frontier.insert(symbol.id.clone(), BTreeSet::from([&change.symbol]));
+            }
+        }
+        for _ in 0..INFERRED_CALLS {
+            frontier = self.step_to_callers(&calls, &frontier)?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Lends the changes in `frontier` the requirements that their callers name, and gives the callers that name none.
+    fn step_to_callers<'c>(&mut self, calls: &Calls, frontier: &Frontier<'c>) -> Result<Frontier<'c>> {
+        let mut callers = Frontier::new();
+        for (callee, caller) in calls.steps(frontier.keys().map(SymbolId::as_str), Direction::Inbound)? {
+            if let Some(changed) = frontier.get(&callee) {
+                callers.entry(caller).or_default().extend(changed);
+            }
+        }
+        let mut next = Frontier::new();
+        for (caller, changed) in callers {
+            let mentions = self.mentions_around(&caller);
+            let outside_tests = mentions.iter().filter(|mention| !mention.is_test);
+            let served = self.served_by(outside_tests.flat_map(|mention| self.requirements.all_of(&mention.artifacts)));
+            for symbol in &changed {
+                self.record(&served, symbol, Tie::Inferred);
+            }
+            if mentions.is_empty() && !is_test_path(caller.path()) {
+                next.insert(caller, changed);
+            }
+        }
+        Ok(next)
+    }
+
+    /// The mentions of items by a symbol, by its file's top level, and by the symbols around it.
+    fn mentions_around(&self, id: &SymbolId) -> Vec<&'a ItemRefRow> {
+        // The id of each of those is a start of the symbol's own.
+        let key_start = id.len() - id.key().len();
+        let enclosing = id.key().match_indices('.').map(|(dot, _)| &id[..key_start + dot]);
+        let holders = [id.as_str(), &id[..key_start]].into_iter().chain(enclosing);
+        holders.filter_map(|holder| self.mentions.get(holder).copied()).collect()
+    }
+
+    /// The requirements that are among the `named` items or are supported by them.
+    fn served_by(&self, named: impl Iterator<Item = usize>) -> Items {
+        let Requirements { artifacts: items, links, .. } = self.requirements;
+        let mut served = Items::new();
+        for item in named {
+            served.insert(item);
+            if links.lends_evidence(item) {
+                served.extend(links.supported(item));
+            }
+        }
+        served.retain(|&item| is_requirement(items[item].kind));
+        served
+    }
+
+    /// The requirements that count a file as theirs only because their commits changed it.
+    fn inferred_from_commits(&self, path: &str) -> Items {
+        let Some(named) = self.named_by_commits.get(path) else { return Items::new() };
+        let mut served = self.served_by(named.iter().copied());
+        served.retain(|&requirement| self.requirements.chain(requirement).inferred.contains_key(path));
+        served
+    }
+
+    fn record(&mut self, served: &Items, changed: &SymbolId, tie: Tie) {
+        for &requirement in served {
+            let reach = self.reached.entry(self.requirements.artifacts[requirement].id.clone()).or_default();
+            match tie {
+                Tie::Direct => _ = reach.direct.insert(changed.clone()),
+                Tie::Inferred => _ = reach.inferred.insert(changed.clone()),
+                Tie::Test => reach.has_tests = true,
+            }
+        }
+    }
 }

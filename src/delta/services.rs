@@ -1,23 +1,25 @@
-//! Routes, environment variables and resources that came, went or changed, and who depends on them.
+//! Finds the routes, environment variables and resources that came, went or changed, and who depends on them.
+//!
+//! Invariant: only what a client or a deployment could notice is a change. A shifted line is none, nor is a renamed
+//! parameter of a route, nor anything in tests.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::changes::ChangeKind;
 use super::files::FileChange;
+use super::wiring::{Extent, Wiring, is_of_routes};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind};
-use crate::query::services::Services;
-use crate::semantics::frameworks::http_method;
+use crate::query::services::{Services, Thing};
 use crate::store::Keys;
-use crate::store::index::{Index, run_of};
-use crate::store::tables::{ReverseEdgeRow, WiringRow};
+use crate::store::index::{Index, find};
+use crate::store::tables::{ReverseEdgeRow, SymbolRow, WiringRow};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ServiceChange {
@@ -43,152 +45,184 @@ pub struct ServiceChanges {
     pub resources: Vec<ServiceChange>,
 }
 
-/// The services of one index. Joining routes takes many reads, so it waits until a search comes to a handler.
-pub struct Side<'i> {
-    pub index: &'i Index,
-    rows: Vec<WiringRow>,
-    has_requests: bool,
-    /// Without routes.
-    deployed: OnceLock<Result<Services>>,
-    whole: OnceLock<Result<Services>>,
+/// A changed route, variable, resource or file, from which the searches for dependents and tests start.
+pub struct Seed {
+    pub id: SymbolId,
+    /// What depends on it, in the form of edges.
+    pub users: Vec<ReverseEdgeRow>,
 }
 
-fn is_of_routes(row: &WiringRow) -> bool {
-    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount)
+#[derive(Default)]
+pub struct ServiceDiff {
+    pub changes: ServiceChanges,
+    pub seeds: Vec<Seed>,
 }
 
-impl<'i> Side<'i> {
-    pub fn open(index: &'i Index) -> Result<Self> {
-        let rows = index.rows::<WiringRow>(Keys::All)?;
-        let has_requests = rows.iter().any(|row| row.kind == Wire::Request);
-        Ok(Self { index, rows, has_requests, deployed: OnceLock::new(), whole: OnceLock::new() })
-    }
-
-    fn services(&self, with_routes: bool) -> Result<&Services> {
-        let cell = if with_routes { &self.whole } else { &self.deployed };
-        // Not inside `get_or_init`: a thread that waits for rayon there may take up the other search, and ask again.
-        if cell.get().is_none() {
-            let wanted = self.rows.iter().filter(|row| with_routes || !is_of_routes(row) && row.kind != Wire::Request);
-            _ = cell.set(Services::from_rows(self.index, &wanted.cloned().collect::<Vec<_>>()));
+pub fn compare(base: &Index, head: &Wiring, files: &[FileChange]) -> Result<ServiceDiff> {
+    let _phase = tracing::info_span!("services").entered();
+    let mut diff = match extent_to_compare(base, head, files)? {
+        Some(extent) => compare_services(&Wiring::open(base)?, head, extent)?,
+        None => ServiceDiff::default(),
+    };
+    // A resource can depend on a whole file.
+    for file in files {
+        let top_level = file.path.top_level();
+        let users = head.services(Extent::WithoutRoutes)?.dependents(&top_level);
+        if !users.is_empty() {
+            diff.seeds.push(Seed { id: top_level, users });
         }
-        cell.wait().as_ref().map_err(Clone::clone)
     }
+    Ok(diff)
+}
 
-    /// What depends on `id` other than by an edge. `users` are the edges to it.
-    pub fn dependents(&self, id: &SymbolId, users: &[ReverseEdgeRow]) -> Result<Vec<ReverseEdgeRow>> {
-        let declares_route = |id: &SymbolId, is_own: bool| {
-            let path = id.path();
-            let key = id.key();
-            run_of(&self.rows, path)
-                .iter()
-                .any(|row| row.kind == Wire::Route && row.symbol == key && (row.target_line == 0) == is_own)
-        };
-        let is_view_method =
-            id.rsplit_once('.').is_some_and(|(_, name)| http_method(name).is_some()) && id.path().ends_with(".py");
-        let may_handle = self.has_requests
-            && (declares_route(id, true)
-                || is_view_method
-                || users.iter().any(|edge| declares_route(&edge.src, false)));
-        Ok(self.services(may_handle)?.dependents(id))
+/// How much of the services can differ, to judge by the wiring of the changed files. `None` means that nothing can.
+fn extent_to_compare(base: &Index, head: &Wiring, files: &[FileChange]) -> Result<Option<Extent>> {
+    let changed_paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    let old_rows = base.rows::<WiringRow>(Keys::AnyOf(&changed_paths))?;
+    let new_rows: Vec<&WiringRow> = changed_paths.iter().flat_map(|path| head.rows_in(path)).collect();
+    let differ_in = |counts: fn(&WiringRow) -> bool| {
+        let before = old_rows.iter().filter(|row| counts(row)).map(without_lines);
+        let after = new_rows.iter().copied().filter(|row| counts(row)).map(without_lines);
+        before.ne(after)
+    };
+    // A changed import can make the same line mount another router.
+    let mounts_router = new_rows.iter().any(|row| row.kind == Wire::Mount && !paths::is_test(&row.path));
+
+    if mounts_router || differ_in(is_of_routes) {
+        Ok(Some(Extent::WithRoutes))
+    } else if differ_in(|row| row.kind != Wire::Request) {
+        Ok(Some(Extent::WithoutRoutes))
+    } else {
+        Ok(None)
     }
 }
 
-/// A change, and what depends on it.
-pub type Seed = (SymbolId, Vec<ReverseEdgeRow>);
+fn without_lines(row: &WiringRow) -> WiringRow {
+    WiringRow { line: 0, target_line: 0, ..row.clone() }
+}
 
-/// By name: a change of it, and what must be equal on both sides.
-type Listing = BTreeMap<String, (ServiceChange, String)>;
+fn compare_services(base: &Wiring, head: &Wiring, extent: Extent) -> Result<ServiceDiff> {
+    let (old, new) = rayon::join(|| base.services(extent), || head.services(extent));
+    let old = old?;
+    let new = new?;
+    let changes = ServiceChanges {
+        routes: differences(routes(old), routes(new)),
+        variables: differences(variables(old), variables(new)),
+        resources: differences(resources(old), resources(new)),
+    };
 
-fn listing(services: &Services, label: Label) -> Listing {
+    let seed_in = |services: &Services, id: &SymbolId| Seed { id: id.clone(), users: services.dependents(id) };
+    // Only the base knows what used a removed route or resource.
+    let side_of = |change: &ServiceChange| if change.change == ChangeKind::Removed { old } else { new };
+    let mut seeds = Vec::new();
+    seeds.extend(changes.routes.iter().map(|route| seed_in(side_of(route), &route.id)));
+    seeds.extend(changes.variables.iter().map(|variable| seed_in(new, &variable.id)));
+    seeds.extend(changes.resources.iter().map(|resource| seed_in(side_of(resource), &resource.id)));
+    drop_users_gone_at_head(&mut seeds, head.index, new)?;
+    Ok(ServiceDiff { changes, seeds })
+}
+
+fn drop_users_gone_at_head(seeds: &mut [Seed], head: &Index, services: &Services) -> Result<()> {
+    let mut users: Vec<&str> = seeds.iter().flat_map(|seed| &seed.users).map(|edge| edge.src.as_str()).collect();
+    users.sort_unstable();
+    let symbols = head.rows::<SymbolRow>(Keys::AnyOf(&users))?;
+    for seed in seeds {
+        seed.users.retain(|edge| find(&symbols, &edge.src).is_some() || services.thing(&edge.src).is_some());
+    }
+    Ok(())
+}
+
+/// The routes, the variables or the resources of one index, each under what makes it the same one in both.
+type Listing = BTreeMap<String, Listed>;
+
+struct Listed {
+    id: SymbolId,
+    name: String,
+    file: FilePath,
+    line: u32,
+    /// It is modified if this differs between the two indexes.
+    state: String,
+}
+
+impl Listed {
+    fn new(thing: &Thing, name: String, state: String) -> Self {
+        Self { id: thing.id.clone(), name, file: thing.file.clone(), line: thing.line, state }
+    }
+
+    fn into_change(self, change: ChangeKind) -> ServiceChange {
+        ServiceChange { id: self.id, name: self.name, change, file: self.file, line: self.line }
+    }
+}
+
+fn is_product_file(path: &str) -> bool {
+    !path.is_empty() && !paths::is_test(path)
+}
+
+fn routes(services: &Services) -> Listing {
     let mut listing = Listing::new();
-    for thing in services.labelled(label) {
-        let is_product = |tie: &&crate::query::relations::Tie| !paths::is_test(tie.from.path());
-        let first_use = || services.ties.to(&thing.id).find(is_product).map(|tie| (tie.from.path(), tie.line));
-        let place = if label == Label::EnvVar { first_use() } else { Some((&*thing.file, thing.line)) };
-        let Some((file, line)) = place.filter(|(file, _)| !file.is_empty() && !paths::is_test(file)) else { continue };
-        let (name, state) = match label {
-            Label::Route => (format!("{} {}", thing.verb, thing.name), String::new()),
-            Label::EnvVar => (
-                thing.name.clone(),
-                services
-                    .sources(&thing.id, LinkKind::Declares)
-                    .iter()
-                    .map(|id| id.as_str())
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            ),
-            _ => (thing.id[file.len() + 1..].to_owned(), thing.detail.clone()),
-        };
-        let key = match label {
-            Label::Resource => thing.id.to_string(),
-            Label::Route => without_parameter_names(&name),
-            _ => name.clone(),
-        };
-        let change =
-            ServiceChange { id: thing.id.clone(), name, change: ChangeKind::Modified, file: file.into(), line };
-        listing.entry(key).or_insert((change, state));
+    for route in services.labelled(Label::Route).filter(|route| is_product_file(&route.file)) {
+        let name = format!("{} {}", route.verb, route.name);
+        listing.entry(without_parameter_names(&name)).or_insert_with(|| Listed::new(route, name, String::new()));
     }
     listing
 }
 
+/// A variable has no place of its own, so it is listed at its first use outside tests.
+fn variables(services: &Services) -> Listing {
+    let mut listing = Listing::new();
+    for variable in services.labelled(Label::EnvVar) {
+        let first_use = services.ties.to(&variable.id).find(|tie| !paths::is_test(tie.from.path()));
+        let Some(first_use) = first_use.filter(|tie| is_product_file(tie.from.path())) else { continue };
+        let declarers: Vec<&str> =
+            services.sources(&variable.id, LinkKind::Declares).into_iter().map(SymbolId::as_str).collect();
+        listing.entry(variable.name.clone()).or_insert_with(|| Listed {
+            id: variable.id.clone(),
+            name: variable.name.clone(),
+            file: first_use.from.path().into(),
+            line: first_use.line,
+            state: declarers.join(" "),
+        });
+    }
+    listing
+}
+
+fn resources(services: &Services) -> Listing {
+    let mut listing = Listing::new();
+    for resource in services.labelled(Label::Resource).filter(|resource| is_product_file(&resource.file)) {
+        let listed = Listed::new(resource, resource.id.key().to_owned(), resource.detail.clone());
+        listing.entry(resource.id.to_string()).or_insert(listed);
+    }
+    listing
+}
+
+/// What was added or modified, and then what was removed.
+fn differences(mut at_base: Listing, at_head: Listing) -> Vec<ServiceChange> {
+    let mut changes = Vec::new();
+    for (identity, after) in at_head {
+        match at_base.remove(&identity) {
+            None => changes.push(after.into_change(ChangeKind::Added)),
+            Some(before) if before.state != after.state => changes.push(after.into_change(ChangeKind::Modified)),
+            Some(_) => {}
+        }
+    }
+    changes.extend(at_base.into_values().map(|before| before.into_change(ChangeKind::Removed)));
+    changes
+}
+
 /// To a client, `/books/:id` and `/books/:bookId` are one route.
 fn without_parameter_names(route: &str) -> String {
-    let unnamed = |part: &str| {
-        let is_name = |c: char| c.is_alphanumeric() || c == '_';
-        match part.as_bytes() {
-            [b':', ..] | [b'{', .., b'}'] => format!("{}{}", &part[..1], part[1..].trim_start_matches(is_name)),
-            [b'<', .., b'>'] => part[..part.len() - 1].trim_end_matches(is_name).to_owned(),
-            _ => part.to_owned(),
-        }
-    };
-    route.split('/').map(unnamed).collect::<Vec<_>>().join("/")
+    route.split('/').map(without_parameter_name).collect::<Vec<_>>().join("/")
 }
 
-fn differences(base: &Services, head: &Services, label: Label, seeds: &mut Vec<Seed>) -> Vec<ServiceChange> {
-    let (mut old, mut found) = (listing(base, label), Vec::new());
-    for (key, (change, state)) in listing(head, label) {
-        match old.remove(&key) {
-            None => found.push(ServiceChange { change: ChangeKind::Added, ..change }),
-            Some((_, before)) => found.extend((before != state).then_some(change)),
+/// Takes `id` out of `:id`, `{id:int}` or `<int:id>`.
+fn without_parameter_name(segment: &str) -> String {
+    let is_of_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    match segment.as_bytes() {
+        [b':', ..] | [b'{', .., b'}'] => {
+            let (opening, rest) = segment.split_at(1);
+            format!("{opening}{}", rest.trim_start_matches(is_of_name))
         }
+        [b'<', .., b'>'] => segment[..segment.len() - 1].trim_end_matches(is_of_name).to_owned(),
+        _ => segment.to_owned(),
     }
-    found.extend(old.into_values().map(|(change, _)| ServiceChange { change: ChangeKind::Removed, ..change }));
-    for change in &found {
-        // Only the base knows what used a removed route or resource.
-        let side = if change.change == ChangeKind::Removed && label != Label::EnvVar { base } else { head };
-        seeds.push((change.id.clone(), side.dependents(&change.id)));
-    }
-    found
-}
-
-pub fn compare(base: &Index, head: &Side, files: &[FileChange]) -> Result<(ServiceChanges, Vec<Seed>)> {
-    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-    let old = base.rows::<WiringRow>(Keys::AnyOf(&paths))?;
-    let new: Vec<&WiringRow> = paths.iter().flat_map(|path| run_of(&head.rows, path)).collect();
-    let differ = |counts: fn(&WiringRow) -> bool| {
-        let unplaced = |row: &WiringRow| counts(row).then(|| WiringRow { line: 0, target_line: 0, ..row.clone() });
-        !old.iter().filter_map(unplaced).eq(new.iter().copied().filter_map(unplaced))
-    };
-    // A changed import can mount another router.
-    let with_routes =
-        differ(is_of_routes) || new.iter().any(|row| row.kind == Wire::Mount && !paths::is_test(&row.path));
-    let (mut changes, mut seeds) = (ServiceChanges::default(), Vec::new());
-    if with_routes || differ(|row| row.kind != Wire::Request) {
-        let before = Side::open(base)?;
-        let (old, new) = rayon::join(|| before.services(with_routes), || head.services(with_routes));
-        let (old, new) = (old?, new?);
-        let [routes, variables, resources] =
-            [Label::Route, Label::EnvVar, Label::Resource].map(|label| differences(old, new, label, &mut seeds));
-        changes = ServiceChanges { routes, variables, resources };
-        let mut named: Vec<&str> = seeds.iter().flat_map(|(_, users)| users).map(|user| user.src.as_str()).collect();
-        named.sort_unstable();
-        let alive = head.index.rows::<crate::store::tables::SymbolRow>(Keys::AnyOf(&named))?;
-        let exists = |id: &str| crate::store::index::find(&alive, id).is_some() || new.thing(id).is_some();
-        seeds.iter_mut().for_each(|(_, users)| users.retain(|user| exists(&user.src)));
-    }
-    for top_level in paths.iter().map(|path| SymbolId::new(path, "")) {
-        let users = head.services(false)?.dependents(&top_level);
-        seeds.extend((!users.is_empty()).then_some((top_level, users)));
-    }
-    Ok((changes, seeds))
 }

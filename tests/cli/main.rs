@@ -1,5 +1,6 @@
 //! Runs the `sdl` binary as its users do.
 
+mod api_policy;
 mod archives;
 mod cards;
 mod cypher;

@@ -1,15 +1,18 @@
-//! Text with colours, which the printer strips where they are not wanted.
+//! Writes a delta as text with colours, which the printer strips where they are not wanted.
+//!
+//! Invariant: every line goes through [`Report::line`], which escapes control characters, so that text from the
+//! repository cannot drive a terminal.
+
+use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{
-    aspects, details, findings, has_reach, headline, memory_changes, name, other_files, outermost, path_to_change,
-    radius_notes, requirement_changes, service_changes, tests_headline,
-};
-use crate::base::ids::{FilePath, SymbolId};
+use super::findings::{self, Rule};
+use super::lists::{self, ListedService, OtherFiles, RemarkedFile};
+use super::notes::{self, Note};
+use super::wording::{self, Detail, short_name};
 use crate::base::text::{count, printable};
 use crate::delta::changes::{Change, ChangeKind};
-use crate::delta::services::ServiceChange;
 use crate::delta::{Level, Pack};
 
 const PLAIN: Style = Style::new();
@@ -18,152 +21,207 @@ const DIM: Style = Style::new().dimmed();
 const RED: Style = AnsiColor::Red.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
-/// For the lists that have no budget of their own.
+/// How many entries are shown of a list that has no budget of its own.
 const SHOWN: usize = 10;
-
-#[derive(Default)]
-struct Page(String);
-
-impl Page {
-    fn line(&mut self, style: Style, text: impl AsRef<str>) {
-        self.0 += &format!("{style}{}{style:#}\n", printable(text.as_ref()));
-    }
-
-    fn heading(&mut self, style: Style, text: impl AsRef<str>) {
-        self.0.push('\n');
-        self.line(style.bold(), text);
-    }
-
-    fn some(&mut self, lines: Vec<String>) {
-        lines.iter().take(SHOWN).for_each(|line| self.line(PLAIN, format!("  {line}")));
-        if lines.len() > SHOWN {
-            self.line(DIM, format!("  and {} more; the JSON lists them", lines.len() - SHOWN));
-        }
-    }
-}
 
 /// With `only_risk`, the changes and the blast radius are left out.
 pub fn render(pack: &Pack, only_risk: bool) -> String {
-    let mut page = Page::default();
-    page.line(DIM, format!("{} → {}", pack.base.label(), pack.head.label()));
-    page.line(BOLD, headline(pack));
+    let mut report = Report { pack, text: String::new() };
+    report.line(DIM, format!("{} → {}", pack.base.label(), pack.head.label()));
+    report.line(BOLD, wording::headline(pack));
     if pack.files.is_empty() {
-        return page.0;
+        return report.text;
     }
-    let colour = match pack.risk.level {
-        Level::High => RED,
-        Level::Medium => YELLOW,
-        Level::Low => GREEN,
-    };
-    let reasons: String = pack.risk.reasons.iter().map(|reason| format!("; {reason}")).collect();
-    page.line(colour, format!("Risk {} ({}){}", pack.risk.level, pack.risk.score, reasons.replacen(';', ":", 1)));
-    pack.caveats.iter().for_each(|caveat| page.line(YELLOW, format!("Note: {caveat}")));
-
-    for group in findings(pack).chunk_by(|a, b| a.is_error == b.is_error) {
-        let (colour, title) = if group[0].is_error { (RED, "Broken references") } else { (YELLOW, "Breaking changes") };
-        page.heading(colour, title);
-        for finding in group {
-            let line = finding.line.map_or(String::new(), |line| format!(":{line}"));
-            let within = if finding.is_error && !finding.symbol.ends_with(':') {
-                format!(" (in {})", name(finding.symbol))
-            } else {
-                String::new()
-            };
-            page.line(PLAIN, format!("  {}{line}: {}{within}", finding.file, finding.message));
-        }
-    }
-    let requirements = requirement_changes(pack);
-    if !requirements.is_empty() {
-        page.heading(BOLD, "Requirements");
-        page.some(requirements.into_iter().map(|(what, which, more)| format!("{what}: {which} ({more})")).collect());
-    }
-    if !pack.memories.is_empty() {
-        page.heading(BOLD, "Memories");
-        page.some(
-            memory_changes(pack).into_iter().map(|(what, which, more)| format!("{what}: {which} ({more})")).collect(),
-        );
-    }
+    report.risk();
+    report.findings();
+    report.notes("Requirements", &notes::on_requirements(pack));
+    report.notes("Memories", &notes::on_memories(pack));
     if !only_risk {
-        changes(&mut page, pack);
+        report.changed_symbols();
+        report.services();
+        report.other_files();
+        report.blast_radius();
     }
-    if has_reach(pack) {
-        page.heading(BOLD, format!("Tests: {}", tests_headline(pack)));
-        page.some(pack.selection.test_files.iter().map(FilePath::to_string).collect());
-        if !pack.selection.untested.is_empty() {
-            page.heading(BOLD, "No test reaches");
-            page.some(pack.selection.untested.iter().map(SymbolId::to_string).collect());
-        }
-    }
-    page.0
+    report.tests();
+    report.text
 }
 
-fn changes(page: &mut Page, pack: &Pack) {
-    for in_file in outermost(pack).chunk_by(|a, b| a.file == b.file) {
-        page.heading(BOLD, &in_file[0].file);
-        in_file.iter().for_each(|change| describe(page, change));
-    }
-    let services = service_changes(pack);
-    if !services.is_empty() {
-        page.heading(BOLD, "Routes, variables and resources");
-        let line = |(noun, each): (_, &ServiceChange)| {
-            format!("{} {noun} {} ({}:{})", mark(each.change).1, each.name, each.file, each.line)
+/// The text so far. Each method that writes a section writes nothing if the section would be empty.
+struct Report<'p> {
+    pack: &'p Pack,
+    text: String,
+}
+
+impl Report<'_> {
+    fn risk(&mut self) {
+        let risk = &self.pack.risk;
+        let colour = match risk.level {
+            Level::High => RED,
+            Level::Medium => YELLOW,
+            Level::Low => GREEN,
         };
-        page.some(services.into_iter().map(line).collect());
+        let mut line = format!("Risk {} ({})", risk.level, risk.score);
+        if !risk.reasons.is_empty() {
+            line += &format!(": {}", risk.reasons.join("; "));
+        }
+        self.line(colour, line);
+        for caveat in &self.pack.caveats {
+            self.line(YELLOW, format!("Note: {caveat}"));
+        }
     }
-    let (others, documents) = other_files(pack);
-    if !others.is_empty() || documents > 0 {
-        page.heading(BOLD, "Other changed files");
-        page.some(
-            others.iter().map(|(file, note)| format!("{} {} ({note})", mark(file.change).1, file.path)).collect(),
+
+    fn findings(&mut self) {
+        for group in findings::groups(&findings::all(self.pack)) {
+            let rule = group[0].rule;
+            let colour = match rule {
+                Rule::BrokenReference => RED,
+                Rule::BreakingChange => YELLOW,
+            };
+            self.heading(colour, rule.heading());
+            for finding in group {
+                let mut line = format!("  {}: {}", finding.place(), finding.message);
+                if rule == Rule::BrokenReference && !finding.symbol.is_top_level() {
+                    line += &format!(" (in {})", short_name(finding.symbol));
+                }
+                self.line(PLAIN, line);
+            }
+        }
+    }
+
+    fn notes(&mut self, title: &str, notes: &[Note]) {
+        if notes.is_empty() {
+            return;
+        }
+        self.heading(BOLD, title);
+        self.short_list(notes.iter().map(|note| format!("{}: {} ({})", note.event, note.subject, note.detail)));
+    }
+
+    fn changed_symbols(&mut self) {
+        for in_file in lists::outermost_changes(self.pack).chunk_by(|left, right| left.file == right.file) {
+            self.heading(BOLD, &in_file[0].file);
+            for change in in_file {
+                self.line(colour(change.change), describe(change));
+                for Detail { label, code } in wording::details(change) {
+                    self.line(DIM, format!("      {label}: {code}"));
+                }
+            }
+        }
+    }
+
+    fn services(&mut self) {
+        let services = lists::services(self.pack);
+        if services.is_empty() {
+            return;
+        }
+        self.heading(BOLD, "Routes, variables and resources");
+        self.short_list(services.iter().map(|ListedService { noun, service }| {
+            format!("{} {noun} {} ({}:{})", sign(service.change), service.name, service.file, service.line)
+        }));
+    }
+
+    fn other_files(&mut self) {
+        let others = OtherFiles::of(self.pack);
+        if others.count() == 0 {
+            return;
+        }
+        self.heading(BOLD, "Other changed files");
+        let remarked = others.remarked.iter();
+        self.short_list(
+            remarked.map(|RemarkedFile { file, remark }| format!("{} {} ({remark})", sign(file.change), file.path)),
         );
-        match pack.files.iter().find(|file| file.role == crate::delta::files::Role::Documentation) {
-            Some(first) if documents == 1 => {
-                page.line(DIM, format!("  {} {} (documentation)", mark(first.change).1, first.path))
+        match others.documentation[..] {
+            [] => {}
+            [only] => self.line(DIM, format!("  {} {} (documentation)", sign(only.change), only.path)),
+            [first, ..] => {
+                let files = count(others.documentation.len(), "file");
+                self.line(DIM, format!("  {files} of documentation, such as {}", first.path));
             }
-            Some(first) => {
-                page.line(DIM, format!("  {} of documentation, such as {}", count(documents, "file"), first.path))
-            }
-            None => {}
         }
     }
-    if has_reach(pack) {
-        page.heading(BOLD, "Blast radius");
-        for dependent in &pack.blast_radius {
-            page.line(PLAIN, format!("  {:.2} {} → {}", dependent.score, dependent.symbol, path_to_change(dependent)));
+
+    fn blast_radius(&mut self) {
+        if !wording::has_reach(self.pack) {
+            return;
         }
-        radius_notes(pack).iter().for_each(|note| page.line(DIM, format!("  {note}")));
+        self.heading(BOLD, "Blast radius");
+        for dependent in &self.pack.blast_radius {
+            let path = wording::path_to_change(dependent);
+            self.line(PLAIN, format!("  {:.2} {} → {path}", dependent.score, dependent.symbol));
+        }
+        for note in wording::radius_notes(self.pack) {
+            self.line(DIM, format!("  {note}"));
+        }
+    }
+
+    fn tests(&mut self) {
+        if !wording::has_reach(self.pack) {
+            return;
+        }
+        let selection = &self.pack.selection;
+        self.heading(BOLD, format!("Tests: {}", wording::tests_headline(self.pack)));
+        self.short_list(selection.test_files.iter());
+        if !selection.untested.is_empty() {
+            self.heading(BOLD, "No test reaches");
+            self.short_list(selection.untested.iter());
+        }
+    }
+
+    fn line(&mut self, style: Style, text: impl AsRef<str>) {
+        self.text += &format!("{style}{}{style:#}\n", printable(text.as_ref()));
+    }
+
+    fn heading(&mut self, style: Style, text: impl AsRef<str>) {
+        self.text.push('\n');
+        self.line(style.bold(), text);
+    }
+
+    /// Writes the first entries, and the number of the rest.
+    fn short_list(&mut self, entries: impl ExactSizeIterator<Item = impl Display>) {
+        let left_out = entries.len().saturating_sub(SHOWN);
+        for entry in entries.take(SHOWN) {
+            self.line(PLAIN, format!("  {entry}"));
+        }
+        if left_out > 0 {
+            self.line(DIM, format!("  and {left_out} more; the JSON lists them"));
+        }
     }
 }
 
-fn mark(change: ChangeKind) -> (Style, char) {
-    match change {
-        ChangeKind::Added => (GREEN, '+'),
-        ChangeKind::Removed => (RED, '-'),
-        ChangeKind::Modified => (YELLOW, '~'),
-        ChangeKind::Renamed | ChangeKind::Moved => (YELLOW, '>'),
-    }
-}
-
-fn describe(page: &mut Page, change: &Change) {
-    let what = if change.symbol.ends_with(':') {
+/// A line such as `> function fetch (line 3): renamed from load, body`.
+fn describe(change: &Change) -> String {
+    let what = if change.symbol.is_top_level() {
         "top level".into()
     } else {
-        format!("{} {}", change.kind, name(&change.symbol))
+        format!("{} {}", change.kind, short_name(&change.symbol))
     };
-    let from = change.from.iter().filter(|_| change.change != ChangeKind::Modified);
-    let origin = from.map(|from| {
-        format!("{} from {}", change.change, from.strip_prefix(&format!("{}:", change.file)).unwrap_or(from))
-    });
-    let notes: Vec<String> = origin.chain([aspects(change)]).filter(|note| !note.is_empty()).collect();
-    let (style, mark) = mark(change.change);
-    page.line(
-        style,
-        format!(
-            "  {mark} {what} (line {}){}{}",
-            change.line,
-            if notes.is_empty() { "" } else { ": " },
-            notes.join(", ")
-        ),
-    );
-    details(change).into_iter().for_each(|(label, code)| page.line(DIM, format!("      {label}: {code}")));
+    let mut remarks = Vec::new();
+    if let Some(origin) = wording::origin(change) {
+        let origin = if change.file == origin.path() { origin.key() } else { origin.as_str() };
+        remarks.push(format!("{} from {origin}", change.change));
+    }
+    if !change.aspects.is_empty() {
+        remarks.push(wording::aspects(change));
+    }
+    let mut line = format!("  {} {what} (line {})", sign(change.change), change.line);
+    if !remarks.is_empty() {
+        line += &format!(": {}", remarks.join(", "));
+    }
+    line
+}
+
+fn sign(change: ChangeKind) -> char {
+    match change {
+        ChangeKind::Added => '+',
+        ChangeKind::Removed => '-',
+        ChangeKind::Modified => '~',
+        ChangeKind::Renamed | ChangeKind::Moved => '>',
+    }
+}
+
+fn colour(change: ChangeKind) -> Style {
+    match change {
+        ChangeKind::Added => GREEN,
+        ChangeKind::Removed => RED,
+        ChangeKind::Modified | ChangeKind::Renamed | ChangeKind::Moved => YELLOW,
+    }
 }

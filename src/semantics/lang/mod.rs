@@ -33,7 +33,7 @@ use crate::semantics::extract::{Collector, Definition, Node};
 use crate::semantics::facts::Facts;
 use crate::semantics::frameworks::{self, Frameworks};
 use crate::semantics::link::Rules;
-pub use api::Api;
+pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
 pub use embedded::Code;
 use walk::Walk;
 
@@ -65,7 +65,6 @@ pub struct Language {
     /// In lower case, without the dot.
     pub extensions: &'static [&'static str],
     pub rules: &'static Rules,
-    #[allow(dead_code)]
     pub api: &'static Api,
     /// How its web frameworks declare routes, if sdl knows any.
     frameworks: Option<&'static Frameworks>,

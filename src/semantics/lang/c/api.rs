@@ -1,5 +1,9 @@
-//! Which changes break the users of C code.
+//! This module says which changes break the users of C code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Api, ExtraArguments};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    // `int f()` leaves its parameters unsaid.
+    extra_arguments: ExtraArguments::RejectedIfAnyDeclared,
+    ..Api::DEFAULT
+};

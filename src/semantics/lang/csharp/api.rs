@@ -1,5 +1,10 @@
-//! Which changes break the users of C# code.
+//! This module says which changes break the users of C# code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Api, AsyncMatters};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    arguments_can_be_named: true,
+    // Callers see the `Task`, however the body makes it.
+    async_matters: AsyncMatters::Never,
+    ..Api::DEFAULT
+};

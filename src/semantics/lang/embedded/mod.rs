@@ -21,7 +21,7 @@ pub static VUE: Language = Language {
     name: "vue",
     extensions: &["vue"],
     rules: &script::RULES,
-    api: &script::api::API,
+    api: &script::api::EITHER,
     frameworks: None,
     syntax: Syntax::Embedded(Host::Component),
 };
@@ -30,7 +30,7 @@ pub static SVELTE: Language = Language {
     name: "svelte",
     extensions: &["svelte"],
     rules: &script::RULES,
-    api: &script::api::API,
+    api: &script::api::EITHER,
     frameworks: None,
     syntax: Syntax::Embedded(Host::Component),
 };

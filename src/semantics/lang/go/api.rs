@@ -1,5 +1,5 @@
-//! Which changes break the users of Go code.
+//! This module says which changes break the users of Go code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api { address: Address::Folder, unwritten_result_is_nothing: true, ..Api::DEFAULT };

@@ -1,5 +1,11 @@
-//! Which changes break the users of Kotlin code.
+//! This module says which changes break the users of Kotlin code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    address: Address::Folder,
+    arguments_can_be_named: true,
+    // An override may not repeat the defaults that it inherits.
+    inherited_defaults_marker: Some("override "),
+    ..Api::DEFAULT
+};

@@ -1,5 +1,11 @@
-//! Which changes break the users of PHP code.
+//! This module says which changes break the users of PHP code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api, ExtraArguments};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    // Autoloading ties a namespace to a folder.
+    address: Address::Folder,
+    arguments_can_be_named: true,
+    extra_arguments: ExtraArguments::Ignored,
+    ..Api::DEFAULT
+};

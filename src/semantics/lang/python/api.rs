@@ -1,5 +1,19 @@
-//! Which changes break the users of Python code.
+//! This module says which changes break the users of Python code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api, TestSetup};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    address: Address::File,
+    arguments_can_be_named: true,
+    // Annotations are hints, which nothing checks when the code runs.
+    checks_parameter_types: false,
+    decorators_change_parameters: true,
+    // Django and Flask call the `get` or `post` of a view class.
+    has_view_classes: true,
+    test_setup: Some(PYTEST_SETUP),
+    ..Api::DEFAULT
+};
+
+/// pytest loads each `conftest.py` above a test, and runs every `@fixture(autouse=True)` in it.
+const PYTEST_SETUP: TestSetup =
+    TestSetup { file_name: "conftest.py", automatic_marker: "autouse", test_extension: "py" };

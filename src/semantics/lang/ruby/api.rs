@@ -1,4 +1,4 @@
-//! Which changes break the users of Ruby code.
+//! This module says which changes break the users of Ruby code.
 
 use crate::semantics::lang::Api;
 

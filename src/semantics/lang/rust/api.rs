@@ -1,5 +1,11 @@
-//! Which changes break the users of Rust code.
+//! This module says which changes break the users of Rust code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api {
+    address: Address::File,
+    // An `impl` block can stand anywhere in its crate.
+    methods_follow_their_type: true,
+    unwritten_result_is_nothing: true,
+    ..Api::DEFAULT
+};

@@ -1,5 +1,21 @@
-//! Which changes break the users of JavaScript and TypeScript code.
+//! This module says which changes break the users of JavaScript and TypeScript code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments};
 
-pub static API: Api = Api::DEFAULT;
+/// A JavaScript function takes any arguments.
+pub static JAVASCRIPT: Api = Api {
+    address: Address::File,
+    extra_arguments: ExtraArguments::Ignored,
+    rejects_missing_arguments: false,
+    ..Api::DEFAULT
+};
+
+pub static TYPESCRIPT: Api = Api {
+    address: Address::File,
+    // Callers see the same `Promise<T>` with or without `async`.
+    async_matters: AsyncMatters::WithoutResultType,
+    ..Api::DEFAULT
+};
+
+/// The rules for a script that may be in either language. A change breaks its users only if it would in both.
+pub static EITHER: Api = Api { async_matters: TYPESCRIPT.async_matters, ..JAVASCRIPT };

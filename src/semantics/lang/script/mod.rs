@@ -39,7 +39,7 @@ pub static JAVASCRIPT: Language = Language {
     name: "javascript",
     extensions: &["js", "jsx", "mjs", "cjs"],
     rules: &RULES,
-    api: &api::API,
+    api: &api::JAVASCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE.into(), &ROLES)), read),
 };
@@ -48,7 +48,7 @@ pub static TYPESCRIPT: Language = Language {
     name: "typescript",
     extensions: &["ts", "mts", "cts"],
     rules: &RULES,
-    api: &api::API,
+    api: &api::TYPESCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(
         LazyLock::new(|| {
@@ -62,7 +62,7 @@ pub static TSX: Language = Language {
     name: "tsx",
     extensions: &["tsx"],
     rules: &RULES,
-    api: &api::API,
+    api: &api::TYPESCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into(), &ROLES)), read),
 };

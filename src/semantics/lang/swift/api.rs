@@ -1,5 +1,5 @@
-//! Which changes break the users of Swift code.
+//! This module says which changes break the users of Swift code.
 
 use crate::semantics::lang::Api;
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api { unwritten_result_is_nothing: true, ..Api::DEFAULT };

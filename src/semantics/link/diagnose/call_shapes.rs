@@ -5,6 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::id_of;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, Reference, special};
 use crate::semantics::link::arguments::Arguments;
@@ -14,7 +15,7 @@ use crate::semantics::link::value::Value;
 /// What a call means, and what it passes.
 pub struct Call {
     /// The ids of what it may mean: one function, or its overloads.
-    pub targets: Vec<String>,
+    pub targets: Vec<SymbolId>,
     /// The number of arguments without a label, not counting the receiver.
     pub positional: usize,
     /// The labels of the other arguments, such as `strict` in `load(path, strict=True)`.

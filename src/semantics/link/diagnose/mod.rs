@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
 use super::program::{FileId, GlobalSymbol, Program};
-use crate::base::kinds::{EdgeKind, symbol_id};
+use crate::base::ids::SymbolId;
+use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Expr, Reference};
 pub use call_shapes::Call;
 pub use missing::{Missing, Place, Types};
@@ -21,7 +22,7 @@ pub use missing::{Missing, Place, Types};
 /// One use of a name that was asked about.
 pub struct Use {
     /// The id of the symbol that holds the use.
-    pub within: String,
+    pub within: SymbolId,
     pub line: u32,
     pub outcome: Outcome,
 }
@@ -63,6 +64,6 @@ impl Evaluator<'_> {
     }
 }
 
-fn id_of(program: &Program, symbol: GlobalSymbol) -> String {
-    symbol_id(program.path(symbol.file), program.key(symbol))
+fn id_of(program: &Program, symbol: GlobalSymbol) -> SymbolId {
+    SymbolId::new(program.path(symbol.file), program.key(symbol))
 }

@@ -1,0 +1,102 @@
+//! Gives the services of one index on demand, and says what depends on a symbol through them.
+//!
+//! Invariant: joining routes takes many reads, so it is done only once a search comes to something that may handle
+//! a request, or the routes themselves may have changed.
+
+use std::sync::OnceLock;
+
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::kinds::Wire;
+use crate::query::services::Services;
+use crate::semantics::frameworks::http_method;
+use crate::semantics::lang::Api;
+use crate::store::Keys;
+use crate::store::index::{Index, run_of};
+use crate::store::tables::{ReverseEdgeRow, WiringRow};
+
+/// How much of the wiring is joined into services.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// Only variables and resources are, which is cheap.
+    WithoutRoutes,
+    WithRoutes,
+}
+
+pub struct Wiring<'i> {
+    pub index: &'i Index,
+    rows: Vec<WiringRow>,
+    /// Whether any code sends an HTTP request. If none does, nothing depends on a route.
+    has_requests: bool,
+    without_routes: OnceLock<Result<Services>>,
+    with_routes: OnceLock<Result<Services>>,
+}
+
+impl<'i> Wiring<'i> {
+    pub fn open(index: &'i Index) -> Result<Self> {
+        let rows = index.rows::<WiringRow>(Keys::All)?;
+        let has_requests = rows.iter().any(|row| row.kind == Wire::Request);
+        Ok(Self { index, rows, has_requests, without_routes: OnceLock::new(), with_routes: OnceLock::new() })
+    }
+
+    pub fn rows_in(&self, path: &str) -> &[WiringRow] {
+        run_of(&self.rows, path)
+    }
+
+    pub fn services(&self, extent: Extent) -> Result<&Services> {
+        let cell = match extent {
+            Extent::WithoutRoutes => &self.without_routes,
+            Extent::WithRoutes => &self.with_routes,
+        };
+        // `get_or_init` could deadlock: a thread that waits for rayon inside it may take up the other search, and ask
+        // for the same cell again.
+        if cell.get().is_none() {
+            _ = cell.set(self.join(extent));
+        }
+        cell.wait().as_ref().map_err(Clone::clone)
+    }
+
+    fn join(&self, extent: Extent) -> Result<Services> {
+        match extent {
+            Extent::WithRoutes => Services::from_rows(self.index, &self.rows),
+            Extent::WithoutRoutes => {
+                let wanted = self.rows.iter().filter(|row| !is_of_routes(row) && row.kind != Wire::Request);
+                Services::from_rows(self.index, &wanted.cloned().collect::<Vec<_>>())
+            }
+        }
+    }
+
+    /// What depends on `id` other than by an edge. `users` are the edges to it.
+    pub fn dependents(&self, id: &SymbolId, users: &[ReverseEdgeRow]) -> Result<Vec<ReverseEdgeRow>> {
+        let needs_routes = self.has_requests && self.may_handle_requests(id, users);
+        let extent = if needs_routes { Extent::WithRoutes } else { Extent::WithoutRoutes };
+        Ok(self.services(extent)?.dependents(id))
+    }
+
+    fn may_handle_requests(&self, id: &SymbolId, users: &[ReverseEdgeRow]) -> bool {
+        let is_own_handler = self.routes_declared_by(id).any(|route| !names_its_handler(route));
+        is_own_handler
+            || may_be_view_method(id)
+            || users.iter().any(|edge| self.routes_declared_by(&edge.src).any(names_its_handler))
+    }
+
+    fn routes_declared_by(&self, id: &SymbolId) -> impl Iterator<Item = &WiringRow> {
+        self.rows_in(id.path()).iter().filter(|row| row.kind == Wire::Route && row.symbol == id.key())
+    }
+}
+
+pub fn is_of_routes(row: &WiringRow) -> bool {
+    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount)
+}
+
+/// Whether a route refers to its handler, as `app.get("/", list)` does. Otherwise the symbol that declares the route
+/// is the handler.
+fn names_its_handler(route: &WiringRow) -> bool {
+    route.target_line != 0
+}
+
+/// Whether it is a method such as `Books.get`, in a language whose frameworks would send it requests.
+fn may_be_view_method(id: &SymbolId) -> bool {
+    let is_member = id.name() != id.qualified();
+    is_member && http_method(id.name()).is_some() && Api::of_path(id.path()).has_view_classes
+}
