@@ -193,7 +193,3 @@ pub struct Param {
     pub default: Option<String>,
     pub kind: ParamKind,
 }
-
-pub fn symbol_id(path: &str, key: &str) -> String {
-    [path, ":", key].concat()
-}
