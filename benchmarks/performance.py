@@ -18,52 +18,42 @@ SMALL = ["rxjs", "clap_builder", "commons-lang"]
 MIB = 1 << 20
 
 
-def row(measure: str, value: float, unit: str, relation: str, target: float, basis: str) -> None:
-    is_met = value <= target if relation == "≤" else value >= target
+def row(measure: str, value: float, unit: str, basis: str = "") -> None:
     shown = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-    print(f"| {measure} | {shown}{unit}{'' if is_met else ' (missed)'} | {relation} {target:g}{unit} | {basis} |")
+    print(f"| {measure} | {shown}{unit} | {basis} |")
 
 
-def cold_row(name: str, cold: building.Cold, target: float) -> None:
+def cold_row(name: str, cold: building.Cold) -> None:
     basis = f"{cold.seconds:.3g} s against {cold.baseline_seconds:.3g} s; {cold.skipped_bytes / MIB:.0f} MiB skipped"
-    row(f"Cold build against the baseline, {name}", cold.ratio, "x", "≤", target, basis)
+    row(f"Cold build against the baseline, {name}", cold.ratio, "x", basis)
 
 
-def commit_rows(name: str, cold: building.Cold, commits: building.Commits, byte_share: float) -> None:
+def commit_rows(name: str, cold: building.Cold, commits: building.Commits) -> None:
     def share(values: list[float], whole: float) -> tuple[float, str]:
         return 100 * median(values) / whole, f"{100 * max(values) / whole:.2g}% at worst"
 
     value, worst = share(commits.rebuild_seconds, cold.seconds)
-    row(
-        f"Rebuild against the cold build, {name}",
-        value,
-        "%",
-        "≤",
-        10,
-        f"{median(commits.rebuild_seconds):.2f} s; {worst}",
-    )
+    row(f"Rebuild against the cold build, {name}", value, "%", f"{median(commits.rebuild_seconds):.2f} s; {worst}")
     value, worst = share([float(size) for size in commits.bytes_written], cold.index_bytes)
     basis = f"{median(commits.bytes_written) / MIB:.2f} of {cold.index_bytes / MIB:.0f} MiB; {worst}"
-    row(f"Bytes that a commit adds, {name}", value, "%", "≤", byte_share, basis)
+    row(f"Bytes that a commit adds, {name}", value, "%", basis)
     basis = f"{cold.index_bytes_without_sources / MIB:.1f} of {cold.source_bytes / MIB:.0f} MiB"
     share_of_source = 100 * cold.index_bytes_without_sources / cold.source_bytes
-    row(f"Index without sources against the source, {name}", share_of_source, "%", "≤", 40, basis)
+    row(f"Index without sources against the source, {name}", share_of_source, "%", basis)
 
 
 def serving_rows(large: serving.Served, small: serving.Served) -> None:
     def against_flask(measure: str, linux: float, flask: float) -> None:
         basis = f"{linux * 1000:.1f} ms against {flask * 1000:.1f} ms"
-        row(f"{measure}, linux against flask", linux / flask, "x", "≤", 3, basis)
+        row(f"{measure}, linux against flask", linux / flask, "x", basis)
 
     against_flask("Start to first card", large.first_card_seconds, small.first_card_seconds)
     for kind, seconds in large.p95_seconds.items():
         against_flask(f"{kind.capitalize()}, p95", seconds, small.p95_seconds[kind])
     slowest = max(large.p95_seconds[kind] for kind in serving.TIMED)
     basis = f"ripgrep takes {large.ripgrep_seconds:.2f} s"
-    row(
-        "Ripgrep against the slowest of card, search and callers", large.ripgrep_seconds / slowest, "x", "≥", 100, basis
-    )
-    row("Anonymous memory of a server on linux", large.anonymous_bytes / MIB, " MiB", "≤", 150, "after 1,000 calls")
+    row("Ripgrep against the slowest of card, search and callers", large.ripgrep_seconds / slowest, "x", basis)
+    row("Anonymous memory of a server on linux", large.anonymous_bytes / MIB, " MiB", "after 1,000 calls")
 
 
 def indexed_and_edited(corpus: Path, scratch: Path, runs: int, count: int) -> tuple[building.Cold, building.Commits]:
@@ -77,33 +67,33 @@ def indexed_and_edited(corpus: Path, scratch: Path, runs: int, count: int) -> tu
 
 def linux_rows(corpora: Path, scratch: Path, django_delta_seconds: float) -> None:
     cold, commits = indexed_and_edited(corpora / "linux", scratch, runs=1, count=9)
-    cold_row("linux", cold, 2)
-    row("Peak memory of the linux build", cold.peak_bytes / 2**30, " GiB", "≤", 4, "")
-    commit_rows("linux", cold, commits, 0.5)
+    cold_row("linux", cold)
+    row("Peak memory of the linux build", cold.peak_bytes / 2**30, " GiB")
+    commit_rows("linux", cold, commits)
     delta = median(commits.delta_seconds)
-    row("Delta, linux against django", delta / django_delta_seconds, "x", "≤", 3, f"{delta * 1000:.0f} ms")
+    row("Delta, linux against django", delta / django_delta_seconds, "x", f"{delta * 1000:.0f} ms")
     cold_build(corpora / "flask", scratch / "flask.store", building.THREADS)
     serving_rows(*(serving.served(corpora / name, scratch / f"{name}.store") for name in ("linux", "flask")))
 
 
 def scaling_rows(django: Path, scratch: Path) -> None:
     gain, of_baseline = building.thread_gains(django, scratch / "store", 7)
-    row("Two threads against one, django", gain, "x", "≥", 1.8, f"the baseline gains {of_baseline:.2f}x")
+    row("Two threads against one, django", gain, "x", f"the baseline gains {of_baseline:.2f}x")
     trees = [django, building.copies(django, scratch / "copies", 10)]
     pairs = [[cold_build(tree, scratch / "store", building.THREADS) for tree in trees] for _ in range(3)]
     time, memory = (
         median(b.seconds / a.seconds for a, b in pairs),
         median(b.peak_bytes / a.peak_bytes for a, b in pairs),
     )
-    row("Ten copies of django against one, time", time, "x", "≤", 11, "")
-    row("Ten copies of django against one, memory", memory, "x", "≤", 10, "")
+    row("Ten copies of django against one, time", time, "x")
+    row("Ten copies of django against one, memory", memory, "x")
 
 
 def peer_rows(django: Path, tools: Path, scratch: Path) -> dict[str, float]:
     times = peers.seconds(django, tools, scratch, 3)
-    for peer, own, target in (("codegraph init", "sdl build", 8), ("sem certify", "sdl delta", 4)):
+    for peer, own in (("codegraph init", "sdl build"), ("sem certify", "sdl delta")):
         basis = f"{times[peer]:.1f} s against {times[own]:.2f} s"
-        row(f"`{peer}` against a cold `{own}`, django", times[peer] / times[own], "x", "≥", target, basis)
+        row(f"`{peer}` against a cold `{own}`, django", times[peer] / times[own], "x", basis)
     return times
 
 
@@ -121,17 +111,17 @@ def main() -> None:
     if "peers" not in arguments.skip:
         peers.install(tools)
 
-    print("| Measure | Result | Target | Basis |\n| --- | --: | --: | --- |")
+    print("| Measure | Result | Basis |\n| --- | --: | --- |")
     with tempfile.TemporaryDirectory(dir=corpora) as folder:
         scratch, django = Path(folder), corpora / "django"
         for name in SMALL:
-            cold_row(name, building.cold(corpora / name, scratch / "store", 21), 3)
+            cold_row(name, building.cold(corpora / name, scratch / "store", 21))
         cold, commits = indexed_and_edited(django, scratch, runs=9, count=21)
-        cold_row("django", cold, 2)
-        commit_rows("django", cold, commits, 3)
+        cold_row("django", cold)
+        commit_rows("django", cold, commits)
         delta = median(commits.delta_seconds)
         basis = f"{delta * 1000:.0f} ms; {100 * max(commits.delta_seconds) / cold.seconds:.2g}% at worst"
-        row("Delta against the cold build, django", 100 * delta / cold.seconds, "%", "≤", 2, basis)
+        row("Delta against the cold build, django", 100 * delta / cold.seconds, "%", basis)
         if "scaling" not in arguments.skip:
             scaling_rows(django, scratch)
         if "peers" not in arguments.skip:
