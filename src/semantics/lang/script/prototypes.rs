@@ -52,12 +52,6 @@ impl<'t> Addition<'t> {
         let name = member.field("key").or(member.field("name"));
         Self { node: member, name, value: bare(member.field("value").unwrap_or(member)) }
     }
-
-    /// Describes the `statement` in `Owner.prototype.name = value`.
-    fn of_statement(statement: Node<'t>, value: Node<'t>) -> Self {
-        let target = statement.first().and_then(|assignment| assignment.field("left"));
-        Self { node: statement, name: target.and_then(|target| target.field("property")), value: bare(value) }
-    }
 }
 
 impl Reader<'_> {
@@ -72,7 +66,7 @@ impl Reader<'_> {
         } else if property.text() == "prototype" && value.kind() == "object" {
             self.extend(object, value.children().map(Addition::of_member));
         } else if let Some(owner) = self.method_owner(object, value) {
-            self.extend(owner, [Addition::of_statement(statement, value)]);
+            self.extend(owner, [Addition { node: statement, name: Some(property), value: bare(value) }]);
         } else {
             return false;
         }
