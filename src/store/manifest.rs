@@ -15,9 +15,15 @@ use crate::base::text::short_id;
 /// Format 1 is the layout in `docs/format.md`.
 pub const FORMAT: u32 = 1;
 
-/// Only an index from the same generator serves as a cache. Raise the number after the `+`
-/// whenever the same tree would give other rows.
-pub const GENERATOR: &str = concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1");
+/// Names the rules that turn a tree into rows. Only an index from the same generator serves as a cache.
+///
+/// Raise the number after the `+` whenever the same tree would give other rows. A build without the basic languages
+/// gives other rows too, and so has a generator of its own.
+pub const GENERATOR: &str = if cfg!(feature = "all-languages") {
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1")
+} else {
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1.small")
+};
 pub const HISTORY_LAYER: &str = "history";
 pub const SUMMARIES_LAYER: &str = "summaries";
 pub const VECTORS_LAYER: &str = "vectors";

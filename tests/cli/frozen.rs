@@ -73,6 +73,16 @@ fn a_store_and_an_archive_of_format_1_give_their_answers() {
 }
 
 #[test]
+#[cfg(not(feature = "all-languages"))]
+fn a_small_build_has_a_generator_of_its_own() {
+    let repository = with_copy_of("tree");
+    let index = repository.index("");
+    let manifest: Value = serde_json::from_slice(&repository.read(&format!(".sdl/manifests/{index}.json"))).unwrap();
+    assert!(manifest["generator"].as_str().unwrap().ends_with(".small"));
+}
+
+#[test]
+#[cfg(feature = "all-languages")]
 fn the_same_tree_gives_the_golden_id() {
     let golden = fs::read_to_string(fixture("golden-id")).unwrap();
     assert_eq!(with_copy_of("tree").index(""), golden.trim(), "see tests/frozen/README.md");
