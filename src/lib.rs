@@ -1,6 +1,7 @@
-//! `sdl`: a code index that is a build artifact. `docs/architecture.md` maps the modules.
+//! `sdl` is a code index that is a build artifact. `docs/architecture.md` maps these modules and orders them in layers.
 //!
-//! This library is only the body of the `sdl` command, apart from it so that fuzz targets can link to it.
+//! Invariant: this library is only the body of the `sdl` command, and has no public API. It stands apart from the
+//! command so that fuzz targets can link to it.
 
 mod base;
 mod build;

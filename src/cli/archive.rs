@@ -1,6 +1,9 @@
-//! `sdl export` and `sdl import`.
+//! Runs `sdl export` and `sdl import`.
+//!
+//! Invariant: an export replaces no file that is plainly something else, and an import adds nothing to the store until
+//! the whole archive has been checked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::HumanBytes;
@@ -32,25 +35,34 @@ pub struct Import {
 }
 
 pub fn export(context: &Context, Export { file, which, json }: &Export) -> Result<()> {
-    // A rename would put the archive in the place of a device or a pipe.
-    if file.as_os_str() == "-" || file.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return Err(Error::file("write", file, "it is not a plain file").hint("name a file, such as index.sdl"));
-    }
-    let is_named_so = file.extension().is_some_and(|extension| extension == "sdl");
-    if !is_named_so && file.metadata().is_ok_and(|existing| existing.len() > 0) && Store::archive(file).is_err() {
-        return Err(Error::file("write", file, "it exists, and is no exported index")
-            .hint("name another file, such as index.sdl"));
-    }
-    let name = file.to_string_lossy();
-    if !is_named_so && !file.exists() && context.project().is_ok_and(|(project, _)| project.commit(&name).is_ok()) {
-        return Err(Error::new(format!("`{name}` is a revision, not a file"))
-            .hint(format!("run `sdl export index.sdl --index {name}`")));
-    }
+    check_destination(context, file)?;
     let _held = context.store().hold();
-    let (store, at) = context.find(which.index.as_deref())?;
+    let (store, at) = context.find(which.name())?;
     let bytes = store.export(&store.bundle(at.clone())?, file)?;
     let line = format!("Exported {} to {} ({})", at.label(), file.display(), HumanBytes(bytes));
     print_outcome(*json, &at, json!({"file": file.to_string_lossy(), "bytes": bytes}), line)
+}
+
+/// Refuses a destination that the user cannot have meant.
+fn check_destination(context: &Context, file: &Path) -> Result<()> {
+    let existing = file.metadata().ok();
+    // A rename would put the archive in the place of a device or a pipe.
+    if file.as_os_str() == "-" || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(Error::file("write", file, "it is not a plain file").hint("name a file, such as index.sdl"));
+    }
+    if file.extension().is_some_and(|extension| extension == "sdl") {
+        return Ok(());
+    }
+    let name = file.to_string_lossy();
+    match existing {
+        Some(existing) if existing.len() > 0 && Store::archive(file).is_err() => {
+            Err(Error::file("write", file, "it exists, and is no exported index")
+                .hint("name another file, such as index.sdl"))
+        }
+        None if context.commit(&name).is_ok() => Err(Error::usage(format!("`{name}` is a revision, not a file"))
+            .hint(format!("run `sdl export index.sdl --index {name}`"))),
+        _ => Ok(()),
+    }
 }
 
 pub fn import(context: &Context, Import { file, json }: &Import) -> Result<()> {
@@ -60,9 +72,17 @@ pub fn import(context: &Context, Import { file, json }: &Import) -> Result<()> {
     if let Some(damage) = verifier.finish().damaged.into_iter().next() {
         return Err(damage.error);
     }
-    let (bundle, store) = (archive.bundle(at.clone())?, context.store());
+
+    let store = context.store();
+    let bundle = archive.bundle(at.clone())?;
     let written = bundle.copy(&archive, &store)?;
-    let (total, folder) = (bundle.bytes(), store.root.display());
-    let line = format!("Imported {}: {}, {} new in {folder}", at.label(), HumanBytes(total), HumanBytes(written));
+    let total = bundle.bytes();
+    let line = format!(
+        "Imported {}: {}, {} new in {}",
+        at.label(),
+        HumanBytes(total),
+        HumanBytes(written),
+        store.root.display()
+    );
     print_outcome(*json, &at, json!({"bytesTotal": total, "bytesWritten": written}), line)
 }

@@ -1,4 +1,7 @@
-//! `sdl search`, `card` and their kin: the tools that people want most, without JSON.
+//! Runs `sdl search`, `sdl card` and the like, which give people the most wanted tools without JSON.
+//!
+//! Invariant: each command is one call of a tool, so a person sees the answer that a model would see. Only the advice at
+//! its end is reworded, to name flags in place of arguments.
 
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
@@ -109,22 +112,49 @@ pub struct Output {
     which: Which,
 }
 
+/// The call of a tool that answers a question.
+struct ToolCall {
+    tool: &'static str,
+    arguments: Value,
+    output: Output,
+}
+
 pub fn run(context: &Context, question: Question) -> Result<()> {
-    let (tool, arguments, output) = match question {
+    let ToolCall { tool, arguments, output } = tool_call(question);
+    let Value::Object(arguments) = arguments else { unreachable!("the arguments of each call are an object") };
+    let index = context.open(output.which.name())?;
+    let session = Session::new(Policy::default(), Listing::Flat);
+    let reply = tools::call(&session, &index, tool, arguments)
+        .map_err(|error| Error { hint: error.hint.as_deref().map(in_shell_words), ..error })?;
+    if output.json {
+        return print_json(&reply.into_json());
+    }
+    // Only the last two lines give advice. Those above may be code, which must stay as it is.
+    let text = reply.text();
+    let advice_start = text.rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at);
+    let (answer, advice) = text.split_at(advice_start);
+    print(&format!("{answer}{}\n", in_shell_words(advice)))
+}
+
+fn tool_call(question: Question) -> ToolCall {
+    match question {
         Question::Search { query, kind, language, path, lexical, page, output } => {
+            // Without `--lexical`, the tool decides by what the index has.
+            let semantic = if lexical { Some(false) } else { None };
             let arguments = json!({
                 "query": query.join(" "),
                 "kinds": kind,
-                "semantic": lexical.then_some(false),
+                "semantic": semantic,
                 "language": language,
                 "path": path,
                 "limit": page.limit,
                 "cursor": page.cursor,
             });
-            ("symbol.search", arguments, output)
+            ToolCall { tool: "symbol.search", arguments, output }
         }
         Question::Card { symbol, architecture, output } => {
-            ("symbol.getCard", json!({"symbolId": symbol, "architecture": architecture}), output)
+            let arguments = json!({"symbolId": symbol, "architecture": architecture});
+            ToolCall { tool: "symbol.getCard", arguments, output }
         }
         Question::Architecture { aspect, path, include_tests, page, output } => {
             let arguments = json!({
@@ -134,33 +164,24 @@ pub fn run(context: &Context, question: Question) -> Result<()> {
                 "limit": page.limit,
                 "cursor": page.cursor,
             });
-            ("get_architecture", arguments, output)
+            ToolCall { tool: "get_architecture", arguments, output }
         }
         Question::Query { cypher, page, output } => {
-            ("query_graph", json!({"query": cypher, "limit": page.limit, "cursor": page.cursor}), output)
+            let arguments = json!({"query": cypher, "limit": page.limit, "cursor": page.cursor});
+            ToolCall { tool: "query_graph", arguments, output }
         }
-        Question::Skeleton { symbol, exported_only, start_line, output } => (
-            "code.getSkeleton",
-            json!({"symbolId": symbol, "exportedOnly": exported_only, "startLine": start_line}),
-            output,
-        ),
+        Question::Skeleton { symbol, exported_only, start_line, output } => {
+            let arguments = json!({"symbolId": symbol, "exportedOnly": exported_only, "startLine": start_line});
+            ToolCall { tool: "code.getSkeleton", arguments, output }
+        }
         Question::Callers { symbol, page, output } => {
-            ("symbol.getCallers", json!({"symbolId": symbol, "limit": page.limit, "cursor": page.cursor}), output)
+            let arguments = json!({"symbolId": symbol, "limit": page.limit, "cursor": page.cursor});
+            ToolCall { tool: "symbol.getCallers", arguments, output }
         }
-    };
-    let Value::Object(arguments) = arguments else { unreachable!("each is an object") };
-    let index = context.open(output.which.index.as_deref())?;
-    let reply = tools::call(&Session::new(Policy::default(), Listing::Flat), &index, tool, arguments)
-        .map_err(|error| Error { hint: error.hint.as_deref().map(in_shell_words), ..error })?;
-    if output.json {
-        return print_json(&reply.into_json());
     }
-    // Only the last lines speak of arguments; those above may be code.
-    let text = reply.text();
-    let ending = text.rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at);
-    print(&format!("{}{}\n", &text[..ending], in_shell_words(&text[ending..])))
 }
 
+/// Rewords advice that was written for a model, so that it names commands and flags.
 fn in_shell_words(text: &str) -> String {
     text.replace("sdl_symbol_search", "`sdl search`")
         .replace("; repeat with startLine", "; repeat with --start-line")

@@ -1,20 +1,24 @@
-//! `sdl build`.
+//! Runs `sdl build`: chooses the index to reuse, builds, and prints the report.
+//!
+//! Invariant: the choice of a cache changes how long a build takes, and never what it gives.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::HumanBytes;
 
 use super::progress::Meter;
 use super::start::Start;
-use super::{Context, note, print, print_json};
+use super::watch::watch;
+use super::{Context, embed, print, print_json, warn};
 use crate::base::error::Result;
-use crate::base::text::{count, printable, tally};
+use crate::base::text::{count, tally};
 use crate::build::{Publish, Report, Request, build};
+use crate::features::embed::vectors;
 use crate::source::Project;
-use crate::store::Store;
 use crate::store::index::Index;
+use crate::store::{Ref, Store};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -45,86 +49,134 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let (project, store) = context.project()?;
-    let once = || build_once(&project, &store, arguments);
-    match arguments.watch {
-        true => super::watch::watch(&project.root, &store.root, || once().map(drop)),
-        false => once().map(std::mem::forget),
+    if arguments.watch {
+        return watch(&project.root, &store.root, || build_once(&project, &store, arguments).map(drop));
     }
+    let report = build_once(&project, &store, arguments)?;
+    // The report owns the build's many small values. Ending the process frees them faster than dropping them does.
+    std::mem::forget(report);
+    Ok(())
 }
 
 fn build_once(project: &Project, store: &Store, arguments: &Arguments) -> Result<Report> {
     let started = Instant::now();
-    let commit = arguments.revision.as_deref().map(|revision| project.commit(revision)).transpose()?;
-    // A ref that cannot be read is replaced by this build.
-    let of_commit = commit.as_ref().and_then(|commit| store.commit_ref(commit).ok().flatten());
-    let latest = store.latest().ok().flatten();
-    let nearest = || {
-        let ancestor = arguments.start.nearest(project, store, commit.as_deref());
-        // Edits on top of that same commit are nearer to the work tree.
-        ancestor.filter(|at| commit.is_some() || latest.as_ref().is_none_or(|latest| latest.commit != at.commit))
+    let commit = match &arguments.revision {
+        Some(revision) => Some(project.commit(revision)?),
+        None => None,
     };
-    let cache = (!arguments.no_reuse).then(|| nearest().or(of_commit).or(latest.clone())).flatten();
     let request = Request {
         commit: commit.as_deref(),
-        cache,
+        cache: choose_cache(project, store, arguments, commit.as_deref()),
         with_sources: !arguments.no_source,
         scip: &arguments.scip,
         publish: Publish::AsLatest,
     };
     let mut report = build(project, store, request, &Meter::new())?;
-    let embed = || super::embed::update(&Index::open(store, report.at.clone())?, None, true);
-    let (at, vectors) = arguments.embed.then(embed).transpose()?.unzip();
-    report.at = at.unwrap_or(report.at);
-    for refusal in report.scip.iter().flat_map(|scip| &scip.refused) {
-        note(&printable(&format!("warning: SCIP is not used for {}: {}", refusal.path, refusal.reason)));
+
+    let mut vectors = None;
+    if arguments.embed {
+        let (at, embedded) = embed::update(&Index::open(store, report.at.clone())?, None, true)?;
+        report.at = at;
+        vectors = Some(embedded);
     }
-    report.memories.problems.iter().for_each(|problem| note(&printable(&format!("warning: {problem}"))));
+
+    print_warnings(&report);
     if arguments.json {
-        return print_json(&report).map(|()| report);
+        print_json(&report)?;
+    } else {
+        print(&describe(&report, vectors.as_ref(), project, store, started.elapsed()))?;
     }
-    let Report { at, totals, .. } = &report;
+    Ok(report)
+}
+
+/// Chooses the earlier index that is likely to have the most in common with the new one.
+fn choose_cache(project: &Project, store: &Store, arguments: &Arguments, commit: Option<&str>) -> Option<Ref> {
+    if arguments.no_reuse {
+        return None;
+    }
+    // A ref that cannot be read is passed over, because this build replaces it.
+    let latest = store.latest().ok().flatten();
+    if let Some(ancestor) = arguments.start.nearest(project, store, commit) {
+        // A build of edits on top of that same commit is nearer to the work tree than the commit itself.
+        let latest_is_nearer = commit.is_none() && latest.as_ref().is_some_and(|at| at.commit == ancestor.commit);
+        if !latest_is_nearer {
+            return Some(ancestor);
+        }
+    }
+    if let Some(commit) = commit
+        && let Ok(Some(of_commit)) = store.commit_ref(commit)
+    {
+        return Some(of_commit);
+    }
+    latest
+}
+
+/// Whether a build that is only a step of another command stores source text. It follows its cache, because someone
+/// who keeps source text out of the store has not asked for it now.
+pub fn keeps_sources(store: &Store, cache: Option<&Ref>) -> bool {
+    let Some(cache) = cache else { return true };
+    match store.manifest(&cache.index) {
+        Ok(manifest) => manifest.has_sources,
+        Err(_) => true,
+    }
+}
+
+fn print_warnings(report: &Report) {
+    if let Some(scip) = &report.scip {
+        for refusal in &scip.refused {
+            warn(&format!("SCIP is not used for {}: {}", refusal.path, refusal.reason));
+        }
+    }
+    for problem in &report.memories.problems {
+        warn(problem);
+    }
+}
+
+fn describe(
+    report: &Report,
+    vectors: Option<&vectors::Report>,
+    project: &Project,
+    store: &Store,
+    took: Duration,
+) -> String {
+    let Report { at, totals, memories, .. } = report;
     let subject = if at.commit.is_some() { at.label() } else { project.root.display().to_string() };
-    let mut lines = vec![
-        format!("Indexed {subject} in {:.2} s", started.elapsed().as_secs_f64()),
-        format!("  index    {}", at.index),
-        format!("  files    {} ({} parsed now)", report.files, report.files_parsed),
-        match totals.languages.is_empty() {
-            true => "  code     none in a language that sdl parses; see `sdl languages`".into(),
-            false => format!("  code     {}", tally(&totals.languages)),
-        },
-        format!("  graph    {}, {}", count(report.symbols, "symbol"), count(report.edges, "edge")),
-        format!(
-            "  size     {}, {} new in {}",
-            HumanBytes(report.bytes_total),
-            HumanBytes(report.bytes_written),
-            store.root.display()
-        ),
-    ];
+    let mut text = format!("Indexed {subject} in {:.2} s\n", took.as_secs_f64());
+    let mut row = |label: &str, value: String| text += &format!("  {label:8} {value}\n");
+
+    row("index", at.index.to_string());
+    row("files", format!("{} ({} parsed now)", report.files, report.files_parsed));
+    if totals.languages.is_empty() {
+        row("code", "none in a language that sdl parses; see `sdl languages`".into());
+    } else {
+        row("code", tally(&totals.languages));
+    }
+    row("graph", format!("{}, {}", count(report.symbols, "symbol"), count(report.edges, "edge")));
+    let total = HumanBytes(report.bytes_total);
+    row("size", format!("{total}, {} new in {}", HumanBytes(report.bytes_written), store.root.display()));
+
     for (label, reasons) in [("skipped", &totals.skipped), ("partial", &totals.partial)] {
-        lines.extend(
-            (!reasons.is_empty()).then(|| format!("  {label}  {}; `sdl dump files` names them", tally(reasons))),
-        );
+        if !reasons.is_empty() {
+            row(label, format!("{}; `sdl dump files` names them", tally(reasons)));
+        }
     }
     if report.artifacts > 0 {
-        lines.push(format!("  specs    {}; `sdl trace` shows their coverage", count(report.artifacts, "artifact")));
+        row("specs", format!("{}; `sdl trace` shows their coverage", count(report.artifacts, "artifact")));
     }
-    if report.memories.total > 0 {
-        let (total, stale) = (report.memories.total, report.memories.stale);
-        lines.push(format!("  memories {total} ({stale} stale); `sdl memory list` shows them"));
+    if memories.total > 0 {
+        row("memories", format!("{} ({} stale); `sdl memory list` shows them", memories.total, memories.stale));
     }
-    lines.extend(vectors.map(|vectors| format!("  vectors  {} ({} embedded now)", vectors.cards, vectors.embedded)));
+    if let Some(vectors) = vectors {
+        row("vectors", format!("{} ({} embedded now)", vectors.cards, vectors.embedded));
+    }
     if let Some(scip) = &report.scip {
-        lines.push(format!(
-            "  scip     {} of {} used; edges: {} confirmed, {} added, {} removed",
-            scip.applied,
-            count(scip.documents, "document"),
-            scip.edges_confirmed,
-            scip.edges_added,
-            scip.edges_removed
-        ));
+        let used = format!("{} of {} used", scip.applied, count(scip.documents, "document"));
+        let edges =
+            format!("{} confirmed, {} added, {} removed", scip.edges_confirmed, scip.edges_added, scip.edges_removed);
+        row("scip", format!("{used}; edges: {edges}"));
     }
     if report.files_ignored > 0 {
-        lines.push(format!("  ignored  {} by .sdlignore or sdl.toml", count(report.files_ignored, "file")));
+        row("ignored", format!("{} by .sdlignore or sdl.toml", count(report.files_ignored, "file")));
     }
-    print(&(lines.join("\n") + "\n")).map(|()| report)
+    text
 }

@@ -1,6 +1,9 @@
-//! `sdl call`.
+//! Runs `sdl call`, which calls any tool from the shell or lists the tools.
+//!
+//! Invariant: a call takes the same way through `tools` as one that arrives over MCP, so both give the same answer.
 
 use clap::Args;
+use serde_json::Value;
 
 use super::serve::PolicyFlags;
 use super::{Context, Which, print, print_json};
@@ -25,36 +28,56 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let Some(name) = &arguments.tool else {
-        let index = context.open(arguments.which.index.as_deref());
-        let offer =
-            index.and_then(|index| Ok(Offer::of(&arguments.policy.session(context, &index, Listing::Flat)?, &index)));
-        return print(&listing(offer.unwrap_or_default()));
+        // Without an index, the tools that every index offers are still worth listing.
+        let offer = offer(context, arguments).unwrap_or_default();
+        return print(&listing(offer));
     };
     tools::check_name(name)?;
     let given = serde_json::from_str(&arguments.json).map_err(|cause| {
-        Error::new(format!("the arguments are not a JSON object: {cause}"))
+        Error::usage(format!("the arguments are not a JSON object: {cause}"))
             .hint(r#"quote them for the shell, as in: sdl call symbol.search '{"query": "parse"}'"#)
+            .caused_by(cause)
     })?;
-    let index = context.open(arguments.which.index.as_deref())?;
-    let reply = tools::call(&arguments.policy.session(context, &index, Listing::Flat)?, &index, name, given);
-    if let Some(details) = reply.as_ref().err().and_then(|error| error.details.as_ref()).filter(|_| !arguments.text) {
-        print_json(details)?;
+    let index = context.open(arguments.which.name())?;
+    let session = arguments.policy.session(context, &index, Listing::Flat)?;
+
+    match tools::call(&session, &index, name, given) {
+        Ok(reply) if arguments.text => print(&(reply.text() + "\n")),
+        Ok(reply) => print_json(&reply.into_json()),
+        Err(error) => {
+            if let Some(details) = &error.details
+                && !arguments.text
+            {
+                print_json(details)?;
+            }
+            Err(error)
+        }
     }
-    let reply = reply?;
-    if arguments.text { print(&(reply.text() + "\n")) } else { print_json(&reply.into_json()) }
+}
+
+fn offer(context: &Context, arguments: &Arguments) -> Result<Offer> {
+    let index = context.open(arguments.which.name())?;
+    let session = arguments.policy.session(context, &index, Listing::Flat)?;
+    Ok(Offer::of(&session, &index))
 }
 
 fn listing(offer: Offer) -> String {
     let mut text = String::new();
     for tool in Listing::Flat.tools(offer) {
         text += &format!("{}\n  {}\n", tool.name, tool.description);
-        for (name, schema) in tool.schema["properties"].as_object().into_iter().flatten() {
-            let part = |key: &str| schema[key].as_str().unwrap_or("");
-            let fields = schema["properties"].as_object().map(|fields| fields.keys().cloned().collect::<Vec<_>>());
-            let shape = fields.map_or(part("type").into(), |fields| format!("object of {}", fields.join(", ")));
-            text += format!("    {name} ({shape}) {}", part("description")).trim_end();
+        let Some(parameters) = tool.schema["properties"].as_object() else { continue };
+        for (name, schema) in parameters {
+            let description = schema["description"].as_str().unwrap_or("");
+            text += format!("    {name} ({}) {description}", shape(schema)).trim_end();
             text.push('\n');
         }
     }
     text
+}
+
+/// Names the type of a parameter, with its fields if it is an object.
+fn shape(schema: &Value) -> String {
+    let Some(fields) = schema["properties"].as_object() else { return schema["type"].as_str().unwrap_or("").into() };
+    let names: Vec<&str> = fields.keys().map(String::as_str).collect();
+    format!("object of {}", names.join(", "))
 }

@@ -1,4 +1,7 @@
-//! The folder, store and index that a command works on.
+//! Finds the folder, the store and the index that a command works on.
+//!
+//! Invariant: a command that only reads runs git for nothing but the name of a revision, so it works on a store with no
+//! repository around it.
 
 use std::path::{Path, PathBuf};
 
@@ -8,43 +11,64 @@ use crate::store::index::{self, Index};
 use crate::store::{DEFAULT_FOLDER, Ref, Store, layout};
 
 pub struct Context {
+    /// The absolute path of the folder that sdl runs in.
     folder: PathBuf,
+    /// The store that `--store` or `SDL_STORE` names.
     store: Option<PathBuf>,
 }
 
 impl Context {
+    /// Enters `folder`, so that every relative path of the command starts from there.
     pub fn new(folder: Option<PathBuf>, store: Option<PathBuf>) -> Result<Self> {
-        let folder = folder.unwrap_or_else(|| ".".into());
-        let folder = std::env::set_current_dir(&folder)
-            .and_then(|()| std::env::current_dir())
-            .map_err(|cause| Error::file("enter", &folder, cause).hint("`-C` takes a folder that exists"))?;
-        let store = store.map(|store| folder.join(store)).map(|store| store.canonicalize().unwrap_or(store));
+        let given = folder.unwrap_or_else(|| ".".into());
+        let cannot_enter = |cause| Error::file("enter", &given, cause).hint("`-C` takes a folder that exists");
+        std::env::set_current_dir(&given).map_err(cannot_enter)?;
+        let folder = std::env::current_dir().map_err(cannot_enter)?;
+
+        let store = store.map(|store| {
+            let absolute = folder.join(store);
+            // A store that does not exist yet has no canonical path.
+            absolute.canonicalize().unwrap_or(absolute)
+        });
         Ok(Self { folder, store })
     }
 
+    /// Finds the project around the folder, and the store that its builds go to.
     pub fn project(&self) -> Result<(Project, Store)> {
         let project = Project::discover(&self.folder)?;
         let store = self.store.clone().unwrap_or_else(|| project.root.join(DEFAULT_FOLDER));
         Ok((project, Store::at(store)))
     }
 
-    /// The nearest store at or above the folder, inside its repository. It does not run git.
-    pub fn store(&self) -> Store {
-        let is_root = |folder: &&Path| folder.join(DEFAULT_FOLDER).is_dir() || folder.join(".git").exists();
-        let found = || self.folder.ancestors().find(is_root).unwrap_or(&self.folder).join(DEFAULT_FOLDER);
-        Store::at(self.store.clone().unwrap_or_else(found))
+    /// Asks git for the commit that a revision names.
+    pub fn commit(&self, revision: &str) -> Result<String> {
+        Project::discover(&self.folder)?.commit(revision)
     }
 
-    /// Like [`Self::store`], but it must be there.
+    /// Finds the nearest store at or above the folder, without leaving its repository. It does not run git.
+    pub fn store(&self) -> Store {
+        if let Some(named) = &self.store {
+            return Store::at(named.clone());
+        }
+        let is_root = |folder: &&Path| folder.join(DEFAULT_FOLDER).is_dir() || folder.join(".git").exists();
+        let root = self.folder.ancestors().find(is_root).unwrap_or(&self.folder);
+        Store::at(root.join(DEFAULT_FOLDER))
+    }
+
+    /// Like [`Self::store`], but fails if nothing has been built there.
     pub fn existing_store(&self) -> Result<Store> {
         let store = self.store();
         if store.root.join(layout::REFS).is_dir() { Ok(store) } else { Err(no_index(&store)) }
     }
 
-    /// `name` is a revision, the start of an index id, or an archive; without one, the latest build.
+    /// Finds the index that `name` means: a revision, the start of an index id, or an archive. Without a name, it is
+    /// the latest build.
     pub fn find(&self, name: Option<&str>) -> Result<(Store, Ref)> {
         let store = self.store();
-        let Some(name) = name else { return store.latest()?.ok_or_else(|| no_index(&store)).map(|at| (store, at)) };
+        let Some(name) = name else {
+            let Some(latest) = store.latest()? else { return Err(no_index(&store)) };
+            return Ok((store, latest));
+        };
         match index::resolve(&store, name) {
             Ok(at) => Ok((store, at)),
             Err(_) if self.names_archive(name) => Store::archive(name.as_ref()),
@@ -52,12 +76,13 @@ impl Context {
         }
     }
 
-    /// A revision comes before a file of the same name, such as a program called `main`.
+    /// Whether `name` is meant as an archive. A revision comes ahead of a file of the same name, such as a program
+    /// called `main`.
     pub fn names_archive(&self, name: &str) -> bool {
         let path = Path::new(name);
-        let looks_so = path.is_absolute() || path.extension().is_some_and(|end| end == "sdl" || end == "tar");
-        (path.is_file() || looks_so)
-            && Project::discover(&self.folder).and_then(|project| project.commit(name)).is_err()
+        let has_archive_extension = path.extension().is_some_and(|extension| extension == "sdl" || extension == "tar");
+        let looks_like_file = path.is_file() || path.is_absolute() || has_archive_extension;
+        looks_like_file && self.commit(name).is_err()
     }
 
     pub fn open(&self, name: Option<&str>) -> Result<Index> {
@@ -67,9 +92,10 @@ impl Context {
 }
 
 fn no_index(store: &Store) -> Error {
-    let hint = match store.root.is_file() {
-        true => "a store is a folder; name an archive with `--index FILE`",
-        false => "run `sdl build` first, or name another store with `--store DIR`",
+    let hint = if store.root.is_file() {
+        "a store is a folder; name an archive with `--index FILE`"
+    } else {
+        "run `sdl build` first, or name another store with `--store DIR`"
     };
-    Error::new(format!("no index in {}", store.root.display())).hint(hint)
+    Error::usage(format!("no index in {}", store.root.display())).hint(hint)
 }

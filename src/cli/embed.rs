@@ -1,4 +1,6 @@
-//! `sdl embed`.
+//! Runs `sdl embed`, which lays the vectors of the cards over an index.
+//!
+//! Invariant: an index that already has vectors keeps its model, unless `--model` names another.
 
 use std::time::Instant;
 
@@ -31,28 +33,40 @@ pub struct Arguments {
     which: Which,
 }
 
-fn model_for(index: &Index, given: Option<&str>) -> Result<Model> {
+fn load_model(index: &Index, given: Option<&str>) -> Result<Model> {
     let weights = match (given, &index.manifest.model) {
+        (Some(name), _) => Weights::named(name, &Meter::new())?,
         (None, Some(pin)) => Weights::pinned(pin, &Meter::new())?,
-        _ => Weights::named(given.unwrap_or(DEFAULT_MODEL), &Meter::new())?,
+        (None, None) => Weights::named(DEFAULT_MODEL, &Meter::new())?,
     };
     let model = Model::load(&weights)?;
-    weights.keep().map(|()| model)
+    // The weights are kept for later searches only once they are known to load.
+    weights.keep()?;
+    Ok(model)
 }
 
+/// Embeds the cards that have no vector yet, and gives the ref that includes the new layer.
 pub fn update(index: &Index, model: Option<&str>, follows_latest: bool) -> Result<(Ref, Report)> {
     layers::check_attachable(index)?;
-    vectors::write(index, &model_for(index, model)?, follows_latest, &Meter::counting("card"))
+    let model = load_model(index, model)?;
+    vectors::write(index, &model, follows_latest, &Meter::counting("card"))
+}
+
+fn print_texts(index: &Index, model: Option<&str>) -> Result<()> {
+    let mut table = String::from("id\ttext\n");
+    for card in vectors::texts(index, &load_model(index, model)?)? {
+        table += &format!("{}\t{}\n", printable(&card.id), printable(&card.text));
+    }
+    print(&table)
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let (started, index) = (Instant::now(), context.open(arguments.which.index.as_deref())?);
+    let started = Instant::now();
+    let index = context.open(arguments.which.name())?;
     if arguments.texts {
-        let texts = vectors::texts(&index, &model_for(&index, arguments.model.as_deref())?)?;
-        let rows = texts.iter().map(|each| format!("{}\t{}\n", printable(&each.id), printable(&each.text)));
-        return print(&format!("id\ttext\n{}", rows.collect::<String>()));
+        return print_texts(&index, arguments.model.as_deref());
     }
-    let (at, report) = update(&index, arguments.model.as_deref(), arguments.which.index.is_none())?;
+    let (at, report) = update(&index, arguments.model.as_deref(), arguments.which.is_latest())?;
     let line = format!(
         "Embedded {} of the {} of {} with {} in {:.1} s; {} new",
         report.embedded,

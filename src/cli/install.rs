@@ -1,11 +1,13 @@
-//! `sdl install`.
+//! Runs `sdl install`, which adds the server to the settings of MCP clients, or takes it out.
+//!
+//! Invariant: every file is read before any is written, so one that cannot be edited leaves all of them as they were.
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::{Context, note, print};
 use crate::base::error::Result;
-use crate::install::{CLIENTS, plan};
+use crate::install::{CLIENTS, Edit, plan};
 use crate::store::DEFAULT_FOLDER;
 
 #[derive(Args)]
@@ -22,28 +24,37 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let (project, store) = context.project()?;
-    let unusual_store = Some(&*store.root).filter(|root| *root != project.root.join(DEFAULT_FOLDER));
-    let chosen =
-        CLIENTS.iter().filter(|client| arguments.clients.iter().any(|name| name.eq_ignore_ascii_case(client.name)));
-    // All files are read first, so that one that cannot be edited stops everything.
-    let edits = chosen.map(|client| Ok((client.name, plan(client, &project.root, unusual_store, arguments.remove)?)));
-    for (client, edit) in edits.collect::<Result<Vec<_>>>()? {
+    // The server finds the usual store by itself, so only another one goes into the settings.
+    let unusual_store = if store.root == project.root.join(DEFAULT_FOLDER) { None } else { Some(&*store.root) };
+
+    let mut edits = Vec::new();
+    for client in CLIENTS.iter() {
+        if arguments.clients.iter().any(|name| name.eq_ignore_ascii_case(client.name)) {
+            edits.push((client.name, plan(client, &project.root, unusual_store, arguments.remove)?));
+        }
+    }
+    for (client, edit) in edits {
         if !arguments.dry_run {
             edit.apply()?;
         }
-        let (name, entry) = &edit.entry;
-        let outcome = match (edit.changes_the_file(), arguments.remove, arguments.dry_run) {
-            (false, true, _) => format!("{name} is not in"),
-            (false, false, _) => format!("{name} is already in"),
-            (true, true, true) => format!("would remove {name} from"),
-            (true, true, false) => format!("removed {name} from"),
-            (true, false, true) => format!("would set {name} to {entry} in"),
-            (true, false, false) => format!("set {name} in"),
-        };
-        print(&format!("{client}: {outcome} {}\n", edit.file.display()))?;
+        print(&format!("{client}: {} {}\n", outcome(&edit, arguments), edit.file.display()))?;
     }
-    if !arguments.remove && store.latest().is_ok_and(|latest| latest.is_none()) {
+    if !arguments.remove && matches!(store.latest(), Ok(None)) {
         note("There is no index yet; run `sdl build` before you start the client.");
     }
     Ok(())
+}
+
+/// Says what happened to a client's settings, in words that the name of its file completes.
+fn outcome(edit: &Edit, arguments: &Arguments) -> String {
+    let (name, entry) = &edit.entry;
+    if !edit.changes_the_file() {
+        return if arguments.remove { format!("{name} is not in") } else { format!("{name} is already in") };
+    }
+    match (arguments.remove, arguments.dry_run) {
+        (true, true) => format!("would remove {name} from"),
+        (true, false) => format!("removed {name} from"),
+        (false, true) => format!("would set {name} to {entry} in"),
+        (false, false) => format!("set {name} in"),
+    }
 }

@@ -1,4 +1,7 @@
-//! `sdl memory`.
+//! Runs `sdl memory`, which adds, lists, confirms and removes memories.
+//!
+//! Invariant: memories are compared with the code as it is on disk. The build that this needs is named by no ref, so
+//! the latest build stays as it was.
 
 use std::io::{self, IsTerminal, Read};
 
@@ -6,9 +9,10 @@ use clap::Subcommand;
 use serde_json::json;
 use strum::VariantNames;
 
+use super::build::keeps_sources;
 use super::progress::Meter;
 use super::serve::one_of;
-use super::{Context, note, print, print_json};
+use super::{Context, note, print, print_json, warn};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::MemoryType;
 use crate::base::redact::redact;
@@ -16,12 +20,15 @@ use crate::base::text::{self, printable};
 use crate::build::{Publish, Request, build};
 use crate::features::memories::edit::{Draft, Shelf};
 use crate::features::memories::{self, Memory, find};
+use crate::source::Project;
+use crate::store::Store;
 use crate::store::index::Index;
 use crate::store::tables::MemoryLinkRow;
 use crate::tools::memories::brief;
 
-/// More than the longest content takes.
+/// Reading stops here. It is more than a memory may hold, so longer input is refused, and never cut short.
 const MAX_INPUT_BYTES: u64 = 1 << 20;
+const NEXT_STEPS: &str = "commit it to share it; `sdl build` indexes the change";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -69,21 +76,18 @@ pub enum Command {
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
     if let Command::List { stale, index: Some(name), json } = &command {
-        return list(memories::all(&context.open(Some(name))?)?, *stale, *json);
+        let index = context.open(Some(name))?;
+        return print_list(memories::all(&index)?, *stale, *json);
     }
     let (project, store) = context.project()?;
     let shelf = Shelf::open(&project)?;
-    // Memories are compared with the code as it is on disk.
-    let work_tree = || {
-        let cache = store.latest().ok().flatten();
-        let with_sources = cache.as_ref().and_then(|at| store.manifest(&at.index).ok()).is_none_or(|m| m.has_sources);
-        let request = Request { commit: None, cache, with_sources, scip: &[], publish: Publish::Nothing };
-        Index::open(&store, build(&project, &store, request, &Meter::quiet())?.at)
-    };
-    let after = "commit it to share it; `sdl build` indexes the change";
     match command {
         Command::Add { title, content, kind, symbol, file, tag, confidence, json } => {
-            let content = if content.as_deref() == Some("-") { input()? } else { content.unwrap_or(title.clone()) };
+            let content = match content {
+                Some(dash) if dash == "-" => read_standard_input()?,
+                Some(content) => content,
+                None => title.clone(),
+            };
             let draft = Draft {
                 kind,
                 title,
@@ -95,51 +99,83 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
                 memory_id: None,
             };
             draft.check()?;
-            let saved = shelf.store(&work_tree()?, &draft)?;
+            let saved = shelf.store(&index_work_tree(&project, &store)?, &draft)?;
+            if json {
+                return print_json(&saved);
+            }
             let verb = if saved.deduplicated { "Already in" } else { "Wrote" };
-            if json { print_json(&saved) } else { print(&format!("{verb} {}; {after}\n", printable(&saved.path))) }
+            print(&format!("{verb} {}; {NEXT_STEPS}\n", printable(&saved.path)))
         }
-        // Outside a repository, the index may have been imported.
-        Command::List { stale, json, .. } if shelf.is_empty() => {
-            let imported =
-                context.open(None).ok().filter(|index| project.repository.is_none() && index.at.commit.is_some());
-            list(imported.as_ref().map(memories::all).transpose()?.unwrap_or_default(), stale, json)
+        Command::List { stale, json, .. } => {
+            let memories = if shelf.is_empty() {
+                imported_memories(context, &project)?
+            } else {
+                shelf.memories(&index_work_tree(&project, &store)?)?
+            };
+            print_list(memories, stale, json)
         }
-        Command::List { stale, json, .. } => list(shelf.memories(&work_tree()?)?, stale, json),
         Command::Confirm { id } => {
-            print(&format!("Updated {}; {after}\n", printable(shelf.confirm(&work_tree()?, &id)?)))
+            let path = shelf.confirm(&index_work_tree(&project, &store)?, &id)?;
+            print(&format!("Updated {}; {NEXT_STEPS}\n", printable(path)))
         }
         Command::Remove { id } => print(&format!("Deleted {}\n", printable(shelf.remove(&id)?))),
     }
 }
 
-fn input() -> Result<String> {
+fn index_work_tree(project: &Project, store: &Store) -> Result<Index> {
+    let cache = store.latest().ok().flatten();
+    let with_sources = keeps_sources(store, cache.as_ref());
+    let request = Request { commit: None, cache, with_sources, scip: &[], publish: Publish::Nothing };
+    let report = build(project, store, request, &Meter::quiet())?;
+    Index::open(store, report.at)
+}
+
+/// Gives the memories of an index that was imported or pulled into a folder with no repository.
+fn imported_memories(context: &Context, project: &Project) -> Result<Vec<Memory>> {
+    if project.repository.is_none()
+        && let Ok(index) = context.open(None)
+        && index.at.commit.is_some()
+    {
+        return memories::all(&index);
+    }
+    Ok(Vec::new())
+}
+
+fn read_standard_input() -> Result<String> {
     if io::stdin().is_terminal() {
         note("Type the memory's content, and end it with Ctrl-D.");
     }
     let mut bytes = Vec::new();
-    let read = io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes);
-    read.map(|_| text::decode(&bytes)).map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))
+    if let Err(cause) = io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes) {
+        return Err(Error::system(format!("cannot read standard input: {cause}")).caused_by(cause));
+    }
+    Ok(text::decode(&bytes))
 }
 
-fn list(mut memories: Vec<Memory>, only_stale: bool, as_json: bool) -> Result<()> {
-    memories.retain(|memory| !only_stale || memory.is_stale());
+fn print_list(mut memories: Vec<Memory>, only_stale: bool, as_json: bool) -> Result<()> {
+    if only_stale {
+        memories.retain(Memory::is_stale);
+    }
     memories.sort_by(find::by_recency);
     if as_json {
-        return print_json(&json!({"memories": memories.iter().map(Memory::whole).collect::<Vec<_>>()}));
+        let entries: Vec<_> = memories.iter().map(Memory::whole).collect();
+        return print_json(&json!({"memories": entries}));
     }
+
     for Memory { row, .. } in &memories {
-        row.problem.iter().for_each(|problem| note(&printable(&format!("warning: {}: {problem}", row.path))));
-    }
-    print(&redact(&memories.iter().map(brief).collect::<String>()))?;
-    match (memories.is_empty(), only_stale) {
-        (true, true) => note("No memory is stale."),
-        (true, false) => note("No memories; `sdl memory add` writes one."),
-        _ if memories.iter().any(Memory::is_stale) => note("If a stale one still holds, run `sdl memory confirm ID`."),
-        _ if memories.iter().flat_map(|memory| &memory.links).any(MemoryLinkRow::has_moved) => {
-            note("`sdl memory confirm ID` records where a target is now, so that the link survives further changes.")
+        if let Some(problem) = &row.problem {
+            warn(&format!("{}: {problem}", row.path));
         }
-        _ => {}
+    }
+    let text: String = memories.iter().map(brief).collect();
+    print(&redact(&text))?;
+
+    if memories.is_empty() {
+        note(if only_stale { "No memory is stale." } else { "No memories; `sdl memory add` writes one." });
+    } else if memories.iter().any(Memory::is_stale) {
+        note("If a stale one still holds, run `sdl memory confirm ID`.");
+    } else if memories.iter().flat_map(|memory| &memory.links).any(MemoryLinkRow::has_moved) {
+        note("`sdl memory confirm ID` records where a target is now, so that the link survives further changes.");
     }
     Ok(())
 }

@@ -1,4 +1,7 @@
-//! The command line: arguments, progress and printing.
+//! Reads the command line, runs the command that it names, and turns the outcome into an exit status.
+//!
+//! Invariant: this folder holds arguments, progress and printing, and no algorithm. The exit status is 0 when a command
+//! is done, 1 when a gate that was asked for has failed, and 2 after any error.
 
 mod archive;
 mod ask;
@@ -9,12 +12,15 @@ mod delta;
 mod dump;
 mod embed;
 mod install;
+mod logging;
 mod memories;
+mod output;
 mod progress;
 #[cfg(feature = "remote")]
 mod remote;
 mod requirements;
 mod serve;
+mod sides;
 mod start;
 #[cfg(feature = "remote")]
 mod summarize;
@@ -22,14 +28,15 @@ mod upkeep;
 mod view;
 mod watch;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Cause, Error, Result};
+use crate::semantics::extract::STACK_BYTES;
 use context::Context;
+use output::{note, print, print_json, print_outcome, warn};
 
 const GATE_FAILED: u8 = 1;
 const FAILURE: u8 = 2;
@@ -47,6 +54,9 @@ struct Cli {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Log each phase with its time on standard error; twice for more. SDL_LOG chooses the level by module
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
     #[command(subcommand)]
     command: Command,
 }
@@ -121,6 +131,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+// The `--index` flag of every command that reads an index. A doc comment here would become help text.
 #[derive(Args)]
 struct Which {
     /// A revision, an index id or an exported file [default: the latest build]
@@ -128,92 +139,84 @@ struct Which {
     index: Option<String>,
 }
 
+impl Which {
+    fn name(&self) -> Option<&str> {
+        self.index.as_deref()
+    }
+
+    /// Whether the command works on the latest build, because no other index was named.
+    fn is_latest(&self) -> bool {
+        self.index.is_none()
+    }
+}
+
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     // The first thread's stack is too small for a deep syntax tree.
-    let started = std::thread::Builder::new().stack_size(crate::semantics::extract::STACK_BYTES).spawn(|| execute(cli));
-    let Ok(outcome) = started.map_or_else(|cause| Ok(Err(no_threads(cause))), |thread| thread.join()) else {
-        note("error: that is a fault in sdl; please report it, with the lines above");
-        return ExitCode::from(FAILURE);
+    let thread = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(cli)) {
+        Ok(thread) => thread,
+        Err(cause) => return fail(&no_threads(cause)),
     };
-    match outcome {
-        Err(error) if !error.is_closed_pipe() => {
-            note(&format!("error: {error}"));
-            ExitCode::from(FAILURE)
-        }
-        done => done.unwrap_or(ExitCode::SUCCESS),
+    match thread.join() {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Ok(Err(error)) => fail(&error),
+        Err(_panic) => fail(&Error::internal("that is a fault in sdl; please report it, with the lines above")),
     }
+}
+
+fn fail(error: &Error) -> ExitCode {
+    logging::log_failure(error);
+    note(&format!("error: {error}"));
+    ExitCode::from(FAILURE)
 }
 
 fn execute(cli: Cli) -> Result<ExitCode> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(cli.threads.map_or(0, usize::from))
-        .stack_size(crate::semantics::extract::STACK_BYTES)
-        .build_global()
-        .map_err(no_threads)?;
+    logging::start(cli.verbose)?;
+    // Rayon takes 0 to mean one thread for each core.
+    let threads = cli.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global().map_err(no_threads)?;
     let context = Context::new(cli.folder, cli.store)?;
-    let open = |which: &Which| context.open(which.index.as_deref());
+
     match cli.command {
-        Command::Build(arguments) => build::run(&context, &arguments),
+        // These three are gates, which choose their own exit status.
         Command::Delta(arguments) => return delta::run(&context, &arguments),
         Command::Trace(arguments) => return requirements::run(&context, &arguments),
-        Command::View(arguments) => view::run(&context, &arguments),
-        Command::Serve(arguments) => serve::run(&context, &arguments),
-        Command::Memory(command) => memories::run(&context, command),
-        Command::Embed(arguments) => embed::run(&context, &arguments),
-        #[cfg(feature = "remote")]
-        Command::Summarize(arguments) => summarize::run(&context, &arguments),
-        Command::Export(arguments) => archive::export(&context, &arguments),
-        Command::Import(arguments) => archive::import(&context, &arguments),
-        #[cfg(feature = "remote")]
-        Command::Push(arguments) => remote::push(&context, &arguments),
-        #[cfg(feature = "remote")]
-        Command::Pull(arguments) => remote::pull(&context, &arguments),
-        Command::List { json } => upkeep::list(&context, json),
         Command::Verify(arguments) => return upkeep::verify(&context, &arguments),
-        Command::Gc(arguments) => upkeep::gc(&context, &arguments),
-        Command::Install(arguments) => install::run(&context, &arguments),
-        Command::Ask(question) => ask::run(&context, question),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "sdl", &mut script);
-            print(&String::from_utf8_lossy(&script))
-        }
-        Command::Call(arguments) => call::run(&context, &arguments),
-        Command::Dump { what, which } => dump::dump(&open(&which)?, what),
-        Command::Tables { json, which } => dump::tables(&open(&which)?, json),
-        Command::Languages { json } => dump::languages(json),
+
+        Command::Build(arguments) => build::run(&context, &arguments)?,
+        Command::View(arguments) => view::run(&context, &arguments)?,
+        Command::Serve(arguments) => serve::run(&context, &arguments)?,
+        Command::Memory(command) => memories::run(&context, command)?,
+        Command::Embed(arguments) => embed::run(&context, &arguments)?,
+        #[cfg(feature = "remote")]
+        Command::Summarize(arguments) => summarize::run(&context, &arguments)?,
+        Command::Export(arguments) => archive::export(&context, &arguments)?,
+        Command::Import(arguments) => archive::import(&context, &arguments)?,
+        #[cfg(feature = "remote")]
+        Command::Push(arguments) => remote::push(&context, &arguments)?,
+        #[cfg(feature = "remote")]
+        Command::Pull(arguments) => remote::pull(&context, &arguments)?,
+        Command::List { json } => upkeep::list(&context, json)?,
+        Command::Gc(arguments) => upkeep::gc(&context, &arguments)?,
+        Command::Install(arguments) => install::run(&context, &arguments)?,
+        Command::Ask(question) => ask::run(&context, question)?,
+        Command::Completions { shell } => print_completions(shell)?,
+        Command::Call(arguments) => call::run(&context, &arguments)?,
+        Command::Dump { what, which } => dump::dump(&context.open(which.name())?, what)?,
+        Command::Tables { json, which } => dump::tables(&context.open(which.name())?, json)?,
+        Command::Languages { json } => dump::languages(json)?,
     }
-    .map(|()| ExitCode::SUCCESS)
+    Ok(ExitCode::SUCCESS)
 }
 
-fn no_threads(cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot start threads: {cause}")).hint("ask for fewer with `--threads N`")
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "sdl", &mut script);
+    print(&String::from_utf8_lossy(&script))
 }
 
-/// Unlike `println!`, this does not panic on a closed pipe. Colours reach only a terminal.
-fn print(text: &str) -> Result<()> {
-    let mut out = anstream::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
-}
-
-/// What a command did with an index: `line` for people, or the ref and `fields` as JSON.
-fn print_outcome(as_json: bool, at: &crate::store::Ref, fields: impl serde::Serialize, line: String) -> Result<()> {
-    #[derive(serde::Serialize)]
-    struct Joined<A, B> {
-        #[serde(flatten)]
-        at: A,
-        #[serde(flatten)]
-        fields: B,
-    }
-    if as_json { print_json(&Joined { at, fields }) } else { print(&(line + "\n")) }
-}
-
-/// A line for standard error, where a failure to write has nowhere to be reported.
-fn note(line: &str) {
-    _ = writeln!(io::stderr(), "{line}");
+fn no_threads(cause: impl Into<Cause>) -> Error {
+    let cause = cause.into();
+    Error::system(format!("cannot start threads: {cause}")).hint("ask for fewer with `--threads N`").caused_by(cause)
 }

@@ -1,4 +1,6 @@
-//! `sdl push` and `sdl pull`.
+//! Runs `sdl push` and `sdl pull`.
+//!
+//! Invariant: a URL is only ever printed as `Remote::shown`, which leaves out its credentials.
 
 use std::path::Path;
 
@@ -9,8 +11,8 @@ use super::progress::Meter;
 use super::{Context, print_outcome};
 use crate::base::error::{Error, Result};
 use crate::base::text::{count, short_id};
-use crate::store::Ref;
 use crate::store::remote::{Moved, Remote};
+use crate::store::{Ref, Store};
 
 #[derive(Args)]
 struct Target {
@@ -46,33 +48,42 @@ pub struct Pull {
     target: Target,
 }
 
+/// Where to move an index to or from, and which index.
+struct Transfer<'a> {
+    url: String,
+    /// Without a name, the latest index is meant.
+    name: Option<&'a str>,
+}
+
 impl Target {
-    /// The URL, and what to move. With `SDL_REMOTE`, a lone argument may be a revision.
-    fn parts(&self, context: &Context) -> (String, Option<&str>) {
+    fn transfer(&self, context: &Context) -> Transfer<'_> {
         let name = self.revision.as_deref().or(self.index.as_deref());
-        let is_revision = || {
-            !Path::new(&self.url).exists()
-                && context.project().is_ok_and(|(project, _)| project.commit(&self.url).is_ok())
-        };
-        match std::env::var("SDL_REMOTE") {
-            Ok(url) if name.is_none() && !url.is_empty() && url != self.url && is_revision() => (url, Some(&self.url)),
-            _ => (self.url.clone(), name),
+        // With `SDL_REMOTE` set, `sdl push main` names a revision, though clap has taken `main` for the URL.
+        if name.is_none()
+            && let Ok(url) = std::env::var("SDL_REMOTE")
+            && !url.is_empty()
+            && url != self.url
+            && !Path::new(&self.url).exists()
+            && context.commit(&self.url).is_ok()
+        {
+            return Transfer { url, name: Some(&self.url) };
         }
+        Transfer { url: self.url.clone(), name }
     }
 }
 
 pub fn push(context: &Context, Push { target, all, force }: &Push) -> Result<()> {
     let _held = context.store().hold();
-    let (url, name) = target.parts(context);
+    let Transfer { url, name } = target.transfer(context);
     let (store, at) = context.find(name)?;
     let remote = Remote::connect(&url, true)?;
-    let mut others = Vec::new();
-    for listed in if *all { store.refs() } else { Vec::new() } {
-        others.extend(Some(listed.at?).filter(|other| *other != at && !other.dirty && !others.contains(other)));
-    }
+    let others = if *all { other_commits(&store, &at)? } else { Vec::new() };
+
+    // The oldest goes first, and the one that was asked for goes last and becomes the remote's latest.
     let mut total = Moved::default();
     for sent in others.iter().rev().chain([&at]) {
-        let moved = remote.push(&store, &store.bundle(sent.clone())?, *sent == at, *force, &Meter::new())?;
+        let as_latest = *sent == at;
+        let moved = remote.push(&store, &store.bundle(sent.clone())?, as_latest, *force, &Meter::new())?;
         total.shards += moved.shards;
         total.shards_moved += moved.shards_moved;
         total.bytes_moved += moved.bytes_moved;
@@ -81,26 +92,48 @@ pub fn push(context: &Context, Push { target, all, force }: &Push) -> Result<()>
     report(target, &at, total, format!("Pushed {}{more} to {}", at.label(), remote.shown))
 }
 
+/// Lists each ref of the store once, except `at` and those with uncommitted edits.
+fn other_commits(store: &Store, at: &Ref) -> Result<Vec<Ref>> {
+    let mut others = Vec::new();
+    for listed in store.refs() {
+        let other = listed.at?;
+        if other != *at && !other.dirty && !others.contains(&other) {
+            others.push(other);
+        }
+    }
+    Ok(others)
+}
+
 pub fn pull(context: &Context, Pull { target }: &Pull) -> Result<()> {
-    let (url, name) = target.parts(context);
+    let Transfer { url, name } = target.transfer(context);
     let remote = Remote::connect(&url, false)?;
-    let at = find(context, &remote, name)?;
+    let at = match name {
+        Some(name) => find_named(context, &remote, name)?,
+        None => find_latest(&remote)?,
+    };
     let moved = remote.pull(&context.store(), &remote.bundle(at.clone())?, true, &Meter::new())?;
     report(target, &at, moved, format!("Pulled {} from {}", at.label(), remote.shown))
 }
 
-fn find(context: &Context, remote: &Remote, name: Option<&str>) -> Result<Ref> {
+fn find_latest(remote: &Remote) -> Result<Ref> {
+    remote.latest()?.ok_or_else(|| {
+        Error::usage(format!("no index at {}", remote.shown)).hint("check the URL, or `sdl push` an index to it first")
+    })
+}
+
+/// Finds the index of a revision. A name that git does not know is taken as the whole id of a commit or an index.
+fn find_named(context: &Context, remote: &Remote, name: &str) -> Result<Ref> {
+    let commit = context.commit(name);
+    if let Some(at) = remote.find(commit.as_deref().unwrap_or(name))? {
+        return Ok(at);
+    }
     let shown = &remote.shown;
-    let Some(name) = name else {
-        let hint = "check the URL, or `sdl push` an index to it first";
-        return remote.latest()?.ok_or_else(|| Error::new(format!("no index at {shown}")).hint(hint));
-    };
-    let commit = context.project().and_then(|(project, _)| project.commit(name));
-    remote.find(commit.as_deref().unwrap_or(name))?.ok_or_else(|| match commit {
-        Ok(commit) => Error::new(format!("no index for `{name}` (commit {}) at {shown}", short_id(&commit)))
+    Err(match commit {
+        Ok(commit) => Error::usage(format!("no index for `{name}` (commit {}) at {shown}", short_id(&commit)))
             .hint(format!("`sdl build {name} --remote URL` builds it from the nearest ancestor that has one")),
-        Err(unknown) => Error::new(format!("no index for `{name}` at {shown}, and {}", unknown.message))
-            .hint("give the whole id of a commit or index that was pushed, or none for the latest"),
+        Err(unknown) => Error::usage(format!("no index for `{name}` at {shown}, and {}", unknown.message))
+            .hint("give the whole id of a commit or index that was pushed, or none for the latest")
+            .caused_by(unknown),
     })
 }
 

@@ -1,10 +1,14 @@
-//! `sdl trace`.
+//! Runs `sdl trace`, which shows the coverage of all requirements or the chain of one item, and applies their gates.
+//!
+//! Invariant: the exit status follows from the matrix alone, whatever the format and whether or not it is read.
 
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
+use serde::Serialize;
 use strum::VariantNames;
 
+use super::output::despite_closed_pipe;
 use super::{Context, GATE_FAILED, Which, note, print, print_outcome};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::Problem;
@@ -13,6 +17,7 @@ use crate::base::text::count;
 use crate::features::requirements::ask::Requirements;
 use crate::features::requirements::ask::matrix::Matrix;
 use crate::query::code::policy::Policy;
+use crate::store::index::Index;
 use crate::tools::{Listing, Session, requirements};
 
 #[derive(Args)]
@@ -52,57 +57,82 @@ enum Format {
 }
 
 fn percentage(given: &str) -> Result<f64, &'static str> {
-    let number = given.trim_end_matches('%').parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it must be a number from 0 to 100")
+    match given.trim_end_matches('%').parse() {
+        Ok(number) if (0.0..=100.0).contains(&number) => Ok(number),
+        _ => Err("it must be a number from 0 to 100"),
+    }
 }
 
+/// Reads a kind of problem, in any letter case and also in the plural.
 fn problem(given: &str) -> Result<Problem, String> {
     given.to_lowercase().trim_end_matches('s').parse().map_err(|_| format!("use {}", Problem::VARIANTS.join(", ")))
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<ExitCode> {
-    let index = context.open(arguments.which.index.as_deref())?;
-    let (specs, format) = (Requirements::of(&index)?, if arguments.json { Format::Json } else { arguments.format });
-    let show = |fields, text: String| {
-        print_outcome(format == Format::Json, &index.at, fields, format!("{}\n({})", redact(&text), index.at.label()))
-    };
+    let index = context.open(arguments.which.name())?;
+    let found = Requirements::of(&index)?;
+    let format = if arguments.json { Format::Json } else { arguments.format };
     if let Some(id) = &arguments.id {
-        let in_shell_words = |error: Error| Error {
-            hint: error.hint.map(|hint| {
-                hint.split(" Next: ")
-                    .next()
-                    .unwrap_or("")
-                    .replace("search for it", "`sdl trace` lists the requirements")
-            }),
-            ..error
-        };
-        let (text, chain) = requirements::chain_text(&specs, &Session::new(Policy::default(), Listing::Flat), id)
-            .map_err(in_shell_words)?;
-        let indented = || text.lines().map(|line| format!("    {line}\n")).collect();
-        return show(serde_json::json!(chain), if format == Format::Markdown { indented() } else { text })
-            .map(|()| ExitCode::SUCCESS);
+        print_chain(&found, id, format)?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let matrix = Matrix::of(&specs, arguments.domain.as_deref(), arguments.layer.as_deref());
-    if matrix.totals.all() == 0 && (arguments.domain.is_some() || arguments.layer.is_some()) {
-        return Err(Error::new("no requirement is in that domain or layer").hint("`sdl trace` lists them all"));
-    }
-    match format {
-        Format::Text if specs.artifacts.is_empty() => print(&format!("{}\n", requirements::NO_SPECS)),
-        Format::Markdown => show(serde_json::Value::Null, matrix.markdown()),
-        _ => show(serde_json::json!(matrix), matrix.text()),
-    }
-    // A gate holds even if its reader goes away.
-    .or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })?;
 
-    let failing = matrix.problems.iter().filter(|problem| arguments.check || arguments.fail_on.contains(&problem.kind));
-    let mut failures: Vec<String> = failing.map(ToString::to_string).collect();
-    let (covered, all) = (matrix.totals.covered, matrix.totals.all());
-    if let Some(least) = arguments
-        .min_coverage
-        .filter(|&least| least > 0.0 && (all == 0 || 100.0 * covered as f64 / (all as f64) < least))
-    {
-        failures.push(format!("coverage is {covered} of {}, under {least}%", count(all, "requirement")));
+    let matrix = Matrix::of(&found, arguments.domain.as_deref(), arguments.layer.as_deref());
+    let is_filtered = arguments.domain.is_some() || arguments.layer.is_some();
+    if is_filtered && matrix.totals.all() == 0 {
+        return Err(Error::usage("no requirement is in that domain or layer").hint("`sdl trace` lists them all"));
     }
-    failures.iter().for_each(|failure| note(&format!("failed: {failure}")));
+    despite_closed_pipe(match format {
+        Format::Text if found.artifacts.is_empty() => print(&format!("{}\n", requirements::NO_SPECS)),
+        Format::Markdown => show(&index, format, &matrix, &matrix.markdown()),
+        Format::Text | Format::Json => show(&index, format, &matrix, &matrix.text()),
+    })?;
+
+    let failures = gate_failures(&matrix, arguments);
+    for failure in &failures {
+        note(&format!("failed: {failure}"));
+    }
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(GATE_FAILED) })
+}
+
+fn print_chain(found: &Requirements, id: &str, format: Format) -> Result<()> {
+    let session = Session::new(Policy::default(), Listing::Flat);
+    let (mut text, chain) = requirements::chain_text(found, &session, id)
+        .map_err(|error| Error { hint: error.hint.as_deref().map(in_shell_words), ..error })?;
+    if format == Format::Markdown {
+        // Indented lines are a code block, which keeps the chain's own indentation.
+        text = text.lines().map(|line| format!("    {line}\n")).collect();
+    }
+    show(found.index, format, &chain, &text)
+}
+
+/// Rewords a hint that was written for a model, and drops the tool call that it suggests.
+fn in_shell_words(hint: &str) -> String {
+    let advice = hint.split_once(" Next: ").map_or(hint, |(advice, _call)| advice);
+    advice.replace("search for it", "`sdl trace` lists the requirements")
+}
+
+fn show(index: &Index, format: Format, fields: &impl Serialize, text: &str) -> Result<()> {
+    let labelled = format!("{}\n({})", redact(text), index.at.label());
+    print_outcome(format == Format::Json, &index.at, serde_json::json!(fields), labelled)
+}
+
+/// Lists what fails `--check`, `--fail-on` or `--min-coverage`.
+fn gate_failures(matrix: &Matrix, arguments: &Arguments) -> Vec<String> {
+    let mut failures = Vec::new();
+    for problem in &matrix.problems {
+        if arguments.check || arguments.fail_on.contains(&problem.kind) {
+            failures.push(problem.to_string());
+        }
+    }
+    if let Some(least) = arguments.min_coverage {
+        let covered = matrix.totals.covered;
+        let all = matrix.totals.all();
+        // With no requirements nothing is covered, so that a gate cannot pass because the documents were not found.
+        let coverage = if all == 0 { 0.0 } else { 100.0 * covered as f64 / all as f64 };
+        if coverage < least {
+            failures.push(format!("coverage is {covered} of {}, under {least}%", count(all, "requirement")));
+        }
+    }
+    failures
 }

@@ -1,4 +1,6 @@
-//! `sdl serve`, and the policy flags that it shares with `sdl call`.
+//! Runs `sdl serve`, and holds the policy flags that it shares with `sdl call`.
+//!
+//! Invariant: serving writes nothing in the store, so the audit log may not lie there.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -50,6 +52,7 @@ pub struct PolicyFlags {
     write_memories: bool,
 }
 
+/// Parses one of `words` into an enum, and lists them in the help.
 pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
@@ -57,34 +60,59 @@ where
     PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
 }
 
+/// Reads an address. `8080`, `:8080` and `localhost:8080` all mean that port on loopback.
 fn address(given: &str) -> Result<SocketAddr, &'static str> {
-    let port = given.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>();
-    let on_loopback = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
-    on_loopback.or(given.parse()).map_err(|_| "give a port, or an address such as 127.0.0.1:8080")
+    if let Ok(port) = given.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>() {
+        return Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    }
+    given.parse().map_err(|_| "give a port, or an address such as 127.0.0.1:8080")
 }
 
 impl PolicyFlags {
     pub fn session(&self, context: &Context, index: &Index, listing: Listing) -> Result<Session> {
-        let usual = || dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("sdl/audit.jsonl"));
-        let audit_log = self.audit_log.as_ref().and_then(|file| std::path::absolute(file).ok()).or_else(usual);
+        let audit_log = self.audit_log_path();
         if audit_log.as_ref().is_some_and(|file| file.starts_with(&index.store.root)) {
-            return Err(Error::new("the audit log is inside the store, which is only read here")
+            return Err(Error::usage("the audit log is inside the store, which is only read here")
                 .hint("name another place with `--audit-log FILE`"));
         }
-        let (max_window_lines, max_window_tokens) = (self.max_window_lines, self.max_window_tokens);
-        let memory_root = self.write_memories.then(|| context.project()).transpose()?.map(|(project, _)| project.root);
-        let policy = Policy { ladder: self.ladder, max_window_lines, max_window_tokens, audit_log, memory_root };
+        let mut memory_root = None;
+        if self.write_memories {
+            let (project, _) = context.project()?;
+            memory_root = Some(project.root);
+        }
+        let policy = Policy {
+            ladder: self.ladder,
+            max_window_lines: self.max_window_lines,
+            max_window_tokens: self.max_window_tokens,
+            audit_log,
+            memory_root,
+        };
         Ok(Session::new(policy, listing))
+    }
+
+    fn audit_log_path(&self) -> Option<PathBuf> {
+        if let Some(file) = &self.audit_log
+            && let Ok(absolute) = std::path::absolute(file)
+        {
+            return Some(absolute);
+        }
+        // Only Linux has a state folder.
+        let folder = dirs::state_dir().or_else(dirs::data_local_dir)?;
+        Some(folder.join("sdl/audit.jsonl"))
     }
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let index = context.open(arguments.which.index.as_deref())?;
+    let index = context.open(arguments.which.name())?;
     let session = arguments.policy.session(context, &index, arguments.tools)?;
-    let server = Server::new(index, arguments.which.index.is_none(), session);
+    let server = Server::new(index, arguments.which.is_latest(), session);
     let Some(address) = arguments.http else { return mcp::serve_stdio(server) };
-    let token =
-        std::env::var("SDL_HTTP_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-    let options = http::Options { address, token, requests_per_second: arguments.max_rate };
+    let options = http::Options { address, token: http_token(), requests_per_second: arguments.max_rate };
     http::serve(server, options, |address| note(&format!("serving MCP at http://{address}/mcp")))
+}
+
+fn http_token() -> Option<String> {
+    let variable = std::env::var("SDL_HTTP_TOKEN").ok()?;
+    let token = variable.trim();
+    if token.is_empty() { None } else { Some(token.to_owned()) }
 }

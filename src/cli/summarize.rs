@@ -1,17 +1,20 @@
-//! `sdl summarize`.
+//! Runs `sdl summarize`, which has a language model describe the symbols that have no docs.
+//!
+//! Invariant: a run that ends in an error still says what it has spent.
 
 use std::time::Duration;
 
 use clap::{Args, value_parser};
 
 use super::progress::Meter;
-use super::{Context, Which, note, print_outcome};
+use super::{Context, Which, note, print_outcome, warn};
 use crate::base::error::{Error, Result};
 use crate::base::text::{count, printable};
 use crate::features::summarize::run::budget::Budget;
 use crate::features::summarize::run::endpoint::Endpoint;
 use crate::features::summarize::run::{self, Report, Request};
 
+/// How many failures, or symbols of a dry run, are listed.
 const SHOWN: usize = 10;
 
 #[derive(Args)]
@@ -75,44 +78,72 @@ pub struct Arguments {
 }
 
 fn amount(given: &str) -> Result<f64, &'static str> {
-    let number = given.trim().trim_start_matches('$').parse::<f64>().ok();
-    number.filter(|number| number.is_finite() && *number >= 0.0).ok_or("give a number such as 0.15")
+    match given.trim().trim_start_matches('$').parse::<f64>() {
+        Ok(number) if number.is_finite() && number >= 0.0 => Ok(number),
+        _ => Err("give a number such as 0.15"),
+    }
+}
+
+impl Arguments {
+    fn request(&self) -> Request<'_> {
+        Request {
+            model: self.model.as_deref(),
+            replace: self.replace,
+            path: &self.path,
+            max_symbols: self.max_symbols.unwrap_or(usize::MAX),
+            budget: Budget {
+                prices: self.input_price.zip(self.output_price),
+                max_cost: self.max_cost,
+                max_tokens: self.max_tokens,
+                max_output_tokens: self.max_output_tokens,
+            },
+            concurrency: self.concurrency.into(),
+            spacing: self.max_rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate),
+            follows_latest: self.which.is_latest(),
+        }
+    }
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let index = context.open(arguments.which.index.as_deref())?;
-    let Arguments { input_price, output_price, max_cost, max_tokens, max_output_tokens, .. } = *arguments;
-    let request = Request {
-        model: arguments.model.as_deref(),
-        replace: arguments.replace,
-        path: &arguments.path,
-        max_symbols: arguments.max_symbols.unwrap_or(usize::MAX),
-        budget: Budget { prices: input_price.zip(output_price), max_cost, max_tokens, max_output_tokens },
-        concurrency: arguments.concurrency.into(),
-        spacing: arguments.max_rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate),
-        follows_latest: arguments.which.index.is_none(),
+    let index = context.open(arguments.which.name())?;
+    let request = arguments.request();
+    let (at, mut report) = match &arguments.endpoint {
+        Some(url) if !arguments.dry_run => {
+            let endpoint = Endpoint::new(url, arguments.timeout)?;
+            run::run(&index, &request, &endpoint, &Meter::counting("symbol"))?
+        }
+        _ => (index.at.clone(), run::dry_run(&index, &request)?),
     };
-    let (at, mut report) = match arguments.endpoint.as_deref().filter(|_| !arguments.dry_run) {
-        Some(url) => run::run(&index, &request, &Endpoint::new(url, arguments.timeout)?, &Meter::counting("symbol"))?,
-        None => (index.at.clone(), run::dry_run(&index, &request)?),
-    };
-    let error = report.error.take().or_else(|| {
-        let failure = report.failures.first().filter(|_| report.summarized == 0 && report.reused == 0)?;
-        Some(Error::new(format!("no request gave a summary: {}", failure.reason)).hint("check `--model`"))
-    });
     for failure in report.failures.iter().take(SHOWN) {
-        note(&printable(&format!("warning: no summary of {}: {}", failure.symbol, failure.reason)));
+        warn(&format!("no summary of {}: {}", failure.symbol, failure.reason));
     }
-    if let Some(error) = error {
+    if let Some(error) = take_error(&mut report) {
         note(&describe(&report));
         return Err(error);
     }
     print_outcome(arguments.json, &at, &report, describe(&report))
 }
 
+/// Gives the error that stopped the run. A run whose every request failed is an error too.
+fn take_error(report: &mut Report) -> Option<Error> {
+    if let Some(error) = report.error.take() {
+        return Some(error);
+    }
+    if report.summarized > 0 || report.reused > 0 {
+        return None;
+    }
+    let failure = report.failures.first()?;
+    Some(Error::network(format!("no request gave a summary: {}", failure.reason)).hint("check `--model`"))
+}
+
 fn describe(report: &Report) -> String {
-    let (verb, about) = if report.dry_run { ("Would summarize", "about ") } else { ("Summarized", "") };
-    let cost = |cost: f64| format!("{about}{cost:.*}", if cost < 1.0 { 4 } else { 2 });
+    let verb = if report.dry_run { "Would summarize" } else { "Summarized" };
+    let about = if report.dry_run { "about " } else { "" };
+    let cost = match report.cost {
+        Some(cost) if cost < 1.0 => format!("{about}{cost:.4}"),
+        Some(cost) => format!("{about}{cost:.2}"),
+        None => "unknown without --input-price and --output-price".into(),
+    };
     let mut lines = vec![
         format!("{verb} {} in {}", count(report.summarized, "symbol"), count(report.requests, "request")),
         format!(
@@ -120,7 +151,7 @@ fn describe(report: &Report) -> String {
             report.undocumented, report.reused, report.remaining
         ),
         format!("  tokens   {about}{} in, {} out", report.tokens.input, report.tokens.output),
-        format!("  cost     {}", report.cost.map_or("unknown without --input-price and --output-price".into(), cost)),
+        format!("  cost     {cost}"),
     ];
     if report.failed_before > 0 {
         lines.push(format!("  skipped  {} that failed before; --replace tries them again", report.failed_before));
@@ -128,8 +159,11 @@ fn describe(report: &Report) -> String {
     if report.stopped_by_budget {
         lines.push("  budget   reached; another run goes on with the next most used".into());
     }
-    for (position, id) in report.symbols.iter().take(SHOWN).enumerate().filter(|_| report.dry_run) {
-        lines.push(format!("  {:8} {}", if position == 0 { "first" } else { "" }, printable(id)));
+    if report.dry_run {
+        for (position, id) in report.symbols.iter().take(SHOWN).enumerate() {
+            let label = if position == 0 { "first" } else { "" };
+            lines.push(format!("  {label:8} {}", printable(id)));
+        }
     }
     lines.join("\n")
 }

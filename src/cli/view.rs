@@ -1,11 +1,14 @@
-//! `sdl view`: writes an index, and perhaps a delta, as a page.
+//! Runs `sdl view`, which writes an index, and perhaps a delta, as one page.
+//!
+//! Invariant: the page is complete before its file is opened, so a failure to make it leaves an earlier page as it was.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::HumanBytes;
 
-use super::delta::{Limits, open_sides};
+use super::delta::Limits;
+use super::sides::{self, Sides};
 use super::start::Start;
 use super::{Context, Which, print};
 use crate::base::error::{Error, Result};
@@ -37,16 +40,23 @@ pub struct Arguments {
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let (base, head) = match &arguments.base {
         Some(first) => {
-            let (base, head) = open_sides(context, &arguments.start, first, arguments.head.as_deref())?;
+            let Sides { base, head } = sides::open(context, &arguments.start, first, arguments.head.as_deref())?;
             (Some(base), head)
         }
-        None => (None, context.open(arguments.which.index.as_deref())?),
+        None => (None, context.open(arguments.which.name())?),
     };
     let scope = Scope::new(&head, arguments.path.as_deref().unwrap_or(""))?;
-    let delta = base.map(|base| compare(&base, &head, arguments.limits.budget())).transpose()?;
-    let changes = delta.as_ref().map(|pack| count(pack.changes.len(), "change") + ", ").unwrap_or_default();
+
+    let mut delta = None;
+    let mut changes = String::new();
+    if let Some(base) = base {
+        let pack = compare(&base, &head, arguments.limits.budget())?;
+        changes = format!("{}, ", count(pack.changes.len(), "change"));
+        delta = Some(pack);
+    }
     let content = Content::gather(scope, delta)?;
     let page = render(&content);
+
     let file = arguments.output.as_path();
     if file == "-" {
         return print(&page);

@@ -1,4 +1,6 @@
 //! Repeats a build whenever the work tree changes.
+//!
+//! Invariant: watching starts before the first build, so an edit that is made during a build always leads to another.
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -10,8 +12,9 @@ use notify::{Event, RecursiveMode, Watcher};
 use super::note;
 use crate::base::error::{Error, Result};
 
-/// A save or a checkout is many events; a build waits for a pause in them, but not for ever.
+/// A save or a checkout is many events, so a build waits for a pause of this length in them.
 const PAUSE: Duration = Duration::from_millis(100);
+/// A build starts after this time even if the events have not paused.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// Runs until the process is stopped. Only a failure of the first build ends it.
@@ -24,29 +27,53 @@ pub fn watch(root: &Path, store: &Path, mut build: impl FnMut() -> Result<()>) -
     watcher.watch(root, RecursiveMode::Recursive).map_err(failed)?;
     build()?;
     note("Watching for changes; Ctrl-C stops.");
+
     loop {
+        // The rules are read again each time, because the last change may have been to them.
         let (ignored, _) = Gitignore::new(root.join(".gitignore"));
-        let affects_index = |path: &Path| match path.strip_prefix(root) {
-            _ if path.starts_with(store) => false,
-            Ok(inside) if inside.starts_with(".git") => inside.ends_with("HEAD"),
-            Ok(inside) => !ignored.matched_path_or_any_parents(inside, path.is_dir()).is_ignore(),
-            Err(_) => true,
-        };
-        // After an error, or an event without a path, anything may have changed.
-        let matters = |event: &notify::Result<Event>| {
-            event.as_ref().map_or(true, |event| {
-                !event.kind.is_access()
-                    && (event.paths.is_empty() || event.paths.iter().any(|path| affects_index(path)))
-            })
-        };
-        if !events.iter().any(|event| matters(&event)) {
+        let watched = Watched { root, store, ignored };
+        let has_changed = events.iter().any(|event| watched.is_affected_by(&event));
+        if !has_changed {
             return Err(Error::file("watch", root, "the system stopped reporting changes").hint("start it again"));
         }
         let started = Instant::now();
         while started.elapsed() < LONGEST_WAIT && events.recv_timeout(PAUSE).is_ok() {}
-        match build() {
-            Err(error) if !error.is_closed_pipe() => note(&format!("error: {error}")),
-            done => done?,
+
+        if let Err(error) = build() {
+            if error.is_closed_pipe() {
+                return Err(error);
+            }
+            note(&format!("error: {error}"));
         }
+    }
+}
+
+/// Tells the changes that can affect the index from those that cannot.
+struct Watched<'a> {
+    root: &'a Path,
+    store: &'a Path,
+    ignored: Gitignore,
+}
+
+impl Watched<'_> {
+    fn is_affected_by(&self, event: &notify::Result<Event>) -> bool {
+        // After an error, or an event without a path, anything may have changed.
+        let Ok(event) = event else { return true };
+        if event.kind.is_access() {
+            return false;
+        }
+        event.paths.is_empty() || event.paths.iter().any(|path| self.includes(path))
+    }
+
+    fn includes(&self, path: &Path) -> bool {
+        if path.starts_with(self.store) {
+            return false;
+        }
+        let Ok(inside) = path.strip_prefix(self.root) else { return true };
+        if inside.starts_with(".git") {
+            // A commit changes no file of the work tree, but the index then belongs to another commit.
+            return inside.ends_with("HEAD");
+        }
+        !self.ignored.matched_path_or_any_parents(inside, path.is_dir()).is_ignore()
     }
 }

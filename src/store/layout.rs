@@ -29,6 +29,11 @@ pub fn commit_ref(commit: &str) -> String {
     format!("{COMMITS}/{commit}{JSON_SUFFIX}")
 }
 
+/// The inverse of [`commit_ref`]. It gives `None` for the name of any other file.
+pub fn commit_of_ref(name: &str) -> Option<&str> {
+    name.strip_prefix(COMMITS)?.strip_prefix('/')?.strip_suffix(JSON_SUFFIX)
+}
+
 /// The id in the file name of a manifest or of a commit's ref. `None` for any other file.
 pub(super) fn id_of(file_name: &str) -> Option<&str> {
     file_name.strip_suffix(JSON_SUFFIX).filter(|id| is_object_id(id))

@@ -77,7 +77,7 @@ impl Sandbox {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_remove("SDL_STORE").env_remove("GIT_DIR");
+        command.current_dir(self.0.path()).env_remove("SDL_STORE").env_remove("SDL_LOG").env_remove("GIT_DIR");
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("SDL_AUDIT_LOG", self.path("audit.jsonl")).env_remove("SDL_LADDER").env_remove("SDL_REMOTE");
         command

@@ -72,6 +72,7 @@ pub enum AsyncMatters {
 }
 
 /// A file of test support that applies to the tests in its folder and below, though none of them imports it.
+#[derive(Clone, Copy)]
 pub struct TestSetup {
     pub file_name: &'static str,
     /// A function of that file runs for every such test if one of its decorators holds this text.

@@ -1,5 +1,9 @@
-//! The languages. A deep one has a folder with a reader of syntax trees, module rules, and a stub of the
-//! standard types that project types flow through. The others are in `embedded` and `table`.
+//! Lists the languages, and finds the language of a file.
+//!
+//! A deep language has a folder of its own, with a reader of syntax trees, its module rules, its API policy, and a stub
+//! of the standard types that a project's types flow through. The other languages are in `embedded` and `table`.
+//!
+//! Invariant: all that differs between languages is reached through a [`Language`], so no code compares their names.
 
 mod api;
 mod c;
@@ -7,6 +11,8 @@ mod cpp;
 mod csharp;
 mod dialect;
 mod embedded;
+#[cfg(test)]
+mod facts_tests;
 mod go;
 mod java;
 mod kotlin;
@@ -54,6 +60,7 @@ static DEEP: [&Language; 14] = [
     &script::TYPESCRIPT,
 ];
 
+/// Every language of this build, in the order in which `sdl languages` lists them.
 pub static ALL: LazyLock<Vec<&Language>> = LazyLock::new(|| {
     let mut basic: Vec<_> = table::LANGUAGES.iter().collect();
     basic.sort_by_key(|language| language.name);
@@ -64,13 +71,16 @@ pub struct Language {
     pub name: &'static str,
     /// In lower case, without the dot.
     pub extensions: &'static [&'static str],
+    /// How its names and imports resolve.
     pub rules: &'static Rules,
+    /// Which changes break the users of a symbol.
     pub api: &'static Api,
     /// How its web frameworks declare routes, if sdl knows any.
     frameworks: Option<&'static Frameworks>,
     syntax: Syntax,
 }
 
+/// How a language is parsed and read. There is one way for each tier.
 enum Syntax {
     Deep(LazyLock<Grammar>, Reader),
     Embedded(embedded::Host),
@@ -104,7 +114,7 @@ impl Language {
         }
     }
 
-    /// Files that are known by their whole name.
+    /// Names the files, such as `Makefile`, that are known by their whole name.
     pub fn file_names(&self) -> &'static [&'static str] {
         if let Syntax::Table(entry) = self.syntax { entry.file_names() } else { &[] }
     }
@@ -113,6 +123,7 @@ impl Language {
         self.read(text, false)
     }
 
+    /// Like [`Self::extract`], but also collects the comments and strings in which requirements may be named.
     pub fn extract_with_remarks(&'static self, text: &str) -> Result<Extraction, Reason> {
         self.read(text, true)
     }
@@ -155,6 +166,7 @@ impl Language {
         if let Syntax::Embedded(host) = self.syntax { host.code(text) } else { None }
     }
 
+    /// Reads the stub of the standard library.
     fn library(&'static self, stub: &str) -> Facts {
         let extraction = self.extract(stub).expect("a stub is small and shallow");
         debug_assert_eq!(extraction.shortfall, None, "the {} stub must parse", self.name);
@@ -162,33 +174,48 @@ impl Language {
     }
 }
 
-type Lookup = LazyLock<FxHashMap<&'static str, &'static Language>>;
+type Lookup = FxHashMap<&'static str, &'static Language>;
 
-fn by(keys: fn(&'static Language) -> &'static [&'static str]) -> FxHashMap<&'static str, &'static Language> {
-    // Of two that share an extension, the first is assumed until `dialect` has seen the text.
-    ALL.iter().rev().flat_map(|&language| keys(language).iter().map(move |&key| (key, language))).collect()
+/// Makes a lookup from each of the `keys` of a language to that language.
+fn lookup_by(keys: fn(&'static Language) -> &'static [&'static str]) -> Lookup {
+    let mut lookup = Lookup::default();
+    for &language in ALL.iter() {
+        for &key in keys(language) {
+            // Of two languages that share an extension, the first is assumed until `dialect` has seen the text.
+            lookup.entry(key).or_insert(language);
+        }
+    }
+    lookup
 }
 
 pub fn named(name: &str) -> Option<&'static Language> {
-    static BY_NAME: Lookup = LazyLock::new(|| by(|language| std::slice::from_ref(&language.name)));
+    static BY_NAME: LazyLock<Lookup> = LazyLock::new(|| lookup_by(|language| std::slice::from_ref(&language.name)));
     BY_NAME.get(name).copied()
 }
 
 pub fn with_extension(extension: &str) -> Option<&'static Language> {
-    static BY_EXTENSION: Lookup = LazyLock::new(|| by(|language| language.extensions));
+    static BY_EXTENSION: LazyLock<Lookup> = LazyLock::new(|| lookup_by(|language| language.extensions));
     BY_EXTENSION.get(extension).copied()
 }
 
-/// By the file's name or extension. `Makefile.am` and `Dockerfile.dev` count, but `Dockerfile.md` does not.
+/// Finds the language of a file by its name or its extension.
 pub fn of_path(path: &str) -> Option<&'static Language> {
-    static BY_FILE_NAME: Lookup = LazyLock::new(|| by(Language::file_names));
-    let (name, extension) = (paths::file_name(path), paths::extension(path).to_lowercase());
-    let variant = || {
-        let is_other = matches!(&*extension, "md" | "rst" | "txt" | "html" | "json" | "yml" | "yaml" | "dockerignore");
-        let stem = name.split('.').next().filter(|stem| !is_other && stem.ends_with("file"))?;
-        BY_FILE_NAME.get(stem).copied()
-    };
-    BY_FILE_NAME.get(name).copied().or_else(|| with_extension(&extension)).or_else(variant)
+    static BY_FILE_NAME: LazyLock<Lookup> = LazyLock::new(|| lookup_by(Language::file_names));
+    let name = paths::file_name(path);
+    if let Some(language) = BY_FILE_NAME.get(name) {
+        return Some(language);
+    }
+    let extension = paths::extension(path).to_lowercase();
+    if let Some(language) = with_extension(&extension) {
+        return Some(language);
+    }
+    // `Makefile.am` and `Dockerfile.dev` are variants of such a file, but `Dockerfile.md` is only about one.
+    let is_about_it = matches!(&*extension, "md" | "rst" | "txt" | "html" | "json" | "yml" | "yaml" | "dockerignore");
+    let stem = name.split('.').next()?;
+    if is_about_it || !stem.ends_with("file") {
+        return None;
+    }
+    BY_FILE_NAME.get(stem).copied()
 }
 
 /// The language of a file. The `[languages]` table of `sdl.toml` comes ahead of the built-in extensions.
@@ -211,7 +238,7 @@ fn starts_upper(name: &str) -> bool {
     name.trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
-/// `MAX_SIZE`, but not `MaxSize`.
+/// Whether a name is written like `MAX_SIZE`, and not like `MaxSize`.
 fn is_shouted(name: &str) -> bool {
     starts_upper(name) && !name.contains(char::is_lowercase)
 }
@@ -220,7 +247,7 @@ fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// `c` for `a.b.c`.
+/// Gives `c` for `a.b.c`.
 fn last_segment(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }
