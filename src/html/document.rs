@@ -1,4 +1,7 @@
 //! Puts the content, the graph library and the page's own code into one file.
+//!
+//! Invariant: text from the repository enters the file only inside the packed content, and with its secrets hidden.
+//! The page's policy names the hashes of its two scripts, so no other script can run.
 
 use std::io::Write;
 
@@ -14,8 +17,10 @@ use super::Content;
 use crate::base::redact::redact;
 
 const LIBRARY: &str = include_str!("cytoscape/cytoscape.min.js");
-/// One module, since a page without files cannot import. Each part uses only those before it.
+/// The parts form one module, because a page that stands alone has no files to import. Each part uses only those
+/// before it.
 const SCRIPT: &str = concat!(
+    include_str!("page/helpers.js"),
     include_str!("page/model.js"),
     include_str!("page/dom.js"),
     include_str!("page/layout.js"),
@@ -28,25 +33,31 @@ const SCRIPT: &str = concat!(
 );
 
 pub fn render(content: &Content) -> String {
-    let [library_hash, script_hash] = [LIBRARY, SCRIPT].map(|code| BASE64_STANDARD.encode(Sha256::digest(code)));
     format!(
         include_str!("page/page.html"),
         style = include_str!("page/style.css"),
         content = packed(content),
         library = LIBRARY,
-        library_hash = library_hash,
+        library_hash = policy_hash(LIBRARY),
         script = SCRIPT,
-        script_hash = script_hash,
+        script_hash = policy_hash(SCRIPT),
     )
 }
 
-/// Gzipped JSON in base 64. That is a fraction of the size, and leaves a name no way to end the element it is in.
+/// The hash by which a Content Security Policy allows an inline script.
+fn policy_hash(script: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(script))
+}
+
+/// The content as gzipped JSON in base 64. That takes a fraction of the space, and no name in it can close the HTML
+/// element that holds it.
 fn packed(content: &Content) -> String {
     let mut json = serde_json::to_value(content).expect("the content is plain data");
     hide_secrets(&mut json);
     let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
-    let bytes = gzip.write_all(json.to_string().as_bytes()).and_then(|()| gzip.finish());
-    BASE64_STANDARD.encode(bytes.expect("memory takes every write"))
+    gzip.write_all(json.to_string().as_bytes()).expect("memory takes every write");
+    let bytes = gzip.finish().expect("memory takes every write");
+    BASE64_STANDARD.encode(bytes)
 }
 
 fn hide_secrets(value: &mut Value) {

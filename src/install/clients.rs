@@ -1,4 +1,7 @@
-//! Where each MCP client keeps its servers, and how it spells one.
+//! Knows where each MCP client keeps its servers, and how it spells one.
+//!
+//! Invariant: a project's file is shared through git, so its entry names neither the program nor the project by a
+//! path of this machine. A user's file serves all projects, so its entry names both.
 
 use std::path::{Path, PathBuf};
 
@@ -9,20 +12,29 @@ use crate::base::error::{Error, Result};
 pub struct Client {
     pub name: &'static str,
     place: Place,
+    /// The path of the settings file, from its place.
     path: &'static str,
     /// The key of the servers in the file.
     pub(super) section: &'static str,
 }
 
-#[derive(PartialEq)]
+/// The folder that a client's settings are under.
 enum Place {
-    /// The client starts servers in the project.
+    /// The project, in which the client also starts its servers.
     Project,
-    /// In the project too, which the client names with a variable.
+    /// The project, which the client must pass to a server through a variable.
     Workspace,
     Home,
     /// The system's folder for a user's settings.
     Settings,
+}
+
+/// How a client starts the server for one project.
+struct Launch {
+    server_name: String,
+    program: String,
+    /// The value of `-C`. It is absent if the server starts in the project.
+    folder: Option<String>,
 }
 
 const fn client(name: &'static str, place: Place, path: &'static str, section: &'static str) -> Client {
@@ -46,64 +58,101 @@ pub static CLIENTS: [Client; 10] = [
 ];
 
 impl Client {
+    /// The settings file for the project at `root`. It need not exist.
     pub(super) fn file(&self, root: &Path) -> Result<PathBuf> {
         let folder = match self.place {
             Place::Project | Place::Workspace => Some(root.to_owned()),
             Place::Home => dirs::home_dir(),
             Place::Settings => dirs::config_dir(),
         };
-        let file = folder.ok_or_else(|| Error::new("your home folder is unknown").hint("set HOME"))?.join(self.path);
-        Ok(self.preferred_file(&file).unwrap_or(file))
+        let Some(folder) = folder else {
+            return Err(Error::system("your home folder is unknown").hint("set HOME"));
+        };
+        let usual = folder.join(self.path);
+        Ok(self.preferred_file(&usual).unwrap_or(usual))
     }
 
     /// The file that the client reads in place of its usual one.
     fn preferred_file(&self, usual: &Path) -> Option<PathBuf> {
-        let moved = |(variable, rest): (&str, &str)| {
-            let value = PathBuf::from(std::env::var_os(variable).filter(|value| !value.is_empty())?);
-            Some(if rest.is_empty() { value } else { value.join(rest) })
-        };
         match self.name {
-            "opencode" => Some(usual.with_extension("jsonc")).filter(|file| file.exists()),
-            "cline" => [
-                ("CLINE_MCP_SETTINGS_PATH", ""),
-                ("CLINE_DATA_DIR", "settings/cline_mcp_settings.json"),
-                ("CLINE_DIR", "data/settings/cline_mcp_settings.json"),
-            ]
-            .into_iter()
-            .find_map(moved),
-            // Windows gives a packaged program a settings folder of its own.
-            "claude-desktop" => Some(dirs::data_local_dir()?.join("Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"))
-                .filter(|folder| folder.exists())
-                .map(|folder| folder.join(self.path)),
+            "opencode" => if_it_exists(usual.with_extension("jsonc")),
+            "cline" => moved_cline_file(),
+            "claude-desktop" => {
+                // Windows gives a packaged program a settings folder of its own.
+                let folder = dirs::data_local_dir()?.join("Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming");
+                Some(if_it_exists(folder)?.join(self.path))
+            }
             _ => None,
         }
     }
 
-    /// A project's file is shared through git, so it holds no path of this machine. A user's file
-    /// serves all projects, and desktop programs often lack the shell's PATH.
+    /// The server's name, and its entry as this client spells it.
     pub(super) fn entry(&self, root: &Path, store: Option<&Path>) -> Result<(String, Value)> {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let (name, program, folder) = match self.place {
-            Place::Project => ("sdl".into(), "sdl".into(), None),
-            Place::Workspace => ("sdl".into(), "sdl".into(), Some("${workspaceFolder}".into())),
-            Place::Home | Place::Settings => {
-                let program =
-                    std::env::current_exe().map_err(|cause| Error::new(format!("cannot find sdl itself: {cause}")))?;
-                let project = text(root.file_name().unwrap_or_default().as_ref());
-                let project = project.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-                // Two projects can have folders of one name.
-                let tag = &blake3::hash(text(root).as_bytes()).to_hex()[..4];
-                (format!("sdl-{project}-{tag}"), text(&program), Some(text(root)))
-            }
+        let Launch { server_name, program, folder } = match self.place {
+            Place::Project => Launch::for_any_machine(None),
+            Place::Workspace => Launch::for_any_machine(Some("${workspaceFolder}")),
+            Place::Home | Place::Settings => Launch::for_this_machine(root)?,
         };
-        let flags = [("-C", folder), ("--store", store.map(text))];
-        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        let arguments: Vec<String> = flags.chain(["serve".into()]).collect();
+        let mut arguments = Vec::new();
+        if let Some(folder) = folder {
+            arguments.extend(["-C".to_owned(), folder]);
+        }
+        if let Some(store) = store {
+            arguments.extend(["--store".to_owned(), text_of(store)]);
+        }
+        arguments.push("serve".to_owned());
+
         let entry = match self.name {
-            "opencode" => json!({"type": "local", "command": ([vec![program], arguments].concat())}),
+            "opencode" => {
+                let command_line = [vec![program], arguments].concat();
+                json!({"type": "local", "command": command_line})
+            }
             "vscode" | "cursor" => json!({"type": "stdio", "command": program, "args": arguments}),
             _ => json!({"command": program, "args": arguments}),
         };
-        Ok((name, entry))
+        Ok((server_name, entry))
     }
+}
+
+impl Launch {
+    fn for_any_machine(folder: Option<&str>) -> Self {
+        Self { server_name: "sdl".into(), program: "sdl".into(), folder: folder.map(String::from) }
+    }
+
+    fn for_this_machine(root: &Path) -> Result<Self> {
+        // Desktop programs often lack the shell's PATH.
+        let program = std::env::current_exe()
+            .map_err(|cause| Error::system(format!("cannot find sdl itself: {cause}")).caused_by(cause))?;
+        let folder = text_of(root);
+        let folder_name = root.file_name().unwrap_or_default().to_string_lossy();
+        let project = folder_name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        // Two projects can have folders of one name.
+        let tag = &blake3::hash(folder.as_bytes()).to_hex()[..4];
+        Ok(Self { server_name: format!("sdl-{project}-{tag}"), program: text_of(&program), folder: Some(folder) })
+    }
+}
+
+/// Cline's settings file, if an environment variable moves it.
+fn moved_cline_file() -> Option<PathBuf> {
+    if let Some(file) = path_in_variable("CLINE_MCP_SETTINGS_PATH") {
+        return Some(file);
+    }
+    if let Some(data_folder) = path_in_variable("CLINE_DATA_DIR") {
+        return Some(data_folder.join("settings/cline_mcp_settings.json"));
+    }
+    let folder = path_in_variable("CLINE_DIR")?;
+    Some(folder.join("data/settings/cline_mcp_settings.json"))
+}
+
+fn path_in_variable(variable: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(variable)?;
+    if value.is_empty() { None } else { Some(value.into()) }
+}
+
+fn if_it_exists(path: PathBuf) -> Option<PathBuf> {
+    if path.exists() { Some(path) } else { None }
+}
+
+fn text_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }

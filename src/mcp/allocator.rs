@@ -1,12 +1,14 @@
-//! Keeps a server small. The allocator's defaults suit a build, which ends; a server mostly waits.
+//! Keeps a server's memory small. The allocator's defaults suit a build, which ends, but a server mostly waits.
+//!
+//! Invariant: these calls change only when freed memory goes back to the system, and never what a tool answers.
 
 use std::time::Duration;
 
-/// A call that takes longer has scanned tables.
+/// A call that takes longer than this has scanned tables.
 const LARGE_CALL: Duration = Duration::from_millis(20);
 const SMALLEST_RETURNED_KIB: std::ffi::c_long = 64;
 
-/// A huge page stays in memory whole while any of it is used.
+/// Avoids huge pages, because one stays in memory whole while any of it is used.
 pub fn prefer_small_pages() {
     // Where the system has huge pages, the allocator would return nothing smaller than one.
     // SAFETY: the server has not started, so no other thread is allocating.
@@ -18,12 +20,16 @@ pub fn prefer_small_pages() {
     };
 }
 
-/// Returns what a large call freed to the system.
+/// Gives the memory that a large call freed back to the system.
 pub fn after_call(took: Duration) {
-    // SAFETY: any thread may call it at any time.
-    let collect = || unsafe { libmimalloc_sys::mi_collect(true) };
     if took > LARGE_CALL {
-        collect();
-        rayon::spawn_broadcast(move |_| collect());
+        // Each thread has a heap of its own, and a scan runs on all of them.
+        release_freed_memory();
+        rayon::spawn_broadcast(|_| release_freed_memory());
     }
+}
+
+fn release_freed_memory() {
+    // SAFETY: any thread may call it at any time.
+    unsafe { libmimalloc_sys::mi_collect(true) }
 }

@@ -1,4 +1,7 @@
 //! Notices when the checkout has moved on from the index that is being served.
+//!
+//! Invariant: the check never fails a call, and costs the same in any tree. It asks git for `HEAD` now and then, and
+//! compares only a few of the files that a reply describes.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -10,14 +13,27 @@ use crate::store::DEFAULT_FOLDER;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
 
-/// Asking git takes longer than most calls do.
+/// Asking git takes longer than most calls do, so its answer is used for this long.
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(2);
-const FILES_COMPARED: usize = 4;
+const MAX_FILES_COMPARED: usize = 4;
 
 pub struct Checkout {
     project: Project,
-    /// When git was asked, for which indexed commit, and its `HEAD`.
-    seen: Mutex<Option<(Instant, String, Option<String>)>>,
+    last_answer: Mutex<Option<GitAnswer>>,
+}
+
+/// What git said when it was asked for `HEAD`.
+struct GitAnswer {
+    asked_at: Instant,
+    /// The commit that was being served then. After a new build, git is asked again at once.
+    indexed_commit: String,
+    head: Option<String>,
+}
+
+impl GitAnswer {
+    fn is_fresh_for(&self, indexed_commit: &str) -> bool {
+        self.asked_at.elapsed() <= ASK_AGAIN_AFTER && self.indexed_commit == indexed_commit
+    }
 }
 
 impl Checkout {
@@ -28,28 +44,43 @@ impl Checkout {
             Some(repository) => repository.has_work_tree,
             None => index.store.root.ends_with(DEFAULT_FOLDER),
         };
-        has_files.then(|| Self { project, seen: Mutex::default() })
+        if !has_files {
+            return None;
+        }
+        Some(Self { project, last_answer: Mutex::default() })
     }
 
-    /// Only the `files` that a reply describes are compared, which costs the same in any tree.
+    /// What to tell the client if the index is out of date. `files` are those that the reply describes.
     pub fn warning(&self, index: &Index, files: BTreeSet<&str>) -> Option<String> {
-        let news = match self.newer_head(index) {
-            Some(head) => format!("The checkout is at {} now", short_id(&head)),
-            None => format!("{} has changed", printable(self.edited(index, files)?)),
+        let news = if let Some(head) = self.moved_head(index) {
+            format!("The checkout is at {} now", short_id(&head))
+        } else {
+            let path = files.into_iter().take(MAX_FILES_COMPARED).find(|path| self.is_edited(index, path))?;
+            format!("{} has changed", printable(path))
         };
         Some(format!("{news}; `sdl build` updates the index."))
     }
 
-    fn newer_head(&self, index: &Index) -> Option<String> {
-        let (commit, repository) = (index.at.commit.as_ref()?, self.project.repository.as_ref()?);
-        let mut seen = self.seen.lock().expect("no holder panics");
-        seen.take_if(|(when, asked_for, _)| when.elapsed() > ASK_AGAIN_AFTER || asked_for != commit);
-        let ask = || (Instant::now(), commit.clone(), repository.find_commit("HEAD").ok().flatten());
-        seen.get_or_insert_with(ask).2.clone().filter(|head| head != commit)
+    /// The commit of `HEAD`, if it is not the indexed one.
+    fn moved_head(&self, index: &Index) -> Option<String> {
+        let indexed_commit = index.at.commit.as_ref()?;
+        let repository = self.project.repository.as_ref()?;
+        let mut last_answer = self.last_answer.lock().expect("no holder panics");
+        let answer = match last_answer.take() {
+            Some(answer) if answer.is_fresh_for(indexed_commit) => answer,
+            _ => GitAnswer {
+                asked_at: Instant::now(),
+                indexed_commit: indexed_commit.clone(),
+                head: repository.find_commit("HEAD").ok().flatten(),
+            },
+        };
+        let head = answer.head.clone();
+        *last_answer = Some(answer);
+        head.filter(|head| head != indexed_commit)
     }
 
-    fn edited<'f>(&self, index: &Index, files: BTreeSet<&'f str>) -> Option<&'f str> {
-        let differs = |file: FileRow| self.project.has_edited(&file.path, &file.blob);
-        files.into_iter().take(FILES_COMPARED).find(|path| index.row(path).ok().flatten().is_some_and(differs))
+    fn is_edited(&self, index: &Index, path: &str) -> bool {
+        let Ok(Some(file)) = index.row::<FileRow>(path) else { return false };
+        self.project.has_edited(&file.path, &file.blob)
     }
 }

@@ -1,126 +1,211 @@
-// A delta: its changes and their dependents as trees, its report, and what it adds to a card.
+// Shows a delta: its changes and their dependents as trees, its report as a panel, and what it adds to a card.
+//
+// Invariant: the page works out no change, dependent or risk by itself. It only arranges what the delta pack holds.
 
 const RISK_TONES = { low: "green", medium: "amber", high: "red" };
+const TONE_COLORS = { red: "#e5484d", amber: "#f0a020", green: "#2fb380", accent: "#4c7ff0" };
+const DELTA_LEGEND = [
+  { color: TONE_COLORS.red, meaning: "removed, breaking or broken" },
+  { color: TONE_COLORS.amber, meaning: "modified" },
+  { color: TONE_COLORS.green, meaning: "added" },
+  { color: TONE_COLORS.accent, meaning: "renamed or moved" },
+  { color: GREY, meaning: "unchanged dependent" },
+];
 const LIMIT_FLAGS = { maxCards: "--max-cards", maxTokens: "--max-tokens", maxDepth: "--max-depth" };
-/** No budget cuts the broken references, and the panel has them all. */
+/** No budget cuts the broken references, so the scene has a limit of its own. The panel lists them all. */
 const MAX_BROKEN_DRAWN = 40;
 
-function gravestChanges() {
-  const gravity = (symbol) =>
-    4 * symbol.change.breaking + 2 * !clusterOf(symbol)?.isSecondary + (symbol.change.change !== "added");
-  return most(delta.changes.map((change) => symbolNamed(change.symbol)), gravity);
+/** The symbols of a list of the delta pack, such as its changes or its tests. */
+const symbolsOf = (entries) => entries.map((entry) => symbolNamed(entry.symbol));
+
+function gravity(symbol) {
+  let points = 0;
+  if (symbol.change.breaking) points += 4;
+  if (!isSecondary(symbol)) points += 2;
+  if (symbol.change.change !== "added") points += 1;
+  return points;
 }
+
+const gravestChanges = () => largestFirst(symbolsOf(delta.changes), gravity);
 
 /** The roots of the trees that lead from changes to dependents. A branch is `{ item, branches, isBroken }`. */
 function blastTrees() {
   const roots = [];
-  const grow = (path) =>
-    path.map(symbolNamed).reduce((parent, item) => {
-      if (!parent.branches.some((branch) => branch.item === item)) parent.branches.push({ item, branches: [] });
-      return parent.branches.find((branch) => branch.item === item);
-    }, { branches: roots });
   for (const { target, symbol } of delta.brokenReferences.slice(0, MAX_BROKEN_DRAWN)) {
-    grow([...new Set([target, symbol])]).isBroken = true;
+    const path = target === symbol ? [symbol] : [target, symbol];
+    growBranch(roots, path).isBroken = true;
   }
-  for (const { symbol, via } of delta.blastRadius) grow([symbol, ...via].reverse());
+  for (const { symbol, via } of delta.blastRadius) growBranch(roots, [symbol, ...via].reverse());
   return roots;
 }
 
-const TONE_COLORS = { red: "#e5484d", amber: "#f0a020", green: "#2fb380", accent: "#4c7ff0" };
+/** Follows a path of symbol ids from the roots, adds the branches that are missing, and returns the last one. */
+function growBranch(roots, path) {
+  let branch = { branches: roots };
+  for (const item of path.map(symbolNamed)) {
+    let next = branch.branches.find((candidate) => candidate.item === item);
+    if (!next) {
+      next = { item, branches: [] };
+      branch.branches.push(next);
+    }
+    branch = next;
+  }
+  return branch;
+}
+
+function blastColor({ change, broken }) {
+  if (broken || change?.breaking) return TONE_COLORS.red;
+  if (!change) return GREY;
+  return TONE_COLORS[CHANGE_TONES[change.change]] ?? GREY;
+}
 
 function blastNode(item, column, row) {
-  const { change, broken } = item;
-  const tone = broken || change?.breaking ? "red" : change && CHANGE_TONES[change.change];
-  const classes = change ? "strong" : !broken && clusterOf(item)?.isSecondary ? "secondary" : "";
-  return { item, column, row, label: item.title, color: TONE_COLORS[tone] ?? GREY, classes };
+  let classes = "";
+  if (item.change) classes = "strong";
+  else if (!item.broken && isSecondary(item)) classes = "secondary";
+  return { item, column, row, label: item.title, color: blastColor(item), classes };
 }
 
 function blastEdge(from, to, isBroken) {
+  if (isBroken) return { from, to, classes: "sideways broken" };
   // A call reaches an override through the declaration that it overrides, against the direction of that edge.
   const isDispatch = to.item.outgoing.some((edge) => edge.kind === "overrides" && edge.to === from.item);
-  return { from, to, classes: `sideways ${isBroken ? "broken" : isDispatch ? "indirect backwards" : ""}` };
+  return { from, to, classes: isDispatch ? "sideways indirect backwards" : "sideways" };
+}
+
+/** Gives each leaf a row of its own, and each other node the row of its first branch. */
+function placeTrees(roots) {
+  const nodes = [];
+  const edges = [];
+  let rowsUsed = 0;
+
+  function place({ item, branches }, column) {
+    const firstRow = rowsUsed;
+    if (branches.length === 0) rowsUsed++;
+    const dependents = branches.map((branch) => place(branch, column + 1));
+    const node = blastNode(item, column, firstRow);
+    nodes.push(node);
+    for (const [at, dependent] of dependents.entries()) edges.push(blastEdge(dependent, node, branches[at].isBroken));
+    return node;
+  }
+
+  for (const root of roots) place(root, 0);
+  return { nodes, edges, rowsUsed };
+}
+
+/** The changes that no tree starts from. They go below the trees, as far as the first column has room. */
+function otherChanges(roots, firstRow) {
+  const others = gravestChanges().filter((symbol) => !roots.some((root) => root.item === symbol));
+  const shown = others.slice(0, Math.max(rowsThatFit(cy) - firstRow - 1, 0));
+  const nodes = shown.map((symbol, at) => blastNode(symbol, 0, firstRow + at));
+  const leftOut = others.length - shown.length;
+  if (leftOut > 0) nodes.push(note(`and ${count(leftOut, "more change")}`, 0, firstRow + shown.length));
+  return nodes;
+}
+
+function columnTitles(nodes) {
+  const depth = Math.max(0, ...nodes.map((node) => node.column));
+  const titles = [note(delta.changes.length > 0 ? "Changed" : "No symbol changed", 0, -1)];
+  for (let steps = 1; steps <= depth; steps++) titles.push(note(`${count(steps, "step")} away`, steps, -1));
+  return titles;
 }
 
 function deltaScene() {
-  const [nodes, edges, roots] = [[], [], blastTrees()];
-  let rows = 0;
-  const place = ({ item, branches }, column) => {
-    const placed = branches.map((branch) => place(branch, column + 1));
-    const node = blastNode(item, column, placed.length ? placed[0].row : rows++);
-    nodes.push(node);
-    placed.forEach((from, at) => edges.push(blastEdge(from, node, branches[at].isBroken)));
-    return node;
-  };
-  roots.forEach((root) => place(root, 0));
-
-  // The other changes go where the first column has room.
-  const others = gravestChanges().filter((symbol) => !roots.some((root) => root.item === symbol));
-  const shown = others.slice(0, Math.max(rowsThatFit(cy) - rows - 1, 0));
-  for (const symbol of shown) nodes.push(blastNode(symbol, 0, rows++));
-  if (shown.length < others.length) nodes.push(note(`and ${count(others.length - shown.length, "more change")}`, 0, rows));
-  const depth = Math.max(0, ...nodes.map((node) => node.column));
-  nodes.push(note(delta.changes.length ? "Changed" : "No symbol changed", 0, -1));
-  for (let steps = 1; steps <= depth; steps++) nodes.push(note(`${count(steps, "step")} away`, steps, -1));
-
-  const meanings = { red: "removed, breaking or broken", amber: "modified", green: "added", accent: "renamed or moved" };
-  const legend = [...Object.entries(meanings).map(([tone, text]) => [TONE_COLORS[tone], text]), [GREY, "unchanged dependent"]]
-    .filter(([color]) => nodes.some((node) => node.color === color))
-    .map(([color, text]) => legendEntry(color, text));
+  const roots = blastTrees();
+  const { nodes, edges, rowsUsed } = placeTrees(roots);
+  nodes.push(...otherChanges(roots, rowsUsed));
+  nodes.push(...columnTitles(nodes));
+  const usedEntries = DELTA_LEGEND.filter(({ color }) => nodes.some((node) => node.color === color));
+  const legend = usedEntries.map(({ color, meaning }) => legendEntry(color, meaning));
   const caption = "Arrows point to what a symbol depends on; dashed boxes are tests. Click a symbol for its card.";
   return { nodes, edges, layout: columnLayout, legend, caption };
 }
 
 function sideName({ commit, dirty, index }) {
-  return dirty ? "work tree" : (commit ?? index).slice(0, 8);
+  if (dirty) return "work tree";
+  return (commit ?? index).slice(0, 8);
 }
 
-const atLeast = (n, isCut) => number(n) + (isCut ? "+" : "");
+const atLeast = (n, isCut) => (isCut ? `${number(n)}+` : number(n));
 const flag = (text) => h("code", { className: "flag" }, text);
 
+function brokenRow(reference) {
+  const user = symbolNamed(reference.symbol);
+  return h("div", {}, row(user, placeOf(user, reference.line)), reason("red", reference.reason));
+}
+
+function changedFileRow({ path, change }) {
+  const file = known.get("file").get(path);
+  if (!file) return h("div", { className: "quiet" }, `${path} (${change})`);
+  return row(file, change, endOfPath(file));
+}
+
+function dependentsLeftOut() {
+  const { truncated, omitted, stoppedBy } = delta.governor;
+  if (!truncated) return null;
+  const limit = flag(LIMIT_FLAGS[stoppedBy]);
+  return quiet(`At least ${count(omitted, "more dependent")} left out; raise `, limit, " to see more.");
+}
+
+function testsLeftOut() {
+  const isCut = delta.testsTruncated || delta.tests.length < delta.testsTotal;
+  if (!isCut) return null;
+  return quiet(flag("sdl delta --tests-only"), " lists every test file.");
+}
+
 function deltaPanel() {
-  const { risk, governor, brokenReferences, blastRadius, tests } = delta;
-  const brokenRow = ({ symbol, line, reason: why }) =>
-    h("div", {}, row(symbolNamed(symbol), placeOf(symbolNamed(symbol), line)), reason("red", why));
-  const fileRow = ({ path, change }) => {
-    const file = known.get("file").get(path);
-    return file ? row(file, change, lastFolders(file)) : h("div", { className: "quiet" }, `${path} (${change})`);
-  };
+  const { risk } = delta;
+  const tone = RISK_TONES[risk.level];
+  const range = `${sideName(delta.base)} → ${sideName(delta.head)}`;
   return [
-    heading(dot(TONE_COLORS[RISK_TONES[risk.level]]), `${sideName(delta.base)} → ${sideName(delta.head)}`, `Risk: ${risk.level} (${risk.score})`),
-    figures([delta.changes.length, "changes"], [brokenReferences.length, "broken"], [atLeast(blastRadius.length, governor.truncated), "dependents"], [atLeast(delta.testsTotal, delta.testsTruncated), "tests"]),
-    risk.reasons.map((why) => reason(RISK_TONES[risk.level], why)),
+    heading(dot(TONE_COLORS[tone]), range, `Risk: ${risk.level} (${risk.score})`),
+    figures({
+      changes: delta.changes.length,
+      broken: delta.brokenReferences.length,
+      dependents: atLeast(delta.blastRadius.length, delta.governor.truncated),
+      tests: atLeast(delta.testsTotal, delta.testsTruncated),
+    }),
+    risk.reasons.map((why) => reason(tone, why)),
     delta.caveats.map((caveat) => reason("", caveat)),
     h("p", {}, h("a", { className: "link", href: "#/clusters" }, "Show on the map of clusters")),
-    section("Broken references", brokenReferences, brokenRow, 4),
+    section("Broken references", delta.brokenReferences, brokenRow, 4),
     section("Changes", gravestChanges(), symbolRow),
-    section("Blast radius", blastRadius.map(({ symbol }) => symbolNamed(symbol)), symbolRow),
-    governor.truncated &&
-      quiet(`At least ${count(governor.omitted, "more dependent")} left out; raise `, flag(LIMIT_FLAGS[governor.stoppedBy]), " to see more."),
-    section("Tests", tests.map(({ symbol }) => symbolNamed(symbol)), symbolRow, 5),
-    (delta.testsTruncated || tests.length < delta.testsTotal) && quiet(flag("sdl delta --tests-only"), " lists every test file."),
+    section("Blast radius", symbolsOf(delta.blastRadius), symbolRow),
+    dependentsLeftOut(),
+    section("Tests", symbolsOf(delta.tests), symbolRow, 5),
+    testsLeftOut(),
     section("No test reaches", delta.untested.map(symbolNamed), symbolRow, 5),
-    section("Files", delta.files, fileRow, 5),
+    section("Files", delta.files, changedFileRow, 5),
   ];
 }
 
+/** The parts that the delta adds to a symbol's panel. */
 function deltaNews({ change, exposure, broken = [] }) {
-  return [
-    change && changeNews(change),
-    section("Broken references", broken, ({ line, reason: why }) => reason("red", `Line ${line}: ${why}`)),
-    exposure && section("Reaches a change through", exposure.via.map(symbolNamed), symbolRow),
-  ];
+  const parts = [];
+  if (change) parts.push(changeNews(change));
+  const brokenLine = (reference) => reason("red", `Line ${reference.line}: ${reference.reason}`);
+  parts.push(section("Broken references", broken, brokenLine));
+  if (exposure) parts.push(section("Reaches a change through", exposure.via.map(symbolNamed), symbolRow));
+  return parts;
 }
+
+const removedLine = (text) => (text ? h("pre", { className: "red" }, `− ${text}`) : null);
+const addedLine = (text) => (text ? h("pre", { className: "green" }, `+ ${text}`) : null);
 
 function changeNews(change) {
-  const { signatureBefore: before, signatureAfter: after, aspects, from } = change;
-  const difference = (sign, tone) => (text) => text && h("pre", { className: tone }, `${sign} ${text}`);
-  const [removed, added] = [difference("−", "red"), difference("+", "green")];
-  return [
-    h("h2", {}, change.change, aspects.length && `: ${aspects.join(", ")}`),
-    from && quiet(`It was ${from}`),
-    change.breakingReasons.map((why) => reason("red", why)),
-    before && before !== after && [removed(before), added(after)],
-    before && after && [change.invariants, change.sideEffects].map((list) => [list.removed.map(removed), list.added.map(added)]),
-  ];
+  const { signatureBefore, signatureAfter, aspects } = change;
+  const title = aspects.length > 0 ? `${change.change}: ${aspects.join(", ")}` : change.change;
+  const parts = [h("h2", {}, title)];
+  if (change.from) parts.push(quiet(`It was ${change.from}`));
+  for (const why of change.breakingReasons) parts.push(reason("red", why));
+  if (signatureBefore && signatureBefore !== signatureAfter) {
+    parts.push(removedLine(signatureBefore), addedLine(signatureAfter));
+  }
+  if (signatureBefore && signatureAfter) {
+    for (const list of [change.invariants, change.sideEffects]) {
+      parts.push(list.removed.map(removedLine), list.added.map(addedLine));
+    }
+  }
+  return parts;
 }
 

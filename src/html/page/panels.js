@@ -1,97 +1,147 @@
-// The side panel at each level.
+// Builds the side panel for all clusters, and for one cluster, file or symbol.
+//
+// Invariant: a panel is a nested list of parts, which `present` flattens. Its sections list in full what the scene
+// beside it may leave out.
 
+const INHERITANCE_KINDS = ["extends", "implements", "overrides"];
+/** The sections of a symbol's panel that list its edges, in their order. */
+const RELATIONS = [
+  { title: "Inherits from", isIncoming: false, kinds: INHERITANCE_KINDS },
+  { title: "Called by", isIncoming: true, kinds: ["call"] },
+  { title: "Calls", isIncoming: false, kinds: ["call"] },
+  { title: "Inherited by", isIncoming: true, kinds: INHERITANCE_KINDS },
+  { title: "Used by", isIncoming: true, kinds: ["type", "reference"] },
+  { title: "Uses", isIncoming: false, kinds: ["type", "reference"] },
+  { title: "Imported by", isIncoming: true, kinds: ["import"] },
+  { title: "Imports", isIncoming: false, kinds: ["import"] },
+];
+
+function placeOf(symbol, line) {
+  const name = tellingName(pathOf(symbol));
+  return line ? `${name}:${line}` : name;
+}
+
+const endOfPath = (file) => lastParts(file.id, 3);
 const clusterRow = (cluster) => row(cluster, count(cluster.files.length, "file"));
-const placeOf = (symbol, line) => `${tellingName(pathOf(symbol))}${line ? `:${line}` : ""}`;
 const symbolRow = (symbol) => row(symbol, placeOf(symbol));
 const code = (text) => h("code", {}, text);
 
-function linkSections({ uses, users }, nameOf = (item) => item.title) {
-  const strongest = (links) => most(links, ([other, edges]) => (clusterOf(other).isSecondary ? -1 / edges : edges));
+/** What a cluster or a file uses, and what uses it. */
+function linkSections({ uses, users }, nameOf) {
+  // Links to tests get a negative strength, which puts them last and keeps their order.
+  const strength = ([other, edges]) => (isSecondary(other) ? -1 / edges : edges);
   const linkRow = ([other, edges]) => row(other, count(edges, "edge"), nameOf(other));
-  return [section("Uses", strongest(uses), linkRow, 6), section("Used by", strongest(users), linkRow, 6)];
-}
-
-function overviewPanel() {
   return [
-    heading(null, content.label, content.folder || "Clusters"),
-    figures([files.length, "files"], [sum(clusters, (cluster) => cluster.size), "symbols"], [content.edges.length, "edges"]),
-    section("Clusters", clusters.filter((cluster) => !cluster.isSecondary), clusterRow, 40),
-    section("Tests and vendored code", clusters.filter((cluster) => cluster.isSecondary), clusterRow),
+    section("Uses", largestFirst(uses, strength), linkRow, 6),
+    section("Used by", largestFirst(users, strength), linkRow, 6),
   ];
 }
 
-const lastFolders = (file) => lastParts(file.id, 3);
+function overviewPanel() {
+  const primary = clusters.filter((cluster) => !cluster.isSecondary);
+  const secondary = clusters.filter((cluster) => cluster.isSecondary);
+  return [
+    heading(null, content.label, content.folder || "Clusters"),
+    figures({ files: files.length, symbols: sum(clusters, (cluster) => cluster.size), edges: content.edges.length }),
+    section("Clusters", primary, clusterRow, 40),
+    section("Tests and vendored code", secondary, clusterRow),
+  ];
+}
 
 function clusterPanel(cluster) {
   const colors = folderColors(cluster);
-  const fileRow = (file) =>
-    row(file, count(file.symbols.length, "symbol"), lastFolders(file), colors.get(folderOf(file.id)) ?? GREY);
+  function fileRow(file) {
+    const color = colors.get(folderOf(file.id)) ?? GREY;
+    return row(file, count(file.symbols.length, "symbol"), endOfPath(file), color);
+  }
+  const cohesion = `${Math.round(100 * cluster.cohesion)}%`;
   return [
     heading(marker(cluster), "cluster", cluster.title),
-    figures([cluster.files.length, "files"], [cluster.size, "symbols"], [`${Math.round(100 * cluster.cohesion)}%`, "of uses stay inside"]),
+    figures({ files: cluster.files.length, symbols: cluster.size, "of uses stay inside": cohesion }),
     section("Files, most central first", cluster.files, fileRow, 12),
-    linkSections(cluster),
+    linkSections(cluster, (other) => other.title),
   ];
 }
 
 function filePanel(file) {
   const outlineRow = (symbol) => row(symbol, `line ${symbol.lines[0]}`);
+  const declared = file.symbols.filter((symbol) => !symbol.owner);
+  const members = file.symbols.filter((symbol) => symbol.owner);
   return [
     heading(marker(file), "file", file.title),
     quiet(file.id),
-    file.topLevel?.summary && h("p", {}, file.topLevel.summary),
-    file.topLevel && h("p", {}, linkTo(file.topLevel, "Imports and top-level code")),
-    section("Declares", file.symbols.filter((symbol) => !symbol.owner), outlineRow, 14),
-    section("Members", file.symbols.filter((symbol) => symbol.owner), outlineRow),
-    linkSections(file, lastFolders),
+    topLevelParts(file.topLevel),
+    section("Declares", declared, outlineRow, 14),
+    section("Members", members, outlineRow),
+    linkSections(file, endOfPath),
   ];
 }
 
-const RELATIONS = [
-  ["Inherits from", "outgoing", ["extends", "implements", "overrides"]],
-  ["Called by", "incoming", ["call"]],
-  ["Calls", "outgoing", ["call"]],
-  ["Inherited by", "incoming", ["extends", "implements", "overrides"]],
-  ["Used by", "incoming", ["type", "reference"]],
-  ["Uses", "outgoing", ["type", "reference"]],
-  ["Imported by", "incoming", ["import"]],
-  ["Imports", "outgoing", ["import"]],
-];
+function topLevelParts(topLevel) {
+  if (!topLevel) return null;
+  return [summaryOf(topLevel), h("p", {}, linkTo(topLevel, "Imports and top-level code"))];
+}
 
-function relationSections(symbol) {
-  return RELATIONS.map(([title, direction, kinds]) => {
-    const isIncoming = direction === "incoming";
-    const edges = symbol[direction].filter((edge) => kinds.includes(edge.kind));
-    const neighbourRow = ({ other, line }) => row(other, placeOf(other, isIncoming && line));
-    return section(title, neighbours(edges, isIncoming ? "from" : "to"), neighbourRow);
-  });
+function summaryOf(symbol) {
+  return symbol.summary ? h("p", {}, symbol.summary) : null;
+}
+
+function relationSection(symbol, { title, isIncoming, kinds }) {
+  const isWanted = (edge) => kinds.includes(edge.kind);
+  if (isIncoming) {
+    const users = neighbours(symbol.incoming.filter(isWanted), "from");
+    return section(title, users, ({ other, line }) => row(other, placeOf(other, line)));
+  }
+  // The line of an outgoing edge is in this symbol, so it is not shown with the other's file.
+  const used = neighbours(symbol.outgoing.filter(isWanted), "to");
+  return section(title, used, ({ other }) => symbolRow(other));
+}
+
+function symbolHeading(symbol) {
+  const eyebrow = present([symbol.visibility, symbol.kind ?? "symbol"]).join(" ");
+  return heading(marker(symbol), eyebrow, symbol.title);
 }
 
 /** `news` is what a delta says of the symbol. */
 function symbolPanel(symbol, news) {
-  const { file, lines, change, outsideUsers = 0, outsideUses = 0, unresolvedCalls } = symbol;
-  const title = heading(marker(symbol), present([symbol.visibility, symbol.kind ?? "symbol"]).join(" "), symbol.title);
-  if (!lines) {
-    const why = change?.change === "removed" ? null : quiet("It is gone, or outside this page's folder, so it has no card here.");
-    return [title, quiet(pathOf(symbol)), news, why];
-  }
+  if (!symbol.lines) return standInPanel(symbol, news);
+  const [firstLine, lastLine] = symbol.lines;
+  const lines = firstLine === lastLine ? `:${firstLine}` : `:${firstLine}–${lastLine}`;
   const declaration = present([symbol.decorators, symbol.signature]).join("\n");
-  const members = file.symbols.filter((other) => other.owner === symbol);
+  const members = symbol.file.symbols.filter((other) => other.owner === symbol);
   return [
-    title,
-    quiet(linkTo(file, file.id), lines[0] === lines[1] ? `:${lines[0]}` : `:${lines[0]}–${lines[1]}`),
+    symbolHeading(symbol),
+    quiet(linkTo(symbol.file, symbol.file.id), lines),
     declaration && h("pre", {}, declaration),
-    symbol.summary && h("p", {}, symbol.summary),
+    summaryOf(symbol),
     news,
     section("Overloads", symbol.overloads ?? [], code),
     section("Invariants", symbol.invariants ?? [], code),
     section("Side effects", symbol.sideEffects ?? [], code),
     section("Fields", symbol.fields ?? [], code, 5),
     section("Members", members, (member) => row(member, `line ${member.lines[0]}`, member.name)),
-    relationSections(symbol),
-    outsideUsers + outsideUses > 0 &&
-      quiet(`Not shown: ${count(outsideUsers, "edge")} from outside ${content.folder}, and ${number(outsideUses)} to there.`),
-    unresolvedCalls && quiet(`Unresolved, so perhaps to this symbol: ${count(unresolvedCalls, "call")} of the name ${symbol.name}.`),
+    RELATIONS.map((relation) => relationSection(symbol, relation)),
+    edgesNotShown(symbol),
   ];
+}
+
+function standInPanel(symbol, news) {
+  const parts = [symbolHeading(symbol), quiet(pathOf(symbol)), news];
+  if (symbol.change?.change !== "removed") {
+    parts.push(quiet("It is gone, or outside this page's folder, so it has no card here."));
+  }
+  return parts;
+}
+
+function edgesNotShown({ name, outsideUsers = 0, outsideUses = 0, unresolvedCalls = 0 }) {
+  const parts = [];
+  if (outsideUsers + outsideUses > 0) {
+    const incoming = `${count(outsideUsers, "edge")} from outside ${content.folder}`;
+    parts.push(quiet(`Not shown: ${incoming}, and ${number(outsideUses)} to there.`));
+  }
+  if (unresolvedCalls > 0) {
+    parts.push(quiet(`Unresolved, so perhaps to this symbol: ${count(unresolvedCalls, "call")} of the name ${name}.`));
+  }
+  return parts;
 }
 

@@ -1,68 +1,107 @@
-// What the graph shows at each level. A scene holds only as many nodes as can be read; the panel lists them all.
+// Chooses what the graph shows for all clusters, and for one cluster, file or symbol. graph.js says what a scene is.
+//
+// Invariant: a scene holds only as many nodes as can be read, and says so if it leaves any out. The panel lists all.
 
-const nodesThatFit = () => Math.min(Math.max(Math.round((cy.width() * cy.height()) / 18000), 20), 70);
+const SMALLEST_DISC = 14;
+const MAX_COLORED_FOLDERS = 6;
+const DISC_HINT = "Arrows point to what is used most; hover for all links, click to open.";
+
+const nodesThatFit = () => clamp(Math.round((cy.width() * cy.height()) / 18000), 20, 70);
 const legendEntry = (color, text) => h("span", {}, dot(color), text);
+/** A node that is only text. */
 const note = (label, column, row) => ({ label, column, row, classes: "note" });
-const share = (shown, all, noun, which) =>
-  shown < all ? `The ${number(shown)} ${which} of ${count(all, noun)}.` : `${count(all, noun)}.`;
+const changedFirst = (items) => largestFirst(items, (item) => (item.changes ? 1 : 0));
 
-/** Discs by number of symbols. Each keeps its strongest links; the others appear under the pointer. */
-function discScene(items, { sizeOf, largest, labelOf, colorOf }) {
-  const biggest = Math.max(1, ...items.map(sizeOf));
-  const disc = (item) => {
-    const size = 14 + (largest - 14) * Math.sqrt(sizeOf(item) / biggest);
-    return { item, size, label: labelOf(item), color: colorOf(item), classes: item.changes ? "changed" : "" };
-  };
-  const nodes = new Map(items.map((item) => [item, disc(item)]));
-  const shown = (links) => most([...links].filter(([other]) => nodes.has(other)), ([, edges]) => edges);
-  const heaviest = Math.max(1, ...items.map((item) => shown(item.uses)[0]?.[1] ?? 0));
-  const edges = items.flatMap((item) =>
-    shown(item.uses).map(([used, weight], rank) => ({
-      from: nodes.get(item),
-      to: nodes.get(used),
-      width: 1 + 3.5 * Math.sqrt(weight / heaviest),
-      classes: rank < 2 || shown(used.users)[0][0] === item ? "" : "minor",
-    })),
-  );
-  return { nodes: [...nodes.values()], edges, layout: spreadLayout };
+/** A sentence such as "The 20 largest of 90 clusters." */
+function howManyShown(shown, all, noun, which) {
+  if (shown.length < all.length) return `The ${number(shown.length)} ${which} of ${count(all.length, noun)}.`;
+  return `${count(all.length, noun)}.`;
 }
 
-const changedFirst = (items) => most(items, (item) => Math.sign(item.changes ?? 0));
-const DISC_HINT = "Arrows point to what is used most; hover for all links, click to open.";
-const changedLegend = (items) => items.some((item) => item.changes) && h("span", {}, badge("ring", "amber"), "has changes");
+function changedLegend(items) {
+  if (!items.some((item) => item.changes)) return null;
+  return h("span", {}, badge("ring", "amber"), "has changes");
+}
+
+/** The entries of a `uses` or `users` map whose other end is accepted, with the most edges first. */
+function strongestLinks(links, accepts) {
+  const accepted = [...links].filter(([other]) => accepts(other));
+  return largestFirst(
+    accepted.map(([other, edges]) => ({ other, edges })),
+    (link) => link.edges,
+  );
+}
+
+/** Draws clusters or files as discs, whose sizes follow their numbers of symbols. */
+function discScene(items, { sizeOf, largestDisc, labelOf, colorOf }) {
+  const largestSize = Math.max(1, ...items.map(sizeOf));
+  const nodes = new Map();
+  for (const item of items) {
+    const size = SMALLEST_DISC + (largestDisc - SMALLEST_DISC) * Math.sqrt(sizeOf(item) / largestSize);
+    nodes.set(item, { item, size, label: labelOf(item), color: colorOf(item), classes: item.changes ? "changed" : "" });
+  }
+  return { nodes: [...nodes.values()], edges: discEdges(nodes), layout: spreadLayout };
+}
+
+/** Each disc keeps its two strongest uses and its strongest user. Its other links appear only under the pointer. */
+function discEdges(nodes) {
+  const shownLinks = (links) => strongestLinks(links, (other) => nodes.has(other));
+  const items = [...nodes.keys()];
+  const mostEdges = Math.max(1, ...items.map((item) => shownLinks(item.uses)[0]?.edges ?? 0));
+  const edges = [];
+  for (const item of items) {
+    for (const [rank, link] of shownLinks(item.uses).entries()) {
+      const isMajor = rank < 2 || shownLinks(link.other.users)[0].other === item;
+      const width = 1 + 3.5 * Math.sqrt(link.edges / mostEdges);
+      edges.push({ from: nodes.get(item), to: nodes.get(link.other), width, classes: isMajor ? "" : "minor" });
+    }
+  }
+  return edges;
+}
 
 function overviewScene(withSecondary) {
   const chosen = clusters.filter((cluster) => withSecondary || !cluster.isSecondary);
-  const shown = changedFirst(most(chosen, (cluster) => cluster.size)).slice(0, Math.round(nodesThatFit() * 1.2));
-  const looks = { sizeOf: (cluster) => cluster.size, largest: 84, labelOf: (cluster) => cluster.title, colorOf };
-  const caption = `${share(shown.length, chosen.length, "cluster", "largest")} ${DISC_HINT}`;
-  return { ...discScene(shown, looks), legend: [changedLegend(shown)], caption };
+  const ranked = changedFirst(largestFirst(chosen, (cluster) => cluster.size));
+  const shown = ranked.slice(0, Math.round(nodesThatFit() * 1.2));
+  const scene = discScene(shown, {
+    sizeOf: (cluster) => cluster.size,
+    largestDisc: 84,
+    labelOf: (cluster) => cluster.title,
+    colorOf,
+  });
+  const caption = `${howManyShown(shown, chosen, "cluster", "largest")} ${DISC_HINT}`;
+  return { ...scene, legend: [changedLegend(shown)], caption };
 }
 
-/** The end of a path that tells it from the others. */
+/** The shortest end of a file's path that tells it from the others. */
 function shortPath(file, others) {
-  const parts = file.id.split("/");
-  let length = tellingName(file.id).split("/").length;
-  const end = () => parts.slice(-length).join("/");
-  while (length < parts.length && others.some((other) => other !== file && other.id.endsWith(`/${end()}`))) length++;
-  return end();
+  const allParts = file.id.split("/").length;
+  for (let parts = tellingName(file.id).split("/").length; parts < allParts; parts++) {
+    const end = lastParts(file.id, parts);
+    const isShared = others.some((other) => other !== file && other.id.endsWith(`/${end}`));
+    if (!isShared) return end;
+  }
+  return file.id;
 }
 
-/** Colours for the folders that hold most of a cluster's central files. The others are grey. */
+/** Colours for the folders that hold most of a cluster's central files. The other folders are grey. */
 function folderColors(cluster) {
-  const sizes = cluster.files.reduce((sizes, file, rank) => addTo(sizes, folderOf(file.id), 1 / (10 + rank)), new Map());
-  const folders = most(sizes.keys(), (folder) => sizes.get(folder)).slice(0, 6);
+  const weights = new Map();
+  for (const [rank, file] of cluster.files.entries()) addTo(weights, folderOf(file.id), 1 / (10 + rank));
+  const folders = largestFirst(weights.keys(), (folder) => weights.get(folder)).slice(0, MAX_COLORED_FOLDERS);
   return new Map(folders.map((folder, at) => [folder, PALETTE[(cluster.position + at) % PALETTE.length]]));
 }
 
 /** The most central files. One that would stand alone brings its closest neighbour along. */
 function centralFiles(cluster) {
-  const [chosen, limit] = [new Set(), nodesThatFit()];
+  const limit = nodesThatFit();
+  const chosen = new Set();
   for (const file of changedFirst(cluster.files)) {
     if (chosen.size >= limit) break;
     chosen.add(file);
-    const near = [...file.uses, ...file.users].filter(([other]) => other.cluster === cluster);
-    if (near.length && !near.some(([other]) => chosen.has(other))) chosen.add(most(near, ([, edges]) => edges)[0][0]);
+    const links = strongestLinks([...file.uses, ...file.users], (other) => other.cluster === cluster);
+    const standsAlone = !links.some((link) => chosen.has(link.other));
+    if (standsAlone && links.length > 0) chosen.add(links[0].other);
   }
   return [...chosen];
 }
@@ -72,77 +111,109 @@ function clusterScene(cluster) {
   const colors = folderColors(cluster);
   const scene = discScene(shown, {
     sizeOf: (file) => file.symbols.length,
-    largest: 48,
+    largestDisc: 48,
     labelOf: (file) => shortPath(file, shown),
     colorOf: (file) => colors.get(folderOf(file.id)) ?? GREY,
   });
-  const legend = [...colors].map(([folder, color]) => legendEntry(color, lastParts(folder, 3) || "root"));
-  const caption = `${share(shown.length, cluster.files.length, "file", "most central")} ${DISC_HINT}`;
-  return { ...scene, legend: [changedLegend(shown), legend], caption };
+  const folderLegend = [...colors].map(([folder, color]) => legendEntry(color, lastParts(folder, 3) || "root"));
+  const caption = `${howManyShown(shown, cluster.files, "file", "most central")} ${DISC_HINT}`;
+  return { ...scene, legend: [changedLegend(shown), folderLegend], caption };
 }
 
-const kindLegend = (items) =>
-  KIND_GROUPS.filter((group) => items.some((item) => kindGroup(item) === group)).map(({ color, name }) => legendEntry(color, name));
+function kindLegend(symbols) {
+  const groups = KIND_GROUPS.filter((group) => symbols.some((symbol) => kindGroup(symbol) === group));
+  return groups.map((group) => legendEntry(group.color, group.name));
+}
 
-function fileScene(file) {
-  if (!file.symbols.length && file.topLevel) return symbolScene(file.topLevel);
+/** A file's symbols, the changed and the most connected first. An owner also counts what its members count. */
+function rankedSymbols(file) {
   const weights = new Map();
   for (const symbol of file.symbols) {
-    const within = [...symbol.incoming, ...symbol.outgoing].filter(({ from, to }) => from.file === to.file);
-    const weight = within.length + Math.log2(1 + symbol.incoming.length) + (symbol.change ? 1000 : 0);
+    const withinFile = [...symbol.incoming, ...symbol.outgoing].filter((edge) => edge.from.file === edge.to.file);
+    const weight = withinFile.length + Math.log2(1 + symbol.incoming.length) + (symbol.change ? 1000 : 0);
     addTo(weights, symbol, weight);
     if (symbol.owner) addTo(weights, symbol.owner, weight);
   }
-  const shown = most(file.symbols, (symbol) => weights.get(symbol)).slice(0, nodesThatFit());
+  return largestFirst(file.symbols, (symbol) => weights.get(symbol));
+}
+
+function fileScene(file) {
+  if (file.symbols.length === 0 && file.topLevel) return symbolScene(file.topLevel);
+  const shown = rankedSymbols(file).slice(0, nodesThatFit());
   const owners = new Set(shown.map((symbol) => symbol.owner));
-  const pill = (symbol) => ({
-    item: symbol,
-    label: shown.includes(symbol.owner) ? symbol.name : symbol.title,
-    color: colorOf(symbol),
-    classes: owners.has(symbol) ? "strong" : "",
-  });
-  const nodes = new Map(shown.map((symbol) => [symbol, pill(symbol)]));
-  const edges = shown.flatMap((symbol) => {
-    const uses = neighbours(symbol.outgoing, "to").filter(({ other }) => nodes.has(other) && other !== symbol);
-    const ends = uses.map(({ other, kinds }) => [other, kinds.has("call") ? "" : "indirect"]);
-    if (nodes.has(symbol.owner)) ends.push([symbol.owner, "member"]);
-    return ends.map(([other, classes]) => ({ from: nodes.get(symbol), to: nodes.get(other), classes }));
-  });
-  const caption = `${share(shown.length, file.symbols.length, "symbol", "most connected")} Solid lines are calls, dashed ones other uses; dots lead to the owner.`;
+  const nodes = new Map();
+  for (const symbol of shown) {
+    const label = shown.includes(symbol.owner) ? symbol.name : symbol.title;
+    nodes.set(symbol, { item: symbol, label, color: colorOf(symbol), classes: owners.has(symbol) ? "strong" : "" });
+  }
+  const edges = [];
+  for (const [symbol, from] of nodes) {
+    for (const { other, kinds } of neighbours(symbol.outgoing, "to")) {
+      if (other === symbol || !nodes.has(other)) continue;
+      edges.push({ from, to: nodes.get(other), classes: kinds.has("call") ? "" : "indirect" });
+    }
+    if (nodes.has(symbol.owner)) edges.push({ from, to: nodes.get(symbol.owner), classes: "member" });
+  }
+  const hint = "Solid lines are calls, dashed ones other uses; dots lead to the owner.";
+  const caption = `${howManyShown(shown, file.symbols, "symbol", "most connected")} ${hint}`;
   return { nodes: [...nodes.values()], edges, layout: spreadLayout, legend: kindLegend(shown), caption };
 }
 
-/** One entry for each symbol at the `end` of some edges. Tests come last, and imports before them. */
+/** One `{ other, kinds, line }` for each symbol at the `end` of some edges. The end is "from" or "to". */
 function neighbours(edges, end) {
-  const found = new Map();
+  const bySymbol = new Map();
   for (const edge of edges) {
-    if (!found.has(edge[end])) found.set(edge[end], { other: edge[end], kinds: new Set(), line: edge.line });
-    found.get(edge[end]).kinds.add(edge.kind);
+    const other = edge[end];
+    if (!bySymbol.has(other)) bySymbol.set(other, { other, kinds: new Set(), line: edge.line });
+    bySymbol.get(other).kinds.add(edge.kind);
   }
-  const rank = ({ other, kinds }) => 2 * other.file.cluster.isSecondary + (kinds.size === 1 && kinds.has("import"));
-  return [...found.values()].sort((a, b) => rank(a) - rank(b) || (end === "to" ? a.line - b.line : 0));
+  const found = [...bySymbol.values()];
+  // Only the lines of outgoing edges are all in one file.
+  if (end === "to") found.sort((a, b) => a.line - b.line);
+  return found.sort((a, b) => neighbourRank(a) - neighbourRank(b));
 }
 
+/** Tests come last, and mere imports before them. */
+function neighbourRank({ other, kinds }) {
+  const isOnlyImport = kinds.size === 1 && kinds.has("import");
+  return (isSecondary(other) ? 2 : 0) + (isOnlyImport ? 1 : 0);
+}
+
+function symbolPill(symbol, column, row) {
+  return { item: symbol, column, row, label: symbol.title, color: clusterColor(clusterOf(symbol)) };
+}
+
+/** The symbol stands in the middle, with its users to the left and what it uses to the right. */
 function symbolScene(symbol) {
-  const pill = (item, column, row) => ({ item, column, row, label: item.title, color: clusterColor(clusterOf(item)) });
-  const centre = { ...pill(symbol, 1, 0), classes: "strong" };
-  const [nodes, edges] = [[centre], []];
-  const sides = [["Used by", 0, neighbours(symbol.incoming, "from")], ["Uses", 2, neighbours(symbol.outgoing, "to")]];
-  for (const [title, column, all] of sides.filter(([, , all]) => all.length)) {
+  const centre = { ...symbolPill(symbol, 1, 0), classes: "strong" };
+  const nodes = [centre];
+  const edges = [];
+  const sides = [
+    { title: "Used by", column: 0, all: neighbours(symbol.incoming, "from") },
+    { title: "Uses", column: 2, all: neighbours(symbol.outgoing, "to") },
+  ];
+  for (const { title, column, all } of sides) {
+    if (all.length === 0) continue;
     const shown = all.slice(0, rowsThatFit(cy) - 1);
-    const top = (1 - shown.length) / 2;
-    nodes.push(note(title, column, top - 1));
-    shown.forEach(({ other, kinds }, at) => {
-      const node = pill(other, column, top + at);
-      const [from, to] = column ? [centre, node] : [node, centre];
+    const topRow = (1 - shown.length) / 2;
+    nodes.push(note(title, column, topRow - 1));
+    for (const [at, { other, kinds }] of shown.entries()) {
+      const node = symbolPill(other, column, topRow + at);
       nodes.push(node);
-      edges.push({ from, to, classes: kinds.has("call") ? "sideways" : "sideways indirect" });
-    });
-    if (shown.length < all.length) nodes.push(note(`and ${number(all.length - shown.length)} more`, column, 1 - top));
+      const classes = kinds.has("call") ? "sideways" : "sideways indirect";
+      if (column < centre.column) edges.push({ from: node, to: centre, classes });
+      else edges.push({ from: centre, to: node, classes });
+    }
+    const leftOut = all.length - shown.length;
+    if (leftOut > 0) nodes.push(note(`and ${number(leftOut)} more`, column, topRow + shown.length));
   }
-  const homes = new Set(present(nodes.map(({ item }) => item && clusterOf(item))));
-  const legend = [...homes].map((cluster) => legendEntry(clusterColor(cluster), cluster.title));
-  const caption = edges.length ? "Solid lines are calls, dashed ones other uses." : "No links on this page.";
-  return { nodes, edges, layout: columnLayout, legend, caption };
+  const caption = edges.length > 0 ? "Solid lines are calls, dashed ones other uses." : "No links on this page.";
+  return { nodes, edges, layout: columnLayout, legend: clusterLegend(nodes), caption };
+}
+
+function clusterLegend(nodes) {
+  const items = present(nodes.map((node) => node.item));
+  const shownClusters = new Set(present(items.map(clusterOf)));
+  return [...shownClusters].map((cluster) => legendEntry(clusterColor(cluster), cluster.title));
 }
 

@@ -1,38 +1,64 @@
-// The search box: every word must occur in a name or its path, and the last word decides the rank.
+// The search box, and its list of results.
+//
+// Invariant: every word of the query occurs in the id of each result. The last word weighs most in the rank.
 
 const MAX_RESULTS = 50;
+const searchBox = $("search");
+const results = $("results");
+
+/** Every item with its id and title in lower case. The list is made at the first search, to keep loading quick. */
 let searchable;
-
-function find(query) {
-  searchable ??= [...clusters, ...files, ...known.get("symbol").values()]
-    .filter((item) => item.key !== "")
-    .map((item) => ({ item, id: item.id.toLowerCase(), title: item.title.toLowerCase() }));
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const last = words.at(-1);
-  const fit = ({ id, title }) => {
-    if (title === last || id === last || title.endsWith(`.${last}`)) return 3;
-    return title.startsWith(last) || title.includes(`.${last}`) ? 2 : Number(title.includes(last));
-  };
-  const rank = (entry) => {
-    const { item } = entry;
-    const use = item.incoming?.length ?? item.users.size;
-    const hasSameCase = item.title.endsWith(query.trim());
-    return fit(entry) + 0.5 * hasSameCase - 1.75 * Boolean(clusterOf(item)?.isSecondary) + (0.5 * use) / (use + 20);
-  };
-  const found = searchable.filter(({ id }) => words.every((word) => id.includes(word)));
-  return most(found.map((entry) => [entry.item, rank(entry)]), ([, rank]) => rank).map(([item]) => item);
-}
-
-const [searchBox, results] = [$("search"), $("results")];
-const options = () => [...results.querySelectorAll(".row")];
+/** The position of the result that Enter opens. */
 let chosen = 0;
 
+function searchEntries() {
+  const items = [...clusters, ...files, ...known.get("symbol").values()];
+  // The top level of a file has an empty key, and the file is found in its place.
+  const named = items.filter((item) => item.key !== "");
+  return named.map((item) => ({ item, id: item.id.toLowerCase(), title: item.title.toLowerCase() }));
+}
+
+/** From 3 for a whole name down to 0 for a word that is only in the path. */
+function nameScore({ id, title }, word) {
+  if (title === word || id === word || title.endsWith(`.${word}`)) return 3;
+  if (title.startsWith(word) || title.includes(`.${word}`)) return 2;
+  if (title.includes(word)) return 1;
+  return 0;
+}
+
+function searchScore(entry, query, lastWord) {
+  const { item } = entry;
+  let score = nameScore(entry, lastWord);
+  const hasSameCase = item.title.endsWith(query.trim());
+  if (hasSameCase) score += 0.5;
+  if (isSecondary(item)) score -= 1.75;
+  // Being much used adds up to half a point.
+  const users = item.type === "symbol" ? item.incoming.length : item.users.size;
+  return score + (0.5 * users) / (users + 20);
+}
+
+/** The items that match, the best first. */
+function find(query) {
+  searchable ??= searchEntries();
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const matching = searchable.filter(({ id }) => words.every((word) => id.includes(word)));
+  const scored = matching.map((entry) => ({ item: entry.item, score: searchScore(entry, query, words.at(-1)) }));
+  return largestFirst(scored, ({ score }) => score).map(({ item }) => item);
+}
+
+const resultRows = () => [...results.querySelectorAll(".row")];
+
+/** The position wraps around at both ends of the list. */
 function choose(position) {
-  const all = options();
-  chosen = (position + all.length) % (all.length || 1);
-  all.forEach((option, at) => option.setAttribute("aria-selected", at === chosen));
-  searchBox.setAttribute("aria-activedescendant", all[chosen]?.id ?? "");
-  all[chosen]?.scrollIntoView({ block: "nearest" });
+  const rows = resultRows();
+  chosen = (position + rows.length) % (rows.length || 1);
+  for (const [at, resultRow] of rows.entries()) resultRow.setAttribute("aria-selected", at === chosen);
+  searchBox.setAttribute("aria-activedescendant", rows[chosen]?.id ?? "");
+  rows[chosen]?.scrollIntoView({ block: "nearest" });
+}
+
+function openChosen() {
+  if (!results.hidden) resultRows()[chosen]?.click();
 }
 
 function showResults(isOpen) {
@@ -40,15 +66,28 @@ function showResults(isOpen) {
   searchBox.setAttribute("aria-expanded", isOpen);
 }
 
+function resultDetail(item) {
+  if (item.type === "cluster") return "cluster";
+  if (item.type === "file") return item.id;
+  return pathOf(item);
+}
+
+function newResultRow(item, position) {
+  return Object.assign(row(item, resultDetail(item)), { id: `result-${position}`, role: "option", tabIndex: -1 });
+}
+
 function search() {
-  showResults(searchBox.value.trim() !== "");
-  if (results.hidden) return;
+  const hasQuery = searchBox.value.trim() !== "";
+  showResults(hasQuery);
+  if (!hasQuery) return;
   const found = find(searchBox.value);
-  const detail = (item) => ({ cluster: "cluster", file: item.id, symbol: pathOf(item) })[item.type];
-  const option = (item, at) => Object.assign(row(item, detail(item)), { id: `result-${at}`, role: "option", tabIndex: -1 });
-  const left = found.length - MAX_RESULTS;
-  const ending = found.length ? left > 0 && quiet(`${number(left)} more; add a word from the name or path.`) : quiet("Nothing matches.");
-  results.replaceChildren(...present([found.slice(0, MAX_RESULTS).map(option), ending]));
+  const parts = found.slice(0, MAX_RESULTS).map(newResultRow);
+  if (found.length === 0) {
+    parts.push(quiet("Nothing matches."));
+  } else if (found.length > MAX_RESULTS) {
+    parts.push(quiet(`${number(found.length - MAX_RESULTS)} more; add a word from the name or path.`));
+  }
+  results.replaceChildren(...parts);
   choose(0);
 }
 
@@ -57,25 +96,34 @@ function leaveSearch() {
   $("panel").focus();
 }
 
-searchBox.oninput = searchBox.onfocus = search;
+const SEARCH_KEYS = {
+  ArrowDown: () => choose(chosen + 1),
+  ArrowUp: () => choose(chosen - 1),
+  Enter: openChosen,
+  Escape: leaveSearch,
+};
+
+function isSearchShortcut(event) {
+  if (event.ctrlKey || event.metaKey) return event.key === "k";
+  return event.key === "/";
+}
+
+searchBox.oninput = search;
+searchBox.onfocus = search;
 searchBox.onblur = () => showResults(false);
-// The box keeps the focus, or the list would close before the click lands.
-results.onmousedown = (event) => event.preventDefault();
-results.onclick = ({ target }) => target.closest(".row") && leaveSearch();
 searchBox.onkeydown = (event) => {
-  const action = {
-    ArrowDown: () => choose(chosen + 1),
-    ArrowUp: () => choose(chosen - 1),
-    Enter: () => results.hidden || options()[chosen]?.click(),
-    Escape: leaveSearch,
-  }[event.key];
+  const action = SEARCH_KEYS[event.key];
   if (!action || event.isComposing) return;
   event.preventDefault();
   action();
 };
+// The box keeps the focus, or the list would close before the click lands.
+results.onmousedown = (event) => event.preventDefault();
+results.onclick = (event) => {
+  if (event.target.closest(".row")) leaveSearch();
+};
 addEventListener("keydown", (event) => {
-  const isShortcut = event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/";
-  if (!isShortcut || event.target === searchBox) return;
+  if (!isSearchShortcut(event) || event.target === searchBox) return;
   event.preventDefault();
   searchBox.focus();
 });
