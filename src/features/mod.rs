@@ -1,4 +1,5 @@
-//! The optional parts of an index. Each room holds both the code that writes its tables and the code that reads them.
+//! The optional parts of an index. Each folder holds one feature: the code that writes its tables, and the code that
+//! reads them.
 //!
 //! Invariant: a repository that does not use a feature pays nothing for it.
 

@@ -1,11 +1,15 @@
 //! Memories: Markdown notes in the repository, each linked to the symbols and files that it is about.
 //!
-//! A note's file records what its symbols were like. So whether it is stale, and where a renamed symbol went,
-//! follow from the tree alone.
+//! `note` reads and writes one memory's file, `links` finds its targets in an index with the help of `anchor`, `find`
+//! ranks memories, and `edit` changes those of a work tree. This file reads them back from an index.
+//!
+//! Invariant: a memory's file records what its symbols were like. So whether it is stale, and where a renamed symbol
+//! went, follow from the tree alone.
 
 mod anchor;
 pub mod edit;
 pub mod find;
+mod front_matter;
 mod links;
 pub mod note;
 
@@ -27,6 +31,7 @@ pub struct Memory {
     pub links: Vec<MemoryLinkRow>,
 }
 
+/// All that a reply says of a memory. A [`Mention`] is the short form.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Whole<'m> {
@@ -46,7 +51,9 @@ pub struct Whole<'m> {
 
 #[derive(Serialize)]
 struct Link<'m> {
+    /// Where the symbol or file is now.
     target: &'m str,
+    /// How the memory's file names it.
     written: &'m str,
     state: LinkState,
 }
@@ -62,7 +69,7 @@ impl Memory {
     }
 
     pub fn whole(&self) -> Whole<'_> {
-        let targets = |is_symbol| self.links.iter().filter(move |link| link.is_symbol == is_symbol);
+        let links = self.links.iter().map(|link| Link { target: &link.target, written: &link.written, state: link.state });
         Whole {
             mention: self.mention(),
             content: &self.row.content,
@@ -70,38 +77,52 @@ impl Memory {
             tags: &self.row.tags,
             created_at: self.row.created.as_deref(),
             path: &self.row.path,
-            linked_symbols: targets(true).map(|link| &*link.target).collect(),
-            linked_files: targets(false).map(|link| &*link.target).collect(),
-            links: self.links.iter().map(|l| Link { target: &l.target, written: &l.written, state: l.state }).collect(),
+            linked_symbols: self.linked_symbols().collect(),
+            linked_files: self.linked_files().collect(),
+            links: links.collect(),
             problem: self.row.problem.as_deref(),
         }
     }
+
+    fn linked_symbols(&self) -> impl Iterator<Item = &str> {
+        self.links.iter().filter(|link| link.is_symbol).map(|link| link.target.as_str())
+    }
+
+    fn linked_files(&self) -> impl Iterator<Item = &str> {
+        self.links.iter().filter(|link| !link.is_symbol).map(|link| link.target.as_str())
+    }
 }
 
-/// By id.
+/// Every memory of the index, sorted by id.
 pub fn all(index: &Index) -> Result<Vec<Memory>> {
     with_links(index, index.rows(Keys::All)?)
 }
 
-/// Those that are linked to any of `targets`, which are sorted. The surest come first.
+/// The memories that are linked to any of `targets`, which must be sorted. The most confident come first.
 pub fn about(index: &Index, targets: &[&str]) -> Result<Vec<Memory>> {
     let links = index.rows::<MemoryLinkRow>(Keys::AnyOf(targets))?;
-    let mut ids: Vec<&str> = links.iter().map(|link| link.memory.as_str()).collect();
-    if ids.is_empty() {
+    if links.is_empty() {
         return Ok(Vec::new());
     }
+    let mut ids: Vec<&str> = links.iter().map(|link| link.memory.as_str()).collect();
     ids.sort_unstable();
-    let mut found = with_links(index, index.rows(Keys::AnyOf(&ids))?)?;
-    found.sort_by(find::by_confidence);
-    Ok(found)
+    let mut memories = with_links(index, index.rows(Keys::AnyOf(&ids))?)?;
+    memories.sort_by(find::by_confidence);
+    Ok(memories)
 }
 
+/// The table of links is sorted by target, so all of it is read to find those of a memory.
 fn with_links(index: &Index, rows: Vec<MemoryRow>) -> Result<Vec<Memory>> {
-    let mut links = BTreeMap::<String, Vec<MemoryLinkRow>>::new();
+    let mut links_by_memory = BTreeMap::<String, Vec<MemoryLinkRow>>::new();
     for link in index.rows::<MemoryLinkRow>(Keys::All)? {
         if !run_of(&rows, &link.memory).is_empty() {
-            links.entry(link.memory.clone()).or_default().push(link);
+            links_by_memory.entry(link.memory.clone()).or_default().push(link);
         }
     }
-    Ok(rows.into_iter().map(|row| Memory { links: links.remove(&row.id).unwrap_or_default(), row }).collect())
+    let mut memories = Vec::with_capacity(rows.len());
+    for row in rows {
+        let links = links_by_memory.remove(&row.id).unwrap_or_default();
+        memories.push(Memory { row, links });
+    }
+    Ok(memories)
 }

@@ -1,5 +1,7 @@
-//! Every summary that this store has paid for, appended as it arrives. So neither an interrupted run nor a switch of
-//! branches pays twice. It stays on this machine, and `gc` leaves it.
+//! The journal: a file with every summary that this store has paid for. It stays on this machine, and `gc` leaves it.
+//!
+//! Invariant: a summary is appended and synced as soon as it arrives, and is never removed. So neither an interrupted
+//! run nor a switch of branches pays twice.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
@@ -7,36 +9,42 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::summaries::Basis;
 use crate::base::error::{Error, Result};
-use crate::features::summarize::summaries::Basis;
 use crate::store::Store;
 use crate::store::durable::unwritable;
 use crate::store::tables::SummaryRow;
 
 const FILE_NAME: &str = "summaries.jsonl";
 
+/// The result of one request: a summary, or a failure.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
-    /// The id without its path.
+    /// The symbol's key. The path is left out, so that a summary outlives a move.
     pub name: String,
     #[serde(flatten)]
     pub basis: Basis,
     pub model: String,
     pub prompt_version: u32,
-    /// Empty if the request failed.
+    /// It is empty if the request failed.
     pub summary: String,
     /// For a request that failed, the tokens that its reply was allowed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed_within: Option<u64>,
 }
 
+impl Entry {
+    pub fn is_failure(&self) -> bool {
+        self.failed_within.is_some()
+    }
+}
+
 impl From<SummaryRow> for Entry {
     fn from(row: SummaryRow) -> Self {
-        let (name, basis) = (row.id.key().into(), Basis::of(&row));
         Self {
-            name,
-            basis,
+            name: row.id.key().into(),
+            basis: Basis::of(&row),
             model: row.model,
             prompt_version: row.prompt_version,
             summary: row.summary,
@@ -50,20 +58,20 @@ pub struct Journal {
     path: PathBuf,
 }
 
-/// Oldest first. A line that a crash cut short is passed over.
-fn entries(mut file: &File) -> io::Result<Vec<Entry>> {
+/// Gives the oldest first. A line that a crash cut short is passed over.
+fn read_entries(mut file: &File) -> io::Result<Vec<Entry>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok(bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
 }
 
-/// For those who only read it.
+/// Reads the journal without its lock. One that is missing or cannot be read has no entries.
 pub fn peek(store: &Store) -> Vec<Entry> {
-    File::open(store.root.join(FILE_NAME)).and_then(|file| entries(&file)).unwrap_or_default()
+    File::open(store.root.join(FILE_NAME)).and_then(|file| read_entries(&file)).unwrap_or_default()
 }
 
 impl Journal {
-    /// It keeps other runs out until it is dropped.
+    /// Locks the journal, which keeps other runs out until it is dropped.
     pub fn open(store: &Store) -> Result<Self> {
         let path = store.root.join(FILE_NAME);
         let file = File::options()
@@ -76,19 +84,19 @@ impl Journal {
             Ok(()) => Ok(Self { file, path }),
             Err(TryLockError::Error(cause)) => Err(unwritable(&path, cause)),
             Err(TryLockError::WouldBlock) => {
-                Err(Error::new("another `sdl summarize` is running on this store").hint("wait for it to end"))
+                Err(Error::usage("another `sdl summarize` is running on this store").hint("wait for it to end"))
             }
         }
     }
 
     pub fn entries(&self) -> Result<Vec<Entry>> {
-        entries(&self.file).map_err(|cause| Error::file("read", &self.path, cause).hint("check its permissions"))
+        read_entries(&self.file).map_err(|cause| Error::file("read", &self.path, cause).hint("check its permissions"))
     }
 
     pub fn append(&self, entry: &Entry) -> Result<()> {
         // The line break comes first, to end a line that was cut short.
         let line = format!("\n{}", serde_json::to_string(entry).expect("an entry is plain data"));
-        let written = (&self.file).write_all(line.as_bytes()).and_then(|()| self.file.sync_data());
-        written.map_err(|cause| unwritable(&self.path, cause))
+        (&self.file).write_all(line.as_bytes()).map_err(|cause| unwritable(&self.path, cause))?;
+        self.file.sync_data().map_err(|cause| unwritable(&self.path, cause))
     }
 }

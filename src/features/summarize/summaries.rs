@@ -1,4 +1,7 @@
-//! Which of a model's summaries still describe a symbol.
+//! Decides which of a language model's summaries still describe a symbol, and makes a layer of them.
+//!
+//! Invariant: a summary holds only for a symbol with the same key and the same [`Basis`] as the one that it was written
+//! for. The symbol may be in any file.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -8,8 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::journal::Entry;
 use crate::base::error::Result;
 use crate::query::cards::card::members;
-use crate::store::index::Index;
-use crate::store::index::layers;
+use crate::store::index::{Index, layers};
 use crate::store::manifest::Manifest;
 use crate::store::tables::{CardHashRow, Row, SummaryRow, SymbolRow};
 use crate::store::{Keys, Store, Writer};
@@ -17,19 +19,23 @@ use crate::store::{Keys, Store, Writer};
 /// A summary has as many bytes as this many rows of other tables.
 const ROW_WEIGHT: usize = 4;
 
-/// Hashes of all that a model is shown of a symbol, apart from its name.
+/// The hashes of all that a model is shown of a symbol, apart from its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Basis {
     pub interface: u32,
     pub body: u32,
+    /// The sum of the hashes of the members' names. It is 0 if there are no members.
     pub members: u32,
 }
 
 impl Basis {
     pub fn new(hashes: Option<&CardHashRow>, members: &[SymbolRow]) -> Self {
-        let (interface, body) = hashes.map_or((0, 0), |row| (row.interface, row.body));
-        let names = members.iter().map(|member| xxh3_64(member.name.as_bytes()) as u32);
-        Self { interface, body, members: names.fold(0, u32::wrapping_add) }
+        let name_hashes = members.iter().map(|member| xxh3_64(member.name.as_bytes()) as u32);
+        Self {
+            interface: hashes.map_or(0, |row| row.interface),
+            body: hashes.map_or(0, |row| row.body),
+            members: name_hashes.fold(0, u32::wrapping_add),
+        }
     }
 
     pub fn of(row: &SummaryRow) -> Self {
@@ -37,44 +43,67 @@ impl Basis {
     }
 }
 
-/// `members` are those of the symbol `id`.
+/// The written summary of the symbol `id`, if it has one that still holds. `members` are the symbol's own.
 pub fn holding(index: &Index, id: &str, members: &[SymbolRow]) -> Result<Option<SummaryRow>> {
     let Some(row) = index.row::<SummaryRow>(id)? else { return Ok(None) };
-    Ok((Basis::of(&row) == Basis::new(index.row(id)?.as_ref(), members)).then_some(row))
+    let hashes = index.row::<CardHashRow>(id)?;
+    if Basis::of(&row) != Basis::new(hashes.as_ref(), members) {
+        return Ok(None);
+    }
+    Ok(Some(row))
 }
 
-/// A damaged shard is passed over: its summaries are most likely in the journal.
+/// The summaries of a layer. A damaged shard is passed over, since its summaries are most likely in the journal too.
 pub fn entries_in(store: &Store, layer: &Manifest) -> Vec<Entry> {
-    let shards = layer.shards(SummaryRow::TABLE).iter();
-    shards.filter_map(|shard| store.read::<SummaryRow>(shard).ok()).flatten().map(Entry::from).collect()
+    let mut entries = Vec::new();
+    for shard in layer.shards(SummaryRow::TABLE) {
+        if let Ok(rows) = store.read::<SummaryRow>(shard) {
+            entries.extend(rows.into_iter().map(Entry::from));
+        }
+    }
+    entries
 }
 
-/// The layer of those `entries` that hold for a symbol of `index`, in whatever file it is now. The later of two wins.
+/// Makes a layer of those `entries` that hold for a symbol of `index`, if any does. Of two, the later one is taken.
 pub fn layer(index: &Index, entries: &[Entry], writer: &Writer) -> Result<Option<Manifest>> {
-    let mut by_name = FxHashMap::<&str, Vec<&Entry>>::default();
-    entries
-        .iter()
-        .rev()
-        .filter(|entry| entry.failed_within.is_none())
-        .for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
-    let row = |hashes: CardHashRow| {
-        let named = &by_name[hashes.id.key()];
-        let is_same_code =
-            |entry: &&&Entry| (entry.basis.interface, entry.basis.body) == (hashes.interface, hashes.body);
-        let members = match named.iter().filter(is_same_code).any(|entry| entry.basis.members != 0) {
-            true => index.row(&hashes.id)?.map(|symbol| members(index, &symbol)).transpose()?.unwrap_or_default(),
-            false => Vec::new(),
-        };
-        let basis @ Basis { interface, body, members } = Basis::new(Some(&hashes), &members);
-        Ok(named.iter().find(|entry| entry.basis == basis).map(|&entry| {
-            let Entry { summary, model, prompt_version, .. } = entry.clone();
-            SummaryRow { id: hashes.id, summary, model, prompt_version, interface, body, members }
-        }))
-    };
-    let named = index.rows::<CardHashRow>(Keys::Where(&|id| {
-        id.match_indices(':').any(|(colon, _)| by_name.contains_key(&id[colon + 1..]))
-    }))?;
-    let rows: Vec<SummaryRow> = named.into_par_iter().map(row).filter_map(Result::transpose).collect::<Result<_>>()?;
-    let table = (!rows.is_empty()).then(|| layers::heavy_table(writer, rows, ROW_WEIGHT)).transpose()?;
-    Ok(table.map(|table| layers::layer(&index.at.index, index.manifest.totals.clone(), writer, [table].into())))
+    let mut newest_first_by_key = FxHashMap::<&str, Vec<&Entry>>::default();
+    for entry in entries.iter().rev().filter(|entry| !entry.is_failure()) {
+        newest_first_by_key.entry(&entry.name).or_default().push(entry);
+    }
+    // The filter sees an id as plain text, in which the key could start after any colon.
+    let may_have_entry =
+        |id: &str| id.match_indices(':').any(|(colon, _)| newest_first_by_key.contains_key(&id[colon + 1..]));
+    let symbols = index.rows::<CardHashRow>(Keys::Where(&may_have_entry))?;
+
+    let summarize = |hashes: CardHashRow| first_that_holds(index, &newest_first_by_key[hashes.id.key()], hashes);
+    let rows: Vec<SummaryRow> =
+        symbols.into_par_iter().map(summarize).filter_map(Result::transpose).collect::<Result<_>>()?;
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    let table = layers::heavy_table(writer, rows, ROW_WEIGHT)?;
+    Ok(Some(layers::layer(&index.at.index, index.manifest.totals.clone(), writer, [table].into())))
+}
+
+/// The row for the first of `entries` that holds for the symbol with these hashes.
+fn first_that_holds(index: &Index, entries: &[&Entry], hashes: CardHashRow) -> Result<Option<SummaryRow>> {
+    // Members take further reads, so they are looked up only if an entry for this very code had some.
+    let is_same_code = |basis: Basis| basis.interface == hashes.interface && basis.body == hashes.body;
+    let needs_members = entries.iter().any(|entry| is_same_code(entry.basis) && entry.basis.members != 0);
+    let mut own_members = Vec::new();
+    if needs_members && let Some(symbol) = index.row::<SymbolRow>(&hashes.id)? {
+        own_members = members(index, &symbol)?;
+    }
+
+    let basis = Basis::new(Some(&hashes), &own_members);
+    let Some(entry) = entries.iter().find(|entry| entry.basis == basis) else { return Ok(None) };
+    Ok(Some(SummaryRow {
+        id: hashes.id,
+        summary: entry.summary.clone(),
+        model: entry.model.clone(),
+        prompt_version: entry.prompt_version,
+        interface: basis.interface,
+        body: basis.body,
+        members: basis.members,
+    }))
 }
