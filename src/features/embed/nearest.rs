@@ -1,8 +1,11 @@
-//! Search by words and by meaning at once: BM25's scores, fused with the cosines of every card's vector.
+//! Searches by words and by meaning at once: fuses the scores of BM25 with the cosines of every card's vector.
+//!
+//! Invariant: a search never downloads a model, and never fails for the lack of one. Without vectors or their model,
+//! it ranks by words alone.
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Model, Role};
+use super::model::Model;
 use super::vectors::cards_digest;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -12,88 +15,159 @@ use crate::base::text;
 use crate::query::search::Ranking;
 use crate::query::search::names::Filter;
 use crate::query::search::words;
-use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{CardRow, SymbolRow, VectorRow};
+use crate::store::{Binary, Keys};
 
-const NEAREST: usize = 100;
-/// The rest is BM25's.
+/// Only this many symbols can be found by their meaning alone.
+const MAX_NEAREST: usize = 100;
+/// The part of a fused score that comes from meaning. The rest comes from words.
 const MEANING_WEIGHT: f64 = 0.55;
-/// What scores far worse than the best is noise.
+/// What scores no more than this share of the best score is noise.
 const LEAST_SHARE: f64 = 0.4;
-const SECONDARY_WEIGHT: f64 = 0.75;
 
-/// Why search cannot go by meaning as well as it might.
+// A question is seldom about a test, a variable or a private helper, so their nearness counts for less.
+const SECONDARY_FILE_WEIGHT: f64 = 0.75;
+const TEST_OR_VARIABLE_WEIGHT: f64 = 0.85;
+const UNEXPORTED_WEIGHT: f64 = 0.9;
+
+/// Scores from 0 to 1, by symbol id.
+type Scores<'a> = FxHashMap<&'a str, f64>;
+
+struct Scored {
+    id: SymbolId,
+    score: f64,
+}
+
+/// A line that says why search by meaning is not at its best, if the index has vectors and that is so.
 pub fn notice(index: &Index) -> Option<String> {
     let pin = index.manifest.model.as_ref()?;
-    let name = text::clip(text::printable(&pin.name).into_owned(), 100);
-    match Model::of_layer(pin) {
-        None => Some(format!("Matched by words only: the model {name} is not on this machine; `sdl embed` gets it.\n")),
-        Some(_) if pin.made_for != cards_digest(index) => {
-            Some("The vectors are of an earlier build; `sdl embed` updates them.\n".into())
-        }
-        Some(_) => None,
+    if Model::of_layer(pin).is_none() {
+        let name = text::clip(text::printable(&pin.name).into_owned(), 100);
+        return Some(format!("Matched by words only: the model {name} is not on this machine; `sdl embed` gets it.\n"));
     }
+    if pin.made_for != cards_digest(index) {
+        return Some("The vectors are of an earlier build; `sdl embed` updates them.\n".into());
+    }
+    None
 }
 
-fn cosine(a: &[u8], b: &[u8]) -> f64 {
-    // A vector has too few dimensions to overflow a sum.
-    let dot = |a: &[u8], b: &[u8]| {
-        let products = a.iter().zip(b).map(|(a, b)| i32::from(*a as i8) * i32::from(*b as i8));
-        f64::from(products.fold(0, i32::wrapping_add))
-    };
-    dot(a, b) / (dot(a, a) * dot(b, b)).max(1.0).sqrt()
-}
-
-/// A question is seldom about a test, a variable or a private helper.
-fn standing(kind: Kind, is_exported: bool) -> f64 {
-    let of_kind = if kind == Kind::Test || kind.is_variable() { 0.85 } else { 1.0 };
-    of_kind * if is_exported { 1.0 } else { 0.9 }
-}
-
-/// Without vectors or their model, this is BM25 alone.
 pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Ranking> {
-    let by_words = words::ranked(index, text, filter)?;
-    let model = index.manifest.model.as_ref().filter(|_| !text.trim().is_empty()).and_then(Model::of_layer);
-    let Some(model) = model else { return Ok(Ranking { symbols: by_words, is_hybrid: false }) };
-    let query = model.embed(&[&model.prompt(Role::Query, text)])?.remove(0);
-    let shares: FxHashMap<&str, f64> = by_words.iter().map(|(symbol, share)| (symbol.id.as_str(), *share)).collect();
+    let matching_words = words::ranked(index, text, filter)?;
+    let Some(query) = query_vector(index, text)? else {
+        return Ok(Ranking { symbols: matching_words, is_hybrid: false });
+    };
+    let by_words: Scores = matching_words.iter().map(|(symbol, share)| (symbol.id.as_str(), *share)).collect();
 
-    let of_shard = |mut rows: Vec<VectorRow>| {
+    let mut cards = cosines(index, &query, filter)?;
+    rescale_to_nearness(&mut cards);
+    let by_meaning = shortlist(&mut cards, &by_words);
+
+    let fused = fuse(index, &by_words, &by_meaning)?;
+    Ok(Ranking { symbols: as_shares_of_best(fused), is_hybrid: true })
+}
+
+/// Gives `None` if the text is blank, or if there are no vectors or no model to compare it with.
+fn query_vector(index: &Index, text: &str) -> Result<Option<Binary>> {
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let Some(model) = index.manifest.model.as_ref().and_then(Model::of_layer) else { return Ok(None) };
+    Ok(Some(model.embed_query(text)?))
+}
+
+/// The cosine between the query and each card that the filter takes.
+fn cosines(index: &Index, query: &Binary, filter: &Filter) -> Result<Vec<Scored>> {
+    let score_shard = |mut rows: Vec<VectorRow>| -> Result<Vec<Scored>> {
         rows.retain(|row| filter.takes(row.kind));
         filter.retain(index, &mut rows, |row| row.id.path())?;
-        Ok(rows.into_iter().map(|row| (row.id, cosine(&query.0, &row.vector.0))).collect::<Vec<_>>())
+        Ok(rows.into_iter().map(|row| Scored { score: cosine(query, &row.vector), id: row.id }).collect())
     };
-    let mut all = index.map_shards(Keys::All, of_shard)?.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    // Models differ in the cosines that they give, so the usual card counts as 0 and the nearest as 1.
-    let usual = all.iter().map(|(_, cosine)| cosine).sum::<f64>() / all.len().max(1) as f64;
-    let span = (all.iter().map(|(_, cosine)| *cosine).fold(usual, f64::max) - usual).max(f64::EPSILON);
-    for (id, score) in &mut all {
-        *score = ((*score - usual) / span).max(0.0) * if is_secondary(id.path()) { SECONDARY_WEIGHT } else { 1.0 };
+    let mut cards = Vec::new();
+    for of_shard in index.map_shards(Keys::All, score_shard)? {
+        cards.extend(of_shard?);
     }
-    all.retain(|(id, score)| *score > LEAST_SHARE || shares.contains_key(id.as_str()));
-    all.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    let is_candidate =
-        |(rank, (id, _)): &(usize, &(SymbolId, f64))| *rank < NEAREST || shares.contains_key(id.as_str());
-    let nearness: FxHashMap<&str, f64> =
-        all.iter().enumerate().filter(is_candidate).map(|(_, (id, near))| (id.as_str(), *near)).collect();
+    Ok(cards)
+}
 
-    let mut ids: Vec<&str> = nearness.keys().chain(shares.keys()).copied().collect();
+fn cosine(a: &Binary, b: &Binary) -> f64 {
+    dot_product(a, b) / (dot_product(a, a) * dot_product(b, b)).max(1.0).sqrt()
+}
+
+fn dot_product(a: &Binary, b: &Binary) -> f64 {
+    let products = a.0.iter().zip(&b.0).map(|(a, b)| i32::from(*a as i8) * i32::from(*b as i8));
+    // A vector has too few dimensions to overflow the sum.
+    f64::from(products.fold(0, i32::wrapping_add))
+}
+
+/// Models differ in the cosines that they give, so the average card is made to score 0 and the nearest 1.
+fn rescale_to_nearness(cards: &mut [Scored]) {
+    let average = cards.iter().map(|card| card.score).sum::<f64>() / cards.len().max(1) as f64;
+    let highest = cards.iter().map(|card| card.score).fold(average, f64::max);
+    let span = (highest - average).max(f64::EPSILON);
+    for card in cards {
+        card.score = ((card.score - average) / span).max(0.0);
+        if is_secondary(card.id.path()) {
+            card.score *= SECONDARY_FILE_WEIGHT;
+        }
+    }
+}
+
+/// The scores of the nearest cards, and of all those that also matched by words.
+fn shortlist<'c>(cards: &'c mut Vec<Scored>, by_words: &Scores) -> Scores<'c> {
+    cards.retain(|card| card.score > LEAST_SHARE || by_words.contains_key(card.id.as_str()));
+    cards.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.id.cmp(&b.id)));
+    let mut shortlist = Scores::default();
+    for (rank, card) in cards.iter().enumerate() {
+        if rank < MAX_NEAREST || by_words.contains_key(card.id.as_str()) {
+            shortlist.insert(card.id.as_str(), card.score);
+        }
+    }
+    shortlist
+}
+
+/// Gives one score to each symbol that has either kind, in the order of their ids.
+fn fuse(index: &Index, by_words: &Scores, by_meaning: &Scores) -> Result<Vec<(SymbolRow, f64)>> {
+    let mut ids: Vec<&str> = by_meaning.keys().chain(by_words.keys()).copied().collect();
     ids.sort_unstable();
     ids.dedup();
-    // Vectors that were carried over may be of symbols that are gone, and a new symbol has none.
     let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
     let cards = index.rows::<CardRow>(Keys::AnyOf(&ids))?;
-    let fuse = |id: &&str| {
-        let share = shares.get(id).copied().unwrap_or(0.0);
-        let (symbol, is_exported) = (find(&symbols, id)?, find(&cards, id)?.exported);
-        let near = nearness.get(id).map_or(share, |near| near * standing(symbol.kind, is_exported));
-        Some((symbol.clone(), MEANING_WEIGHT * near + (1.0 - MEANING_WEIGHT) * share))
-    };
-    let mut symbols: Vec<(SymbolRow, f64)> = ids.iter().filter_map(fuse).collect();
-    symbols.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let top = symbols.first().map_or(1.0, |(_, score)| score.max(f64::EPSILON));
-    symbols.iter_mut().for_each(|(_, score)| *score /= top);
+
+    let mut fused = Vec::new();
+    for id in ids {
+        // A vector that was carried over from an earlier build may be of a symbol that is gone.
+        let Some(symbol) = find(&symbols, id) else { continue };
+        let Some(card) = find(&cards, id) else { continue };
+        let word_score = by_words.get(id).copied().unwrap_or(0.0);
+        let meaning_score = match by_meaning.get(id) {
+            Some(nearness) => nearness * weight_of_symbol(symbol.kind, card.exported),
+            // A new symbol has no vector yet, so its words stand in for its meaning.
+            None => word_score,
+        };
+        fused.push((symbol.clone(), MEANING_WEIGHT * meaning_score + (1.0 - MEANING_WEIGHT) * word_score));
+    }
+    Ok(fused)
+}
+
+fn weight_of_symbol(kind: Kind, is_exported: bool) -> f64 {
+    let mut weight = 1.0;
+    if kind == Kind::Test || kind.is_variable() {
+        weight *= TEST_OR_VARIABLE_WEIGHT;
+    }
+    if !is_exported {
+        weight *= UNEXPORTED_WEIGHT;
+    }
+    weight
+}
+
+/// Puts the best first, turns each score into a share of the best one, and drops the noise.
+fn as_shares_of_best(mut symbols: Vec<(SymbolRow, f64)>) -> Vec<(SymbolRow, f64)> {
+    symbols.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let best = symbols.first().map_or(1.0, |(_, score)| score.max(f64::EPSILON));
+    for (_, score) in &mut symbols {
+        *score /= best;
+    }
     symbols.retain(|(_, share)| *share > LEAST_SHARE);
-    Ok(Ranking { symbols, is_hybrid: true })
+    symbols
 }
