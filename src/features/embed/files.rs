@@ -27,7 +27,12 @@ pub struct ModelFiles {
 impl ModelFiles {
     /// Asks `read` for each file, by its path within the model's folder.
     pub fn gather(read: impl Fn(&str) -> Result<Bytes>) -> Result<Self> {
-        Ok(Self { config: read(CONFIG)?, tokenizer: read(TOKENIZER)?, tensors: read(TENSORS)?, pooling: read(POOLING)? })
+        Ok(Self {
+            config: read(CONFIG)?,
+            tokenizer: read(TOKENIZER)?,
+            tensors: read(TENSORS)?,
+            pooling: read(POOLING)?,
+        })
     }
 
     pub fn by_path(&self) -> [(&'static str, &Bytes); 4] {

@@ -65,7 +65,8 @@ pub fn write(index: &Index, model: &Model, follows_latest: bool, progress: &dyn 
 
 /// A digest that differs between two indexes if the code or the documentation of any card does.
 pub fn cards_digest(index: &Index) -> String {
-    let shard_hashes: String = index.manifest.shards(CardHashRow::TABLE).iter().map(|shard| shard.hash.as_str()).collect();
+    let shard_hashes: String =
+        index.manifest.shards(CardHashRow::TABLE).iter().map(|shard| shard.hash.as_str()).collect();
     format!("{:016x}", xxh3_64(shard_hashes.as_bytes()))
 }
 

@@ -86,7 +86,8 @@ impl Weights {
         }
         let name_file = name_file(&self.name)?;
         if is_hub_name(&self.name) && fs::read(&name_file).unwrap_or_default() != self.hash.as_bytes() {
-            durable::write_anywhere(&name_file, self.hash.as_bytes()).map_err(|cause| cannot_keep(&name_file, cause))?;
+            durable::write_anywhere(&name_file, self.hash.as_bytes())
+                .map_err(|cause| cannot_keep(&name_file, cause))?;
         }
         Ok(())
     }

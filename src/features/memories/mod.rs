@@ -69,7 +69,8 @@ impl Memory {
     }
 
     pub fn whole(&self) -> Whole<'_> {
-        let links = self.links.iter().map(|link| Link { target: &link.target, written: &link.written, state: link.state });
+        let links =
+            self.links.iter().map(|link| Link { target: &link.target, written: &link.written, state: link.state });
         Whole {
             mention: self.mention(),
             content: &self.row.content,

@@ -71,6 +71,9 @@ fn check_count(count: usize, what: &str, allowed: RangeInclusive<usize>) -> Resu
     if allowed.contains(&count) {
         return Ok(());
     }
-    Err(Error::usage(format!("the memory has {count} {what}"))
-        .hint(format!("it must have {} to {}", allowed.start(), allowed.end())))
+    Err(Error::usage(format!("the memory has {count} {what}")).hint(format!(
+        "it must have {} to {}",
+        allowed.start(),
+        allowed.end()
+    )))
 }

@@ -221,8 +221,11 @@ impl<'a> Shelf<'a> {
         let file = self.project.root.join(path);
         refuse_symbolic_link(durable::folder_of(&file))?;
         let Some(text) = note.render(path) else {
-            return Err(Error::input(format!("cannot edit {}: its front matter is in an unusual form", file.display()))
-                .hint("give each key a line of its own"));
+            return Err(Error::input(format!(
+                "cannot edit {}: its front matter is in an unusual form",
+                file.display()
+            ))
+            .hint("give each key a line of its own"));
         };
         durable::write_anywhere(&file, text.as_bytes())
             .map_err(|cause| Error::file("write", &file, cause).hint("check its permissions and the free space"))

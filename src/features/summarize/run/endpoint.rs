@@ -178,7 +178,8 @@ fn asked_pause(response: &Response) -> Option<Duration> {
 }
 
 fn unusable(reason: &str) -> Error {
-    Error::usage(format!("the endpoint is not usable: {reason}")).hint("give a base URL, such as http://localhost:8080/v1")
+    Error::usage(format!("the endpoint is not usable: {reason}"))
+        .hint("give a base URL, such as http://localhost:8080/v1")
 }
 
 fn hopeless(reason: &str, hint: &str) -> Outcome {
