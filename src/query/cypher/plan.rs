@@ -1,6 +1,9 @@
-//! A query as steps over rows, in which each variable is a numbered slot.
+//! Describes a query as steps over rows, in which each variable is a numbered slot.
+//!
+//! Invariant: a plan is made from the text of the query alone, and every slot that a stage names lies within its width.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
 
 use open_cypher::ast::{BinaryOperator, QuantifiedPredicateKind, UnaryOperator};
 
@@ -9,11 +12,12 @@ use super::functions::Function;
 use crate::query::graph::Value;
 use crate::query::relations::{Direction, Label, LinkKind};
 
+/// A position in a row.
 pub type Slot = usize;
 
 pub struct Plan {
     pub columns: Vec<String>,
-    /// The queries that `UNION` joins.
+    /// The queries that `UNION` joins. A query without it has one branch.
     pub branches: Vec<Vec<Stage>>,
     pub is_distinct: bool,
 }
@@ -22,64 +26,85 @@ pub struct Plan {
 pub struct Stage {
     pub steps: Vec<Step>,
     pub projection: Projection,
+    /// The number of slots in a row.
     pub width: usize,
 }
 
+/// Takes one row, and passes any number of rows on to the next step.
 pub enum Step {
-    Scan {
-        into: Slot,
-        among: Among,
-        labels: Option<Vec<Label>>,
-    },
+    Scan(Scan),
     Expand(Expansion),
     Filter(Expr),
-    Unwind(Expr, Slot),
-    /// If the steps match nothing, the row goes on with these slots null.
-    Optional(Vec<Step>, std::ops::Range<Slot>),
+    Unwind {
+        list: Expr,
+        into: Slot,
+    },
+    /// If the steps match nothing, the row goes on with nulls in the slots that they would have filled.
+    Optional {
+        steps: Vec<Step>,
+        slots: Range<Slot>,
+    },
 }
 
-/// Where a scan need look, going by the conditions on its node. They are still checked.
+/// Puts one node after another into a slot. It may give too many, because filters still check every condition.
+pub struct Scan {
+    pub into: Slot,
+    pub among: Among,
+    /// The node must have one of these labels, if any are given.
+    pub labels: Option<Vec<Label>>,
+}
+
+/// Where a scan needs to look, going by the conditions on its node.
 pub enum Among {
     Id(Expr),
     Named(Expr),
-    /// What the file's path starts with.
+    /// The expression gives what the path of the node's file starts with.
     InFiles(Expr),
     All,
 }
 
+/// Follows relationships from a node that the row already has.
 pub struct Expansion {
     pub from: Slot,
     pub to: Slot,
     /// Whether `to` has a node already, which the relationship must reach.
     pub is_closing: bool,
+    /// The slot for the relationship. It gets a list of them if `hops` is given.
     pub link: Slot,
     pub direction: Direction,
     pub kinds: Vec<LinkKind>,
-    /// With a range, `link` holds a list.
     pub hops: Option<RangeInclusive<usize>>,
-    /// It is walked from right to left.
+    /// Whether the pattern is walked from right to left.
     pub is_reversed: bool,
-    /// The relationships matched earlier in the clause, which it may not use again.
-    pub taken: Vec<Slot>,
+    /// The slots of the relationships that were matched earlier in the clause, which may not be used again.
+    pub earlier_links: Vec<Slot>,
 }
 
+/// A `WITH` or a `RETURN`.
 pub struct Projection {
+    /// The slots that make up a row of the result, in order.
     pub columns: Vec<Slot>,
-    /// The columns without aggregates.
-    pub keys: Vec<(Slot, Expr)>,
-    pub aggregates: Vec<(Slot, Aggregate)>,
-    /// The columns with aggregates.
-    pub results: Vec<(Slot, Expr)>,
+    /// The columns without aggregates. If there are aggregates, rows are grouped by these.
+    pub keys: Vec<Column>,
+    pub aggregates: Vec<Aggregate>,
+    /// The columns with aggregates, which are worked out once for each group.
+    pub group_columns: Vec<Column>,
     pub is_distinct: bool,
     pub order: Vec<Sort>,
     pub skip: usize,
     pub limit: usize,
 }
 
+pub struct Column {
+    pub value: Expr,
+    pub into: Slot,
+}
+
 pub struct Aggregate {
     pub aggregator: Aggregator,
-    pub of: Expr,
+    pub argument: Expr,
     pub is_distinct: bool,
+    pub into: Slot,
 }
 
 pub struct Sort {
@@ -97,23 +122,55 @@ pub enum Expr {
     Unary(UnaryOperator, Box<Expr>),
     Binary(Box<Expr>, BinaryOperator, Box<Expr>),
     IsNull(Box<Expr>),
+    /// Whether a node has any of the labels.
     HasLabel(Box<Expr>, Vec<Label>),
     Call(Function, Vec<Expr>),
-    /// Conditions with their results, and the result if none holds.
-    Case(Vec<(Expr, Expr)>, Box<Expr>),
-    /// The items of a list that pass a test, each mapped.
+    Case {
+        arms: Vec<CaseArm>,
+        otherwise: Box<Expr>,
+    },
+    /// The value of `map` for each item that passes the test.
     Comprehension {
-        item: Slot,
-        list: Box<Expr>,
-        test: Box<Expr>,
+        items: Box<ItemTest>,
         map: Box<Expr>,
     },
+    /// Whether all, any, none or a single one of the items pass the test.
     Quantified {
         kind: QuantifiedPredicateKind,
-        item: Slot,
-        list: Box<Expr>,
-        test: Box<Expr>,
+        items: Box<ItemTest>,
     },
-    Exists(std::rc::Rc<[Step]>),
-    Count(std::rc::Rc<[Step]>),
+    Exists(Rc<[Step]>),
+    Count(Rc<[Step]>),
+}
+
+#[derive(Clone)]
+pub struct CaseArm {
+    pub when: Expr,
+    pub then: Expr,
+}
+
+/// `item IN list WHERE test`.
+#[derive(Clone)]
+pub struct ItemTest {
+    pub item: Slot,
+    pub list: Expr,
+    pub test: Expr,
+}
+
+impl Expr {
+    pub fn binary(left: Self, operator: BinaryOperator, right: Self) -> Self {
+        Self::Binary(Box::new(left), operator, Box::new(right))
+    }
+
+    pub fn negation(operand: Self) -> Self {
+        Self::Unary(UnaryOperator::Not, Box::new(operand))
+    }
+
+    pub fn not_null(operand: Self) -> Self {
+        Self::negation(Self::IsNull(Box::new(operand)))
+    }
+
+    pub fn is_slot(&self, slot: Slot) -> bool {
+        matches!(self, Self::Slot(own) if *own == slot)
+    }
 }

@@ -1,37 +1,47 @@
-//! Finds nodes by the shape of their names and by their relationships.
+//! Finds nodes by the shape of their names and by their relationships, for `search_graph`.
+//!
+//! Invariant: counting relationships is the costly part. It is done for every match only when a filter needs it, and
+//! otherwise for the page that is shown.
+
+use std::cmp::Reverse;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex::Regex;
 use serde::Serialize;
 
 use super::Node;
-use super::nodes::USES;
+use super::properties::DEGREE_KINDS;
 use crate::base::error::{Error, Result};
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths::is_secondary;
-use crate::query::analyze::processes::is_main;
 use crate::query::relations::{Label, LinkKind};
 use crate::query::search::Ranker;
 use crate::query::search::names::{self, Filter};
 use crate::query::services::Services;
 use crate::store::Keys;
-use crate::store::index::Index;
+use crate::store::index::{Index, run_of};
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 
+/// A search that more symbols fit is refused.
 const MAX_MATCHES: usize = 500_000;
-const RANKED: usize = 500;
-/// Degrees are counted for this many at a time.
-const BATCH: usize = 20_000;
+/// With a query, only this many of the best symbols are considered.
+const MAX_RANKED: usize = 500;
+/// Relationships are counted for this many matches at a time.
+const COUNTING_BATCH: usize = 20_000;
 
+/// What a node must be like. A field that is `None` lets every node pass.
 pub struct Shape {
+    /// Words to rank the symbols by.
     pub query: Option<String>,
     pub name: Option<Regex>,
     pub id: Option<Regex>,
     pub files: Filter,
     pub label: Option<Label>,
     pub relationship: Option<LinkKind>,
-    /// Of both directions together.
-    pub degree: Option<std::ops::RangeInclusive<usize>>,
+    /// The range for the degrees of both directions together.
+    pub degree: Option<RangeInclusive<usize>>,
     pub exclude_entry_points: bool,
 }
 
@@ -45,18 +55,46 @@ pub struct Match {
     pub line: u32,
     pub in_degree: usize,
     pub out_degree: usize,
+    /// Whether the node has a relationship of the kind that the shape asks for.
     #[serde(skip)]
     has_relationship: bool,
 }
 
-impl Shape {
-    fn take(&self, node: Node) -> Option<Match> {
-        let fits = self.label.is_none_or(|label| label == node.label())
-            && self.name.as_ref().is_none_or(|pattern| pattern.is_match(node.name()))
-            && self.id.as_ref().is_none_or(|pattern| pattern.is_match(node.id()))
-            && self.files.takes_path(node.file())
-            && !(self.exclude_entry_points && matches!(node, Node::Symbol(symbol) if is_main(&symbol.id, symbol.kind)));
-        fits.then(|| Match {
+/// One page of matches, and how many there are in all.
+///
+/// With a query, the order is that of its ranking. Otherwise tests and vendored code come last, and the highest
+/// degrees come first if the shape filters by degree or relationship.
+pub fn search(index: &Index, shape: &Shape, ranker: Ranker, page: Range<usize>) -> Result<(Vec<Match>, usize)> {
+    let services = Services::of(index)?;
+    let mut matches = shape.matching_symbols(index, ranker)?;
+    matches.extend(shape.matching_things(&services));
+    if shape.exclude_entry_points {
+        matches.retain(|found| !handles_route(&services, &found.symbol_id));
+    }
+
+    let filters_by_links = shape.degree.is_some() || shape.relationship.is_some();
+    if filters_by_links {
+        for batch in matches.chunks_mut(COUNTING_BATCH) {
+            count_links(index, &services, shape.relationship, batch)?;
+        }
+        matches.retain(|found| shape.fits_links(found));
+    }
+    if shape.query.is_none() {
+        matches.sort_by_cached_key(|found| (is_secondary(&found.file), Reverse(found.degree())));
+    }
+
+    let total = matches.len();
+    let mut shown: Vec<Match> = matches.into_iter().take(page.end).skip(page.start).collect();
+    if !filters_by_links {
+        count_links(index, &services, None, &mut shown)?;
+    }
+    Ok((shown, total))
+}
+
+impl Match {
+    /// The match of a node whose relationships are not counted yet.
+    fn of(node: Node) -> Self {
+        Self {
             symbol_id: node.id().clone(),
             name: node.name().into(),
             label: node.label(),
@@ -65,103 +103,119 @@ impl Shape {
             in_degree: 0,
             out_degree: 0,
             has_relationship: false,
-        })
-    }
-
-    fn symbols(&self, index: &Index, ranker: Ranker) -> Result<Vec<Match>> {
-        let take_all = |symbols: &[SymbolRow]| {
-            symbols.iter().filter_map(|symbol| self.take(Node::Symbol(symbol))).collect::<Vec<_>>()
-        };
-        if let Some(query) = &self.query {
-            let ranked: Vec<SymbolId> = names::search(index, query, &self.files, None, ranker, 0..RANKED)?
-                .hits
-                .into_iter()
-                .map(|hit| hit.symbol_id)
-                .collect();
-            let mut ids: Vec<&str> = ranked.iter().map(SymbolId::as_str).collect();
-            ids.sort_unstable();
-            let mut found = take_all(&index.rows(Keys::AnyOf(&ids))?);
-            found.sort_by_cached_key(|each| ranked.iter().position(|id| *id == each.symbol_id));
-            return Ok(found);
         }
-        let count = std::sync::atomic::AtomicUsize::new(0);
-        let found = index.map_shards(Keys::All, |symbols: Vec<SymbolRow>| {
-            let found = take_all(&symbols);
-            (count.fetch_add(found.len(), std::sync::atomic::Ordering::Relaxed) + found.len() <= MAX_MATCHES)
-                .then_some(found)
+    }
+
+    fn degree(&self) -> usize {
+        self.in_degree + self.out_degree
+    }
+}
+
+impl Shape {
+    /// Tests all that can be known without the node's relationships.
+    fn fits(&self, node: Node) -> bool {
+        self.label.is_none_or(|label| label == node.label())
+            && self.name.as_ref().is_none_or(|pattern| pattern.is_match(node.name()))
+            && self.id.as_ref().is_none_or(|pattern| pattern.is_match(node.id()))
+            && self.files.takes_path(node.file())
+            && !(self.exclude_entry_points && node.is_main())
+    }
+
+    fn fits_links(&self, found: &Match) -> bool {
+        if self.relationship.is_some() && !found.has_relationship {
+            return false;
+        }
+        self.degree.as_ref().is_none_or(|allowed| allowed.contains(&found.degree()))
+    }
+
+    fn matches_among(&self, symbols: &[SymbolRow]) -> Vec<Match> {
+        symbols.iter().map(Node::Symbol).filter(|node| self.fits(*node)).map(Match::of).collect()
+    }
+
+    fn matching_symbols(&self, index: &Index, ranker: Ranker) -> Result<Vec<Match>> {
+        if self.label.is_some_and(Label::is_of_services) {
+            return Ok(Vec::new());
+        }
+        match &self.query {
+            Some(query) => self.ranked_symbols(index, query, ranker),
+            None => self.scanned_symbols(index),
+        }
+    }
+
+    fn ranked_symbols(&self, index: &Index, query: &str, ranker: Ranker) -> Result<Vec<Match>> {
+        let hits = names::search(index, query, &self.files, None, ranker, 0..MAX_RANKED)?.hits;
+        let mut ids: Vec<&str> = hits.iter().map(|hit| hit.symbol_id.as_str()).collect();
+        ids.sort_unstable();
+        let mut matches = self.matches_among(&index.rows(Keys::AnyOf(&ids))?);
+        matches.sort_by_cached_key(|found| hits.iter().position(|hit| hit.symbol_id == found.symbol_id));
+        Ok(matches)
+    }
+
+    fn scanned_symbols(&self, index: &Index) -> Result<Vec<Match>> {
+        let total = AtomicUsize::new(0);
+        let by_shard = index.map_shards(Keys::All, |symbols: Vec<SymbolRow>| {
+            let matches = self.matches_among(&symbols);
+            let earlier = total.fetch_add(matches.len(), Ordering::Relaxed);
+            // Past the limit the search fails anyway, so the matches need not take memory.
+            if earlier + matches.len() > MAX_MATCHES { Vec::new() } else { matches }
         })?;
-        let too_many = || {
-            Error::new(format!("over {MAX_MATCHES} symbols match"))
-                .hint("narrow it with namePattern, filePattern or label")
-        };
-        Ok(found.into_iter().collect::<Option<Vec<_>>>().ok_or_else(too_many)?.into_iter().flatten().collect())
+        if total.into_inner() > MAX_MATCHES {
+            return Err(Error::usage(format!("over {MAX_MATCHES} symbols match"))
+                .hint("narrow it with namePattern, filePattern or label"));
+        }
+        Ok(by_shard.into_iter().flatten().collect())
+    }
+
+    /// Things are not ranked. With a query, their names must hold it.
+    fn matching_things(&self, services: &Services) -> Vec<Match> {
+        let query = self.query.as_deref().map(str::to_lowercase);
+        let mut matches = Vec::new();
+        for thing in services.things() {
+            let holds_query = query.as_ref().is_none_or(|query| thing.name.to_lowercase().contains(query));
+            if holds_query && self.fits(Node::Thing(thing)) {
+                matches.push(Match::of(Node::Thing(thing)));
+            }
+        }
+        matches
     }
 }
 
-/// One page, and the total. With a filter on degrees the highest come first; tests come last.
-pub fn search(
-    index: &Index,
-    shape: &Shape,
-    ranker: Ranker,
-    page: std::ops::Range<usize>,
-) -> Result<(Vec<Match>, usize)> {
-    let services = Services::of(index)?;
-    let mut found =
-        if shape.label.is_some_and(Label::is_of_services) { Vec::new() } else { shape.symbols(index, ranker)? };
-    let holds_query =
-        |name: &str| shape.query.as_ref().is_none_or(|query| name.to_lowercase().contains(&query.to_lowercase()));
-    found.extend(
-        services
-            .things()
-            .iter()
-            .filter(|thing| holds_query(&thing.name))
-            .filter_map(|thing| shape.take(Node::Thing(thing))),
-    );
-    let is_handler = |each: &Match| services.ties.from(&each.symbol_id).any(|tie| tie.kind == LinkKind::Handles);
-    found.retain(|each| !(shape.exclude_entry_points && is_handler(each)));
-    let is_by_links = shape.degree.is_some() || shape.relationship.is_some();
-    if is_by_links {
-        found.chunks_mut(BATCH).try_for_each(|batch| count_links(index, &services, shape.relationship, batch))?;
-        found.retain(|each| {
-            shape.degree.as_ref().is_none_or(|allowed| allowed.contains(&(each.in_degree + each.out_degree)))
-        });
-        found.retain(|each| shape.relationship.is_none() || each.has_relationship);
-    }
-    if shape.query.is_none() {
-        found
-            .sort_by_cached_key(|each| (is_secondary(&each.file), std::cmp::Reverse(each.in_degree + each.out_degree)));
-    }
-    let total = found.len();
-    let mut shown: Vec<Match> = found.into_iter().take(page.end).skip(page.start).collect();
-    if !is_by_links {
-        count_links(index, &services, None, &mut shown)?;
-    }
-    Ok((shown, total))
+fn handles_route(services: &Services, id: &str) -> bool {
+    services.ties.from(id).any(|tie| tie.kind == LinkKind::Handles)
 }
 
-fn count_links(
-    index: &Index,
-    services: &Services,
-    relationship: Option<LinkKind>,
-    matches: &mut [Match],
-) -> Result<()> {
-    let mut ids: Vec<&str> = matches.iter().map(|each| each.symbol_id.as_str()).collect();
+/// Fills in the degrees of each match, and whether it has a relationship of the kind `wanted`.
+fn count_links(index: &Index, services: &Services, wanted: Option<LinkKind>, matches: &mut [Match]) -> Result<()> {
+    let mut ids: Vec<&str> = matches.iter().map(|found| found.symbol_id.as_str()).collect();
     ids.sort_unstable();
-    let (outgoing, incoming) =
-        (index.rows::<EdgeRow>(Keys::AnyOf(&ids))?, index.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?);
-    for each in matches {
-        let id = each.symbol_id.as_str();
-        let sure = |(kind, confidence): (_, f64)| (confidence >= DEFAULT_MIN_CONFIDENCE).then(|| LinkKind::of(kind));
-        let out =
-            crate::store::index::run_of(&outgoing, id).iter().map(|edge| (edge.kind, edge.confidence)).filter_map(sure);
-        let into =
-            crate::store::index::run_of(&incoming, id).iter().map(|edge| (edge.kind, edge.confidence)).filter_map(sure);
-        let out: Vec<_> = out.chain(services.ties.from(id).map(|tie| tie.kind)).collect();
-        let into: Vec<_> = into.chain(services.ties.to(id).map(|tie| tie.kind)).collect();
-        let degree =
-            |kinds: &[LinkKind]| kinds.iter().filter(|kind| USES.contains(kind) || each.label.is_of_services()).count();
-        (each.in_degree, each.out_degree) = (degree(&into), degree(&out));
-        each.has_relationship = relationship.is_some_and(|kind| out.contains(&kind) || into.contains(&kind));
+    let edges = index.rows::<EdgeRow>(Keys::AnyOf(&ids))?;
+    let reverse_edges = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?;
+    for found in matches {
+        let outgoing = outgoing_kinds(&edges, services, &found.symbol_id);
+        let incoming = incoming_kinds(&reverse_edges, services, &found.symbol_id);
+        found.in_degree = degree(found.label, &incoming);
+        found.out_degree = degree(found.label, &outgoing);
+        found.has_relationship = wanted.is_some_and(|kind| outgoing.contains(&kind) || incoming.contains(&kind));
     }
     Ok(())
+}
+
+fn outgoing_kinds(edges: &[EdgeRow], services: &Services, id: &str) -> Vec<LinkKind> {
+    let sure_edges = run_of(edges, id).iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let tie_kinds = services.ties.from(id).map(|tie| tie.kind);
+    sure_edges.map(|edge| LinkKind::of(edge.kind)).chain(tie_kinds).collect()
+}
+
+fn incoming_kinds(reverse_edges: &[ReverseEdgeRow], services: &Services, id: &str) -> Vec<LinkKind> {
+    let sure_edges = run_of(reverse_edges, id).iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let tie_kinds = services.ties.to(id).map(|tie| tie.kind);
+    sure_edges.map(|edge| LinkKind::of(edge.kind)).chain(tie_kinds).collect()
+}
+
+/// A node of services has only ties, so each of its relationships counts.
+fn degree(label: Label, kinds: &[LinkKind]) -> usize {
+    if label.is_of_services() {
+        return kinds.len();
+    }
+    kinds.iter().filter(|kind| DEGREE_KINDS.contains(kind)).count()
 }

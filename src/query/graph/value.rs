@@ -1,4 +1,7 @@
-//! The values of a query, with Cypher's rules for comparing and sorting them.
+//! Holds the values of a query, with Cypher's rules for comparing and sorting them.
+//!
+//! Invariant: there are two sets of rules. [`Value::equals`] and [`Value::compare`] serve the operators of a query, and
+//! give `None` where Cypher gives null. `Ord` and `Eq` serve `ORDER BY`, `DISTINCT` and grouping, and are total.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -8,6 +11,9 @@ use serde_json::json;
 
 use crate::base::redact::redact;
 use crate::query::graph::{Link, Node};
+
+/// The [weight](Value::weight) of a value that owns nothing.
+const BASE_WEIGHT: usize = 4;
 
 #[derive(Clone)]
 pub enum Value<'g> {
@@ -26,8 +32,8 @@ impl<'g> Value<'g> {
         Self::List(items.into_iter().collect())
     }
 
-    /// Secrets are hidden before a query sees them, since it could take them apart.
-    pub fn shown(text: &'g str) -> Self {
+    /// Text from the code. Its secrets are hidden before a query sees them, since a query could take them apart.
+    pub fn redacted(text: &'g str) -> Self {
         Self::Text(redact(text))
     }
 
@@ -43,59 +49,62 @@ impl<'g> Value<'g> {
         }
     }
 
-    /// Its place in a sort, and its name in an error.
-    pub fn kind(&self) -> (u8, &'static str) {
+    /// What an error calls a value of this kind.
+    pub fn kind_name(&self) -> &'static str {
         match self {
-            Self::Node(_) => (0, "a node"),
-            Self::Link(_) => (1, "a relationship"),
-            Self::List(_) => (2, "a list"),
-            Self::Text(_) => (3, "a string"),
-            Self::Bool(_) => (4, "a boolean"),
-            Self::Integer(_) | Self::Float(_) => (5, "a number"),
-            Self::Null => (6, "null"),
+            Self::Node(_) => "a node",
+            Self::Link(_) => "a relationship",
+            Self::List(_) => "a list",
+            Self::Text(_) => "a string",
+            Self::Bool(_) => "a boolean",
+            Self::Integer(_) | Self::Float(_) => "a number",
+            Self::Null => "null",
         }
     }
 
-    /// In steps of the budget: about one for each 16 bytes that it takes or prints as.
+    /// Where values of this kind come in a sort that mixes kinds.
+    fn kind_rank(&self) -> u8 {
+        match self {
+            Self::Node(_) => 0,
+            Self::Link(_) => 1,
+            Self::List(_) => 2,
+            Self::Text(_) => 3,
+            Self::Bool(_) => 4,
+            Self::Integer(_) | Self::Float(_) => 5,
+            Self::Null => 6,
+        }
+    }
+
+    /// What the value costs in a query's budget: about one unit for each 16 bytes that it takes or prints as.
     pub fn weight(&self) -> usize {
         match self {
-            Self::Text(Cow::Owned(text)) => 4 + text.len() / 16,
-            Self::List(items) => 4 + items.iter().map(Self::weight).sum::<usize>(),
-            _ => 4,
+            Self::Text(Cow::Owned(text)) => BASE_WEIGHT + text.len() / 16,
+            Self::List(items) => BASE_WEIGHT + items.iter().map(Self::weight).sum::<usize>(),
+            _ => BASE_WEIGHT,
         }
     }
 
-    /// `None` is Cypher's null: not known.
+    /// The operator `=`. Its result is not known if a null takes part, and NaN equals nothing.
     pub fn equals(&self, other: &Self) -> Option<bool> {
         match (self, other) {
             (Self::Null, _) | (_, Self::Null) => None,
-            (Self::List(a), Self::List(b)) if a.len() == b.len() => {
-                let pairs: Vec<_> = a.iter().zip(b.iter()).map(|(a, b)| a.equals(b)).collect();
-                if pairs.contains(&Some(false)) {
-                    Some(false)
-                } else {
-                    pairs.into_iter().all(|same| same.is_some()).then_some(true)
-                }
-            }
+            (Self::List(a), Self::List(b)) if a.len() == b.len() => items_equal(a, b),
             _ => Some(self == other && !self.number().is_some_and(f64::is_nan)),
         }
     }
 
-    /// For `<` and its kin, which know no order between kinds.
+    /// The order for `<` and its kin, which know none between values of different kinds.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
             (Self::Text(_), Self::Text(_)) | (Self::Bool(_), Self::Bool(_)) | (Self::Integer(_), Self::Integer(_)) => {
                 Some(self.cmp(other))
             }
-            (Self::List(a), Self::List(b)) => {
-                let mut pairs = a.iter().zip(b.iter()).map(|(a, b)| a.compare(b));
-                pairs.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
-            }
+            (Self::List(a), Self::List(b)) => compare_lists(a, b),
             _ => self.number()?.partial_cmp(&other.number()?),
         }
     }
 
-    /// A node is its id.
+    /// A node is written as its id.
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Null => json!(null),
@@ -110,7 +119,30 @@ impl<'g> Value<'g> {
     }
 }
 
-/// The order of `ORDER BY`, and the equality of `DISTINCT` and grouping.
+/// One pair that differs settles the answer, even if another pair holds a null.
+fn items_equal<'g>(left: &[Value<'g>], right: &[Value<'g>]) -> Option<bool> {
+    let mut answer = Some(true);
+    for (a, b) in left.iter().zip(right) {
+        match a.equals(b) {
+            Some(false) => return Some(false),
+            Some(true) => {}
+            None => answer = None,
+        }
+    }
+    answer
+}
+
+/// The first pair that is not equal decides. If there is none, the shorter list comes first.
+fn compare_lists<'g>(left: &[Value<'g>], right: &[Value<'g>]) -> Option<Ordering> {
+    for (a, b) in left.iter().zip(right) {
+        let order = a.compare(b)?;
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    Some(left.len().cmp(&right.len()))
+}
+
 impl Ord for Value<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
@@ -121,16 +153,18 @@ impl Ord for Value<'_> {
             (Self::Node(a), Self::Node(b)) => a.id().cmp(b.id()),
             (Self::Link(a), Self::Link(b)) => a.identity().cmp(&b.identity()),
             (Self::Integer(a), Self::Float(b)) => {
-                by_size(*a as f64, *b).then_with(|| i128::from(*a).cmp(&(*b as i128)))
+                // Large integers can round to the same float, so a tie is settled in whole numbers.
+                order_floats(*a as f64, *b).then_with(|| i128::from(*a).cmp(&(*b as i128)))
             }
             (Self::Float(_), Self::Integer(_)) => other.cmp(self).reverse(),
-            (Self::Float(a), Self::Float(b)) => by_size(*a, *b),
-            _ => self.kind().cmp(&other.kind()),
+            (Self::Float(a), Self::Float(b)) => order_floats(*a, *b),
+            _ => self.kind_rank().cmp(&other.kind_rank()),
         }
     }
 }
 
-fn by_size(a: f64, b: f64) -> Ordering {
+/// NaN comes after every other number, and equals itself.
+fn order_floats(a: f64, b: f64) -> Ordering {
     a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
 }
 

@@ -1,275 +1,275 @@
-//! Expressions.
+//! Translates expressions, and checks the names of the variables, properties and labels in them.
+//!
+//! Invariant: the depth of an expression is bounded, and so is every part that translation repeats. A short query
+//! therefore cannot overflow the stack or grow into a huge plan.
+
+use std::collections::BTreeSet;
 
 use open_cypher::ast::{
     self, BinaryOperator, ExprKind, IntegerRadix, IsPredicate, LabelExpressionKind, LiteralKind, QueryKind,
-    SetQuantifier, SubqueryExpressionKind, UnaryOperator,
+    SubqueryExpressionKind,
 };
-use strum::VariantNames;
+use open_cypher::span::Span;
 
-use super::Translator;
+use super::translator::Translator;
 use crate::base::error::{Error, Result};
-use crate::query::cypher::aggregate::Aggregator;
+use crate::base::text;
 use crate::query::cypher::functions::Function;
-use crate::query::cypher::plan::{Aggregate, Expr};
+use crate::query::cypher::plan::{CaseArm, Expr, ItemTest, Step};
 use crate::query::graph::{PROPERTIES, Value};
 use crate::query::relations::Label;
 
 const MAX_NESTING: usize = 64;
-
-pub fn property(name: &ast::Name) -> Result<&'static str> {
-    let known = || PROPERTIES.iter().flat_map(|(_, names)| names.split_whitespace());
-    known().find(|known| *known == name.kind.text).ok_or_else(|| {
-        let names: std::collections::BTreeSet<&str> = known().collect();
-        Error::new(format!("no property is called `{}`", crate::base::text::printable(&name.kind.text)))
-            .hint(format!("they are {}", Vec::from_iter(names).join(", ")))
-    })
-}
-
-pub fn binary(left: Expr, operator: BinaryOperator, right: Expr) -> Expr {
-    Expr::Binary(left.into(), operator, right.into())
-}
-
-fn not(operand: Expr) -> Expr {
-    Expr::Unary(UnaryOperator::Not, operand.into())
-}
-
-fn is_comparison(operator: BinaryOperator) -> bool {
-    use BinaryOperator::*;
-    matches!(operator, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
-}
+/// A `CASE` is refused once its stage has this many slots.
+const MAX_SLOTS: usize = 1000;
+/// A test of labels may be this long as it is written.
+const MAX_LABEL_TEST_BYTES: usize = 200;
 
 impl Translator<'_> {
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        if let Some((_, slot)) = self.projected.iter().find(|(text, _)| *text == self.text(expr.span)) {
-            return Ok(Expr::Slot(*slot));
+        if let Some(projected) = self.projected.iter().find(|projected| projected.text == self.text(expr.span)) {
+            return Ok(Expr::Slot(projected.slot));
         }
         if self.depth == MAX_NESTING {
-            return Err(Error::new(format!("an expression nests over {MAX_NESTING} deep"))
+            return Err(Error::usage(format!("an expression nests over {MAX_NESTING} deep"))
                 .hint("write long lists of OR with IN"));
         }
         self.depth += 1;
-        let translated = self.by_kind(expr);
+        let translated = self.expression_by_kind(expr);
         self.depth -= 1;
         translated
     }
 
-    fn boxed(&mut self, expr: &ast::Expr) -> Result<Box<Expr>> {
-        self.expression(expr).map(Box::new)
-    }
-
-    fn or_else(&mut self, expr: &Option<Box<ast::Expr>>, absent: Expr) -> Result<Box<Expr>> {
-        expr.as_ref().map_or(Ok(absent.into()), |expr| self.boxed(expr))
-    }
-
-    fn each(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
+    pub(super) fn expressions(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
         exprs.iter().map(|expr| self.expression(expr)).collect()
     }
 
-    fn by_kind(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        Ok(match &expr.kind {
-            ExprKind::Literal(literal) => Expr::Constant(self.literal(literal)?),
-            ExprKind::Variable(name) => Expr::Slot(self.find(name).ok_or_else(|| {
-                Error::new(format!("the variable {} is not defined here", self.quoted(name.span)))
-                    .hint("after WITH, DISTINCT or an aggregate, only what is listed there can be used")
-            })?),
-            ExprKind::Parenthesized(inner) => self.expression(inner)?,
-            ExprKind::List(items) => Expr::List(self.each(items)?),
-            ExprKind::Property { expression, key } => Expr::Property(self.boxed(expression)?, property(key)?),
-            ExprKind::Unary { operator, operand } => Expr::Unary(operator.kind, self.boxed(operand)?),
-            ExprKind::Binary { left, operator, right } => {
-                let compares = |side: &ast::Expr| matches!(&side.kind, ExprKind::Binary { operator, .. } if is_comparison(operator.kind));
-                if is_comparison(operator.kind) && (compares(left) || compares(right)) {
-                    return Err(self.unsupported("a chain of comparisons", expr.span, "join them with AND"));
-                }
-                binary(self.expression(left)?, operator.kind, self.expression(right)?)
+    /// Translates a part that may be left out, in which case it is `default`.
+    fn expression_or(&mut self, expr: Option<&ast::Expr>, default: Expr) -> Result<Expr> {
+        match expr {
+            Some(expr) => self.expression(expr),
+            None => Ok(default),
+        }
+    }
+
+    fn expression_by_kind(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Variable(name) => self.variable(name),
+            ExprKind::Parenthesized(inner) => self.expression(inner),
+            ExprKind::List(items) => self.expressions(items).map(Expr::List),
+            ExprKind::Property { expression: owner, key } => {
+                Ok(Expr::Property(Box::new(self.expression(owner)?), property_name(key)?))
             }
-            ExprKind::Is { expression, negated, predicate } => {
-                let subject = self.expression(expression)?;
-                let test = match predicate {
-                    IsPredicate::Null => Expr::IsNull(subject.into()),
-                    IsPredicate::Label(labels) => self.has_labels(&subject, labels)?,
-                    _ => return Err(self.unsupported("a test of type", expr.span, "test for a label or for null")),
-                };
-                if *negated { not(test) } else { test }
+            ExprKind::Unary { operator, operand } => {
+                Ok(Expr::Unary(operator.kind, Box::new(self.expression(operand)?)))
+            }
+            ExprKind::Binary { left, operator, right } => self.binary(left, operator.kind, right, span),
+            ExprKind::Is { expression: subject, negated, predicate } => {
+                let test = self.predicate(subject, predicate, span)?;
+                Ok(if *negated { Expr::negation(test) } else { test })
             }
             ExprKind::Index { expression: list, index }
             | ExprKind::DynamicProperty { expression: list, key: index } => {
-                Expr::Call(Function::Item, vec![self.expression(list)?, self.expression(index)?])
+                Ok(Expr::Call(Function::Item, vec![self.expression(list)?, self.expression(index)?]))
             }
-            ExprKind::Slice { expression, lower, upper } => {
-                let (lower, upper) = (
-                    self.or_else(lower, Expr::Constant(0i64.into()))?,
-                    self.or_else(upper, Expr::Constant(i64::MAX.into()))?,
-                );
-                Expr::Call(Function::Slice, vec![self.expression(expression)?, *lower, *upper])
+            ExprKind::Slice { expression: list, lower, upper } => self.slice(list, lower.as_deref(), upper.as_deref()),
+            ExprKind::Function(call) => self.call(call, span),
+            ExprKind::Case(case) => self.case(case, span),
+            ExprKind::ListComprehension(comprehension) => self.comprehension(comprehension),
+            ExprKind::QuantifiedPredicate(quantified) => self.quantified(quantified),
+            ExprKind::Pattern(pattern) => {
+                let steps = self.scoped(|inner| inner.pattern(pattern, None))?;
+                Ok(Expr::Exists(steps.into()))
             }
-            ExprKind::Function(call) => self.call(call, expr)?,
-            ExprKind::Case(case) => {
-                let mut arms = Vec::new();
-                for (when, then) in
-                    case.alternatives.iter().flat_map(|arm| arm.when.iter().map(|when| (when, &arm.then)))
-                {
-                    let when = self.expression(when)?;
-                    let test = match &case.operand {
-                        Some(operand) if matches!(when, Expr::Constant(_)) => {
-                            binary(self.expression(operand)?, BinaryOperator::Equal, when)
-                        }
-                        Some(_) => {
-                            return Err(self.unsupported(
-                                "this form of CASE",
-                                expr.span,
-                                "write CASE WHEN a = b THEN …",
-                            ));
-                        }
-                        None => when,
-                    };
-                    arms.push((test, self.expression(then)?));
-                    self.width_limit(expr)?;
-                }
-                Expr::Case(arms, self.or_else(&case.else_expression, Expr::Constant(Value::Null))?)
-            }
-            ExprKind::ListComprehension(each) => {
-                let list = self.boxed(&each.list)?;
-                self.scoped(|inner| {
-                    let item = inner.declare(&each.variable);
-                    let test = inner.or_else(&each.predicate, Expr::Constant(true.into()))?;
-                    Ok(Expr::Comprehension {
-                        item,
-                        list,
-                        test,
-                        map: inner.or_else(&each.projection, Expr::Slot(item))?,
-                    })
-                })?
-            }
-            ExprKind::QuantifiedPredicate(each) => {
-                let list = self.boxed(&each.list)?;
-                self.scoped(|inner| {
-                    let item = inner.declare(&each.variable);
-                    Ok(Expr::Quantified { kind: each.kind.kind, item, list, test: inner.boxed(&each.predicate)? })
-                })?
-            }
-            ExprKind::Pattern(pattern) => Expr::Exists(self.scoped(|inner| inner.pattern(pattern, None))?.into()),
-            ExprKind::Subquery(subquery) => {
-                let clauses = match &subquery.query.kind {
-                    QueryKind::Regular(query) if query.unions.is_empty() => &query.head.kind.clauses,
-                    _ => return Err(self.not_understood(expr.span)),
-                };
-                let steps =
-                    self.scoped(|inner| clauses.iter().map(|clause| inner.reading(clause)).collect::<Result<Vec<_>>>());
-                let steps = steps?.into_iter().flatten().collect();
-                match subquery.kind.kind {
-                    SubqueryExpressionKind::Exists => Expr::Exists(steps),
-                    SubqueryExpressionKind::Count => Expr::Count(steps),
-                    _ => return Err(self.unsupported("COLLECT { }", expr.span, "use OPTIONAL MATCH and collect()")),
-                }
-            }
-            ExprKind::Parameter(_) => {
-                return Err(self.unsupported("a parameter", expr.span, "write its value in the query"));
-            }
+            ExprKind::Subquery(subquery) => self.subquery(subquery, span),
+            ExprKind::Parameter(_) => Err(self.unsupported_parameter(span)),
             ExprKind::Map(_) | ExprKind::MapProjection(_) => {
-                return Err(self.unsupported("a map", expr.span, "return columns or a list"));
+                Err(self.unsupported("a map", span, "return columns or a list"))
             }
             ExprKind::PatternComprehension(_) => {
-                return Err(self.unsupported("a pattern comprehension", expr.span, "use OPTIONAL MATCH and collect()"));
+                Err(self.unsupported("a pattern comprehension", span, "use OPTIONAL MATCH and collect()"))
             }
-            _ => return Err(self.unsupported("this expression", expr.span, "get_graph_schema lists what is")),
-        })
+            _ => Err(self.unsupported("this expression", span, "get_graph_schema lists what is")),
+        }
     }
 
-    /// `CASE` repeats its operand for each arm, so nested ones multiply.
-    fn width_limit(&mut self, expr: &ast::Expr) -> Result<()> {
-        const MAX_SLOTS: usize = 1000;
-        (self.slot() < MAX_SLOTS)
-            .then_some(())
-            .ok_or_else(|| self.unsupported("a CASE of this size", expr.span, "split it with WITH"))
-    }
-
-    fn literal(&self, literal: &ast::Literal) -> Result<Value<'static>> {
+    fn literal(&self, literal: &ast::Literal) -> Result<Expr> {
         let value = match &literal.kind {
             LiteralKind::Null => Some(Value::Null),
-            LiteralKind::Boolean(value) => Some((*value).into()),
+            LiteralKind::Boolean(value) => Some(Value::Bool(*value)),
             LiteralKind::String(text) => Some(text.value.clone().into()),
             LiteralKind::Float(number) => number.text.parse().ok().map(Value::Float),
-            LiteralKind::Integer(number) => {
-                number.text.parse().ok().filter(|_| matches!(number.radix, IntegerRadix::Decimal)).map(Value::Integer)
+            LiteralKind::Integer(number) if matches!(number.radix, IntegerRadix::Decimal) => {
+                number.text.parse().ok().map(Value::Integer)
             }
             _ => None,
         };
-        value.ok_or_else(|| self.unsupported("this literal", literal.span, "write a decimal number of 64 bits"))
+        match value {
+            Some(value) => Ok(Expr::Constant(value)),
+            None => Err(self.unsupported("this literal", literal.span, "write a decimal number of 64 bits")),
+        }
     }
 
-    pub(super) fn has_labels(&self, node: &Expr, labels: &ast::LabelExpression) -> Result<Expr> {
-        let join = |parts: &[ast::LabelExpression], operator| {
-            let tests = parts.iter().map(|part| self.has_labels(node, part)).collect::<Result<Vec<_>>>()?;
-            let joined = tests.into_iter().reduce(|left, right| match (left, right) {
-                (Expr::HasLabel(node, some), Expr::HasLabel(_, more)) if operator == BinaryOperator::Or => {
-                    Expr::HasLabel(node, [some, more].concat())
-                }
-                (left, right) => binary(left, operator, right),
-            });
-            joined.ok_or_else(|| self.not_understood(labels.span))
+    fn variable(&mut self, name: &ast::Name) -> Result<Expr> {
+        let Some(slot) = self.read_variable(name) else {
+            return Err(Error::usage(format!("the variable {} is not defined here", self.quoted(name.span)))
+                .hint("after WITH, DISTINCT or an aggregate, only what is listed there can be used"));
         };
+        Ok(Expr::Slot(slot))
+    }
+
+    fn binary(&mut self, left: &ast::Expr, operator: BinaryOperator, right: &ast::Expr, span: Span) -> Result<Expr> {
+        // In Cypher `a < b < c` means `a < b AND b < c`, but the parser nests it like any other operator.
+        if compares(operator) && (is_comparison(left) || is_comparison(right)) {
+            return Err(self.unsupported("a chain of comparisons", span, "join them with AND"));
+        }
+        Ok(Expr::binary(self.expression(left)?, operator, self.expression(right)?))
+    }
+
+    fn predicate(&mut self, subject: &ast::Expr, predicate: &IsPredicate, span: Span) -> Result<Expr> {
+        let subject = self.expression(subject)?;
+        match predicate {
+            IsPredicate::Null => Ok(Expr::IsNull(Box::new(subject))),
+            IsPredicate::Label(labels) => self.label_test(&subject, labels),
+            _ => Err(self.unsupported("a test of type", span, "test for a label or for null")),
+        }
+    }
+
+    fn slice(&mut self, list: &ast::Expr, start: Option<&ast::Expr>, end: Option<&ast::Expr>) -> Result<Expr> {
+        let start = self.expression_or(start, Expr::Constant(Value::Integer(0)))?;
+        let end = self.expression_or(end, Expr::Constant(Value::Integer(i64::MAX)))?;
+        let list = self.expression(list)?;
+        Ok(Expr::Call(Function::Slice, vec![list, start, end]))
+    }
+
+    fn case(&mut self, case: &ast::CaseExpression, span: Span) -> Result<Expr> {
+        let mut arms = Vec::new();
+        for alternative in &case.alternatives {
+            for written in &alternative.when {
+                let when = self.case_condition(case, written, span)?;
+                let then = self.expression(&alternative.then)?;
+                arms.push(CaseArm { when, then });
+                // The operand is repeated in each arm, so nested cases multiply. Each arm takes a slot to bound that.
+                if self.new_slot() >= MAX_SLOTS {
+                    return Err(self.unsupported("a CASE of this size", span, "split it with WITH"));
+                }
+            }
+        }
+        let otherwise = self.expression_or(case.else_expression.as_deref(), Expr::Constant(Value::Null))?;
+        Ok(Expr::Case { arms, otherwise: Box::new(otherwise) })
+    }
+
+    /// `CASE x WHEN 1` becomes the condition `x = 1`. Without an operand, what follows `WHEN` is the condition.
+    fn case_condition(&mut self, case: &ast::CaseExpression, when: &ast::Expr, span: Span) -> Result<Expr> {
+        let when = self.expression(when)?;
+        let Some(operand) = &case.operand else { return Ok(when) };
+        if !matches!(when, Expr::Constant(_)) {
+            return Err(self.unsupported("this form of CASE", span, "write CASE WHEN a = b THEN …"));
+        }
+        Ok(Expr::binary(self.expression(operand)?, BinaryOperator::Equal, when))
+    }
+
+    fn comprehension(&mut self, written: &ast::ListComprehension) -> Result<Expr> {
+        let list = self.expression(&written.list)?;
+        self.scoped(|inner| {
+            let item = inner.declare(&written.variable);
+            let test = inner.expression_or(written.predicate.as_deref(), Expr::Constant(Value::Bool(true)))?;
+            let map = inner.expression_or(written.projection.as_deref(), Expr::Slot(item))?;
+            Ok(Expr::Comprehension { items: Box::new(ItemTest { item, list, test }), map: Box::new(map) })
+        })
+    }
+
+    fn quantified(&mut self, written: &ast::QuantifiedPredicate) -> Result<Expr> {
+        let list = self.expression(&written.list)?;
+        self.scoped(|inner| {
+            let item = inner.declare(&written.variable);
+            let test = inner.expression(&written.predicate)?;
+            Ok(Expr::Quantified { kind: written.kind.kind, items: Box::new(ItemTest { item, list, test }) })
+        })
+    }
+
+    fn subquery(&mut self, subquery: &ast::SubqueryExpression, span: Span) -> Result<Expr> {
+        let clauses = match &subquery.query.kind {
+            QueryKind::Regular(query) if query.unions.is_empty() => &query.head.kind.clauses,
+            _ => return Err(self.not_understood(span)),
+        };
+        let steps = self.scoped(|inner| inner.reading_clauses(clauses))?;
+        match subquery.kind.kind {
+            SubqueryExpressionKind::Exists => Ok(Expr::Exists(steps.into())),
+            SubqueryExpressionKind::Count => Ok(Expr::Count(steps.into())),
+            _ => Err(self.unsupported("COLLECT { }", span, "use OPTIONAL MATCH and collect()")),
+        }
+    }
+
+    fn reading_clauses(&mut self, clauses: &[ast::Clause]) -> Result<Vec<Step>> {
+        let mut steps = Vec::new();
+        for clause in clauses {
+            steps.extend(self.reading_clause(clause)?);
+        }
+        Ok(steps)
+    }
+
+    pub(super) fn label_test(&self, node: &Expr, labels: &ast::LabelExpression) -> Result<Expr> {
+        // The node is repeated for each label, so it must be a plain variable.
+        if !matches!(node, Expr::Slot(_)) || self.text(labels.span).len() > MAX_LABEL_TEST_BYTES {
+            return Err(self.unsupported("this test of labels", labels.span, "test a variable for a few labels"));
+        }
         match &labels.kind {
-            _ if !matches!(node, Expr::Slot(_)) || self.text(labels.span).len() > 200 => {
-                Err(self.unsupported("this test of labels", labels.span, "test a variable for a few labels"))
-            }
             LabelExpressionKind::Name(name) => {
-                Ok(Expr::HasLabel(node.clone().into(), vec![Label::named(&name.kind.text)?]))
+                Ok(Expr::HasLabel(Box::new(node.clone()), vec![Label::named(&name.kind.text)?]))
             }
-            LabelExpressionKind::Parenthesized(inner) => self.has_labels(node, inner),
-            LabelExpressionKind::Not(inner) => self.has_labels(node, inner).map(not),
-            LabelExpressionKind::And(parts) => join(parts, BinaryOperator::And),
-            LabelExpressionKind::Or(parts) => join(parts, BinaryOperator::Or),
+            LabelExpressionKind::Parenthesized(inner) => self.label_test(node, inner),
+            LabelExpressionKind::Not(inner) => self.label_test(node, inner).map(Expr::negation),
+            LabelExpressionKind::And(parts) => self.joined_label_tests(node, parts, BinaryOperator::And, labels.span),
+            LabelExpressionKind::Or(parts) => self.joined_label_tests(node, parts, BinaryOperator::Or, labels.span),
             _ => Err(self.not_understood(labels.span)),
         }
     }
 
-    fn call(&mut self, call: &ast::FunctionInvocation, expr: &ast::Expr) -> Result<Expr> {
-        let name = self.text(call.name.span);
-        let is_distinct = call.quantifier.as_ref().is_some_and(|word| matches!(word.kind, SetQuantifier::Distinct));
-        if let Ok(aggregator) = name.parse::<Aggregator>() {
-            let of = match &call.arguments[..] {
-                [ast::Node { kind: ExprKind::Wildcard, .. }] if aggregator == Aggregator::Count && !is_distinct => {
-                    Expr::Constant(true.into())
+    fn joined_label_tests(
+        &self,
+        node: &Expr,
+        parts: &[ast::LabelExpression],
+        operator: BinaryOperator,
+        span: Span,
+    ) -> Result<Expr> {
+        let Some((first, rest)) = parts.split_first() else { return Err(self.not_understood(span)) };
+        let mut joined = self.label_test(node, first)?;
+        for part in rest {
+            joined = match (joined, self.label_test(node, part)?) {
+                // Alternatives become one list of labels, which a scan can go by.
+                (Expr::HasLabel(node, labels), Expr::HasLabel(_, more)) if operator == BinaryOperator::Or => {
+                    Expr::HasLabel(node, [labels, more].concat())
                 }
-                [only] => self.aggregated(only)?,
-                _ => return Err(self.unsupported("this number of arguments", expr.span, "an aggregate takes one")),
+                (left, right) => Expr::binary(left, operator, right),
             };
-            let (slot, quoted) = (self.slot(), self.quoted(expr.span));
-            let misplaced = || {
-                Error::new(format!("the aggregate {quoted} cannot stand here"))
-                    .hint("name it with AS in a WITH or RETURN, and use the name")
-            };
-            self.aggregates.as_mut().ok_or_else(misplaced)?.push((slot, Aggregate { aggregator, of, is_distinct }));
-            return Ok(Expr::Slot(slot));
         }
-        let mut arguments = self.each(&call.arguments)?;
-        let is_pattern = matches!(&call.arguments[..], [ast::Node { kind: ExprKind::Pattern(_), .. }]);
-        match (&*name.to_lowercase(), &mut arguments[..]) {
-            ("exists", [matches]) if is_pattern => return Ok(matches.clone()),
-            ("exists", [value]) => return Ok(not(Expr::IsNull(value.clone().into()))),
-            ("size", [Expr::Exists(steps)]) if is_pattern => return Ok(Expr::Count(steps.clone())),
-            _ => {}
-        }
-        let function = name.parse::<Function>().map_err(|_| {
-            let known = [Aggregator::VARIANTS, &Function::names()].concat().join(", ");
-            self.unsupported("this function", call.name.span, &format!("the functions are {known}"))
-        })?;
-        if is_distinct || !function.arguments().contains(&arguments.len()) {
-            let takes = format!(
-                "{name} takes {} without DISTINCT",
-                crate::base::text::count(*function.arguments().start(), "argument")
-            );
-            return Err(self.unsupported("this call", expr.span, &takes));
-        }
-        Ok(Expr::Call(function, arguments))
+        Ok(joined)
     }
+}
 
-    /// An aggregate's argument is of the rows before grouping, whose variables are hidden from what is around it.
-    fn aggregated(&mut self, argument: &ast::Expr) -> Result<Expr> {
-        self.scoped(|inner| {
-            inner.variables.extend(inner.ungrouped.clone());
-            inner.expression(argument)
-        })
+/// Finds a name among the properties. Any other is refused, so that a misspelling does not quietly give null.
+pub fn property_name(name: &ast::Name) -> Result<&'static str> {
+    let written = &name.kind.text;
+    if let Some(known) = known_properties().find(|known| known == written) {
+        return Ok(known);
     }
+    let sorted: BTreeSet<&str> = known_properties().collect();
+    Err(Error::usage(format!("no property is called `{}`", text::printable(written)))
+        .hint(format!("they are {}", Vec::from_iter(sorted).join(", "))))
+}
+
+fn known_properties() -> impl Iterator<Item = &'static str> {
+    PROPERTIES.iter().flat_map(|(_owner, names)| names.split_whitespace())
+}
+
+fn compares(operator: BinaryOperator) -> bool {
+    use BinaryOperator::*;
+    matches!(operator, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+}
+
+fn is_comparison(expr: &ast::Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Binary { operator, .. } if compares(operator.kind))
 }

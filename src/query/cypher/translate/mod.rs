@@ -1,115 +1,106 @@
-//! The parser's tree → a plan.
+//! Translates the parser's syntax tree into a plan. This file takes a query apart into branches, stages and clauses.
+//!
+//! Invariant: the syntax tree can hold more than a plan can express. What it cannot is refused with an error that
+//! quotes it and names another way, and is never ignored.
 
+mod calls;
 mod expressions;
+mod ordering;
 mod patterns;
 mod projections;
+mod translator;
+
+use std::mem;
 
 use open_cypher::ast::{self, ClauseKind, QueryKind, StatementKind, UnionOperator};
-use open_cypher::span::Span;
 
-use super::plan::{Aggregate, Plan, Slot, Stage, Step};
+use self::translator::{SUPPORTED_CLAUSES, Translator};
+use super::EXAMPLE;
+use super::plan::{Plan, Stage, Step};
 use crate::base::error::{Error, Result};
-use crate::base::text;
 
-const SUPPORTED: &str =
-    "it reads with MATCH, OPTIONAL MATCH, WHERE, UNWIND, WITH, RETURN, ORDER BY, SKIP, LIMIT and UNION";
-
-struct Translator<'s> {
-    source: &'s str,
-    /// The innermost last.
-    variables: Vec<(String, Slot)>,
-    /// The variables that only an aggregate's argument may use.
-    ungrouped: Vec<(String, Slot)>,
-    /// Expressions that a projection has worked out, as written.
-    projected: Vec<(&'s str, Slot)>,
-    width: usize,
-    /// Every slot that a variable was read from, in order.
-    used: Vec<Slot>,
-    /// `None` where no aggregate may stand.
-    aggregates: Option<Vec<(Slot, Aggregate)>>,
-    depth: usize,
+/// One of the queries that `UNION` joins.
+struct Branch {
+    columns: Vec<String>,
+    stages: Vec<Stage>,
 }
 
 pub fn query(source: &str, program: &ast::Program) -> Result<Plan> {
-    let mut translator = Translator::new(source, &[]);
-    let [ast::Node { kind: StatementKind::Query(statement), .. }] = &program.statements[..] else {
-        return Err(
-            Error::new("the text is not one query").hint(format!("send one at a time, such as {}", super::EXAMPLE))
-        );
-    };
-    if let Some(mode) = &statement.mode {
-        return Err(translator.unsupported("a query plan", mode.span, "send the query alone"));
-    }
-    let QueryKind::Regular(query) = &statement.query.kind else {
-        return Err(translator.not_understood(statement.query.span));
-    };
-    let (columns, stages) = translator.stages(&query.head)?;
-    let is_all = |branch: &ast::UnionBranch| matches!(branch.operator.kind, UnionOperator::All);
-    let mut plan = Plan { columns, branches: vec![stages], is_distinct: !query.unions.iter().all(is_all) };
-    for branch in &query.unions {
-        let (columns, stages) = Translator::new(source, &[]).stages(&branch.query)?;
-        if columns != plan.columns || is_all(branch) == plan.is_distinct {
-            return Err(Error::new("the parts of the UNION do not agree")
+    let query = only_query(source, program)?;
+    let first = branch(source, &query.head)?;
+    let is_distinct = query.unions.iter().any(drops_duplicates);
+    let mut plan = Plan { columns: first.columns, branches: vec![first.stages], is_distinct };
+    for union in &query.unions {
+        let next = branch(source, &union.query)?;
+        if next.columns != plan.columns || drops_duplicates(union) != is_distinct {
+            return Err(Error::usage("the parts of the UNION do not agree")
                 .hint("give their columns the same names with AS, and do not mix UNION with UNION ALL"));
         }
-        plan.branches.push(stages);
+        plan.branches.push(next.stages);
     }
     Ok(plan)
 }
 
-impl<'s> Translator<'s> {
-    fn new(source: &'s str, columns: &[String]) -> Self {
-        let variables = columns.iter().cloned().zip(0..).collect();
-        Self {
-            source,
-            variables,
-            ungrouped: Vec::new(),
-            projected: Vec::new(),
-            width: columns.len(),
-            used: Vec::new(),
-            aggregates: None,
-            depth: 0,
-        }
+fn only_query<'p>(source: &str, program: &'p ast::Program) -> Result<&'p ast::RegularQuery> {
+    let [ast::Node { kind: StatementKind::Query(statement), .. }] = &program.statements[..] else {
+        return Err(Error::usage("the text is not one query").hint(format!("send one at a time, such as {EXAMPLE}")));
+    };
+    let translator = Translator::new(source, &[]);
+    if let Some(mode) = &statement.mode {
+        return Err(translator.unsupported("a query plan", mode.span, "send the query alone"));
     }
+    match &statement.query.kind {
+        QueryKind::Regular(query) => Ok(query),
+        _ => Err(translator.not_understood(statement.query.span)),
+    }
+}
 
-    fn stages(&mut self, query: &ast::SingleQuery) -> Result<(Vec<String>, Vec<Stage>)> {
-        let (mut stages, mut steps) = (Vec::new(), Vec::new());
-        let mut clauses = query.kind.clauses.iter();
-        while let Some(clause) = clauses.next() {
-            let (projection, condition) = match &clause.kind {
-                ClauseKind::With(with) => (&with.projection, with.where_clause.as_ref()),
-                ClauseKind::Return(last) => (&last.projection, None),
-                _ => {
-                    steps.extend(self.reading(clause)?);
-                    continue;
+fn drops_duplicates(union: &ast::UnionBranch) -> bool {
+    !matches!(union.operator.kind, UnionOperator::All)
+}
+
+fn branch(source: &str, query: &ast::SingleQuery) -> Result<Branch> {
+    let mut translator = Translator::new(source, &[]);
+    let mut stages = Vec::new();
+    let mut steps = Vec::new();
+    let mut clauses = query.kind.clauses.iter();
+    while let Some(clause) = clauses.next() {
+        match &clause.kind {
+            ClauseKind::With(with) => {
+                let (columns, stage) = translator.finish_stage(mem::take(&mut steps), &with.projection)?;
+                stages.push(stage);
+                // Only the columns live on. The `WHERE` of a `WITH` is the first step of the next stage.
+                translator = Translator::new(source, &columns);
+                if let Some(condition) = &with.where_clause {
+                    steps.push(Step::Filter(translator.expression(condition)?));
                 }
-            };
-            let (columns, projection) = self.projection(projection)?;
-            stages.push(Stage { steps: std::mem::take(&mut steps), projection, width: self.width });
-            if matches!(clause.kind, ClauseKind::Return(_)) {
-                return clauses.next().map_or(Ok((columns, stages)), |more| {
-                    Err(self.unsupported("a clause after RETURN", more.span, "use WITH"))
-                });
             }
-            *self = Self::new(self.source, &columns);
-            steps.extend(condition.map(|condition| self.expression(condition)).transpose()?.map(Step::Filter));
+            ClauseKind::Return(last) => {
+                let (columns, stage) = translator.finish_stage(steps, &last.projection)?;
+                stages.push(stage);
+                if let Some(extra) = clauses.next() {
+                    return Err(translator.unsupported("a clause after RETURN", extra.span, "use WITH"));
+                }
+                return Ok(Branch { columns, stages });
+            }
+            _ => steps.extend(translator.reading_clause(clause)?),
         }
-        Err(Error::new("the query does not end with RETURN").hint(format!("a right one is {}", super::EXAMPLE)))
     }
+    Err(Error::usage("the query does not end with RETURN").hint(format!("a right one is {EXAMPLE}")))
+}
 
-    fn reading(&mut self, clause: &ast::Clause) -> Result<Vec<Step>> {
+impl Translator<'_> {
+    /// The steps of a `MATCH` or an `UNWIND`. Any other clause is refused.
+    fn reading_clause(&mut self, clause: &ast::Clause) -> Result<Vec<Step>> {
         match &clause.kind {
             ClauseKind::Match(matching) if matching.mode.is_some() || !matching.hints.is_empty() => {
                 Err(self.unsupported("a path mode or hint", clause.span, "leave it out"))
             }
-            ClauseKind::Match(matching) => {
-                let first_new = self.width;
-                let steps = self.pattern(&matching.pattern, matching.where_clause.as_ref())?;
-                Ok(if matching.optional { vec![Step::Optional(steps, first_new..self.width)] } else { steps })
-            }
+            ClauseKind::Match(matching) => self.match_clause(matching),
             ClauseKind::Unwind(unwind) => {
                 let list = self.expression(&unwind.expression)?;
-                Ok(vec![Step::Unwind(list, self.declare(&unwind.variable))])
+                let into = self.declare(&unwind.variable);
+                Ok(vec![Step::Unwind { list, into }])
             }
             ClauseKind::Create(_)
             | ClauseKind::Insert(_)
@@ -117,55 +108,20 @@ impl<'s> Translator<'s> {
             | ClauseKind::Delete(_)
             | ClauseKind::Set(_)
             | ClauseKind::Remove(_)
-            | ClauseKind::Foreach(_) => Err(self.unsupported(
-                "writing",
-                clause.span,
-                "the graph is read-only; edit the code and run `sdl build`",
-            )),
-            _ => Err(self.unsupported("this clause", clause.span, SUPPORTED)),
+            | ClauseKind::Foreach(_) => {
+                let hint = "the graph is read-only; edit the code and run `sdl build`";
+                Err(self.unsupported("writing", clause.span, hint))
+            }
+            _ => Err(self.unsupported("this clause", clause.span, SUPPORTED_CLAUSES)),
         }
     }
 
-    fn slot(&mut self) -> Slot {
-        self.width += 1;
-        self.width - 1
-    }
-
-    fn declare(&mut self, name: &ast::Name) -> Slot {
-        let slot = self.slot();
-        self.variables.push((name.kind.text.clone(), slot));
-        slot
-    }
-
-    fn find(&mut self, name: &ast::Name) -> Option<Slot> {
-        let (_, slot) = self.variables.iter().rev().find(|(known, _)| *known == name.kind.text)?;
-        self.used.push(*slot);
-        Some(*slot)
-    }
-
-    /// Variables that `read` declares end with it, and no aggregate may stand in it.
-    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (outer, aggregates, projected) =
-            (self.variables.len(), self.aggregates.take(), std::mem::take(&mut self.projected));
-        let result = read(self);
-        self.variables.truncate(outer);
-        (self.aggregates, self.projected) = (aggregates, projected);
-        result
-    }
-
-    fn text(&self, span: Span) -> &'s str {
-        self.source.get(span.start..span.end).unwrap_or_default().trim()
-    }
-
-    fn quoted(&self, span: Span) -> String {
-        format!("`{}`", text::clip(text::collapse(self.text(span)), 80))
-    }
-
-    fn unsupported(&self, what: &str, span: Span, instead: &str) -> Error {
-        Error::new(format!("{what} is not supported: {}", self.quoted(span))).hint(instead)
-    }
-
-    fn not_understood(&self, span: Span) -> Error {
-        self.unsupported("this syntax", span, SUPPORTED)
+    fn match_clause(&mut self, clause: &ast::MatchClause) -> Result<Vec<Step>> {
+        let first_new_slot = self.width;
+        let steps = self.pattern(&clause.pattern, clause.where_clause.as_ref())?;
+        if clause.optional {
+            return Ok(vec![Step::Optional { steps, slots: first_new_slot..self.width }]);
+        }
+        Ok(steps)
     }
 }

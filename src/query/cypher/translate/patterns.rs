@@ -1,268 +1,246 @@
-//! Patterns → scans and expansions, starting from the node that is cheapest to find, with each condition
-//! checked as soon as its variables have values.
+//! Takes a pattern apart into nodes, relationships and conditions, which `ordering` then turns into steps.
+//!
+//! Invariant: all variables of a pattern are declared before any of its conditions is translated, so a condition may
+//! use a variable that is written to its right.
 
 use std::ops::RangeInclusive;
 
 use open_cypher::ast::{
     self, BinaryOperator, ExprKind, LabelExpressionKind, PathFactorKind, QuantifierKind, RelationshipDirection,
 };
+use open_cypher::span::Span;
 
-use super::Translator;
-use super::expressions::{binary, property};
+use super::expressions::property_name;
+use super::ordering::{Condition, Parts};
+use super::translator::Translator;
 use crate::base::error::Result;
-use crate::query::cypher::plan::{Among, Expansion, Expr, Slot, Step};
+use crate::query::cypher::plan::{Expansion, Expr, Slot, Step};
 use crate::query::relations::{Direction, LinkKind};
 
 const MAX_HOPS: usize = 15;
 
-/// With the slots that it reads.
-type Condition = (Expr, Vec<Slot>);
-
-/// A pattern's parts, before an order is chosen for them.
-#[derive(Default)]
-struct Parts {
-    /// The slots that have no value yet.
-    unknown: Vec<Slot>,
-    nodes: Vec<Slot>,
-    links: Vec<Expansion>,
-    conditions: Vec<Condition>,
+/// What is written inside the brackets of a node or a relationship, and is translated after the whole pattern.
+struct InlineConditions<'a> {
+    slot: Slot,
+    properties: Option<&'a ast::Expr>,
+    where_clause: Option<&'a ast::Expr>,
 }
 
 impl Translator<'_> {
-    pub(super) fn pattern(&mut self, pattern: &ast::Pattern, condition: Option<&ast::Expr>) -> Result<Vec<Step>> {
-        let (mut parts, first_new) = (Parts::default(), self.width);
-        let mut written = Vec::new();
-        for part in &pattern.parts {
-            if part.kind.binding.is_some() || part.kind.selector.is_some() {
-                let instead = "name the relationships, as in -[r:CALLS*1..3]->, and use size(r); trace_call_path gives shortest paths";
-                return Err(self.unsupported("a named or shortest path", part.span, instead));
+    pub(super) fn pattern(&mut self, pattern: &ast::Pattern, where_clause: Option<&ast::Expr>) -> Result<Vec<Step>> {
+        let first_new_slot = self.width;
+        let mut parts = Parts::default();
+        let mut inline_conditions = Vec::new();
+        for path in &pattern.parts {
+            inline_conditions.extend(self.add_path(path, &mut parts)?);
+        }
+        parts.unfilled = (first_new_slot..self.width).collect();
+
+        for inline in inline_conditions {
+            if let Some(properties) = inline.properties {
+                self.add_property_conditions(inline.slot, properties, &mut parts)?;
             }
-            let (mut left, mut link) = (None, None);
-            for factor in &part.kind.path.kind.factors {
-                match (&factor.kind, left) {
-                    (PathFactorKind::Node(node), _) if left.is_some() == link.is_some() => {
-                        let known = node.variable.as_ref().and_then(|name| self.find(name));
-                        let slot = known.unwrap_or_else(|| self.slot_for(&node.variable));
-                        parts.nodes.push(slot);
-                        parts.links.extend(link.take().map(|link| Expansion { to: slot, ..link }));
-                        // A variable that an OPTIONAL MATCH left null matches nothing.
-                        let present =
-                            Expr::Unary(ast::UnaryOperator::Not, Expr::IsNull(Expr::Slot(slot).into()).into());
-                        let labelled = node
-                            .labels
-                            .as_ref()
-                            .map(|labels| self.has_labels(&Expr::Slot(slot), labels))
-                            .transpose()?;
-                        parts.conditions.extend(labelled.or(known.map(|_| present)).map(|test| (test, vec![slot])));
-                        written.push((slot, &node.properties, &node.where_clause));
-                        left = Some(slot);
-                    }
-                    (PathFactorKind::Relationship(relationship), Some(from)) if link.is_none() => {
-                        let made = self.relationship(relationship, from, factor)?;
-                        written.push((made.link, &relationship.properties, &relationship.where_clause));
-                        link = Some(made);
-                    }
-                    _ => {
-                        return Err(self.unsupported(
-                            "this pattern",
-                            factor.span,
-                            "write nodes and relationships in turn, as in (a)-[:CALLS*1..3]->(b)",
-                        ));
-                    }
-                }
-            }
-            if link.is_some() {
-                return Err(self.unsupported("a pattern that ends in a relationship", part.span, "end it with ()"));
+            if let Some(condition) = inline.where_clause {
+                self.add_conditions(condition, &mut parts)?;
             }
         }
-        parts.unknown = (first_new..self.width).collect();
-        for (slot, properties, condition) in written {
-            self.properties(slot, properties.as_deref(), &mut parts.conditions)?;
-            self.conditions(condition.as_deref(), &mut parts.conditions)?;
+        if let Some(condition) = where_clause {
+            self.add_conditions(condition, &mut parts)?;
         }
-        self.conditions(condition, &mut parts.conditions)?;
         Ok(parts.into_steps())
     }
 
-    fn slot_for(&mut self, variable: &Option<ast::Name>) -> Slot {
+    /// Adds one chain of nodes and relationships, such as `(a)-->(b)<--(c)`.
+    fn add_path<'a>(&mut self, path: &'a ast::PatternPart, parts: &mut Parts) -> Result<Vec<InlineConditions<'a>>> {
+        if path.kind.binding.is_some() || path.kind.selector.is_some() {
+            let hint = "name the relationships, as in -[r:CALLS*1..3]->, and use size(r); \
+                        trace_call_path gives shortest paths";
+            return Err(self.unsupported("a named or shortest path", path.span, hint));
+        }
+        let mut inline_conditions = Vec::new();
+        // It is `None` where a node must come next.
+        let mut last_node: Option<Slot> = None;
+        // The relationship that waits for the node on its right.
+        let mut open_expansion: Option<Expansion> = None;
+        for factor in &path.kind.path.kind.factors {
+            match (&factor.kind, last_node) {
+                (PathFactorKind::Node(node), None) => {
+                    let slot = self.add_node(node, parts)?;
+                    if let Some(expansion) = open_expansion.take() {
+                        parts.expansions.push(Expansion { to: slot, ..expansion });
+                    }
+                    inline_conditions.push(InlineConditions {
+                        slot,
+                        properties: node.properties.as_deref(),
+                        where_clause: node.where_clause.as_deref(),
+                    });
+                    last_node = Some(slot);
+                }
+                (PathFactorKind::Relationship(relationship), Some(from)) => {
+                    let expansion = self.relationship(relationship, from, factor.span)?;
+                    inline_conditions.push(InlineConditions {
+                        slot: expansion.link,
+                        properties: relationship.properties.as_deref(),
+                        where_clause: relationship.where_clause.as_deref(),
+                    });
+                    open_expansion = Some(expansion);
+                    last_node = None;
+                }
+                _ => {
+                    let hint = "write nodes and relationships in turn, as in (a)-[:CALLS*1..3]->(b)";
+                    return Err(self.unsupported("this pattern", factor.span, hint));
+                }
+            }
+        }
+        if open_expansion.is_some() {
+            return Err(self.unsupported("a pattern that ends in a relationship", path.span, "end it with ()"));
+        }
+        Ok(inline_conditions)
+    }
+
+    fn add_node(&mut self, node: &ast::NodePattern, parts: &mut Parts) -> Result<Slot> {
+        let earlier_slot = node.variable.as_ref().and_then(|name| self.read_variable(name));
+        let slot = match earlier_slot {
+            Some(slot) => slot,
+            None => self.new_slot_for(node.variable.as_ref()),
+        };
+        parts.nodes.push(slot);
+        if let Some(labels) = &node.labels {
+            let test = self.label_test(&Expr::Slot(slot), labels)?;
+            parts.conditions.push(Condition { test, reads: vec![slot] });
+        } else if earlier_slot.is_some() {
+            // A variable that an `OPTIONAL MATCH` left null matches nothing. A test of labels rules that out too.
+            parts.conditions.push(Condition { test: Expr::not_null(Expr::Slot(slot)), reads: vec![slot] });
+        }
+        Ok(slot)
+    }
+
+    fn new_slot_for(&mut self, variable: Option<&ast::Name>) -> Slot {
         match variable {
             Some(name) => self.declare(name),
-            None => self.slot(),
+            None => self.new_slot(),
         }
     }
 
-    fn relationship(
-        &mut self,
-        written: &ast::RelationshipPattern,
-        from: Slot,
-        factor: &ast::PathFactor,
-    ) -> Result<Expansion> {
-        let hops = written
-            .legacy_quantifier
-            .as_ref()
-            .or(written.graph_quantifier.as_ref())
-            .map(|hops| self.hops(hops))
-            .transpose()?;
-        if written.variable.as_ref().is_some_and(|name| self.find(name).is_some()) {
-            return Err(self.unsupported(
-                "matching a relationship's variable again",
-                factor.span,
-                "use startNode() and endNode()",
-            ));
+    /// The caller sets `to`, and `ordering` sets all that depends on the order of the steps.
+    fn relationship(&mut self, written: &ast::RelationshipPattern, from: Slot, span: Span) -> Result<Expansion> {
+        let hops = match written.legacy_quantifier.as_ref().or(written.graph_quantifier.as_ref()) {
+            Some(quantifier) => Some(self.hops(quantifier)?),
+            None => None,
+        };
+        if let Some(name) = &written.variable
+            && self.read_variable(name).is_some()
+        {
+            let hint = "use startNode() and endNode()";
+            return Err(self.unsupported("matching a relationship's variable again", span, hint));
         }
         if hops.is_some() && (written.properties.is_some() || written.where_clause.is_some()) {
             return Err(self.unsupported(
                 "a condition inside a variable length",
-                factor.span,
+                span,
                 "use WHERE all(x IN r WHERE …)",
             ));
         }
+        let link = self.new_slot_for(written.variable.as_ref());
+        let direction = match written.direction.kind {
+            RelationshipDirection::Left => Direction::Inbound,
+            RelationshipDirection::Right => Direction::Outbound,
+            _ => Direction::Both,
+        };
+        let kinds = match &written.labels {
+            Some(types) => self.link_kinds(types)?,
+            None => LinkKind::usual(),
+        };
         Ok(Expansion {
             from,
             to: from,
             is_closing: false,
-            link: self.slot_for(&written.variable),
-            direction: match written.direction.kind {
-                RelationshipDirection::Left => Direction::Inbound,
-                RelationshipDirection::Right => Direction::Outbound,
-                _ => Direction::Both,
-            },
-            kinds: written.labels.as_ref().map_or_else(|| Ok(LinkKind::usual()), |types| self.link_kinds(types))?,
+            link,
+            direction,
+            kinds,
             hops,
             is_reversed: false,
-            taken: Vec::new(),
+            earlier_links: Vec::new(),
         })
     }
 
     fn link_kinds(&self, types: &ast::LabelExpression) -> Result<Vec<LinkKind>> {
         match &types.kind {
             LabelExpressionKind::Name(name) => Ok(vec![LinkKind::named(&name.kind.text)?]),
-            LabelExpressionKind::Or(parts) => {
-                Ok(parts.iter().map(|part| self.link_kinds(part)).collect::<Result<Vec<_>>>()?.concat())
+            LabelExpressionKind::Or(alternatives) => {
+                let mut kinds = Vec::new();
+                for alternative in alternatives {
+                    kinds.extend(self.link_kinds(alternative)?);
+                }
+                Ok(kinds)
             }
             _ => Err(self.unsupported("this expression of types", types.span, "list them, as in :CALLS|USAGE")),
         }
     }
 
     fn hops(&self, quantifier: &ast::Quantifier) -> Result<RangeInclusive<usize>> {
-        // `*..3` starts at one hop, and `{,3}` at none.
-        let least = if self.text(quantifier.span).starts_with('{') { "0" } else { "1" };
-        let bounds = match &quantifier.kind {
-            QuantifierKind::Fixed(count) => Some((count.as_str(), count)),
-            QuantifierKind::Range { lower, upper: Some(upper) } => Some((lower.as_deref().unwrap_or(least), upper)),
-            _ => None,
-        };
-        let hops = bounds.and_then(|(lower, upper)| Some(lower.parse().ok()?..=upper.parse().ok()?));
-        hops.filter(|hops| *hops.end() <= MAX_HOPS).ok_or_else(|| {
-            self.unsupported(
-                &format!("a length without a bound of {MAX_HOPS} or less"),
-                quantifier.span,
-                "write one such as *1..3",
-            )
-        })
+        if let Some(hops) = self.written_hops(quantifier)
+            && *hops.end() <= MAX_HOPS
+        {
+            return Ok(hops);
+        }
+        let construct = format!("a length without a bound of {MAX_HOPS} or less");
+        Err(self.unsupported(&construct, quantifier.span, "write one such as *1..3"))
     }
 
-    fn properties(&mut self, slot: Slot, map: Option<&ast::Expr>, conditions: &mut Vec<Condition>) -> Result<()> {
-        let Some(map) = map else { return Ok(()) };
-        let ExprKind::Map(entries) = &map.kind else {
-            return Err(self.unsupported("a parameter", map.span, "write its value in the query"));
+    /// It gives `None` if there is no upper bound, or if a bound cannot be read as a number.
+    fn written_hops(&self, quantifier: &ast::Quantifier) -> Option<RangeInclusive<usize>> {
+        match &quantifier.kind {
+            QuantifierKind::Fixed(count) => {
+                let count = count.parse().ok()?;
+                Some(count..=count)
+            }
+            QuantifierKind::Range { lower, upper: Some(upper) } => {
+                let least = match lower {
+                    Some(lower) => lower.parse().ok()?,
+                    // `{,3}` starts at no hops, and `*..3` at one.
+                    None if self.text(quantifier.span).starts_with('{') => 0,
+                    None => 1,
+                };
+                let most = upper.parse().ok()?;
+                Some(least..=most)
+            }
+            _ => None,
+        }
+    }
+
+    /// `{name: 'a'}` becomes the condition that the `name` of what is in `slot` equals `'a'`.
+    fn add_property_conditions(&mut self, slot: Slot, properties: &ast::Expr, parts: &mut Parts) -> Result<()> {
+        let ExprKind::Map(entries) = &properties.kind else {
+            return Err(self.unsupported_parameter(properties.span));
         };
         for entry in entries {
-            let (value, mut reads) = self.condition(&entry.value)?;
+            let Condition { test: wanted, mut reads } = self.condition(&entry.value)?;
             reads.push(slot);
-            let own = Expr::Property(Expr::Slot(slot).into(), property(&entry.key)?);
-            conditions.push((binary(own, BinaryOperator::Equal, value), reads));
+            let property = Expr::Property(Box::new(Expr::Slot(slot)), property_name(&entry.key)?);
+            parts.conditions.push(Condition { test: Expr::binary(property, BinaryOperator::Equal, wanted), reads });
         }
         Ok(())
     }
 
-    fn conditions(&mut self, whole: Option<&ast::Expr>, conditions: &mut Vec<Condition>) -> Result<()> {
-        let mut pending = Vec::from_iter(whole);
+    /// Splits a condition at each `AND`, so that every piece can be checked as early as its own variables allow.
+    fn add_conditions(&mut self, whole: &ast::Expr, parts: &mut Parts) -> Result<()> {
+        let mut pending = vec![whole];
         while let Some(expr) = pending.pop() {
             match &expr.kind {
                 ExprKind::Binary { left, operator, right } if operator.kind == BinaryOperator::And => {
-                    pending.extend([&**right, left])
+                    pending.push(right);
+                    pending.push(left);
                 }
-                _ => conditions.push(self.condition(expr)?),
+                _ => parts.conditions.push(self.condition(expr)?),
             }
         }
         Ok(())
     }
 
     fn condition(&mut self, expr: &ast::Expr) -> Result<Condition> {
-        let earlier = self.used.len();
-        Ok((self.scoped(|inner| inner.expression(expr))?, self.used[earlier..].to_vec()))
-    }
-}
-
-impl Parts {
-    fn into_steps(mut self) -> Vec<Step> {
-        let (mut steps, mut taken) = (Vec::new(), Vec::new());
-        loop {
-            let is_known = |slot: &Slot| !self.unknown.contains(slot);
-            let ready = self.conditions.extract_if(.., |(_, reads)| reads.iter().all(is_known));
-            steps.extend(ready.map(|(test, _)| Step::Filter(test)));
-            let known_ends = |link: &Expansion| [link.from, link.to].into_iter().filter(is_known).count();
-            let next = (0..self.links.len())
-                .rev()
-                .filter(|at| known_ends(&self.links[*at]) > 0)
-                .max_by_key(|at| known_ends(&self.links[*at]));
-            if let Some(mut link) = next.map(|at| self.links.remove(at)) {
-                if !is_known(&link.from) {
-                    link = Expansion {
-                        from: link.to,
-                        to: link.from,
-                        direction: link.direction.reversed(),
-                        is_reversed: true,
-                        ..link
-                    };
-                }
-                (link.is_closing, link.taken) = (is_known(&link.to), taken.clone());
-                taken.push(link.link);
-                self.unknown.retain(|slot| ![link.to, link.link].contains(slot));
-                steps.push(Step::Expand(link));
-                continue;
-            }
-            let scans = self.nodes.iter().filter(|slot| !is_known(slot)).map(|slot| self.scan(*slot));
-            let Some((_, slot, scan)) = scans.min_by_key(|(cost, ..)| *cost) else { return steps };
-            self.unknown.retain(|other| *other != slot);
-            steps.push(scan);
-        }
-    }
-
-    /// With a rank of its cost.
-    fn scan(&self, slot: Slot) -> ((u8, isize), Slot, Step) {
-        let is_own = |expr: &Expr| matches!(expr, Expr::Slot(own) if *own == slot);
-        let own = self
-            .conditions
-            .iter()
-            .filter(|(_, reads)| reads.iter().filter(|read| self.unknown.contains(read)).all(|read| *read == slot));
-        let (mut best, mut labels) = ((4, Among::All), None);
-        for (test, reads) in own.clone() {
-            match test {
-                Expr::HasLabel(node, some) if is_own(node) => labels = Some(some.clone()),
-                Expr::Binary(left, operator, value) if reads.iter().filter(|read| **read == slot).count() == 1 => {
-                    let Expr::Property(node, name) = &**left else { continue };
-                    let found = match (*name, operator) {
-                        ("qualified_name", BinaryOperator::Equal) => (0, Among::Id(*value.clone())),
-                        ("name", BinaryOperator::Equal) => (1, Among::Named(*value.clone())),
-                        ("file_path", BinaryOperator::Equal | BinaryOperator::StartsWith) => {
-                            (3, Among::InFiles(*value.clone()))
-                        }
-                        _ => continue,
-                    };
-                    if is_own(node) && found.0 < best.0 {
-                        best = found;
-                    }
-                }
-                _ => {}
-            }
-        }
-        let is_rare = labels.as_ref().is_some_and(|labels| labels.iter().all(|label| label.is_of_services()));
-        (
-            (if is_rare { best.0.min(2) } else { best.0 }, -(own.count() as isize)),
-            slot,
-            Step::Scan { into: slot, among: best.1, labels },
-        )
+        let earlier_reads = self.slots_read.len();
+        let test = self.scoped(|inner| inner.expression(expr))?;
+        Ok(Condition { test, reads: self.slots_read[earlier_reads..].to_vec() })
     }
 }
