@@ -14,9 +14,9 @@ use tracing_subscriber::prelude::*;
 
 use crate::base::error::{Error, Result, with_causes};
 
-/// Starts the log, if it is wanted. `verbosity` counts the `-v` flags.
-pub fn start(verbosity: u8) -> Result<()> {
-    let Some(filter) = filter(verbosity)? else { return Ok(()) };
+/// Starts the log, if it is wanted.
+pub fn start(verbose: bool) -> Result<()> {
+    let Some(filter) = filter(verbose)? else { return Ok(()) };
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_timer(uptime())
@@ -28,17 +28,13 @@ pub fn start(verbosity: u8) -> Result<()> {
 }
 
 /// Decides what is logged. `SDL_LOG` is the more exact of the two, and so comes ahead of `-v`.
-fn filter(verbosity: u8) -> Result<Option<Targets>> {
+fn filter(verbose: bool) -> Result<Option<Targets>> {
     let setting = std::env::var("SDL_LOG").unwrap_or_default();
     if !setting.trim().is_empty() {
         return parse_setting(setting.trim()).map(Some);
     }
-    Ok(match verbosity {
-        0 => None,
-        1 => Some(Targets::new().with_target("sdl", Level::INFO)),
-        // The libraries stay out of it, because at this level they log whole requests.
-        _ => Some(Targets::new().with_target("sdl", Level::DEBUG)),
-    })
+    // The libraries stay out of the log unless `SDL_LOG` lets them in, because some log whole requests.
+    Ok(if verbose { Some(Targets::new().with_target("sdl", Level::INFO)) } else { None })
 }
 
 fn parse_setting(setting: &str) -> Result<Targets> {

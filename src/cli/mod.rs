@@ -54,9 +54,9 @@ struct Cli {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Log each phase with its time on standard error; twice for more. SDL_LOG chooses the level by module
-    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
-    verbose: u8,
+    /// Log each phase with its time on standard error. SDL_LOG chooses what to log by module
+    #[arg(short, long, global = true)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }

@@ -269,7 +269,7 @@ impl Pairing {
             stage,
             |candidate| {
                 let hashes = &candidate.version.hashes;
-                candidate.is_distinctive().then_some((candidate.family(), hashes.interface, hashes.body))
+                if candidate.is_distinctive() { Some((candidate.family(), hashes.interface, hashes.body)) } else { None }
             },
             |_, _, similarity| similarity >= RENAMED_SIMILARITY,
         );

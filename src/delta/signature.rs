@@ -59,7 +59,7 @@ fn parameter_breaks(before: &[Param], after: &[Param], api: &Api) -> Vec<String>
 fn position_after(before: &[Param], after: &[Param], position: usize, api: &Api) -> Option<usize> {
     let old = &before[position];
     if old.name.is_empty() {
-        return (position < after.len()).then_some(position);
+        return if position < after.len() { Some(position) } else { None };
     }
     if let Some(same_name) = after.iter().position(|new| new.name == old.name) {
         return Some(same_name);
@@ -70,7 +70,7 @@ fn position_after(before: &[Param], after: &[Param], position: usize, api: &Api)
     // Where names do not matter, a parameter with a new name in an old place is the old one.
     let in_its_place = after.get(position)?;
     let has_new_name = before.iter().all(|other| other.name != in_its_place.name);
-    has_new_name.then_some(position)
+    if has_new_name { Some(position) } else { None }
 }
 
 fn can_be_named(param: &Param, api: &Api) -> bool {

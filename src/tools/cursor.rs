@@ -17,7 +17,7 @@ pub fn at(index: &Index, position: usize) -> String {
 
 /// The cursor of the page after one that ends at `end`, unless that was the last of `total` entries.
 pub fn next(index: &Index, end: usize, total: usize) -> Option<String> {
-    (end < total).then(|| at(index, end))
+    if end < total { Some(at(index, end)) } else { None }
 }
 
 /// The position that a `cursor` argument stands for. Without one, that is the start of the list.

@@ -143,7 +143,7 @@ fn chosen_lines(subject: &Subject, verdict: &Verdict) -> Vec<Line> {
 
 fn log_request(subject: &Subject, asked: &Arguments, verdict: &Verdict, excerpt: &Excerpt) -> Result<()> {
     let is_approved = verdict.objections.is_empty();
-    let served_lines = is_approved.then(|| [excerpt.shown.first(), excerpt.shown.last()]);
+    let served_lines = if is_approved { Some([excerpt.shown.first(), excerpt.shown.last()]) } else { None };
     let entry = json!({
         "index": subject.index.at.index,
         "commit": subject.index.at.commit,

@@ -29,7 +29,7 @@ fn each_phase_of_a_build_is_logged_with_its_time() {
 fn the_log_leaves_the_result_as_it_is() {
     let repository = Sandbox::repository(&FILE);
     repository.sdl("build");
-    assert_eq!(repository.sdl("-vv card f"), repository.sdl("card f"));
+    assert_eq!(repository.sdl("-v card f"), repository.sdl("card f"));
 }
 
 #[test]

@@ -120,7 +120,7 @@ impl Families {
     /// The rules that link a file, if it is of one of the families.
     fn rules_of(&self, file: &FileRow) -> Option<&'static Rules> {
         let language = lang::named(file.language.as_ref()?)?;
-        self.contains(language.rules).then_some(language.rules)
+        if self.contains(language.rules) { Some(language.rules) } else { None }
     }
 
     /// The path and the text of each file that tells the linker how the families' packages are laid out.

@@ -61,7 +61,7 @@ pub fn all(pack: &Pack) -> Vec<Finding<'_>> {
     let breaking = outermost_changes(pack).into_iter().filter(|change| change.breaking).map(|change| Finding {
         rule: Rule::BreakingChange,
         file: &change.file,
-        line: change.after.is_some().then_some(change.line),
+        line: if change.after.is_some() { Some(change.line) } else { None },
         symbol: &change.symbol,
         message: format!("{}: {}", short_name(change.old_id()), change.breaking_reasons.join(", ")),
     });

@@ -143,7 +143,7 @@ impl<'a> Surveyor<'a> {
 
     /// Finds what became of the symbol `id`, which the index no longer has.
     pub fn follow(&self, id: &SymbolId, anchor: &Anchor) -> Result<Option<Described>> {
-        let least_likeness = LEAST_LIKENESS.max(anchor.rival_likeness + 1);
+        let least_likeness = LEAST_LIKENESS.max(anchor.rival_likeness.saturating_add(1));
         let mut candidates = self.candidates(id, anchor)?;
         candidates.retain(|candidate| anchor.likeness(&candidate.anchor) >= least_likeness);
 

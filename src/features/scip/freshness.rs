@@ -76,7 +76,7 @@ fn locate<'a>(
 /// Turns a column into an offset in `line`. It gives `None` beyond the end of the line, and inside a character.
 fn byte_offset(line: &str, column: usize, encoding: PositionEncoding) -> Option<usize> {
     if line.is_ascii() {
-        return (column <= line.len()).then_some(column);
+        return if column <= line.len() { Some(column) } else { None };
     }
     let mut units = 0;
     for (offset, letter) in line.char_indices() {
@@ -90,7 +90,7 @@ fn byte_offset(line: &str, column: usize, encoding: PositionEncoding) -> Option<
             _ => letter.len_utf16(),
         };
     }
-    (units == column).then_some(line.len())
+    if units == column { Some(line.len()) } else { None }
 }
 
 /// Gives the document back, unless it has a word where the indexer saw a function of another name. That is what a

@@ -75,7 +75,11 @@ pub fn layer(index: &Index, entries: &[Entry], writer: &Writer) -> Result<Option
         |id: &str| id.match_indices(':').any(|(colon, _)| newest_first_by_key.contains_key(&id[colon + 1..]));
     let symbols = index.rows::<CardHashRow>(Keys::Where(&may_have_entry))?;
 
-    let summarize = |hashes: CardHashRow| first_that_holds(index, &newest_first_by_key[hashes.id.key()], hashes);
+    let summarize = |hashes: CardHashRow| match newest_first_by_key.get(hashes.id.key()) {
+        Some(entries) => first_that_holds(index, entries, hashes),
+        // The filter let this id through for a colon inside its key, as in the title of a test.
+        None => Ok(None),
+    };
     let rows: Vec<SummaryRow> =
         symbols.into_par_iter().map(summarize).filter_map(Result::transpose).collect::<Result<_>>()?;
     if rows.is_empty() {

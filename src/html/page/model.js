@@ -107,8 +107,8 @@ function symbolNamed(id) {
 
 /** A stand-in has no `lines`, and has a `file` only if the page shows that file. */
 function standIn(id) {
-  // The path ends at the first colon that follows a file name with an extension.
-  const parts = id.match(/^(.*?\.[^/:]*):(.*)$/s);
+  // The path ends at the first colon that follows a file name with an extension, or else at the very first.
+  const parts = id.match(/^(.*?\.[^/:]*):(.*)$/s) ?? id.match(/^([^:]*):(.*)$/s);
   const path = parts ? parts[1] : id;
   const key = parts ? parts[2] : "";
   const file = known.get("file").get(path);

@@ -192,7 +192,7 @@ fn metrics(index: &Index, symbol: &SymbolRow, edges: &Edges) -> Result<Metrics> 
         fan_in: users.len(),
         fan_out: used.len(),
         unresolved_calls: if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 },
-        churn30d: has_history.then_some(commits),
+        churn30d: if has_history { Some(commits) } else { None },
         test_refs: edges.options.list(using_tests),
     })
 }

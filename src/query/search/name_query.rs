@@ -57,7 +57,7 @@ impl NameQuery {
         };
         let words = words::split(name);
         let name = name.to_lowercase();
-        let name_pattern = name.contains(WILDCARDS).then(|| Pattern::new(&name));
+        let name_pattern = if name.contains(WILDCARDS) { Some(Pattern::new(&name)) } else { None };
         Self { qualifier: Qualifier::new(qualifier), name, name_pattern, words }
     }
 
@@ -79,7 +79,7 @@ impl NameQuery {
             return Some(EXACT_RELEVANCE);
         }
         if let Some(pattern) = &self.name_pattern {
-            return pattern.matches(term).then_some(WILDCARD_RELEVANCE);
+            return if pattern.matches(term) { Some(WILDCARD_RELEVANCE) } else { None };
         }
         if term.starts_with(&self.name) {
             Some(PREFIX_RELEVANCE)

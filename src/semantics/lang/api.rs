@@ -1,7 +1,7 @@
 //! What a language tells the delta: which changes break the users of its code, and what runs that code unseen.
 //!
 //! Invariant: a field names a property, never a language, and a language that differs from [`Api::DEFAULT`] says so
-//! in the `api.rs` of its own folder. Nothing here is read while an index is built, so no value can change one.
+//! in the `api.rs` of its own folder. Only `inline_tests_marker` is read while an index is built.
 
 use super::{Language, Tier, named, of_path};
 
@@ -42,6 +42,8 @@ pub struct Api {
     pub test_name_prefix: &'static str,
     /// The file that a test runner loads by itself for the tests around it.
     pub test_setup: Option<TestSetup>,
+    /// The text that marks tests inside a file of ordinary code.
+    pub inline_tests_marker: Option<&'static str>,
 }
 
 /// What users write to find a symbol, beside its qualified name.
@@ -101,6 +103,7 @@ impl Api {
         has_view_classes: false,
         test_name_prefix: "test",
         test_setup: None,
+        inline_tests_marker: None,
     };
 
     /// The rules for the code in a file, by the name of the language that an index has for the file.

@@ -140,7 +140,7 @@ fn build(session: &Session, index: &Index, arguments: JsonObject) -> Result<Repl
     text += &format!("sliceHandle {handle}");
     let result = json!({
         "sliceHandle": handle,
-        "spilloverHandle": has_more.then_some(&handle),
+        "spilloverHandle": if has_more { Some(&handle) } else { None },
         "slice": {
             "symbols": members[..shown],
             "cards": page.cards,

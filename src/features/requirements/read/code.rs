@@ -54,5 +54,5 @@ pub fn read_code(conventions: &Conventions, path: &str, language: &'static Langu
 
 /// Such a file is read even if it names no item, so that its tests are not taken for callers.
 fn has_test_only_code(language: &Language, text: &str) -> bool {
-    language.name == "rust" && text.contains("#[cfg(test)]")
+    language.api.inline_tests_marker.is_some_and(|marker| text.contains(marker))
 }

@@ -52,7 +52,7 @@ impl<'s> Context<'s> {
             return Some(length);
         }
         let is_attribute = stands_where_no_name_can(self.last, word, token_at(upcoming, 1), token_at(upcoming, 2));
-        is_attribute.then_some(1)
+        if is_attribute { Some(1) } else { None }
     }
 
     /// Recognizes an attribute after what is declared, as in `void lock() TAKES_LOCK(mu);`.
@@ -73,7 +73,7 @@ impl<'s> Context<'s> {
         }
         let next = token_at(upcoming, length);
         let ends_declarator = matches!(next.text, ";" | "=" | "{" | ":" | "override") || next.looks_like_macro();
-        ends_declarator.then_some(length)
+        if ends_declarator { Some(length) } else { None }
     }
 
     /// Whether the tokens so far end like `size()`, `size() const` or `size() override`.

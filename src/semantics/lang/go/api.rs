@@ -1,4 +1,4 @@
-//! This module says which changes break the users of Go code.
+//! Says which changes break the users of Go code.
 
 use crate::semantics::lang::{Address, Api};
 

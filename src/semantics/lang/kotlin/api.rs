@@ -1,4 +1,4 @@
-//! This module says which changes break the users of Kotlin code.
+//! Says which changes break the users of Kotlin code.
 
 use crate::semantics::lang::{Address, Api};
 

@@ -1,4 +1,4 @@
-//! This module says which changes break the users of PHP code.
+//! Says which changes break the users of PHP code.
 
 use crate::semantics::lang::{Address, Api, ExtraArguments};
 

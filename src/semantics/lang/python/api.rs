@@ -1,4 +1,4 @@
-//! This module says which changes break the users of Python code.
+//! Says which changes break the users of Python code.
 
 use crate::semantics::lang::{Address, Api, TestSetup};
 

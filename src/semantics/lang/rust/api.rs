@@ -1,4 +1,4 @@
-//! This module says which changes break the users of Rust code.
+//! Says which changes break the users of Rust code.
 
 use crate::semantics::lang::{Address, Api};
 
@@ -7,5 +7,6 @@ pub static API: Api = Api {
     // An `impl` block can stand anywhere in its crate.
     methods_follow_their_type: true,
     unwritten_result_is_nothing: true,
+    inline_tests_marker: Some("#[cfg(test)]"),
     ..Api::DEFAULT
 };

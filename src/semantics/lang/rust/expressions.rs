@@ -205,7 +205,7 @@ fn expected_type(expression: Node) -> Option<Node> {
 /// The closure that an argument passes, by value or by reference.
 fn as_closure(argument: Node) -> Option<Node> {
     let passed = if argument.kind() == "reference_expression" { argument.field("value")? } else { argument };
-    (passed.kind() == "closure_expression").then_some(passed)
+    if passed.kind() == "closure_expression" { Some(passed) } else { None }
 }
 
 /// The node that gives a call its line: `parse` in `text.trim().parse::<u8>`, which may span several.

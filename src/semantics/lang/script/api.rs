@@ -1,4 +1,4 @@
-//! This module says which changes break the users of JavaScript and TypeScript code.
+//! Says which changes break the users of JavaScript and TypeScript code.
 
 use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments};
 

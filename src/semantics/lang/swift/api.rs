@@ -1,4 +1,4 @@
-//! This module says which changes break the users of Swift code.
+//! Says which changes break the users of Swift code.
 
 use crate::semantics::lang::Api;
 

@@ -44,7 +44,7 @@ impl Reader<'_> {
             [only] => unquoted(only.text()).to_owned(),
             _ => self.joined(nodes)?,
         };
-        (1..=MAX_NAME_BYTES).contains(&name.len()).then_some(name)
+        if (1..=MAX_NAME_BYTES).contains(&name.len()) { Some(name) } else { None }
     }
 
     fn import_module(&mut self, found: &Match, written: &str, bindings: &Bindings) {

@@ -198,7 +198,7 @@ impl Finder<'_> {
     /// The folder that a relative path leads to, in a language where a folder is a package.
     fn folder_at_path(&self, from: FileId, relative: &str) -> Option<String> {
         let folder = paths::join(paths::parent(self.path(from)), relative)?;
-        self.folders.contains(folder.as_str()).then_some(folder)
+        if self.folders.contains(folder.as_str()) { Some(folder) } else { None }
     }
 }
 

@@ -103,7 +103,7 @@ impl Reader<'_> {
         } else {
             format!("{}.{name}", qualifiers.join("."))
         };
-        self.dotted_names.contains(&dotted_name).then_some(dotted_name)
+        if self.dotted_names.contains(&dotted_name) { Some(dotted_name) } else { None }
     }
 
     /// What a word such as `this` means: an instance of the open class, or else the file. Inside `M.f`, it is `M`,
