@@ -49,10 +49,6 @@ impl Error {
         Self { kind, message: message.into(), hint: None, details: None, cause: None }
     }
 
-    pub fn new(message: impl Into<String>) -> Self {
-        Self::of_kind(ErrorKind::Usage, message)
-    }
-
     pub fn usage(message: impl Into<String>) -> Self {
         Self::of_kind(ErrorKind::Usage, message)
     }

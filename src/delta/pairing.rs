@@ -269,7 +269,11 @@ impl Pairing {
             stage,
             |candidate| {
                 let hashes = &candidate.version.hashes;
-                if candidate.is_distinctive() { Some((candidate.family(), hashes.interface, hashes.body)) } else { None }
+                if candidate.is_distinctive() {
+                    Some((candidate.family(), hashes.interface, hashes.body))
+                } else {
+                    None
+                }
             },
             |_, _, similarity| similarity >= RENAMED_SIMILARITY,
         );
