@@ -22,10 +22,11 @@ macro_rules! vocabulary {
 
 vocabulary! {
     /// What a symbol is. A file's top level is a `module`; a struct or record is a `class`;
-    /// a trait is an `interface`.
+    /// a trait is an `interface`. A `field` is any member of a type that holds a value, and a `variant` is one of
+    /// the cases of an enum.
     pub enum Kind {
         Module, Class, Interface, Enum, Type, Function, Method, Constructor, Macro, Test,
-        Constant, Variable,
+        Constant, Variable, Field, Variant,
     }
 
     /// Who may use a symbol. `internal` means its package or crate.
@@ -40,7 +41,52 @@ vocabulary! {
         KeywordVariadic,
     }
 
-    pub enum EdgeKind { Call, Extends, Implements, Overrides, Type, Reference, Import }
+    pub enum EdgeKind {
+        Call, Extends, Implements, Overrides, Type,
+        /// A use as a value of anything but a field or variant.
+        Reference,
+        Import,
+        /// A field or variant is read.
+        Read,
+        /// A member is assigned to.
+        Write,
+        /// A member is given its value where an instance is made: in a literal, a keyword argument or a JSX attribute.
+        Construct,
+        /// A member is named in a pattern.
+        Destructure,
+    }
+
+    /// Why a use of a name may or may not mean a symbol of that name.
+    pub enum Doubt {
+        /// It names a member of a value whose type is not known.
+        UnknownReceiver,
+        /// It comes through an import that did not resolve.
+        UnresolvedImport,
+        /// Nothing in sight defines the name.
+        UnboundName,
+        /// Several definitions fit equally well.
+        Ambiguous,
+        /// Its language is of the basic tier, which has no types to go by.
+        BasicTier,
+        /// The name is data, such as a string or a Ruby symbol, that code may look a symbol up by.
+        Reflection,
+        /// It is in a template.
+        Template,
+        /// It is in a file that was not parsed in full.
+        Unparsed,
+        /// It means a declaration that the symbol overrides, and so may reach the symbol.
+        Overridden,
+    }
+
+    /// Where an import leads.
+    pub enum Provenance {
+        Repository,
+        /// The language's own library.
+        Standard,
+        /// A dependency that a manifest declares.
+        Dependency,
+        Unresolved,
+    }
 
     /// Why the linker believes an edge, weakest first.
     pub enum Evidence {
@@ -155,8 +201,20 @@ impl Kind {
         matches!(self, Self::Class | Self::Interface | Self::Enum)
     }
 
+    /// Whether it holds a value, as opposed to being code or a type.
     pub fn is_variable(self) -> bool {
-        matches!(self, Self::Constant | Self::Variable)
+        matches!(self, Self::Constant | Self::Variable) || self.is_field_or_variant()
+    }
+
+    pub fn is_field_or_variant(self) -> bool {
+        matches!(self, Self::Field | Self::Variant)
+    }
+}
+
+impl EdgeKind {
+    /// Whether the target is used as a value, and not called, imported or named as a type.
+    pub fn is_use_as_value(self) -> bool {
+        matches!(self, Self::Reference | Self::Read | Self::Write | Self::Construct | Self::Destructure)
     }
 }
 

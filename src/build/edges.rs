@@ -10,13 +10,12 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::ParsedRange;
-use super::names::UnresolvedCalls;
 use super::shards::{Shards, UnorderedInputs};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::semantics::facts::Name;
-use crate::semantics::link::{Edge, FileId, FileLinks, Program, link_file};
+use crate::semantics::link::{Edge, FileId, FileLinks, Program, Unlinked, link_file};
 use crate::store::boundaries::{self, Weighted};
 use crate::store::manifest::Totals;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow};
@@ -58,6 +57,13 @@ pub struct LinkedRange {
     links: Vec<FileLinks>,
     /// The edges of `links` again, in the same order.
     pub edges: Vec<PlainEdge>,
+}
+
+impl LinkedRange {
+    /// What each file uses without an edge to show for it.
+    pub fn unlinked(&self) -> impl Iterator<Item = (FileId, &Unlinked)> {
+        self.files.clone().map(FileId).zip(self.links.iter().map(|links| &links.unlinked))
+    }
 }
 
 pub struct LinkStage<'a> {
@@ -119,18 +125,9 @@ impl<'a> LinkStage<'a> {
         PlainEdge { src, dst, kind, confidence, hash }
     }
 
-    pub fn unresolved(&self, range: &LinkedRange) -> Vec<UnresolvedCalls<'a>> {
-        let mut unresolved = Vec::new();
-        for (file, links) in range.files.clone().map(FileId).zip(&range.links) {
-            let names = &self.program.facts(file).names;
-            for (&name, &count) in &links.unresolved {
-                unresolved.push(UnresolvedCalls { name: names.text(name), file, count });
-            }
-        }
-        unresolved
-    }
-
-    /// Writes the edges out of a range. A point read unpacks its shard's whole dictionary of targets, so a range with
+    /// Writes the edges out of a range, and what it uses without one.
+    ///
+    /// A point read unpacks its shard's whole dictionary of targets, so a range with
     /// many edges is cut, between files, into several shards.
     pub fn write_edges(&self, range: &LinkedRange) -> Result<()> {
         let files = range.files.clone().zip(&range.links);
@@ -145,7 +142,7 @@ impl<'a> LinkStage<'a> {
             self.shards.put(&inputs, || self.edge_rows(first_file, links))?;
             first_edge += edge_count;
         }
-        Ok(())
+        self.write_unlinked(range)
     }
 
     fn edge_rows(&self, first_file: u32, links: &[FileLinks]) -> Vec<EdgeRow> {

@@ -1,4 +1,5 @@
-//! The phase that links files to each other, and writes the tables `edges`, `reverse_edges`, `names` and `unresolved`.
+//! The phase that links files to each other, and writes the tables `edges`, `reverse_edges`, `names` and `unresolved`,
+//! with those of [`super::unlinked`].
 //!
 //! Invariant: the tables are the same whether every file is linked, as here, or [`super::relink`] finds a shorter way.
 
@@ -9,10 +10,12 @@ use rayon::prelude::*;
 use super::cache::Cache;
 use super::edges::{LinkStage, LinkedRange, PlainEdge};
 use super::files::ParsedRange;
-use super::names::{self, UnresolvedCalls};
+use super::names::{self, UnresolvedName};
 use super::relink::Plan;
 use super::shards::Shards;
+use super::unlinked::ImportCounts;
 use crate::base::error::Result;
+use crate::base::kinds::EdgeKind;
 use crate::base::paths;
 use crate::base::progress::Progress;
 use crate::semantics::lang;
@@ -21,7 +24,7 @@ use crate::source::{Entry, Snapshot};
 use crate::store::manifest::Totals;
 
 pub struct Linked {
-    /// Only the counts of symbols, edges and unresolved calls are filled in.
+    /// Only the counts of symbols, edges, calls and imports are filled in.
     pub totals: Totals,
     pub files_linked: usize,
 }
@@ -42,11 +45,16 @@ pub fn link(
     let plan = Plan::make(&stage, ranges, cache);
     let files_linked = plan.as_ref().map_or(units.len(), Plan::files_linked);
     progress.start("linking", files_linked);
-    let totals = match plan {
+    let mut totals = match plan {
         Some(plan) => plan.write(&stage)?,
         None => link_everything(&stage, progress)?,
     };
+    totals.calls = units.par_iter().map(count_calls).sum();
     Ok(Linked { totals, files_linked })
+}
+
+fn count_calls(unit: &Unit) -> usize {
+    unit.facts.references.iter().filter(|reference| reference.kind == EdgeKind::Call).count()
 }
 
 /// Whether the file says where modules are, as `tsconfig.json` and `go.mod` do.
@@ -62,9 +70,10 @@ fn read_project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
 }
 
 /// What is left of a linked range while the others are being linked.
-struct Remainder<'a> {
+struct Remainder {
     edges: Vec<PlainEdge>,
-    unresolved: Vec<UnresolvedCalls<'a>>,
+    unresolved: Vec<UnresolvedName>,
+    imports: ImportCounts,
     /// The whole range, if its shards of `edges` are still to be written.
     unwritten: Option<LinkedRange>,
 }
@@ -82,13 +91,15 @@ fn link_everything(stage: &LinkStage, progress: &dyn Progress) -> Result<Totals>
 
     let mut edges_by_target_range = vec![Vec::new(); stage.ranges.len()];
     let mut unresolved = Vec::new();
+    let mut imports = ImportCounts::default();
     let mut unwritten = Vec::new();
     for remainder in remainders {
         for edge in remainder.edges {
             *edge.count_in(&mut totals) += 1;
             edges_by_target_range[stage.range_of(edge.dst.file)].push(edge);
         }
-        unresolved.push(remainder.unresolved);
+        unresolved.extend(remainder.unresolved);
+        imports.add(remainder.imports);
         if let Some(range) = remainder.unwritten {
             unwritten.push(range);
         }
@@ -98,23 +109,25 @@ fn link_everything(stage: &LinkStage, progress: &dyn Progress) -> Result<Totals>
         || edges_by_target_range.into_par_iter().with_max_len(1).try_for_each(|edges| stage.write_reverse_edges(edges)),
         || {
             unwritten.into_par_iter().try_for_each(|range| stage.write_edges(&range))?;
-            names::write_unresolved(stage.program, unresolved.concat(), stage.shards)
+            names::write_unresolved(stage.program, unresolved, stage.shards)
         },
     );
     reverse_edges_written?;
     totals.unresolved_calls = unresolved_calls?;
+    totals.imports = imports.into_totals();
     Ok(totals)
 }
 
-fn link_range<'a>(stage: &LinkStage<'a>, files: &Range<u32>, progress: &dyn Progress) -> Result<Remainder<'a>> {
+fn link_range(stage: &LinkStage, files: &Range<u32>, progress: &dyn Progress) -> Result<Remainder> {
     let range = stage.link(files);
     progress.advance(range.files.len());
     let unresolved = stage.unresolved(&range);
+    let imports = stage.count_imports(&range);
     // With fewer ranges than threads, it is faster to write the edges later, beside the reverse ones. With more,
     // waiting would only take RAM.
     if stage.ranges.len() < rayon::current_num_threads() {
-        return Ok(Remainder { edges: range.edges.clone(), unresolved, unwritten: Some(range) });
+        return Ok(Remainder { edges: range.edges.clone(), unresolved, imports, unwritten: Some(range) });
     }
     stage.write_edges(&range)?;
-    Ok(Remainder { edges: range.edges, unresolved, unwritten: None })
+    Ok(Remainder { edges: range.edges, unresolved, imports, unwritten: None })
 }

@@ -19,6 +19,7 @@ mod requirements;
 mod shards;
 #[cfg(test)]
 mod tests;
+mod unlinked;
 mod words;
 
 use std::path::PathBuf;

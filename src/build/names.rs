@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::shards::{Inputs, Shards};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::Kind;
+use crate::base::kinds::{Doubt, Kind};
 use crate::semantics::link::{FileId, Program};
 use crate::store::boundaries;
 use crate::store::tables::{NameRow, UnresolvedRow};
@@ -25,12 +25,14 @@ struct NamedSymbol<'a> {
     kind: Kind,
 }
 
-/// How many of a file's calls of one name are unresolved. The order of the fields is the order of the table.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct UnresolvedCalls<'a> {
-    pub name: &'a str,
+/// A row of `unresolved` that has its file's number. The order of the fields is the order of the table.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UnresolvedName {
+    pub name: String,
     pub file: FileId,
-    pub count: u32,
+    pub why: Doubt,
+    pub calls: u32,
+    pub uses: u32,
 }
 
 /// Writes the names of the symbols in `files`, and gives the number of symbols.
@@ -79,24 +81,28 @@ fn write_name_shard(program: &Program, symbols: &[NamedSymbol], shards: &Shards)
 }
 
 /// Writes the whole table, and gives the number of calls in it.
-pub fn write_unresolved(program: &Program, mut unresolved: Vec<UnresolvedCalls>, shards: &Shards) -> Result<usize> {
+pub fn write_unresolved(program: &Program, mut unresolved: Vec<UnresolvedName>, shards: &Shards) -> Result<usize> {
     unresolved.par_sort_unstable();
-    let parts = boundaries::of_keys(unresolved.iter().map(|calls| calls.name));
+    let parts = boundaries::of_keys(unresolved.iter().map(|row| row.name.as_str()));
     parts.into_par_iter().try_for_each(|part| write_unresolved_shard(program, &unresolved[part], shards))?;
-    Ok(unresolved.iter().map(|calls| calls.count as usize).sum())
+    Ok(unresolved.iter().map(|row| row.calls as usize).sum())
 }
 
-fn write_unresolved_shard(program: &Program, unresolved: &[UnresolvedCalls], shards: &Shards) -> Result<()> {
+fn write_unresolved_shard(program: &Program, unresolved: &[UnresolvedName], shards: &Shards) -> Result<()> {
     let mut inputs = Inputs::default();
-    for calls in unresolved {
-        inputs.text(calls.name);
-        inputs.text(program.path(calls.file));
-        inputs.number(calls.count.into());
+    for row in unresolved {
+        inputs.text(&row.name);
+        inputs.text(program.path(row.file));
+        inputs.text(row.why.into());
+        inputs.number(row.calls.into());
+        inputs.number(row.uses.into());
     }
-    let row = |calls: &UnresolvedCalls| UnresolvedRow {
-        name: calls.name.into(),
-        path: program.path(calls.file).into(),
-        calls: calls.count,
+    let stored = |row: &UnresolvedName| UnresolvedRow {
+        name: row.name.clone(),
+        path: program.path(row.file).into(),
+        calls: row.calls,
+        why: row.why,
+        uses: row.uses,
     };
-    shards.put(&inputs.finish(), || unresolved.iter().map(row).collect())
+    shards.put(&inputs.finish(), || unresolved.iter().map(stored).collect())
 }

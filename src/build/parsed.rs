@@ -75,6 +75,7 @@ impl Parsed {
             summary: definition.summary,
             invariants: definition.invariants,
             side_effects: definition.side_effects,
+            required: definition.required,
         });
         self.symbols.push(SymbolRow {
             id,

@@ -1,9 +1,9 @@
 //! The short way to link, after edits that no other file can see, such as those inside the body of a function.
 //!
-//! Only the ranges that hold an edited file are linked again. They are called stale. The four tables then follow:
+//! Only the ranges that hold an edited file are linked again. They are called stale. The tables then follow:
 //!
 //! - `names` is kept whole, since no symbol has come or gone.
-//! - `edges` is written anew for the stale ranges, and kept for the others.
+//! - `edges`, and the tables of what has no edge, are written anew for the stale ranges, and kept for the others.
 //! - `reverse_edges` is patched for each range that gains or loses an incoming edge, and kept for the others.
 //! - `unresolved` is made from the earlier rows of the other ranges and the new rows of the stale ones.
 //!
@@ -19,15 +19,16 @@ use super::cache::Cache;
 use super::edges::{End, LinkStage, LinkedRange, PlainEdge};
 use super::files::ParsedRange;
 use super::link::is_project_file;
-use super::names::{self, UnresolvedCalls};
+use super::names::{self, UnresolvedName};
 use super::shards::KeptShard;
+use super::unlinked;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Name, NameHash};
 use crate::semantics::link::FileId;
 use crate::store::manifest::{Manifest, ShardEntry, Totals};
-use crate::store::tables::{EdgeRow, FileRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
+use crate::store::tables::{EdgeRow, FileRow, ImportRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
 
 /// Holds everything that is needed of the cache. It is all read before anything is written, so that a damaged shard
 /// still leaves the long way open.
@@ -36,17 +37,11 @@ pub struct Plan<'c> {
     relinked: Vec<LinkedRange>,
     /// For each range whose incoming edges change, all the edges into it.
     patched_incoming: Vec<Vec<PlainEdge>>,
-    kept_unresolved: Vec<KeptUnresolved>,
+    /// The earlier rows of `unresolved` for the files that are not linked again.
+    kept_unresolved: Vec<UnresolvedName>,
     kept_shards: Vec<KeptShard<'c>>,
-    /// The counts of symbols and edges.
+    /// The counts of symbols, edges and imports.
     totals: Totals,
-}
-
-/// An earlier row of `unresolved`, for a file that is not linked again.
-struct KeptUnresolved {
-    name: String,
-    file: FileId,
-    count: u32,
 }
 
 impl<'c> Plan<'c> {
@@ -64,6 +59,7 @@ impl<'c> Plan<'c> {
         planner.keep_names();
         let replaced = planner.keep_or_read_edges()?;
         let patched_incoming = planner.keep_or_patch_reverse_edges(&replaced, &relinked)?;
+        planner.keep_unlinked(&relinked)?;
         let kept_unresolved = planner.read_kept_unresolved()?;
         let totals = adjusted_totals(&earlier.totals, &replaced, &relinked)?;
 
@@ -82,10 +78,7 @@ impl<'c> Plan<'c> {
     pub fn write(self, stage: &LinkStage) -> Result<Totals> {
         stage.shards.keep_all(&self.kept_shards);
 
-        let mut unresolved = Vec::with_capacity(self.kept_unresolved.len());
-        for kept in &self.kept_unresolved {
-            unresolved.push(UnresolvedCalls { name: &kept.name, file: kept.file, count: kept.count });
-        }
+        let mut unresolved = self.kept_unresolved;
         for range in &self.relinked {
             unresolved.extend(stage.unresolved(range));
         }
@@ -222,14 +215,32 @@ impl Planner<'_, '_> {
         before.symmetric_difference(&after).map(|&(range, _)| range).collect()
     }
 
+    /// Keeps what the other ranges use without an edge. The totals of imports are kept too, so the stale ranges must
+    /// import what they did before.
+    fn keep_unlinked(&mut self, relinked: &[LinkedRange]) -> Option<()> {
+        let mut earlier_imports = Vec::new();
+        for table in unlinked::TABLES {
+            for entry in shards_with_rows(self.earlier, table) {
+                if !self.is_stale(*self.ids.files.get(entry.min.as_str())?) {
+                    self.kept_shards.push(KeptShard { table, entry });
+                } else if table == ImportRow::TABLE {
+                    earlier_imports.extend(self.cache.read::<ImportRow>(entry)?);
+                }
+            }
+        }
+        let without_line = |row: ImportRow| ImportRow { line: 0, ..row };
+        let imports = relinked.iter().flat_map(|range| self.stage.imports(range));
+        if imports.map(without_line).eq(earlier_imports.into_iter().map(without_line)) { Some(()) } else { None }
+    }
+
     /// `unresolved` is sorted by name, so any of its shards can hold rows of a stale range, and all are read.
-    fn read_kept_unresolved(&self) -> Option<Vec<KeptUnresolved>> {
+    fn read_kept_unresolved(&self) -> Option<Vec<UnresolvedName>> {
         let mut kept = Vec::new();
         for entry in shards_with_rows(self.earlier, UnresolvedRow::TABLE) {
             for row in self.cache.read::<UnresolvedRow>(entry)? {
                 let file = *self.ids.files.get(row.path.as_str())?;
                 if !self.is_stale(file) {
-                    kept.push(KeptUnresolved { name: row.name, file, count: row.calls });
+                    kept.push(UnresolvedName { name: row.name, file, why: row.why, calls: row.calls, uses: row.uses });
                 }
             }
         }
@@ -250,12 +261,13 @@ fn new_edges(relinked: &[LinkedRange]) -> impl Iterator<Item = &PlainEdge> {
     relinked.iter().flat_map(|range| &range.edges)
 }
 
-/// The earlier counts of symbols and edges, with the new edges in place of the replaced ones.
+/// The earlier counts of symbols, edges and imports, with the new edges in place of the replaced ones.
 fn adjusted_totals(earlier: &Totals, replaced: &[PlainEdge], relinked: &[LinkedRange]) -> Option<Totals> {
     let mut totals = Totals {
         symbols: earlier.symbols,
         edges: earlier.edges,
         candidate_edges: earlier.candidate_edges,
+        imports: earlier.imports.clone(),
         ..Totals::default()
     };
     for edge in new_edges(relinked) {

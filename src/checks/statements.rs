@@ -6,24 +6,40 @@ use strum::VariantNames;
 
 use super::case::Case;
 use super::workspace::Workspace;
-use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind};
 use crate::delta::Pack;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{CardRow, EdgeRow, SymbolRow};
+use crate::store::tables::{CardRow, EdgeRow, FileRow, ImportRow, OutsideUseRow, SymbolRow, UnresolvedUseRow};
 
 pub type Statements = BTreeSet<String>;
 
 /// The first words of statements, apart from the kinds of symbols and edges.
-const VERBS: [&str; 12] = [
-    "symbol", "summary", "added", "removed", "modified", "renamed", "moved", "breaking", "broken", "clean", "run",
+const VERBS: &[&str] = &[
+    "symbol",
+    "summary",
+    "use",
+    "candidate",
+    "imports",
+    "outside",
+    "required",
+    "parsed",
+    "added",
+    "removed",
+    "modified",
+    "renamed",
+    "moved",
+    "breaking",
+    "broken",
+    "clean",
+    "run",
     "risk",
 ];
 
 /// Whether a line starts as some statement does.
 pub fn is_known(statement: &str) -> bool {
     let verb = statement.split(' ').next().unwrap_or_default();
-    [&VERBS, Kind::VARIANTS, EdgeKind::VARIANTS].iter().any(|verbs| verbs.contains(&verb))
+    [VERBS, Kind::VARIANTS, EdgeKind::VARIANTS].iter().any(|verbs| verbs.contains(&verb))
 }
 
 pub fn of_case(case: &Case) -> Statements {
@@ -34,6 +50,8 @@ pub fn of_case(case: &Case) -> Statements {
     let index = workspace.index(&case.files);
     let mut statements = by_id(&index, &case.expectations);
     statements.extend(by_qualified_name(&index));
+    statements.extend(by_line(&index));
+    statements.extend(of_files_and_fields(&index));
     statements
 }
 
@@ -65,6 +83,45 @@ fn by_qualified_name(index: &Index) -> Statements {
         symbols.iter().map(|symbol| format!("symbol {}", plain_name(&symbol.id))).collect();
     for call in default_edges(index).iter().filter(|edge| edge.kind == EdgeKind::Call) {
         statements.insert(format!("call {} -> {}", plain_name(&call.src), plain_name(&call.dst)));
+    }
+    statements
+}
+
+/// Each line's uses: those that have an edge, those that are in doubt, and those of something from outside.
+fn by_line(index: &Index) -> Statements {
+    let mut statements = Statements::new();
+    for edge in default_edges(index) {
+        for line in &edge.lines {
+            statements.insert(format!("use {}:{line} {} {}", edge.src.path(), edge.kind, edge.dst));
+        }
+    }
+    for row in index.rows::<UnresolvedUseRow>(Keys::All).unwrap() {
+        for line in &row.lines {
+            statements.insert(format!("candidate {}:{line} {}", row.path, row.name));
+        }
+    }
+    for row in index.rows::<OutsideUseRow>(Keys::All).unwrap() {
+        for line in &row.lines {
+            statements.insert(format!("outside {}:{line} {} {}", row.path, row.module, row.name));
+        }
+    }
+    statements
+}
+
+fn of_files_and_fields(index: &Index) -> Statements {
+    let mut statements = Statements::new();
+    for row in index.rows::<ImportRow>(Keys::All).unwrap() {
+        statements.insert(format!("imports {} {} {}", row.path, row.module, row.provenance));
+    }
+    for file in index.rows::<FileRow>(Keys::All).unwrap() {
+        if file.status == FileStatus::Parsed {
+            statements.insert(format!("parsed {}", file.path));
+        }
+    }
+    for card in index.rows::<CardRow>(Keys::All).unwrap() {
+        if card.required {
+            statements.insert(format!("required {}", card.id));
+        }
     }
     statements
 }

@@ -16,7 +16,7 @@ use crate::base::text;
 use crate::semantics::lang::{self, Language, Tier};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{EdgeRow, FileRow, Row, SymbolRow};
+use crate::store::tables::{EdgeRow, FileRow, ImportRow, Row, SymbolRow, UnresolvedUseRow};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum What {
@@ -28,6 +28,10 @@ pub enum What {
     Edges,
     /// Every file, with the reason if it is skipped or partial
     Files,
+    /// What each file imports, and where that leads
+    Imports,
+    /// The uses that may mean a symbol of their name, and why that is not known
+    Unresolved,
 }
 
 pub fn dump(index: &Index, what: What) -> Result<()> {
@@ -35,6 +39,8 @@ pub fn dump(index: &Index, what: What) -> Result<()> {
         What::Symbols => print_table(index, "id path qualified kind start end", |rows| Ok(symbol_lines(&rows))),
         What::Files => print_table(index, "path language status reason bytes lines", |rows| Ok(file_lines(&rows))),
         What::Edges => print_table(index, "src dst kind confidence evidence", |rows| Ok(edge_lines(&rows))),
+        What::Imports => print_table(index, "path line module provenance", |rows| Ok(import_lines(&rows))),
+        What::Unresolved => print_table(index, "path line name why", |rows| Ok(unresolved_lines(&rows))),
         What::Calls => {
             let header =
                 "src_path src_start src_end dst_path dst_start dst_end dst_name src_qualified dst_qualified confidence";
@@ -73,6 +79,20 @@ fn file_lines(files: &[FileRow]) -> String {
         let language = file.language.as_deref().unwrap_or("");
         let reason = file.reason.map_or("", Into::into);
         lines += &line(&[&file.path, &language, &file.status, &reason, &file.size, &file.lines]);
+    }
+    lines
+}
+
+fn import_lines(imports: &[ImportRow]) -> String {
+    imports.iter().map(|import| line(&[&import.path, &import.line, &import.module, &import.provenance])).collect()
+}
+
+fn unresolved_lines(rows: &[UnresolvedUseRow]) -> String {
+    let mut lines = String::new();
+    for row in rows {
+        for number in &row.lines {
+            lines += &line(&[&row.path, number, &row.name, &row.why]);
+        }
     }
     lines
 }

@@ -107,7 +107,7 @@ enum Command {
     Install(install::Arguments),
     /// Call an MCP tool from the shell, or list the tools
     Call(call::Arguments),
-    /// Print symbols, calls, edges or files as tab-separated values
+    /// Print symbols, calls, edges, files, imports or unresolved uses as tab-separated values
     Dump {
         what: dump::What,
         #[command(flatten)]

@@ -334,6 +334,7 @@ fn weight(edge: &ReverseEdgeRow) -> f64 {
     let of_kind = match edge.kind {
         EdgeKind::Call | EdgeKind::Extends | EdgeKind::Implements => 1.0,
         EdgeKind::Overrides | EdgeKind::Reference => 0.8,
+        EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => 0.8,
         EdgeKind::Type => 0.6,
         EdgeKind::Import => 0.3,
     };

@@ -14,8 +14,8 @@ use strum::VariantNames;
 
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
-    EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem, Reason,
-    Visibility, Wire,
+    Doubt, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem,
+    Provenance, Reason, Visibility, Wire,
 };
 
 /// A type that a column of a table can hold.
@@ -120,6 +120,8 @@ text_columns! {
     Visibility, Visibility::VARIANTS, Into::into;
     ParamKind, ParamKind::VARIANTS, Into::into;
     EdgeKind, EdgeKind::VARIANTS, Into::into;
+    Doubt, Doubt::VARIANTS, Into::into;
+    Provenance, Provenance::VARIANTS, Into::into;
     Evidence, Evidence::VARIANTS, Into::into;
     FileStatus, FileStatus::VARIANTS, Into::into;
     Reason, Reason::VARIANTS, Into::into;

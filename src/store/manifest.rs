@@ -12,17 +12,18 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
 
-/// Format 1 is the layout in `docs/format.md`.
-pub const FORMAT: u32 = 1;
+/// Format 2 is the layout in `docs/format.md`. Format 1 has no fields or variants among its symbols, and lacks the
+/// tables of imports and of uses without an edge, and the columns that `tables` marks as added.
+pub const FORMAT: u32 = 2;
 
 /// Names the rules that turn a tree into rows. Only an index from the same generator serves as a cache.
 ///
 /// Raise the number after the `+` whenever the same tree would give other rows. A build without the basic languages
 /// gives other rows too, and so has a generator of its own.
 pub const GENERATOR: &str = if cfg!(feature = "all-languages") {
-    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1")
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+2")
 } else {
-    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+1.small")
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+2.small")
 };
 pub const HISTORY_LAYER: &str = "history";
 pub const SUMMARIES_LAYER: &str = "summaries";
@@ -89,13 +90,49 @@ pub struct Totals {
     pub edges: usize,
     /// Edges below that confidence.
     pub candidate_edges: usize,
+    /// Calls that may be of a symbol of the repository, but are not shown to be.
     pub unresolved_calls: usize,
+    /// All calls. Format 1 does not count them.
+    #[serde(default)]
+    pub calls: usize,
+    /// Format 1 does not count imports.
+    #[serde(default)]
+    pub imports: ImportTotals,
     /// Parsed files by language.
     pub languages: BTreeMap<String, usize>,
     /// Skipped files by reason.
     pub skipped: BTreeMap<String, usize>,
     /// Partly indexed files by reason.
     pub partial: BTreeMap<String, usize>,
+}
+
+/// The rows of the `imports` table, by where they lead.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ImportTotals {
+    pub repository: usize,
+    pub standard: usize,
+    pub dependency: usize,
+    pub unresolved: usize,
+    /// The unresolved import that the most files have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_common_unresolved: Option<CommonImport>,
+}
+
+impl ImportTotals {
+    pub fn all(&self) -> usize {
+        self.repository + self.standard + self.dependency + self.unresolved
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CommonImport {
+    pub module: String,
+    /// How many files import it.
+    pub files: usize,
+    /// The first of them.
+    pub first_file: String,
 }
 
 /// One Parquet file, at `shards/TABLE/HASH.parquet` in the store.

@@ -1,6 +1,7 @@
 //! Says what a row of any table can do, and has the macro that declares the tables.
 //!
-//! Invariant: a row type's fields are its table's columns, with the same names and in the same order.
+//! Invariant: a row type's fields are its table's columns, with the same names and in the same order. A
+//! later format only adds columns at the end.
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Field, Schema};
@@ -11,6 +12,8 @@ use crate::base::ids::SymbolId;
 pub trait Row: Sized + Send {
     const TABLE: &'static str;
     const COLUMNS: &'static [&'static str];
+    /// How many of the last columns a shard of an earlier format may lack.
+    const ADDED_COLUMNS: usize;
 
     /// The value of the first column, by which the table is sorted.
     fn key(&self) -> &str;
@@ -29,12 +32,13 @@ pub trait Row: Sized + Send {
 
 /// Declares every table at once, each as `"name" => RowType { column: Type, … }`. It makes the row types, the list
 /// `TABLES`, the macro `each_table!`, and for tests the description that `schemas/tables.json` is checked against.
+/// A column that a later format added is written `column: Type = value`, with the value that earlier rows get.
 /// It needs `ArrayRef`, `Field`, `Column`, `Row` and `SymbolId` in scope.
 macro_rules! tables {
     ($(
         $(#[doc = $about:literal])*
         $table:literal => $row:ident {
-            $($(#[doc = $doc:literal])* $column:ident: $type:ty,)*
+            $($(#[doc = $doc:literal])* $column:ident: $type:ty $(= $earlier:expr)?,)*
         }
     )*) => {
         $(
@@ -47,6 +51,7 @@ macro_rules! tables {
             impl Row for $row {
                 const TABLE: &'static str = $table;
                 const COLUMNS: &'static [&'static str] = &[$(stringify!($column)),*];
+                const ADDED_COLUMNS: usize = <[&str]>::len(&[$($(stringify!($earlier),)?)*]);
 
                 fn key(&self) -> &str {
                     tables!(@first $(&self.$column),*)
@@ -62,7 +67,13 @@ macro_rules! tables {
                 }
                 fn decode(columns: &[ArrayRef]) -> Option<Vec<Self>> {
                     let mut arrays = columns.iter();
-                    $(let mut $column = <$type>::decode(arrays.next()?)?.into_iter();)*
+                    $(
+                        let values = match arrays.next() {
+                            Some(array) => <$type>::decode(array),
+                            None => tables!(@absent columns[0].len() $(, $earlier)?),
+                        };
+                        let mut $column = values?.into_iter();
+                    )*
                     (0..columns[0].len()).map(|_| Some(Self { $($column: $column.next()?),* })).collect()
                 }
             }
@@ -89,6 +100,8 @@ macro_rules! tables {
             )*})
         }
     };
+    (@absent $rows:expr) => { None };
+    (@absent $rows:expr, $earlier:expr) => { Some(vec![$earlier; $rows]) };
     (@first $first:expr $(, $rest:expr)*) => { $first };
 }
 pub(super) use tables;

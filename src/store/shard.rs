@@ -39,15 +39,16 @@ impl Shard {
         let metadata =
             ParquetMetaDataReader::new().with_page_index_policy(PageIndexPolicy::Optional).parse_and_finish(&bytes)?;
         let schema = metadata.file_metadata().schema_descr();
-        let column_names = schema.root_schema().get_fields().iter().map(|field| field.name());
+        let columns: Vec<&str> = schema.root_schema().get_fields().iter().map(|field| field.name()).collect();
+        let has_its_columns = R::COLUMNS.starts_with(&columns) && columns.len() + R::ADDED_COLUMNS >= R::COLUMNS.len();
         let expected_row_groups = if metadata.file_metadata().num_rows() > 0 { 1 } else { 0 };
-        if !column_names.eq(R::COLUMNS.iter().copied()) || metadata.num_row_groups() != expected_row_groups {
+        if !has_its_columns || metadata.num_row_groups() != expected_row_groups {
             return Err(wrong_columns());
         }
         let select =
             |columns: Range<usize>| parquet_to_arrow_field_levels(schema, ProjectionMask::roots(schema, columns), None);
         let key_column = select(0..1)?;
-        let other_columns = select(1..R::COLUMNS.len())?;
+        let other_columns = select(1..columns.len())?;
         Ok(Self { pages: Pages { bytes: Arc::new(bytes), metadata }, key_column, other_columns })
     }
 
@@ -150,12 +151,19 @@ fn wrong_columns() -> ParquetError {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::kinds::Doubt;
     use crate::store::encode::encode;
     use crate::store::tables::UnresolvedRow;
 
     #[test]
     fn keyed_reads_agree_with_a_scan_across_pages() {
-        let row = |n: u32| UnresolvedRow { name: format!("k{:04}", n / 7), path: "p".into(), calls: n };
+        let row = |n: u32| UnresolvedRow {
+            name: format!("k{:04}", n / 7),
+            path: "p".into(),
+            calls: n,
+            why: Doubt::UnknownReceiver,
+            uses: n,
+        };
         let rows: Vec<_> = (0..3000).map(row).collect();
         let shard = Shard::open::<UnresolvedRow>(encode(&rows, 1).unwrap().into(), rows.len()).unwrap();
         let check = |keys: Keys, wanted: &dyn Fn(&str) -> bool| {

@@ -10,8 +10,8 @@ pub use super::row::Row;
 use super::row::tables;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
-    EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Reason, Visibility,
-    Wire,
+    Doubt, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Provenance,
+    Reason, Visibility, Wire,
 };
 
 tables! {
@@ -84,6 +84,8 @@ tables! {
         invariants: Vec<String>,
         /// Up to eight well-known calls in its own body that reach outside the program, as `files: open`.
         side_effects: Vec<String>,
+        /// For a field, whether code that makes an instance must give it a value.
+        required: bool = false,
     }
 
     /// What a delta compares. Hashes are 32 bits of an XXH3 of the syntax, whatever its position and
@@ -107,7 +109,8 @@ tables! {
         src: SymbolId,
         /// The symbol referred to.
         dst: SymbolId,
-        /// `reference` is any use as a value that is not a call.
+        /// A field or variant is used by `read`, `write`, `construct` or `destructure`. `reference` is any other use
+        /// as a value.
         kind: EdgeKind,
         /// 0 to 1. Below 0.5 the edge is a candidate, left out of default answers.
         confidence: f64,
@@ -129,14 +132,55 @@ tables! {
         confidence: f64,
     }
 
-    /// Calls whose target is neither found nor known to lie outside the repository.
+    /// Uses whose target is neither found nor known to lie outside the repository, if some symbol has their name.
+    /// No lines, so that shifted lines leave this table alone.
     "unresolved" => UnresolvedRow {
-        /// The name called.
+        /// The name used.
         name: String,
-        /// The file that calls it.
+        /// The file that uses it.
         path: FilePath,
-        /// How many call sites.
+        /// How many of the uses are calls.
         calls: u32,
+        /// What stands in the way.
+        why: Doubt = Doubt::UnknownReceiver,
+        /// How many lines use it.
+        uses: u32 = 0,
+    }
+
+    /// The same uses by file, with their lines.
+    "unresolved_uses" => UnresolvedUseRow {
+        /// The file.
+        path: FilePath,
+        /// The name used.
+        name: String,
+        /// As in `unresolved`.
+        why: Doubt,
+        /// From 1.
+        lines: Vec<u32>,
+    }
+
+    /// What each file imports, and where that leads.
+    "imports" => ImportRow {
+        /// The file.
+        path: FilePath,
+        /// The specifier as written, or the dotted path in a language that imports by name.
+        module: String,
+        /// Where it leads.
+        provenance: Provenance,
+        /// Of its first import in the file.
+        line: u32,
+    }
+
+    /// The uses of what is imported from outside the repository.
+    "outside_uses" => OutsideUseRow {
+        /// The file.
+        path: FilePath,
+        /// The module or package.
+        module: String,
+        /// The dotted path from the module to what is used.
+        name: String,
+        /// From 1.
+        lines: Vec<u32>,
     }
 
     /// Symbols by name.

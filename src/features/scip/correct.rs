@@ -172,7 +172,8 @@ fn credit_to_compiler(edge: &mut EdgeRow) {
     edge.confidence = Evidence::Compiler.confidence();
 }
 
-/// Drops the row of each name of which the compiler resolved, in that file, at least as many calls as were unresolved.
+/// Drops the row of each name of which the compiler resolved, in that file, at least as many calls as there were
+/// unresolved uses.
 pub fn drop_resolved(unresolved: &mut Vec<UnresolvedRow>, sites: &Sites) {
     let mut calls_by_path_and_name = FxHashMap::<(&str, &str), u32>::default();
     for (line, sites_on_line) in sites {
@@ -182,6 +183,6 @@ pub fn drop_resolved(unresolved: &mut Vec<UnresolvedRow>, sites: &Sites) {
     }
     unresolved.retain(|row| {
         let resolved = calls_by_path_and_name.get(&(row.path.as_str(), row.name.as_str()));
-        resolved.is_none_or(|&resolved| resolved < row.calls)
+        resolved.is_none_or(|&resolved| resolved < row.calls.max(row.uses))
     });
 }

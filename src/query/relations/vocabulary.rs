@@ -110,7 +110,7 @@ impl Label {
             Kind::Function | Kind::Test => Self::Function,
             Kind::Method | Kind::Constructor => Self::Method,
             Kind::Macro => Self::Macro,
-            Kind::Constant | Kind::Variable => Self::Variable,
+            Kind::Constant | Kind::Variable | Kind::Field | Kind::Variant => Self::Variable,
         }
     }
 
@@ -127,7 +127,9 @@ impl LinkKind {
     pub fn of(kind: EdgeKind) -> Self {
         match kind {
             EdgeKind::Call => Self::Calls,
-            EdgeKind::Reference => Self::Usage,
+            EdgeKind::Reference | EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => {
+                Self::Usage
+            }
             EdgeKind::Type => Self::UsesType,
             EdgeKind::Import => Self::Imports,
             EdgeKind::Extends => Self::Inherits,

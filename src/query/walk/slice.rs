@@ -228,7 +228,7 @@ fn outgoing_weight(kind: EdgeKind) -> f64 {
         EdgeKind::Call => 0.75,
         EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides => 0.65,
         EdgeKind::Type | EdgeKind::Reference => 0.5,
-        EdgeKind::Import => 0.35,
+        EdgeKind::Import | EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => 0.35,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The [`Collector`], which a language's reader reports to, and its methods for expressions and references.
 //!
-//! Its methods for names are in `scopes`, those that open and close symbols in `declare`, and those that fill in the
-//! open symbol in `describe`.
+//! Its methods for names are in `scopes`, those that open and close symbols in `declare`, those that fill in the
+//! open symbol in `describe`, and those for fields and their uses in `fields`.
 //!
 //! Invariant: drafts are only ever appended. An [`ExprId`] therefore stays valid, and also tells when it was made.
 
@@ -58,6 +58,8 @@ pub struct Collector {
     pub(super) package: Option<Name>,
     /// The values of the `return` statements of each function that is open.
     returns: Vec<Vec<ExprId>>,
+    /// The fields that are declared so far, by their owner and name.
+    pub(super) fields: FxHashMap<(SymbolIndex, Name), SymbolIndex>,
     /// A reader sets this if it knows that it has missed a part of the file.
     pub shortfall: Option<Reason>,
 }
@@ -77,6 +79,7 @@ impl Collector {
             current: TOP_LEVEL,
             package: None,
             returns: Vec::new(),
+            fields: FxHashMap::default(),
             shortfall: None,
         };
         let (node_count, _) = root.descendants().size_hint();

@@ -242,6 +242,12 @@ impl Collector {
         }
     }
 
+    /// Closes a symbol whose nodes stay in the hash of the code around it. Its interface is its `annotation`.
+    pub(super) fn close_within_code(&mut self, open: Open, annotation: Option<Node>) {
+        self.leave(open.outer_scope);
+        self.definitions[open.id.index()].interface = annotation.map_or(0, Fingerprint::code);
+    }
+
     /// Closes a symbol whose declaration goes on in its siblings up to `last`, as a Kotlin property does in its
     /// accessors. Those siblings count as its body. Without `last`, this is [`Self::close`].
     pub fn close_after<'t>(&mut self, mut open: Open<'t>, last: Option<Node<'t>>) {

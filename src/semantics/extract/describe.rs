@@ -14,9 +14,6 @@ use crate::base::kinds::{Param, ParamKind};
 use crate::base::text;
 use crate::semantics::facts::{ExprId, Parameter, Space, Symbol, SymbolIndex};
 
-/// More would not fit on a card.
-const MAX_FIELDS: usize = 64;
-
 impl Collector {
     /// The innermost symbol that is open. Outside all declarations it is the file's top level.
     pub fn current(&self) -> SymbolIndex {
@@ -134,18 +131,6 @@ impl Collector {
     /// [`Self::refer`] of its own.
     pub fn base(&mut self, instance: ExprId) {
         push_exactly(&mut self.open_symbol().bases, instance);
-    }
-
-    /// Lists a field or variant on the open type's card. It makes no symbol and binds no name.
-    pub fn field(&mut self, name: &str, annotation: Option<Node>) {
-        let fields = &mut self.definition().fields;
-        if fields.len() >= MAX_FIELDS {
-            return;
-        }
-        match annotation {
-            Some(annotation) => fields.push(format!("{name}: {}", fragment(annotation))),
-            None => fields.push(name.to_owned()),
-        }
     }
 }
 

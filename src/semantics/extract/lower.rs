@@ -12,7 +12,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::collector::{Collector, Draft};
 use super::scopes::Meaning;
-use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Expr, ExprId, Facts, Name, Reference, Symbol, UNKNOWN};
 
 /// Beyond this many steps through operands and locals, a value counts as unknown.
@@ -86,9 +85,7 @@ impl Lowering {
         let mut seen = FxHashSet::with_capacity_and_hasher(references.len(), FxBuildHasher);
         for reference in references {
             let Some(expr) = self.lower_target(&reference) else { continue };
-            // Every call site is kept; for other uses, one line for each user is enough.
-            let line = if reference.kind == EdgeKind::Call { reference.line } else { 0 };
-            if seen.insert((reference.from, reference.kind, expr, line)) {
+            if seen.insert((reference.from, reference.kind, expr, reference.line)) {
                 self.facts.references.push(Reference { expr, ..reference });
             }
         }
@@ -102,7 +99,6 @@ impl Lowering {
         let expr = self.lower(reference.expr);
         match self.facts.expr(expr) {
             Expr::Unknown | Expr::Call { callee: UNKNOWN, .. } => None,
-            Expr::Member { base: UNKNOWN, .. } if reference.kind != EdgeKind::Call => None,
             _ => Some(expr),
         }
     }
@@ -170,7 +166,7 @@ impl Lowering {
     /// Shares an expression whose operands are lowered, unless a simpler one means the same.
     fn simplify(&mut self, expr: Expr) -> ExprId {
         match expr {
-            Expr::Instance(UNKNOWN) | Expr::TypeOf(UNKNOWN) | Expr::Apply(UNKNOWN, _) => UNKNOWN,
+            Expr::Instance(UNKNOWN) | Expr::TypeOf(UNKNOWN) | Expr::Built(UNKNOWN) | Expr::Apply(UNKNOWN, _) => UNKNOWN,
             Expr::Instance(of) => match *self.facts.expr(of) {
                 Expr::TypeOf(value) => value,
                 _ => self.share(expr),

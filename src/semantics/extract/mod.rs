@@ -25,6 +25,7 @@ mod declare;
 mod dense;
 mod describe;
 mod docs;
+mod fields;
 mod fingerprint;
 mod grammar;
 pub mod lexemes;

@@ -44,6 +44,8 @@ pub struct Definition {
     pub summary: Option<String>,
     pub invariants: Vec<String>,
     pub side_effects: Vec<String>,
+    /// Whether code that makes an instance must give this field a value.
+    pub required: bool,
     /// The hash of the declaration, less its name, body and visibility.
     pub interface: u64,
     /// The hash of the body.
@@ -75,6 +77,7 @@ impl Definition {
             summary: None,
             invariants: Vec::new(),
             side_effects: Vec::new(),
+            required: false,
             interface: 0,
             body: 0,
             doc: 0,

@@ -70,6 +70,14 @@ pub enum Expr {
     /// `carts.map(cart => ...)`. Without a position it is the lambda's receiver, such as `this` in
     /// Kotlin's `cart.apply { ... }`.
     CallbackParam { call: ExprId, position: Option<u32> },
+    /// What the parameter holds that takes the last argument of a call. It is the type that `{ total: 0 }` is
+    /// expected to have in `save({ total: 0 })`.
+    Expected(ExprId),
+    /// The instance that calling a class makes, whose fields its keyword arguments name, as in `Cart(total=0)`.
+    /// Unlike the result of the call, it has no members if the callee is a function.
+    Built(ExprId),
+    /// A name that is data, such as `"total"` in `getattr(cart, "total")`. It can mean any symbol of that name.
+    Mention(Name),
 }
 
 impl Expr {
@@ -85,12 +93,15 @@ impl Expr {
             | Self::Free { .. }
             | Self::Library(_)
             | Self::Import(_)
+            | Self::Mention(_)
             | Self::Spread
             | Self::Super(_) => {}
             Self::Member { base: operand, .. }
             | Self::Keyword(_, operand)
             | Self::Instance(operand)
             | Self::TypeOf(operand)
+            | Self::Expected(operand)
+            | Self::Built(operand)
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }
@@ -120,6 +131,7 @@ impl Expr {
             Self::Free { name, .. }
             | Self::Library(name)
             | Self::Import(name)
+            | Self::Mention(name)
             | Self::Member { name, .. }
             | Self::Keyword(name, _)
             | Self::Param { name, .. } => Some(name),

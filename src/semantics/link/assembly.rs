@@ -127,7 +127,7 @@ impl Program<'_> {
             targets.push(match evaluator.declared_value(extension) {
                 Value::Object(object) => Some(Extended::Type(object.class)),
                 unnamed if unnamed == FOREIGN => None,
-                Value::Foreign(name) => Some(Extended::Outside(name)),
+                Value::Foreign(outsider) => Some(Extended::Outside(outsider.name)),
                 Value::Package(package) => Some(Extended::Package(package.to_string())),
                 Value::Param(_) => Some(Extended::Any),
                 _ => None,

@@ -1,7 +1,7 @@
 //! Works out what a call runs, what it returns, and what it passes to a lambda.
 //!
-//! Invariant: what an undeclared function from outside returns, or passes to a lambda, is foreign
-//! and not unknown. A call on it is therefore never linked to a namesake in the repository.
+//! Invariant: what an undeclared function from outside returns, or passes to a lambda, is decided
+//! in `outside`, and is never linked to anything of the repository.
 
 use std::rc::Rc;
 
@@ -56,15 +56,17 @@ impl<'p> Evaluator<'p> {
     pub fn call_result(&mut self, file: FileId, callee: ExprId, args: &'p [ExprId]) -> Value {
         let args = self.arguments(file, args);
         let callee = self.callee(callee, args);
+        // A variant with a payload is called like a function, and gives an instance of its enum.
+        let is_variant = callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Variant);
         let callee = self.contents(callee);
-        self.result_of(&callee, args)
+        if is_variant { callee } else { self.result_of(&callee, args) }
     }
 
     fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
         match callee {
             Value::Named(functions, _) => self.function_result(functions, args),
             Value::Class(instance) => self.infer_constructed(instance, args).unwrap_or_else(|| (**instance).clone()),
-            Value::Outside(_) | Value::Foreign(_) => FOREIGN,
+            Value::Outside(outsider) | Value::Foreign(outsider) => self.result_of_outsider(outsider, args),
             Value::Union(options) => Value::union(options.iter().map(|option| self.result_of(option, args))),
             _ => match self.signature(callee) {
                 Some(signature) => signature.returns.clone(),
@@ -155,7 +157,9 @@ impl<'p> Evaluator<'p> {
         let functions = match self.contents(callee) {
             Value::Named(functions, _) => functions,
             Value::Class(instance) => self.constructors(&instance)?,
-            Value::Outside(_) | Value::Foreign(_) if position.is_some() => return Some(FOREIGN),
+            Value::Outside(outsider) | Value::Foreign(outsider) if position.is_some() => {
+                return Some(self.passed_by_outsider(&outsider, args));
+            }
             Value::Outside(_) | Value::Foreign(_) => return None,
             callable => {
                 let signature = self.signature(&callable)?;
@@ -168,6 +172,40 @@ impl<'p> Evaluator<'p> {
             return None;
         }
         functions.iter().find_map(|function| self.passed_to_lambda(function, args, position))
+    }
+
+    /// What the parameter holds that takes the last argument of `call`.
+    pub fn expected_argument(&mut self, file: FileId, call: ExprId) -> Option<Value> {
+        let Expr::Call { callee, args: written } = self.program.facts(file).expr(call) else { return None };
+        let args = Arguments { open_ended: true, ..self.arguments(file, written) };
+        if args.exprs.len() != written.len() {
+            return None;
+        }
+        let callee = self.callee(*callee, args);
+        let functions = match self.contents(callee) {
+            Value::Named(functions, _) => functions,
+            Value::Class(instance) => self.constructors(&instance)?,
+            Value::Outside(outsider) | Value::Foreign(outsider) => {
+                return if outsider.holds_ours || outsider.is_unresolved() { None } else { Some(FOREIGN) };
+            }
+            callable => return self.signature(&callable)?.params.get(written.len() - 1).cloned(),
+        };
+        functions.iter().find_map(|function| {
+            let &Some(slot) = self.match_arguments(function.symbol, args).slots.last()? else { return None };
+            Some(self.param_type(function.symbol, slot)?.substitute(&function.bindings))
+        })
+    }
+
+    /// The instance whose fields the keyword arguments of a call of `callee` name.
+    pub fn built_by(&mut self, file: FileId, callee: ExprId) -> Value {
+        let callee = self.resolve(file, callee, Space::TERM);
+        match self.contents(callee) {
+            Value::Class(instance) => (*instance).clone(),
+            // `Parcel.objects.create(code=1)` sets a field too, though nothing here can tell of which class.
+            Value::Unknown => Value::Unknown,
+            Value::Outside(outsider) if outsider.is_unresolved() => Value::Foreign(outsider),
+            _ => FOREIGN,
+        }
     }
 
     /// What one function passes to the lambda that is the last of `args`.

@@ -1,20 +1,20 @@
 //! Turns one file's references into edges, and adds the edges that its declarations imply.
 //!
-//! Invariant: no edge leads into a library, or to a symbol that has no row. A call that is
-//! ambiguous, or that only shares its name with a method, is counted as unresolved.
-
-use std::collections::BTreeMap;
+//! Invariant: no edge leads into a library, or to a symbol that has no row. A use that gets no
+//! credible edge, and may yet mean a symbol of the repository, is recorded as a doubt.
 
 use super::arguments::Arguments;
+use super::doubts::Doubted;
 use super::evaluate::Evaluator;
 use super::findings::{Edge, Ends, Finding, is_credible, merge_findings};
 use super::overloads::are_twins;
 use super::program::{FileId, GlobalSymbol, Program};
 use super::rules::Rules;
+use super::unlinked::Unlinked;
 use super::value::{Candidate, Value};
-use crate::base::kinds::{EdgeKind, Evidence, Kind};
+use crate::base::kinds::{Doubt, EdgeKind, Evidence, Kind};
 use crate::base::paths;
-use crate::semantics::facts::{Expr, ExprId, Facts, Form, Name, NameHash, Reference, Space};
+use crate::semantics::facts::{Expr, ExprId, Facts, Form, NameHash, Reference, Space};
 
 /// A call on a value of unknown type gets its namesakes as candidates, if there are this few.
 const MAX_NAME_CANDIDATES: usize = 3;
@@ -24,8 +24,7 @@ const MAX_RIVALS: usize = 8;
 /// The result of linking one file.
 pub struct FileLinks {
     pub edges: Vec<Edge>,
-    /// For each name, how many calls could be to a symbol of that name but are not shown to be.
-    pub unresolved: BTreeMap<Name, u32>,
+    pub unlinked: Unlinked,
 }
 
 /// Finds all edges that start in `file`.
@@ -40,11 +39,12 @@ pub fn link_file(program: &Program, file: FileId) -> FileLinks {
         linker.evaluator.renew_allowance();
         match declaration.kind {
             Kind::Method => linker.link_overrides(symbol),
+            Kind::Field => linker.link_field_overrides(symbol),
             Kind::Class | Kind::Type if linker.rules.structural_interfaces => linker.link_interfaces(symbol),
             _ => {}
         }
     }
-    FileLinks { edges: merge_findings(linker.findings), unresolved: linker.unresolved }
+    FileLinks { edges: merge_findings(linker.findings), unlinked: linker.unlinked }
 }
 
 /// Where an edge starts.
@@ -63,7 +63,7 @@ struct Linker<'p> {
     rules: &'static Rules,
     evaluator: Evaluator<'p>,
     findings: Vec<Finding>,
-    unresolved: BTreeMap<Name, u32>,
+    unlinked: Unlinked,
 }
 
 impl<'p> Linker<'p> {
@@ -75,7 +75,7 @@ impl<'p> Linker<'p> {
             rules: program.family(file).rules,
             evaluator: Evaluator::new(program, file),
             findings: Vec::new(),
-            unresolved: BTreeMap::new(),
+            unlinked: Unlinked::default(),
         }
     }
 
@@ -117,31 +117,65 @@ impl<'p> Linker<'p> {
                 _ => {}
             }
         }
-        let space = match kind {
-            EdgeKind::Import | EdgeKind::Reference => Space::ANY,
-            _ => Space::TYPE,
-        };
+        if kind == EdgeKind::Import
+            && let Some(line) = site.line
+        {
+            self.unlinked.add_import(&mut self.evaluator, expr, line);
+        }
+        let space = if kind == EdgeKind::Import || kind.is_use_as_value() { Space::ANY } else { Space::TYPE };
         match self.evaluator.resolve(self.file, expr, space) {
-            Value::Named(candidates, evidence) => self.add_uses(site, &candidates, kind, evidence),
+            Value::Named(candidates, evidence) => self.add_uses(site, expr, &candidates, kind, evidence),
             Value::Package(package) if kind == EdgeKind::Import => self.add_package_import(site, &package),
-            _ => {}
+            found => self.add_unlinked(site, expr, kind, &found),
         }
     }
 
-    fn add_uses(&mut self, site: Site, candidates: &[Candidate], kind: EdgeKind, mut evidence: Evidence) {
-        if candidates.len() > MAX_RIVALS {
-            return;
-        }
+    fn add_uses(&mut self, site: Site, expr: ExprId, candidates: &[Candidate], kind: EdgeKind, mut evidence: Evidence) {
         // An import means every overload. Another use means one, and has no arguments to choose by.
         let is_import = kind == EdgeKind::Import;
         if !is_import && self.are_rivals(candidates) {
             evidence = Evidence::Ambiguous;
         }
-        for candidate in candidates {
-            // A module's name before a dot is only the way to one of its members.
-            if is_import || self.program.kind(candidate.symbol) != Kind::Module {
-                self.add(site, candidate.symbol, kind, evidence);
+        if !is_credible(evidence) || candidates.len() > MAX_RIVALS {
+            self.add_ambiguity(site, expr, kind, candidates);
+        }
+        if candidates.len() > MAX_RIVALS {
+            return;
+        }
+        for &Candidate { symbol, .. } in candidates {
+            let target_kind = self.program.kind(symbol);
+            if kind == EdgeKind::Reference && target_kind.is_field_or_variant() {
+                self.add(site, symbol, EdgeKind::Read, evidence);
+            } else if is_import || target_kind != Kind::Module {
+                // A module's name before a dot is only the way to one of its members.
+                self.add(site, symbol, kind, evidence);
             }
+        }
+    }
+
+    /// Records a use that did not come out as a definition.
+    fn add_unlinked(&mut self, site: Site, expr: ExprId, kind: EdgeKind, found: &Value) {
+        let Some(line) = site.line else { return };
+        let named = self.without_type_arguments(expr);
+        if matches!(self.facts.expr(named), Expr::Free { .. } | Expr::Member { .. }) {
+            self.unlinked.add_outside_use(found, line);
+        }
+        if let Some(doubted) = self.evaluator.doubt(named, kind, found) {
+            self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
+        }
+    }
+
+    /// Records a use that may mean any of `rivals`.
+    fn add_ambiguity(&mut self, site: Site, expr: ExprId, kind: EdgeKind, rivals: &[Candidate]) {
+        let is_ours = |rival: &&Candidate| !self.program.is_library(rival.symbol.file);
+        let is_named =
+            matches!(self.facts.expr(self.without_type_arguments(expr)), Expr::Free { .. } | Expr::Member { .. });
+        if is_named
+            && let Some(rival) = rivals.iter().find(is_ours)
+            && let Some(line) = site.line
+        {
+            let doubted = Doubted { name: self.program.name_text(rival.symbol).to_owned(), why: Doubt::Ambiguous };
+            self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
         }
     }
 
@@ -168,13 +202,14 @@ impl<'p> Linker<'p> {
             Value::Named(candidates, evidence) => {
                 let choice = self.evaluator.choose(&candidates, args);
                 let evidence = evidence.min(choice.evidence);
-                if choice.candidates.len() <= MAX_RIVALS {
+                let has_too_many = choice.candidates.len() > MAX_RIVALS;
+                if has_too_many || !is_credible(evidence) {
+                    self.add_ambiguity(site, callee, EdgeKind::Call, &candidates);
+                }
+                if !has_too_many {
                     for chosen in choice.candidates {
                         self.add_call(site, chosen.symbol, evidence, args);
                     }
-                }
-                if !is_credible(evidence) {
-                    self.count_unresolved(callee);
                 }
             }
             Value::Class(instance) => {
@@ -185,8 +220,12 @@ impl<'p> Linker<'p> {
                     self.add_call(site, class, Evidence::Receiver, args);
                 }
             }
-            Value::Unknown => self.guess_by_name(site, callee),
-            _ => {}
+            found => {
+                if found == Value::Unknown {
+                    self.guess_by_name(site, callee);
+                }
+                self.add_unlinked(site, callee, EdgeKind::Call, &found);
+            }
         }
     }
 
@@ -197,6 +236,8 @@ impl<'p> Linker<'p> {
         let kind = if declaration.form == Form::Property {
             // The property is read, and it is its value that is called.
             EdgeKind::Reference
+        } else if declaration.kind == Kind::Variant {
+            EdgeKind::Construct
         } else if matches!(declaration.kind, Kind::Type | Kind::Interface) {
             // This is a conversion, as in Go's `Duration(n)`.
             EdgeKind::Type
@@ -209,6 +250,16 @@ impl<'p> Linker<'p> {
             for function in self.evaluator.called_by_macro(target, args) {
                 self.add(site, function.symbol, EdgeKind::Call, evidence.min(function.evidence));
             }
+        } else if declaration.kind == Kind::Field {
+            // After `self.load = load_cart`, calling the field calls that function.
+            if let Value::Named(functions, _) = self.evaluator.declared_value(target)
+                && functions.len() <= MAX_RIVALS
+            {
+                let program = self.program;
+                for function in functions.iter().filter(|function| program.kind(function.symbol).is_callable()) {
+                    self.add(site, function.symbol, EdgeKind::Call, evidence);
+                }
+            }
         } else if declaration.kind.is_class_like()
             && let Some(constructors) = self.evaluator.constructors_of_class(target)
         {
@@ -219,10 +270,10 @@ impl<'p> Linker<'p> {
         }
     }
 
-    /// Handles `value.total()` where `total` is not found. If the repository has methods of that
-    /// name, the call is unresolved, and on a value of unknown type they are its candidates.
+    /// Handles `value.total()` where the type of `value` is not known. If only a few methods have that
+    /// name, each gets an edge that is a mere guess.
     fn guess_by_name(&mut self, site: Site, callee: ExprId) {
-        let &Expr::Member { base, name, .. } = self.without_type_arguments(callee) else { return };
+        let &Expr::Member { base, name, .. } = self.facts.expr(self.without_type_arguments(callee)) else { return };
         let Some(namesakes) = self.evaluator.family.methods_named.get(&self.facts.names.hash(name)) else { return };
         let receiver = self.evaluator.value(self.file, base);
         let may_be_any_type = matches!(receiver, Value::Unknown | Value::Null | Value::Param(_));
@@ -231,20 +282,22 @@ impl<'p> Linker<'p> {
                 self.add(site, method, EdgeKind::Call, Evidence::Name);
             }
         }
-        self.count_unresolved(callee);
-    }
-
-    fn count_unresolved(&mut self, callee: ExprId) {
-        if let Expr::Member { name, .. } | Expr::Free { name, .. } = self.without_type_arguments(callee) {
-            *self.unresolved.entry(*name).or_default() += 1;
-        }
     }
 
     /// Gives `load` for both `load` and `load<Cart>`.
-    fn without_type_arguments(&self, callee: ExprId) -> &'p Expr {
-        match self.facts.expr(callee) {
-            Expr::Apply(generic, _) => self.facts.expr(*generic),
-            plain => plain,
+    fn without_type_arguments(&self, expr: ExprId) -> ExprId {
+        match *self.facts.expr(expr) {
+            Expr::Apply(generic, _) => generic,
+            _ => expr,
+        }
+    }
+
+    /// Adds an edge from a field to the member of that name in each of its type's bases.
+    fn link_field_overrides(&mut self, field: GlobalSymbol) {
+        for member in self.evaluator.overridden_members(field) {
+            if let Some(overridden) = member.first_definition() {
+                self.add(Site { from: field, line: None }, overridden, EdgeKind::Overrides, Evidence::Receiver);
+            }
         }
     }
 

@@ -13,8 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
 use super::names::SpelledName;
+use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol, Program};
-use super::value::{Binding, Candidate, FOREIGN, Function, Object, Value};
+use super::value::{Binding, Candidate, Function, Object, Value};
 use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, UNKNOWN};
 
@@ -127,7 +128,9 @@ impl<'p> Evaluator<'p> {
         let Value::Named(candidates, _) = &found else { return found };
         let Candidate { symbol, bindings } = &candidates[0];
         let declaration = self.program.declaration(*symbol);
-        if declaration.kind.is_variable() || declaration.form == Form::Property {
+        if declaration.kind == Kind::Field {
+            self.field_value(*symbol).substitute(bindings)
+        } else if declaration.kind.is_variable() || declaration.form == Form::Property {
             self.declared_value(*symbol).substitute(bindings)
         } else if declaration.has_instances() {
             Value::plain_object(self.program.whole(*symbol)).into_type()
@@ -137,6 +140,19 @@ impl<'p> Evaluator<'p> {
         } else {
             found
         }
+    }
+
+    /// What a field holds. One that is only assigned again, to something unknown, holds what its base's field does.
+    fn field_value(&mut self, field: GlobalSymbol) -> Value {
+        let own = self.declared_value(field);
+        if own.is_known() {
+            return own;
+        }
+        let inherited = self.step(|this| {
+            let base_member = this.overridden_members(field).into_iter().next()?;
+            Some(this.contents(base_member))
+        });
+        inherited.flatten().unwrap_or(own)
     }
 
     /// What a symbol returns, holds or stands for, with its type parameters left open.
@@ -163,8 +179,10 @@ impl<'p> Evaluator<'p> {
     pub fn instance_of(&mut self, class: Value) -> Value {
         match self.contents(class) {
             Value::Class(instance) => (*instance).clone(),
-            Value::Outside(name) => Value::Foreign(name),
-            Value::Foreign(_) => FOREIGN,
+            Value::Outside(outsider) => Value::Foreign(outsider),
+            Value::Foreign(outsider) => {
+                Value::Foreign(Outsider { holds_ours: outsider.holds_ours, ..Outsider::NAMELESS })
+            }
             // A JavaScript function serves as a class.
             Value::Named(functions, _) if self.program.kind(functions[0].symbol) == Kind::Function => {
                 Value::plain_object(functions[0].symbol)
@@ -184,7 +202,7 @@ impl<'p> Evaluator<'p> {
         let names = &self.program.facts(file).names;
         let or_wanted = |space: Space| if space == Space::ANY { wanted } else { space };
         match *expr {
-            Expr::Unknown | Expr::Spread => Value::Unknown,
+            Expr::Unknown | Expr::Spread | Expr::Mention(_) => Value::Unknown,
             Expr::Null => Value::Null,
             Expr::Symbol(index) => Value::named(file.symbol(index)),
             Expr::Free { from, name, space } => {
@@ -227,6 +245,8 @@ impl<'p> Evaluator<'p> {
             Expr::CallbackParam { call, position } => {
                 self.callback_param(file, call, position).unwrap_or(Value::Unknown)
             }
+            Expr::Expected(call) => self.expected_argument(file, call).unwrap_or(Value::Unknown),
+            Expr::Built(callee) => self.built_by(file, callee),
         }
     }
 
@@ -274,11 +294,14 @@ impl<'p> Evaluator<'p> {
                 return self.bind_type_arguments(candidates, *evidence, &args);
             }
         }
-        let generic = self.contents(generic);
+        let mut generic = self.contents(generic);
         if let Value::Class(instance) = &generic
             && let Some(class) = instance.class()
         {
             return Value::object(class, args).into_type();
+        }
+        if let Value::Outside(outsider) | Value::Foreign(outsider) = &mut generic {
+            outsider.holds_ours |= args.iter().any(|arg| self.may_hold_ours(arg));
         }
         generic
     }

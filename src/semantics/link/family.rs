@@ -40,6 +40,8 @@ pub(super) struct Family<'a> {
     pub shared_imports: Vec<FileId>,
     /// The methods of each name, whichever type they belong to.
     pub methods_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
+    /// The fields, variants and other values of each name that belong to a type.
+    pub fields_named: FxHashMap<NameHash, SmallVec<[GlobalSymbol; 1]>>,
     /// For each name, the functions that are called like methods of a type that does not declare
     /// them, such as Kotlin's `fun Cart.total()`.
     pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
@@ -62,6 +64,7 @@ impl<'a> Family<'a> {
             package_files: FxHashMap::default(),
             shared_imports: Vec::new(),
             methods_named: FxHashMap::default(),
+            fields_named: FxHashMap::default(),
             extension_functions: FxHashMap::default(),
             outside_extensions: FxHashMap::default(),
             blanket_extensions: Vec::new(),
@@ -79,6 +82,13 @@ impl<'a> Family<'a> {
         self.outside_extensions.get(&type_name).map_or(&[], Vec::as_slice)
     }
 
+    /// The methods and fields that are called `name`, whichever type they belong to.
+    pub fn members_named(&self, name: NameHash) -> impl Iterator<Item = GlobalSymbol> {
+        let methods = self.methods_named.get(&name).map_or(&[][..], Vec::as_slice);
+        let fields = self.fields_named.get(&name).map_or(&[][..], SmallVec::as_slice);
+        methods.iter().chain(fields).copied()
+    }
+
     fn reserve_package_members(&mut self, layout: &Layout) {
         let in_packages = layout.files.iter().filter(|&&file| self.modules.package(file).is_some());
         let member_count = in_packages.map(|file| layout.units[file.index()].facts.members_of(TOP_LEVEL).len()).sum();
@@ -89,6 +99,8 @@ impl<'a> Family<'a> {
         for (symbol, declaration) in symbols_in(file, facts) {
             if declaration.kind == Kind::Method && declaration.form != Form::Overload {
                 self.methods_named.entry(facts.names.hash(declaration.name)).or_default().push(symbol);
+            } else if declaration.kind.is_variable() && facts.symbols[declaration.parent.index()].kind != Kind::Module {
+                self.fields_named.entry(facts.names.hash(declaration.name)).or_default().push(symbol);
             } else if declaration.form == Form::Namespace {
                 self.share(facts.names.text(declaration.name), symbol, facts);
             }

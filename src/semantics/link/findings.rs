@@ -52,16 +52,19 @@ pub(super) fn merge_findings(mut findings: Vec<Finding>) -> Vec<Edge> {
     let mut edges: Vec<Edge> = Vec::new();
     for group in findings.chunk_by(|left, right| left.ends == right.ends && left.kind == right.kind) {
         let Finding { ends, kind, evidence, .. } = group[group.len() - 1];
-        // A plain reference adds nothing to an edge that says more, such as a call, and is as sure.
-        if kind == EdgeKind::Reference
-            && let Some(previous) = edges.last()
-            && previous.ends() == ends
-            && previous.evidence >= evidence
-        {
-            continue;
+        let mut lines = lines_of(group, evidence);
+        // A plain reference adds nothing on the line of an edge that says more, such as a call, and is as sure.
+        if kind == EdgeKind::Reference {
+            let same_ends = edges.iter().rev().take_while(|earlier| earlier.ends() == ends);
+            for earlier in same_ends.filter(|earlier| earlier.evidence >= evidence) {
+                lines.retain(|line| earlier.lines.binary_search(line).is_err());
+            }
+            if lines.is_empty() {
+                continue;
+            }
         }
         let Ends { src, dst_file, dst } = ends;
-        edges.push(Edge { src, dst_file, dst, kind, evidence, lines: lines_of(group, evidence) });
+        edges.push(Edge { src, dst_file, dst, kind, evidence, lines });
     }
     edges.shrink_to_fit();
     edges

@@ -4,6 +4,7 @@
 //! lack of knowledge therefore weakens a choice of overload, and rules none out.
 
 use super::evaluate::Evaluator;
+use super::outside::Outsider;
 use super::value::{FOREIGN, Object, TypeParam, Value};
 use crate::base::kinds::Kind;
 use crate::semantics::facts::{Form, NameHash, Space};
@@ -74,7 +75,7 @@ impl Evaluator<'_> {
     pub fn type_name(&self, value: &Value) -> Option<NameHash> {
         match value {
             Value::Object(object) => Some(self.program.name(object.class)),
-            Value::Foreign(name) => Some(*name),
+            Value::Foreign(outsider) => Some(outsider.name),
             _ => None,
         }
     }
@@ -203,7 +204,7 @@ impl Evaluator<'_> {
         }
         let Some(conversions) = self.conversions(arg) else {
             // An `Integer` is passed for an `int` or a `long`.
-            let unboxed = Value::Foreign(self.unboxed(given)?);
+            let unboxed = Value::Foreign(Outsider::named(self.unboxed(given)?));
             return Some(self.fit(&unboxed, param)?.plus(BOXING));
         };
         let (boxed_name, wider_types) = conversions.split_last()?;
@@ -224,7 +225,7 @@ impl Evaluator<'_> {
 
     /// The types that a primitive converts to, with its boxed form last. Other values give `None`.
     fn conversions(&self, value: &Value) -> Option<&'static [&'static str]> {
-        let &Value::Foreign(name) = value else { return None };
+        let &Value::Foreign(Outsider { name, .. }) = value else { return None };
         let primitives = self.family.rules.primitives;
         let (_, conversions) = primitives.iter().find(|(primitive, _)| NameHash::of(primitive) == name)?;
         Some(conversions)

@@ -33,8 +33,8 @@ impl<'p> Evaluator<'p> {
                 let bindings = self.bindings_of(object);
                 self.member_in_lineage(&lineage, &bindings, receiver, name, space)
             }
-            Value::Foreign(type_name) => {
-                let extensions = self.family.outside_extensions.get(type_name)?;
+            Value::Foreign(outsider) => {
+                let extensions = self.family.outside_extensions.get(&outsider.name)?;
                 self.extension_member(extensions, instance, receiver, name, space)
                     .or_else(|| self.member_of_implemented_traits(extensions, receiver, name, space))
             }
@@ -134,7 +134,9 @@ impl<'p> Evaluator<'p> {
     fn extensions_of_ancestor(&self, ancestor: &Value) -> &'p [GlobalSymbol] {
         match ancestor {
             Value::Object(object) => self.program.extensions_of(object.class),
-            Value::Foreign(name) if self.family.rules.implicit_members => self.family.extensions_of_outside(*name),
+            Value::Foreign(outsider) if self.family.rules.implicit_members => {
+                self.family.extensions_of_outside(outsider.name)
+            }
             _ => &[],
         }
     }

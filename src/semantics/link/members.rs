@@ -1,7 +1,7 @@
 //! Finds what `value.name` means, for each sort of value.
 //!
-//! Invariant: a member that is not found is foreign if it can come from outside the repository, and
-//! unknown otherwise. That matters because only an unknown member is guessed at by its name.
+//! Invariant: a member that is not found is foreign only if neither it nor its value can be the
+//! repository's, and unknown otherwise.
 
 use std::rc::Rc;
 
@@ -9,6 +9,7 @@ use super::calls::CONSTRUCTOR;
 use super::evaluate::Evaluator;
 use super::modules::DELEGATE;
 use super::names::SpelledName;
+use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use super::rules::Target;
 use super::value::{Candidate, FOREIGN, TypeParam, Value};
@@ -29,7 +30,7 @@ impl Evaluator<'_> {
     fn member_in(&mut self, holder: &Value, receiver: &Value, name: SpelledName, space: Space) -> Value {
         match holder {
             Value::Unknown | Value::Null => Value::Unknown,
-            Value::Outside(outside) => self.member_of_outside(*outside, name.hash, space),
+            Value::Outside(outside) => self.member_of_outside(outside, name, space),
             Value::Package(package) => self.member_of_package(package, name, space),
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
             Value::Class(instance) => self.member_in(instance, instance, name, space),
@@ -47,11 +48,10 @@ impl Evaluator<'_> {
 
     /// A member of an outside type or module. The repository may extend the type, and the library
     /// may declare the name, as it does `List` in `typing.List`.
-    fn member_of_outside(&mut self, outside: NameHash, name: NameHash, space: Space) -> Value {
-        match self.instance_member(&Value::Foreign(outside), name, space) {
-            Some(found) => found,
-            None => self.library_name(name, space),
-        }
+    fn member_of_outside(&mut self, outside: &Outsider, name: SpelledName, space: Space) -> Value {
+        self.instance_member(&Value::Foreign(outside.clone()), name.hash, space)
+            .or_else(|| self.library_member(name.hash, space))
+            .unwrap_or_else(|| Value::Outside(outside.member(name)))
     }
 
     fn member_of_package(&mut self, package: &str, name: SpelledName, space: Space) -> Value {
@@ -61,8 +61,7 @@ impl Evaluator<'_> {
         if let Some(submodule) = self.submodule(&Target::Package(package.to_owned()), name.text) {
             return submodule;
         }
-        // Dependencies can add to a package, as they all do to `com`.
-        self.library_name(name.hash, space)
+        self.library_member(name.hash, space).unwrap_or_else(|| Value::Outside(Outsider::in_package(package, name)))
     }
 
     /// A member of a module or a function. JavaScript functions serve as classes and as namespaces.
@@ -97,7 +96,7 @@ impl Evaluator<'_> {
         {
             return Value::named(base);
         }
-        FOREIGN
+        Value::Unknown
     }
 
     fn member_of_union(&mut self, options: &[Value], receiver: &Value, name: SpelledName, space: Space) -> Value {
@@ -136,16 +135,13 @@ impl Evaluator<'_> {
         if let Some(found) = self.added_member(instance, name.hash, space) {
             return found;
         }
-        let Some(class) = instance.class() else { return FOREIGN };
+        if let Value::Foreign(outsider) = instance {
+            return self.member_of_foreign(outsider, name);
+        }
         // Operators and loops ask for members such as `__iter__` or `0`, which the type need not have.
         let is_implicit = name.text.starts_with(|first: char| first == '_' || first.is_ascii_digit());
-        if !is_implicit && self.may_inherit_from_outside(class) { FOREIGN } else { Value::Unknown }
-    }
-
-    /// Whether a class or any of its ancestors is not defined in the repository.
-    fn may_inherit_from_outside(&mut self, class: GlobalSymbol) -> bool {
-        let lineage = self.lineage(class);
-        lineage.iter().any(|ancestor| ancestor.class().is_none_or(|class| self.program.is_library(class.file)))
+        // What a class inherits from outside can give its own instances back, as `Parcel.objects` does.
+        if is_implicit || self.may_hold_ours(instance) { Value::Unknown } else { FOREIGN }
     }
 
     /// Where a static and an instance member share a name, keeps the one that suits `base`. In a

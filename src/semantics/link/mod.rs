@@ -33,9 +33,9 @@
 //! 5. The result is a call edge from `shop.py:checkout` to `store.py:Cart.total`.
 //!
 //! Each edge carries its evidence, which here is the type of the receiver. Had nothing said what
-//! `load` returns, the call would be counted as unresolved, and methods named `total` would be
-//! candidates with only their name as evidence. Had `load` come from a dependency, its result would
-//! be known to be foreign, and no namesake in the repository would be guessed.
+//! `load` returns, the call would be stored as unresolved, and be a candidate for every member
+//! named `total`. Had `load` come from a dependency, and been given nothing of the repository's,
+//! its result would be known to be foreign, and the call would be no candidate.
 //!
 //! The library, in all these files, is a stub that each language supplies. It declares the standard
 //! types that the repository's types flow through, so that an item of a `list[Cart]` is a `Cart`.
@@ -51,6 +51,8 @@
 //! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages` |
 //! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `macros` |
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
+//! | What comes from outside the repository | `outside` |
+//! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a method overrides | `overrides` |
 //! | Why a name was not found, for a delta | `diagnose` |
 //!
@@ -61,6 +63,7 @@ mod arguments;
 mod assembly;
 mod calls;
 mod diagnose;
+mod doubts;
 mod edges;
 mod evaluate;
 mod extensions;
@@ -74,11 +77,13 @@ mod macros;
 mod members;
 mod modules;
 mod names;
+mod outside;
 mod overloads;
 mod overrides;
 mod packages;
 mod program;
 mod rules;
+mod unlinked;
 mod value;
 
 pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
@@ -86,3 +91,4 @@ pub use edges::{FileLinks, link_file};
 pub use findings::Edge;
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};
+pub use unlinked::Unlinked;

@@ -9,7 +9,7 @@ use super::evaluate::Evaluator;
 use super::names::SpelledName;
 use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
-use super::value::{Candidate, OUTSIDE_MODULE, Value};
+use super::value::{Candidate, Value};
 use crate::base::kinds::Evidence;
 use crate::semantics::facts::{Member, NameHash, Reach, Space, special};
 
@@ -38,15 +38,17 @@ impl Evaluator<'_> {
     /// The module that `specifier` means in the file `from`.
     pub fn import(&self, from: FileId, specifier: &str) -> Value {
         module_value(self.family.modules.import(from, specifier))
+            .unwrap_or_else(|| self.outside_module(from, specifier))
     }
 
     /// The module called `name` that the file `from` can use without importing it.
     pub fn root_module(&self, from: FileId, name: &str) -> Option<Value> {
-        self.family.modules.root(from, name).map(module_value)
+        let target = self.family.modules.root(from, name)?;
+        Some(module_value(target).unwrap_or_else(|| self.outside_module(from, name)))
     }
 
     pub fn submodule(&self, parent: &Target, name: &str) -> Option<Value> {
-        self.family.modules.submodule(parent, name).map(module_value)
+        self.family.modules.submodule(parent, name).and_then(module_value)
     }
 
     /// What a module or type itself binds to `name`, leaving aside wildcards and inheritance.
@@ -157,11 +159,12 @@ impl Evaluator<'_> {
     }
 }
 
-fn module_value(target: Target) -> Value {
+/// The module that an import leads to, if the repository has it.
+fn module_value(target: Target) -> Option<Value> {
     match target {
-        Target::File(file) => Value::named(file.top_level()).at_most(Evidence::Import),
-        Target::Package(name) => Value::Package(name.into()),
-        Target::Outside => OUTSIDE_MODULE,
+        Target::File(file) => Some(Value::named(file.top_level()).at_most(Evidence::Import)),
+        Target::Package(name) => Some(Value::Package(name.into())),
+        Target::Outside => None,
     }
 }
 

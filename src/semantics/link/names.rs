@@ -9,6 +9,7 @@
 
 use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
+use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use super::value::Value;
 use crate::base::kinds::{Kind, Visibility};
@@ -60,8 +61,11 @@ impl Evaluator<'_> {
 
     /// What the library declares under a name. Any other name is taken to come from outside.
     pub fn library_name(&mut self, name: NameHash, space: Space) -> Value {
-        let library = self.family.library.top_level();
-        self.direct_member(library, name, space, SeenFrom::Inside).unwrap_or(Value::Outside(name))
+        self.library_member(name, space).unwrap_or(Value::Outside(Outsider::named(name)))
+    }
+
+    pub fn library_member(&mut self, name: NameHash, space: Space) -> Option<Value> {
+        self.direct_member(self.family.library.top_level(), name, space, SeenFrom::Inside)
     }
 
     /// What one scope offers under a bare name: a member of the module, or of the receiver there.

@@ -41,6 +41,18 @@ impl Evaluator<'_> {
         overridden
     }
 
+    /// What the name of `field` means in each of its type's bases, where that is a definition.
+    pub fn overridden_members(&mut self, field: GlobalSymbol) -> Vec<Value> {
+        let mut members = Vec::new();
+        for base in self.bases_seen_by(self.program.parent(field)) {
+            if let Some(member @ Value::Named(..)) = self.instance_member(&base, self.program.name(field), Space::VALUE)
+            {
+                members.push(member);
+            }
+        }
+        members
+    }
+
     /// The bases whose methods can be overridden in `owner`, which is a class or a block of one.
     fn bases_seen_by(&mut self, owner: GlobalSymbol) -> Vec<Value> {
         let mut bases = self.declared_bases(owner);

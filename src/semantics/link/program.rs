@@ -6,7 +6,7 @@
 use std::{iter, ptr};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
 use super::rules::{Layout, Rules};
@@ -64,6 +64,8 @@ pub struct Program<'a> {
     pub(super) extensions: FxHashMap<GlobalSymbol, Vec<GlobalSymbol>>,
     /// For each further part of a partial type, the part that stands for the whole.
     pub(super) main_parts: FxHashMap<GlobalSymbol, GlobalSymbol>,
+    /// The name of every symbol of the repository, in any language.
+    pub(super) symbol_names: FxHashSet<NameHash>,
 }
 
 impl<'a> Program<'a> {
@@ -88,14 +90,22 @@ impl<'a> Program<'a> {
         // The libraries follow the repository's files, in the order of their families.
         family_of.extend(0..layouts.len());
         let library_of = |family: usize| FileId((units.len() + family) as u32);
-        let families = layouts
-            .into_par_iter()
-            .enumerate()
-            .map(|(family, (rules, layout))| Family::new(rules, &layout, library_of(family)))
-            .collect();
+        let (families, symbol_names) = rayon::join(
+            || {
+                let layouts = layouts.into_par_iter().enumerate();
+                layouts.map(|(family, (rules, layout))| Family::new(rules, &layout, library_of(family))).collect()
+            },
+            || symbol_names(units),
+        );
 
-        let mut program =
-            Self { units, families, family_of, extensions: FxHashMap::default(), main_parts: FxHashMap::default() };
+        let mut program = Self {
+            units,
+            families,
+            family_of,
+            extensions: FxHashMap::default(),
+            main_parts: FxHashMap::default(),
+            symbol_names,
+        };
         program.assemble_types();
         program
     }
@@ -209,6 +219,16 @@ impl<'a> Program<'a> {
     pub(super) fn package_around(&self, symbol: GlobalSymbol) -> Option<&str> {
         self.scopes_outwards(symbol).find_map(|scope| self.package_of(scope))
     }
+}
+
+fn symbol_names(units: &[Unit]) -> FxHashSet<NameHash> {
+    let mut names = FxHashSet::default();
+    for Unit { facts, .. } in units {
+        names.extend(
+            facts.symbols[1..].iter().filter(|symbol| symbol.has_row()).map(|symbol| facts.names.hash(symbol.name)),
+        );
+    }
+    names
 }
 
 /// A layout that has the project files that `rules` asks for, but no source files yet.

@@ -4,6 +4,7 @@
 //! is a field of [`Rules`] or a method of [`Modules`].
 
 use super::program::{FileId, Unit};
+use crate::base::kinds::Provenance;
 use crate::semantics::facts::{Facts, Space};
 
 /// The rules of one language, or of several that can import each other, such as JavaScript and
@@ -35,6 +36,13 @@ pub struct Rules {
     pub traits: bool,
     /// Private definitions are seen by the files that include them, as with C's `#include`.
     pub textual_includes: bool,
+    /// Any object can be given members that its class does not declare, so what a dependency's object holds may be
+    /// of the repository's types.
+    pub is_dynamic: bool,
+    /// A file without imports can use the top-level names of any other, as the scripts of a web page do.
+    pub shares_globals: bool,
+    /// The language is of the basic tier, so any name that is not resolved may mean any symbol of that name.
+    pub is_basic: bool,
     /// Each primitive type, with the types that it converts to implicitly, nearest first. The last
     /// is its boxed form, as in `("int", &["long", "float", "double", "Integer"])`.
     pub primitives: &'static [(&'static str, &'static [&'static str])],
@@ -62,6 +70,9 @@ impl Rules {
             structural_interfaces: false,
             traits: false,
             textual_includes: false,
+            is_dynamic: false,
+            shares_globals: false,
+            is_basic: false,
             primitives: &[],
             builtins: "",
             root_type: "",
@@ -94,7 +105,7 @@ pub enum Target {
     /// A group of files, or a folder of modules, under a name that the language chooses, as for
     /// `import shop.carts.*`.
     Package(String),
-    /// The standard library or a dependency, as for `import os`.
+    /// Nothing of the repository, as for `import os`. [`Modules::provenance`] says what it is.
     Outside,
 }
 
@@ -102,6 +113,12 @@ pub enum Target {
 pub trait Modules: Send + Sync {
     /// What `specifier` leads to when the file `from` imports it.
     fn import(&self, from: FileId, specifier: &str) -> Target;
+
+    /// What a module is that the repository does not have: the standard library, a dependency that a manifest
+    /// declares, or neither. `module` is the specifier, or the whole dotted path in a language that imports by name.
+    fn provenance(&self, _from: FileId, _module: &str) -> Provenance {
+        Provenance::Unresolved
+    }
 
     /// The module that is called `name` inside another, as `carts` is in `shop.carts`.
     fn submodule(&self, _parent: &Target, _name: &str) -> Option<Target> {

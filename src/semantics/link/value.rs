@@ -7,6 +7,7 @@
 
 use std::rc::Rc;
 
+use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use crate::base::kinds::Evidence;
 use crate::semantics::facts::{NameHash, special};
@@ -18,11 +19,8 @@ const MAX_NESTING: usize = 8;
 
 /// The type parameter that stands for the receiver.
 pub const SELF: NameHash = NameHash::of_const(special::SELF);
-const NO_NAME: NameHash = NameHash::of_const("");
 /// A value that comes from outside the repository, of a type that has no known name.
-pub const FOREIGN: Value = Value::Foreign(NO_NAME);
-/// A module that the repository does not define.
-pub const OUTSIDE_MODULE: Value = Value::Outside(NO_NAME);
+pub const FOREIGN: Value = Value::Foreign(Outsider::NAMELESS);
 
 /// What is known about the result of an expression.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,10 +31,10 @@ pub enum Value {
     Null,
     /// A module, type or function that the repository does not define, such as `Path` after
     /// `from pathlib import Path`.
-    Outside(NameHash),
+    Outside(Outsider),
     /// An instance of such a type, as `path` is in `path: Path`. Unlike with an unknown value, a
     /// call on it is never guessed to be of a method of the repository.
-    Foreign(NameHash),
+    Foreign(Outsider),
     /// A package, such as `shop.carts` in Java's `shop.carts.Cart`.
     Package(Rc<str>),
     /// The definitions that a name refers to, such as `load` in `load()`, and how surely it does.
@@ -183,7 +181,7 @@ impl Value {
     pub fn into_type(self) -> Self {
         match self {
             Self::Unknown => self,
-            Self::Foreign(name) => Self::Outside(name),
+            Self::Foreign(outsider) => Self::Outside(outsider),
             instance => Self::Class(Rc::new(instance)),
         }
     }

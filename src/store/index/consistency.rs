@@ -12,12 +12,21 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
-    CardHashRow, CardRow, EdgeRow, FactsRow, FileRow, ItemRefRow, ItemRow, NameRow, ReverseEdgeRow, Row, SourceRow,
-    SymbolRow, UnresolvedRow, WiringRow, WordRow,
+    CardHashRow, CardRow, EdgeRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow, OutsideUseRow,
+    ReverseEdgeRow, Row, SourceRow, SymbolRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
 };
 
 /// These are not all the tables, since a later version may add some without a new format.
 const ALWAYS_PRESENT: [&str; 5] = [FileRow::TABLE, SymbolRow::TABLE, CardRow::TABLE, EdgeRow::TABLE, NameRow::TABLE];
+
+const KEYED_BY_FILE: &[&str] = &[
+    FactsRow::TABLE,
+    SourceRow::TABLE,
+    WiringRow::TABLE,
+    ImportRow::TABLE,
+    OutsideUseRow::TABLE,
+    UnresolvedUseRow::TABLE,
+];
 
 /// By the name of a table, the ids in each of its shards.
 pub type Tables<'a> = BTreeMap<&'a str, Vec<&'a ShardIds>>;
@@ -63,7 +72,7 @@ impl ShardIds {
             self.files_named.push(hash(path));
         } else if let Some(UnresolvedRow { path, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));
-        } else if any.is::<FactsRow>() || any.is::<SourceRow>() || any.is::<WiringRow>() {
+        } else if KEYED_BY_FILE.contains(&R::TABLE) {
             self.files_named.push(hash(row.key()));
         } else if let Some(SymbolRow { id, path, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));

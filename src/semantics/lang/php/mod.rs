@@ -25,8 +25,12 @@ pub static PHP: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules =
-    Rules { modules_nest: true, packages_nest: true, ..Rules::new(packages::find, || PHP.library("")) };
+static RULES: Rules = Rules {
+    is_dynamic: true,
+    modules_nest: true,
+    packages_nest: true,
+    ..Rules::new(packages::find, || PHP.library(""))
+};
 
 fn grammar() -> Grammar {
     let roles = [(Role::Decorator, "attribute_list"), (Role::Visibility, "visibility_modifier")];

@@ -49,6 +49,7 @@ pub fn grammar() -> Grammar {
 
 pub static RULES: Rules = Rules {
     root_type: "object",
+    is_dynamic: true,
     builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
         aiter anext len map max min next open print range repr reversed round sorted sum zip ExceptionGroup \
         NamedTuple Enum IntEnum Exception FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",

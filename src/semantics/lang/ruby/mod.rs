@@ -28,7 +28,8 @@ pub static RUBY: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules = Rules { implicit_members: true, ..Rules::new(modules::find, || RUBY.library("")) };
+static RULES: Rules =
+    Rules { is_dynamic: true, implicit_members: true, ..Rules::new(modules::find, || RUBY.library("")) };
 
 fn grammar() -> Grammar {
     Grammar::new(tree_sitter_ruby::LANGUAGE.into(), &[(Role::Transparent, "parenthesized_statements")])

@@ -81,6 +81,9 @@ const ROLES: [(Role, &str); 8] = [
 ];
 
 pub static RULES: Rules = Rules {
+    is_dynamic: true,
+    shares_globals: true,
+
     is_project_file: project::is_project_file,
     modules_nest: true,
     root_type: "unknown",

@@ -56,8 +56,12 @@ fn language(entry: &'static Entry) -> Language {
 
 impl Entry {
     fn new(row: &'static Row) -> Self {
-        let rules =
-            Rules { implicit_members: true, namesakes_compete: true, ..Rules::new(find_modules, empty_library) };
+        let rules = Rules {
+            implicit_members: true,
+            namesakes_compete: true,
+            is_basic: true,
+            ..Rules::new(find_modules, empty_library)
+        };
         Self { row, rules, loaded: OnceLock::new() }
     }
 

@@ -241,7 +241,7 @@ impl Evaluator<'_> {
     fn may_add_members(&self, ancestor: &Value) -> bool {
         let rules = self.family.rules;
         let is_builtin = match ancestor {
-            Value::Foreign(name) => rules.builtins.split_whitespace().any(|builtin| NameHash::of(builtin) == *name),
+            Value::Foreign(base) => rules.builtins.split_whitespace().any(|builtin| NameHash::of(builtin) == base.name),
             _ => false,
         };
         // An outside trait adds no methods that a type could also have had as its own.

@@ -1,0 +1,182 @@
+//! Decides whether a use that got no edge may still mean a symbol of the repository, and why that is not known.
+//!
+//! Invariant: a use is dropped only if it is known to mean something else, or if no symbol has its name. "No callers"
+//! can then be trusted wherever this module has raised no doubt.
+
+use super::evaluate::Evaluator;
+use super::modules::WILDCARD;
+use super::outside::Outsider;
+use super::program::GlobalSymbol;
+use super::value::Value;
+use crate::base::kinds::{Doubt, EdgeKind, Provenance};
+use crate::semantics::facts::{Expr, ExprId, Name, NameHash, Space, TOP_LEVEL, UNKNOWN};
+
+/// With more members of one name than this, it is assumed that a subclass has one of them.
+const MAX_NAMESAKES_CHECKED: usize = 48;
+
+/// A name whose use is in doubt.
+pub(super) struct Doubted {
+    pub name: String,
+    pub why: Doubt,
+}
+
+impl Evaluator<'_> {
+    /// The doubt about a use of `expr` in the linked file, which came out as `found` and not as a definition.
+    pub fn doubt(&mut self, expr: ExprId, kind: EdgeKind, found: &Value) -> Option<Doubted> {
+        let facts = self.program.facts(self.home);
+        if let Expr::Free { name, .. } = *facts.expr(expr)
+            && let Value::Outside(outsider) = found
+            && outsider.is_unresolved()
+        {
+            return self.doubt_of_imported(outsider, name);
+        }
+        let (Expr::Free { name, .. } | Expr::Member { name, .. } | Expr::Mention(name)) = *facts.expr(expr) else {
+            return None;
+        };
+        let hash = facts.names.hash(name);
+        if !self.program.symbol_names.contains(&hash) {
+            return None;
+        }
+        let why = match *facts.expr(expr) {
+            _ if self.family.rules.is_basic => Doubt::BasicTier,
+            Expr::Member { base, .. } => {
+                let receiver = self.value(self.home, base);
+                self.doubt_of_member(&receiver, hash, kind, found)?
+            }
+            Expr::Free { from, .. } => self.doubt_of_bare_name(self.home.symbol(from), hash, found)?,
+            _ => Doubt::Reflection,
+        };
+        Some(Doubted { name: facts.names.text(name).to_owned(), why })
+    }
+
+    /// A name from an unresolved import is in doubt as its module spells it, whatever this file calls it.
+    fn doubt_of_imported(&self, imported: &Outsider, local_name: Name) -> Option<Doubted> {
+        let name = match imported.last_name() {
+            // A default export, or a module as a whole, has only the name that its importer gives it.
+            "" | "default" => self.program.facts(self.home).names.text(local_name),
+            name => name,
+        };
+        if !self.program.symbol_names.contains(&NameHash::of(name)) {
+            return None;
+        }
+        Some(Doubted { name: name.to_owned(), why: Doubt::UnresolvedImport })
+    }
+
+    fn doubt_of_member(&mut self, receiver: &Value, name: NameHash, kind: EdgeKind, found: &Value) -> Option<Doubt> {
+        let may_be_ours = match receiver {
+            Value::Outside(outsider) | Value::Foreign(outsider) if outsider.is_unresolved() => {
+                return Some(Doubt::UnresolvedImport);
+            }
+            Value::Union(options) => {
+                return options.iter().find_map(|option| self.doubt_of_member(option, name, kind, found));
+            }
+            Value::Class(instance) => return self.doubt_of_member(instance, name, kind, found),
+            Value::Param(param) => return self.doubt_of_member(&param.bound, name, kind, found),
+            // A module that lacks the name may make it in a way that was not read.
+            Value::Named(..) if *found == Value::Unknown => return Some(Doubt::UnresolvedImport),
+            Value::Unknown | Value::Null => true,
+            Value::Foreign(outsider) => outsider.holds_ours,
+            Value::Outside(outsider) => self.may_stand_in_for_ours(outsider),
+            // A member that is found but has no symbol, such as a local's, is no other symbol either.
+            _ if found.is_known() => false,
+            Value::Super(owner) => {
+                let class = self.this_in(*owner).class()?;
+                return self.doubt_of_missing_member(class, name);
+            }
+            // A keyword that names no field is a parameter of the constructor.
+            Value::Object(object) if kind != EdgeKind::Construct => {
+                return self.doubt_of_missing_member(object.class, name);
+            }
+            _ => false,
+        };
+        if may_be_ours && self.is_name_of_member(name) { Some(Doubt::UnknownReceiver) } else { None }
+    }
+
+    /// Whether something that a dependency exports may be a proxy for a value of the repository, as `current_user` is.
+    fn may_stand_in_for_ours(&self, outsider: &Outsider) -> bool {
+        let name = outsider.last_name();
+        let is_object = name.starts_with(char::is_lowercase) && name != "default";
+        self.family.rules.is_dynamic && is_object && outsider.provenance() == Some(Provenance::Dependency)
+    }
+
+    /// The doubt about a member that neither `class` nor any known ancestor declares.
+    fn doubt_of_missing_member(&mut self, class: GlobalSymbol, name: NameHash) -> Option<Doubt> {
+        let program = self.program;
+        if program.is_library(class.file) || !self.is_name_of_member(name) {
+            return None;
+        }
+        let lineage = self.lineage(class);
+        let mut inherits_from_outside = false;
+        for ancestor in lineage.iter() {
+            match ancestor {
+                Value::Foreign(base) if base.is_unresolved() => return Some(Doubt::UnresolvedImport),
+                Value::Foreign(_) => inherits_from_outside = true,
+                Value::Object(base) => inherits_from_outside |= program.is_library(base.class.file),
+                _ => return Some(Doubt::UnknownReceiver),
+            }
+        }
+        // The member is most likely the outside ancestor's, unless the value is really of a subclass that has it.
+        if inherits_from_outside && !self.may_subclass_have(class, name) { None } else { Some(Doubt::UnknownReceiver) }
+    }
+
+    fn may_subclass_have(&mut self, class: GlobalSymbol, name: NameHash) -> bool {
+        let family = self.family;
+        if family.members_named(name).nth(MAX_NAMESAKES_CHECKED).is_some() {
+            return true;
+        }
+        family.members_named(name).any(|member| {
+            let owner = self.this_in(self.program.parent(member));
+            self.seen_as(&owner, class).is_some()
+        })
+    }
+
+    fn is_name_of_member(&self, name: NameHash) -> bool {
+        self.family.members_named(name).next().is_some() || self.family.extension_functions.contains_key(&name)
+    }
+
+    fn doubt_of_bare_name(&mut self, from: GlobalSymbol, name: NameHash, found: &Value) -> Option<Doubt> {
+        let program = self.program;
+        let facts = program.facts(self.home);
+        let rules = self.family.rules;
+        match found {
+            Value::Outside(outsider) if outsider.origin.is_none() => {}
+            // The file imports the name from a module of the repository that does not seem to have it.
+            Value::Unknown => {
+                let mut bindings = facts.members_named(TOP_LEVEL, name).iter();
+                let is_imported = bindings.any(|member| self.is_import_of_name(member.value));
+                return if is_imported { Some(Doubt::UnresolvedImport) } else { None };
+            }
+            _ => return None,
+        }
+
+        let mut may_have_unknown_this = false;
+        for scope in program.scopes_outwards(from) {
+            if self.has_unresolved_wildcard(scope) {
+                return Some(Doubt::UnresolvedImport);
+            }
+            let receiver = program.declaration(scope).receiver;
+            may_have_unknown_this |= receiver != UNKNOWN && self.value(self.home, receiver).class().is_none();
+        }
+        // In a dynamic language, a module or a block can run with any object as its `self`.
+        may_have_unknown_this |= rules.implicit_members && rules.is_dynamic;
+        if may_have_unknown_this && self.is_name_of_member(name) {
+            return Some(Doubt::UnknownReceiver);
+        }
+        if rules.shares_globals && facts.imports().next().is_none() { Some(Doubt::UnboundName) } else { None }
+    }
+
+    fn is_import_of_name(&self, value: ExprId) -> bool {
+        let facts = self.program.facts(self.home);
+        let Expr::Member { base, .. } = *facts.expr(value) else { return false };
+        matches!(facts.expr(base), Expr::Import(_))
+    }
+
+    /// Whether a scope imports all names of a module that is not resolved.
+    fn has_unresolved_wildcard(&mut self, scope: GlobalSymbol) -> bool {
+        let wildcards = self.program.facts(scope.file).members_named(scope.index, WILDCARD);
+        wildcards.iter().any(|wildcard| match self.resolve(scope.file, wildcard.value, Space::TYPE) {
+            Value::Outside(module) => module.is_unresolved(),
+            module => module == Value::Unknown,
+        })
+    }
+}
