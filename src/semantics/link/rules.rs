@@ -14,6 +14,9 @@ pub struct Rules {
     pub modules: for<'a> fn(&Layout<'a>) -> Box<dyn Modules + 'a>,
     /// Whether a file of this name says where modules are, as `go.mod` does.
     pub is_project_file: fn(&str) -> bool,
+    /// Says why a file that `is_project_file` accepts cannot be understood, so that the build can list it with its
+    /// cause. It is given the file's name without its folder, and the text.
+    pub check_project_file: fn(file_name: &str, text: &str) -> Result<(), String>,
     /// Gives the library, which declares the standard types that project types flow through, such
     /// as lists. Its symbols are never the target of an edge.
     pub library: fn() -> Facts,
@@ -60,6 +63,7 @@ impl Rules {
         Self {
             modules,
             is_project_file: |_| false,
+            check_project_file: |_, _| Ok(()),
             library,
             implicit_members: false,
             modules_nest: false,
