@@ -134,6 +134,10 @@ vocabulary! {
     pub enum Reason {
         Binary, Minified, Oversized, LfsPointer, Symlink, Submodule, Secret, TooDeep,
         TooComplex, SyntaxErrors, TooManyMacros,
+        /// Some of its bytes are not UTF-8. It is indexed all the same, with a replacement character for them.
+        NotUtf8,
+        /// It should say where modules are, but does not parse.
+        BrokenManifest,
     }
 }
 
@@ -212,6 +216,11 @@ impl Kind {
 }
 
 impl EdgeKind {
+    /// Whether the target is a member that is read, written, given its first value or matched.
+    pub fn is_use_of_member(self) -> bool {
+        matches!(self, Self::Read | Self::Write | Self::Construct | Self::Destructure)
+    }
+
     /// Whether the target is used as a value, and not called, imported or named as a type.
     pub fn is_use_as_value(self) -> bool {
         matches!(self, Self::Reference | Self::Read | Self::Write | Self::Construct | Self::Destructure)

@@ -6,3 +6,11 @@ pub trait Progress: Sync {
     /// Reports that `done` more pieces are finished. Any thread may call it.
     fn advance(&self, done: usize);
 }
+
+/// Shows nothing.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn start(&self, _stage: &str, _total: usize) {}
+    fn advance(&self, _done: usize) {}
+}

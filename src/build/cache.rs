@@ -20,6 +20,8 @@ pub struct Cache {
     index: Option<Index>,
     /// One file of the earlier index for each blob id.
     files_by_blob: FxHashMap<String, FileRow>,
+    /// Whether the index is in another store than the one being written, which therefore cannot list its shards.
+    is_borrowed: bool,
 }
 
 /// What the earlier build made of some content, under whatever path it had then.
@@ -36,10 +38,15 @@ impl Cache {
         let without_layers = Ref { layers: Default::default(), ..at };
         match Index::open(store, without_layers) {
             Ok(index) if index.manifest.generator == GENERATOR => {
-                Self { files_by_blob: files_by_blob(&index), index: Some(index) }
+                Self { files_by_blob: files_by_blob(&index), index: Some(index), is_borrowed: false }
             }
             _ => Self::default(),
         }
+    }
+
+    /// A cache from another store. It saves parsing, but none of its shards is kept.
+    pub fn borrowed(store: &Store, at: Ref) -> Self {
+        Self { is_borrowed: true, ..Self::open(store, Some(at)) }
     }
 
     /// Gives up the earlier shards if they were compressed at another level, since a clean build would write others.
@@ -70,7 +77,11 @@ impl Cache {
         self.index.as_ref().is_some_and(|index| index.store.is_intact(table, shard))
     }
 
+    /// The list of the shards that may be kept.
     pub fn manifest(&self) -> Option<&Manifest> {
+        if self.is_borrowed {
+            return None;
+        }
         self.index.as_ref().map(|index| &index.manifest)
     }
 
@@ -144,7 +155,7 @@ impl EarlierRows {
     /// The rows of the earlier file `twin`, as they are when its content lies at `path`.
     fn moved(&self, twin: &FileRow, path: &FilePath) -> Option<Parsed> {
         let packed_facts = find(&self.facts, &twin.path)?.facts.0.clone();
-        let mut parsed = Parsed::from_packed_facts(packed_facts, twin.reason)?;
+        let mut parsed = Parsed::from_packed_facts(packed_facts, twin.shortfall())?;
         // What a file deploys depends on its name, so that part of its wiring is read again.
         let wiring = run_of(&self.wiring, &twin.path);
         parsed.wiring = wiring.iter().filter(|row| row.kind.is_of_code()).cloned().collect();

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::cache::{Cache, Reusable};
 use super::parsed::{Parsed, wiring_row};
 use super::shards::{Inputs, KeptShard, Shards};
-use super::words;
+use super::{flaws, words};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
@@ -113,6 +113,7 @@ impl ParseStage<'_> {
             status: FileStatus::Skipped,
             reason: entry.skip,
             lines: 0,
+            detail: None,
         }
     }
 
@@ -199,6 +200,7 @@ impl ParseStage<'_> {
         } else {
             file.status = FileStatus::Text;
         }
+        flaws::note(file, &bytes, &text);
         file.lines = count_lines(&text);
         outcome.text = Some(text);
         Ok(())

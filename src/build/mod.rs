@@ -6,6 +6,7 @@
 mod cache;
 mod edges;
 mod files;
+mod flaws;
 mod layers;
 mod link;
 mod listing;
@@ -16,6 +17,7 @@ mod ranges;
 mod relink;
 mod requirement_history;
 mod requirements;
+pub mod reread;
 mod shards;
 #[cfg(test)]
 mod tests;
@@ -80,6 +82,8 @@ pub struct Report {
     pub bytes_written: u64,
     pub skipped: Vec<Shortfall>,
     pub partial: Vec<Shortfall>,
+    /// The manifests that do not parse, and the files that are not valid UTF-8.
+    pub flawed: Vec<flaws::Flawed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scip: Option<scip::Report>,
     #[serde(skip)]
@@ -97,19 +101,22 @@ pub struct Shortfall {
 }
 
 pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn Progress) -> Result<Report> {
-    run_phases(project, store, request, &ranges::SCALES, progress)
+    let listing = listing::list(project, store, &request)?;
+    run_phases(listing, project, store, request, &ranges::SCALES, progress)
 }
 
-/// Runs the phases of a build in order. Each opens its own span. Only tests pass other `scales` than the usual ones.
+/// Runs the phases that follow the listing, in order. Each opens its own span. Only tests pass other `scales` than
+/// the usual ones.
 fn run_phases(
+    listing: Listing,
     project: &Project,
     store: &Store,
     request: Request,
     scales: &[Scale],
     progress: &dyn Progress,
 ) -> Result<Report> {
-    // List the files, and cut them into ranges.
-    let Listing { snapshot, conventions, cache, history, scip_documents } = listing::list(project, store, &request)?;
+    // Cut the files into ranges.
+    let Listing { snapshot, conventions, cache, history, scip_documents } = listing;
     let division = ranges::divide(&snapshot.entries, &snapshot.config, scales);
     let writer = Writer::open(store, division.zstd_level)?;
     let cache = cache.for_level(division.zstd_level);
@@ -164,6 +171,7 @@ fn run_phases(
         bytes_written: writer.bytes_written(),
         skipped: shortfalls(&files, FileStatus::Skipped),
         partial: shortfalls(&files, FileStatus::Partial),
+        flawed: flaws::list(&files),
         scip,
         totals,
         _workings: Box::new((ranges, snapshot, cache)),
@@ -174,7 +182,7 @@ fn run_phases(
 fn count_files(totals: &mut Totals, files: &[&FileRow]) {
     for file in files {
         let is_skipped = file.status == FileStatus::Skipped;
-        if let Some(reason) = file.reason {
+        if let Some(reason) = file.shortfall() {
             let by_reason = if is_skipped { &mut totals.skipped } else { &mut totals.partial };
             *by_reason.entry(reason.to_string()).or_default() += 1;
         }

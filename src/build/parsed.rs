@@ -60,6 +60,7 @@ impl Parsed {
             interface: shortened(definition.interface),
             body: shortened(definition.body),
             doc: shortened(definition.doc),
+            body_with_fields: shortened(definition.body_with_fields),
         });
         self.cards.push(CardRow {
             id: id.clone(),

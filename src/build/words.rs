@@ -28,9 +28,14 @@ pub fn rows(symbols: &[SymbolRow], cards: &[CardRow]) -> Vec<WordRow> {
         for symbol in in_file {
             counter.count(&symbol.name, path);
         }
+        // Where fields are symbols, their names have been counted.
+        let has_field_symbols = in_file.iter().any(|symbol| symbol.kind.is_field_or_variant());
         for card in cards.by_ref().take(in_file.len()) {
             if let Some(summary) = &card.summary {
                 counter.count(summary, path);
+            }
+            if has_field_symbols {
+                continue;
             }
             for field in card.field_names() {
                 counter.count(field, path);

@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::TempDir;
 
 use super::case::Files;
-use crate::base::progress::Progress;
+use crate::base::progress::Silent;
 use crate::build::{Publish, Request, build};
 use crate::delta::{Budget, Pack, compare};
 use crate::semantics::extract::STACK_BYTES;
@@ -21,13 +21,6 @@ static THREADS: LazyLock<ThreadPool> =
 
 /// A temporary store. An index of it can be read only until it is dropped.
 pub struct Workspace(TempDir);
-
-struct Silent;
-
-impl Progress for Silent {
-    fn start(&self, _stage: &str, _total: usize) {}
-    fn advance(&self, _done: usize) {}
-}
 
 impl Workspace {
     pub fn new() -> Self {

@@ -13,12 +13,15 @@ use super::start::Start;
 use super::watch::watch;
 use super::{Context, embed, print, print_json, warn};
 use crate::base::error::Result;
+use crate::base::kinds::Reason;
 use crate::base::text::{count, tally};
 use crate::build::{Publish, Report, Request, build};
 use crate::features::embed::vectors;
 use crate::source::Project;
 use crate::store::index::Index;
 use crate::store::{Ref, Store};
+
+const MAX_FLAW_WARNINGS: usize = 10;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -129,6 +132,15 @@ fn print_warnings(report: &Report) {
     }
     for problem in &report.memories.problems {
         warn(problem);
+    }
+    // A broken manifest loses imports, whereas a stray byte seldom loses anything, so the manifests come first.
+    let mut flawed: Vec<_> = report.flawed.iter().collect();
+    flawed.sort_by_key(|file| file.reason != Reason::BrokenManifest);
+    for file in flawed.iter().take(MAX_FLAW_WARNINGS) {
+        warn(&format!("{}: {}", file.path, file.detail));
+    }
+    if flawed.len() > MAX_FLAW_WARNINGS {
+        warn(&format!("{} more such files; `--json` lists them all", flawed.len() - MAX_FLAW_WARNINGS));
     }
 }
 

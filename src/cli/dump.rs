@@ -26,7 +26,7 @@ pub enum What {
     Calls,
     /// The edges of every kind that default answers use
     Edges,
-    /// Every file, with the reason if it is skipped or partial
+    /// Every file, with the reason if it is skipped, partial, not UTF-8 or a manifest that does not parse
     Files,
     /// What each file imports, and where that leads
     Imports,

@@ -29,6 +29,8 @@ const DECAY: f64 = 0.6;
 const TEST_WEIGHT: f64 = 0.25;
 /// A call through a base class counts for less, because it may as well reach another override.
 const DISPATCH_WEIGHT: f64 = 0.7;
+/// The severity of a changed body. A changed field is that much to the users of its type.
+const BODY_SEVERITY: f64 = 0.6;
 /// The severity of a route, variable or resource that came, went or changed.
 const SERVICE_SEVERITY: f64 = 0.8;
 /// The part of a score that a dependent's own fan-in decides.
@@ -59,7 +61,7 @@ pub struct Dependent {
     pub distance: usize,
     /// 0 to 1, from the kind of change, the edges' kinds and confidence, the distance and the fan-in.
     pub score: f64,
-    /// How many edges lead to it.
+    /// How many symbols use it.
     pub fan_in: usize,
     /// The ids that it depends through, nearest first; the last is a changed symbol, route, variable, resource or file.
     pub via: Vec<SymbolId>,
@@ -169,6 +171,7 @@ impl Search<'_> {
         let incoming_at_head = head.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?;
         let outgoing = head.rows::<EdgeRow>(Keys::AnyOf(&ids))?;
 
+        let mut reached_types = FxHashSet::default();
         for (seed, change) in changes.iter().enumerate() {
             let users_at_head = run_of(&incoming_at_head, &change.symbol);
             let mut users = self.former_users(run_of(&incoming_at_base, change.old_id()), users_at_head)?;
@@ -182,6 +185,13 @@ impl Search<'_> {
             self.offer(users, source);
             if change.kind == Kind::Method {
                 self.offer_dispatch(run_of(&outgoing, &change.symbol), source)?;
+            }
+            if let Some(owner) = &change.lasting_type
+                && reached_types.insert(owner)
+            {
+                let mut users = head.rows::<ReverseEdgeRow>(Keys::Exact(owner))?;
+                users.extend(head_wiring.dependents(owner, &users)?);
+                self.offer(users, Source { score: BODY_SEVERITY, ..source });
             }
         }
         Ok(())
@@ -215,6 +225,9 @@ impl Search<'_> {
             return;
         }
         users.sort_by(|left, right| weight(right).total_cmp(&weight(left)));
+        // A user with several edges counts by its strongest.
+        let mut offered = FxHashSet::default();
+        users.retain(|edge| offered.insert(edge.src.clone()));
         let room = self.budget.max_cards.saturating_mul(2).saturating_add(1);
         for edge in users.into_iter().take(room) {
             let score = (source.score * weight(&edge) * SCORE_SCALE) as u32;
@@ -294,7 +307,14 @@ impl Search<'_> {
         self.listed_by_seed[candidate.seed] += 1;
 
         let mut users = head.rows::<ReverseEdgeRow>(Keys::Exact(&symbol))?;
-        let fan_in = users.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).count();
+        let sure_edges = users.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+        let fan_in = sure_edges.map(|edge| &edge.src).collect::<FxHashSet<_>>().len();
+        // What a field depends on, every user of its type depends on.
+        if let Some(field) = head.row::<SymbolRow>(&symbol)?.filter(|row| row.kind.is_field_or_variant())
+            && let Some(owner) = head.owner_of(&field)?
+        {
+            users.extend(head.rows::<ReverseEdgeRow>(Keys::Exact(&owner.id))?);
+        }
         // To import or override a dependent is not to run it.
         users.retain(|edge| !matches!(edge.kind, EdgeKind::Import | EdgeKind::Overrides));
         users.extend(head_wiring.dependents(&symbol, &users)?);
@@ -322,7 +342,7 @@ fn severity(change: &Change) -> f64 {
     } else if matches!(change.change, ChangeKind::Renamed | ChangeKind::Moved) {
         0.8
     } else if change.has(Aspect::Body) {
-        0.6
+        BODY_SEVERITY
     } else {
         // An unchanged caller can come to mean a new symbol, such as an override.
         0.5

@@ -66,20 +66,20 @@ fn keeps_its_address(old: &Version, new: &Version) -> bool {
     }
 }
 
-/// Whether the symbol was a method that its type still has from a base.
-fn is_inherited(base: &Index, head: &Index, method: &SymbolRow) -> Result<bool> {
-    if method.kind != Kind::Method {
+/// Whether the symbol was a method or field that its type still has from a base.
+fn is_inherited(base: &Index, head: &Index, member: &SymbolRow) -> Result<bool> {
+    if !matches!(member.kind, Kind::Method | Kind::Field) {
         return Ok(false);
     }
     let mut stand_ins: Vec<SymbolId> = Vec::new();
     // A type that stops implementing a trait does not keep the trait's methods.
-    if !method.id.implements_trait() {
-        stand_ins = targets(base, &method.id, EdgeKind::Overrides)?;
+    if !member.id.implements_trait() {
+        stand_ins = targets(base, &member.id, EdgeKind::Overrides)?;
     }
-    let owner = method.qualified.rsplit_once('.').map_or("", |(owner, _)| owner);
+    let owner = member.qualified.rsplit_once('.').map_or("", |(owner, _)| owner);
     // This is `.add(Item)` for `Cart.add(Item)`.
-    let key_after_owner = &method.id.key()[owner.len()..];
-    for parent in targets(head, &SymbolId::new(&method.path, owner), EdgeKind::Extends)? {
+    let key_after_owner = &member.id.key()[owner.len()..];
+    for parent in targets(head, &SymbolId::new(&member.path, owner), EdgeKind::Extends)? {
         stand_ins.push(SymbolId::new(parent.path(), &[parent.key(), key_after_owner].concat()));
     }
     for id in &stand_ins {

@@ -74,6 +74,12 @@ pub struct Change {
     pub before: Option<Version>,
     #[serde(skip)]
     pub after: Option<Version>,
+    /// For a field or variant, the id at head of its type, if both sides have that.
+    #[serde(skip)]
+    pub lasting_type: Option<SymbolId>,
+    /// Whether it is a field or variant that only came or went along with its type.
+    #[serde(skip)]
+    pub goes_with_its_type: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -147,6 +153,8 @@ impl Change {
             side_effects: ListChange::NONE,
             before: None,
             after: None,
+            lasting_type: None,
+            goes_with_its_type: false,
         }
     }
 
@@ -206,7 +214,7 @@ fn differing_aspects(old: &Version, new: &Version) -> Vec<Aspect> {
     if has_another_signature(old, new) {
         aspects.push(Aspect::Signature);
     }
-    if old.hashes.body != new.hashes.body {
+    if old.hashes.body != new.hashes.body || has_reordered_fields(old, new) {
         aspects.push(Aspect::Body);
     }
     if old.hashes.doc != new.hashes.doc {
@@ -216,6 +224,20 @@ fn differing_aspects(old: &Version, new: &Version) -> Vec<Aspect> {
         aspects.push(Aspect::Visibility);
     }
     aspects
+}
+
+/// Whether the fields that a type keeps are declared in another order. That can change its layout, the arguments of
+/// its constructor or the numbers of its variants, and no field's own hash shows it.
+fn has_reordered_fields(old: &Version, new: &Version) -> bool {
+    // The card also lists the fields that methods assign, whose order means nothing and is not in this hash.
+    if old.hashes.whole_body() == new.hashes.whole_body() {
+        return false;
+    }
+    fields_also_in(&old.card, &new.card) != fields_also_in(&new.card, &old.card)
+}
+
+fn fields_also_in<'c>(card: &'c CardRow, other: &CardRow) -> Vec<&'c str> {
+    card.field_names().filter(|name| other.field_names().any(|other| other == *name)).collect()
 }
 
 fn has_another_signature(old: &Version, new: &Version) -> bool {

@@ -4,10 +4,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::changes::{Aspect, Change, ChangeKind, Version};
+use super::changes::{Aspect, Change, ChangeKind, Version, without_formatting};
 use super::files::{self, FileChange};
 use super::pairing::{self, Pair};
-use super::{breaking, rows};
+use super::{breaking, fields, rows};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::FileStatus;
@@ -43,12 +43,17 @@ pub fn symbols(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff>
     let mut old = old?;
     let mut new = new?;
 
+    if base.manifest.generator != head.manifest.generator {
+        keep_comparable(&mut old, &mut new, files);
+    }
+
     let mut diff = Diff::default();
     diff.pair_by_id(&mut old, &mut new);
     diff.pair_by_likeness(base, head, old, new)?;
     diff.settle_changes_of_imports();
     diff.changes
         .sort_by(|left, right| (&left.file, left.line, &left.symbol).cmp(&(&right.file, right.line, &right.symbol)));
+    fields::tie_to_types(base, head, &mut diff)?;
     breaking::mark(base, head, &mut diff.changes)?;
     Ok(diff)
 }
@@ -92,6 +97,7 @@ impl Diff {
 
     /// A module whose imports alone changed differs in no aspect. Imports change along with the code that needs
     /// them, so this is news only if nothing else in the file changed, and then it counts as a change of the body.
+    /// The same goes for a type whose fields changed, since those are changes of their own.
     fn settle_changes_of_imports(&mut self) {
         let of_code = self.changes.iter().filter(|change| !change.is_modified_in_no_aspect());
         let explained: FxHashSet<FilePath> = of_code.flat_map(Change::files).cloned().collect();
@@ -101,6 +107,28 @@ impl Diff {
                 change.aspects.push(Aspect::Body);
             }
         }
+    }
+}
+
+/// Drops what may differ only because two versions of sdl read the two sides: all of a file that did not change, the
+/// fields and variants that only one side has, and whatever is no function and has the same signature on both.
+fn keep_comparable(old: &mut Versions, new: &mut Versions, changed_files: &[FileChange]) {
+    let mut doubtful = Vec::new();
+    for (id, version) in old.iter().chain(new.iter()) {
+        let is_real = match (old.get(id), new.get(id)) {
+            (Some(before), Some(after)) => {
+                let is_function = before.symbol.kind.is_callable() && after.symbol.kind.is_callable();
+                is_function || without_formatting(&before.card.signature) != without_formatting(&after.card.signature)
+            }
+            _ => !version.symbol.kind.is_field_or_variant(),
+        };
+        if !is_real || files::find(changed_files, &version.symbol.path).is_none() {
+            doubtful.push(id.clone());
+        }
+    }
+    for id in doubtful {
+        old.remove(&id);
+        new.remove(&id);
     }
 }
 

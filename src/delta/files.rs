@@ -43,6 +43,7 @@ pub struct FileChange {
     pub role: Role,
     /// At head; for a file that is removed, or was skipped, at base. Only `parsed` files have all their symbols compared.
     pub status: FileStatus,
+    /// Why it is skipped or partial. A file that two versions of sdl read differently is partial without a reason.
     pub reason: Option<Reason>,
 }
 
@@ -51,15 +52,26 @@ impl FileChange {
     pub fn has_unknown_impact(&self) -> bool {
         match self.role {
             Role::Documentation => false,
-            Role::Code => self.status == FileStatus::Skipped,
+            Role::Code => self.status == FileStatus::Skipped || self.is_read_differently(),
             Role::Manifest | Role::Lockfile | Role::Other => true,
         }
+    }
+
+    /// Whether two versions of sdl read its two sides, so that only some of its symbols could be compared.
+    pub fn is_read_differently(&self) -> bool {
+        self.status == FileStatus::Partial && self.reason.is_none()
     }
 }
 
 pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
+    let are_alike = base.manifest.generator == head.manifest.generator;
     let mut files = Vec::new();
     for RowChange { before, after } in rows::differing::<FileRow>(base, head)? {
+        if let (Some(old), Some(new)) = (&before, &after)
+            && is_unchanged(old, new, are_alike)
+        {
+            continue;
+        }
         let change = ChangeKind::between(before.as_ref(), after.as_ref());
         let file = match (before, after) {
             // A file that is skipped on either side has no symbols to compare.
@@ -68,9 +80,24 @@ pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
             (Some(old), None) => old,
             (None, None) => continue,
         };
-        files.push(FileChange { role: role(&file), path: file.path, change, status: file.status, reason: file.reason });
+        let mut changed =
+            FileChange { role: role(&file), reason: file.shortfall(), status: file.status, change, path: file.path };
+        if !are_alike
+            && change == ChangeKind::Modified
+            && matches!(file.status, FileStatus::Parsed | FileStatus::Partial)
+        {
+            changed.status = FileStatus::Partial;
+            changed.reason = None;
+        }
+        files.push(changed);
     }
     Ok(files)
+}
+
+/// Whether two rows that differ are of the same content, which no setting has made sdl read in another way.
+fn is_unchanged(old: &FileRow, new: &FileRow, are_alike: bool) -> bool {
+    let is_read_alike = old.language == new.language && old.status == new.status;
+    old.blob == new.blob && !old.blob.is_empty() && (is_read_alike || !are_alike)
 }
 
 /// The change of one file, in a list that [`changed`] gave.

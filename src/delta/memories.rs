@@ -97,6 +97,12 @@ fn target_change(comparison: &Comparison, link: &MemoryLinkRow, after: &Memory) 
         return Some(TargetChange { target: change.symbol.clone(), change: change.change, from: change.from.clone() });
     }
 
+    let target_at_head = diff.new_ids.get(link.target.as_str()).map_or(link.target.as_str(), SymbolId::as_str);
+    let mut types_with_changed_fields = diff.affecting_users().filter_map(|change| change.lasting_type.as_ref());
+    if let Some(target) = types_with_changed_fields.find(|id| id.as_str() == target_at_head) {
+        return Some(TargetChange { target: target.clone(), change: ChangeKind::Modified, from: None });
+    }
+
     // What is left is a file, or a member that went along with its type.
     let link_at_head = after.links.iter().find(|other| other.written == link.written)?;
     let (old_id, new_id) = match diff.new_ids.get_key_value(link.target.as_str()) {

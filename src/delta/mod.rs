@@ -11,6 +11,7 @@ mod breaking;
 mod broken;
 mod changes;
 mod diff;
+mod fields;
 mod files;
 mod memories;
 mod pairing;
@@ -19,6 +20,7 @@ mod requirements;
 mod risk;
 mod rows;
 mod services;
+mod sides;
 mod signature;
 mod test_selection;
 mod wiring;
@@ -37,6 +39,7 @@ use crate::store::{Keys, Ref};
 use changes::Change;
 use diff::Diff;
 use files::FileChange;
+use sides::Sides;
 use test_selection::Limits;
 use wiring::Wiring;
 
@@ -63,7 +66,7 @@ pub struct Pack {
     pub governor: blast::Governor,
     #[serde(flatten)]
     pub selection: test_selection::Selection,
-    /// Changed symbols that may have more callers than the blast radius shows.
+    /// Changed symbols that may have more users than the blast radius shows.
     pub unresolved: Vec<Unresolved>,
     /// What could not be checked, and why.
     pub caveats: Vec<String>,
@@ -74,9 +77,16 @@ pub struct Unresolved {
     pub symbol: SymbolId,
     /// Calls of its name at head whose target is not known.
     pub calls: usize,
+    /// The lines at head that use its name in any way, calls included, and may mean it.
+    pub uses: usize,
 }
 
 impl Pack {
+    /// The changes that reports count: all but the fields and variants that only came or went with their type.
+    fn counted_changes(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| !change.goes_with_its_type)
+    }
+
     pub fn has_breakage(&self) -> bool {
         !self.broken_references.is_empty() || self.changes.iter().any(|change| change.breaking)
     }
@@ -105,20 +115,16 @@ impl<'i> Comparison<'i> {
 }
 
 pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
-    let comparison = Comparison::new(base, head)?;
-    let mut caveats = Vec::new();
-    if base.manifest.generator != head.manifest.generator {
-        caveats.push(format!(
-            "the indexes are from {} and {}, so unchanged symbols may show as modified",
-            base.manifest.generator, head.manifest.generator
-        ));
-    }
+    let sides = Sides::new(base, head)?;
+    let comparison = Comparison::new(sides.base.index(), sides.head.index())?;
+    let mut caveats = if comparison.files.is_empty() { Vec::new() } else { sides.caveats() };
     let broken_references = broken::find_all(&comparison, &mut caveats)?;
     let (radius, selection) =
         rayon::join(|| blast::radius(&comparison, budget), || test_selection::select(&comparison, Limits::REPORTED));
     let radius = radius?;
     let selection = selection?;
-    let unresolved = with_unresolved_calls(head, &comparison.diff)?;
+    let unresolved = with_unresolved_uses(comparison.head, &comparison.diff)?;
+    // Only the indexes that were asked for have the commits that name requirements.
     let requirements = requirements::compare(base, head, &comparison.diff.changes)?;
     let memories = memories::compare(&comparison)?;
 
@@ -144,25 +150,28 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
 
 /// Every test file that reaches a change, nearest first, and the changed files that were not analysed.
 pub fn test_files(base: &Index, head: &Index) -> Result<(Vec<FilePath>, Vec<FilePath>)> {
-    let comparison = Comparison::new(base, head)?;
+    let sides = Sides::new(base, head)?;
+    let comparison = Comparison::new(sides.base.index(), sides.head.index())?;
     let selection = test_selection::select(&comparison, Limits::UNCUT)?;
     let unanalysed = comparison.files.into_iter().filter(FileChange::has_unknown_impact);
     Ok((selection.test_files, unanalysed.map(|file| file.path).collect()))
 }
 
-/// The changed functions whose name at base is, at head, that of some call with no known target.
-fn with_unresolved_calls(head: &Index, diff: &Diff) -> Result<Vec<Unresolved>> {
-    let may_have_callers = |change: &&Change| change.kind.is_callable() && change.before.is_some();
-    let functions: Vec<&Change> = diff.affecting_users().filter(may_have_callers).collect();
-    let mut names: Vec<&str> = functions.iter().map(|function| function.old_name()).collect();
+/// The changed symbols whose name at base is, at head, that of some use with no known target.
+fn with_unresolved_uses(head: &Index, diff: &Diff) -> Result<Vec<Unresolved>> {
+    let changes: Vec<&Change> = diff.affecting_users().filter(|change| !change.old_name().is_empty()).collect();
+    let mut names: Vec<&str> = changes.iter().map(|change| change.old_name()).collect();
     names.sort_unstable();
     let rows = head.rows::<UnresolvedRow>(Keys::AnyOf(&names))?;
 
     let mut unresolved = Vec::new();
-    for function in functions {
-        let calls = run_of(&rows, function.old_name()).iter().map(|row| row.calls as usize).sum();
-        if calls > 0 {
-            unresolved.push(Unresolved { symbol: function.symbol.clone(), calls });
+    for change in changes {
+        let rows = run_of(&rows, change.old_name());
+        let calls = rows.iter().map(|row| row.calls as usize).sum();
+        // Format 1 counts only calls.
+        let uses = rows.iter().map(|row| (if row.uses == 0 { row.calls } else { row.uses }) as usize).sum();
+        if uses > 0 {
+            unresolved.push(Unresolved { symbol: change.symbol.clone(), calls, uses });
         }
     }
     Ok(unresolved)

@@ -5,7 +5,7 @@
 //! Invariant: a symbol is in at most one pair, and the pairs do not depend on the order of any hash map.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
 use std::ops::Bound;
 
@@ -80,10 +80,49 @@ struct Candidate {
     version: Version,
     /// The sorted hashes of each two neighbouring tokens of its code. There are none if the index has no sources.
     shingles: Vec<u64>,
+    /// Only a field or variant has one.
+    seat: Option<Seat>,
+}
+
+/// Where a field or variant stands among those of its type.
+#[derive(Clone)]
+struct Seat {
+    position: usize,
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+impl Seat {
+    /// The seat of each field and variant among the symbols of some files.
+    fn of_all(mut symbols: Vec<SymbolRow>) -> FxHashMap<SymbolId, Self> {
+        fn place(field: &SymbolRow) -> (&str, &str, u32, u32) {
+            (&field.path, field.owner_name(), field.start_line, field.start_column)
+        }
+
+        symbols.retain(|symbol| symbol.kind.is_field_or_variant());
+        symbols.sort_by(|left, right| place(left).cmp(&place(right)));
+        let mut seats = FxHashMap::default();
+        for of_type in
+            symbols.chunk_by(|left, right| left.path == right.path && left.owner_name() == right.owner_name())
+        {
+            for (position, field) in of_type.iter().enumerate() {
+                let previous = of_type[..position].last().map(|other| other.name.clone());
+                let next = of_type.get(position + 1).map(|other| other.name.clone());
+                seats.insert(field.id.clone(), Self { position, previous, next });
+            }
+        }
+        seats
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        let follows_the_same = self.previous.is_some() && self.previous == other.previous;
+        let precedes_the_same = self.next.is_some() && self.next == other.next;
+        self.position == other.position || follows_the_same || precedes_the_same
+    }
 }
 
 impl Candidate {
-    fn new(version: Version, file_lines: &[&str]) -> Self {
+    fn new(version: Version, file_lines: &[&str], seat: Option<Seat>) -> Self {
         let symbol = &version.symbol;
         let lines = file_lines.get(symbol.start_line as usize - 1..symbol.end_line as usize).unwrap_or_default();
         // Each line is split alone, so that an apostrophe in a comment cannot swallow the code after it. The symbol's
@@ -92,7 +131,7 @@ impl Candidate {
             lines.iter().flat_map(|line| lexemes::split(line)).filter(|token| *token != symbol.name).collect();
         let mut shingles: Vec<u64> = tokens.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect();
         shingles.sort_unstable();
-        Self { version, shingles }
+        Self { version, shingles, seat }
     }
 
     fn symbol(&self) -> &SymbolRow {
@@ -121,10 +160,13 @@ impl Candidate {
 
     /// The share of their shingles that two symbols have in common, from 0 to 1.
     fn similarity(&self, other: &Self) -> f64 {
-        let has_same_hashes = self.version.hashes.interface == other.version.hashes.interface
-            && self.version.hashes.body == other.version.hashes.body;
-        // A type's hashes leave out its methods, so they are trusted only if there is no code to compare.
-        let hashes_decide = !self.symbol().kind.is_class_like() || self.shingles.is_empty();
+        let hashes = &self.version.hashes;
+        let has_same_hashes = hashes.interface == other.version.hashes.interface
+            && hashes.whole_body() == other.version.hashes.whole_body();
+        // A type's hashes leave out its methods, and a field that a method assigns has none. So they are trusted only
+        // if there is no code to compare.
+        let is_unhashed_field = self.seat.is_some() && hashes.interface == 0 && hashes.body == 0;
+        let hashes_decide = !(self.symbol().kind.is_class_like() || is_unhashed_field) || self.shingles.is_empty();
         if has_same_hashes && hashes_decide {
             return IDENTICAL;
         }
@@ -168,13 +210,19 @@ impl Pool {
         let paths: Vec<&str> = versions.iter().map(|version| version.symbol.path.as_str()).collect();
         let sources = index.rows::<SourceRow>(Keys::AnyOf(&paths))?;
 
+        let fields = versions.iter().filter(|version| version.symbol.kind.is_field_or_variant());
+        let top_levels: BTreeSet<SymbolId> = fields.map(|field| field.symbol.path.top_level()).collect();
+        let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+        let seats = Seat::of_all(index.rows(Keys::InFiles(&top_levels))?);
+
         let mut pool = Self { candidates: Vec::new(), positions: BTreeMap::new() };
         for in_file in versions.chunk_by(|left, right| left.symbol.path == right.symbol.path) {
             let text = find(&sources, &in_file[0].symbol.path).map_or("", |source| &source.text);
             let lines: Vec<&str> = text.lines().collect();
             for version in in_file {
                 pool.positions.insert(version.symbol.id.clone(), pool.candidates.len());
-                pool.candidates.push(Some(Candidate::new(version.clone(), &lines)));
+                let seat = seats.get(&version.symbol.id).cloned();
+                pool.candidates.push(Some(Candidate::new(version.clone(), &lines, seat)));
             }
         }
         Ok(pool)
@@ -248,6 +296,10 @@ impl Pairing {
             stage,
             |candidate| Some((candidate.family(), candidate.symbol().name.clone())),
             |old, new, similarity| {
+                // Unrelated types often have a field of the same name and type.
+                if old.seat.is_some() && old.owner() != new.owner() {
+                    return false;
+                }
                 let is_no_accident = old.owner() == new.owner() || old.is_distinctive() || similarity == IDENTICAL;
                 similarity >= MOVED_SIMILARITY && is_no_accident
             },
@@ -259,7 +311,11 @@ impl Pairing {
         self.round(
             stage,
             |candidate| Some((candidate.family(), candidate.symbol().path.clone(), candidate.owner().to_owned())),
-            |old, _, similarity| similarity == IDENTICAL || (similarity >= RENAMED_SIMILARITY && old.is_distinctive()),
+            |old, new, similarity| match (&old.seat, &new.seat) {
+                // Many fields differ in nothing but their names, so one must have taken the other's place.
+                (Some(old_seat), Some(new_seat)) => similarity >= RENAMED_SIMILARITY && old_seat.is_same(new_seat),
+                _ => similarity == IDENTICAL || (similarity >= RENAMED_SIMILARITY && old.is_distinctive()),
+            },
         );
     }
 
@@ -269,8 +325,8 @@ impl Pairing {
             stage,
             |candidate| {
                 let hashes = &candidate.version.hashes;
-                if candidate.is_distinctive() {
-                    Some((candidate.family(), hashes.interface, hashes.body))
+                if candidate.is_distinctive() && candidate.seat.is_none() {
+                    Some((candidate.family(), hashes.interface, hashes.whole_body()))
                 } else {
                     None
                 }

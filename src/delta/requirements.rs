@@ -195,7 +195,9 @@ impl<'a> Search<'a> {
             let tie = if is_test || is_test_path(&symbol.path) { Tie::Test } else { Tie::Inferred };
             self.record(served, &change.symbol, tie);
             if !is_test {
-                frontier.insert(symbol.id.clone(), BTreeSet::from([&change.symbol]));
+                // Nothing calls a field, but whatever makes an instance of its type depends on it.
+                let called = change.lasting_type.as_ref().unwrap_or(&symbol.id);
+                frontier.entry(called.clone()).or_default().insert(&change.symbol);
             }
         }
         for _ in 0..INFERRED_CALLS {

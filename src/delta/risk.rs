@@ -60,17 +60,18 @@ impl Risk {
 }
 
 pub fn assess(pack: &Pack) -> Risk {
-    let outside_tests = pack.changes.iter().filter(|change| change.affects_users() && !paths::is_test(&change.file));
+    let outside_tests = pack.counted_changes().filter(|change| change.affects_users() && !paths::is_test(&change.file));
     let (new, existing): (Vec<&Change>, Vec<&Change>) =
         outside_tests.partition(|change| change.change == ChangeKind::Added);
     let untested = existing.iter().filter(|change| pack.selection.untested.contains(&change.symbol)).count();
     let loosened = existing.iter().filter(|change| !change.invariants.removed.is_empty()).count();
     let with_new_effects = existing.iter().filter(|change| has_new_effect_beside_output(change)).count();
-    let breaking = pack.changes.iter().filter(|change| change.breaking).count();
+    let breaking = pack.counted_changes().filter(|change| change.breaking).count();
     let removed_routes = pack.services.routes.iter().filter(|route| route.change == ChangeKind::Removed).count();
     let manifests = pack.files.iter().filter(|file| matches!(file.role, Role::Manifest | Role::Lockfile)).count();
     let unparsed =
         pack.files.iter().filter(|file| file.role == Role::Code && file.status == FileStatus::Skipped).count();
+    let read_differently = pack.files.iter().filter(|file| file.is_read_differently()).count();
     let other_files = pack.files.iter().filter(|file| file.role == Role::Other).count();
     let reworded = pack.requirements.text_changed_only.len();
 
@@ -80,6 +81,7 @@ pub fn assess(pack: &Pack) -> Risk {
     risk.add(55, removed_routes, "removed route", "");
     risk.add(40, manifests, "changed manifest or lockfile", ", whose effect is not analysed");
     risk.add(40, unparsed, "changed source file", " that could not be parsed");
+    risk.add(40, read_differently, "changed source file", " that could be compared only in part");
     risk.add(35, pack.requirements.coverage_lost.len(), "requirement", " with coverage lost");
     risk.add(35, dependents_if_many(pack), "dependent", if pack.governor.truncated { " or more" } else { "" });
     risk.add(30, untested, "changed function", " that no test reaches");

@@ -110,7 +110,10 @@ impl<'a> Walk<'a> {
     fn new(comparison: &'a Comparison<'a>, limits: Limits) -> Self {
         let symbols = comparison.diff.affecting_users().map(|change| &change.symbol);
         let services = comparison.services.seeds.iter().map(|seed| &seed.id).filter(|id| !id.is_top_level());
-        let waiting: Vec<SymbolId> = symbols.chain(services).cloned().collect();
+        let types = comparison.diff.affecting_users().filter_map(|change| change.lasting_type.as_ref());
+        let mut waiting: Vec<SymbolId> = symbols.chain(services).chain(types).cloned().collect();
+        waiting.sort_unstable();
+        waiting.dedup();
         Self {
             comparison,
             limits,
@@ -276,7 +279,10 @@ fn users_of(
     let mut users: Vec<SymbolId> = uses.map(|edge| edge.src.clone()).collect();
     // A call of the declaration that a method overrides can run the method.
     users.extend(outgoing.iter().filter(|edge| edge.kind == EdgeKind::Overrides).map(|edge| edge.dst.clone()));
-    if let Some((owner, _)) = symbol.qualified.rsplit_once('.')
+    if symbol.kind.is_field_or_variant() {
+        // A field is part of every instance of its type, whoever names it.
+        users.extend(wiring.index.owner_of(symbol)?.map(|owner| owner.id));
+    } else if let Some((owner, _)) = symbol.qualified.rsplit_once('.')
         && may_run_unseen(symbol, &users)
     {
         users.push(SymbolId::new(&symbol.path, owner));

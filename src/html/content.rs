@@ -53,9 +53,9 @@ pub struct Symbol {
     /// The number of edges to it from outside the page's folder.
     #[serde(skip_serializing_if = "is_zero")]
     outside_users: u32,
-    /// How many calls of its name, anywhere, have no known target.
+    /// How many uses of its name, anywhere, have no known target.
     #[serde(skip_serializing_if = "is_zero")]
-    unresolved_calls: u32,
+    unresolved_uses: u32,
 }
 
 #[derive(Serialize)]
@@ -115,10 +115,6 @@ impl Symbol {
         let mut id = row.id.clone();
         id.settle(|path| row.path == path);
         let key = id.key();
-        let unresolved_calls = match unresolved_by_name.get(&row.name) {
-            Some(&calls) if row.kind.is_callable() => calls,
-            _ => 0,
-        };
         Self {
             file,
             key: key.to_owned(),
@@ -129,7 +125,7 @@ impl Symbol {
             card: card.cloned().map(Card::from),
             outside_uses: 0,
             outside_users: 0,
-            unresolved_calls,
+            unresolved_uses: unresolved_by_name.get(&row.name).copied().unwrap_or(0),
         }
     }
 }
@@ -142,7 +138,7 @@ impl Content {
         rows.retain(|row| file_positions.contains_key(row.path.as_str()));
 
         let cards = index.rows::<CardRow>(Keys::Prefix(&prefix))?;
-        let unresolved_by_name = unresolved_calls(index, &rows)?;
+        let unresolved_by_name = unresolved_uses(index, &rows)?;
         let mut symbols = Vec::with_capacity(rows.len());
         for row in &rows {
             let file = file_positions[row.path.as_str()];
@@ -178,19 +174,21 @@ impl Content {
 #[derive(Default)]
 struct Outgoing {
     inside: Vec<Edge>,
-    /// For each edge that leaves the page, the position of its source.
+    /// For each pair of symbols whose edges leave the page, the position of its source.
     leaving_from: Vec<u32>,
 }
 
 impl Outgoing {
     fn of(rows: Vec<EdgeRow>, positions: &Positions) -> Self {
         let mut outgoing = Self::default();
+        let mut last_leaving = None;
         for row in rows.iter().filter(|row| row.confidence >= DEFAULT_MIN_CONFIDENCE) {
             let Some(&src) = positions.get(row.src.as_str()) else { continue };
             if let Some(&dst) = positions.get(row.dst.as_str()) {
                 let line = row.lines.first().copied().unwrap_or(0);
                 outgoing.inside.push(Edge { src, dst, kind: row.kind, line });
-            } else {
+            } else if last_leaving != Some((src, &row.dst)) {
+                last_leaving = Some((src, &row.dst));
                 outgoing.leaving_from.push(src);
             }
         }
@@ -198,20 +196,21 @@ impl Outgoing {
     }
 }
 
-/// For each edge that enters the folder `prefix`, the position of its target. Candidates are left out.
-fn used_from_outside(rows: Vec<ReverseEdgeRow>, prefix: &str, positions: &Positions) -> Vec<u32> {
-    let entering = rows.iter().filter(|row| row.confidence >= DEFAULT_MIN_CONFIDENCE && !row.src.starts_with(prefix));
-    entering.filter_map(|row| positions.get(row.dst.as_str()).copied()).collect()
+/// For each pair of symbols whose edges enter the folder `prefix`, the position of its target. Candidates are left out.
+fn used_from_outside(mut rows: Vec<ReverseEdgeRow>, prefix: &str, positions: &Positions) -> Vec<u32> {
+    rows.retain(|row| row.confidence >= DEFAULT_MIN_CONFIDENCE && !row.src.starts_with(prefix));
+    rows.dedup_by(|later, earlier| later.dst == earlier.dst && later.src == earlier.src);
+    rows.iter().filter_map(|row| positions.get(row.dst.as_str()).copied()).collect()
 }
 
-/// For the name of each symbol, how many calls of it, anywhere, have no known target.
-fn unresolved_calls(index: &Index, symbols: &[SymbolRow]) -> Result<BTreeMap<String, u32>> {
+/// For the name of each symbol, how many uses of it, anywhere, have no known target.
+fn unresolved_uses(index: &Index, symbols: &[SymbolRow]) -> Result<BTreeMap<String, u32>> {
     let mut names: Vec<&str> = symbols.iter().map(|symbol| symbol.name.as_str()).collect();
     names.sort_unstable();
     names.dedup();
-    let mut calls = BTreeMap::new();
+    let mut uses = BTreeMap::new();
     for row in index.rows::<UnresolvedRow>(Keys::AnyOf(&names))? {
-        *calls.entry(row.name).or_default() += row.calls;
+        *uses.entry(row.name).or_default() += row.uses.max(row.calls);
     }
-    Ok(calls)
+    Ok(uses)
 }

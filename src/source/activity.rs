@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use super::Repository;
+use super::{Repository, names};
 
 const CHURN_SECONDS: u64 = 30 * 24 * 60 * 60;
 const KEPT_COMMITS: usize = 500;
@@ -113,7 +113,7 @@ impl Repository {
         // Git prints each commit's id, in the order asked, and then its paths.
         let mut expected = commits.into_iter().peekable();
         let mut changes: Vec<Change> = Vec::new();
-        for record in String::from_utf8_lossy(&listed).split_terminator('\0') {
+        for record in names::decode(&listed).split_terminator('\0') {
             match expected.next_if(|id| *id == record) {
                 Some(id) => changes.push(Change { commit: id.clone(), paths: Vec::new() }),
                 None => changes.last_mut()?.paths.push(record.into()),

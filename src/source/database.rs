@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::git::ObjectFormat;
 use super::loose::Loose;
-use super::{Entry, objects};
+use super::{Entry, names, objects};
 
 /// How much each reader keeps of the unpacked objects that others are stored as differences from.
 const BASE_CACHE_BYTES: usize = 16 << 20;
@@ -128,7 +128,7 @@ impl Reader {
         let mut children = Children::default();
         for child in TreeRefIter::from_bytes(&tree, folder.tree.kind()) {
             let child = child.ok()?;
-            let path = [folder.path.as_str(), &String::from_utf8_lossy(child.filename)].concat();
+            let path = [folder.path.as_str(), &names::decode(child.filename)].concat();
             if child.mode.is_tree() {
                 children.folders.push(Folder { path: path + "/", tree: child.oid.to_owned() });
             } else {

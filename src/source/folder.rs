@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use sha1::{Digest, Sha1};
 use sha2::Sha256;
 
-use super::Entry;
 use super::git::ObjectFormat;
+use super::{Entry, names};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::kinds::Reason;
 
@@ -35,7 +35,7 @@ pub(super) fn list(root: &Path, store: &Path) -> Result<Vec<Entry>> {
             continue;
         }
         let relative = found.path().strip_prefix(root).unwrap_or(found.path());
-        let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+        let parts: Vec<_> = relative.iter().map(|part| names::decode(part.as_encoded_bytes())).collect();
         if let Some(entry) = entry(parts.join("/"), found.path())? {
             entries.push(entry);
         }

@@ -9,6 +9,7 @@ mod git;
 mod ignore_rules;
 mod loose;
 mod messages;
+mod names;
 mod objects;
 mod revisions;
 pub mod screen;
@@ -23,7 +24,7 @@ pub use activity::{EarlierHistory, History};
 pub use git::Repository;
 pub use ignore_rules::compile as compile_patterns;
 pub use messages::Message;
-pub use snapshot::Snapshot;
+pub use snapshot::{Contents, Snapshot};
 
 use crate::base::error::{Error, Result};
 use crate::base::ids::FilePath;
@@ -44,6 +45,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// A file as an earlier index recorded it.
+    pub fn recorded(path: FilePath, blob: String, size: u64, skip: Option<Reason>) -> Self {
+        Self { path, blob, size, skip, on_disk: None }
+    }
+
     fn skipped(path: impl Into<FilePath>, reason: Reason) -> Self {
         Self { path: path.into(), blob: String::new(), size: 0, skip: Some(reason), on_disk: None }
     }
@@ -76,6 +82,9 @@ impl Project {
 
     /// Whether the file on disk is gone or differs from `blob`, line ends aside.
     pub fn has_edited(&self, path: &str, blob: &str) -> bool {
+        if names::may_be_respelled(path) {
+            return false;
+        }
         let Some(inside_root) = paths::join("", path) else { return false };
         let file = self.root.join(inside_root);
         match fs::read(&file) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::database::Database;
-use super::{Entry, Repository};
+use super::{Entry, Repository, names};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::Reason;
 
@@ -38,7 +38,7 @@ impl Repository {
             return Ok(entries);
         }
         let listing = self.bytes(&["ls-tree", "-r", "-z", "--full-tree", commit], &[])?;
-        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(parse_tree_record).collect())
+        Ok(names::decode(&listing).split('\0').filter_map(parse_tree_record).collect())
     }
 
     /// Fills in the size of each entry. They are files of `commit`, or of a work tree that is based on it.
@@ -115,6 +115,13 @@ impl Repository {
             None => line.strip_prefix("extensions.partialclone "),
         });
         Ok(remote.map(str::to_owned))
+    }
+
+    /// Whether git can give all of these blobs.
+    pub fn has_blobs(&self, blobs: &[&str]) -> bool {
+        let request = one_per_line(blobs.iter().copied());
+        let Ok(reply) = self.bytes(&["cat-file", "--batch-check", "--buffer"], &request) else { return false };
+        reply.split(|&byte| byte == b'\n').take(blobs.len()).all(|header| blob_size(header).is_ok())
     }
 
     /// The content of each blob, in order.

@@ -25,6 +25,17 @@ pub struct Snapshot {
     /// How many files `.sdlignore` and `sdl.toml` left out.
     pub ignored: usize,
     repository: Option<Arc<Repository>>,
+    /// With this, no file is read from git or from a disk.
+    read_stored: Option<ReadStored>,
+}
+
+/// Gives the bytes of each entry, in order.
+type ReadStored = Box<dyn Fn(&[&Entry]) -> Result<Vec<Vec<u8>>> + Send + Sync>;
+
+/// Where the contents of the files are that an earlier index lists.
+pub enum Contents {
+    Stored(ReadStored),
+    InGit(Arc<Repository>),
 }
 
 /// The files of a tree in any order, before the ignore rules.
@@ -58,7 +69,21 @@ impl Snapshot {
         entries.par_sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         let repository = project.repository.clone();
-        let mut snapshot = Self { entries, config: Config::default(), commit, dirty, ignored: 0, repository };
+        let mut snapshot =
+            Self { entries, config: Config::default(), commit, dirty, ignored: 0, repository, read_stored: None };
+        snapshot.apply_rules()?;
+        Ok(snapshot)
+    }
+
+    /// The files that an earlier index lists, sorted by path. They are measured and past the ignore rules already.
+    pub fn recorded(entries: Vec<Entry>, contents: Contents) -> Result<Self> {
+        let config = Config::default();
+        let mut snapshot =
+            Self { entries, config, commit: None, dirty: false, ignored: 0, repository: None, read_stored: None };
+        match contents {
+            Contents::Stored(read) => snapshot.read_stored = Some(read),
+            Contents::InGit(repository) => snapshot.repository = Some(repository),
+        }
         snapshot.apply_rules()?;
         Ok(snapshot)
     }
@@ -116,6 +141,9 @@ impl Snapshot {
 
     /// The bytes of each entry, in order. A call may start git, so ask in batches.
     pub fn read(&self, entries: &[&Entry]) -> Result<Vec<Vec<u8>>> {
+        if let Some(read_stored) = &self.read_stored {
+            return read_stored(entries);
+        }
         let in_git = entries.iter().filter(|entry| entry.on_disk.is_none());
         let blobs: Vec<&str> = in_git.map(|entry| entry.blob.as_str()).collect();
         let mut from_git = match &self.repository {

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::snapshot::Listing;
-use super::{Entry, Repository, folder, objects};
+use super::{Entry, Repository, folder, names, objects};
 use crate::base::error::Result;
+use crate::base::kinds::Reason;
 
 const STATUS: [&str; 8] = [
     "status",
@@ -36,23 +37,36 @@ pub(super) fn list(repository: &Repository, store: &Path) -> Result<Listing> {
             continue;
         }
         dirty = true;
-        if change.is_as_staged || change.is_submodule {
+        if change.is_as_staged {
             continue;
         }
         // An untracked repository inside this one is listed as a folder.
-        let path = String::from_utf8_lossy(change.name).trim_end_matches('/').to_owned();
+        let path = names::decode(change.name).trim_end_matches('/').to_owned();
         match folder::entry(path.clone(), &file)? {
-            Some(entry) => entries.insert(path, entry),
-            None => entries.remove(&path),
-        };
+            Some(entry) if entry.skip == Some(Reason::Submodule) => {
+                entries.insert(path, Entry { blob: checked_out_commit(&file), ..entry });
+            }
+            Some(entry) => _ = entries.insert(path, entry),
+            // A submodule that is not checked out is an empty folder, and keeps its staged commit.
+            None if change.is_submodule && file.is_dir() => {}
+            None => _ = entries.remove(&path),
+        }
     }
     Ok(Listing { entries: entries.into_values().collect(), commit: records().find_map(head_commit), dirty })
+}
+
+/// The commit that `git add` would record for the repository in `folder`. It is empty if there is none.
+fn checked_out_commit(folder: &Path) -> String {
+    match Repository::discover(folder) {
+        Ok(Some(submodule)) => submodule.commit("HEAD").unwrap_or_default(),
+        _ => String::new(),
+    }
 }
 
 /// `ls-files --stage` prints a file as `MODE ID STAGE`, a tab, and the path. The entries are given by path.
 fn staged_entries(listing: &[u8]) -> BTreeMap<String, Entry> {
     let mut entries = BTreeMap::new();
-    for record in String::from_utf8_lossy(listing).split('\0') {
+    for record in names::decode(listing).split('\0') {
         let Some((fields, path)) = record.split_once('\t') else { continue };
         if let [mode, blob, _stage] = fields.split(' ').collect::<Vec<_>>()[..] {
             entries.insert(path.to_owned(), objects::entry(mode.as_bytes(), blob.into(), path.into()));

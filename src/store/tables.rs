@@ -27,10 +27,12 @@ tables! {
         language: Option<String>,
         /// `partial` files are indexed as far as they parsed; `text` files have no parser.
         status: FileStatus,
-        /// Why the file is skipped or partial.
+        /// Why the file is skipped or partial. Any other file can be `not-utf8` or a `broken-manifest`.
         reason: Option<Reason>,
         /// 0 for a skipped file.
         lines: u32,
+        /// What is wrong with its encoding, or with it as a manifest, in words.
+        detail: Option<String> = None,
     }
 
     /// Where each symbol is. A file's top level is the symbol `path:`.
@@ -101,6 +103,9 @@ tables! {
         body: u32,
         /// The words of the documentation.
         doc: u32,
+        /// For a type, the body together with its fields and variants, apart from those with code of their own. It is
+        /// 0 where `body` covers as much, as it always does in format 1.
+        body_with_fields: u32 = 0,
     }
 
     /// What each symbol uses.
@@ -417,9 +422,9 @@ tables! {
         prompt_version: u32,
         /// As in `card_hashes`, when the summary was made.
         interface: u32,
-        /// As in `card_hashes`, when the summary was made.
+        /// The `body_with_fields` of `card_hashes` when the summary was made, or its `body` if that was 0.
         body: u32,
-        /// A hash of the names of a type's members; 0 for a function.
+        /// A hash of the names of a type's members other than fields and variants; 0 for a function.
         members: u32,
     }
 
@@ -447,6 +452,25 @@ impl FileRow {
     /// Whether the file was parsed, in whole or in part.
     pub fn has_facts(&self) -> bool {
         matches!(self.status, FileStatus::Parsed | FileStatus::Partial)
+    }
+
+    /// Why some or all of the file's symbols may be missing.
+    pub fn shortfall(&self) -> Option<Reason> {
+        if matches!(self.status, FileStatus::Partial | FileStatus::Skipped) { self.reason } else { None }
+    }
+}
+
+impl CardHashRow {
+    /// The hash of the body, which for a type also covers its fields and variants.
+    pub fn whole_body(&self) -> u32 {
+        if self.body_with_fields == 0 { self.body } else { self.body_with_fields }
+    }
+}
+
+impl SymbolRow {
+    /// The qualified name of the symbol around it: `Cart` for `Cart.add`. It is empty at the top level.
+    pub fn owner_name(&self) -> &str {
+        self.qualified.strip_suffix(&self.name).unwrap_or_default().trim_end_matches('.')
     }
 }
 

@@ -104,7 +104,10 @@ fn count_labels(index: &Index, services: &Services) -> Result<Counts> {
 fn count_relationships(index: &Index, services: &Services) -> Result<Counts> {
     let mut counts = index.map_shards(Keys::All, |edges: Vec<ReverseEdgeRow>| {
         let sure_edges = edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
-        tally(sure_edges.map(|edge| LinkKind::of(edge.kind)))
+        // A field that one symbol both reads and writes has two edges, which are one relationship.
+        let mut links: Vec<_> = sure_edges.map(|edge| (&edge.dst, &edge.src, LinkKind::of(edge.kind))).collect();
+        links.dedup();
+        tally(links.into_iter().map(|(_, _, kind)| kind))
     })?;
     counts.push(tally(services.ties.all().iter().map(|tie| tie.kind)));
     Ok(sum(counts))

@@ -12,7 +12,7 @@ use super::arguments::{self, within};
 use super::page::{List, Page};
 use super::{Gateway, JsonObject, Reply, Session, Tool, lines};
 use crate::base::error::Result;
-use crate::base::kinds::FileStatus;
+use crate::base::kinds::Reason;
 use crate::base::text::{count, short_id};
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -93,21 +93,29 @@ fn coverage(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> 
     List::new(heading, "results", files.len()).reply_from_all(index, range, &files, status_line)
 }
 
-/// The skipped and partly parsed files in a folder, with those of a known language first.
+/// The skipped, partly parsed and flawed files in a folder. Broken manifests come first, since each can cost many
+/// files their imports, and then the files of a known language.
 fn incomplete_files(index: &Index, folder: &str) -> Result<Vec<FileRow>> {
     let mut files = index.rows::<FileRow>(Keys::Prefix(&arguments::folder(index, folder)?))?;
-    files.retain(|file| matches!(file.status, FileStatus::Partial | FileStatus::Skipped));
-    files.sort_by_key(|file| file.language.is_none());
+    files.retain(|file| file.reason.is_some());
+    files.sort_by_key(|file| (file.reason != Some(Reason::BrokenManifest), file.language.is_none()));
     Ok(files)
 }
 
 fn status_json(file: &FileRow) -> Value {
-    json!({"file": file.path, "status": file.status, "reason": file.reason})
+    let mut status = json!({"file": file.path, "status": file.status, "reason": file.reason});
+    if let Some(detail) = &file.detail {
+        status["detail"] = detail.as_str().into();
+    }
+    status
 }
 
 /// The fields of [`status_json`] that are not null, on one line.
 fn status_line(status: &Value) -> String {
     let words: Vec<&str> =
         ["file", "status", "reason"].into_iter().filter_map(|field| status[field].as_str()).collect();
-    words.join(" ")
+    match status["detail"].as_str() {
+        Some(detail) => format!("{} ({detail})", words.join(" ")),
+        None => words.join(" "),
+    }
 }

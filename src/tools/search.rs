@@ -19,7 +19,7 @@ use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
     action: "symbol.search",
-    description: "Find functions, methods, types and constants by name or by words about them. Returns ids for sdl_symbol_getCard.",
+    description: "Find functions, methods, types, fields and constants by name or by words about them. Returns ids for sdl_symbol_getCard.",
     gateway: Gateway::Query,
     example: r#"{"query": "parse"}"#,
     schema: arguments::schema::<Arguments>,

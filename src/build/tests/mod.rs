@@ -80,7 +80,7 @@ fn check_project(mut sample: Sample, edits: &[Edit], coverage: &mut Coverage) ->
 
 fn build_tiny(project: &Project, store: &Store, cache: Option<Ref>) -> Result<Report> {
     let request = Request { commit: None, cache, with_sources: false, scip: &[], publish: Publish::Nothing };
-    run_phases(project, store, request, &TINY_RANGES, &Silent)
+    run_phases(super::listing::list(project, store, &request)?, project, store, request, &TINY_RANGES, &Silent)
 }
 
 /// How many steps went which way.
@@ -114,11 +114,4 @@ impl Coverage {
 fn reverse_edge_shards(store: &Store, report: &Report) -> Result<BTreeSet<ContentHash>> {
     let manifest = store.manifest(&report.at.index)?;
     Ok(manifest.shards(ReverseEdgeRow::TABLE).iter().map(|shard| shard.hash.clone()).collect())
-}
-
-struct Silent;
-
-impl Progress for Silent {
-    fn start(&self, _stage: &str, _total: usize) {}
-    fn advance(&self, _done: usize) {}
 }

@@ -4,7 +4,7 @@
 
 use super::{Fault, FormerUse, Search, Suspect};
 use crate::base::kinds::{Kind, Visibility};
-use crate::delta::changes::ChangeKind;
+use crate::delta::changes::{ChangeKind, Version};
 use crate::delta::files;
 use crate::semantics::link::{Missing, Place, Types};
 
@@ -36,7 +36,12 @@ impl Search<'_> {
                 suspect.is_lost_from(types) && !may_be_supplied
             }
             Place::Scope(types) => {
-                let was_in_scope = (was_used || symbol.path == path) && symbol.kind != Kind::Method;
+                let was_in_scope = match symbol.kind {
+                    Kind::Method | Kind::Field => false,
+                    // C's variants need no qualifier, and those of other languages can be imported.
+                    Kind::Variant => was_used,
+                    _ => was_used || symbol.path == path,
+                };
                 suspect.is_lost_from(types) || (was_in_scope && !types.is_open)
             }
             Place::Module(module) => has_no_owner && (*module == symbol.path || was_used),
@@ -63,8 +68,7 @@ impl Suspect<'_> {
 
     /// The name of the symbol around it at base: `Cart` for `Shop.Cart.add`. It is empty at the top level.
     fn owner_name(&self) -> &str {
-        let symbol = &self.old.symbol;
-        let owners = symbol.qualified.strip_suffix(&symbol.name).unwrap_or_default().trim_end_matches('.');
+        let owners = self.old.symbol.owner_name();
         owners.rsplit_once('.').map_or(owners, |(_, innermost)| innermost)
     }
 
@@ -78,6 +82,14 @@ impl Suspect<'_> {
         let overrode_nothing = (self.old.api.is_private_name)(&self.old.symbol.name)
             || self.old.card.visibility == Visibility::Private
             || self.change.change == ChangeKind::Renamed;
-        !types.is_open || overrode_nothing
+        !types.is_open || overrode_nothing || self.was_own_data()
+    }
+
+    /// Whether it was a variant, or a field that brought its own type or had to be given a value. Any other field may
+    /// only have set something that an outside base declares.
+    fn was_own_data(&self) -> bool {
+        let Version { symbol, card, .. } = self.old;
+        let was_declared = card.required || card.returns.is_some();
+        symbol.kind == Kind::Variant || (symbol.kind == Kind::Field && was_declared)
     }
 }

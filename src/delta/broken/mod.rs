@@ -62,7 +62,11 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Ve
         return Ok(Vec::new());
     }
     if head.manifest.generator != GENERATOR {
-        caveats.push("broken references were not looked for: build the head again with this version of sdl".into());
+        caveats.push(
+            "broken references were not looked for, since the indexes are from another version of sdl and their sources \
+             are not at hand; build both again with this version"
+                .into(),
+        );
         return Ok(Vec::new());
     }
     let _phase = tracing::info_span!("broken", suspects = suspects.len()).entered();

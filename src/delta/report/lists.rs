@@ -17,7 +17,7 @@ pub fn outermost_changes(pack: &Pack) -> Vec<&Change> {
     let mut shown: Vec<&Change> = Vec::new();
     for in_file in pack.changes.chunk_by(|left, right| left.file == right.file) {
         let mut wholes: Vec<&Change> = Vec::new();
-        for change in in_file {
+        for change in in_file.iter().filter(|change| !change.goes_with_its_type) {
             if wholes.iter().any(|whole| went_along_with(change, whole)) {
                 continue;
             }
@@ -98,6 +98,7 @@ fn remark(
         (Role::Other, ..) if with_services.contains(&file.path) => "only resources and variables compared".into(),
         (Role::Other, ..) => "not parsed: impact not analysed".into(),
         (_, FileStatus::Partial, Some(reason)) => format!("only partly compared: {reason}"),
+        _ if file.is_read_differently() => "only partly compared: indexed by two versions of sdl".into(),
         _ if with_symbols.contains(&file.path) => return None,
         _ if file.change == ChangeKind::Modified => "comments or formatting".into(),
         _ => "no symbols".into(),

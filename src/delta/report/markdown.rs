@@ -106,7 +106,7 @@ fn node_label(id: &SymbolId) -> String {
 
 fn changed_symbols(pack: &Pack) -> String {
     let entries = lists::outermost_changes(pack).into_iter().map(changed_symbol);
-    list_section(&format!("Changed symbols ({})", pack.changes.len()), entries)
+    list_section(&format!("Changed symbols ({})", pack.counted_changes().count()), entries)
 }
 
 fn changed_symbol(change: &Change) -> String {

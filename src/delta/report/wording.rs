@@ -22,14 +22,15 @@ pub fn headline(pack: &Pack) -> String {
     if pack.changes.is_empty() {
         return format!("{files} changed, but no symbol did.");
     }
+    let changes: Vec<&Change> = pack.counted_changes().collect();
     let mut tallies = Vec::new();
     for kind in [ChangeKind::Added, ChangeKind::Removed, ChangeKind::Modified, ChangeKind::Renamed, ChangeKind::Moved] {
-        let of_kind = pack.changes.iter().filter(|change| change.change == kind).count();
+        let of_kind = changes.iter().filter(|change| change.change == kind).count();
         if of_kind > 0 {
             tallies.push(format!("{of_kind} {kind}"));
         }
     }
-    format!("{files} and {} changed: {}.", count(pack.changes.len(), "symbol"), tallies.join(", "))
+    format!("{files} and {} changed: {}.", count(changes.len(), "symbol"), tallies.join(", "))
 }
 
 pub fn aspects(change: &Change) -> String {
@@ -97,12 +98,12 @@ pub fn radius_notes(pack: &Pack) -> Vec<String> {
         };
         notes.push(format!("Cut by the budget: at least {} more; raise {flag} to see them.", pack.governor.omitted));
     }
-    if let Some(most_called) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.calls) {
+    if let Some(most_used) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.uses) {
         notes.push(format!(
-            "Could not resolve every caller of {}: {} of unknown target may be to {}.",
+            "Could not resolve every use of {}: {} more by name may be of {}; `sdl references` lists them.",
             count(pack.unresolved.len(), "changed symbol"),
-            count(most_called.calls, "call"),
-            short_name(&most_called.symbol)
+            most_used.uses,
+            short_name(&most_used.symbol)
         ));
     }
     if notes.is_empty() && pack.blast_radius.is_empty() {

@@ -28,7 +28,7 @@ pub struct CardText {
     pub text: String,
 }
 
-/// The text of every symbol that has a name, sorted by id.
+/// The text of every symbol that has a name, sorted by id. Plain fields and variants are only in their type's text.
 pub fn texts(index: &Index, model: &Model) -> Result<Vec<CardText>> {
     let mut texts = Vec::new();
     for of_shard in index.map_shards(Keys::All, |symbols: Vec<SymbolRow>| texts_of(index, model, &symbols))? {
@@ -54,6 +54,10 @@ fn texts_of(index: &Index, model: &Model, symbols: &[SymbolRow]) -> Result<Vec<C
         };
         for symbol in file_symbols.iter().filter(|symbol| !symbol.name.is_empty()) {
             let Some(card) = find(&cards, &symbol.id) else { continue };
+            let is_one_line = symbol.start_line == symbol.end_line;
+            if symbol.kind.is_field_or_variant() && is_one_line && card.summary.is_none() {
+                continue;
+            }
             let mut summary = card.summary.clone();
             if summary.is_none() && find(&written_summaries, &symbol.id).is_some() {
                 summary = summaries::holding(index, &symbol.id, &members(index, symbol)?)?.map(|row| row.summary);
@@ -72,7 +76,8 @@ fn texts_of(index: &Index, model: &Model, symbols: &[SymbolRow]) -> Result<Vec<C
 
 /// A type's signature, followed by the names of its fields and members.
 fn outline_of_type(symbol: &SymbolRow, card: &CardRow, file_symbols: &[SymbolRow]) -> String {
-    let members = file_symbols.iter().filter(|other| is_member_of(other, symbol)).map(|member| member.name.as_str());
+    let others = file_symbols.iter().filter(|other| !other.kind.is_field_or_variant());
+    let members = others.filter(|other| is_member_of(other, symbol)).map(|member| member.name.as_str());
     let names: Vec<&str> = card.field_names().chain(members).take(MAX_PARTS).collect();
     format!("{}: {}", card.signature, names.join(", "))
 }

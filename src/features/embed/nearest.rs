@@ -142,7 +142,7 @@ fn fuse(index: &Index, by_words: &Scores, by_meaning: &Scores) -> Result<Vec<(Sy
         let word_score = by_words.get(id).copied().unwrap_or(0.0);
         let meaning_score = match by_meaning.get(id) {
             Some(nearness) => nearness * weight_of_symbol(symbol.kind, card.exported),
-            // A new symbol has no vector yet, so its words stand in for its meaning.
+            // A new symbol or a plain field has no vector, so its words stand in for its meaning.
             None => word_score,
         };
         fused.push((symbol.clone(), MEANING_WEIGHT * meaning_score + (1.0 - MEANING_WEIGHT) * word_score));

@@ -34,7 +34,7 @@ pub struct CodeHashes {
 
 impl CodeHashes {
     fn of(row: &CardHashRow) -> Self {
-        Self { interface: row.interface, body: row.body }
+        Self { interface: row.interface, body: row.whole_body() }
     }
 }
 
@@ -70,6 +70,10 @@ impl Anchor {
 
     /// The number of digits in which the sketches agree. A function, a variable and a type are never alike.
     fn likeness(&self, other: &Self) -> u32 {
+        // A field often looks like a variable of the same file, but never is what became of one.
+        if self.kind.is_field_or_variant() != other.kind.is_field_or_variant() {
+            return 0;
+        }
         if self.kind.is_callable() != other.kind.is_callable() || self.kind.is_variable() != other.kind.is_variable() {
             return 0;
         }

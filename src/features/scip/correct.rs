@@ -65,7 +65,12 @@ impl Judge<'_> {
         if edge.lines.is_empty() {
             return Some(edge);
         }
-        let verdict_on = |number: u32| self.verdict(&Line { path: &src.path, number }, dst);
+        // In a shorthand such as `{ total }`, one word is both a field and a value, and a compiler may name only the value.
+        let may_be_shorthand = matches!(edge.kind, EdgeKind::Construct | EdgeKind::Destructure);
+        let verdict_on = |number: u32| match self.verdict(&Line { path: &src.path, number }, dst) {
+            Verdict::Refuted if may_be_shorthand => Verdict::Silent,
+            verdict => verdict,
+        };
         let is_candidate = edge.confidence < DEFAULT_MIN_CONFIDENCE;
         let is_confirmed = edge.lines.iter().any(|&line| verdict_on(line) == Verdict::Confirmed);
         // A candidate that joins the default answers must not bring along the lines that were only guesses.
@@ -111,10 +116,13 @@ impl Judge<'_> {
     }
 }
 
-/// A class and its constructor are one target, but two overloads are not.
+/// A class and its constructor are one target, but two overloads are not, nor are a field and a method of one name.
 fn is_same_target(meant: &SymbolRow, claimed: &SymbolRow) -> bool {
     if meant.id == claimed.id {
         return true;
+    }
+    if meant.kind == Kind::Field || claimed.kind == Kind::Field {
+        return false;
     }
     meant.kind != claimed.kind && meant.path == claimed.path && called_name(meant) == called_name(claimed)
 }
@@ -132,7 +140,8 @@ fn called_name(symbol: &SymbolRow) -> &str {
 /// The symbol that a site calls, if it surely calls one.
 fn callee_of<'a>(site: &Site<'a>) -> Option<&'a SymbolRow> {
     let Target::Symbol(target) = site.target else { return None };
-    let cannot_be_called = matches!(target.kind, Kind::Module | Kind::Type | Kind::Interface | Kind::Enum);
+    let cannot_be_called = matches!(target.kind, Kind::Module | Kind::Type | Kind::Interface | Kind::Enum)
+        || target.kind.is_field_or_variant();
     // In Rust, `Name(…)` is as often a pattern as a call.
     let may_be_pattern = target.kind == Kind::Class && target.path.ends_with(".rs");
     if !site.is_call || cannot_be_called || may_be_pattern {

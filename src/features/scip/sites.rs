@@ -21,7 +21,7 @@ pub enum Target<'a> {
     Symbol(&'a SymbolRow),
     /// No document defines it, so it is in a dependency.
     Outside,
-    /// It is a variable or a field, has several definitions, or is defined in a refused document.
+    /// It is a local variable, has several definitions, or is defined in a refused document.
     Unclear,
 }
 
@@ -69,7 +69,7 @@ pub fn find<'a>(symbols: &'a [SymbolRow], fresh: &[SpelledDocument<'a>], refused
     let mut sites = Sites::default();
     for SpelledDocument { path, occurrences } in fresh {
         for used in occurrences.iter().filter(|spelled| !spelled.occurrence.is_definition) {
-            let Some(within) = symbols.innermost(path, used) else { continue };
+            let Some(within) = symbols.user_at(path, used) else { continue };
             // The name of an object literal's method counts as a use of the method that it implements. It has
             // brackets after it, but is no call.
             let is_declaration = within.name == used.word && within.start_line == used.line();
@@ -96,17 +96,32 @@ impl<'a> SymbolsByFile<'a> {
         Self(by_file)
     }
 
-    /// The innermost symbol around an occurrence, which is the last to start of those that hold it.
-    fn innermost(&self, path: &str, spelled: &Spelled) -> Option<&'a SymbolRow> {
-        let rows = self.0.get(path)?;
+    /// The symbols around an occurrence. The innermost comes first, since it is the last to start.
+    fn around(&self, path: &str, spelled: &Spelled) -> impl Iterator<Item = &'a SymbolRow> {
+        let rows = self.0.get(path).map_or(&[][..], Vec::as_slice);
         let position = (spelled.line(), spelled.before.len() as u32);
         let started = &rows[..rows.partition_point(|row| (row.start_line, row.start_column) <= position)];
-        started.iter().rev().find(|row| position < (row.end_line, row.end_column)).copied()
+        started.iter().rev().copied().filter(move |row| position < (row.end_line, row.end_column))
+    }
+
+    /// The symbol whose code holds a use. What a method assigns to a field is the method's code.
+    fn user_at(&self, path: &str, used: &Spelled) -> Option<&'a SymbolRow> {
+        let mut around = self.around(path, used);
+        let innermost = around.next()?;
+        if innermost.kind.is_field_or_variant()
+            && let Some(outer) = around.find(|row| !row.kind.is_field_or_variant())
+            && outer.kind.is_callable()
+        {
+            return Some(outer);
+        }
+        Some(innermost)
     }
 
     /// The symbol of which a definition is the name.
     fn defined_by(&self, path: &str, definition: &Spelled) -> Option<&'a SymbolRow> {
-        let row = self.innermost(path, definition)?;
+        // The fields of `int a, b` can span the same text.
+        let mut around = self.around(path, definition);
+        let row = around.find(|row| !row.kind.is_field_or_variant() || row.name == definition.word)?;
         // A parameter or a local can have the name of the symbol around it. A parameter's SCIP symbol ends in `(name)`.
         let is_parameter = definition.occurrence.symbol.ends_with(')');
         let is_local = definition.before.ends_with("let ") && row.kind != Kind::Function;

@@ -24,16 +24,18 @@ const ROW_WEIGHT: usize = 4;
 pub struct Basis {
     pub interface: u32,
     pub body: u32,
-    /// The sum of the hashes of the members' names. It is 0 if there are no members.
+    /// The sum of the hashes of the members' names. It is 0 if there are none but fields and variants, which `body`
+    /// covers.
     pub members: u32,
 }
 
 impl Basis {
     pub fn new(hashes: Option<&CardHashRow>, members: &[SymbolRow]) -> Self {
-        let name_hashes = members.iter().map(|member| xxh3_64(member.name.as_bytes()) as u32);
+        let members = members.iter().filter(|member| !member.kind.is_field_or_variant());
+        let name_hashes = members.map(|member| xxh3_64(member.name.as_bytes()) as u32);
         Self {
             interface: hashes.map_or(0, |row| row.interface),
-            body: hashes.map_or(0, |row| row.body),
+            body: hashes.map_or(0, CardHashRow::whole_body),
             members: name_hashes.fold(0, u32::wrapping_add),
         }
     }
@@ -92,7 +94,7 @@ pub fn layer(index: &Index, entries: &[Entry], writer: &Writer) -> Result<Option
 /// The row for the first of `entries` that holds for the symbol with these hashes.
 fn first_that_holds(index: &Index, entries: &[&Entry], hashes: CardHashRow) -> Result<Option<SummaryRow>> {
     // Members take further reads, so they are looked up only if an entry for this very code had some.
-    let is_same_code = |basis: Basis| basis.interface == hashes.interface && basis.body == hashes.body;
+    let is_same_code = |basis: Basis| basis.interface == hashes.interface && basis.body == hashes.whole_body();
     let needs_members = entries.iter().any(|entry| is_same_code(entry.basis) && entry.basis.members != 0);
     let mut own_members = Vec::new();
     if needs_members && let Some(symbol) = index.row::<SymbolRow>(&hashes.id)? {

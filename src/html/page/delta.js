@@ -23,6 +23,7 @@ function gravity(symbol) {
   if (symbol.change.breaking) points += 4;
   if (!isSecondary(symbol)) points += 2;
   if (symbol.change.change !== "added") points += 1;
+  if (isField(symbol)) points -= 0.5;
   return points;
 }
 

@@ -35,12 +35,13 @@ const KIND_GROUPS = [
   { name: "type", color: PALETTE[1], kinds: ["class", "interface", "enum", "type"] },
   { name: "function", color: PALETTE[0], kinds: ["function", "macro", "test"] },
   { name: "method", color: PALETTE[4], kinds: ["method", "constructor"] },
-  { name: "value", color: PALETTE[2], kinds: ["constant", "variable"] },
+  { name: "value", color: PALETTE[2], kinds: ["constant", "variable", "field", "variant"] },
   { name: "module", color: GREY, kinds: ["module"] },
 ];
 /** A tone is a class of style.css, whose colour follows the theme. */
 const CHANGE_TONES = { added: "green", removed: "red", modified: "amber", renamed: "accent", moved: "accent" };
 
+const isField = (symbol) => symbol.kind === "field" || symbol.kind === "variant";
 const kindGroup = (symbol) => KIND_GROUPS.find((group) => group.kinds.includes(symbol.kind));
 
 function clusterColor(cluster) {

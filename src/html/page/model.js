@@ -139,6 +139,11 @@ function markDelta() {
   for (const test of delta.tests) symbolNamed(test.symbol);
 }
 
+/** Two symbols can have several edges between them. */
+function userCount(symbol) {
+  return new Set(symbol.incoming.map((edge) => edge.from)).size;
+}
+
 function pathOf(symbol) {
   return symbol.file?.id ?? symbol.path;
 }

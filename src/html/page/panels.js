@@ -4,14 +4,17 @@
 // beside it may leave out.
 
 const INHERITANCE_KINDS = ["extends", "implements", "overrides"];
+const USE_KINDS = ["type", "reference", "read", "destructure"];
+const WRITE_KINDS = ["write", "construct"];
 /** The sections of a symbol's panel that list its edges, in their order. */
 const RELATIONS = [
   { title: "Inherits from", isIncoming: false, kinds: INHERITANCE_KINDS },
   { title: "Called by", isIncoming: true, kinds: ["call"] },
   { title: "Calls", isIncoming: false, kinds: ["call"] },
   { title: "Inherited by", isIncoming: true, kinds: INHERITANCE_KINDS },
-  { title: "Used by", isIncoming: true, kinds: ["type", "reference"] },
-  { title: "Uses", isIncoming: false, kinds: ["type", "reference"] },
+  { title: "Set by", isIncoming: true, kinds: WRITE_KINDS },
+  { title: "Used by", isIncoming: true, kinds: USE_KINDS },
+  { title: "Uses", isIncoming: false, kinds: [...USE_KINDS, ...WRITE_KINDS] },
   { title: "Imported by", isIncoming: true, kinds: ["import"] },
   { title: "Imports", isIncoming: false, kinds: ["import"] },
 ];
@@ -66,7 +69,7 @@ function clusterPanel(cluster) {
 function filePanel(file) {
   const outlineRow = (symbol) => row(symbol, `line ${symbol.lines[0]}`);
   const declared = file.symbols.filter((symbol) => !symbol.owner);
-  const members = file.symbols.filter((symbol) => symbol.owner);
+  const members = file.symbols.filter((symbol) => symbol.owner && !isField(symbol));
   return [
     heading(marker(file), "file", file.title),
     quiet(file.id),
@@ -109,6 +112,9 @@ function symbolPanel(symbol, news) {
   const lines = firstLine === lastLine ? `:${firstLine}` : `:${firstLine}–${lastLine}`;
   const declaration = present([symbol.decorators, symbol.signature]).join("\n");
   const members = symbol.file.symbols.filter((other) => other.owner === symbol);
+  const memberRow = (member) => row(member, `line ${member.lines[0]}`, member.name);
+  const fields = members.filter(isField);
+  const otherMembers = members.filter((member) => !isField(member));
   return [
     symbolHeading(symbol),
     quiet(linkTo(symbol.file, symbol.file.id), lines),
@@ -118,8 +124,9 @@ function symbolPanel(symbol, news) {
     section("Overloads", symbol.overloads ?? [], code),
     section("Invariants", symbol.invariants ?? [], code),
     section("Side effects", symbol.sideEffects ?? [], code),
-    section("Fields", symbol.fields ?? [], code, 5),
-    section("Members", members, (member) => row(member, `line ${member.lines[0]}`, member.name)),
+    // Where fields are no symbols, the card still has their names.
+    fields.length > 0 ? section("Fields", fields, memberRow, 5) : section("Fields", symbol.fields ?? [], code, 5),
+    section("Members", otherMembers, memberRow),
     RELATIONS.map((relation) => relationSection(symbol, relation)),
     edgesNotShown(symbol),
   ];
@@ -133,14 +140,14 @@ function standInPanel(symbol, news) {
   return parts;
 }
 
-function edgesNotShown({ name, outsideUsers = 0, outsideUses = 0, unresolvedCalls = 0 }) {
+function edgesNotShown({ name, outsideUsers = 0, outsideUses = 0, unresolvedUses = 0 }) {
   const parts = [];
   if (outsideUsers + outsideUses > 0) {
     const incoming = `${count(outsideUsers, "edge")} from outside ${content.folder}`;
     parts.push(quiet(`Not shown: ${incoming}, and ${number(outsideUses)} to there.`));
   }
-  if (unresolvedCalls > 0) {
-    parts.push(quiet(`Unresolved, so perhaps to this symbol: ${count(unresolvedCalls, "call")} of the name ${name}.`));
+  if (unresolvedUses > 0) {
+    parts.push(quiet(`Unresolved, so perhaps to this symbol: ${count(unresolvedUses, "use")} of the name ${name}.`));
   }
   return parts;
 }

@@ -125,13 +125,17 @@ function kindLegend(symbols) {
   return groups.map((group) => legendEntry(group.color, group.name));
 }
 
-/** A file's symbols, the changed and the most connected first. An owner also counts what its members count. */
+/**
+ * A file's symbols, the changed and the most connected first. An owner also counts what its members count. Unchanged
+ * fields come last.
+ */
 function rankedSymbols(file) {
   const weights = new Map();
   for (const symbol of file.symbols) {
     const withinFile = [...symbol.incoming, ...symbol.outgoing].filter((edge) => edge.from.file === edge.to.file);
-    const weight = withinFile.length + Math.log2(1 + symbol.incoming.length) + (symbol.change ? 1000 : 0);
-    addTo(weights, symbol, weight);
+    const neighbourCount = new Set(withinFile.map((edge) => (edge.from === symbol ? edge.to : edge.from))).size;
+    const weight = neighbourCount + Math.log2(1 + userCount(symbol)) + (symbol.change ? 1000 : 0);
+    addTo(weights, symbol, isField(symbol) && !symbol.change ? -1 / (1 + weight) : weight);
     if (symbol.owner) addTo(weights, symbol.owner, weight);
   }
   return largestFirst(file.symbols, (symbol) => weights.get(symbol));

@@ -32,8 +32,9 @@ function searchScore(entry, query, lastWord) {
   const hasSameCase = item.title.endsWith(query.trim());
   if (hasSameCase) score += 0.5;
   if (isSecondary(item)) score -= 1.75;
+  if (isField(item)) score -= 1.1;
   // Being much used adds up to half a point.
-  const users = item.type === "symbol" ? item.incoming.length : item.users.size;
+  const users = item.type === "symbol" ? userCount(item) : item.users.size;
   return score + (0.5 * users) / (users + 20);
 }
 

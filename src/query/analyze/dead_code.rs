@@ -1,6 +1,6 @@
 //! Finds functions and types that nothing is seen to use.
 //!
-//! Invariant: any doubt keeps a symbol off the list. A candidate edge, an unresolved call of its name, an unknown
+//! Invariant: any doubt keeps a symbol off the list. A candidate edge, an unresolved use of its name, an unknown
 //! decorator or a mere mention in some other text is enough.
 
 use std::cmp::Reverse;
@@ -40,7 +40,7 @@ pub struct Candidate {
 pub fn candidates(index: &Index, prefix: &str) -> Result<Vec<Candidate>> {
     let _phase = tracing::info_span!("dead_code").entered();
     let symbols = symbols_under(index, prefix)?;
-    let used = used_symbols(index, prefix)?;
+    let used = used_symbols(index, prefix, &symbols)?;
     let mut unused: Vec<&SymbolRow> =
         symbols.iter().filter(|symbol| is_function_or_type(symbol.kind) && !used.contains(&symbol.id)).collect();
     unused
@@ -66,10 +66,15 @@ pub fn candidates(index: &Index, prefix: &str) -> Result<Vec<Candidate>> {
     Ok(candidates)
 }
 
-/// The symbols under `prefix` that have an edge from any symbol but themselves.
-fn used_symbols(index: &Index, prefix: &str) -> Result<FxHashSet<SymbolId>> {
+/// The symbols under `prefix` that have an edge from any symbol but themselves and their own fields.
+fn used_symbols(index: &Index, prefix: &str, symbols: &[SymbolRow]) -> Result<FxHashSet<SymbolId>> {
+    let is_from_itself = |edge: &ReverseEdgeRow| {
+        let is_from_member = edge.src.strip_prefix(edge.dst.as_str()).is_some_and(|rest| rest.starts_with('.'));
+        let is_field = |symbol: &SymbolRow| symbol.kind.is_field_or_variant();
+        edge.src == edge.dst || (is_from_member && find(symbols, &edge.src).is_some_and(is_field))
+    };
     let by_shard = index.map_shards(Keys::Prefix(prefix), |edges: Vec<ReverseEdgeRow>| {
-        edges.into_iter().filter(|edge| edge.src != edge.dst).map(|edge| edge.dst).collect::<FxHashSet<_>>()
+        edges.into_iter().filter(|edge| !is_from_itself(edge)).map(|edge| edge.dst).collect::<FxHashSet<_>>()
     })?;
     Ok(by_shard.into_iter().flatten().collect())
 }
@@ -143,7 +148,7 @@ fn owner_of(symbol: &SymbolRow) -> SymbolId {
 /// The unused symbols of each name.
 type Definitions<'s> = FxHashMap<&'s str, Vec<&'s SymbolRow>>;
 
-/// The names that an unresolved call has, or that any file has outside their definitions. Templates, settings and
+/// The names that an unresolved use has, or that any file has outside their definitions. Templates, settings and
 /// reflection use names without an edge.
 fn mentioned_elsewhere<'s>(index: &Index, unused: &[&'s SymbolRow]) -> Result<FxHashSet<&'s str>> {
     let mut definitions = Definitions::default();

@@ -3,7 +3,7 @@
 //! Invariant: files and links are sorted, there is at most one link from one file to another, and no file is linked
 //! to itself.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
@@ -12,7 +12,8 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, ReverseEdgeRow};
 
-/// The position of a file in [`FileGraph::files`], that of a file it uses, and the number of edges between them.
+/// The position of a file in [`FileGraph::files`], that of a file it uses, and the number of pairs of symbols that edges
+/// join between them.
 pub type FileLink = (u32, u32, u32);
 
 pub struct FileGraph {
@@ -45,15 +46,26 @@ fn parsed_files(index: &Index, prefix: &str) -> Result<Vec<FilePath>> {
 
 fn links_of(edges: &[ReverseEdgeRow], positions: &FxHashMap<&str, u32>) -> Vec<FileLink> {
     let mut links = Vec::new();
+    let mut counted = FxHashSet::default();
     for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
         if let Some(&user) = positions.get(edge.src.path())
             && let Some(&used) = positions.get(edge.dst.path())
             && user != used
+            && counted.insert((edge.src.as_str(), used_whole(edge)))
         {
             links.push((user, used, 1));
         }
     }
     summed(links)
+}
+
+/// The id of what an edge leads to, or for a field that of its type. Reading ten fields of a type is then one use of
+/// it, and does not outweigh nine calls.
+fn used_whole(edge: &ReverseEdgeRow) -> &str {
+    match edge.dst.key().rsplit_once('.') {
+        Some((_, member)) if edge.kind.is_use_of_member() => &edge.dst[..edge.dst.len() - member.len() - ".".len()],
+        _ => &edge.dst,
+    }
 }
 
 /// Sorts links, and merges those with the same ends.

@@ -96,7 +96,9 @@ fn directories(index: &Index, prefix: &str, files: &FileSizes) -> Result<Vec<Dir
 /// The symbols that other files use most, the most used first. Each shard gives only its best for each folder.
 fn most_used_symbols(index: &Index, folders: &ShownFolders) -> Result<Vec<Counted<SymbolId>>> {
     let by_shard = index.map_shards(Keys::Prefix(folders.prefix), |edges: Vec<ReverseEdgeRow>| {
-        let used = edges.iter().filter(|edge| is_outside_use(edge)).map(|edge| &edge.dst);
+        let mut uses: Vec<&ReverseEdgeRow> = edges.iter().filter(|edge| is_outside_use(edge)).collect();
+        uses.dedup_by(|later, earlier| later.dst == earlier.dst && later.src == earlier.src);
+        let used = uses.iter().map(|edge| &edge.dst);
         let mut most_used = highest_first(tally(used));
         let mut seen_in_folder = BTreeMap::<&str, usize>::new();
         most_used.retain(|symbol| {
@@ -109,10 +111,12 @@ fn most_used_symbols(index: &Index, folders: &ShownFolders) -> Result<Vec<Counte
     Ok(highest_first(by_shard.iter().flatten().map(|symbol| (&symbol.name, symbol.count))))
 }
 
-/// Whether the edge is a sure use of a symbol by the product's code in another file.
+/// Whether the edge is a sure use of a symbol by the product's code in another file. Fields are left out, since
+/// the much-read fields of one type would fill a list.
 fn is_outside_use(edge: &ReverseEdgeRow) -> bool {
     edge.confidence >= DEFAULT_MIN_CONFIDENCE
         && edge.kind != EdgeKind::Import
+        && !edge.kind.is_use_of_member()
         && edge.src.path() != edge.dst.path()
         && !edge.dst.is_top_level()
         && !is_secondary(edge.src.path())
@@ -188,13 +192,17 @@ fn is_secondary_folder(folder: &str) -> bool {
     is_secondary(&format!("{folder}a"))
 }
 
-/// The files that a file uses, and the files that use it, each by number of edges.
+/// The files that a file uses, and the files that use it, each by the number of pairs of symbols that edges join.
 pub fn neighbouring_files(index: &Index, path: &str) -> Result<[Vec<Counted>; 2]> {
     let top_level = SymbolId::new(path, "");
-    let outgoing = index.rows::<EdgeRow>(Keys::Prefix(&top_level))?;
-    let incoming = index.rows::<ReverseEdgeRow>(Keys::Prefix(&top_level))?;
-    let used = outgoing.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).map(|edge| &edge.dst);
-    let users = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE).map(|edge| &edge.src);
+    let mut outgoing = index.rows::<EdgeRow>(Keys::Prefix(&top_level))?;
+    outgoing.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    outgoing.dedup_by(|later, earlier| later.src == earlier.src && later.dst == earlier.dst);
+    let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Prefix(&top_level))?;
+    incoming.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    incoming.dedup_by(|later, earlier| later.src == earlier.src && later.dst == earlier.dst);
+    let used = outgoing.iter().map(|edge| &edge.dst);
+    let users = incoming.iter().map(|edge| &edge.src);
     Ok([count_other_files(used, path), count_other_files(users, path)])
 }
 

@@ -3,7 +3,7 @@
 //!
 //! Invariant: each line keeps the number that it has in the file, so a reader can ask for a window at that place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::announced::announced;
@@ -99,9 +99,15 @@ fn declarations(index: &Index, source: &Source, symbol: &SymbolRow, exported_onl
     declared.sort_by_key(|other| (other.start_line, other.start_column));
 
     let mut found = Declarations::default();
+    // The qualified names of the fields that the lines of their types list.
+    let mut listed_fields = BTreeSet::new();
     for member in &declared {
         let Some(card) = find(&cards, &member.id) else { continue };
         let is_subject = member.id == symbol.id;
+        listed_fields.extend(card.field_names().map(|name| format!("{}.{name}", member.qualified)));
+        if member.kind.is_field_or_variant() && !is_subject && listed_fields.contains(&member.qualified) {
+            continue;
+        }
         if exported_only && !card.exported && !is_subject {
             found.hidden.push(member.start_line..=member.end_line);
             continue;

@@ -33,6 +33,15 @@ impl<'g> Link<'g> {
     }
 }
 
+/// Adds the link of an edge, unless it is there already, as the `USAGE` of a field that is both read and written is.
+/// The edges between two symbols follow one another.
+fn push_once<'g>(links: &mut Vec<Link<'g>>, link: Link<'g>) {
+    let mut of_same_pair = links.iter().rev().take_while(|other| other.from == link.from && other.to == link.to);
+    if !of_same_pair.any(|other| other.kind == link.kind) {
+        links.push(link);
+    }
+}
+
 /// Where relationships of the wanted kinds can come from.
 struct Sources<'g> {
     has_edges: bool,
@@ -65,7 +74,7 @@ impl Graph<'_> {
             for edge in self.edges.with_key(id)? {
                 if edge.confidence >= DEFAULT_MIN_CONFIDENCE {
                     let kind = LinkKind::of(edge.kind);
-                    links.push(Link { from: id, to: &edge.dst, kind, confidence: edge.confidence });
+                    push_once(links, Link { from: id, to: &edge.dst, kind, confidence: edge.confidence });
                 }
             }
         }
@@ -93,7 +102,7 @@ impl Graph<'_> {
                 let was_outgoing = direction == Direction::Both && edge.src == *id;
                 if edge.confidence >= DEFAULT_MIN_CONFIDENCE && !was_outgoing {
                     let kind = LinkKind::of(edge.kind);
-                    links.push(Link { from: &edge.src, to: id, kind, confidence: edge.confidence });
+                    push_once(links, Link { from: &edge.src, to: id, kind, confidence: edge.confidence });
                 }
             }
         }
@@ -122,8 +131,7 @@ impl Graph<'_> {
 
     /// The type or function that the symbol's qualified name starts with, or else the top level of its file.
     fn owner_of(&self, symbol: &SymbolRow) -> Result<Option<&SymbolRow>> {
-        let owner_key = symbol.qualified.strip_suffix(&symbol.name).unwrap_or_default().trim_end_matches('.');
-        if let Some(owner) = self.symbols.with_key(&SymbolId::new(&symbol.path, owner_key))?.first() {
+        if let Some(owner) = self.symbols.with_key(&SymbolId::new(&symbol.path, symbol.owner_name()))?.first() {
             return Ok(Some(owner));
         }
         Ok(self.symbols.with_key(&symbol.path.top_level())?.first())

@@ -55,8 +55,8 @@ impl Graph<'_> {
                 file.and_then(|file| file.language.as_deref()).into()
             }
             "is_entry_point" => self.is_entry_point(node)?.into(),
-            "in_degree" => self.links(node, Direction::Inbound, &DEGREE_KINDS)?.len().into(),
-            "out_degree" => self.links(node, Direction::Outbound, &DEGREE_KINDS)?.len().into(),
+            "in_degree" => self.degree(node, Direction::Inbound)?.into(),
+            "out_degree" => self.degree(node, Direction::Outbound)?.into(),
             "signature" | "return_type" | "param_count" | "param_types" | "docstring" | "decorators" | "visibility"
             | "is_exported" => match self.cards.with_key(&symbol.id)?.first() {
                 Some(card) => card_property(symbol, card, name),
@@ -64,6 +64,13 @@ impl Graph<'_> {
             },
             _ => Value::Null,
         })
+    }
+
+    /// How many symbols are at the other ends of its relationships. One that has several counts once.
+    fn degree(&self, node: Node, direction: Direction) -> Result<usize> {
+        let mut links = self.links(node, direction, &DEGREE_KINDS)?;
+        links.dedup_by_key(|link| (link.from, link.to));
+        Ok(links.len())
     }
 
     fn is_entry_point(&self, node: Node) -> Result<bool> {

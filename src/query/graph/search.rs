@@ -191,31 +191,40 @@ fn count_links(index: &Index, services: &Services, wanted: Option<LinkKind>, mat
     let edges = index.rows::<EdgeRow>(Keys::AnyOf(&ids))?;
     let reverse_edges = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?;
     for found in matches {
-        let outgoing = outgoing_kinds(&edges, services, &found.symbol_id);
-        let incoming = incoming_kinds(&reverse_edges, services, &found.symbol_id);
+        let outgoing = outgoing_relations(&edges, services, &found.symbol_id);
+        let incoming = incoming_relations(&reverse_edges, services, &found.symbol_id);
         found.in_degree = degree(found.label, &incoming);
         found.out_degree = degree(found.label, &outgoing);
-        found.has_relationship = wanted.is_some_and(|kind| outgoing.contains(&kind) || incoming.contains(&kind));
+        found.has_relationship = outgoing.iter().chain(&incoming).any(|relation| Some(relation.kind) == wanted);
     }
     Ok(())
 }
 
-fn outgoing_kinds(edges: &[EdgeRow], services: &Services, id: &str) -> Vec<LinkKind> {
+/// One relationship of a node.
+struct Relation<'a> {
+    other_end: &'a SymbolId,
+    kind: LinkKind,
+}
+
+fn outgoing_relations<'a>(edges: &'a [EdgeRow], services: &'a Services, id: &str) -> Vec<Relation<'a>> {
     let sure_edges = run_of(edges, id).iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
-    let tie_kinds = services.ties.from(id).map(|tie| tie.kind);
-    sure_edges.map(|edge| LinkKind::of(edge.kind)).chain(tie_kinds).collect()
+    let ties = services.ties.from(id).map(|tie| Relation { other_end: &tie.to, kind: tie.kind });
+    sure_edges.map(|edge| Relation { other_end: &edge.dst, kind: LinkKind::of(edge.kind) }).chain(ties).collect()
 }
 
-fn incoming_kinds(reverse_edges: &[ReverseEdgeRow], services: &Services, id: &str) -> Vec<LinkKind> {
-    let sure_edges = run_of(reverse_edges, id).iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
-    let tie_kinds = services.ties.to(id).map(|tie| tie.kind);
-    sure_edges.map(|edge| LinkKind::of(edge.kind)).chain(tie_kinds).collect()
+fn incoming_relations<'a>(edges: &'a [ReverseEdgeRow], services: &'a Services, id: &str) -> Vec<Relation<'a>> {
+    let sure_edges = run_of(edges, id).iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let ties = services.ties.to(id).map(|tie| Relation { other_end: &tie.from, kind: tie.kind });
+    sure_edges.map(|edge| Relation { other_end: &edge.src, kind: LinkKind::of(edge.kind) }).chain(ties).collect()
 }
 
-/// A node of services has only ties, so each of its relationships counts.
-fn degree(label: Label, kinds: &[LinkKind]) -> usize {
+/// A node of services has only ties, so each of its relationships counts. Between two symbols only one does.
+fn degree(label: Label, relations: &[Relation]) -> usize {
     if label.is_of_services() {
-        return kinds.len();
+        return relations.len();
     }
-    kinds.iter().filter(|kind| DEGREE_KINDS.contains(kind)).count()
+    let counted = relations.iter().filter(|relation| DEGREE_KINDS.contains(&relation.kind));
+    let mut other_ends: Vec<&SymbolId> = counted.map(|relation| relation.other_end).collect();
+    other_ends.dedup();
+    other_ends.len()
 }

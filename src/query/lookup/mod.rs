@@ -2,7 +2,10 @@
 //!
 //! Invariant: [`Index::symbol`] never picks among symbols that fit equally well. It refuses, and lists their ids.
 
+mod places;
 mod spellings;
+
+pub use places::{innermost_at, keeps_line_from_fields};
 
 use crate::base::error::{Error, Result};
 use crate::base::kinds::Kind;
@@ -58,12 +61,6 @@ fn dotted(name: &str) -> String {
     name.replace("::", ".").replace('#', ".").replace("..", ".#")
 }
 
-/// The smallest of one file's symbols that holds a line. The top level is chosen only if no other symbol does.
-pub fn innermost_at(symbols: &[SymbolRow], line: u32) -> Option<&SymbolRow> {
-    let holding = symbols.iter().filter(|symbol| (symbol.start_line..=symbol.end_line).contains(&line));
-    holding.min_by_key(|symbol| (symbol.name.is_empty(), symbol.end_line - symbol.start_line))
-}
-
 impl Index {
     /// The one symbol that is meant. If there is none, or there are several, the error's hint says how to go on.
     pub fn symbol(&self, wanted: &Wanted) -> Result<SymbolRow> {
@@ -84,7 +81,7 @@ impl Index {
     /// Says why a file has no symbols, or else suggests symbols with a similar name.
     fn hint_for_unknown(&self, wanted: &Wanted) -> Result<String> {
         if let Some(file) = self.row::<FileRow>(wanted.trimmed())? {
-            let why = match file.reason {
+            let why = match file.shortfall() {
                 Some(reason) => format!("skipped as {reason}"),
                 None => "in no language that sdl parses".to_owned(),
             };
@@ -139,6 +136,8 @@ impl Index {
         // Namesakes are found whatever their letter case, but those that agree in it come first.
         prefer(&mut found, |symbol| ends_with_part(&symbol.qualified, &name, '.'));
         prefer(&mut found, |symbol| Some(symbol.path.as_str()) == file && symbol.qualified == name);
+        // Many a function or type shares its name with a field somewhere, which is then seldom what is meant.
+        prefer(&mut found, |symbol| !symbol.kind.is_field_or_variant());
         // Tests declare throwaway classes under well-known names.
         prefer(&mut found, |symbol| !is_inside_a_test(symbol));
         // A Java constructor has the name of its class.

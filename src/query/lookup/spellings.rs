@@ -15,6 +15,8 @@ use crate::store::tables::{EdgeRow, FileRow, SymbolRow};
 
 /// The most classes that are searched for an inherited member. It also ends a circle of bases.
 const MAX_ANCESTORS: usize = 32;
+/// Each colon at which a path may end costs a scan of the list of files.
+const MAX_COLONS: usize = 8;
 /// The marks that open what may follow a name: the suffix of an id, or the case of a parametrized test.
 const SUFFIX_MARKS: [char; 5] = ['(', '@', '~', '`', '['];
 
@@ -57,7 +59,18 @@ impl Index {
     fn by_place(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
         let text = wanted.trimmed().replace('\\', "/");
         let text = without_drive(&text);
-        let (path, after_path) = text.split_once(':').unwrap_or((text, ""));
+        // A path can hold colons itself, so it may end at any of them.
+        for (colon, _) in text.match_indices(':').take(MAX_COLONS) {
+            let found = self.in_file(&text[..colon], &text[colon + 1..], wanted)?;
+            if !found.is_empty() {
+                return Ok(found);
+            }
+        }
+        self.in_file(text, "", wanted)
+    }
+
+    /// The symbols that a line or a name means in the files that `path` means.
+    fn in_file(&self, path: &str, after_path: &str, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
         if !path.contains('/') && lang::of_path(path).is_none() {
             return Ok(Vec::new());
         }

@@ -31,6 +31,8 @@ pub enum Label {
     Method,
     Macro,
     Variable,
+    Field,
+    Variant,
     Route,
     EnvVar,
     Resource,
@@ -110,7 +112,9 @@ impl Label {
             Kind::Function | Kind::Test => Self::Function,
             Kind::Method | Kind::Constructor => Self::Method,
             Kind::Macro => Self::Macro,
-            Kind::Constant | Kind::Variable | Kind::Field | Kind::Variant => Self::Variable,
+            Kind::Constant | Kind::Variable => Self::Variable,
+            Kind::Field => Self::Field,
+            Kind::Variant => Self::Variant,
         }
     }
 

@@ -11,6 +11,7 @@ use crate::base::paths::is_secondary;
 use crate::base::redact::redact;
 use crate::base::text;
 use crate::query::code::excerpt::LINE_CHARS;
+use crate::query::lookup::keeps_line_from_fields;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{SourceRow, SymbolRow};
@@ -162,5 +163,10 @@ fn add_hits(file: &MatchingFile, symbols: &[SymbolRow], pattern: &Regex, hits: &
 /// The position of the innermost symbol around a line, among one file's symbols in source order.
 fn enclosing_symbol(symbols: &[SymbolRow], line: u32) -> Option<usize> {
     let started = &symbols[..symbols.partition_point(|symbol| symbol.start_line <= line)];
-    started.iter().rposition(|symbol| line <= symbol.end_line || symbol.name.is_empty())
+    let holds_line = |symbol: &SymbolRow| line <= symbol.end_line || symbol.name.is_empty();
+    let outer = started.iter().rposition(|symbol| holds_line(symbol) && !symbol.kind.is_field_or_variant());
+    if outer.is_some_and(|outer| keeps_line_from_fields(&symbols[outer], line)) {
+        return outer;
+    }
+    started.iter().rposition(holds_line)
 }

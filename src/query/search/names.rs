@@ -88,7 +88,8 @@ pub fn search(
         rows.iter().map(|row| Ranked { id: row.id.clone(), relevance: relevance_of(row, &query) }).collect();
 
     let mut is_hybrid = None;
-    let wants_text_search = rows.is_empty() || as_typed.contains(' ') || semantic == Some(true);
+    let has_only_parts_of_fields = exact_match.is_none() && rows.iter().all(|row| row.kind.is_field_or_variant());
+    let wants_text_search = has_only_parts_of_fields || as_typed.contains(' ') || semantic == Some(true);
     if wants_text_search && !as_typed.contains('*') {
         let ranker = if semantic == Some(false) { rank_by_words } else { ranker };
         let by_text = ranker(index, text, filter)?;
@@ -99,8 +100,9 @@ pub fn search(
 
     let is_defined_in_product = exact_match.is_some_and(|row| !is_secondary(row.id.path()));
     let is_plain_name = !as_typed.contains(' ') && !as_typed.contains(WILDCARDS);
+    let is_field = rows.iter().any(|row| row.term == query.name && row.kind.is_field_or_variant());
     let mut field_owners = Vec::new();
-    if is_scanned && is_plain_name && !is_defined_in_product && filter.takes(Kind::Class) {
+    if is_scanned && is_plain_name && !is_defined_in_product && !is_field && filter.takes(Kind::Class) {
         field_owners = words::field_owners(index, &query.name, filter)?;
         ranking.splice(0..0, field_owners.iter().map(|id| Ranked { id: id.clone(), relevance: FIELD_RELEVANCE }));
     }
@@ -161,6 +163,7 @@ fn relevance_of(row: &NameRow, query: &NameQuery) -> f64 {
 struct NameOrder {
     is_inexact: bool,
     is_secondary: bool,
+    is_field: bool,
     relevance_percent: Reverse<i32>,
     /// Whether the key lacks the query as it was typed, with its letter case.
     is_spelled_otherwise: bool,
@@ -174,6 +177,7 @@ impl NameOrder {
         Self {
             is_inexact: row.term != query.name,
             is_secondary: is_test_or_vendored(row),
+            is_field: row.kind.is_field_or_variant(),
             relevance_percent: Reverse((relevance_of(row, query) * 100.0) as i32),
             is_spelled_otherwise: !row.id.key().contains(as_typed),
             is_minor_kind: row.kind.is_variable() || row.kind == Kind::Constructor,
@@ -187,9 +191,10 @@ fn is_test_or_vendored(row: &NameRow) -> bool {
     row.kind == Kind::Test || is_secondary(row.id.path())
 }
 
-/// Names of tests are sentences, and would crowd out the code that the words describe. So they lead only if exact.
+/// Names of tests are sentences, and would crowd out the code that the words describe. So they lead only if exact,
+/// and so do the many names of fields.
 fn outranks_text_matches(row: &NameRow, query: &NameQuery) -> bool {
-    row.term == query.name || !is_test_or_vendored(row)
+    row.term == query.name || !(is_test_or_vendored(row) || row.kind.is_field_or_variant())
 }
 
 fn text_matches(by_text: Ranking) -> impl Iterator<Item = Ranked> {

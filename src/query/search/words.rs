@@ -35,6 +35,8 @@ const PATH_WEIGHT: f64 = 0.4;
 // A question is seldom about a test, vendored code, a variable or an accessor.
 const SECONDARY_WEIGHT: f64 = 0.4;
 const VARIABLE_WEIGHT: f64 = 0.7;
+/// A field also has the words of its type, and a short name, so it would often outrank the code that uses it.
+const FIELD_WEIGHT: f64 = 0.45;
 const ACCESSOR_WEIGHT: f64 = 0.85;
 /// A symbol that ends within this many lines after its first is taken for an accessor.
 const ACCESSOR_LINES: u32 = 3;
@@ -66,8 +68,8 @@ pub fn ranked(index: &Index, text: &str, filter: &Filter) -> Result<Vec<(SymbolR
     Ok(scored)
 }
 
-/// The ids of the types that have a field of this name, with tests last. Fields are not symbols, so only the cards
-/// of their types know of them.
+/// The ids of the types that have a field of this name, with tests last. It serves where the field is no symbol, as
+/// in the basic tier and in format 1, and where only types are asked for.
 pub fn field_owners(index: &Index, name: &str, filter: &Filter) -> Result<Vec<SymbolId>> {
     let is_wanted = |field: &str| field.trim_start_matches(['$', '#']).eq_ignore_ascii_case(name);
     let mut cards = Shortlist::new(index, name, filter)?.rows::<CardRow>(index)?;
@@ -200,9 +202,11 @@ fn file_weight(path: &str) -> f64 {
     if is_secondary(path) { SECONDARY_WEIGHT } else { 1.0 }
 }
 
-/// Marks down variables and accessors.
+/// Marks down fields, variables and accessors.
 fn substance(symbol: &SymbolRow) -> f64 {
-    if symbol.kind.is_variable() {
+    if symbol.kind.is_field_or_variant() {
+        FIELD_WEIGHT
+    } else if symbol.kind.is_variable() {
         VARIABLE_WEIGHT
     } else if symbol.end_line.saturating_sub(symbol.start_line) <= ACCESSOR_LINES {
         ACCESSOR_WEIGHT

@@ -52,7 +52,10 @@ pub fn edges_of(index: &Index, rows: &[WiringRow]) -> Result<Vec<EdgeRow>> {
 impl<'e> References<'e> {
     pub fn new(edges: &'e [EdgeRow]) -> Self {
         let mut references = Self::default();
-        for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
+        // A field is never a handler or a router, and must not make the name of one ambiguous.
+        for edge in
+            edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && !edge.kind.is_use_of_member())
+        {
             references.add(edge);
         }
         references
@@ -62,7 +65,10 @@ impl<'e> References<'e> {
         let path = edge.src.path();
         let target = &edge.dst;
         for &line in &edge.lines {
-            self.by_line.entry((path, line)).or_default().push(target);
+            let on_line = self.by_line.entry((path, line)).or_default();
+            if on_line.last() != Some(&target) {
+                on_line.push(target);
+            }
         }
         let meaning = self.by_name.entry((path, target.name())).or_insert(Some(target));
         if *meaning != Some(target) {

@@ -163,7 +163,9 @@ fn code_names_in(text: &str) -> impl Iterator<Item = &str> {
 /// The symbols of a file, and the symbols through which it is connected to other files.
 fn file_seeds(index: &Index, path: &FilePath, min_confidence: f64) -> Result<Vec<Seed>> {
     let use_counts = uses_across_files(index, path, min_confidence)?;
-    let symbols = index.rows::<SymbolRow>(Keys::Prefix(&path.top_level()))?;
+    let mut symbols = index.rows::<SymbolRow>(Keys::Prefix(&path.top_level()))?;
+    // The card of a type lists its fields.
+    symbols.retain(|symbol| !symbol.kind.is_field_or_variant());
     let symbol_score = if symbols.len() <= SMALL_FILE_SYMBOLS { IN_SMALL_FILE_SCORE } else { IN_LARGE_FILE_SCORE };
 
     let mut seeds = Vec::new();
@@ -178,49 +180,65 @@ fn file_seeds(index: &Index, path: &FilePath, min_confidence: f64) -> Result<Vec
     Ok(seeds)
 }
 
-/// Counts the uses of each symbol. What matters most in a test file is what it uses, and in any other file what
-/// others use of it.
+/// Counts the users of each symbol but fields. What matters most in a test file is what it uses, and in any other file
+/// what others use of it.
 fn uses_across_files(index: &Index, path: &FilePath, min_confidence: f64) -> Result<BTreeMap<SymbolId, f64>> {
     let mut counts = BTreeMap::new();
-    let mut count_use = |user: &SymbolId, used: SymbolId, confidence: f64| {
+    let mut counted = BTreeSet::new();
+    let mut count_use = |user: SymbolId, used: SymbolId, kind: EdgeKind, confidence: f64| {
         let is_product_symbol = !used.is_top_level() && !paths::is_test(used.path());
-        if confidence >= min_confidence && is_product_symbol && used.path() != user.path() {
+        let is_wanted = confidence >= min_confidence && !kind.is_use_of_member() && used.path() != user.path();
+        if is_wanted && is_product_symbol && counted.insert((user, used.clone())) {
             *counts.entry(used).or_default() += 1.0;
         }
     };
     let top_level = path.top_level();
     if paths::is_test(path) {
         for edge in index.rows::<EdgeRow>(Keys::Prefix(&top_level))? {
-            count_use(&edge.src, edge.dst, edge.confidence);
+            count_use(edge.src, edge.dst, edge.kind, edge.confidence);
         }
     } else {
         for edge in index.rows::<ReverseEdgeRow>(Keys::Prefix(&top_level))? {
-            count_use(&edge.src, edge.dst, edge.confidence);
+            count_use(edge.src, edge.dst, edge.kind, edge.confidence);
         }
     }
     Ok(counts)
 }
 
-/// What a member uses, and what overrides it. Callers count only for a starting point.
+/// What a member and its fields use, and what overrides it. Its callers, the users of a field, and the fields that it
+/// uses count only for a starting point.
 fn neighbours(index: &Index, member: &Member, min_confidence: f64) -> Result<Vec<Neighbour>> {
+    let is_starting_point = member.via.is_none();
     let mut neighbours = Vec::new();
-    for edge in index.rows::<EdgeRow>(Keys::Exact(&member.symbol_id))? {
-        if edge.confidence >= min_confidence {
+    for edge in outgoing_edges(index, &member.symbol_id)? {
+        if edge.confidence >= min_confidence && (is_starting_point || !edge.kind.is_use_of_member()) {
             neighbours.push(Neighbour { id: edge.dst, weight: outgoing_weight(edge.kind) * edge.confidence });
         }
     }
 
-    let is_starting_point = member.via.is_none();
     let mut incoming = index.rows::<ReverseEdgeRow>(Keys::Exact(&member.symbol_id))?;
     incoming.retain(|edge| {
-        let is_wanted = edge.kind == EdgeKind::Overrides || (is_starting_point && edge.kind == EdgeKind::Call);
+        let is_call_or_access = edge.kind == EdgeKind::Call || edge.kind.is_use_of_member();
+        let is_wanted = edge.kind == EdgeKind::Overrides || (is_starting_point && is_call_or_access);
         is_wanted && edge.confidence >= min_confidence
     });
+    incoming.dedup_by(|later, earlier| later.src == earlier.src);
     let incoming_weight = SOLE_INCOMING_WEIGHT / flattened(incoming.len().max(1) as f64);
     for edge in incoming {
         neighbours.push(Neighbour { id: edge.src, weight: incoming_weight * edge.confidence });
     }
     Ok(neighbours)
+}
+
+/// The edges from a symbol and, for a type, from its fields.
+fn outgoing_edges(index: &Index, id: &str) -> Result<Vec<EdgeRow>> {
+    let mut edges = index.rows::<EdgeRow>(Keys::Exact(id))?;
+    let Some(symbol) = index.row::<SymbolRow>(id)? else { return Ok(edges) };
+    let fields = index.fields_of(&symbol)?;
+    let field_ids: Vec<&str> = fields.iter().map(|field| field.id.as_str()).collect();
+    let of_fields = index.rows::<EdgeRow>(Keys::AnyOf(&field_ids))?;
+    edges.extend(of_fields.into_iter().filter(|edge| edge.kind != EdgeKind::Overrides));
+    Ok(edges)
 }
 
 fn outgoing_weight(kind: EdgeKind) -> f64 {

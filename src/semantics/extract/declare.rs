@@ -221,7 +221,12 @@ impl Collector {
 
         let definition = &mut self.definitions[index];
         if let Some(body) = open.body {
-            definition.body = Fingerprint::combine(definition.body, body_hash(kind, body));
+            let added_parts = definition.body;
+            definition.body = Fingerprint::combine(added_parts, body_hash(kind, body));
+            if !definition.fields.is_empty() && !kind.is_callable() {
+                let whole = Fingerprint::combine(added_parts, Fingerprint::with_fields(body, body_is_value(kind)));
+                definition.body_with_fields = if whole == definition.body { 0 } else { whole };
+            }
             // A test's assertions are what it tests, not what it needs.
             let is_test = kind == Kind::Test || definition.name.starts_with("test");
             if kind.is_callable() && !is_test {
@@ -236,8 +241,9 @@ impl Collector {
         let has_members = self.symbols.len() > index + 1;
         let holds_only_members = has_members && definition.body == 0;
         if form != Form::Extension || holds_only_members {
+            let is_plain_field = kind.is_field_or_variant() && form != Form::Property;
             for part in &open.parts {
-                part.claim(Claim::Symbol);
+                part.claim(if is_plain_field { Claim::Field } else { Claim::Symbol });
             }
         }
     }

@@ -29,6 +29,8 @@ pub struct Fingerprint<'t> {
     skipped_name: Option<Node<'t>>,
     skipped_body: Option<Node<'t>>,
     skips_symbols: bool,
+    /// Whether the fields and variants among the skipped symbols are written after all.
+    keeps_fields: bool,
     skips_visibility: bool,
 }
 
@@ -83,6 +85,20 @@ impl<'t> Fingerprint<'t> {
         print.finish()
     }
 
+    /// Like [`Self::container`], or for the value of a type alias [`Self::code_without_symbols`], but it covers the
+    /// fields and variants.
+    pub fn with_fields(body: Node<'t>, is_value: bool) -> u64 {
+        let mut print = Self { skips_symbols: true, keeps_fields: true, ..Self::new() };
+        if is_value {
+            print.write(body);
+        } else {
+            for child in body.tokens() {
+                print.write(child);
+            }
+        }
+        print.finish()
+    }
+
     /// The hash of prose, however its lines are wrapped.
     pub fn words(text: &str) -> u64 {
         let mut print = Self::new();
@@ -104,6 +120,7 @@ impl<'t> Fingerprint<'t> {
             skipped_name: None,
             skipped_body: None,
             skips_symbols: false,
+            keeps_fields: false,
             skips_visibility: false,
         }
     }
@@ -132,7 +149,8 @@ impl<'t> Fingerprint<'t> {
         match node.claimed() {
             Claim::Doc => return Hashed::Elsewhere,
             Claim::Symbol if self.skips_symbols => return Hashed::Elsewhere,
-            Claim::Symbol | Claim::None => {}
+            Claim::Field if self.skips_symbols && !self.keeps_fields => return Hashed::Elsewhere,
+            Claim::Symbol | Claim::Field | Claim::None => {}
         }
         if Some(node) == self.skipped_name || Some(node) == self.skipped_body {
             return Hashed::Here;

@@ -50,6 +50,8 @@ pub struct Definition {
     pub interface: u64,
     /// The hash of the body.
     pub body: u64,
+    /// The hash of a type's body together with its fields and variants. It is 0 if `body` covers as much.
+    pub body_with_fields: u64,
     /// The hash of the formal documentation.
     pub doc: u64,
 }
@@ -80,6 +82,7 @@ impl Definition {
             required: false,
             interface: 0,
             body: 0,
+            body_with_fields: 0,
             doc: 0,
         }
     }

@@ -43,6 +43,8 @@ pub enum Claim {
     None,
     /// It is hashed as a symbol of its own, or as an import.
     Symbol,
+    /// It is a field or variant without code of its own. It is a symbol, but one more hash of its type covers it.
+    Field,
     /// It is documentation that the grammar takes for code, such as a Python docstring.
     Doc,
 }

@@ -114,7 +114,9 @@ fn with_symbols(mut placed: Vec<Placed>, definitions: &[Definition]) -> Vec<Wiri
         return Vec::new();
     }
     placed.sort_by_key(|placed| placed.position);
-    let mut by_start: Vec<&Definition> = definitions.iter().collect();
+    // What stands in the declaration of a field is run by the method or the type around it.
+    let mut by_start: Vec<&Definition> =
+        definitions.iter().filter(|definition| !definition.kind.is_field_or_variant()).collect();
     by_start.sort_by_key(|definition| definition.start);
 
     let mut upcoming = by_start.into_iter().peekable();

@@ -7,6 +7,7 @@ use super::conventions::Conventions;
 use super::facts::{FileFacts, Owner};
 use crate::base::kinds::Kind;
 use crate::base::paths;
+use crate::semantics::extract::Definition;
 use crate::semantics::lang::Language;
 
 /// Whether the file holds tests. This is wider than [`paths::is_test`], because any folder called `test` counts.
@@ -30,7 +31,7 @@ pub fn read_code(conventions: &Conventions, path: &str, language: &'static Langu
         if !ids.may_be_in(&remark.text) {
             continue;
         }
-        let symbol = &extraction.definitions[remark.symbol];
+        let symbol = speaker_for(&extraction.definitions[remark.symbol], &extraction.definitions);
         // A comment above a test-only symbol can lie outside its lines, so the symbol's last line counts as well.
         // The top level is no test merely because its file ends with one.
         let is_top_level = remark.symbol == 0;
@@ -50,6 +51,19 @@ pub fn read_code(conventions: &Conventions, path: &str, language: &'static Langu
     }
     facts.uses.sort_by_key(|used| used.line);
     facts
+}
+
+/// The symbol that a remark on `symbol` is evidence for. That is the method, for a field that a method assigns.
+fn speaker_for<'d>(symbol: &'d Definition, definitions: &'d [Definition]) -> &'d Definition {
+    if !symbol.kind.is_field_or_variant() {
+        return symbol;
+    }
+    let others = definitions.iter().filter(|other| !other.kind.is_field_or_variant());
+    let around = others.filter(|other| other.start <= symbol.start && symbol.end <= other.end);
+    match around.max_by_key(|other| other.start) {
+        Some(method) if method.kind.is_callable() => method,
+        _ => symbol,
+    }
 }
 
 /// Such a file is read even if it names no item, so that its tests are not taken for callers.

@@ -130,6 +130,13 @@ impl Evaluator<'_> {
         {
             return self.missing_export(module, sought);
         }
+        // Where a class has a constructor, a keyword names one of its parameters, and is checked with the call.
+        if matches!(facts.expr(base), Expr::Built(_))
+            && let Some(class) = holder.class()
+            && self.constructors_of_class(class).is_some()
+        {
+            return None;
+        }
         let place = match (&holder, facts.expr(base)) {
             (Value::Package(_), _) => Place::Package,
             (Value::Outside(_), &Expr::Import(specifier)) => Place::Absent(facts.names.text(specifier).to_owned()),
