@@ -62,7 +62,7 @@ fn extract_and_link(language: &'static Language, path: &str, code: &str) {
     let Ok(mut extraction) = language.extract_with_remarks(code) else { return };
     let facts = Facts::unpack(&extraction.facts.pack()).expect("packed facts can be unpacked");
     let units = [Unit { path, facts: &facts, rules: language.rules }];
-    link_file(&Program::new(&units, &[]), FileId(0));
+    link_file(&Program::new(&units, &Default::default()), FileId(0));
 }
 
 /// The input is an archive, which is verified and then read.

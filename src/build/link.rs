@@ -1,9 +1,10 @@
 //! The phase that links files to each other, and writes the tables `edges`, `reverse_edges`, `names` and `unresolved`,
-//! with those of [`super::unlinked`].
+//! with those of [`super::unlinked`] and [`super::exports`].
 //!
 //! Invariant: the tables are the same whether every file is linked, as here, or [`super::relink`] finds a shorter way.
 
 use std::ops::Range;
+use std::ptr;
 
 use rayon::prelude::*;
 
@@ -16,10 +17,8 @@ use super::shards::Shards;
 use super::unlinked::ImportCounts;
 use crate::base::error::Result;
 use crate::base::kinds::EdgeKind;
-use crate::base::paths;
 use crate::base::progress::Progress;
-use crate::semantics::lang;
-use crate::semantics::link::{Program, Unit};
+use crate::semantics::link::{Program, Rules, Surroundings, Unit};
 use crate::source::{Entry, Snapshot};
 use crate::store::manifest::Totals;
 
@@ -38,8 +37,8 @@ pub fn link(
 ) -> Result<Linked> {
     let units: Vec<Unit> = ranges.iter().flat_map(ParsedRange::units).collect();
     let _phase = tracing::info_span!("link", files = units.len()).entered();
-    let project_files = read_project_files(snapshot)?;
-    let program = Program::new(&units, &project_files);
+    let surroundings = read_surroundings(snapshot, &units)?;
+    let program = Program::new(&units, &surroundings);
     let stage = LinkStage::new(&program, ranges, shards);
 
     let plan = Plan::make(&stage, ranges, cache);
@@ -57,16 +56,20 @@ fn count_calls(unit: &Unit) -> usize {
     unit.facts.references.iter().filter(|reference| reference.kind == EdgeKind::Call).count()
 }
 
-/// Whether the file says where modules are, as `tsconfig.json` and `go.mod` do.
-pub fn is_project_file(path: &str) -> bool {
-    lang::ALL.iter().any(|language| (language.rules.is_project_file)(paths::file_name(path)))
-}
-
-/// Gives the path and the text of each project file, as the linker takes them.
-fn read_project_files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
-    let readable = snapshot.entries.iter().filter(|entry| entry.skip.is_none());
-    let entries: Vec<&Entry> = readable.filter(|entry| is_project_file(&entry.path)).collect();
-    snapshot.read_texts(&entries)
+/// Reads the files that say where modules are, as `tsconfig.json` and `go.mod` do.
+fn read_surroundings<'a>(snapshot: &'a Snapshot, units: &[Unit]) -> Result<Surroundings<'a>> {
+    let mut families: Vec<&'static Rules> = Vec::new();
+    for unit in units {
+        if !families.iter().any(|&rules| ptr::eq(rules, unit.rules)) {
+            families.push(unit.rules);
+        }
+    }
+    let paths = snapshot.entries.iter().map(|entry| entry.path.as_str()).collect();
+    Surroundings::gather(&families, paths, snapshot.config.aliases.clone(), |wanted| {
+        let entries = wanted.iter().filter_map(|path| snapshot.find(path));
+        let readable: Vec<&Entry> = entries.filter(|entry| entry.skip.is_none()).collect();
+        snapshot.read_texts(&readable)
+    })
 }
 
 /// What is left of a linked range while the others are being linked.
@@ -87,6 +90,7 @@ fn link_everything(stage: &LinkStage, progress: &dyn Progress) -> Result<Totals>
         || names::write_names(stage.program, stage.files(), stage.shards),
     );
     let remainders = remainders?;
+    stage.write_exports()?;
     let mut totals = Totals { symbols: symbols?, ..Totals::default() };
 
     let mut edges_by_target_range = vec![Vec::new(); stage.ranges.len()];

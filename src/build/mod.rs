@@ -5,6 +5,7 @@
 
 mod cache;
 mod edges;
+mod exports;
 mod files;
 mod flaws;
 mod layers;
@@ -142,6 +143,7 @@ fn run_phases(
         base: None,
         has_sources: with_sources,
         config: snapshot.config.digest.clone(),
+        aliases: snapshot.config.aliases.clone(),
         model: None,
         totals: totals.clone(),
         tables: shards.finish()?,

@@ -2,7 +2,7 @@
 //!
 //! Only the ranges that hold an edited file are linked again. They are called stale. The tables then follow:
 //!
-//! - `names` is kept whole, since no symbol has come or gone.
+//! - `names` and `exports` are kept whole, since no symbol or member of a module has come or gone.
 //! - `edges`, and the tables of what has no edge, are written anew for the stale ranges, and kept for the others.
 //! - `reverse_edges` is patched for each range that gains or loses an incoming edge, and kept for the others.
 //! - `unresolved` is made from the earlier rows of the other ranges and the new rows of the stale ones.
@@ -18,7 +18,6 @@ use rustc_hash::FxHashMap;
 use super::cache::Cache;
 use super::edges::{End, LinkStage, LinkedRange, PlainEdge};
 use super::files::ParsedRange;
-use super::link::is_project_file;
 use super::names::{self, UnresolvedName};
 use super::shards::KeptShard;
 use super::unlinked;
@@ -26,9 +25,9 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Name, NameHash};
-use crate::semantics::link::FileId;
+use crate::semantics::link::{FileId, Surroundings};
 use crate::store::manifest::{Manifest, ShardEntry, Totals};
-use crate::store::tables::{EdgeRow, FileRow, ImportRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
+use crate::store::tables::{EdgeRow, ExportRow, FileRow, ImportRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
 
 /// Holds everything that is needed of the cache. It is all read before anything is written, so that a damaged shard
 /// still leaves the long way open.
@@ -47,8 +46,9 @@ pub struct Plan<'c> {
 impl<'c> Plan<'c> {
     pub fn make(stage: &LinkStage, ranges: &[ParsedRange], cache: &'c Cache) -> Option<Self> {
         let earlier = cache.manifest()?;
-        let edited = privately_edited_files(ranges, cache, earlier)?;
-        if stage.ranges.is_empty() {
+        let surroundings = stage.program.surroundings;
+        let edited = privately_edited_files(ranges, cache, earlier, surroundings)?;
+        if stage.ranges.is_empty() || earlier.aliases != *surroundings.aliases() {
             return None;
         }
         let ids = StoredIds::new(stage);
@@ -56,7 +56,8 @@ impl<'c> Plan<'c> {
         let relinked: Vec<LinkedRange> = stale.par_iter().map(|&range| stage.link(&stage.ranges[range])).collect();
 
         let mut planner = Planner { stage, cache, earlier, ids, stale, kept_shards: Vec::new() };
-        planner.keep_names();
+        planner.keep_whole(NameRow::TABLE);
+        planner.keep_whole(ExportRow::TABLE);
         let replaced = planner.keep_or_read_edges()?;
         let patched_incoming = planner.keep_or_patch_reverse_edges(&replaced, &relinked)?;
         planner.keep_unlinked(&relinked)?;
@@ -96,7 +97,12 @@ impl<'c> Plan<'c> {
 
 /// The paths of the parsed files that were edited, provided that the ranges hold the same files as before, and that
 /// no edit changed what other files see.
-fn privately_edited_files<'r>(ranges: &'r [ParsedRange], cache: &Cache, earlier: &Manifest) -> Option<Vec<&'r str>> {
+fn privately_edited_files<'r>(
+    ranges: &'r [ParsedRange],
+    cache: &Cache,
+    earlier: &Manifest,
+    surroundings: &Surroundings,
+) -> Option<Vec<&'r str>> {
     let listings = earlier.shards(FileRow::TABLE);
     if listings.len() != ranges.len() {
         return None;
@@ -105,7 +111,7 @@ fn privately_edited_files<'r>(ranges: &'r [ParsedRange], cache: &Cache, earlier:
     for (range, listing) in ranges.iter().zip(listings) {
         if range.inputs != listing.inputs {
             let earlier_files = cache.read::<FileRow>(listing)?;
-            edited.extend(privately_edited_in_range(range, &earlier_files, cache)?);
+            edited.extend(privately_edited_in_range(range, &earlier_files, cache, surroundings)?);
         }
     }
     Some(edited)
@@ -115,9 +121,10 @@ fn privately_edited_in_range<'r>(
     range: &'r ParsedRange,
     earlier_files: &[FileRow],
     cache: &Cache,
+    surroundings: &Surroundings,
 ) -> Option<Vec<&'r str>> {
     let pairs = || earlier_files.iter().zip(&range.files);
-    if earlier_files.len() != range.files.len() || !pairs().all(|(old, new)| has_same_role(old, new)) {
+    if earlier_files.len() != range.files.len() || !pairs().all(|(old, new)| has_same_role(old, new, surroundings)) {
         return None;
     }
     let mut edited = Vec::new();
@@ -136,10 +143,10 @@ fn privately_edited_in_range<'r>(
 
 /// Whether the linker finds the same file in the same place. A project file must not change at all, since it can
 /// redirect any import.
-fn has_same_role(old: &FileRow, new: &FileRow) -> bool {
+fn has_same_role(old: &FileRow, new: &FileRow, surroundings: &Surroundings) -> bool {
     let is_same_file = old.path == new.path && old.language == new.language && old.has_facts() == new.has_facts();
     let is_unchanged = old.blob == new.blob && old.status == new.status;
-    is_same_file && (is_unchanged || !is_project_file(&new.path))
+    is_same_file && (is_unchanged || !surroundings.is_project_file(&new.path))
 }
 
 /// Goes through the earlier index table by table, and decides for each shard whether it is kept or read.
@@ -154,9 +161,9 @@ struct Planner<'s, 'c> {
 }
 
 impl Planner<'_, '_> {
-    fn keep_names(&mut self) {
-        for entry in shards_with_rows(self.earlier, NameRow::TABLE) {
-            self.kept_shards.push(KeptShard { table: NameRow::TABLE, entry });
+    fn keep_whole(&mut self, table: &'static str) {
+        for entry in shards_with_rows(self.earlier, table) {
+            self.kept_shards.push(KeptShard { table, entry });
         }
     }
 

@@ -10,7 +10,9 @@ use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind};
 use crate::delta::Pack;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{CardRow, EdgeRow, FileRow, ImportRow, OutsideUseRow, SymbolRow, UnresolvedUseRow};
+use crate::store::tables::{
+    CardRow, EdgeRow, ExportRow, FileRow, ImportRow, OutsideUseRow, SymbolRow, UnresolvedUseRow,
+};
 
 pub type Statements = BTreeSet<String>;
 
@@ -21,6 +23,7 @@ const VERBS: &[&str] = &[
     "use",
     "candidate",
     "imports",
+    "exports",
     "outside",
     "required",
     "parsed",
@@ -52,6 +55,7 @@ pub fn of_case(case: &Case) -> Statements {
     statements.extend(by_qualified_name(&index));
     statements.extend(by_line(&index));
     statements.extend(of_files_and_fields(&index));
+    statements.extend(of_exports(&index));
     statements
 }
 
@@ -122,6 +126,23 @@ fn of_files_and_fields(index: &Index) -> Statements {
         if card.required {
             statements.insert(format!("required {}", card.id));
         }
+    }
+    statements
+}
+
+fn of_exports(index: &Index) -> Statements {
+    let mut statements = Statements::new();
+    for row in index.rows::<ExportRow>(Keys::All).unwrap() {
+        let export = format!("exports {} {}", row.path, row.name);
+        let target = [row.symbol.as_deref(), row.module.as_deref(), row.outside_name.as_deref()];
+        let target: Vec<&str> = target.into_iter().flatten().collect();
+        if !target.is_empty() {
+            statements.insert(format!("{export} => {}", target.join(" ")));
+        }
+        if row.reachable {
+            statements.insert(format!("{export} reachable"));
+        }
+        statements.insert(export);
     }
     statements
 }

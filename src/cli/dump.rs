@@ -16,7 +16,7 @@ use crate::base::text;
 use crate::semantics::lang::{self, Language, Tier};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{EdgeRow, FileRow, ImportRow, Row, SymbolRow, UnresolvedUseRow};
+use crate::store::tables::{EdgeRow, ExportRow, FileRow, ImportRow, Row, SymbolRow, UnresolvedUseRow};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum What {
@@ -30,6 +30,8 @@ pub enum What {
     Files,
     /// What each file imports, and where that leads
     Imports,
+    /// What each module exports, what that points at, and whether other packages can reach it
+    Exports,
     /// The uses that may mean a symbol of their name, and why that is not known
     Unresolved,
 }
@@ -40,6 +42,9 @@ pub fn dump(index: &Index, what: What) -> Result<()> {
         What::Files => print_table(index, "path language status reason bytes lines", |rows| Ok(file_lines(&rows))),
         What::Edges => print_table(index, "src dst kind confidence evidence", |rows| Ok(edge_lines(&rows))),
         What::Imports => print_table(index, "path line module provenance", |rows| Ok(import_lines(&rows))),
+        What::Exports => {
+            print_table(index, "path name symbol module outside_name reachable", |rows| Ok(export_lines(&rows)))
+        }
         What::Unresolved => print_table(index, "path line name why", |rows| Ok(unresolved_lines(&rows))),
         What::Calls => {
             let header =
@@ -85,6 +90,17 @@ fn file_lines(files: &[FileRow]) -> String {
 
 fn import_lines(imports: &[ImportRow]) -> String {
     imports.iter().map(|import| line(&[&import.path, &import.line, &import.module, &import.provenance])).collect()
+}
+
+fn export_lines(exports: &[ExportRow]) -> String {
+    let mut lines = String::new();
+    for export in exports {
+        let symbol = export.symbol.as_deref().unwrap_or("");
+        let module = export.module.as_deref().unwrap_or("");
+        let outside_name = export.outside_name.as_deref().unwrap_or("");
+        lines += &line(&[&export.path, &export.name, &symbol, &module, &outside_name, &export.reachable]);
+    }
+    lines
 }
 
 fn unresolved_lines(rows: &[UnresolvedUseRow]) -> String {

@@ -91,6 +91,11 @@ macro_rules! text_columns {
         impl Column for Option<$rust> {
             const NULLABLE: bool = true;
             const WORDS: &'static [&'static str] = $words;
+            fn visit_id(&mut self, visit: &mut impl FnMut(&mut SymbolId)) {
+                if let Some(value) = self {
+                    value.visit_id(visit);
+                }
+            }
             fn data_type() -> DataType {
                 DataType::Utf8
             }

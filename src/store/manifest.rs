@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::config::Aliases;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
@@ -57,6 +58,9 @@ pub struct Manifest {
     /// A digest of `sdl.toml`, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,
+    /// The `[aliases]` of `sdl.toml`, which a delta needs in order to link files again.
+    #[serde(default, skip_serializing_if = "Aliases::is_empty")]
+    pub aliases: Aliases,
     /// Only in the `vectors` layer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelPin>,

@@ -188,6 +188,24 @@ tables! {
         lines: Vec<u32>,
     }
 
+    /// What each module of JavaScript, TypeScript, Python and Rust offers to others. A name with several meanings has a
+    /// row for each. If neither `symbol` nor `module` is set, the name stands for a value that is no symbol.
+    "exports" => ExportRow {
+        /// The file.
+        path: FilePath,
+        /// The name to import, or `default`, or `*` for all that another module exports. An export of a module inside
+        /// the file is `module.name`.
+        name: String,
+        /// What it points at in the repository, at the end of any re-exports.
+        symbol: Option<SymbolId>,
+        /// The module that it comes from, if the repository does not have that.
+        module: Option<String>,
+        /// Its dotted path in `module`, unless it is that whole module.
+        outside_name: Option<String>,
+        /// Whether code outside the package can get at it, under this name or through a re-export.
+        reachable: bool,
+    }
+
     /// Symbols by name.
     "names" => NameRow {
         /// The name in lower case.

@@ -3,6 +3,7 @@
 //! Invariant: the file is part of the indexed tree, which is not trusted. So no setting can name a program, an
 //! endpoint or a path outside the tree.
 
+mod aliases;
 pub mod requirements;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
+pub use aliases::Aliases;
 use requirements::Settings;
 
 pub const FILE_NAME: &str = "sdl.toml";
@@ -31,6 +33,8 @@ pub struct Config {
     pub max_file_bytes: u64,
     /// File extension to language name, ahead of the built-in extensions.
     pub languages: BTreeMap<String, String>,
+    /// The start of an import, to the file or folder that it stands for. An alias comes ahead of a language's rules.
+    pub aliases: Aliases,
     pub trace: Settings,
     /// The hash of the file's text, or `None` if the tree has no such file.
     #[serde(skip)]
@@ -44,6 +48,7 @@ impl Default for Config {
             exclude: Vec::new(),
             max_file_bytes: DEFAULT_MAX_FILE_BYTES,
             languages: BTreeMap::new(),
+            aliases: Aliases::default(),
             trace: Settings::default(),
             digest: None,
         }
@@ -62,6 +67,7 @@ impl Config {
             .into_iter()
             .map(|(extension, name)| (extension.trim_start_matches(['*', '.']).to_lowercase(), name.to_lowercase()))
             .collect();
+        config.aliases = config.aliases.checked().map_err(|fault| invalid(&fault))?;
         config.digest = Some(blake3::hash(text.as_bytes()).to_hex().to_string());
         Ok(config)
     }

@@ -21,10 +21,9 @@ use super::{Comparison, files};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
-use crate::base::paths;
 use crate::semantics::facts::Facts;
 use crate::semantics::lang;
-use crate::semantics::link::{FileId, Outcome, Program, Rules, Unit, diagnose};
+use crate::semantics::link::{FileId, Outcome, Program, Rules, Surroundings, Unit, diagnose};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::manifest::GENERATOR;
@@ -78,11 +77,11 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Ve
 
     let families = Families::of(&suspects);
     let all_files = head.rows::<FileRow>(Keys::All)?;
-    let project_files = families.project_files(head, &all_files, caveats)?;
+    let surroundings = families.surroundings(head, &all_files, caveats)?;
     let stored = families.stored_files(head, &all_files)?;
     let units: Vec<Unit> =
         stored.iter().map(|file| Unit { path: &file.path, facts: &file.facts, rules: file.rules }).collect();
-    search.run(&units, &Program::new(&units, &project_files))
+    search.run(&units, &Program::new(&units, &surroundings))
 }
 
 impl<'a> Suspect<'a> {
@@ -127,20 +126,22 @@ impl Families {
         if self.contains(language.rules) { Some(language.rules) } else { None }
     }
 
-    /// The path and the text of each file that tells the linker how the families' packages are laid out.
-    fn project_files(
+    /// What tells the linker how the families' packages are laid out.
+    fn surroundings<'f>(
         &self,
         head: &Index,
-        files: &[FileRow],
+        files: &'f [FileRow],
         caveats: &mut Vec<String>,
-    ) -> Result<Vec<(String, String)>> {
-        let is_project_file = |path: &&str| self.0.iter().any(|rules| (rules.is_project_file)(paths::file_name(path)));
-        let wanted: Vec<&str> = files.iter().map(|file| file.path.as_str()).filter(is_project_file).collect();
-        if !head.manifest.has_sources && !wanted.is_empty() {
+    ) -> Result<Surroundings<'f>> {
+        let paths = files.iter().map(|file| file.path.as_str()).collect();
+        let surroundings = Surroundings::gather(&self.0, paths, head.manifest.aliases.clone(), |wanted| {
+            let sources = head.rows::<SourceRow>(Keys::AnyOf(wanted))?;
+            Ok(sources.into_iter().map(|source| (source.path.into(), source.text)).collect())
+        })?;
+        if !head.manifest.has_sources && surroundings.has_project_files() {
             caveats.push("built with --no-source, so broken references across packages may be missed".into());
         }
-        let sources = head.rows::<SourceRow>(Keys::AnyOf(&wanted))?;
-        Ok(sources.into_iter().map(|source| (source.path.into(), source.text)).collect())
+        Ok(surroundings)
     }
 
     /// The facts of every file of the families.

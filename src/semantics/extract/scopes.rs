@@ -258,6 +258,17 @@ impl Collector {
         self.add_member(owner, special::WILDCARD, Space::ANY, from, reach);
     }
 
+    /// Records that the module around this point offers `value` as `name`, where no public symbol shows that. It binds
+    /// no name. With [`special::WILDCARD`] as the name, all that `value` exports is offered.
+    pub fn export(&mut self, name: &str, value: ExprId) {
+        if self.in_module()
+            && let Some(module) = self.namespace()
+        {
+            let entry = self.labelled(name, value);
+            self.add_member(module, special::EXPORT, Space::ANY, entry, Reach::Outside);
+        }
+    }
+
     /// Has the linker start at this scope's symbol for names that no block binds, and returns that symbol.
     pub(super) fn leave_names_to_linker(&mut self) -> SymbolIndex {
         let owner = self.namespace().unwrap_or(self.current);

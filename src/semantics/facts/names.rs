@@ -19,6 +19,12 @@ pub mod special {
     pub const DELEGATE: &str = "<delegate>";
     /// A module or type whose members are all imported, as in `from store import *`.
     pub const WILDCARD: &str = "*";
+    /// An export that no public symbol shows, such as Rust's `pub use`. Its value is a `Keyword` with the exported
+    /// name, which may be [`WILDCARD`].
+    pub const EXPORT: &str = "<export>";
+    /// An entry of a list that names all of a module's exports, such as Python's `__all__`. Its value is like that of
+    /// an [`EXPORT`], or else unknown, which only shows that there is a list.
+    pub const LISTED: &str = "<listed>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
     /// The type parameter that stands for the receiver, such as Swift's `Self`.

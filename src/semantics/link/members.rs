@@ -32,6 +32,9 @@ impl Evaluator<'_> {
             Value::Unknown | Value::Null => Value::Unknown,
             Value::Outside(outside) => self.member_of_outside(outside, name, space),
             Value::Package(package) => self.member_of_package(package, name, space),
+            Value::Named(modules, _) if modules.len() > 1 && modules[0].symbol.is_top_level() => {
+                self.member_of_twins(modules, name, space)
+            }
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
             Value::Class(instance) => self.member_in(instance, instance, name, space),
             Value::Param(param) => self.member_of_type_param(param, receiver, name, space),

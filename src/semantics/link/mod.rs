@@ -45,6 +45,7 @@
 //! | Job | Files |
 //! |---|---|
 //! | What a language supplies | `rules` |
+//! | The tree's paths, project files and aliases | `surroundings` |
 //! | Tables that are built once for all files | `program`, `family`, `assembly` |
 //! | From references to edges (start here) | `edges`, `findings` |
 //! | The interpreter and its values | `evaluate`, `value` |
@@ -53,6 +54,7 @@
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
 //! | What comes from outside the repository | `outside` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
+//! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
 //! | What a method overrides | `overrides` |
 //! | Why a name was not found, for a delta | `diagnose` |
 //!
@@ -66,6 +68,7 @@ mod diagnose;
 mod doubts;
 mod edges;
 mod evaluate;
+mod exports;
 mod extensions;
 mod family;
 mod findings;
@@ -82,13 +85,17 @@ mod overloads;
 mod overrides;
 mod packages;
 mod program;
+mod reachability;
 mod rules;
+mod surroundings;
 mod unlinked;
 mod value;
 
 pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
 pub use edges::{FileLinks, link_file};
+pub use exports::{Export, Exported, exports};
 pub use findings::Edge;
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};
+pub use surroundings::Surroundings;
 pub use unlinked::Unlinked;

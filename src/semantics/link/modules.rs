@@ -3,14 +3,17 @@
 //! Invariant: a lookup says which side of the module it is made from, so an importer never finds
 //! what a module keeps inside, and the module never finds a name that it only exports.
 
+use std::iter;
+
 use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
 use super::names::SpelledName;
+use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::{Candidate, Value};
-use crate::base::kinds::Evidence;
+use crate::base::kinds::{Evidence, Provenance};
 use crate::semantics::facts::{Member, NameHash, Reach, Space, special};
 
 pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
@@ -37,8 +40,38 @@ impl SeenFrom {
 impl Evaluator<'_> {
     /// The module that `specifier` means in the file `from`.
     pub fn import(&self, from: FileId, specifier: &str) -> Value {
-        module_value(self.family.modules.import(from, specifier))
-            .unwrap_or_else(|| self.outside_module(from, specifier))
+        let modules = &self.family.modules;
+        let aliased = self.program.surroundings.aliases.path_of(specifier, self.family.rules.module_separator);
+        if let Some(path) = aliased {
+            if let Some(module) = modules.at_path(from, &path).and_then(module_value) {
+                return module;
+            }
+            // The file is no module of this language, as a style sheet is not.
+            if self.program.surroundings.paths.binary_search(&path.as_str()).is_ok() {
+                return Value::Outside(Outsider::module(specifier, Provenance::Repository));
+            }
+        }
+        let target = modules.import(from, specifier);
+        if let Target::File(file) = target {
+            let twins = modules.platform_twins(from, specifier, file);
+            let candidates = iter::once(file).chain(twins).map(|file| Candidate::unbound(file.top_level()));
+            return Value::Named(candidates.collect(), Evidence::Import);
+        }
+        module_value(target).unwrap_or_else(|| self.outside_module(from, specifier))
+    }
+
+    /// What `module.name` means in each of several files that are the same module on different platforms.
+    pub fn member_of_twins(&mut self, modules: &[Candidate], name: SpelledName, space: Space) -> Value {
+        let mut definitions = Vec::new();
+        let mut other_value = Value::Unknown;
+        for module in modules {
+            match self.module_member(module.symbol, name, space) {
+                Value::Named(candidates, _) => add_new_candidates(&mut definitions, &candidates),
+                value if !other_value.is_known() => other_value = value,
+                _ => {}
+            }
+        }
+        Value::from_candidates(definitions, Evidence::Import).unwrap_or(other_value)
     }
 
     /// The module called `name` that the file `from` can use without importing it.

@@ -54,6 +54,12 @@ impl Outsider {
         Self { name, origin: None, holds_ours: false }
     }
 
+    /// The module that an import names.
+    pub fn module(specifier: &str, provenance: Provenance) -> Self {
+        let origin = Origin { specifier: specifier.into(), path: String::new(), provenance: Some(provenance) };
+        Self { origin: Some(Rc::new(origin)), ..Self::NAMELESS }
+    }
+
     /// A name that a package of the repository lacks. Dependencies can add to a package, as they all do to `com`.
     pub fn in_package(package: &str, name: SpelledName) -> Self {
         let origin = Origin { specifier: "".into(), path: join(package, name.text), provenance: None };
@@ -113,9 +119,7 @@ fn join(path: &str, name: &str) -> String {
 impl<'p> Evaluator<'p> {
     /// The module that `specifier` means in the file `from`, given that the repository does not have it.
     pub fn outside_module(&self, from: FileId, specifier: &str) -> Value {
-        let provenance = Some(self.family.modules.provenance(from, specifier));
-        let origin = Origin { specifier: specifier.into(), path: String::new(), provenance };
-        Value::Outside(Outsider { origin: Some(Rc::new(origin)), ..Outsider::NAMELESS })
+        Value::Outside(Outsider::module(specifier, self.family.modules.provenance(from, specifier)))
     }
 
     /// Whether a value may be, or may give, an instance of a type of the repository.

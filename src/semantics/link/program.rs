@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
 use super::rules::{Layout, Rules};
+use super::surroundings::Surroundings;
 use crate::base::kinds::Kind;
-use crate::base::paths;
 use crate::semantics::facts::{Facts, Form, NameHash, Symbol, SymbolIndex, TOP_LEVEL};
 
 /// The position of a file in the [`Program`].
@@ -57,6 +57,7 @@ pub struct Unit<'a> {
 /// All files that are linked together.
 pub struct Program<'a> {
     pub(super) units: &'a [Unit<'a>],
+    pub surroundings: &'a Surroundings<'a>,
     pub(super) families: Vec<Family<'a>>,
     /// For each file and library, the position of its family in `families`.
     pub(super) family_of: Vec<usize>,
@@ -69,16 +70,15 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// Builds the tables for `units`. `project_files` holds the path and text of the files that the
-    /// rules ask for.
-    pub fn new(units: &'a [Unit<'a>], project_files: &'a [(String, String)]) -> Self {
+    /// Builds the tables for `units`.
+    pub fn new(units: &'a [Unit<'a>], surroundings: &'a Surroundings<'a>) -> Self {
         let mut layouts: Vec<(&'static Rules, Layout)> = Vec::new();
         let mut family_of = Vec::new();
         for (index, unit) in units.iter().enumerate() {
             let family = match layouts.iter().position(|(rules, _)| ptr::eq(*rules, unit.rules)) {
                 Some(family) => family,
                 None => {
-                    layouts.push((unit.rules, empty_layout(unit.rules, units, project_files)));
+                    layouts.push((unit.rules, empty_layout(unit.rules, units, surroundings)));
                     layouts.len() - 1
                 }
             };
@@ -100,6 +100,7 @@ impl<'a> Program<'a> {
 
         let mut program = Self {
             units,
+            surroundings,
             families,
             family_of,
             extensions: FxHashMap::default(),
@@ -232,13 +233,8 @@ fn symbol_names(units: &[Unit]) -> FxHashSet<NameHash> {
 }
 
 /// A layout that has the project files that `rules` asks for, but no source files yet.
-fn empty_layout<'a>(rules: &Rules, units: &'a [Unit<'a>], project_files: &'a [(String, String)]) -> Layout<'a> {
-    let project_files = project_files
-        .iter()
-        .filter(|(path, _)| (rules.is_project_file)(paths::file_name(path)))
-        .map(|(path, text)| (path.as_str(), text.as_str()))
-        .collect();
-    Layout { units, files: Vec::new(), project_files }
+fn empty_layout<'a>(rules: &Rules, units: &'a [Unit<'a>], surroundings: &'a Surroundings<'a>) -> Layout<'a> {
+    Layout { units, files: Vec::new(), project_files: surroundings.project_files_of(rules), tree: &surroundings.paths }
 }
 
 /// Each symbol of the file that has these facts, with its declaration.

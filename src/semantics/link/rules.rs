@@ -17,6 +17,13 @@ pub struct Rules {
     /// Says why a file that `is_project_file` accepts cannot be understood, so that the build can list it with its
     /// cause. It is given the file's name without its folder, and the text.
     pub check_project_file: fn(file_name: &str, text: &str) -> Result<(), String>,
+    /// Lists further project files, which no name gives away, such as the base that a `tsconfig.json` extends. It gets
+    /// the path and text of those read so far, and the sorted paths of the tree. It is asked until it adds no more.
+    pub named_project_files: fn(&[(&str, &str)], &[&str]) -> Vec<String>,
+    /// What stands between the parts of a module's name in an import.
+    pub module_separator: char,
+    /// The table `exports` lists what the language's modules offer. Its reader then calls `Collector::export`.
+    pub lists_exports: bool,
     /// Gives the library, which declares the standard types that project types flow through, such
     /// as lists. Its symbols are never the target of an edge.
     pub library: fn() -> Facts,
@@ -64,6 +71,9 @@ impl Rules {
             modules,
             is_project_file: |_| false,
             check_project_file: |_, _| Ok(()),
+            named_project_files: |_, _| Vec::new(),
+            module_separator: '/',
+            lists_exports: false,
             library,
             implicit_members: false,
             modules_nest: false,
@@ -90,8 +100,11 @@ pub struct Layout<'a> {
     pub units: &'a [Unit<'a>],
     /// The files of this language.
     pub files: Vec<FileId>,
-    /// The path and text of each file that [`Rules::is_project_file`] accepts.
+    /// The path and text of each file that [`Rules::is_project_file`] accepts, and then of those that
+    /// [`Rules::named_project_files`] lists.
     pub project_files: Vec<(&'a str, &'a str)>,
+    /// The path of every file of the tree, parsed or not, sorted.
+    pub tree: &'a [&'a str],
 }
 
 impl<'a> Layout<'a> {
@@ -122,6 +135,26 @@ pub trait Modules: Send + Sync {
     /// declares, or neither. `module` is the specifier, or the whole dotted path in a language that imports by name.
     fn provenance(&self, _from: FileId, _module: &str) -> Provenance {
         Provenance::Unresolved
+    }
+
+    /// The module at a path of the tree, to which an alias of `sdl.toml` leads. The path may lack an extension.
+    fn at_path(&self, _from: FileId, _path: &str) -> Option<Target> {
+        None
+    }
+
+    /// The files that take the place of `found` on other platforms, when `from` imports it as `specifier`.
+    fn platform_twins(&self, _from: FileId, _specifier: &str, _found: FileId) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// Whether code outside the file's package can import it, as it can the root of a Rust library.
+    fn is_entry_point(&self, _file: FileId) -> bool {
+        false
+    }
+
+    /// Whether a file offers its users what it imports from the repository, as Python's `__init__.py` does.
+    fn exports_its_imports(&self, _file: FileId) -> bool {
+        false
     }
 
     /// The module that is called `name` inside another, as `carts` is in `shop.carts`.

@@ -60,7 +60,8 @@ impl Unlinked {
         let (Value::Outside(outsider) | Value::Foreign(outsider)) = found else { return };
         let Some(origin) = &outsider.origin else { return };
         let (module, name) = origin.module_and_name();
-        if !name.is_empty() {
+        // A style sheet or an image is no module to the linker, but it is not from outside either.
+        if !name.is_empty() && origin.provenance != Some(Provenance::Repository) {
             self.outside_uses.entry((module.to_owned(), name.to_owned())).or_default().add(line);
         }
     }

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
-    CardHashRow, CardRow, EdgeRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow, OutsideUseRow,
-    ReverseEdgeRow, Row, SourceRow, SymbolRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
+    CardHashRow, CardRow, EdgeRow, ExportRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow,
+    OutsideUseRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
 };
 
 /// These are not all the tables, since a later version may add some without a new format.
@@ -72,6 +72,9 @@ impl ShardIds {
             self.files_named.push(hash(path));
         } else if let Some(UnresolvedRow { path, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));
+        } else if let Some(ExportRow { path, symbol, .. }) = any.downcast_ref() {
+            self.files_named.push(hash(path));
+            self.symbols_named.extend(symbol.as_deref().map(hash));
         } else if KEYED_BY_FILE.contains(&R::TABLE) {
             self.files_named.push(hash(row.key()));
         } else if let Some(SymbolRow { id, path, .. }) = any.downcast_ref() {

@@ -43,6 +43,7 @@ pub fn layer(index: &IndexId, totals: Totals, writer: &Writer, tables: Tables) -
         base: Some(index.clone()),
         has_sources: false,
         config: None,
+        aliases: Default::default(),
         model: None,
         totals,
         tables,

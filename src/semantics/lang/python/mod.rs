@@ -8,6 +8,7 @@ pub(super) mod api;
 mod assignments;
 mod classes;
 mod definitions;
+mod exports;
 mod expressions;
 mod fixtures;
 mod functions;
@@ -48,6 +49,8 @@ pub fn grammar() -> Grammar {
 }
 
 pub static RULES: Rules = Rules {
+    module_separator: '.',
+    lists_exports: true,
     root_type: "object",
     is_dynamic: true,
     builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
@@ -98,6 +101,7 @@ pub fn read(out: &mut Collector, root: Node) {
         module_variables: FxHashSet::default(),
     };
     reader.visit_children(root);
+    exports::read(reader.out, root);
 }
 
 impl Reader<'_> {

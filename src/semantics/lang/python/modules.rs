@@ -7,6 +7,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exports;
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
@@ -189,6 +190,18 @@ impl Modules for Python<'_> {
             self.absolute(from, &name.replace('.', "/"))
         };
         found.unwrap_or(Target::Outside)
+    }
+
+    fn at_path(&self, _from: FileId, path: &str) -> Option<Target> {
+        self.module_in("", path.strip_suffix(".py").unwrap_or(path))
+    }
+
+    fn is_entry_point(&self, file: FileId) -> bool {
+        exports::is_public_module(self.units[file.index()].path)
+    }
+
+    fn exports_its_imports(&self, file: FileId) -> bool {
+        exports::is_package_file(self.units[file.index()].path)
     }
 
     fn submodule(&self, parent: &Target, name: &str) -> Option<Target> {

@@ -8,7 +8,7 @@ use super::paths::last_name;
 use super::{Reader, attributes};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space};
+use crate::semantics::facts::{ExprId, Reach, Space, special};
 
 /// What a path in a `use` tree leads to.
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ impl Reader<'_> {
         let module = self.out.import(&specifier);
         self.out.refer(EdgeKind::Import, module, node);
         self.out.define(node.text_of("name"), Space::TYPE, module, Reach::Both);
+        self.export_if_public(node, node.text_of("name"), module);
     }
 
     /// Tells `modules` where to look for the file. Each inline module around the line stands for a folder.
@@ -57,6 +58,7 @@ impl Reader<'_> {
         let library = self.out.import(if name == "self" { "crate" } else { name });
         let bound_as = node.field("alias").map_or(name, Node::text);
         self.out.define(bound_as, Space::TYPE, library, Reach::Both);
+        self.export_if_public(node, bound_as, library);
     }
 
     /// Binds every name in `tree`. In `use std::{fmt, io};`, both `fmt` and `io` have the `prefix` `std`.
@@ -77,6 +79,7 @@ impl Reader<'_> {
                 if let Some(source) = self.longer_prefix(prefix, tree.first()) {
                     self.out.refer(EdgeKind::Import, source.value, tree);
                     self.out.wildcard(source.value, Reach::Both);
+                    self.export_if_public(tree, special::WILDCARD, source.value);
                 }
             }
             _ => self.use_leaf(tree, prefix),
@@ -100,6 +103,17 @@ impl Reader<'_> {
         let space = if path.kind() == "self" { Space::TYPE } else { Space::ANY };
         let bound_as = leaf.field("alias").map_or(imported.name, Node::text);
         self.out.define(bound_as, space, imported.value, Reach::Both);
+        self.export_if_public(leaf, bound_as, imported.value);
+    }
+
+    /// Exports a name if the line that `node` is a part of starts with a plain `pub`.
+    fn export_if_public(&mut self, node: Node, name: &str, value: ExprId) {
+        let line = std::iter::successors(Some(node), |part| part.parent())
+            .find(|part| matches!(part.kind(), "use_declaration" | "extern_crate_declaration" | "mod_item"));
+        let visibility = line.and_then(|line| line.child("visibility_modifier"));
+        if visibility.is_some_and(|visibility| visibility.text() == "pub") && name != "_" {
+            self.out.export(name, value);
+        }
     }
 
     /// Follows `path` from the prefix, or from the current scope if there is none.

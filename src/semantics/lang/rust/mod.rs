@@ -35,6 +35,7 @@ static RULES: Rules = Rules {
     traits: true,
     is_project_file: |name| name == "Cargo.toml",
     builtins: "Result Option Box Default drop size_of matches todo",
+    lists_exports: true,
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
 };
 

@@ -157,6 +157,10 @@ impl Modules for Workspace<'_> {
         Some(Target::File(file))
     }
 
+    fn is_entry_point(&self, file: FileId) -> bool {
+        self.libraries.values().any(|roots| roots.contains(&file))
+    }
+
     fn package(&self, file: FileId) -> Option<&str> {
         Some(self.path(self.crate_root(file)))
     }

@@ -16,6 +16,7 @@ impl Reader<'_> {
         if let Some(declaration) = node.field("declaration") {
             // The declaration finds the `export` around it by itself.
             self.visit(declaration);
+            self.export_pattern_names(declaration);
         } else if let Some(value) = node.field("value") {
             self.export_value("default", node, None, value);
         } else if node.has_token("=")
@@ -24,6 +25,19 @@ impl Reader<'_> {
             self.export_whole(node, value);
         } else {
             self.export_names(node);
+        }
+    }
+
+    /// Exports the names in `export const { a, b: [c] } = …`, which are no symbols.
+    fn export_pattern_names(&mut self, declaration: Node) {
+        let names = declaration.children().filter_map(|declarator| declarator.field("name"));
+        for part in names.filter(|name| name.kind().ends_with("_pattern")).flat_map(Node::descendants) {
+            let is_name = matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern");
+            let is_bound = part.parent().is_some_and(|parent| parent.kind().ends_with("_pattern"));
+            if is_name && is_bound && part.field_name() != "right" {
+                let value = self.out.lookup(part.text(), Space::ANY);
+                self.out.export(part.text(), value);
+            }
         }
     }
 

@@ -85,6 +85,7 @@ pub static RULES: Rules = Rules {
     shares_globals: true,
 
     is_project_file: project::is_project_file,
+    lists_exports: true,
     modules_nest: true,
     root_type: "unknown",
     builtins: "fetch structuredClone queueMicrotask setImmediate atob btoa isNaN isFinite URL URLSearchParams Map Set \

@@ -71,4 +71,8 @@ impl Modules for Script<'_> {
         };
         found.map_or(Target::Outside, Target::File)
     }
+
+    fn at_path(&self, _from: FileId, path: &str) -> Option<Target> {
+        self.file(path).map(Target::File)
+    }
 }
