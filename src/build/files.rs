@@ -17,12 +17,14 @@ use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
 use crate::semantics::facts::Facts;
 use crate::semantics::frameworks::deployment;
-use crate::semantics::lang::{self, Tier};
+use crate::semantics::lang::{self, Tier, templates};
 use crate::semantics::link::Unit;
 use crate::source::screen::{self, PrivateKeys};
 use crate::source::{Entry, Snapshot};
 use crate::store::Binary;
-use crate::store::tables::{CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, WiringRow, WordRow};
+use crate::store::tables::{
+    CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, TemplateNameRow, WiringRow, WordRow,
+};
 
 pub struct ParseStage<'a> {
     pub snapshot: &'a Snapshot,
@@ -80,6 +82,7 @@ struct RangeRows {
     facts: Vec<FactsRow>,
     sources: Vec<SourceRow>,
     wiring: Vec<WiringRow>,
+    template_names: Vec<TemplateNameRow>,
 }
 
 impl ParseStage<'_> {
@@ -145,9 +148,11 @@ impl ParseStage<'_> {
         if self.with_sources && files.iter().any(|file| file.status != FileStatus::Skipped) {
             tables.push(SourceRow::TABLE);
         }
-        // Only the manifest shows whether the files had any wiring.
-        if self.cache.listed_shard(WiringRow::TABLE, inputs).is_some() {
-            tables.push(WiringRow::TABLE);
+        // Only the manifest shows whether the files had any wiring or templates.
+        for table in [WiringRow::TABLE, TemplateNameRow::TABLE] {
+            if self.cache.listed_shard(table, inputs).is_some() {
+                tables.push(table);
+            }
         }
         tables
     }
@@ -225,14 +230,15 @@ impl ParseStage<'_> {
 
     /// Encodes the tables of a range side by side.
     fn write_tables(&self, inputs: &str, files: &[FileRow], rows: RangeRows) -> Result<()> {
-        let RangeRows { symbols, cards, hashes, facts, sources, wiring } = rows;
+        let RangeRows { symbols, cards, hashes, facts, sources, wiring, template_names } = rows;
         let shards = self.shards;
-        let writes: [Box<dyn FnOnce() -> Result<()> + Send>; 6] = [
+        let writes: [Box<dyn FnOnce() -> Result<()> + Send>; 7] = [
             Box::new(|| self.write_symbols_cards_and_words(inputs, symbols, cards)),
             Box::new(|| if self.with_sources { shards.put(inputs, || sources) } else { Ok(()) }),
             Box::new(|| shards.put(inputs, || facts)),
             Box::new(|| shards.put(inputs, || hashes)),
             Box::new(|| shards.put(inputs, || wiring)),
+            Box::new(|| shards.put(inputs, || template_names)),
             Box::new(|| shards.put(inputs, || files.to_vec())),
         ];
         writes.into_par_iter().with_max_len(1).try_for_each(|write| write())
@@ -263,9 +269,12 @@ impl RangeRows {
         parsed.facts
     }
 
-    /// Takes a file's text, and what it says of deployment.
+    /// Takes a file's text, what it says of deployment, and the names that it uses as a template.
     fn add_text(&mut self, path: &FilePath, text: String) {
         self.add_wiring(path, deployment::rows(path, &text).into_iter().map(wiring_row));
+        for (name, lines) in templates::names(path, &text) {
+            self.template_names.push(TemplateNameRow { name, path: path.clone(), lines });
+        }
         self.sources.push(SourceRow { path: path.clone(), text });
     }
 

@@ -34,6 +34,7 @@ use crate::base::ids::{FilePath, IndexId};
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
 use crate::features::scip;
+use crate::query::resolution::Resolution;
 use crate::source::{Project, Snapshot};
 use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
 use crate::store::tables::FileRow;
@@ -76,6 +77,8 @@ pub struct Report {
     pub files_ignored: usize,
     pub symbols: usize,
     pub edges: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<Resolution>,
     /// How many items the requirements define.
     pub artifacts: usize,
     pub memories: memories::Tally,
@@ -167,6 +170,7 @@ fn run_phases(
         files_ignored: snapshot.ignored,
         symbols: totals.symbols,
         edges: totals.edges,
+        resolution: Resolution::of(&totals),
         artifacts: items.len(),
         memories: tally,
         bytes_total: manifest.shard_bytes() + stored.bytes,

@@ -75,7 +75,8 @@ impl LinkStage<'_> {
 
     pub fn count_imports(&self, range: &LinkedRange) -> ImportCounts {
         let mut counts = ImportCounts::default();
-        for (file, unlinked) in range.unlinked() {
+        // The basic tier knows no libraries or manifests, so its share of unresolved imports would say nothing.
+        for (file, unlinked) in range.unlinked().filter(|(file, _)| !self.program.rules(*file).is_basic) {
             for (module, import) in &unlinked.imports {
                 *counts.by_provenance.entry(import.provenance).or_default() += 1;
                 if import.provenance == Provenance::Unresolved {

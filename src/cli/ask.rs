@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 use super::{Context, Which, print, print_json};
 use crate::base::error::{Error, Result};
 use crate::query::code::policy::Policy;
-use crate::tools::{self, Listing, Session};
+use crate::tools::references::Request;
+use crate::tools::{self, Listing, Reply, Session};
+
+/// A reply ends with at most a cursor, a pointer to another tool, and its commit.
+const ADVICE_LINES: usize = 3;
 
 #[derive(Subcommand)]
 pub enum Question {
@@ -94,6 +98,16 @@ pub enum Question {
 }
 
 #[derive(Args)]
+pub struct References {
+    /// An id or an unambiguous name
+    symbol: String,
+    #[command(flatten)]
+    page: Page,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
 pub struct Page {
     /// The most results
     #[arg(long, value_name = "N")]
@@ -124,14 +138,29 @@ pub fn run(context: &Context, question: Question) -> Result<()> {
     let Value::Object(arguments) = arguments else { unreachable!("the arguments of each call are an object") };
     let index = context.open(output.which.name())?;
     let session = Session::new(Policy::default(), Listing::Flat);
-    let reply = tools::call(&session, &index, tool, arguments)
-        .map_err(|error| Error { hint: error.hint.as_deref().map(in_shell_words), ..error })?;
-    if output.json {
+    print_reply(tools::call(&session, &index, tool, arguments), output.json)
+}
+
+/// Unlike the tool, the command is not bound by the size of one reply.
+pub fn references(context: &Context, arguments: &References) -> Result<()> {
+    let References { symbol, page, output } = arguments;
+    if page.limit == Some(0) {
+        return Err(Error::usage("`--limit` must be at least 1").hint("leave it out to list every use"));
+    }
+    let index = context.open(output.which.name())?;
+    let limit = page.limit.unwrap_or(usize::MAX);
+    let request = Request { symbol, limit, cursor: page.cursor.as_deref(), must_fit: false };
+    print_reply(tools::references::answer(&index, &request), output.json)
+}
+
+fn print_reply(reply: Result<Reply>, as_json: bool) -> Result<()> {
+    let reply = reply.map_err(|error| Error { hint: error.hint.as_deref().map(in_shell_words), ..error })?;
+    if as_json {
         return print_json(&reply.into_json());
     }
-    // Only the last two lines give advice. Those above may be code, which must stay as it is.
+    // Only the last lines give advice. Those above may be code, which must stay as it is.
     let text = reply.text();
-    let advice_start = text.rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at);
+    let advice_start = text.rmatch_indices('\n').nth(ADVICE_LINES - 1).map_or(0, |(at, _)| at);
     let (answer, advice) = text.split_at(advice_start);
     print(&format!("{answer}{}\n", in_shell_words(advice)))
 }
@@ -186,5 +215,6 @@ fn in_shell_words(text: &str) -> String {
     text.replace("sdl_symbol_search", "`sdl search`")
         .replace("; repeat with startLine", "; repeat with --start-line")
         .replace("Name one in aspects to list", "`sdl architecture ASPECT` lists")
+        .replace("; see symbol.getReferences", "; see `sdl references`")
         .replace("; for more, cursor", "; for more, --cursor")
 }

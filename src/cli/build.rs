@@ -164,6 +164,12 @@ fn describe(
         row("code", tally(&totals.languages));
     }
     row("graph", format!("{}, {}", count(report.symbols, "symbol"), count(report.edges, "edge")));
+    if let Some(resolution) = &report.resolution {
+        row("resolved", resolution.shares());
+        if let Some(advice) = resolution.advice() {
+            row("missing", format!("{advice}; `sdl dump imports` lists all"));
+        }
+    }
     let total = HumanBytes(report.bytes_total);
     row("size", format!("{total}, {} new in {}", HumanBytes(report.bytes_written), store.root.display()));
 

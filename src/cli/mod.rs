@@ -75,6 +75,8 @@ enum Command {
     Serve(serve::Arguments),
     #[command(flatten)]
     Ask(ask::Question),
+    /// List every use of a symbol or field, and then the uses of its name that may mean it
+    References(ask::References),
     /// Keep decisions, bug notes and conventions beside the code that they are about
     #[command(subcommand)]
     Memory(memories::Command),
@@ -201,6 +203,7 @@ fn execute(cli: Cli) -> Result<ExitCode> {
         Command::Gc(arguments) => upkeep::gc(&context, &arguments)?,
         Command::Install(arguments) => install::run(&context, &arguments)?,
         Command::Ask(question) => ask::run(&context, question)?,
+        Command::References(arguments) => ask::references(&context, &arguments)?,
         Command::Completions { shell } => print_completions(shell)?,
         Command::Call(arguments) => call::run(&context, &arguments)?,
         Command::Dump { what, which } => dump::dump(&context.open(which.name())?, what)?,

@@ -177,11 +177,6 @@ impl Change {
         self.from.as_ref().unwrap_or(&self.symbol)
     }
 
-    /// The name at base, which is empty for an added symbol.
-    pub fn old_name(&self) -> &str {
-        self.before.as_ref().map_or("", |before| &before.symbol.name)
-    }
-
     /// The file that holds it at base and the one that holds it at head, as far as it is there.
     pub fn files(&self) -> impl Iterator<Item = &FilePath> {
         self.before.iter().chain(&self.after).map(|version| &version.symbol.path)

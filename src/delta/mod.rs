@@ -25,6 +25,7 @@ mod signature;
 mod test_selection;
 mod wiring;
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -33,9 +34,9 @@ pub use risk::Level;
 
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
-use crate::store::index::{Index, run_of};
-use crate::store::tables::UnresolvedRow;
-use crate::store::{Keys, Ref};
+use crate::query::references::ByName;
+use crate::store::Ref;
+use crate::store::index::Index;
 use changes::Change;
 use diff::Diff;
 use files::FileChange;
@@ -77,8 +78,9 @@ pub struct Unresolved {
     pub symbol: SymbolId,
     /// Calls of its name at head whose target is not known.
     pub calls: usize,
-    /// The lines at head that use its name in any way, calls included, and may mean it.
-    pub uses: usize,
+    /// Lines that use its name and may mean it, calls or not.
+    #[serde(rename = "moreByName")]
+    pub more_by_name: usize,
 }
 
 impl Pack {
@@ -123,7 +125,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
         rayon::join(|| blast::radius(&comparison, budget), || test_selection::select(&comparison, Limits::REPORTED));
     let radius = radius?;
     let selection = selection?;
-    let unresolved = with_unresolved_uses(comparison.head, &comparison.diff)?;
+    let unresolved = with_uses_by_name(comparison.base, comparison.head, &comparison.diff)?;
     // Only the indexes that were asked for have the commits that name requirements.
     let requirements = requirements::compare(base, head, &comparison.diff.changes)?;
     let memories = memories::compare(&comparison)?;
@@ -157,22 +159,20 @@ pub fn test_files(base: &Index, head: &Index) -> Result<(Vec<FilePath>, Vec<File
     Ok((selection.test_files, unanalysed.map(|file| file.path).collect()))
 }
 
-/// The changed symbols whose name at base is, at head, that of some use with no known target.
-fn with_unresolved_uses(head: &Index, diff: &Diff) -> Result<Vec<Unresolved>> {
-    let changes: Vec<&Change> = diff.affecting_users().filter(|change| !change.old_name().is_empty()).collect();
-    let mut names: Vec<&str> = changes.iter().map(|change| change.old_name()).collect();
-    names.sort_unstable();
-    let rows = head.rows::<UnresolvedRow>(Keys::AnyOf(&names))?;
+/// The changed symbols whose name has uses that may or may not mean them.
+fn with_uses_by_name(base: &Index, head: &Index, diff: &Diff) -> Result<Vec<Unresolved>> {
+    let changes: Vec<&Change> = diff.affecting_users().collect();
+    let found: Result<Vec<_>> = changes.into_par_iter().map(|change| uses_by_name(base, head, change)).collect();
+    Ok(found?.into_iter().flatten().collect())
+}
 
-    let mut unresolved = Vec::new();
-    for change in changes {
-        let rows = run_of(&rows, change.old_name());
-        let calls = rows.iter().map(|row| row.calls as usize).sum();
-        // Format 1 counts only calls.
-        let uses = rows.iter().map(|row| (if row.uses == 0 { row.calls } else { row.uses }) as usize).sum();
-        if uses > 0 {
-            unresolved.push(Unresolved { symbol: change.symbol.clone(), calls, uses });
-        }
+fn uses_by_name(base: &Index, head: &Index, change: &Change) -> Result<Option<Unresolved>> {
+    let Some(before) = &change.before else { return Ok(None) };
+    // An index keeps the uses of a name only while some symbol has it, so a name that is gone is looked up at base.
+    let keeps_name = change.after.as_ref().is_some_and(|after| after.symbol.name == before.symbol.name);
+    let by_name = ByName::of(if keeps_name { head } else { base }, &before.symbol)?;
+    if by_name.count() == 0 {
+        return Ok(None);
     }
-    Ok(unresolved)
+    Ok(Some(Unresolved { symbol: change.symbol.clone(), calls: by_name.calls(), more_by_name: by_name.count() }))
 }

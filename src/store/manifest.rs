@@ -110,7 +110,7 @@ pub struct Totals {
     pub partial: BTreeMap<String, usize>,
 }
 
-/// The rows of the `imports` table, by where they lead.
+/// The rows of the `imports` table, by where they lead. Languages of the basic tier are left out.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ImportTotals {

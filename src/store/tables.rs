@@ -206,6 +206,16 @@ tables! {
         reachable: bool,
     }
 
+    /// The names that templates use. Any symbol of such a name may be meant.
+    "template_names" => TemplateNameRow {
+        /// The name used.
+        name: String,
+        /// The template.
+        path: FilePath,
+        /// From 1.
+        lines: Vec<u32>,
+    }
+
     /// Symbols by name.
     "names" => NameRow {
         /// The name in lower case.

@@ -1,7 +1,7 @@
 //! `sdl_symbol_getCallers` lists the direct callers of a symbol, with one line for each file.
 //!
 //! Invariant: the reply also counts the calls that may reach the symbol without an edge to it: those of the methods
-//! that it overrides, and the unresolved calls of its name.
+//! that it overrides, its uses as a value, and the unresolved uses of its name.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use super::arguments::{self, within};
 use super::lines::join_first;
+use super::references::more_by_name;
 use super::reply::fits;
 use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::Result;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
 use crate::base::text::{count, printable};
-use crate::query::walk::callers::{Caller, called_through, callers, unresolved_calls};
+use crate::query::references::ByName;
+use crate::query::walk::callers::{Caller, called_through, callers, other_users};
 use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
@@ -65,9 +67,15 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     if let Some(next) = &next {
         text += &format!("\n{}", cursor::offer(start..start + shown, total, next));
     }
-    let unresolved = unresolved_calls(index, &symbol.name)?;
-    if unresolved > 0 {
-        text += &format!("\n{} of this name", count(unresolved, "unresolved call"));
+    let other_users = other_users(index, &symbol.id)?;
+    let by_name = ByName::of(index, &symbol)?;
+    let mut others = Vec::new();
+    if other_users > 0 {
+        others.push(format!("used without a call by {}", count(other_users, "symbol")));
+    }
+    others.extend(more_by_name(&by_name));
+    if !others.is_empty() {
+        text += &format!("\n{}; see symbol.getReferences", others.join("; "));
     }
 
     let bases: Vec<Value> = bases.iter().map(|(base, callers)| json!({"symbolId": base, "total": callers})).collect();
@@ -76,7 +84,9 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         "callers": found[..shown],
         "total": total,
         "calledThrough": bases,
-        "unresolvedCalls": unresolved,
+        "unresolvedCalls": by_name.calls(),
+        "moreByName": by_name.count(),
+        "otherUsers": other_users,
         "cursor": next,
     });
     Ok(Reply::new(index, text, result))

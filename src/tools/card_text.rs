@@ -56,6 +56,9 @@ impl CardWriter<'_> {
         if card.visibility != Visibility::Public {
             heading += &format!("{} ", card.visibility);
         }
+        if card.required == Some(true) {
+            heading += "required ";
+        }
         heading += &format!("{} L{}-{}", card.kind, card.range.start_line, card.range.end_line);
         for role in card.roles.iter().filter(|role| **role != "test") {
             heading += &format!(" {role}");
@@ -91,7 +94,7 @@ impl CardWriter<'_> {
 
     fn bases(&mut self) {
         let card = self.card;
-        let label = if card.kind == Kind::Method { "overrides" } else { "inherits" };
+        let label = if matches!(card.kind, Kind::Method | Kind::Field) { "overrides" } else { "inherits" };
         self.plain_symbols(label, &card.deps.inherits);
     }
 
@@ -125,10 +128,15 @@ impl CardWriter<'_> {
         let callers = card.callers.items.iter().map(|id| Entry::with_call_line(id, card));
         self.symbols("callers", callers.collect(), card.callers.left_out());
 
-        let other_users = card.users.items.iter().filter(|id| !card.callers.items.contains(id));
+        let mut shown = card.callers.items.clone();
+        if let Some(writers) = &card.writers {
+            self.plain_symbols("set by", writers);
+            shown.extend_from_slice(&writers.items);
+        }
+        let other_users = card.users.items.iter().filter(|id| !shown.contains(id));
         self.symbols("used by", other_users.map(Entry::plain).collect(), card.users.left_out());
 
-        let label = if card.kind == Kind::Method { "overridden by" } else { "subtypes" };
+        let label = if matches!(card.kind, Kind::Method | Kind::Field) { "overridden by" } else { "subtypes" };
         self.plain_symbols(label, &card.implementations);
     }
 
@@ -149,23 +157,18 @@ impl CardWriter<'_> {
         }
     }
 
-    /// Says that there are no callers only if no unresolved call could be one.
+    /// Says plainly that there are no callers only if nothing could be one.
     fn note_on_callers(&mut self) {
         let card = self.card;
-        let unresolved = card.metrics.unresolved_calls;
-        if unresolved > 0 {
-            self.line(&format!("{} of this name", text::count(unresolved, "unresolved call")));
+        if card.metrics.more_by_name > 0 {
+            self.line(&format!("{} more by name", card.metrics.more_by_name));
             return;
         }
-        if card.callers.total > 0 {
+        if card.callers.total > 0 || !card.kind.is_callable() || card.kind == Kind::Test {
             return;
         }
         let is_override = card.kind == Kind::Method && card.deps.inherits.total > 0;
-        if is_override {
-            self.line("callers: none directly");
-        } else if card.kind.is_callable() && card.kind != Kind::Test {
-            self.line("callers: none");
-        }
+        self.line(if is_override || card.users.total > 0 { "callers: none directly" } else { "callers: none" });
     }
 
     fn memories(&mut self) {

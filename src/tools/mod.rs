@@ -28,6 +28,7 @@ pub mod memories;
 mod overview;
 mod page;
 mod projects;
+pub mod references;
 mod reply;
 pub mod requirements;
 mod search;
@@ -56,11 +57,12 @@ use listing::Gateway;
 type JsonObject = Map<String, Value>;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Tool; 41] = [
+static ALL: [Tool; 42] = [
     search::TOOL,
     cards::GET_CARD,
     cards::GET_CARDS,
     callers::TOOL,
+    references::TOOL,
     file_summary::TOOL,
     slice::BUILD,
     slice::SPILLOVER,

@@ -11,12 +11,13 @@ use crate::base::error::Result;
 use crate::base::text::{BYTES_PER_TOKEN, count, short_id, tally};
 use crate::features::embed::nearest;
 use crate::query::code::window::MIN_UTILITY;
+use crate::query::resolution::Resolution;
 use crate::store::index::Index;
 use crate::store::tables::{MemoryRow, Row, SummaryRow, VectorRow};
 
 pub const TOOL: Tool = Tool {
     action: "repo.status",
-    description: "What is indexed: the commit, languages, counts, and the files that were skipped.",
+    description: "What is indexed: the commit, languages, counts, how much is resolved, and the files that were skipped.",
     gateway: Gateway::Repo,
     example: "{}",
     schema: arguments::schema::<NoArguments>,
@@ -48,6 +49,7 @@ fn status(_: &Session, index: &Index, _: JsonObject) -> Result<Reply> {
         "edges": totals.edges,
         "candidateEdges": totals.candidate_edges,
         "unresolvedCalls": totals.unresolved_calls,
+        "resolution": Resolution::of(totals),
         "languages": totals.languages,
         "skipped": totals.skipped,
         "partial": totals.partial,
@@ -77,7 +79,15 @@ fn status_text(index: &Index) -> String {
             text += &format!("{label}: {}\n", tally(counts));
         }
     }
-    text += &format!("unresolved calls: {}\n", totals.unresolved_calls);
+    match Resolution::of(totals) {
+        Some(resolution) => {
+            text += &format!("resolved: {}\n", resolution.shares());
+            if let Some(advice) = resolution.advice() {
+                text += &format!("most often unresolved: {advice}\n");
+            }
+        }
+        None => text += &format!("unresolved calls: {}\n", totals.unresolved_calls),
+    }
     for table in [MemoryRow::TABLE, SummaryRow::TABLE, VectorRow::TABLE] {
         let rows = row_count(index, table);
         if rows > 0 {

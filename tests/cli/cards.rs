@@ -103,7 +103,7 @@ fn the_etag_changes_exactly_when_the_card_does() {
 fn a_call_on_an_unknown_value_is_a_candidate_and_is_mentioned() {
     let folder = built(&[("a.py", "class A:\n    def save(self): pass\ndef f(x): x.save()\n")]);
     assert!(folder.dump("calls").is_empty());
-    assert!(folder.call_text("symbol.getCard", json!({"symbolId": "save"})).contains("1 unresolved call of this name"));
+    assert!(folder.call_text("symbol.getCard", json!({"symbolId": "save"})).contains("1 more by name"));
     let card = folder.call("symbol.getCard", json!({"symbolId": "save", "minCallConfidence": 0.2}));
     assert_eq!(card["card"]["callers"]["items"], json!(["a.py:f"]));
 }

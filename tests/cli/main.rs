@@ -18,6 +18,7 @@ mod listing;
 mod logging;
 mod memories;
 mod naming;
+mod references;
 #[cfg(feature = "remote")]
 mod remotes;
 mod reports;

@@ -98,12 +98,12 @@ pub fn radius_notes(pack: &Pack) -> Vec<String> {
         };
         notes.push(format!("Cut by the budget: at least {} more; raise {flag} to see them.", pack.governor.omitted));
     }
-    if let Some(most_used) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.uses) {
+    if let Some(most_used) = pack.unresolved.iter().max_by_key(|unresolved| unresolved.more_by_name) {
         notes.push(format!(
-            "Could not resolve every use of {}: {} more by name may be of {}; `sdl references` lists them.",
+            "Could not resolve every use of {}: {} has {} more by name, which `sdl references` lists.",
             count(pack.unresolved.len(), "changed symbol"),
-            most_used.uses,
-            short_name(&most_used.symbol)
+            short_name(&most_used.symbol),
+            most_used.more_by_name
         ));
     }
     if notes.is_empty() && pack.blast_radius.is_empty() {

@@ -13,14 +13,19 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Param};
 use crate::base::paths;
 use crate::base::redact::redact;
-use crate::query::walk::callers::{call_lines, unresolved_calls};
+use crate::query::references::ByName;
+use crate::query::walk::callers::call_lines;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::manifest::HISTORY_LAYER;
 use crate::store::tables::{CardRow, ChurnRow, EdgeRow, ItemRefRow, ReverseEdgeRow, SymbolRow};
 
 const INHERITANCE: [EdgeKind; 3] = [EdgeKind::Extends, EdgeKind::Implements, EdgeKind::Overrides];
+/// The fields that a symbol uses are not among its dependencies. Most code uses so many that they would fill its card.
 const USES: [EdgeKind; 2] = [EdgeKind::Type, EdgeKind::Reference];
+const WRITES: [EdgeKind; 2] = [EdgeKind::Write, EdgeKind::Construct];
+const ALL_USES: [EdgeKind; 6] =
+    [EdgeKind::Type, EdgeKind::Reference, EdgeKind::Read, EdgeKind::Write, EdgeKind::Construct, EdgeKind::Destructure];
 /// Looking for repeats compares every pair of a symbol's edges, so it is skipped if there are more than this many.
 const MAX_COMPARED_EDGES: usize = 1000;
 
@@ -63,6 +68,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         None => None,
     };
     let named_items = index.row::<ItemRefRow>(&symbol.id)?;
+    let is_field = symbol.kind == Kind::Field;
     let is_documented = declared.summary.is_some();
 
     Ok(Card {
@@ -72,7 +78,8 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         callers,
         confidence: edges.confidence_of(&deps),
         deps,
-        users: edges.sources(&USES),
+        users: edges.sources(&ALL_USES),
+        writers: if is_field { Some(edges.sources(&WRITES)) } else { None },
         implementations: edges.sources(&INHERITANCE),
         members: options.list(members.iter().map(|member| &member.id)),
         member_rows: members,
@@ -95,6 +102,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         // What it declares.
         visibility: declared.visibility,
         exported: declared.exported,
+        required: if is_field { Some(declared.required) } else { None },
         signature: Signature {
             text: declared.signature,
             params: declared.params.into_iter().map(without_secret).collect(),
@@ -160,13 +168,16 @@ impl<'a> Edges<'a> {
         self.options.list(edges.map(|edge| &edge.src))
     }
 
-    /// A call of a constructor is also an edge to its class, on the same lines, which would only repeat the call.
-    fn is_repeat(&self, to_class: &EdgeRow) -> bool {
+    /// Whether an edge would only repeat a call. A call of a constructor is also an edge to its class, on the same
+    /// lines, and what is called can be used as a value too.
+    fn is_repeat(&self, other: &EdgeRow) -> bool {
         if self.outgoing.len() > MAX_COMPARED_EDGES {
             return false;
         }
         self.outgoing.iter().any(|edge| {
-            edge.kind == EdgeKind::Call && edge.lines == to_class.lines && is_member_of(&edge.dst, &to_class.dst)
+            let calls_constructor = edge.lines == other.lines && is_member_of(&edge.dst, &other.dst);
+            let calls_same = other.kind == EdgeKind::Reference && edge.dst == other.dst;
+            edge.kind == EdgeKind::Call && (calls_constructor || calls_same)
         })
     }
 
@@ -188,10 +199,12 @@ fn metrics(index: &Index, symbol: &SymbolRow, edges: &Edges) -> Result<Metrics> 
     let using_tests = using_files.filter(|path| paths::is_test(path) && *path != symbol.path);
     let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
     let has_history = index.at.layers.contains_key(HISTORY_LAYER);
+    let by_name = ByName::of(index, symbol)?;
     Ok(Metrics {
         fan_in: users.len(),
         fan_out: used.len(),
-        unresolved_calls: if symbol.kind.is_callable() { unresolved_calls(index, &symbol.name)? } else { 0 },
+        unresolved_calls: by_name.calls(),
+        more_by_name: by_name.count(),
         churn30d: if has_history { Some(commits) } else { None },
         test_refs: edges.options.list(using_tests),
     })
@@ -207,6 +220,7 @@ fn without_secret(param: Param) -> Param {
 }
 
 /// What a type or file declares directly, in source order, with variables after the rest and private names last.
+/// A type's fields and variants are left out, since its card lists those by themselves.
 pub fn members(index: &Index, owner: &SymbolRow) -> Result<Vec<SymbolRow>> {
     if owner.kind.is_callable() {
         return Ok(Vec::new());
@@ -219,7 +233,8 @@ pub fn members(index: &Index, owner: &SymbolRow) -> Result<Vec<SymbolRow>> {
         // A module is no part of its members' qualified names, so only its lines tell what is in it.
         let is_inside = !is_module || (owner.start_line..=owner.end_line).contains(&member.start_line);
         let is_direct = member.qualified.len() == qualifier.len() + member.name.len();
-        member.id != owner.id && is_inside && is_direct
+        let is_among_fields = !is_module && member.kind.is_field_or_variant();
+        member.id != owner.id && is_inside && is_direct && !is_among_fields
     });
     members.sort_by_key(|member| {
         let is_private = member.name.starts_with(['_', '#']);

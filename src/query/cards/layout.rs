@@ -22,6 +22,9 @@ pub struct Card {
     pub range: Range,
     pub visibility: Visibility,
     pub exported: bool,
+    /// Only for a field: whether code that makes an instance must give it a value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub required: Option<bool>,
     pub signature: Signature,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
@@ -45,6 +48,9 @@ pub struct Card {
     pub confidence: BTreeMap<SymbolId, f64>,
     /// Symbols that use it other than by a call or an import.
     pub users: List<SymbolId>,
+    /// Only for a field: those of its users that give it a value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writers: Option<List<SymbolId>>,
     /// Types that extend or implement it, or methods that override it.
     pub implementations: List<SymbolId>,
     /// The items of the requirements that its comments name.
@@ -139,6 +145,8 @@ pub struct Metrics {
     pub fan_out: usize,
     /// Calls of this name anywhere whose target is not known; some may be to this symbol.
     pub unresolved_calls: usize,
+    /// Lines that use this name and may mean this symbol, which `symbol.getReferences` lists as candidates.
+    pub more_by_name: usize,
     /// Commits to its file in the 30 days up to the indexed commit. It is absent if the index has no history.
     #[serde(serialize_with = "number_or_unknown")]
     pub churn30d: Option<u32>,

@@ -14,7 +14,7 @@ use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::base::paths;
 use crate::store::Keys;
 use crate::store::index::Index;
-use crate::store::tables::{EdgeRow, ReverseEdgeRow, UnresolvedRow};
+use crate::store::tables::{EdgeRow, ReverseEdgeRow};
 
 /// The search for overridden methods ends once it has met this many.
 const MAX_BASES: usize = 8;
@@ -86,8 +86,13 @@ pub fn call_lines<'a>(
     Ok(calls.map(|call| (call.src, call.lines)).collect())
 }
 
-/// How many calls of this name, anywhere, have no known target.
-pub fn unresolved_calls(index: &Index, name: &str) -> Result<usize> {
-    let by_file = index.rows::<UnresolvedRow>(Keys::Exact(name))?;
-    Ok(by_file.iter().map(|row| row.calls as usize).sum())
+/// How many symbols use `id` as a value, such as a callback, and do not call it.
+pub fn other_users(index: &Index, id: &str) -> Result<usize> {
+    let mut edges = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+    edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let callers: BTreeSet<&SymbolId> =
+        edges.iter().filter(|edge| edge.kind == EdgeKind::Call).map(|edge| &edge.src).collect();
+    let users: BTreeSet<&SymbolId> =
+        edges.iter().filter(|edge| edge.kind.is_use_as_value()).map(|edge| &edge.src).collect();
+    Ok(users.difference(&callers).count())
 }

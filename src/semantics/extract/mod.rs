@@ -36,6 +36,7 @@ mod remarks;
 mod scopes;
 mod signature;
 mod tree;
+mod unparsed;
 
 use std::borrow::Cow;
 
@@ -93,6 +94,9 @@ pub fn extract(
     let mut collector = Collector::new(root);
     read(&mut collector, root);
     collector.close_file(root);
+    if tree.has_errors {
+        unparsed::add_names(&mut collector, root);
+    }
 
     let mut shortfall = collector.shortfall;
     if shortfall.is_none() && tree.has_errors {

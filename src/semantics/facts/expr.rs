@@ -78,6 +78,8 @@ pub enum Expr {
     Built(ExprId),
     /// A name that is data, such as `"total"` in `getattr(cart, "total")`. It can mean any symbol of that name.
     Mention(Name),
+    /// A name in code that did not parse. It too can mean any symbol of that name.
+    Unparsed(Name),
 }
 
 impl Expr {
@@ -94,6 +96,7 @@ impl Expr {
             | Self::Library(_)
             | Self::Import(_)
             | Self::Mention(_)
+            | Self::Unparsed(_)
             | Self::Spread
             | Self::Super(_) => {}
             Self::Member { base: operand, .. }
@@ -132,6 +135,7 @@ impl Expr {
             | Self::Library(name)
             | Self::Import(name)
             | Self::Mention(name)
+            | Self::Unparsed(name)
             | Self::Member { name, .. }
             | Self::Keyword(name, _)
             | Self::Param { name, .. } => Some(name),

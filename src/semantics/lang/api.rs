@@ -12,6 +12,10 @@ pub struct Api {
     pub methods_follow_their_type: bool,
     /// How the specifier of an import starts when it can only mean a file of the same tree.
     pub relative_import_prefix: &'static str,
+    /// What to do about an import that does not resolve.
+    pub unresolved_import_remedy: &'static str,
+    /// Whether a function outside any type can be called like a method, as in `cart.total()`.
+    pub has_extension_functions: bool,
     /// Whether convention keeps a member of this name to its own class, whatever its declared visibility.
     pub is_private_name: fn(&str) -> bool,
 
@@ -89,6 +93,8 @@ impl Api {
         address: Address::NameAlone,
         methods_follow_their_type: false,
         relative_import_prefix: ".",
+        unresolved_import_remedy: "if it is a dependency, declare it in the project's manifest",
+        has_extension_functions: false,
         is_private_name: has_private_underscore,
         arguments_can_be_named: false,
         checks_parameter_types: true,
@@ -139,6 +145,9 @@ impl Api {
         name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     }
 }
+
+/// The remedy for an unresolved import in a language whose specifiers `[aliases]` can map.
+pub const DECLARE_OR_ALIAS: &str = "declare it as a dependency, or map it to a folder under [aliases] in sdl.toml";
 
 /// Holds for `_cache`, but not for a special name such as `__len__`.
 fn has_private_underscore(name: &str) -> bool {

@@ -18,12 +18,14 @@ mod java;
 mod kotlin;
 mod packages;
 mod php;
+mod platforms;
 mod python;
 mod ruby;
 mod rust;
 mod script;
 mod swift;
 mod table;
+pub mod templates;
 mod walk;
 
 use std::sync::LazyLock;
@@ -41,6 +43,7 @@ use crate::semantics::frameworks::{self, Frameworks};
 use crate::semantics::link::Rules;
 pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
 pub use embedded::Code;
+pub use platforms::may_use;
 use walk::Walk;
 
 static DEEP: [&Language; 14] = [

@@ -30,7 +30,9 @@ impl Evaluator<'_> {
         {
             return self.doubt_of_imported(outsider, name);
         }
-        let (Expr::Free { name, .. } | Expr::Member { name, .. } | Expr::Mention(name)) = *facts.expr(expr) else {
+        let (Expr::Free { name, .. } | Expr::Member { name, .. } | Expr::Mention(name) | Expr::Unparsed(name)) =
+            *facts.expr(expr)
+        else {
             return None;
         };
         let hash = facts.names.hash(name);
@@ -38,6 +40,7 @@ impl Evaluator<'_> {
             return None;
         }
         let why = match *facts.expr(expr) {
+            Expr::Unparsed(_) => Doubt::Unparsed,
             _ if self.family.rules.is_basic => Doubt::BasicTier,
             Expr::Member { base, .. } => {
                 let receiver = self.value(self.home, base);
@@ -81,11 +84,11 @@ impl Evaluator<'_> {
             _ if found.is_known() => false,
             Value::Super(owner) => {
                 let class = self.this_in(*owner).class()?;
-                return self.doubt_of_missing_member(class, name);
+                return self.doubt_of_missing_member(class, name, false);
             }
             // A keyword that names no field is a parameter of the constructor.
             Value::Object(object) if kind != EdgeKind::Construct => {
-                return self.doubt_of_missing_member(object.class, name);
+                return self.doubt_of_missing_member(object.class, name, true);
             }
             _ => false,
         };
@@ -99,8 +102,9 @@ impl Evaluator<'_> {
         self.family.rules.is_dynamic && is_object && outsider.provenance() == Some(Provenance::Dependency)
     }
 
-    /// The doubt about a member that neither `class` nor any known ancestor declares.
-    fn doubt_of_missing_member(&mut self, class: GlobalSymbol, name: NameHash) -> Option<Doubt> {
+    /// The doubt about a member that neither `class` nor any known ancestor declares. A value of the class may be of
+    /// a subclass, but `super` never is.
+    fn doubt_of_missing_member(&mut self, class: GlobalSymbol, name: NameHash, may_be_subclass: bool) -> Option<Doubt> {
         let program = self.program;
         if program.is_library(class.file) || !self.is_name_of_member(name) {
             return None;
@@ -116,7 +120,8 @@ impl Evaluator<'_> {
             }
         }
         // The member is most likely the outside ancestor's, unless the value is really of a subclass that has it.
-        if inherits_from_outside && !self.may_subclass_have(class, name) { None } else { Some(Doubt::UnknownReceiver) }
+        let is_outsiders = inherits_from_outside && !(may_be_subclass && self.may_subclass_have(class, name));
+        if is_outsiders { None } else { Some(Doubt::UnknownReceiver) }
     }
 
     fn may_subclass_have(&mut self, class: GlobalSymbol, name: NameHash) -> bool {

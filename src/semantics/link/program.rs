@@ -128,6 +128,10 @@ impl<'a> Program<'a> {
         self.units.get(file.index()).map_or("", |unit| unit.path)
     }
 
+    pub fn rules(&self, file: FileId) -> &'static Rules {
+        self.family(file).rules
+    }
+
     pub(super) fn is_library(&self, file: FileId) -> bool {
         file.index() >= self.units.len()
     }

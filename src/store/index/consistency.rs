@@ -13,7 +13,8 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
     CardHashRow, CardRow, EdgeRow, ExportRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow,
-    OutsideUseRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
+    OutsideUseRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow, UnresolvedRow, UnresolvedUseRow,
+    WiringRow, WordRow,
 };
 
 /// These are not all the tables, since a later version may add some without a new format.
@@ -67,6 +68,8 @@ impl ShardIds {
         } else if let Some(ItemRefRow { symbol, .. }) = any.downcast_ref() {
             self.symbols_named.push(hash(symbol));
         } else if let Some(ItemRow { path, .. }) = any.downcast_ref() {
+            self.files_named.push(hash(path));
+        } else if let Some(TemplateNameRow { path, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));
         } else if let Some(WordRow { path, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));

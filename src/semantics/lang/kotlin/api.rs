@@ -7,5 +7,6 @@ pub static API: Api = Api {
     arguments_can_be_named: true,
     // An override may not repeat the defaults that it inherits.
     inherited_defaults_marker: Some("override "),
+    has_extension_functions: true,
     ..Api::DEFAULT
 };

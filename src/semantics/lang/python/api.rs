@@ -1,5 +1,6 @@
 //! Says which changes break the users of Python code.
 
+use crate::semantics::lang::api::DECLARE_OR_ALIAS;
 use crate::semantics::lang::{Address, Api, TestSetup};
 
 pub static API: Api = Api {
@@ -11,6 +12,7 @@ pub static API: Api = Api {
     // Django and Flask call the `get` or `post` of a view class.
     has_view_classes: true,
     test_setup: Some(PYTEST_SETUP),
+    unresolved_import_remedy: DECLARE_OR_ALIAS,
     ..Api::DEFAULT
 };
 

@@ -1,5 +1,6 @@
 //! Says which changes break the users of JavaScript and TypeScript code.
 
+use crate::semantics::lang::api::DECLARE_OR_ALIAS;
 use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments};
 
 /// A JavaScript function takes any arguments.
@@ -7,6 +8,7 @@ pub static JAVASCRIPT: Api = Api {
     address: Address::File,
     extra_arguments: ExtraArguments::Ignored,
     rejects_missing_arguments: false,
+    unresolved_import_remedy: DECLARE_OR_ALIAS,
     ..Api::DEFAULT
 };
 
@@ -14,6 +16,7 @@ pub static TYPESCRIPT: Api = Api {
     address: Address::File,
     // Callers see the same `Promise<T>` with or without `async`.
     async_matters: AsyncMatters::WithoutResultType,
+    unresolved_import_remedy: DECLARE_OR_ALIAS,
     ..Api::DEFAULT
 };
 

@@ -1,0 +1,190 @@
+//! Lists every use of a symbol: first those that are known to mean it, and then the candidates.
+//!
+//! Invariant: the list is called complete only if there is no candidate, and no file that could hold a use went unread.
+
+mod by_name;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::lookup::innermost_at;
+use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Doubt, EdgeKind, FileStatus, Kind, Reason};
+use crate::base::paths;
+use crate::base::text::count;
+use crate::semantics::lang;
+use crate::store::Keys;
+use crate::store::index::Index;
+use crate::store::tables::{EdgeRow, FileRow, ReverseEdgeRow, Row, SymbolRow, UnresolvedUseRow};
+pub use by_name::ByName;
+
+/// A search along overrides ends once it has met this many symbols.
+const MAX_RELATIVES: usize = 256;
+/// A file that is skipped for one of these reasons may well be code that someone edits.
+const UNREAD_REASONS: [Reason; 3] = [Reason::Oversized, Reason::TooDeep, Reason::TooComplex];
+
+/// A use that is known to mean the symbol.
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reference {
+    pub file: FilePath,
+    pub line: u32,
+    /// The symbol whose code holds the use.
+    pub symbol: SymbolId,
+    pub kind: EdgeKind,
+}
+
+/// A use that may mean the symbol.
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate {
+    pub file: FilePath,
+    pub line: u32,
+    /// The symbol whose code holds the use, or the top level of a file that has no symbols.
+    pub symbol: SymbolId,
+    pub why: Doubt,
+}
+
+/// Both lists are in the order of files and lines, with tests last.
+pub struct Uses {
+    pub references: Vec<Reference>,
+    pub candidates: Vec<Candidate>,
+    /// Why there may be uses that neither list has.
+    pub caveats: Vec<String>,
+}
+
+impl Uses {
+    pub fn of(index: &Index, symbol: &SymbolRow) -> Result<Self> {
+        let _phase = tracing::info_span!("references").entered();
+        let mut targets = BTreeSet::from([symbol.id.clone()]);
+        if symbol.kind == Kind::Field {
+            // A subclass that declares or assigns the field again still has the same field.
+            targets.extend(relatives(&symbol.id, |id| overriding(index, id))?);
+        }
+        let mut references = references_to(index, &targets)?;
+        references.sort_by_cached_key(|reference| paths::is_test(&reference.file));
+
+        let mut candidates = candidates_by_name(index, symbol)?;
+        candidates.extend(candidates_through_bases(index, symbol)?);
+        candidates.sort();
+        // A line is listed once, and as a reference if it is both.
+        let mut listed: FxHashSet<(FilePath, u32)> =
+            references.iter().map(|reference| (reference.file.clone(), reference.line)).collect();
+        candidates.retain(|candidate| listed.insert((candidate.file.clone(), candidate.line)));
+        candidates.sort_by_cached_key(|candidate| paths::is_test(&candidate.file));
+
+        Ok(Self { references, candidates, caveats: caveats(index, symbol)? })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.candidates.is_empty() && self.caveats.is_empty()
+    }
+}
+
+/// The edges into any of `targets`, with one entry for each of their lines, in order.
+fn references_to(index: &Index, targets: &BTreeSet<SymbolId>) -> Result<Vec<Reference>> {
+    let target_keys: Vec<&str> = targets.iter().map(SymbolId::as_str).collect();
+    let incoming = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&target_keys))?;
+    let sure = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let mut users: Vec<&str> = sure.map(|edge| edge.src.as_str()).collect();
+    users.sort_unstable();
+
+    let mut references = Vec::new();
+    for mut edge in index.rows::<EdgeRow>(Keys::AnyOf(&users))? {
+        if !targets.contains(&edge.dst) || edge.confidence < DEFAULT_MIN_CONFIDENCE {
+            continue;
+        }
+        // An override has no line of its own, and is to be found where the overriding symbol starts.
+        if edge.lines.is_empty()
+            && let Some(user) = index.row::<SymbolRow>(&edge.src)?
+        {
+            edge.lines.push(user.start_line);
+        }
+        for &line in &edge.lines {
+            references.push(Reference {
+                file: edge.src.path().into(),
+                line,
+                symbol: edge.src.clone(),
+                kind: edge.kind,
+            });
+        }
+    }
+    references.sort();
+    references.dedup();
+    Ok(references)
+}
+
+fn candidates_by_name(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
+    for doubted in ByName::of(index, symbol)?.lines(index)? {
+        let top_level = SymbolId::new(&doubted.file, "");
+        let mut holders = index.rows::<SymbolRow>(Keys::Prefix(&top_level))?;
+        // The line `self.total = cart.total()` is its method's code, though it also declares a field.
+        holders.retain(|holder| holder.path == doubted.file && !holder.kind.is_field_or_variant());
+        for line in doubted.lines {
+            let holder = innermost_at(&holders, line).map_or(&top_level, |holder| &holder.id);
+            candidates.push(Candidate { file: doubted.file.clone(), line, symbol: holder.clone(), why: doubted.why });
+        }
+    }
+    Ok(candidates)
+}
+
+/// The uses of what `symbol` overrides, which reach it whenever their value is of its type.
+fn candidates_through_bases(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate>> {
+    let bases = relatives(&symbol.id, |id| overridden(index, id))?;
+    let mut candidates = Vec::new();
+    for Reference { file, line, symbol, kind } in references_to(index, &bases)? {
+        if kind != EdgeKind::Overrides {
+            candidates.push(Candidate { file, line, symbol, why: Doubt::Overridden });
+        }
+    }
+    Ok(candidates)
+}
+
+/// Everything that repeated steps lead to from `start`.
+fn relatives(start: &SymbolId, step: impl Fn(&SymbolId) -> Result<Vec<SymbolId>>) -> Result<BTreeSet<SymbolId>> {
+    let mut found = BTreeSet::new();
+    let mut pending = vec![start.clone()];
+    while found.len() < MAX_RELATIVES
+        && let Some(id) = pending.pop()
+    {
+        for next in step(&id)? {
+            if next != *start && found.insert(next.clone()) {
+                pending.push(next);
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn overridden(index: &Index, id: &SymbolId) -> Result<Vec<SymbolId>> {
+    let edges = index.rows::<EdgeRow>(Keys::Exact(id))?;
+    Ok(edges.into_iter().filter(|edge| edge.kind == EdgeKind::Overrides).map(|edge| edge.dst).collect())
+}
+
+fn overriding(index: &Index, id: &SymbolId) -> Result<Vec<SymbolId>> {
+    let edges = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+    Ok(edges.into_iter().filter(|edge| edge.kind == EdgeKind::Overrides).map(|edge| edge.src).collect())
+}
+
+fn caveats(index: &Index, symbol: &SymbolRow) -> Result<Vec<String>> {
+    let mut caveats = Vec::new();
+    if index.manifest.shards(UnresolvedUseRow::TABLE).is_empty() {
+        caveats.push("an earlier sdl made this index, without candidates or repeated uses; run `sdl build`".to_owned());
+    }
+    let skipped = &index.manifest.totals.skipped;
+    if !UNREAD_REASONS.iter().any(|reason| skipped.contains_key(<&str>::from(reason))) {
+        return Ok(caveats);
+    }
+    let mut unread = index.rows::<FileRow>(Keys::All)?;
+    unread.retain(|file| {
+        let is_unread =
+            file.status == FileStatus::Skipped && file.reason.is_some_and(|why| UNREAD_REASONS.contains(&why));
+        is_unread && file.language.is_some() && lang::may_use(&file.path, &symbol.path)
+    });
+    if let Some(first) = unread.first() {
+        caveats.push(format!("{} too large or complex to read, such as {}", count(unread.len(), "file"), first.path));
+    }
+    Ok(caveats)
+}
