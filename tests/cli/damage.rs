@@ -138,7 +138,7 @@ fn forged(repository: &Sandbox, edit: impl Fn(&mut Value)) -> String {
 fn a_manifest_is_not_trusted_for_having_the_right_hash() {
     let repository = Sandbox::shop();
     for (place, value, cause) in [
-        ("/format", json!(2), "has format 2, but this sdl reads up to format 1"),
+        ("/format", json!(3), "has format 3, but this sdl reads up to format 2"),
         ("/tables/symbols/0/hash", json!("../../../secret"), "cannot exist"),
         ("/tables", json!({"../up": []}), "cannot exist"),
         ("/tables/symbols/0/bytes", json!(1u64 << 40), "a shard of over"),

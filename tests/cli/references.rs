@@ -55,7 +55,7 @@ fn entries(list: &Value, label: &str) -> Vec<String> {
 
 #[test]
 fn every_use_is_listed_and_then_the_candidates() {
-    let found = application().json("references mark_delivered");
+    let found = application().json("references mark_delivered --json");
     assert_eq!(
         entries(&found["references"], "kind"),
         [
@@ -78,14 +78,14 @@ fn every_use_is_listed_and_then_the_candidates() {
 #[test]
 fn a_list_is_complete_only_if_nothing_is_in_doubt_or_left_out() {
     let folder = application();
-    assert_eq!(folder.json("references Depot.exists")["complete"], true);
-    assert_eq!(folder.json("references Parcel")["complete"], true);
-    assert_eq!(folder.json("references Parcel --limit 1")["complete"], false);
+    assert_eq!(folder.json("references Depot.exists --json")["complete"], true);
+    assert_eq!(folder.json("references Parcel --json")["complete"], true);
+    assert_eq!(folder.json("references Parcel --limit 1 --json")["complete"], false);
 
     folder.write("sdl.toml", "max_file_bytes = 1000\n");
     folder.write("big.py", "x = 1\n".repeat(1000));
     folder.sdl("build");
-    assert_eq!(folder.json("references Depot.exists")["complete"], false);
+    assert_eq!(folder.json("references Depot.exists --json")["complete"], false);
     assert!(folder.sdl("references Depot.exists").contains("1 file too large or complex to read, such as big.py"));
 }
 
@@ -140,7 +140,7 @@ fn uses_behind_an_unresolved_import_are_candidates_and_the_build_names_the_impor
     assert!(report.contains("import `~lib/money` in 2 files, such as app/a.ts; declare it"), "{report}");
     assert!(folder.call_text("repo.status", json!({})).contains("import `~lib/money` in 2 files"));
     assert_eq!(
-        entries(&folder.json("references round")["candidates"], "why"),
+        entries(&folder.json("references round --json")["candidates"], "why"),
         [
             "app/a.ts:1 app/a.ts: unresolved-import",
             "app/a.ts:2 app/a.ts:pay unresolved-import",
@@ -160,12 +160,12 @@ fn a_use_of_an_overridden_method_or_in_broken_code_is_a_candidate() {
         ("broken.c", "int x;\n) rate ] }\n"),
     ]);
     folder.sdl("build");
-    assert_eq!(entries(&folder.json("references Job.run")["candidates"], "why"), ["a.py:6 a.py:go overridden"]);
+    assert_eq!(entries(&folder.json("references Job.run --json")["candidates"], "why"), ["a.py:6 a.py:go overridden"]);
     assert_eq!(
-        entries(&folder.json("references Base.run")["references"], "kind"),
+        entries(&folder.json("references Base.run --json")["references"], "kind"),
         ["a.py:4 a.py:Job.run overrides", "a.py:6 a.py:go call"]
     );
-    assert_eq!(entries(&folder.json("references rate")["candidates"], "why"), ["broken.c:2 broken.c: unparsed"]);
+    assert_eq!(entries(&folder.json("references rate --json")["candidates"], "why"), ["broken.c:2 broken.c: unparsed"]);
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn a_use_from_a_basic_language_is_a_candidate() {
     ]);
     folder.sdl("build");
     assert_eq!(
-        entries(&folder.json("references total")["candidates"], "why"),
+        entries(&folder.json("references total --json")["candidates"], "why"),
         ["Shop.scala:2 Shop.scala:Shop.pay basic-tier"]
     );
 }
