@@ -16,7 +16,6 @@ mod jsdoc;
 mod mask;
 mod modules;
 mod narrowing;
-mod project;
 mod prototypes;
 mod shapes;
 mod statements;
@@ -84,7 +83,9 @@ pub static RULES: Rules = Rules {
     is_dynamic: true,
     shares_globals: true,
 
-    is_project_file: project::is_project_file,
+    is_project_file: modules::is_project_file,
+    check_project_file: modules::check,
+    named_project_files: modules::named_project_files,
     lists_exports: true,
     modules_nest: true,
     root_type: "unknown",
