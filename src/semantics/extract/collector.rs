@@ -254,7 +254,12 @@ impl Collector {
     /// Records that the open symbol uses `expr` on the line of `node`, and gives `expr` back. The linker makes an edge
     /// of this kind if the expression leads to a symbol.
     pub fn refer(&mut self, kind: EdgeKind, expr: ExprId, node: Node) -> ExprId {
-        self.references.push(Reference { from: self.current, kind, expr, line: node.line() });
+        self.refer_on_line(kind, expr, node.line())
+    }
+
+    /// Like [`Self::refer`], for a name that has no node of its own, such as one inside a string.
+    pub fn refer_on_line(&mut self, kind: EdgeKind, expr: ExprId, line: u32) -> ExprId {
+        self.references.push(Reference { from: self.current, kind, expr, line });
         expr
     }
 
@@ -268,6 +273,14 @@ impl Collector {
     pub fn refer_call(&mut self, callee: ExprId, args: Vec<ExprId>, node: Node) -> ExprId {
         let call = self.call(callee, args);
         self.refer(EdgeKind::Call, call, node)
+    }
+
+    /// Like [`Self::refer_call`], where the callee is a variable or the like. That is an edge to a function which it
+    /// holds, but not to a field which it was read from.
+    pub fn refer_call_of_value(&mut self, callee: ExprId, args: Vec<ExprId>, node: Node) -> ExprId {
+        let function = self.add(Expr::FirstFunction([callee].into()));
+        self.refer_call(function, args.clone(), node);
+        self.call(callee, args)
     }
 
     /// Starts gathering `return` statements, for a function that may not declare its type. Pair it with

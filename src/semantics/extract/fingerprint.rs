@@ -241,7 +241,7 @@ impl<'t> Fingerprint<'t> {
     /// a raw string.
     fn write_gap(&mut self, parent: Node, start: usize, end: usize) {
         // Under a mask, a gap may hold what was blanked, and the mask has listed the words of it that count.
-        if start >= end || parent.grammar().mask.is_some() {
+        if start >= end || !parent.grammar().hashes_gaps {
             return;
         }
         let gap = parent.source_between(start, end);

@@ -138,6 +138,8 @@ pub struct Masked<'s> {
 pub struct Grammar {
     /// Hides what the grammar would misread.
     pub(super) mask: Option<fn(&str) -> Masked>,
+    /// Whether hashes cover the text that lies between the nodes of a tree.
+    pub(super) hashes_gaps: bool,
     pub language: &'static tree_sitter::Language,
     /// The kinds in the order of tree-sitter's ids, and then one for `ERROR` nodes.
     kinds: Vec<NodeKind>,
@@ -167,11 +169,17 @@ impl Grammar {
 
         let field_ids = 0..=language.field_count() as u16;
         let fields = field_ids.map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
-        Self { language, kinds, fields, mask: None }
+        Self { language, kinds, fields, mask: None, hashes_gaps: true }
     }
 
     /// Has the parser read what `mask` makes of each text. Nodes still give the original text.
     pub fn with_mask(self, mask: fn(&str) -> Masked) -> Self {
+        Self { mask: Some(mask), hashes_gaps: false, ..self }
+    }
+
+    /// Like [`Self::with_mask`], for a mask that hides only code. Hashes cover all that it hides, so it need not list
+    /// any words.
+    pub fn with_mask_of_code(self, mask: fn(&str) -> Masked) -> Self {
         Self { mask: Some(mask), ..self }
     }
 

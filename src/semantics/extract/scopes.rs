@@ -310,6 +310,13 @@ impl Collector {
         false
     }
 
+    /// Whether `name` means a local variable at this point, and no symbol or import.
+    pub fn means_variable(&mut self, name: &str, space: Space) -> bool {
+        let name = self.name(name);
+        let meaning = self.scopes.meaning(self.scope(), name, space, self.now());
+        matches!(meaning, Meaning::Local(binding) if !binding.is_definition)
+    }
+
     /// The innermost block that has bound `name` so far, and the value that it first gave it.
     pub fn local(&mut self, name: &str) -> Option<(ScopeId, ExprId)> {
         let name = self.name(name);

@@ -59,7 +59,7 @@ impl<'p> Evaluator<'p> {
         // A variant with a payload is called like a function, and gives an instance of its enum.
         let is_variant = callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Variant);
         let callee = self.contents(callee);
-        if is_variant { callee } else { self.result_of(&callee, args) }
+        if is_variant && !matches!(callee, Value::Function(_)) { callee } else { self.result_of(&callee, args) }
     }
 
     fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
@@ -199,6 +199,12 @@ impl<'p> Evaluator<'p> {
     /// The instance whose fields the keyword arguments of a call of `callee` name.
     pub fn built_by(&mut self, file: FileId, callee: ExprId) -> Value {
         let callee = self.resolve(file, callee, Space::TERM);
+        // The fields of a variant are members of the variant, and not of its enum.
+        if let Some(variant) = callee.first_definition()
+            && self.program.kind(variant) == Kind::Variant
+        {
+            return Value::plain_object(variant);
+        }
         match self.contents(callee) {
             Value::Class(instance) => (*instance).clone(),
             // `Parcel.objects.create(code=1)` sets a field too, though nothing here can tell of which class.

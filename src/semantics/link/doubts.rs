@@ -8,7 +8,7 @@ use super::modules::WILDCARD;
 use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use super::value::Value;
-use crate::base::kinds::{Doubt, EdgeKind, Provenance};
+use crate::base::kinds::{Doubt, EdgeKind, Kind, Provenance};
 use crate::semantics::facts::{Expr, ExprId, Name, NameHash, Space, TOP_LEVEL, UNKNOWN};
 
 /// With more members of one name than this, it is assumed that a subclass has one of them.
@@ -42,9 +42,10 @@ impl Evaluator<'_> {
         let why = match *facts.expr(expr) {
             Expr::Unparsed(_) => Doubt::Unparsed,
             _ if self.family.rules.is_basic => Doubt::BasicTier,
-            Expr::Member { base, .. } => {
+            Expr::Member { base, space, .. } => {
                 let receiver = self.value(self.home, base);
-                self.doubt_of_member(&receiver, hash, kind, found)?
+                let doubt = self.doubt_of_member(&receiver, hash, kind, found);
+                doubt.or_else(|| self.doubt_despite_type(&receiver, hash, space, kind))?
             }
             Expr::Free { from, .. } => self.doubt_of_bare_name(self.home.symbol(from), hash, found)?,
             _ => Doubt::Reflection,
@@ -93,6 +94,29 @@ impl Evaluator<'_> {
             _ => false,
         };
         if may_be_ours && self.is_name_of_member(name) { Some(Doubt::UnknownReceiver) } else { None }
+    }
+
+    /// The doubt about a member that the type of `receiver` seems to lack. A trait of the repository can give its
+    /// methods to any type, and a missing field shows that the type was misjudged.
+    fn doubt_despite_type(&self, receiver: &Value, name: NameHash, space: Space, kind: EdgeKind) -> Option<Doubt> {
+        let program = self.program;
+        let rules = self.family.rules;
+        let mut namesakes = self.family.members_named(name).take(MAX_NAMESAKES_CHECKED);
+        let may_be_ours = if space == Space::VALUE {
+            // A literal or a pattern spells its type, so that cannot be misjudged.
+            let is_spelled = matches!(kind, EdgeKind::Construct | EdgeKind::Destructure);
+            let is_named_outsider = matches!(receiver, Value::Foreign(outsider) if *outsider != Outsider::NAMELESS);
+            rules.infers_from_later_code
+                && !is_spelled
+                && !is_named_outsider
+                && namesakes.any(|member| program.kind(member) == Kind::Field)
+        } else {
+            let is_instance = matches!(receiver, Value::Foreign(_) | Value::Tuple(_) | Value::Object(_));
+            rules.traits
+                && is_instance
+                && namesakes.any(|member| program.kind(program.parent(member)) == Kind::Interface)
+        };
+        if may_be_ours { Some(Doubt::UnknownReceiver) } else { None }
     }
 
     /// Whether something that a dependency exports may be a proxy for a value of the repository, as `current_user` is.

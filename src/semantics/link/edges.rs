@@ -7,6 +7,8 @@ use super::arguments::Arguments;
 use super::doubts::Doubted;
 use super::evaluate::Evaluator;
 use super::findings::{Edge, Ends, Finding, is_credible, merge_findings};
+use super::fit::ARRAY;
+use super::names::SpelledName;
 use super::overloads::are_twins;
 use super::program::{FileId, GlobalSymbol, Program};
 use super::rules::Rules;
@@ -86,9 +88,9 @@ impl<'p> Linker<'p> {
             return;
         }
         let src = self.program.declaration(site.from).key;
-        // Recursion is worth an edge, but a symbol that only mentions itself is not.
+        // Recursion is worth an edge, and so is the name in `impl Cart`, which a rename has to find.
         let is_loop = target.file == site.from.file && declaration.key == src;
-        if is_loop && kind != EdgeKind::Call {
+        if is_loop && kind != EdgeKind::Call && (kind != EdgeKind::Type || self.rules.is_basic) {
             return;
         }
         let ends = Ends { src, dst_file: target.file, dst: declaration.key };
@@ -122,12 +124,44 @@ impl<'p> Linker<'p> {
         {
             self.unlinked.add_import(&mut self.evaluator, expr, line);
         }
+        // One `use` brings in both a trait and the macro that derives it, and the lookup below finds only the macro.
+        if kind == EdgeKind::Import
+            && self.rules.traits
+            && let Value::Named(types, evidence) = self.evaluator.resolve(self.file, expr, Space::TYPE)
+        {
+            self.add_uses(site, expr, &types, kind, evidence);
+        }
         let space = if kind == EdgeKind::Import || kind.is_use_as_value() { Space::ANY } else { Space::TYPE };
         match self.evaluator.resolve(self.file, expr, space) {
             Value::Named(candidates, evidence) => self.add_uses(site, expr, &candidates, kind, evidence),
             Value::Package(package) if kind == EdgeKind::Import => self.add_package_import(site, &package),
-            found => self.add_unlinked(site, expr, kind, &found),
+            // This is a literal whose type has no name of its own there, as in `Self { total: 0 }`.
+            Value::Class(instance) if kind == EdgeKind::Construct && self.rules.traits => {
+                if let Some(class) = instance.class() {
+                    self.add(site, class, kind, Evidence::Receiver);
+                }
+            }
+            found => match self.value_of_key(site, expr, kind) {
+                Some(Value::Named(values, evidence)) => {
+                    self.add_uses(site, expr, &values, EdgeKind::Reference, evidence)
+                }
+                _ => self.add_unlinked(site, expr, kind, &found),
+            },
         }
+    }
+
+    /// What `name` means in `T{name: 1}`, if `T` turns out to be a map or a list.
+    fn value_of_key(&mut self, site: Site, key: ExprId, kind: EdgeKind) -> Option<Value> {
+        if kind != EdgeKind::Construct || !self.rules.keys_can_be_values {
+            return None;
+        }
+        let &Expr::Member { base, name, .. } = self.facts.expr(key) else { return None };
+        let class = self.evaluator.value(self.file, base).class()?;
+        let lineage = self.evaluator.lineage(class);
+        if !lineage.iter().filter_map(Value::class).any(|ancestor| self.program.name(ancestor) == ARRAY) {
+            return None;
+        }
+        Some(self.evaluator.free_name(site.from, SpelledName::new(&self.facts.names, name), Space::VALUE))
     }
 
     fn add_uses(&mut self, site: Site, expr: ExprId, candidates: &[Candidate], kind: EdgeKind, mut evidence: Evidence) {
@@ -191,7 +225,7 @@ impl<'p> Linker<'p> {
     fn add_package_import(&mut self, site: Site, package: &str) {
         let Some(files) = self.evaluator.family.package_files.get(&NameHash::of(package)) else { return };
         for &file in files {
-            if !paths::is_test(self.program.path(file)) {
+            if !paths::is_test(self.program.path(file)) && self.evaluator.family.modules.builds_with(self.file, file) {
                 self.add(site, file.top_level(), EdgeKind::Import, Evidence::Import);
             }
         }
@@ -223,6 +257,13 @@ impl<'p> Linker<'p> {
             found => {
                 if found == Value::Unknown {
                     self.guess_by_name(site, callee);
+                }
+                // What looked like a type argument may be an index, as in Go's `handlers[Get](request)`.
+                if let Expr::Apply(indexed, _) = *self.facts.expr(callee)
+                    && let Value::Named(variables, evidence) = self.evaluator.resolve(self.file, indexed, Space::TERM)
+                {
+                    self.add_uses(site, indexed, &variables, EdgeKind::Reference, evidence);
+                    return;
                 }
                 self.add_unlinked(site, callee, EdgeKind::Call, &found);
             }

@@ -35,6 +35,9 @@ impl Evaluator<'_> {
         let mut for_traits = Vec::new();
         for &extension in extensions {
             let Some(member) = self.direct_member(extension, name, space, SeenFrom::Outside) else { continue };
+            if !program.is_library(extension.file) && !self.family.modules.builds_with(self.home, extension.file) {
+                continue;
+            }
             let Some(bindings) = self.extension_bindings(extension, instance) else { continue };
             let is_inherent = self.family.rules.overloads || program.declaration(extension).bases.is_empty();
             match self.tie_to_receiver(member, extension, bindings, receiver) {

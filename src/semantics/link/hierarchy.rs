@@ -1,7 +1,8 @@
 //! Works out what a type inherits from.
 //!
 //! Invariant: a lineage starts with its own class, and lists any other class once, after every
-//! class that inherits from it. That is the order in which members are looked up.
+//! class that inherits from it. That is the order in which members are looked up. Embedded bases
+//! are listed by their depth.
 
 use std::rc::Rc;
 
@@ -38,9 +39,29 @@ impl Evaluator<'_> {
             }
             lineage.truncate(MAX_LINEAGE);
         }
+        if self.family.rules.embeds_bases && bases.len() > 1 {
+            self.sort_by_depth(class, &mut lineage);
+        }
         let lineage: Rc<[Value]> = lineage.into();
         self.lineages.insert(class, lineage.clone());
         lineage
+    }
+
+    /// Puts the ancestors that `class` embeds less deeply before the others.
+    fn sort_by_depth(&mut self, class: GlobalSymbol, lineage: &mut [Value]) {
+        let mut breadth_first = vec![class];
+        let mut next = 0;
+        while next < breadth_first.len().min(MAX_LINEAGE) {
+            for base in self.declared_bases(breadth_first[next]).iter().filter_map(Value::class) {
+                if !breadth_first.contains(&base) {
+                    breadth_first.push(base);
+                }
+            }
+            next += 1;
+        }
+        lineage.sort_by_cached_key(|ancestor| {
+            breadth_first.iter().position(|&listed| ancestor.class() == Some(listed)).unwrap_or(usize::MAX)
+        });
     }
 
     /// The bases that a class declares, and then those that its extensions add.

@@ -163,7 +163,7 @@ impl Evaluator<'_> {
 }
 
 /// Joins the members that the alternatives of a union have. Definitions win over plain values.
-fn merge_alternatives(members: Vec<Value>) -> Value {
+pub(super) fn merge_alternatives(members: Vec<Value>) -> Value {
     let mut merged: Vec<Candidate> = Vec::new();
     for member in &members {
         if let Value::Named(candidates, _) = member

@@ -8,12 +8,13 @@ use std::iter;
 use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
+use super::members::merge_alternatives;
 use super::names::SpelledName;
 use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::{Candidate, Value};
-use crate::base::kinds::{Evidence, Provenance};
+use crate::base::kinds::{Evidence, Kind, Provenance};
 use crate::semantics::facts::{Member, NameHash, Reach, Space, special};
 
 pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
@@ -110,9 +111,18 @@ impl Evaluator<'_> {
                 weakest = weakest.min(*evidence);
             } else if !other_value.as_ref().is_some_and(Value::is_known) {
                 other_value = Some(value);
+            } else if self.family.rules.twin_modules
+                && self.is_module(&value)
+                && let Some(earlier) = other_value.take_if(|earlier| self.is_module(&earlier.options()[0]))
+            {
+                other_value = Some(Value::union([earlier, value]));
             }
         }
         Value::from_candidates(functions, weakest).or(other_value)
+    }
+
+    fn is_module(&self, value: &Value) -> bool {
+        value.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Module)
     }
 
     /// What `module.name` means to an importer.
@@ -178,6 +188,16 @@ impl Evaluator<'_> {
                         }
                         pending.push((module, SeenFrom::Outside));
                         self.direct_member(module, name, space, SeenFrom::Outside)
+                    }
+                    Value::Union(twins) if self.family.rules.twin_modules => {
+                        let mut members = Vec::new();
+                        for twin in twins.iter().filter_map(Value::first_definition) {
+                            if visited.insert(twin) {
+                                pending.push((twin, SeenFrom::Outside));
+                                members.extend(self.direct_member(twin, name, space, SeenFrom::Outside));
+                            }
+                        }
+                        Some(merge_alternatives(members))
                     }
                     Value::Package(package) => self.package_member(&package, importer.file, name, space),
                     Value::Class(instance) => self.instance_member(&instance, name, space),

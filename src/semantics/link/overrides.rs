@@ -44,6 +44,9 @@ impl Evaluator<'_> {
     /// What the name of `field` means in each of its type's bases, where that is a definition.
     pub fn overridden_members(&mut self, field: GlobalSymbol) -> Vec<Value> {
         let mut members = Vec::new();
+        if self.family.rules.embeds_bases {
+            return members;
+        }
         for base in self.bases_seen_by(self.program.parent(field)) {
             if let Some(member @ Value::Named(..)) = self.instance_member(&base, self.program.name(field), Space::VALUE)
             {
@@ -134,7 +137,8 @@ impl Evaluator<'_> {
                 let &Expr::Symbol(required) = facts.expr(member.value) else { continue };
                 let found = self.instance_member(&instance, facts.names.hash(member.name), Space::CALL);
                 let Some(method) = found.as_ref().and_then(Value::first_definition) else { return false };
-                if program.declaration(method).params.len() != facts.symbols[required.index()].params.len() {
+                let method = program.declaration(method);
+                if method.kind == Kind::Field || method.params.len() != facts.symbols[required.index()].params.len() {
                     return false;
                 }
             }

@@ -83,6 +83,9 @@ impl Evaluator<'_> {
         let has_includes = self.family.rules.textual_includes;
         let mut definitions = Vec::new();
         for &Definer { owner, may_be_public } in definers {
+            if !self.family.modules.builds_with(user, owner.file) {
+                continue;
+            }
             let is_included = has_includes && self.is_included(owner.file);
             // A `static` function of C is seen only where its file is included.
             let must_be_public = has_includes && !is_included;

@@ -41,6 +41,16 @@ pub struct Rules {
     pub namesakes_compete: bool,
     /// A type implements every interface whose methods it has, as in Go.
     pub structural_interfaces: bool,
+    /// A base is a value that the type embeds, as in Go. The least deeply embedded member of a name wins, and a field
+    /// overrides nothing.
+    pub embeds_bases: bool,
+    /// The key in a literal such as `T{name: 1}` is a variable or constant, and no field, if `T` is a map or a list.
+    pub keys_can_be_values: bool,
+    /// The compiler infers a type from the code that follows, so what an outside function returns may have the
+    /// repository's fields.
+    pub infers_from_later_code: bool,
+    /// A name that is bound to several modules means any of them, because each is for another configuration.
+    pub twin_modules: bool,
     /// A method can be called through its trait with the receiver as the first argument, as in
     /// Rust's `Priced::total(&cart)`.
     pub traits: bool,
@@ -82,6 +92,10 @@ impl Rules {
             overloads: false,
             namesakes_compete: false,
             structural_interfaces: false,
+            embeds_bases: false,
+            keys_can_be_values: false,
+            infers_from_later_code: false,
+            twin_modules: false,
             traits: false,
             textual_includes: false,
             is_dynamic: false,
@@ -175,6 +189,11 @@ pub trait Modules: Send + Sync {
     /// The project that a file is in. The parts of a partial type merge only inside one project.
     fn project(&self, _file: FileId) -> &str {
         ""
+    }
+
+    /// Whether `user` can be built together with `other`, and so sees what that file adds to a package or a type.
+    fn builds_with(&self, _user: FileId, _other: FileId) -> bool {
+        true
     }
 
     /// Which sorts of names the files of a package share. In Rust it is only macros.

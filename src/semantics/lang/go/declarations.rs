@@ -3,14 +3,14 @@
 //! Invariant: a method is reported inside an extension of its receiver's type, because that type may be declared in
 //! another file of the package.
 
-use super::{Reader, type_name};
+use super::{Reader, constraints, type_name};
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, fragment};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// Any comment above a declaration is its documentation.
-const DOC_MARKERS: [&str; 2] = ["//", "/*"];
+pub const DOC_MARKERS: [&str; 2] = ["//", "/*"];
 /// `go test` runs the functions whose names start with one of these.
 const TEST_PREFIXES: [&str; 3] = ["Test", "Benchmark", "Fuzz"];
 
@@ -42,6 +42,11 @@ impl Reader<'_> {
         self.out.set_package(node.first().map_or("", Node::text));
         self.out.document(&Doc::above(node, &DOC_MARKERS));
         self.out.import_statement(node);
+        if let Some(written) = constraints::written_above(node) {
+            let text = self.out.name(&written);
+            let constraint = self.out.add(Expr::Mention(text));
+            self.out.add_member(TOP_LEVEL, constraints::MEMBER, Space::MACRO, constraint, Reach::Inside);
+        }
     }
 
     fn import(&mut self, node: Node, alias: Option<Node>) {
@@ -51,7 +56,10 @@ impl Reader<'_> {
         self.out.refer(EdgeKind::Import, package, node);
         match alias.map_or(likely_package_name(path), Node::text) {
             "." => self.out.wildcard(package, Reach::Inside),
-            name => self.out.define(name, Space::TYPE, package, Reach::Inside),
+            name => {
+                self.out.define(name, Space::TYPE, package, Reach::Inside);
+                self.packages.insert(name.to_owned());
+            }
         }
     }
 
@@ -128,32 +136,13 @@ impl Reader<'_> {
         let outer = self.out.enter_members(Members::Hidden);
         let list = node.child("field_declaration_list").unwrap_or(node);
         for member in list.children() {
-            let annotation = member.field("type").or(member.first());
-            match (member.field("name"), annotation) {
-                (Some(name), _) if member.kind() == "method_elem" => self.function(Kind::Method, member, name, None),
-                (Some(_), Some(annotation)) => self.named_fields(member, annotation),
-                (None, Some(embedded)) => self.embedded_field(embedded),
-                (_, None) => {}
+            match (member.kind(), member.field("name")) {
+                ("method_elem", Some(name)) => self.function(Kind::Method, member, name, None),
+                ("field_declaration", Some(_)) => self.named_fields(member),
+                _ => self.embedded_type(member),
             }
         }
         self.out.leave(outer);
-    }
-
-    /// Reads `X, Y int`.
-    fn named_fields(&mut self, member: Node, annotation: Node) {
-        let value = self.annotation(annotation);
-        for name in member.fields("name") {
-            self.out.bind(name.text(), Space::TERM, value);
-            self.out.field(name.text(), Some(annotation));
-        }
-    }
-
-    /// Reads a type without a field name, such as `sync.Mutex`. It is both a base and a field called `Mutex`.
-    fn embedded_field(&mut self, embedded: Node) {
-        let value = self.named_type(embedded, EdgeKind::Extends);
-        self.out.base(value);
-        self.out.bind(type_name(embedded).map_or("", Node::text), Space::VALUE, value);
-        self.out.field(&fragment(embedded), None);
     }
 }
 

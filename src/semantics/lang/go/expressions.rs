@@ -5,6 +5,7 @@
 //! Invariant: a node that has no rule here still has its children visited, so the references in it are kept.
 
 use super::Reader;
+use super::indexes::is_indexed_call;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
@@ -17,15 +18,25 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "identifier" | "selector_expression" => {
-                let value = self.path(node);
-                self.out.refer(EdgeKind::Reference, value, node)
+            "identifier" | "selector_expression" => self.named_value(node, EdgeKind::Reference),
+            "assignment_statement" => {
+                self.assignment(node);
+                UNKNOWN
+            }
+            "inc_statement" | "dec_statement" => {
+                self.assign(node);
+                UNKNOWN
             }
             "call_expression" => self.call(node),
             "func_literal" => self.function_value(node),
             "interpreted_string_literal" | "raw_string_literal" => self.out.library("string", Vec::new()),
-            "composite_literal" | "type_assertion_expression" | "type_conversion_expression" => self.typed_value(node),
-            "keyed_element" => self.keyed_element(node),
+            "composite_literal" => self.composite_literal(node),
+            "type_conversion_expression" if is_indexed_call(node) => self.misread_call(node),
+            "type_assertion_expression" | "type_conversion_expression" => {
+                self.visit_field(node, "operand");
+                self.annotation_of(node, "type")
+            }
+            "type_instantiation_expression" => self.instantiation(node),
             "parenthesized_expression" | "variadic_argument" => self.visit_optional(node.first()),
             "unary_expression" => self.unary(node),
             "index_expression" | "slice_expression" => self.index_or_slice(node),
@@ -55,36 +66,56 @@ impl Walk for Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// Like [`Self::visit`], but the last name of `a.b.c` is left for the caller to refer to.
-    fn path(&mut self, node: Node) -> ExprId {
+    /// Like [`Self::visit`], but the last name of `a.b.c` is left for the caller to refer to. The path may be one that
+    /// the grammar took for a type.
+    pub fn path(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.lookup(node.text(), Space::TERM.and(Space::TYPE)),
+            "identifier" | "type_identifier" | "package_identifier" => {
+                self.out.lookup(node.text(), Space::TERM.and(Space::TYPE))
+            }
             "selector_expression" => {
                 let base = self.visit_field(node, "operand");
                 self.out.member(base, node.text_of("field"), Space::TERM)
+            }
+            "qualified_type" => {
+                let base = node.first().map_or(UNKNOWN, |qualifier| self.named_value(qualifier, EdgeKind::Reference));
+                self.out.member(base, node.text_of("name"), Space::TERM)
             }
             _ => self.visit(node),
         }
     }
 
-    /// Reads an expression that spells out its own type, such as `T{…}`, `x.(T)` or `[]byte(x)`.
-    fn typed_value(&mut self, node: Node) -> ExprId {
-        for child in node.children() {
-            if child.field_name() != "type" {
-                self.visit(child);
-            }
-        }
-        self.annotation_of(node, "type")
+    /// Reads a path, and records a use of its last name.
+    pub fn named_value(&mut self, path: Node, kind: EdgeKind) -> ExprId {
+        let value = self.path(path);
+        self.out.refer(kind, value, last_name(path))
     }
 
-    /// Reads `key: value` in a literal. A bare name before the colon is taken for a field, and is not a reference.
-    fn keyed_element(&mut self, node: Node) -> ExprId {
-        if let Some(key) = node.field("key").and_then(Node::first)
-            && key.kind() != "identifier"
-        {
-            self.visit(key);
+    /// Reads `a, b.c = d, e`, or a `range` clause or `case` that is written with `=`.
+    pub fn assignment(&mut self, node: Node) {
+        if let Some(places) = node.field("left") {
+            self.assign(places);
         }
-        self.visit_field(node, "value")
+        self.visit_field(node, "right");
+    }
+
+    /// Reads the children of `holder` as places that are given a value.
+    fn assign(&mut self, holder: Node) {
+        for place in holder.children() {
+            if place.kind() == "parenthesized_expression" {
+                self.assign(place);
+            } else if place.kind() == "selector_expression" && !self.is_in_package(place) {
+                self.named_value(place, EdgeKind::Write);
+            } else {
+                self.visit(place);
+            }
+        }
+    }
+
+    /// Whether `a.b` is a member of an imported package, and not of a value.
+    pub fn is_in_package(&mut self, path: Node) -> bool {
+        let Some(qualifier) = path.first().filter(|qualifier| qualifier.is_leaf()) else { return false };
+        self.packages.contains(qualifier.text()) && self.out.local(qualifier.text()).is_none()
     }
 
     /// `<-channel` is an item of the channel. Any other operator, such as `&` or `*`, keeps its operand's value.
@@ -103,23 +134,28 @@ impl Reader<'_> {
 
     fn call(&mut self, node: Node) -> ExprId {
         let Some(function) = node.field("function") else { return UNKNOWN };
-        if matches!(function.text(), "new" | "make") {
+        if matches!(function.text(), "new" | "make") && self.out.local(function.text()).is_none() {
             return self.allocation(node);
         }
         if function.text().starts_with("(*") {
             return self.pointer_conversion(node, function);
         }
+        if function.kind() == "index_expression" {
+            return self.call_of_index(node, function);
+        }
         let generic = self.path(function);
         let callee = self.with_type_arguments(generic, node);
         let arguments = children(node.field("arguments")).map(|argument| self.visit(argument)).collect();
-        let name = function.field("field").unwrap_or(function);
-        self.out.refer_call(callee, arguments, name)
+        if function.kind() == "identifier" && self.out.means_variable(function.text(), Space::TERM) {
+            return self.out.refer_call_of_value(callee, arguments, function);
+        }
+        self.out.refer_call(callee, arguments, last_name(function))
     }
 
-    /// Reads `new(T)` or `make(T, size)`, whose value is a `T`.
+    /// Reads `new(T)` or `make(T, size)`, whose value is a `T`, or `new(value)`.
     fn allocation(&mut self, call: Node) -> ExprId {
         let mut arguments = children(call.field("arguments"));
-        let made = arguments.next().map_or(UNKNOWN, |made_type| self.annotation(made_type));
+        let made = arguments.next().map_or(UNKNOWN, |made| self.type_or_value(made, EdgeKind::Type));
         for size in arguments {
             self.visit(size);
         }
@@ -149,5 +185,14 @@ impl Reader<'_> {
             });
         }
         self.out.leave(outer);
+    }
+}
+
+/// The node that gives a use its line: `c` in `a.b.c`, which may span several.
+pub fn last_name(path: Node) -> Node {
+    match path.kind() {
+        "selector_expression" => path.field("field").unwrap_or(path),
+        "qualified_type" => path.field("name").unwrap_or(path),
+        _ => path,
     }
 }

@@ -4,13 +4,21 @@
 //! those names. `modules` finds the package behind an import.
 
 pub(super) mod api;
+mod constraints;
 mod declarations;
 mod expressions;
+mod fields;
+mod indexes;
+mod literals;
+mod manifests;
+mod mask;
 mod modules;
 mod types;
 mod variables;
 
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
@@ -27,7 +35,10 @@ pub static GO: Language = Language {
 };
 
 static RULES: Rules = Rules {
-    is_project_file: |name| name == "go.mod",
+    is_project_file: |name| matches!(name, "go.mod" | "go.work"),
+    check_project_file: manifests::check,
+    embeds_bases: true,
+    keys_can_be_values: true,
     structural_interfaces: true,
     root_type: "any",
     builtins: "min max clear any comparable",
@@ -36,14 +47,16 @@ static RULES: Rules = Rules {
 
 struct Reader<'c> {
     out: &'c mut Collector,
+    /// The names that the file's imports bind.
+    packages: FxHashSet<String>,
 }
 
 fn grammar() -> Grammar {
-    Grammar::new(tree_sitter_go::LANGUAGE.into(), &[(Role::Layout, "\n")])
+    Grammar::new(tree_sitter_go::LANGUAGE.into(), &[(Role::Layout, "\n")]).with_mask_of_code(mask::mask)
 }
 
 fn read(out: &mut Collector, root: Node) {
-    Reader { out }.visit_children(root);
+    Reader { out, packages: FxHashSet::default() }.visit_children(root);
 }
 
 /// Finds the name inside a type: `T` in `*pkg.T[K]`.

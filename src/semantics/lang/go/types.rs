@@ -44,7 +44,7 @@ impl Reader<'_> {
                 self.container_type(node)
             }
             "function_type" => self.function_value(node),
-            "struct_type" | "interface_type" if has_named_members(node) => self.anonymous_type(node),
+            "struct_type" | "interface_type" if has_members(node) => self.anonymous_type(node),
             _ => UNKNOWN,
         }
     }
@@ -141,9 +141,9 @@ impl Reader<'_> {
     }
 }
 
-/// Whether a struct or interface type names a field or a method, unlike `struct{}`.
-fn has_named_members(node: Node) -> bool {
-    node.descendants().any(|part| part.kind() == "field_identifier")
+/// Whether a struct or interface type has anything in it, unlike `struct{}`.
+fn has_members(node: Node) -> bool {
+    node.descendants().any(|part| matches!(part.kind(), "field_identifier" | "field_declaration" | "type_elem"))
 }
 
 fn values_of(params: &[Parameter]) -> Vec<ExprId> {

@@ -6,6 +6,7 @@ use std::iter;
 
 use super::Reader;
 use super::declarations::declaration;
+use super::indexes::is_indexed_call;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
@@ -60,7 +61,7 @@ impl Reader<'_> {
     /// Reads a statement or `range` clause that declares variables if it is written with `:=`.
     pub fn short_declaration(&mut self, node: Node) {
         if !node.has_token(":=") {
-            self.visit_children(node);
+            self.assignment(node);
             return;
         }
         let names = children(node.field("left"));
@@ -88,7 +89,8 @@ impl Reader<'_> {
             None => Vec::new(),
         };
         let mut values: Vec<ExprId> = expressions.iter().map(|&expression| self.visit(expression)).collect();
-        let is_one_call = matches!(expressions[..], [only] if only.kind() == "call_expression");
+        let is_one_call =
+            matches!(expressions[..], [only] if only.kind() == "call_expression" || is_indexed_call(only));
         if count > 1 && is_one_call {
             // In `file, err := open()`, each name gets one of the call's results.
             let results = values[0];

@@ -3,11 +3,12 @@
 //! Invariant: the names that a pattern binds end with the block, branch, arm or closure that they are bound for.
 
 use super::Reader;
+use super::paths::{last_name, name_node};
 use super::patterns::takes_position;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
-use crate::semantics::lang::Walk;
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::lang::{Walk, starts_upper};
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -17,11 +18,15 @@ impl Walk for Reader<'_> {
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "self" => self.context.this,
-            "identifier" | "scoped_identifier" | "generic_function" => {
-                let value = self.path(node, Space::TERM);
-                self.out.refer(EdgeKind::Reference, value, node)
+            "identifier" | "scoped_identifier" | "generic_function" => self.named_value(node, EdgeKind::Reference),
+            "field_expression" => self.field_access(node, EdgeKind::Reference),
+            "assignment_expression" | "compound_assignment_expr" => {
+                if let Some(place) = node.field("left") {
+                    self.assign(place);
+                }
+                self.visit_field(node, "right");
+                UNKNOWN
             }
-            "field_expression" => self.path(node, Space::VALUE),
             "call_expression" => self.call(node),
             "macro_invocation" => self.macro_invocation(node),
             "string_literal" | "raw_string_literal" => self.out.library("str", Vec::new()),
@@ -65,6 +70,7 @@ impl Walk for Reader<'_> {
                 self.out.library("Array", elements)
             }
             "index_expression" => self.index_expression(node),
+            "type_identifier" | "scoped_type_identifier" | "generic_type" => self.annotation(node),
             "label" | "lifetime" | "token_tree" => UNKNOWN,
             _ => {
                 if !node.is_leaf() && !self.item(node) {
@@ -122,13 +128,62 @@ impl Reader<'_> {
 
     /// Reads `Point { x, y }` or `Shape::Circle { radius }`.
     fn struct_expression(&mut self, node: Node) -> ExprId {
-        self.visit_field(node, "body");
         let Some(name) = node.field("name") else { return UNKNOWN };
         let class = self.path(name, Space::TYPE);
-        self.out.refer(EdgeKind::Type, class, name);
-        let instance = self.out.instance(class);
+        // A literal that ends in `..base` need not name every field.
+        let has_base = children(node.field("body")).any(|part| part.kind() == "base_field_initializer");
+        self.out.refer(if has_base { EdgeKind::Type } else { EdgeKind::Construct }, class, name_node(name));
+        let owner = self.out.add(Expr::Built(class));
+        for initializer in children(node.field("body")) {
+            let field = initializer.field("field").or(initializer.child("identifier"));
+            if initializer.kind() != "base_field_initializer"
+                && let Some(field) = field.filter(|field| field.kind() != "integer_literal")
+            {
+                self.out.refer_member(EdgeKind::Construct, owner, field);
+            }
+            self.visit_children(initializer);
+        }
         // An enum's variant has no instances, but is a value already.
+        let instance = self.out.instance(class);
         self.out.first(&[instance, class])
+    }
+
+    /// Reads a path that stands for a value, such as `LIMIT` or `Shape::Dot`.
+    pub fn named_value(&mut self, path: Node, kind: EdgeKind) -> ExprId {
+        // `Point::x` is never the field `x`, which answers only to reads.
+        let mut space = if path.kind() == "identifier" { Space::TERM } else { Space::CALL };
+        // A macro can take a type where its arguments read like values.
+        if self.macro_depth > 0 && starts_upper(last_name(path)) {
+            space = space.and(Space::TYPE);
+        }
+        let value = self.path(path, space);
+        self.out.refer(kind, value, name_node(path))
+    }
+
+    /// Reads `point.x`. A positional field is no symbol, so `pair.0` is no use of one.
+    fn field_access(&mut self, node: Node, kind: EdgeKind) -> ExprId {
+        let value = self.path(node, Space::VALUE);
+        match node.child("field_identifier") {
+            Some(name) => self.out.refer(kind, value, name),
+            None => value,
+        }
+    }
+
+    /// Reads the left side of an assignment, which can have several places: `(self.x, self.y) = pair`.
+    fn assign(&mut self, place: Node) {
+        match place.kind() {
+            "field_expression" => {
+                self.field_access(place, EdgeKind::Write);
+            }
+            "tuple_expression" | "array_expression" | "parenthesized_expression" => {
+                for part in place.children() {
+                    self.assign(part);
+                }
+            }
+            _ => {
+                self.visit(place);
+            }
+        }
     }
 
     fn index_expression(&mut self, node: Node) -> ExprId {
@@ -151,7 +206,7 @@ impl Reader<'_> {
         };
 
         let mut values = Vec::new();
-        for argument in children(node.field("arguments")) {
+        for argument in children(node.field("arguments")).filter(|child| child.kind() != "attribute_item") {
             let value = match as_closure(argument) {
                 Some(closure) => {
                     let call = self.out.partial_call(callee, &values);
@@ -161,7 +216,11 @@ impl Reader<'_> {
             };
             values.push(value);
         }
-        self.out.refer_call(callee, values, callee_name(function))
+        let is_variable = function.kind() == "identifier" && self.out.means_variable(function.text(), Space::CALL);
+        if is_variable || function.kind() == "parenthesized_expression" {
+            return self.out.refer_call_of_value(callee, values, function);
+        }
+        self.out.refer_call(callee, values, name_node(function))
     }
 
     /// Reads a closure. If it is an argument, `call` gives the types of the parameters that do not write theirs.
@@ -206,10 +265,4 @@ fn expected_type(expression: Node) -> Option<Node> {
 fn as_closure(argument: Node) -> Option<Node> {
     let passed = if argument.kind() == "reference_expression" { argument.field("value")? } else { argument };
     if passed.kind() == "closure_expression" { Some(passed) } else { None }
-}
-
-/// The node that gives a call its line: `parse` in `text.trim().parse::<u8>`, which may span several.
-fn callee_name(function: Node) -> Node {
-    let without_type_arguments = function.field("function").unwrap_or(function);
-    without_type_arguments.field("field").unwrap_or(without_type_arguments)
 }

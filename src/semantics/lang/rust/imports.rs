@@ -3,9 +3,12 @@
 //! Invariant: every imported name can be reached from other modules, with or without `pub`, because child modules see
 //! their parent's private imports.
 
-use super::modules::{DECLARED, EXPLICIT};
+use std::iter;
+
+use super::Reader;
+use super::attributes::module_paths;
+use super::modules::{DECLARED, EXPLICIT, OR_ELSE};
 use super::paths::last_name;
-use super::{Reader, attributes};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Reach, Space, special};
@@ -16,28 +19,32 @@ struct Imported<'t> {
     value: ExprId,
     /// The last segment, which is the name that gets bound unless there is an alias.
     name: &'t str,
+    /// The first segment of the whole path.
+    root: &'t str,
 }
 
 impl Reader<'_> {
     /// Reads `mod name;`, whose contents are in another file.
+    ///
+    /// The name is bound to each file that some configuration takes. Each inline module around the line stands for a
+    /// folder.
     pub fn module_in_file(&mut self, node: Node) {
         self.out.import_statement(node);
-        let specifier = self.module_specifier(node);
-        let module = self.out.import(&specifier);
-        self.out.refer(EdgeKind::Import, module, node);
-        self.out.define(node.text_of("name"), Space::TYPE, module, Reach::Both);
-        self.export_if_public(node, node.text_of("name"), module);
-    }
-
-    /// Tells `modules` where to look for the file. Each inline module around the line stands for a folder.
-    fn module_specifier(&self, mod_item: Node) -> String {
-        let inline_modules = &self.modules[1..];
-        let folders: String = inline_modules.iter().flat_map(|module| [&module.name, "/"]).collect();
-        let path_attribute =
-            attributes(mod_item).find(|attribute| attribute.first().is_some_and(|key| key.text() == "path"));
-        match path_attribute {
-            Some(attribute) => format!("{EXPLICIT}{folders}{}", attribute.text_of("value").trim_matches('"')),
-            None => format!("{DECLARED}{folders}{}", mod_item.text_of("name").trim_start_matches("r#")),
+        let folders: String = self.modules[1..].iter().flat_map(|module| [&module.folder, "/"]).collect();
+        let explicit = |path: &str| format!("{EXPLICIT}{folders}{path}");
+        let declared = format!("{DECLARED}{folders}{}", node.text_of("name").trim_start_matches("r#"));
+        let paths = module_paths(node);
+        let usual = match (paths.fixed, paths.conditional.first()) {
+            (Some(path), _) => explicit(path),
+            // If the conditions cover every platform, the file of the usual name does not exist.
+            (None, Some(path)) => format!("{declared}{OR_ELSE}{}", explicit(path)),
+            (None, None) => declared,
+        };
+        for specifier in iter::once(usual).chain(paths.conditional.into_iter().map(explicit)) {
+            let module = self.out.import(&specifier);
+            self.out.refer(EdgeKind::Import, module, node);
+            self.out.define(node.text_of("name"), Space::TYPE, module, Reach::Both);
+            self.export_if_public(node, node.text_of("name"), module);
         }
     }
 
@@ -56,6 +63,7 @@ impl Reader<'_> {
     fn extern_crate(&mut self, node: Node) {
         let name = node.text_of("name");
         let library = self.out.import(if name == "self" { "crate" } else { name });
+        self.out.refer(EdgeKind::Import, library, node);
         let bound_as = node.field("alias").map_or(name, Node::text);
         self.out.define(bound_as, Space::TYPE, library, Reach::Both);
         self.export_if_public(node, bound_as, library);
@@ -99,16 +107,24 @@ impl Reader<'_> {
         let path = if leaf.kind() == "use_as_clause" { leaf.field("path").unwrap_or(leaf) } else { leaf };
         let imported = self.use_path(path, prefix, Space::ANY);
         self.out.refer(EdgeKind::Import, imported.value, leaf);
-        // `use parse::{self}` takes the module, and not a function of the same name.
-        let space = if path.kind() == "self" { Space::TYPE } else { Space::ANY };
         let bound_as = leaf.field("alias").map_or(imported.name, Node::text);
+        let has_qualifier = prefix.is_some() || path.field("path").is_some();
+        let space = if path.kind() == "self" {
+            // `use parse::{self}` takes the module, and not a function of the same name.
+            Space::TYPE
+        } else if has_qualifier && bound_as == imported.root {
+            // After `use anyhow::anyhow`, a path that starts with the name still means the crate.
+            Space::TERM.and(Space::MACRO)
+        } else {
+            Space::ANY
+        };
         self.out.define(bound_as, space, imported.value, Reach::Both);
         self.export_if_public(leaf, bound_as, imported.value);
     }
 
     /// Exports a name if the line that `node` is a part of starts with a plain `pub`.
     fn export_if_public(&mut self, node: Node, name: &str, value: ExprId) {
-        let line = std::iter::successors(Some(node), |part| part.parent())
+        let line = iter::successors(Some(node), |part| part.parent())
             .find(|part| matches!(part.kind(), "use_declaration" | "extern_crate_declaration" | "mod_item"));
         let visibility = line.and_then(|line| line.child("visibility_modifier"));
         if visibility.is_some_and(|visibility| visibility.text() == "pub") && name != "_" {
@@ -124,15 +140,12 @@ impl Reader<'_> {
             return prefix;
         }
         let name = last_name(path);
-        let value = match (path.field("path"), prefix) {
-            (Some(qualifier), _) if name != "super" => {
-                let base = self.use_path(qualifier, prefix, Space::TYPE);
-                self.out.member(base.value, name, space)
-            }
-            (None, Some(prefix)) => self.out.member(prefix.value, name, space),
+        let base = match (path.field("path"), prefix) {
+            (Some(qualifier), _) if name != "super" => self.use_path(qualifier, prefix, Space::TYPE),
+            (None, Some(prefix)) => prefix,
             // This is the first segment of the whole path, or a run of `super::super`.
-            _ => self.path(path, space),
+            _ => return Imported { value: self.path(path, space), name, root: name },
         };
-        Imported { value, name }
+        Imported { value: self.out.member(base.value, name, space), name, root: base.root }
     }
 }

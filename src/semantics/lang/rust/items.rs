@@ -1,12 +1,13 @@
-//! Turns items into symbols: functions, structs, enums, aliases, constants and inline modules. Traits and `impl`
-//! blocks are in `traits`.
+//! Turns items into symbols: functions, aliases, constants and inline modules. Structs and enums are in `data`, and
+//! traits and `impl` blocks in `traits`.
 //!
 //! Invariant: an item's name is bound before its symbol opens, so the name belongs to the scope around the item.
 
-use super::{Context, OpenModule, Reader, attributes, inner_doc};
+use super::attributes::{attributes, module_paths, procedural_macro};
+use super::{Context, OpenModule, Reader, inner_doc};
 use crate::base::kinds::{Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, children, fragment};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{Form, Reach, Space};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -88,8 +89,13 @@ impl Reader<'_> {
         let is_static = is_member && !children(node.field("parameters")).any(is_receiver);
         let form = if is_static { Form::Static } else { Form::Plain };
 
-        let declaration = self.declare(kind, node, Space::TERM);
+        if let Some(name) = procedural_macro(node) {
+            self.out.define_symbol(name, Space::MACRO, self.out.next_symbol(), Reach::Both);
+        }
+        // `point.x` is never the method `x`, so a method does not answer to a read.
+        let declaration = self.declare(kind, node, if is_member { Space::CALL } else { Space::TERM });
         let open = self.out.open(Declaration { form, ..declaration });
+        self.attribute_uses(node);
         self.within(Context::plain(self.context.this), |reader| {
             reader.type_parameters(node);
             reader.parameters(node);
@@ -113,71 +119,6 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a struct, a union or an enum.
-    fn data_type(&mut self, node: Node) {
-        let is_enum = node.kind() == "enum_item";
-        let kind = if is_enum { Kind::Enum } else { Kind::Class };
-        // The name of a tuple struct or a unit struct is also a value: `Meters(3)`.
-        let is_also_value = !is_enum && node.child("field_declaration_list").is_none();
-        let space = if is_also_value { Space::TYPE.and(Space::TERM) } else { Space::TYPE };
-
-        let declaration = self.declare(kind, node, space);
-        let open = self.out.open(declaration);
-        let this = self.out.instance_of(open.id);
-        self.type_parameters(node);
-        self.out.enter_members(Members::Hidden);
-        self.within(Context::plain(this), |reader| {
-            if is_enum {
-                reader.variants(node);
-            } else {
-                reader.fields(node);
-            }
-        });
-        self.out.close(open);
-    }
-
-    /// Binds each variant as a value of the enum, or as a function that makes one if it has positional fields.
-    fn variants(&mut self, enum_item: Node) {
-        let this = self.context.this;
-        for variant in children(enum_item.field("body")).filter(|child| child.kind() == "enum_variant") {
-            let name = variant.text_of("name");
-            self.out.field(name, None);
-            self.visit_field(variant, "value");
-            let payload = self.fields(variant);
-            let value = if payload.is_empty() { this } else { self.out.function(payload, this) };
-            self.out.bind(name, Space::ANY, value);
-        }
-    }
-
-    /// Binds the fields of a struct, a union or a variant, and returns the values of the positional ones.
-    ///
-    /// A struct's fields are bound under their own names. Patterns look for positional fields and for a variant's
-    /// fields under the name of the constructor, so those are bound as `Meters.0` or `Circle.radius`.
-    fn fields(&mut self, owner: Node) -> Vec<ExprId> {
-        let is_variant = owner.kind() == "enum_variant";
-        let mut positional = Vec::new();
-        for field in children(owner.field("body")) {
-            let is_named = field.kind() == "field_declaration";
-            if !is_named && field.field_name() != "type" {
-                continue;
-            }
-            let name = if is_named { field.text_of("name").to_owned() } else { positional.len().to_string() };
-            let annotation = if is_named { field.field("type") } else { Some(field) };
-            let value = annotation.map_or(UNKNOWN, |annotation| self.annotation(annotation));
-            if !is_variant {
-                self.out.bind(&name, Space::VALUE, value);
-                self.out.field(&name, annotation);
-            }
-            if is_variant || !is_named {
-                self.out.bind(&format!("{}.{name}", owner.text_of("name")), Space::VALUE, value);
-            }
-            if !is_named {
-                positional.push(value);
-            }
-        }
-        positional
-    }
-
     fn module(&mut self, node: Node) {
         let Some(body) = node.field("body") else { return self.module_in_file(node) };
         let mut declaration = self.declare(Kind::Module, node, Space::TYPE);
@@ -186,7 +127,8 @@ impl Reader<'_> {
         }
         let open = self.out.open(declaration);
         self.out.enter_members(Members::Module);
-        self.modules.push(OpenModule { symbol: open.id, name: node.text_of("name").to_owned() });
+        let folder = module_paths(node).fixed.unwrap_or(node.text_of("name").trim_start_matches("r#"));
+        self.modules.push(OpenModule { symbol: open.id, folder: folder.to_owned() });
         self.visit_children(body);
         self.modules.pop();
         self.out.close(open);

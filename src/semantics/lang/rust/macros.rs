@@ -1,18 +1,17 @@
-//! Reads the definitions and invocations of macros. The grammar leaves a macro's arguments as tokens, so they are
-//! parsed again as code.
+//! Reads the definitions and invocations of macros. Their arguments are in `macro_arguments`.
 //!
-//! Invariant: the text that is parsed again keeps the lines of the arguments, so references in it have true lines.
+//! Invariant: no macro is expanded, so the names in a macro's rules are uses by the macro, and not by its callers.
 
-use super::{Reader, attributes};
+use super::Reader;
+use super::attributes::attributes;
+use super::paths::last_name;
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Visibility};
-use crate::semantics::extract::{Declaration, Node, Tree};
+use crate::semantics::extract::{Declaration, Node};
 use crate::semantics::facts::{ExprId, Reach, Space, TOP_LEVEL, UNKNOWN};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::starts_upper;
 
-/// Each level of nested invocations parses its arguments once more, so deeper ones are not read.
-const MAX_MACRO_DEPTH: usize = 6;
-/// Arguments that have one of these words are read as items, if they stand where an item can.
-const ITEM_KEYWORDS: [&str; 6] = ["fn", "impl", "mod", "use", "struct", "enum"];
+/// How far back the start of a path is looked for.
+const MAX_PATH_TOKENS: usize = 32;
 
 impl Reader<'_> {
     pub fn macro_definition(&mut self, node: Node) {
@@ -36,6 +35,7 @@ impl Reader<'_> {
             self.out.param("value", ParamKind::Positional, None, None, wrapped);
             self.out.yields(contents, None);
         }
+        self.template_uses(node);
         self.out.close(open);
     }
 
@@ -44,7 +44,7 @@ impl Reader<'_> {
         let Some(arguments) = node.child("token_tree") else { return UNKNOWN };
         let callee = self.path(name, Space::MACRO);
         self.out.refer(EdgeKind::Call, callee, name);
-        let first_argument = self.macro_arguments(arguments);
+        let first_argument = self.macro_arguments(last_name(name), arguments);
         match name.text() {
             "vec" => self.out.library("Array", vec![first_argument]),
             "format" => self.out.library("String", Vec::new()),
@@ -54,34 +54,61 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the arguments of an invocation as code, and returns the value of the first.
-    fn macro_arguments(&mut self, arguments: Node) -> ExprId {
-        let has_names = arguments.descendants().any(|token| matches!(token.kind(), "identifier" | "self"));
-        if !has_names || self.macro_depth >= MAX_MACRO_DEPTH {
-            return UNKNOWN;
-        }
-        let code = self.arguments_as_code(arguments);
-        let Ok(tree) = Tree::parse(arguments.grammar(), &code, arguments.line()) else { return UNKNOWN };
-        let array = tree.root().first().and_then(Node::first).filter(|list| list.kind() == "array_expression");
-
-        self.macro_depth += 1;
-        let values = self.visit_all(array.unwrap_or(tree.root()));
-        self.macro_depth -= 1;
-        values.first().copied().unwrap_or(UNKNOWN)
-    }
-
-    /// Rewrites the arguments so that they parse as a file: as items, as a block, or as the elements of an array.
-    fn arguments_as_code(&self, arguments: Node) -> String {
-        let inside = arguments.source_between(arguments.start() + 1, arguments.end() - 1);
-        let holds_items = self.out.namespace().is_some() && ITEM_KEYWORDS.iter().any(|word| arguments.has_token(word));
-        if holds_items {
-            inside.to_owned()
-        } else if arguments.text().starts_with('{') {
-            format!("{{{inside}\n}};")
-        } else {
-            format!("[{inside}\n];")
+    /// Records the names that the rules of the open macro expand to. They are looked up where the macro is invoked, so
+    /// only a path that starts with `$crate` is sure, and any other name is a candidate.
+    fn template_uses(&mut self, definition: Node) {
+        let templates = definition.children().filter_map(|rule| rule.field("right"));
+        for token in templates.flat_map(Node::descendants) {
+            if token.kind() == "metavariable" && token.text() == "$crate" {
+                self.crate_path(token);
+            } else if token.kind() == "identifier" {
+                self.template_name(token);
+            }
         }
     }
+
+    /// Records each segment of `$crate::shapes::Circle::new`.
+    fn crate_path(&mut self, start: Node) {
+        let mut value = self.out.import("crate");
+        let mut rest = start.following();
+        while rest.next().is_some_and(|separator| separator.text() == "::")
+            && let Some(segment) = rest.next().filter(|segment| segment.kind() == "identifier")
+        {
+            let space = match segment.following().next().map(Node::text) {
+                Some("::") => Space::TYPE,
+                Some("!") => Space::MACRO,
+                _ => Space::CALL.and(Space::TYPE),
+            };
+            value = self.out.member(value, segment.text(), space);
+            self.out.refer(EdgeKind::Reference, value, segment);
+        }
+    }
+
+    fn template_name(&mut self, name: Node) {
+        let before = name.preceding().next().map_or("", Node::text);
+        let after = name.following().next().map_or("", Node::text);
+        if before == "." {
+            let member = self.out.member(UNKNOWN, name.text(), Space::TERM);
+            self.out.refer(EdgeKind::Reference, member, name);
+            return;
+        }
+        let is_declared = matches!(before, "fn" | "let" | "mut" | "struct" | "enum" | "type" | "const" | "'");
+        // A bare name in lower case is most likely a variable.
+        let may_be_item = before == "::" || after.starts_with(['(', '!', ':']) || starts_upper(name.text());
+        if may_be_item && !is_declared && !is_in_crate_path(name) {
+            self.out.mention(name.text(), name);
+        }
+    }
+}
+
+fn is_in_crate_path(name: Node) -> bool {
+    let mut before = name.preceding().take(MAX_PATH_TOKENS);
+    while before.next().is_some_and(|separator| separator.text() == "::") {
+        if before.next().is_some_and(|segment| segment.text() == "$crate") {
+            return true;
+        }
+    }
+    false
 }
 
 fn has_attribute(item: Node, name: &str) -> bool {

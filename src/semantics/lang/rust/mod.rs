@@ -4,10 +4,16 @@
 //! configuration are symbols.
 
 pub(super) mod api;
+mod attributes;
+mod data;
 mod expressions;
+mod formats;
 mod imports;
 mod items;
+mod macro_arguments;
 mod macros;
+mod manifests;
+mod mask;
 mod modules;
 mod paths;
 mod patterns;
@@ -15,6 +21,8 @@ mod traits;
 mod types;
 
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Doc, Grammar, Node, Role};
@@ -33,7 +41,10 @@ pub static RUST: Language = Language {
 
 static RULES: Rules = Rules {
     traits: true,
+    infers_from_later_code: true,
+    twin_modules: true,
     is_project_file: |name| name == "Cargo.toml",
+    check_project_file: manifests::check,
     builtins: "Result Option Box Default drop size_of matches todo",
     lists_exports: true,
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
@@ -49,7 +60,7 @@ fn grammar() -> Grammar {
         (Role::Separated, "array_expression token_tree token_tree_pattern token_repetition token_repetition_pattern"),
         (Role::Tuple, "tuple_type tuple_pattern"),
     ];
-    Grammar::new(tree_sitter_rust::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_rust::LANGUAGE.into(), &roles).with_mask_of_code(mask::mask)
 }
 
 struct Reader<'c> {
@@ -59,6 +70,8 @@ struct Reader<'c> {
     modules: Vec<OpenModule>,
     /// How many macro invocations enclose this point.
     macro_depth: usize,
+    /// In the arguments of a macro that did not parse as code, the offsets of the names that have been read.
+    names_read: Option<FxHashSet<usize>>,
 }
 
 /// What the enclosing item decides for the code inside it.
@@ -80,8 +93,8 @@ impl Context {
 
 struct OpenModule {
     symbol: SymbolIndex,
-    /// The top level of the file has an empty name.
-    name: String,
+    /// The folder that the files of its children are in. It is empty for the top level of the file.
+    folder: String,
 }
 
 impl Reader<'_> {
@@ -95,8 +108,9 @@ impl Reader<'_> {
 
 fn read(out: &mut Collector, root: Node) {
     out.document(&inner_doc(root));
-    let top_level = OpenModule { symbol: TOP_LEVEL, name: String::new() };
-    let mut reader = Reader { out, context: Context::plain(UNKNOWN), modules: vec![top_level], macro_depth: 0 };
+    let top_level = OpenModule { symbol: TOP_LEVEL, folder: String::new() };
+    let mut reader =
+        Reader { out, context: Context::plain(UNKNOWN), modules: vec![top_level], macro_depth: 0, names_read: None };
     reader.visit_children(root);
 }
 
@@ -104,10 +118,4 @@ fn read(out: &mut Collector, root: Node) {
 fn inner_doc(body: Node) -> Doc {
     let comments: Vec<Node> = body.tokens().filter(|token| token.field("inner").is_some()).collect();
     Doc::from_comments(&comments, &["//!", "/*!"])
-}
-
-/// The attributes before an item, without their brackets.
-fn attributes(item: Node) -> impl Iterator<Item = Node> {
-    let leading = item.preceding().take_while(|node| matches!(node.role(), Role::Decorator | Role::Comment));
-    leading.filter(|node| node.role() == Role::Decorator).filter_map(Node::first)
 }

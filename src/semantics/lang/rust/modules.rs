@@ -1,29 +1,43 @@
-//! Works out the module tree of each crate from its `mod` lines, and the crates of the workspace from their manifests.
+//! Works out the module tree of each crate from its `mod` lines, and the crate that each name means.
 //!
 //! Invariant: a file has at most one parent module, and following parents always ends at a crate root.
 
-use rustc_hash::FxHashMap;
-use toml::{Table, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::manifests::{self, Package, Source};
+use crate::base::kinds::Provenance;
 use crate::base::paths;
-use crate::semantics::facts::Space;
+use crate::semantics::facts::{Expr, NameHash, Space, TOP_LEVEL};
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
 /// Starts the specifier of `mod name;`.
 pub const DECLARED: &str = "mod ";
 /// Starts the specifier of a `mod` line with a `#[path]`.
 pub const EXPLICIT: &str = "path ";
+/// Joins two specifiers, of which the second counts if the first has no file.
+pub const OR_ELSE: &str = ", or else ";
 
-const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
+/// The crates that come with the compiler.
+const STANDARD_CRATES: [&str; 5] = ["std", "core", "alloc", "proc_macro", "test"];
+/// These can start a path, but are primitive types or the tools that attributes speak to.
+#[rustfmt::skip]
+const NO_CRATES: [&str; 21] = [
+    "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
+    "usize", "clippy", "rustfmt", "diagnostic", "rust_analyzer",
+];
+/// Cargo takes each file directly in one of these folders of a package for a crate root.
+const FOLDERS_OF_ROOTS: [&str; 4] = ["src/bin", "tests", "examples", "benches"];
 
 struct Workspace<'a> {
     units: &'a [Unit<'a>],
     files_by_path: FxHashMap<&'a str, FileId>,
     /// Maps a file to the file whose `mod` line declares it.
     parents: FxHashMap<FileId, FileId>,
-    /// Maps the name that code uses for a library crate to the root files of the crates with that name.
+    /// Maps the name of a library crate to the root files of the crates with that name.
     libraries: FxHashMap<String, Vec<FileId>>,
-    manifests_by_folder: FxHashMap<&'a str, Table>,
+    packages_by_folder: FxHashMap<&'a str, Package>,
+    /// The files that a manifest names as the root of a crate.
+    named_roots: FxHashSet<FileId>,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
@@ -32,13 +46,11 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
         files_by_path: layout.paths().collect(),
         parents: FxHashMap::default(),
         libraries: FxHashMap::default(),
-        manifests_by_folder: FxHashMap::default(),
+        packages_by_folder: FxHashMap::default(),
+        named_roots: FxHashSet::default(),
     };
-    for &(path, text) in &layout.project_files {
-        let Ok(manifest) = text.parse::<Table>() else { continue };
-        let folder = paths::parent(path);
-        workspace.add_library(folder, &manifest);
-        workspace.manifests_by_folder.insert(folder, manifest);
+    for (folder, package) in manifests::packages(&layout.project_files) {
+        workspace.add_package(folder, package);
     }
     for &file in &layout.files {
         workspace.adopt_children(file);
@@ -46,18 +58,24 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     Box::new(workspace)
 }
 
-/// How code spells a package's name: `serde_json` for `serde-json`.
-fn crate_name(package: &str) -> String {
-    package.replace('-', "_")
+/// Whether the package `declared` may call its library `name`, as `md-5` does `md5` and `xml-rs` does `xml`. Only the
+/// manifest of the package could tell for sure.
+fn may_name_library(declared: &str, name: &str) -> bool {
+    let lower_case = declared.to_ascii_lowercase();
+    let bare = lower_case.trim_start_matches("rust_").trim_end_matches("_rs").trim_end_matches("_rust");
+    bare.bytes().filter(|&byte| byte != b'_').eq(name.bytes().filter(|&byte| byte != b'_'))
 }
 
-impl Workspace<'_> {
-    /// Records the library crate of the package in `folder`, if it has one.
-    fn add_library(&mut self, folder: &str, manifest: &Table) {
-        let setting = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
-        let Some(name) = setting("lib", "name").or(setting("package", "name")) else { return };
-        let Some(root) = self.file_at(folder, setting("lib", "path").unwrap_or("src/lib.rs")) else { return };
-        self.libraries.entry(crate_name(name)).or_default().push(root);
+impl<'a> Workspace<'a> {
+    fn add_package(&mut self, folder: &'a str, package: Package) {
+        if let Some(library) = &package.library
+            && let Some(root) = self.file_at("", &library.root)
+        {
+            self.libraries.entry(library.name.clone()).or_default().push(root);
+            self.named_roots.insert(root);
+        }
+        self.named_roots.extend(package.roots.iter().filter_map(|root| self.files_by_path.get(root.as_str()).copied()));
+        self.packages_by_folder.insert(folder, package);
     }
 
     /// Makes `file` the parent of each file that it declares and that has no parent yet.
@@ -92,50 +110,74 @@ impl Workspace<'_> {
 
     /// The file that a `mod` line declares. A specifier of any other kind has none.
     fn declared(&self, from: FileId, specifier: &str) -> Option<FileId> {
+        if let Some((first, second)) = specifier.split_once(OR_ELSE) {
+            return self.declared(from, first).or_else(|| self.declared(from, second));
+        }
         let path = self.path(from);
+        let beside = paths::parent(path);
+        let below = paths::without_extension(path);
         if let Some(relative) = specifier.strip_prefix(EXPLICIT) {
-            return self.file_at(paths::parent(path), relative);
+            // Inside an inline module, the path starts from the folder of the file's children.
+            return self.file_at(beside, relative).or_else(|| self.file_at(below, relative));
         }
         let name = specifier.strip_prefix(DECLARED)?;
-        // Children lie in a folder named after the file, or beside a `mod.rs` or a crate root.
-        self.module_in(paths::without_extension(path), name).or_else(|| self.module_in(paths::parent(path), name))
+        // Both are tried, because a file that is reached through `#[path]` counts as a `mod.rs`.
+        let folders = if self.has_children_beside(from) { [beside, below] } else { [below, beside] };
+        folders.into_iter().find_map(|folder| self.module_in(folder, name))
+    }
+
+    /// The children of a crate root or a `mod.rs` lie beside it. Those of any other file are in a folder of its name.
+    fn has_children_beside(&self, file: FileId) -> bool {
+        let path = self.path(file);
+        let is_package = |folder: &str| self.packages_by_folder.contains_key(folder.trim_end_matches('/'));
+        let is_found_by_cargo = |folder: &&str| paths::parent(path).strip_suffix(*folder).is_some_and(is_package);
+        matches!(paths::file_name(path), "mod.rs" | "lib.rs" | "main.rs")
+            || self.named_roots.contains(&file)
+            || FOLDERS_OF_ROOTS.iter().any(is_found_by_cargo)
     }
 
     fn module_in(&self, folder: &str, name: &str) -> Option<FileId> {
         self.file_at(folder, &format!("{name}.rs")).or_else(|| self.file_at(folder, &format!("{name}/mod.rs")))
     }
 
-    /// The nearest manifest above a file.
-    fn manifest(&self, file: FileId) -> Option<&Table> {
-        paths::folders_above(self.path(file)).find_map(|folder| self.manifests_by_folder.get(folder))
+    /// The package that a file is compiled in.
+    fn package_of(&self, file: FileId) -> Option<&Package> {
+        let root = self.path(self.crate_root(file));
+        paths::folders_above(root).find_map(|folder| self.packages_by_folder.get(folder))
     }
 
-    /// The root of the library crate that `from` calls `name`. Of several, the nearest wins, and then the first.
+    /// The root of the library crate that `from` calls `name`, if the tree has it.
     fn library(&self, from: FileId, name: &str) -> Option<FileId> {
-        let original_name = self.renamed_package(from, name).map(crate_name);
-        let roots = self.libraries.get(original_name.as_deref().unwrap_or(name))?;
-        roots.iter().rev().copied().max_by_key(|&root| paths::shared_depth(self.path(root), self.path(from)))
-    }
-
-    /// The package behind a dependency that is renamed, as in `name = { package = "other" }`.
-    fn renamed_package(&self, from: FileId, name: &str) -> Option<&str> {
-        let manifest = self.manifest(from)?;
-        for table in DEPENDENCY_TABLES {
-            let Some(dependencies) = manifest.get(table).and_then(Value::as_table) else { continue };
-            if let Some((_, dependency)) = dependencies.iter().find(|(key, _)| crate_name(key) == name) {
-                return dependency.get("package")?.as_str();
+        match self.package_of(from).and_then(|package| package.dependencies.get(name)) {
+            Some(Source::Tree(root)) => self.files_by_path.get(root.as_str()).copied(),
+            Some(Source::Outside) => None,
+            None if STANDARD_CRATES.contains(&name) => None,
+            // This is the package's own library, or one that another build system supplies. The nearest wins.
+            None => {
+                let roots = self.libraries.get(name)?;
+                roots.iter().rev().copied().max_by_key(|&root| paths::shared_depth(self.path(root), self.path(from)))
             }
         }
-        None
     }
 
-    /// In the 2015 edition, which is the default, `use` paths start at the crate root.
-    fn top_module_in_2015_edition(&self, from: FileId, name: &str) -> Option<FileId> {
-        let edition = self.manifest(from)?.get("package")?.get("edition");
-        if edition.is_some_and(|edition| edition.as_str() != Some("2015")) {
-            return None;
+    /// The specifier behind a name that the crate root gives to all its modules: that of an `extern crate` line, or in
+    /// the 2015 edition that of a `mod` line too.
+    fn shared_by_root(&self, from: FileId, name: &str) -> Option<&'a str> {
+        let facts = self.units[self.crate_root(from).index()].facts;
+        let member = facts.members_named(TOP_LEVEL, NameHash::of(name)).first()?;
+        let &Expr::Import(specifier) = facts.expr(member.value) else { return None };
+        let specifier = facts.names.text(specifier);
+        let is_module = specifier.starts_with(DECLARED) || specifier.starts_with(EXPLICIT);
+        if is_module && !self.package_of(from)?.is_2015_edition { None } else { Some(specifier) }
+    }
+
+    /// What a path means that starts with `name`, if no scope binds that.
+    fn first_segment(&self, from: FileId, name: &str) -> Option<FileId> {
+        match self.shared_by_root(from, name) {
+            Some("crate") => Some(self.crate_root(from)),
+            Some(shared) => self.declared(self.crate_root(from), shared).or_else(|| self.library(from, shared)),
+            None => self.library(from, name),
         }
-        self.declared(self.crate_root(from), &format!("{DECLARED}{name}"))
     }
 }
 
@@ -144,17 +186,35 @@ impl Modules for Workspace<'_> {
         let found = match specifier.split("::").next() {
             Some("crate") => Some(self.crate_root(from)),
             Some("super") => self.ancestors(from).nth(specifier.split("::").count()),
-            _ => self.declared(from, specifier).or_else(|| self.library(from, specifier)),
+            _ => self.declared(from, specifier).or_else(|| self.first_segment(from, specifier)),
         };
         found.map_or(Target::Outside, Target::File)
     }
 
+    fn provenance(&self, from: FileId, module: &str) -> Provenance {
+        let first = module.split('.').next().unwrap_or(module);
+        let name = self.shared_by_root(from, first).unwrap_or(first);
+        // The crate is there, even if a macro makes the name that is taken from it.
+        if self.first_segment(from, first).is_some() {
+            return Provenance::Repository;
+        }
+        if STANDARD_CRATES.contains(&name) {
+            return Provenance::Standard;
+        }
+        let Some(package) = self.package_of(from) else { return Provenance::Unresolved };
+        let source = package.dependencies.get(name).or_else(|| {
+            let mut outside = package.dependencies.iter().filter(|(_, source)| matches!(source, Source::Outside));
+            outside.find(|(declared, _)| may_name_library(declared, name)).map(|(_, source)| source)
+        });
+        if matches!(source, Some(Source::Outside)) { Provenance::Dependency } else { Provenance::Unresolved }
+    }
+
+    /// A name in lower case that starts a path, and that no scope binds, can only be a crate.
     fn root(&self, from: FileId, name: &str) -> Option<Target> {
-        if name.starts_with(char::is_uppercase) {
+        if name.starts_with(char::is_uppercase) || NO_CRATES.contains(&name) {
             return None;
         }
-        let file = self.library(from, name).or_else(|| self.top_module_in_2015_edition(from, name))?;
-        Some(Target::File(file))
+        Some(self.first_segment(from, name).map_or(Target::Outside, Target::File))
     }
 
     fn is_entry_point(&self, file: FileId) -> bool {

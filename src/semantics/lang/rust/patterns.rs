@@ -4,10 +4,10 @@
 //! cannot tell from a new variable.
 
 use super::Reader;
-use super::paths::last_name;
+use super::paths::{last_name, name_node};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, Role};
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Reader<'_> {
@@ -21,6 +21,10 @@ impl Reader<'_> {
     pub fn bind_pattern(&mut self, pattern: Node, value: ExprId) {
         match pattern.kind() {
             "identifier" if !starts_upper(pattern.text()) => self.out.bind(pattern.text(), Space::TERM, value),
+            // A name in capitals is a constant, which is only compared.
+            "identifier" | "scoped_identifier" if last_name(pattern).contains(char::is_lowercase) => {
+                self.named_value(pattern, EdgeKind::Destructure);
+            }
             "tuple_pattern" => self.tuple_pattern(pattern, value),
             "tuple_struct_pattern" | "struct_pattern" => self.constructor_pattern(pattern, value),
             "slice_pattern" => {
@@ -66,32 +70,55 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads `Some(size)`, `Point { x, y }` or `Shape::Circle { radius }`. The members that it looks up are those
-    /// that `items` binds for each field.
+    /// Reads `Some(size)`, `Point { x, y }` or `Shape::Circle { radius }`.
     fn constructor_pattern(&mut self, pattern: Node, value: ExprId) {
         let Some(path) = pattern.field("type") else { return };
-        let constructor = last_name(path);
-        // A capitalized qualifier is an enum, and any other is a module.
-        let enum_path = path.field("path").filter(|&qualifier| starts_upper(last_name(qualifier)));
-        let class = self.path(enum_path.unwrap_or(path), Space::TYPE);
-        self.out.refer(EdgeKind::Type, class, path);
-        let instance = self.out.instance(class);
-        let matched = self.out.first(&[value, instance]);
+        let constructor = self.path(path, if pattern.kind() == "struct_pattern" { Space::TYPE } else { Space::CALL });
+        let name = name_node(path);
+        self.out.refer(EdgeKind::Destructure, constructor, name);
+        let owner = self.out.add(Expr::Built(constructor));
 
         let after_path = pattern.tokens().skip(1);
         let parts = after_path.filter(|part| takes_position(part) && part.role() != Role::Comment);
+        let mut is_position_known = true;
         for (position, part) in parts.enumerate() {
-            let is_named = part.kind() == "field_pattern";
-            let field = if is_named { part.text_of("name").to_owned() } else { position.to_string() };
-            let is_struct_field = constructor == "Self" || (is_named && enum_path.is_none());
-            let member_name = if is_struct_field { field } else { format!("{constructor}.{field}") };
-            let member = self.out.member(matched, &member_name, Space::VALUE);
-            if is_named {
-                self.field_pattern(part, member);
+            if part.kind() == "field_pattern"
+                && let Some(field) = part.field("name")
+            {
+                self.out.refer_member(EdgeKind::Destructure, owner, field);
+                let held = self.field_value(value, owner, name.text(), field.text());
+                self.field_pattern(part, held);
+            } else if part.kind() == "remaining_field_pattern" {
+                is_position_known = false;
+            } else if is_position_known {
+                let held = self.field_value(value, owner, name.text(), &position.to_string());
+                self.bind_pattern(part, held);
             } else {
-                self.bind_pattern(part, member);
+                self.bind_pattern(part, UNKNOWN);
             }
         }
+    }
+
+    /// What a field holds in the `matched` value. `owner` is the struct or variant that the pattern names.
+    ///
+    /// Only the matched value knows the arguments of a generic type, which therefore has each field under a name such
+    /// as `Some.0` too. Otherwise the pattern is the better witness.
+    fn field_value(&mut self, matched: ExprId, owner: ExprId, constructor: &str, field: &str) -> ExprId {
+        let qualified = format!("{constructor}.{field}");
+        // These patterns say nothing of what is inside, so what a foreign value holds stays foreign.
+        let of_value = if matches!(constructor, "Some" | "Ok" | "Err") {
+            self.out.member(matched, &qualified, Space::VALUE)
+        } else {
+            self.member_of_known_type(matched, &qualified)
+        };
+        let declared = self.member_of_known_type(owner, field);
+        self.out.first(&[of_value, declared])
+    }
+
+    /// A member of `instance`, which is unknown and not foreign if the type of `instance` is from outside.
+    fn member_of_known_type(&mut self, instance: ExprId, name: &str) -> ExprId {
+        let known = self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: instance });
+        self.out.member(known, name, Space::VALUE)
     }
 
     /// Reads `radius: pattern`, or the shorthand `radius`.

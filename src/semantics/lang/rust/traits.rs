@@ -75,8 +75,9 @@ impl Reader<'_> {
     /// Makes a trait, with the values of its associated types, a base of the open `impl` block.
     fn implement(&mut self, implemented: Node, associated: Vec<ExprId>) {
         // A member that the type lacks is looked for in the target of its `Deref`.
-        if let [target] = associated[..]
-            && type_name(implemented) == "Deref"
+        // An `.await` is not followed, so the same goes for the `Output` of an `IntoFuture`.
+        if let Some(&target) = associated.last()
+            && matches!(type_name(implemented).as_str(), "Deref" | "IntoFuture")
         {
             let target_type = self.out.type_of(target);
             self.out.add_member(self.out.current(), special::DELEGATE, Space::ANY, target_type, Reach::Both);

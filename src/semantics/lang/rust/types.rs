@@ -52,6 +52,12 @@ impl Reader<'_> {
                 let returns = self.annotation_of(node, "return_type");
                 self.out.function(params, returns)
             }
+            // Code in the place of a type, such as `{ LIMIT + 1 }`, has uses but tells no type.
+            "block" | "macro_invocation" => {
+                self.visit(node);
+                UNKNOWN
+            }
+            "parameter" => self.annotation_of(node, "type"),
             _ => UNKNOWN,
         }
     }
@@ -93,11 +99,17 @@ impl Reader<'_> {
             }
             bounds.push(self.annotation_of(param, "bounds"));
             // Where the argument of an alias is left out, the value has the parameter's default type.
+            let default = self.annotation_of(param, "default_type");
             if item.kind() == "type_item" {
-                bounds.push(self.annotation_of(param, "default_type"));
+                bounds.push(default);
             }
             let bound = self.out.union(bounds);
             self.out.type_param(name, bound, Some(param));
+        }
+        for constant in children(item.field("type_parameters")).filter(|param| param.kind() == "const_parameter") {
+            let value = self.annotation_of(constant, "type");
+            self.visit_field(constant, "value");
+            self.out.bind(constant.text_of("name"), Space::TERM.and(Space::TYPE), value);
         }
         for predicate in predicates {
             self.bound_outer_parameter(predicate);
@@ -106,6 +118,7 @@ impl Reader<'_> {
 
     /// Reads a method's `where T: Clone`, which adds a bound to a type parameter of its `impl` block.
     fn bound_outer_parameter(&mut self, predicate: Node) {
+        self.annotation_of(predicate, "left");
         let added_bound = self.annotation_of(predicate, "bounds");
         let name = predicate.text_of("left");
         let Some((_, outer_parameter)) = self.out.local(name) else { return };
