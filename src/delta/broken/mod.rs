@@ -95,8 +95,8 @@ impl<'a> Suspect<'a> {
     }
 }
 
-/// The families of the suspects. A family is the languages that share rules of linking, and only its own files can
-/// use one of its symbols.
+/// The families of the suspects. A family is the languages that share rules of linking, and only its own files and
+/// those of its kin can use one of its symbols.
 struct Families(Vec<&'static Rules>);
 
 struct StoredFile {
@@ -111,6 +111,7 @@ impl Families {
         for language in suspects.iter().filter_map(|suspect| lang::named(&suspect.old.language)) {
             if !families.contains(language.rules) {
                 families.0.push(language.rules);
+                families.0.extend(language.rules.kin.as_ref().map(|kin| kin.rules));
             }
         }
         families

@@ -17,6 +17,8 @@ pub mod special {
     /// Where a lookup goes on if it finds nothing here, such as the target of Rust's `Deref` or
     /// CommonJS's `module.exports`.
     pub const DELEGATE: &str = "<delegate>";
+    /// The object that a class's name stands for where it is a value, such as Kotlin's `companion object`.
+    pub const OBJECT: &str = "<object>";
     /// A module or type whose members are all imported, as in `from store import *`.
     pub const WILDCARD: &str = "*";
     /// An export that no public symbol shows, such as Rust's `pub use`. Its value is a `Keyword` with the exported

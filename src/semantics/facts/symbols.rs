@@ -69,6 +69,11 @@ impl Symbol {
         self.kind.is_class_like() || self.form == Form::Nominal
     }
 
+    /// Whether its name stands for a value that it holds or computes, as that of a variable or a property does.
+    pub fn holds_value(&self) -> bool {
+        self.kind.is_variable() || self.form == Form::Property
+    }
+
     /// Whether the index lists it. An edge can only lead to a symbol that is listed.
     pub fn has_row(&self) -> bool {
         !matches!(self.form, Form::Extension | Form::Anonymous | Form::Namespace)

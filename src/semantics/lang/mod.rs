@@ -15,6 +15,7 @@ mod embedded;
 mod facts_tests;
 mod go;
 mod java;
+mod jvm;
 mod kotlin;
 mod packages;
 mod php;

@@ -45,7 +45,10 @@ impl<'p> Evaluator<'p> {
         let mut slots = Vec::with_capacity(args.exprs.len());
         // An argument without a label goes to the first parameter from here on that takes one.
         let mut next = 0;
-        for &arg in args.exprs {
+        if !args.exprs.is_empty() && self.program.passes_receiver(args.file, function) {
+            slots.push(None);
+        }
+        for &arg in &args.exprs[slots.len()..] {
             let slot = match *caller.expr(arg) {
                 Expr::Keyword(label, _) => match caller.names.hash(label) {
                     TRAILING => trailing_lambda_slot(params, next, &slots),

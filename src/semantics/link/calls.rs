@@ -19,7 +19,19 @@ impl<'p> Evaluator<'p> {
     /// What a call refers to. This looks through a module to the one function or class that it
     /// exports, and through a trait to the type that implements it.
     pub fn callee(&mut self, callee: ExprId, args: Arguments<'p>) -> Value {
-        let found = self.resolve(args.file, callee, Space::TERM);
+        let found = if self.program.family(args.file).rules.invokes_values {
+            self.invoked(callee, args)
+        } else {
+            self.resolve(args.file, callee, Space::TERM)
+        };
+        // An accessor and the methods of its name give their results in different ways, so one is chosen here.
+        if let Value::Named(namesakes, evidence) = &found
+            && namesakes.len() > 1
+            && namesakes[0].is_accessor()
+        {
+            let choice = self.choose(namesakes, args);
+            return Value::Named(choice.candidates.into_iter().cloned().collect(), choice.evidence.min(*evidence));
+        }
         let Some(symbol) = found.first_definition() else { return found };
         if self.program.kind(symbol) == Kind::Module {
             return self.sole_export(symbol).unwrap_or(Value::Unknown).at_most(Evidence::Import);
@@ -156,7 +168,12 @@ impl<'p> Evaluator<'p> {
         let callee = self.callee(*callee, args);
         let functions = match self.contents(callee) {
             Value::Named(functions, _) => functions,
-            Value::Class(instance) => self.constructors(&instance)?,
+            Value::Class(instance) => match self.constructors(&instance) {
+                Some(constructors) => constructors,
+                // An interface with one method is made from the lambda, as in Kotlin's `Listener { … }`.
+                None if self.family.rules.invokes_values => return self.lambda_input(&instance, position),
+                None => return None,
+            },
             Value::Outside(outsider) | Value::Foreign(outsider) if position.is_some() => {
                 return Some(self.passed_by_outsider(&outsider, args));
             }

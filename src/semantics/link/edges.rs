@@ -133,6 +133,9 @@ impl<'p> Linker<'p> {
         }
         let space = if kind == EdgeKind::Import || kind.is_use_as_value() { Space::ANY } else { Space::TYPE };
         match self.evaluator.resolve(self.file, expr, space) {
+            Value::Named(candidates, evidence) if candidates[0].is_accessor() && candidates.len() == 1 => {
+                self.add_accessor_use(site, expr, &candidates[0], kind, evidence);
+            }
             Value::Named(candidates, evidence) => self.add_uses(site, expr, &candidates, kind, evidence),
             Value::Package(package) if kind == EdgeKind::Import => self.add_package_import(site, &package),
             // This is a literal whose type has no name of its own there, as in `Self { total: 0 }`.
@@ -187,6 +190,21 @@ impl<'p> Linker<'p> {
         }
     }
 
+    /// Links a property that stands for a getter and a setter, or a method reference that stands for a field.
+    fn add_accessor_use(&mut self, site: Site, expr: ExprId, accessor: &Candidate, kind: EdgeKind, evidence: Evidence) {
+        let is_field = self.program.declaration(accessor.symbol).holds_value();
+        match (kind, self.facts.expr(expr)) {
+            (EdgeKind::Write, &Expr::Free { name, .. } | &Expr::Member { name, .. }) => {
+                if let Some(setter) = self.evaluator.setter(accessor, self.facts.names.hash(name)) {
+                    self.add(site, setter, EdgeKind::Call, evidence);
+                }
+            }
+            (EdgeKind::Reference, _) if is_field => self.add(site, accessor.symbol, EdgeKind::Read, evidence),
+            (EdgeKind::Reference, _) => self.add(site, accessor.symbol, EdgeKind::Call, evidence),
+            _ => self.add(site, accessor.symbol, kind, evidence),
+        }
+    }
+
     /// Records a use that did not come out as a definition.
     fn add_unlinked(&mut self, site: Site, expr: ExprId, kind: EdgeKind, found: &Value) {
         let Some(line) = site.line else { return };
@@ -232,7 +250,15 @@ impl<'p> Linker<'p> {
     }
 
     fn link_call(&mut self, site: Site, callee: ExprId, args: Arguments<'p>) {
-        match self.evaluator.callee(callee, args) {
+        let mut found = self.evaluator.callee(callee, args);
+        if self.rules.invokes_values {
+            found = self.pass_through_name(site, callee, found);
+        }
+        match found {
+            Value::Named(fields, evidence) if fields[0].is_accessor() && fields.len() == 1 => {
+                let kind = if args.exprs.is_empty() { EdgeKind::Read } else { EdgeKind::Write };
+                self.add(site, fields[0].symbol, kind, evidence);
+            }
             Value::Named(candidates, evidence) => {
                 let choice = self.evaluator.choose(&candidates, args);
                 let evidence = evidence.min(choice.evidence);
@@ -268,6 +294,24 @@ impl<'p> Linker<'p> {
                 self.add_unlinked(site, callee, EdgeKind::Call, &found);
             }
         }
+    }
+
+    /// If a call names a variable whose type has `invoke`, or an alias of a class, adds the use of that name and gives
+    /// what is run. Anything else is given back as it is.
+    fn pass_through_name(&mut self, site: Site, callee: ExprId, found: Value) -> Value {
+        let Value::Named(candidates, evidence) = &found else { return found };
+        let declaration = self.program.declaration(candidates[0].symbol);
+        let is_alias = declaration.kind == Kind::Type;
+        if !is_alias && !declaration.holds_value() {
+            return found;
+        }
+        let run = match self.evaluator.contents(found.clone()) {
+            Value::Class(instance) if is_alias => instance.class().map(Value::named),
+            value => self.evaluator.call_operator(&value),
+        };
+        let Some(run @ Value::Named(..)) = run else { return found };
+        self.add_uses(site, callee, candidates, if is_alias { EdgeKind::Type } else { EdgeKind::Reference }, *evidence);
+        run.at_most(*evidence)
     }
 
     /// Adds the edge to what a call names, and those to the functions that it runs in turn: the
@@ -329,6 +373,10 @@ impl<'p> Linker<'p> {
     fn without_type_arguments(&self, expr: ExprId) -> ExprId {
         match *self.facts.expr(expr) {
             Expr::Apply(generic, _) => generic,
+            // The last option is the name as it is written, and the first a local variable that has it too.
+            Expr::FirstFunction(ref options) if self.rules.invokes_values => {
+                options.last().map_or(expr, |&name| self.without_type_arguments(name))
+            }
             _ => expr,
         }
     }

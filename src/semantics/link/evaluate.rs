@@ -126,6 +126,9 @@ impl<'p> Evaluator<'p> {
     /// Anything else, such as a function or a module, stays as it is.
     pub fn contents(&mut self, found: Value) -> Value {
         let Value::Named(candidates, _) = &found else { return found };
+        if candidates[0].is_accessor() {
+            return self.accessor_value(&candidates[0]);
+        }
         let Candidate { symbol, bindings } = &candidates[0];
         let declaration = self.program.declaration(*symbol);
         if declaration.kind == Kind::Field {

@@ -14,7 +14,7 @@ use super::modules::SeenFrom;
 use super::program::GlobalSymbol;
 use super::value::{Binding, Candidate, FOREIGN, SELF, Value};
 use crate::base::kinds::{Evidence, Visibility};
-use crate::semantics::facts::{Form, NameHash, Space};
+use crate::semantics::facts::{NameHash, Space};
 
 /// The distance to a receiver that takes any type, as in `fun <T> T.also()`. All others are nearer.
 const FARTHEST: u32 = u32::MAX;
@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         let mut fitting = Vec::new();
         for &function in functions {
             let declaration = self.program.declaration(function);
-            let declared_space = if declaration.form == Form::Property { Space::VALUE } else { Space::CALL };
+            let declared_space = if declaration.holds_value() { Space::VALUE } else { Space::CALL };
             if !self.sees_extension_function(function, imported) || !space.overlaps(declared_space) {
                 continue;
             }

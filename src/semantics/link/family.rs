@@ -1,11 +1,14 @@
 //! A family is the files that share one set of rules, with the tables that find names among them.
 //!
-//! Invariant: a table holds symbols of its own family only, so a Python call is never linked to a
+//! Invariant: a table holds symbols of its own family and that one's kin only, so a Python call is never linked to a
 //! Go method of the same name.
+
+use std::ptr;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::kin::KinTables;
 use super::modules::WILDCARD;
 use super::program::{FileId, GlobalSymbol, symbols_in};
 use super::rules::{Layout, Modules, Rules};
@@ -32,6 +35,7 @@ pub(super) struct Family<'a> {
     /// The file id that stands for `library_facts`.
     pub library: FileId,
     pub library_facts: Facts,
+    pub kin: KinTables,
     /// Where each member of each package is defined.
     pub package_members: FxHashMap<PackageMember, SmallVec<[Definer; 1]>>,
     /// The files of each package.
@@ -57,6 +61,7 @@ impl<'a> Family<'a> {
         let (modules, library_facts) = rayon::join(|| (rules.modules)(layout), rules.library);
         let mut family = Self {
             rules,
+            kin: KinTables::new(rules, layout, &*modules),
             modules,
             library,
             library_facts: Facts::default(),
@@ -71,7 +76,12 @@ impl<'a> Family<'a> {
         };
         family.reserve_package_members(layout);
         for &file in &layout.files {
-            family.add_file(file, layout.units[file.index()].facts);
+            let unit = &layout.units[file.index()];
+            family.add_file(file, unit.facts);
+            // To another language, an extension function is an ordinary one.
+            if ptr::eq(unit.rules, rules) {
+                family.add_extension_functions(file, unit.facts);
+            }
         }
         family.add_extension_functions(library, &library_facts);
         Self { library_facts, ..family }
@@ -105,7 +115,6 @@ impl<'a> Family<'a> {
                 self.share(facts.names.text(declaration.name), symbol, facts);
             }
         }
-        self.add_extension_functions(file, facts);
         if let Some(package) = self.modules.package(file).map(str::to_owned) {
             self.package_files.entry(NameHash::of(&package)).or_default().push(file);
             self.share(&package, file.top_level(), facts);

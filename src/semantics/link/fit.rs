@@ -5,7 +5,7 @@
 
 use super::evaluate::Evaluator;
 use super::outside::Outsider;
-use super::value::{FOREIGN, Object, TypeParam, Value};
+use super::value::{FOREIGN, Function, Object, TypeParam, Value};
 use crate::base::kinds::Kind;
 use crate::semantics::facts::{Form, NameHash, Space};
 
@@ -101,6 +101,7 @@ impl Evaluator<'_> {
             (Value::Function(_) | Value::Named(..), _) if has_overloads || self.signature(param).is_some() => {
                 self.fit_lambda(arg, param)
             }
+            (Value::Class(instance), _) if let Some(object) = self.named_object(instance) => self.fit(&object, param),
             _ if self.takes_anything(param) => {
                 Some(Cost { boxing: self.is_primitive(arg), ..Cost::of_distance(ROOT_TYPE_DISTANCE) })
             }
@@ -185,7 +186,10 @@ impl Evaluator<'_> {
             return if may_take_lambda { Some(GUESS) } else { None };
         };
         let Value::Function(lambda) = arg else { return Some(EXACT) };
-        if !self.family.rules.overloads || lambda.params.len() == expected.params.len() {
+        // A function with a receiver can stand for one that takes the receiver as its first parameter.
+        let inputs = |function: &Function| function.params.len() + usize::from(function.receiver.is_known());
+        let has_same_inputs = lambda.params.len() == expected.params.len() || inputs(lambda) == inputs(&expected);
+        if !self.family.rules.overloads || has_same_inputs {
             Some(EXACT)
         } else if lambda.params.is_empty() {
             // A lambda that names no parameters can use implicit ones, such as Kotlin's `it`.

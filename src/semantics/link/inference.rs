@@ -42,6 +42,9 @@ impl<'p> Evaluator<'p> {
             (Value::Union(options), _) => self.unify_options(options, given, bindings),
             (Value::Class(declared), Value::Class(given)) => self.unify(declared, given, bindings),
             (Value::Tuple(declared), Value::Tuple(given)) => self.unify_pairwise(declared, given, bindings),
+            (Value::Object(_), Value::Class(instance)) if let Some(object) = self.named_object(instance) => {
+                self.unify(declared, &object, bindings);
+            }
             // A lambda, function or class is passed for a function type, such as `(item: T) => U`.
             (Value::Object(_) | Value::Function(_), Value::Function(_) | Value::Named(..) | Value::Class(_)) => {
                 if let (Some(declared), Some(given)) = (self.signature(declared), self.signature(given)) {

@@ -91,7 +91,9 @@ impl<'p> Evaluator<'p> {
             for found in [declared, added] {
                 match found {
                     Some(Value::Named(methods, _))
-                        if has_overloads && program.kind(methods[0].symbol).is_callable() =>
+                        if has_overloads
+                            && program.kind(methods[0].symbol).is_callable()
+                            && !methods[0].is_accessor() =>
                     {
                         overloads.extend_from_slice(&methods);
                     }
@@ -154,7 +156,9 @@ impl<'p> Evaluator<'p> {
         let Value::Named(candidates, evidence) = &member else { return member.substitute(&bindings) };
         let tied = candidates.iter().map(|candidate| {
             // A member can stand for a symbol from elsewhere, which has its own type parameters.
-            if self.program.parent(candidate.symbol) == owner {
+            if candidate.is_accessor() {
+                Candidate { symbol: candidate.symbol, bindings: [&candidate.bindings[..], &bindings[..]].concat() }
+            } else if self.program.parent(candidate.symbol) == owner {
                 Candidate { symbol: candidate.symbol, bindings: bindings.clone() }
             } else {
                 candidate.clone()

@@ -36,7 +36,7 @@ impl Evaluator<'_> {
                 self.member_of_twins(modules, name, space)
             }
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
-            Value::Class(instance) => self.member_in(instance, instance, name, space),
+            Value::Class(instance) => self.member_of_class(instance, name, space),
             Value::Param(param) => self.member_of_type_param(param, receiver, name, space),
             Value::Super(class) => self.member_of_super(*class, name.hash, space),
             Value::Tuple(items) => match name.text.parse::<usize>() {
@@ -47,6 +47,18 @@ impl Evaluator<'_> {
             Value::Union(options) => self.member_of_union(options, receiver, name, space),
             Value::Object(_) | Value::Foreign(_) => self.member_of_instance(holder, receiver, name, space),
         }
+    }
+
+    /// A member of the class of `instance`, or else one that its companion object inherits.
+    fn member_of_class(&mut self, instance: &Value, name: SpelledName, space: Space) -> Value {
+        let own = self.member_in(instance, instance, name, space);
+        if !matches!(own, Value::Named(..))
+            && let Some(object) = self.named_object(instance)
+            && let Some(inherited) = self.instance_member(&object, name.hash, space)
+        {
+            return inherited;
+        }
+        own
     }
 
     /// A member of an outside type or module. The repository may extend the type, and the library

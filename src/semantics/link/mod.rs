@@ -50,8 +50,9 @@
 //! | From references to edges (start here) | `edges`, `findings` |
 //! | The interpreter and its values | `evaluate`, `value` |
 //! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages` |
-//! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `macros` |
+//! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `macros` |
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
+//! | How two languages use each other | `kin` |
 //! | What comes from outside the repository | `outside` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
@@ -76,6 +77,8 @@ mod fit;
 mod hierarchy;
 mod inference;
 mod inheritance;
+mod invocation;
+mod kin;
 mod macros;
 mod members;
 mod modules;
@@ -95,6 +98,7 @@ pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
 pub use edges::{FileLinks, link_file};
 pub use exports::{Export, Exported, exports};
 pub use findings::Edge;
+pub use kin::{Kin, Spelling};
 pub use program::{FileId, Program, Unit};
 pub use rules::{Layout, Modules, Rules, Target};
 pub use surroundings::Surroundings;

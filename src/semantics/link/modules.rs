@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         space: Space,
         seen_from: SeenFrom,
     ) -> Option<Value> {
-        let mut functions: Vec<Candidate> = Vec::new();
+        let mut functions = self.family.kin.members(owner, name, space);
         let mut weakest = Evidence::Scope;
         let mut other_value: Option<Value> = None;
         for member in self.program.facts(owner.file).members_named(owner.index, name) {
@@ -109,6 +109,12 @@ impl Evaluator<'_> {
             {
                 add_new_candidates(&mut functions, candidates);
                 weakest = weakest.min(*evidence);
+            } else if member.space == Space::CALL
+                && self.program.family(owner.file).rules.fields_have_accessors
+                && let Some(field) = value.first_definition()
+                && self.program.kind(field).is_variable()
+            {
+                functions.insert(0, Candidate::accessor(field));
             } else if !other_value.as_ref().is_some_and(Value::is_known) {
                 other_value = Some(value);
             } else if self.family.rules.twin_modules

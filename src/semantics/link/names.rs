@@ -61,6 +61,7 @@ impl Evaluator<'_> {
 
     /// What the library declares under a name. Any other name is taken to come from outside.
     pub fn library_name(&mut self, name: NameHash, space: Space) -> Value {
+        let name = self.family.kin.library_name(name);
         self.library_member(name, space).unwrap_or(Value::Outside(Outsider::named(name)))
     }
 
@@ -69,21 +70,27 @@ impl Evaluator<'_> {
     }
 
     /// What one scope offers under a bare name: a member of the module, or of the receiver there.
-    fn member_of_scope(&mut self, scope: GlobalSymbol, name: NameHash, space: Space) -> Option<Value> {
+    pub fn member_of_scope(&mut self, scope: GlobalSymbol, name: NameHash, space: Space) -> Option<Value> {
         let declaration = self.program.declaration(scope);
         let is_extension = declaration.form == Form::Extension;
         if declaration.kind == Kind::Module && !is_extension {
             return self.direct_member(scope, name, space, SeenFrom::Inside);
         }
-        let is_type_body = declaration.kind.is_class_like() || is_extension;
-        let this = if is_type_body && self.family.rules.implicit_members {
-            self.this_in(scope)
-        } else if declaration.receiver != UNKNOWN && declaration.form != Form::Static {
-            self.value(scope.file, declaration.receiver)
-        } else {
-            return None;
-        };
+        let this = self.this_of_scope(scope)?;
         self.implicit_member(&this, name, space)
+    }
+
+    /// The value whose members a bare name can mean in `scope`: an instance of the type, or the function's receiver.
+    pub fn this_of_scope(&mut self, scope: GlobalSymbol) -> Option<Value> {
+        let declaration = self.program.declaration(scope);
+        let is_type_body = declaration.kind.is_class_like() || declaration.form == Form::Extension;
+        if is_type_body && self.family.rules.implicit_members {
+            Some(self.this_in(scope))
+        } else if declaration.receiver != UNKNOWN && declaration.form != Form::Static {
+            Some(self.value(scope.file, declaration.receiver))
+        } else {
+            None
+        }
     }
 
     /// The member of `this` that a bare name means, as `total()` means `this.total()` in Java.

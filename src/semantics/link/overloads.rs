@@ -10,7 +10,7 @@ use super::evaluate::Evaluator;
 use super::fit::{ARRAY, Cost, EXACT, is_opaque};
 use super::program::{GlobalSymbol, Program};
 use super::value::{Candidate, Value};
-use crate::base::kinds::{Evidence, ParamKind};
+use crate::base::kinds::{Evidence, Kind, ParamKind};
 use crate::semantics::facts::{Form, Space};
 
 /// Choosing takes time quadratic in the number of overloads, so among more it is not tried.
@@ -79,12 +79,17 @@ impl<'p> Evaluator<'p> {
         args: Arguments,
     ) -> Vec<Viable<'c>> {
         let mut viable: Vec<Viable> = Vec::new();
+        let mut passed_over: Vec<&Candidate> = Vec::new();
         for candidate in overloads {
             if viable.iter().any(|nearer| self.overrides(nearer.candidate.symbol, candidate)) {
                 continue;
             }
             if let Some(cost) = self.call_cost(candidate, given, args) {
-                viable.push(Viable { candidate, cost });
+                let heir = passed_over.iter().copied().find(|nearer| self.overrides(nearer.symbol, candidate));
+                viable.push(Viable { candidate: heir.unwrap_or(candidate), cost });
+            } else if self.family.rules.inherits_defaults && self.program.kind(candidate.symbol) == Kind::Method {
+                // It may take the arguments after all, with the defaults of a method that it overrides.
+                passed_over.push(candidate);
             }
         }
         viable
@@ -152,7 +157,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// How badly the values `given` for `args` fit a function, or `None` if it cannot take them.
-    fn call_cost(&mut self, function: &Candidate, given: &[Value], args: Arguments) -> Option<Cost> {
+    pub fn call_cost(&mut self, function: &Candidate, given: &[Value], args: Arguments) -> Option<Cost> {
         let declaration = self.program.declaration(function.symbol);
         let matching = self.match_arguments(function.symbol, args);
         if matching.lacks_required && !self.family.rules.prototypes {
@@ -167,6 +172,11 @@ impl<'p> Evaluator<'p> {
             ..EXACT
         };
         for (position, (arg, slot)) in given.iter().zip(matching.slots).enumerate() {
+            if position == 0 && self.program.passes_receiver(args.file, function.symbol) {
+                let receiver = self.value(function.symbol.file, declaration.receiver);
+                total = total.plus(self.fit(arg, &receiver)?);
+                continue;
+            }
             let slot = slot?;
             let declared = self.param_type(function.symbol, slot)?.substitute(&function.bindings);
             // An array can stand for all of the remaining arguments, as in `sum(numbers)` for `sum(int... all)`.

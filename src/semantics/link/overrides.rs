@@ -43,13 +43,21 @@ impl Evaluator<'_> {
 
     /// What the name of `field` means in each of its type's bases, where that is a definition.
     pub fn overridden_members(&mut self, field: GlobalSymbol) -> Vec<Value> {
+        let program = self.program;
         let mut members = Vec::new();
         if self.family.rules.embeds_bases {
             return members;
         }
-        for base in self.bases_seen_by(self.program.parent(field)) {
-            if let Some(member @ Value::Named(..)) = self.instance_member(&base, self.program.name(field), Space::VALUE)
-            {
+        // There a field only hides its namesakes, but the accessor that it stands for overrides a method.
+        let is_accessor_only = program.family(field.file).rules.fields_have_accessors;
+        if is_accessor_only && program.form(field) != Form::Property {
+            return members;
+        }
+        let space = if is_accessor_only { Space::CALL } else { Space::VALUE };
+        for base in self.bases_seen_by(program.parent(field)) {
+            let Some(member) = self.instance_member(&base, program.name(field), space) else { continue };
+            let Some(inherited) = member.first_definition() else { continue };
+            if !self.family.rules.overloads || program.declaration(inherited).visibility != Visibility::Private {
                 members.push(member);
             }
         }

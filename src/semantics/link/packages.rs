@@ -14,7 +14,7 @@ use super::names::SpelledName;
 use super::program::{FileId, GlobalSymbol, Program};
 use super::rules::Target;
 use super::value::{Candidate, Value};
-use crate::base::kinds::{Evidence, Visibility};
+use crate::base::kinds::{Evidence, Kind, Visibility};
 use crate::base::paths;
 use crate::semantics::facts::{NameHash, Space};
 
@@ -23,6 +23,8 @@ use crate::semantics::facts::{NameHash, Space};
 struct Nearness {
     /// Whether the file that is being linked includes the definition's file.
     is_included: bool,
+    /// What [`super::Modules::closeness`] says of the two files.
+    closeness: u8,
     /// How many leading folders the two paths have in common.
     shared_folders: usize,
 }
@@ -62,14 +64,29 @@ impl Evaluator<'_> {
 
     /// What `package.name` means to the file `user`.
     pub fn package_member(&mut self, package: &str, user: FileId, name: NameHash, space: Space) -> Option<Value> {
-        let definers = self.family.package_members.get(&PackageMember { package: NameHash::of(package), name })?;
+        let member = PackageMember { package: NameHash::of(package), name };
+        let Some(definers) = self.family.package_members.get(&member) else {
+            return self.file_as_class(package, user, name);
+        };
         let space = space.within(self.family.modules.package_space());
         let definitions = self.visible_definitions(definers, user, name, space);
         match &definitions[..] {
             [] => None,
             [only] => Some(Value::Named([only.candidate.clone()].into(), Evidence::Import)),
+            [first, second] if self.supplies(first, second) => as_twins(first, second),
+            [first, second] if self.supplies(second, first) => as_twins(second, first),
             _ => keep_nearest(self.program, definitions),
         }
+    }
+
+    /// Whether `alias` names the class of the repository that `promised` only describes.
+    fn supplies(&mut self, alias: &Definition, promised: &Definition) -> bool {
+        let program = self.program;
+        self.family.rules.aliases_supply_classes
+            && program.kind(alias.candidate.symbol) == Kind::Type
+            && program.kind(promised.candidate.symbol).is_class_like()
+            && alias.nearness.closeness >= promised.nearness.closeness
+            && self.declared_value(alias.candidate.symbol).class().is_some_and(|class| !program.is_library(class.file))
     }
 
     fn visible_definitions(
@@ -98,8 +115,9 @@ impl Evaluator<'_> {
             if must_be_public && program.declaration(candidates[0].symbol).visibility != Visibility::Public {
                 continue;
             }
+            let Some(closeness) = self.family.modules.closeness(user, owner.file) else { continue };
             let shared_folders = paths::shared_depth(folder_of(program, user), folder_of(program, owner.file));
-            let nearness = Nearness { is_included, shared_folders };
+            let nearness = Nearness { is_included, closeness, shared_folders };
             for Candidate { symbol, bindings } in candidates.iter() {
                 let candidate = Candidate { symbol: program.whole(*symbol), bindings: bindings.clone() };
                 definitions.push(Definition { candidate, nearness });
@@ -155,6 +173,11 @@ impl Evaluator<'_> {
         }
         seen
     }
+}
+
+/// A name that uses both definitions, and has the members of the first.
+fn as_twins(first: &Definition, second: &Definition) -> Option<Value> {
+    Value::from_candidates(vec![first.candidate.clone(), second.candidate.clone()], Evidence::Import)
 }
 
 /// Keeps, for each overload, the definitions that are nearest to the user.

@@ -87,6 +87,10 @@ impl<'a> Program<'a> {
             family_of.push(family);
         }
 
+        for (rules, layout) in &mut layouts {
+            add_files_of_kin(rules, layout);
+        }
+
         // The libraries follow the repository's files, in the order of their families.
         family_of.extend(0..layouts.len());
         let library_of = |family: usize| FileId((units.len() + family) as u32);
@@ -239,6 +243,13 @@ fn symbol_names(units: &[Unit]) -> FxHashSet<NameHash> {
 /// A layout that has the project files that `rules` asks for, but no source files yet.
 fn empty_layout<'a>(rules: &Rules, units: &'a [Unit<'a>], surroundings: &'a Surroundings<'a>) -> Layout<'a> {
     Layout { units, files: Vec::new(), project_files: surroundings.project_files_of(rules), tree: &surroundings.paths }
+}
+
+fn add_files_of_kin(rules: &Rules, layout: &mut Layout) {
+    let Some(kin) = &rules.kin else { return };
+    let of_kin = (0..).zip(layout.units).filter(|(_, unit)| ptr::eq(unit.rules, kin.rules));
+    layout.files.extend(of_kin.map(|(index, _)| FileId(index)));
+    layout.files.sort_unstable();
 }
 
 /// Each symbol of the file that has these facts, with its declaration.

@@ -3,6 +3,7 @@
 //! Invariant: the linker never asks which language a file is in. Whatever differs between languages
 //! is a field of [`Rules`] or a method of [`Modules`].
 
+use super::kin::Kin;
 use super::program::{FileId, Unit};
 use crate::base::kinds::Provenance;
 use crate::semantics::facts::{Facts, Space};
@@ -39,6 +40,18 @@ pub struct Rules {
     pub overloads: bool,
     /// Nothing is known that would choose among definitions of one name, so each is only a candidate.
     pub namesakes_compete: bool,
+    /// A method that overrides another has the default arguments of that one.
+    pub inherits_defaults: bool,
+    /// A call of a variable runs its method `invoke`, and a name that cannot take a call's arguments is looked for
+    /// further out, as in Kotlin.
+    pub invokes_values: bool,
+    /// A class may only promise a type that an alias of the same name supplies, as Kotlin's `expect class` does.
+    pub aliases_supply_classes: bool,
+    /// A field is never called and overrides nothing. One that is bound as a method stands for its accessor, as a
+    /// component of a Java record does.
+    pub fields_have_accessors: bool,
+    /// The other language that this one's code can use, and be used by.
+    pub kin: Option<Kin>,
     /// A type implements every interface whose methods it has, as in Go.
     pub structural_interfaces: bool,
     /// A base is a value that the type embeds, as in Go. The least deeply embedded member of a name wins, and a field
@@ -91,6 +104,11 @@ impl Rules {
             prototypes: false,
             overloads: false,
             namesakes_compete: false,
+            inherits_defaults: false,
+            invokes_values: false,
+            aliases_supply_classes: false,
+            fields_have_accessors: false,
+            kin: None,
             structural_interfaces: false,
             embeds_bases: false,
             keys_can_be_values: false,
@@ -112,7 +130,7 @@ impl Rules {
 pub struct Layout<'a> {
     /// Every parsed file of any language, indexed by [`FileId`].
     pub units: &'a [Unit<'a>],
-    /// The files of this language.
+    /// The files of this language, and those of its [`Rules::kin`].
     pub files: Vec<FileId>,
     /// The path and text of each file that [`Rules::is_project_file`] accepts, and then of those that
     /// [`Rules::named_project_files`] lists.
@@ -194,6 +212,12 @@ pub trait Modules: Send + Sync {
     /// Whether `user` can be built together with `other`, and so sees what that file adds to a package or a type.
     fn builds_with(&self, _user: FileId, _other: FileId) -> bool {
         true
+    }
+
+    /// How close the build puts the file `definer` to the file `user`. Of definitions with one name in one package, the
+    /// closest wins. It is `None` if `user` gets that package from a dependency instead.
+    fn closeness(&self, _user: FileId, _definer: FileId) -> Option<u8> {
+        Some(0)
     }
 
     /// Which sorts of names the files of a package share. In Rust it is only macros.

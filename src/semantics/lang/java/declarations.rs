@@ -3,11 +3,17 @@
 //! Invariant: what the compiler adds to a type, such as a record's accessors, is bound as a member
 //! and is never a symbol.
 
+use std::mem;
+
+use super::records::Generated;
 use super::{Reader, declaration, has_modifier};
-use crate::base::kinds::{EdgeKind, Kind};
+use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, SymbolIndex, special};
 use crate::semantics::lang::{Walk, last_segment, without_spaces};
+
+/// The member of the package `a.b` that holds what `module a.b { … }` exports.
+const EXPORTS: &str = "<exports>";
 
 /// The abstract method of an interface that has exactly one, and that a lambda can therefore implement.
 fn only_abstract_method(interface: Node) -> Option<Node> {
@@ -30,7 +36,7 @@ impl Reader<'_> {
             "constructor_declaration" | "compact_constructor_declaration" => self.method(Kind::Constructor, node),
             "field_declaration" | "constant_declaration" | "local_variable_declaration" => self.variables(node),
             "enum_constant" => self.enum_constant(node),
-            "module_declaration" => {}
+            "module_declaration" => self.module(node),
             _ => return false,
         }
         true
@@ -38,6 +44,9 @@ impl Reader<'_> {
 
     fn package(&mut self, node: Node) {
         let name = node.children().last().map_or("", Node::text);
+        for annotation in node.children().filter(|part| part.kind().ends_with("annotation")) {
+            self.visit(annotation);
+        }
         self.out.set_package(&without_spaces(name));
         self.out.import_statement(node);
     }
@@ -47,7 +56,16 @@ impl Reader<'_> {
         let path = without_spaces(node.first().map_or("", Node::text));
         if node.child("asterisk").is_some() {
             let container = self.out.absolute(&path, Space::TYPE);
+            self.out.refer(EdgeKind::Import, container, node);
             self.out.wildcard(container, Reach::Inside);
+            return;
+        }
+        // The parser has not seen the second word of `import module java.base;`.
+        if node.descendants().any(|leaf| leaf.hidden_words().next().is_some()) {
+            let module = self.out.absolute(&path, Space::TYPE);
+            self.out.refer(EdgeKind::Import, module, node);
+            let exports = self.out.member(module, EXPORTS, Space::TYPE);
+            self.out.wildcard(exports, Reach::Inside);
             return;
         }
         // A static import can name a field, a method or a type.
@@ -57,8 +75,34 @@ impl Reader<'_> {
         self.out.define(last_segment(&path), space, imported, Reach::Inside);
     }
 
+    /// Reads `module a.b { … }` for the packages that `import module a.b;` brings in, and for its services.
+    fn module(&mut self, node: Node) {
+        self.out.set_package(&without_spaces(node.text_of("name")));
+        self.out.define_symbol(EXPORTS, Space::TYPE, self.out.next_symbol(), Reach::Both);
+        let mut sources = Vec::new();
+        for directive in children(node.field("body")) {
+            if let Some(package) = directive.field("package").filter(|_| directive.has_token("exports")) {
+                sources.push(self.out.absolute(&without_spaces(package.text()), Space::TYPE));
+            } else if directive.fields("modifiers").any(|modifier| modifier.text() == "transitive") {
+                let required = self.out.absolute(&without_spaces(directive.text_of("module")), Space::TYPE);
+                sources.push(self.out.member(required, EXPORTS, Space::TYPE));
+            } else if directive.has_token("uses") || directive.has_token("provides") {
+                for service in directive.children() {
+                    self.named_type(service, EdgeKind::Type);
+                }
+            }
+        }
+        let open = self.out.open(Declaration { name: "", ..Declaration::new(Kind::Module, node) });
+        for source in sources {
+            self.out.wildcard(source, Reach::Both);
+        }
+        self.out.close(open);
+    }
+
     fn class(&mut self, kind: Kind, node: Node) {
-        self.out.define_symbol(node.text_of("name"), Space::TYPE, self.out.next_symbol(), Reach::Both);
+        // Kotlin calls a class by its name to make an instance.
+        let space = Space::TYPE.and(Space::CALL);
+        let class = self.out.define_symbol(node.text_of("name"), space, self.out.next_symbol(), Reach::Both);
         let form = if has_modifier(node, "abstract") { Form::Abstract } else { Form::Plain };
         let open = self.out.open(Declaration { form, ..declaration(kind, node) });
         self.visit_optional(node.child("modifiers"));
@@ -71,7 +115,14 @@ impl Reader<'_> {
         }
 
         self.out.enter_members(Members::Seen);
-        self.record_components(node);
+        if node.kind() == "record_declaration" {
+            self.record_components(node);
+        } else if kind == Kind::Class
+            && node.field("body").and_then(|body| body.child("constructor_declaration")).is_none()
+        {
+            // Constructors are not inherited, so the class stands for its default one.
+            self.out.bind(special::CONSTRUCTOR, Space::CALL, class);
+        }
         // To call a value of a functional interface is to call its method.
         if kind == Kind::Interface
             && let Some(method) = only_abstract_method(node)
@@ -80,7 +131,7 @@ impl Reader<'_> {
             self.out.bind(special::CALL, Space::CALL, method);
         }
         if let Some(body) = node.field("body") {
-            self.class_body(open.id, body);
+            self.class_body(open.id, body, Generated::default().and_those_of(node));
         }
         self.out.close(open);
     }
@@ -90,6 +141,10 @@ impl Reader<'_> {
             let edge = match clause.kind() {
                 "superclass" | "extends_interfaces" => EdgeKind::Extends,
                 "super_interfaces" => EdgeKind::Implements,
+                "permits" => {
+                    self.visit_children(clause);
+                    continue;
+                }
                 _ => continue,
             };
             for name in clause.child("type_list").unwrap_or(clause).children() {
@@ -99,41 +154,37 @@ impl Reader<'_> {
         }
     }
 
-    /// Binds the field `x` and the method `x()` of `record Point(int x)`.
-    fn record_components(&mut self, record: Node) {
-        for component in children(record.field("parameters")) {
-            let name = component.text_of("name");
-            let value = self.annotation_of(component);
-            let accessor = self.out.function(Vec::new(), value);
-            self.out.bind(name, Space::VALUE, value);
-            self.out.bind(name, Space::CALL, accessor);
-        }
-    }
-
-    fn class_body(&mut self, class: SymbolIndex, body: Node) {
-        let outer_class = std::mem::replace(&mut self.class, class);
+    fn class_body(&mut self, class: SymbolIndex, body: Node, generated: Generated) {
+        let outer_class = mem::replace(&mut self.class, class);
+        let outer_generated = mem::replace(&mut self.generated, generated);
+        let outer_accessors = mem::take(&mut self.accessors);
         self.visit_children(body);
+        let accessors = mem::replace(&mut self.accessors, outer_accessors);
+        self.bind_generated_accessors(accessors);
+        self.generated = outer_generated;
         self.class = outer_class;
     }
 
     /// Reads `RED(255) { … }`, which calls the enum's constructor and may have a body of its own.
     fn enum_constant(&mut self, node: Node) {
-        let name = node.text_of("name");
+        let constant = Declaration { visibility: Visibility::Public, ..declaration(Kind::Variant, node) };
+        let open = self.out.open_field(constant, Space::VALUE, None);
         let value = self.out.instance_of(self.class);
-        self.out.bind(name, Space::VALUE, value);
-        self.out.field(name, None);
+        self.out.yields(value, None);
+        self.visit_optional(node.child("modifiers"));
         self.call_constructor(value, node);
         if let Some(body) = node.field("body") {
-            self.anonymous_class(body, value, name);
+            self.anonymous_class(body, value);
         }
+        self.out.close(open);
     }
 
-    /// `name` is that of the enum constant that has this body, and is empty for `new Base() { … }`.
-    pub fn anonymous_class(&mut self, body: Node, base: ExprId, name: &str) {
-        let open = self.out.open(Declaration { name, form: Form::Anonymous, ..Declaration::new(Kind::Class, body) });
+    /// Reads the body of `new Base() { … }`, or that of an enum constant.
+    pub fn anonymous_class(&mut self, body: Node, base: ExprId) {
+        let open = self.out.open(Declaration::new(Kind::Class, body));
         self.out.base(base);
         self.out.enter_members(Members::Seen);
-        self.class_body(open.id, body);
+        self.class_body(open.id, body, Generated::default());
         self.out.close(open);
     }
 }

@@ -27,9 +27,13 @@ impl Walk for Reader<'_> {
             "this" => self.out.instance_of(self.class),
             "super" => self.out.add(Expr::Super(self.class)),
             "null_literal" => self.out.add(Expr::Null),
-            "field_access" => self.field_access(node),
+            "field_access" => self.field_access(node, &[EdgeKind::Reference]),
+            "assignment_expression" | "update_expression" => self.assignment(node),
+            "switch_expression" => self.switch(node),
+            "switch_label" => self.switch_label(node),
             "method_invocation" => self.method_call(node),
             "explicit_constructor_invocation" => {
+                self.visit_field(node, "object");
                 let this_or_super = self.visit_field(node, "constructor");
                 self.call_constructor(this_or_super, node)
             }
@@ -42,19 +46,18 @@ impl Walk for Reader<'_> {
                 }
                 self.annotation_of(node)
             }
+            "class_literal" => {
+                let instance = self.optional_annotation(node.first());
+                self.out.library("Class", vec![instance])
+            }
             "array_access" => {
                 let array = self.visit_field(node, "array");
                 self.visit_field(node, "index");
                 self.out.implicit_call(array, ITEM)
             }
             "instanceof_expression" => self.type_test(node),
-            "type_pattern" | "record_pattern_component" => {
-                let tested = self.optional_annotation(node.first());
-                if let Some(name) = node.child("identifier") {
-                    self.out.bind(name.text(), Space::VALUE, tested);
-                }
-                UNKNOWN
-            }
+            "type_pattern" => self.type_pattern(node, UNKNOWN),
+            "record_pattern" => self.record_pattern(node),
             "enhanced_for_statement" => {
                 self.loop_over_items(node);
                 UNKNOWN
@@ -70,13 +73,8 @@ impl Walk for Reader<'_> {
             | "try_with_resources_statement"
             | "switch_block"
             | "switch_rule" => self.scoped(|reader| reader.visit_children(node)),
-            "annotation" | "marker_annotation" => {
-                if let Some(name) = node.field("name") {
-                    self.named_type(name, EdgeKind::Type);
-                }
-                self.visit_field(node, "arguments")
-            }
-            "element_value_pair" => self.visit_field(node, "value"),
+            "annotation" | "marker_annotation" => self.annotation_use(node),
+            "labeled_statement" => self.visit_optional(node.children().nth(1)),
             // The label after either is not a variable.
             "break_statement" | "continue_statement" => UNKNOWN,
             kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => self.type_in_expression(node),
@@ -96,9 +94,7 @@ impl Reader<'_> {
             return self.out.library(name, Vec::new());
         }
         match node.kind() {
-            "parenthesized_expression" | "assignment_expression" | "update_expression" | "unary_expression" => {
-                operands.first().copied().unwrap_or(UNKNOWN)
-            }
+            "parenthesized_expression" | "unary_expression" => operands.first().copied().unwrap_or(UNKNOWN),
             "ternary_expression" if operands.len() == 3 => {
                 let branches = operands.split_off(1);
                 self.out.union(branches)
@@ -115,23 +111,61 @@ impl Reader<'_> {
         if node.field_name() == "right" { instance } else { self.out.type_of(instance) }
     }
 
-    fn field_access(&mut self, node: Node) -> ExprId {
+    /// Reads `object.field`, and records a use of each of `kinds`.
+    fn field_access(&mut self, node: Node, kinds: &[EdgeKind]) -> ExprId {
         let base = self.visit_field(node, "object");
-        let name = node.text_of("field");
+        let Some(name) = node.field("field") else { return UNKNOWN };
         // `Outer.this` is an instance of `Outer`.
-        if name == "this" {
+        if name.kind() == "this" {
             return self.out.instance(base);
         }
-        let field = self.out.member(base, name, VALUE_OR_TYPE);
-        self.out.refer(EdgeKind::Reference, field, node)
+        let field = self.out.member(base, name.text(), VALUE_OR_TYPE);
+        for &kind in kinds {
+            self.out.refer(kind, field, name);
+        }
+        field
+    }
+
+    /// Reads `total = 0`, or `total += 1` and `total++`, which also read what they write.
+    fn assignment(&mut self, node: Node) -> ExprId {
+        let Some(target) = node.first() else { return UNKNOWN };
+        let is_plain = node.text_of("operator") == "=";
+        let kinds: &[EdgeKind] = if is_plain { &[EdgeKind::Write] } else { &[EdgeKind::Write, EdgeKind::Reference] };
+        let value = match target.kind() {
+            "field_access" => self.field_access(target, kinds),
+            "identifier" => {
+                let variable = self.out.lookup(target.text(), Space::VALUE);
+                for &kind in kinds {
+                    self.out.refer(kind, variable, target);
+                }
+                variable
+            }
+            _ => self.visit(target),
+        };
+        self.visit_field(node, "right");
+        value
+    }
+
+    /// Reads `@Route(path = "/")`, which sets the element `path`, or `@Route("/")`, which sets `value`.
+    fn annotation_use(&mut self, node: Node) -> ExprId {
+        let Some(name) = node.field("name") else { return UNKNOWN };
+        let annotation = self.named_type(name, EdgeKind::Type);
+        for argument in children(node.field("arguments")) {
+            let is_pair = argument.kind() == "element_value_pair";
+            let key = if is_pair { argument.text_of("key") } else { "value" };
+            let element = self.out.member(annotation, key, Space::VALUE);
+            self.out.refer(EdgeKind::Construct, element, argument);
+            self.visit_optional(if is_pair { argument.field("value") } else { Some(argument) });
+        }
+        UNKNOWN
     }
 
     /// Reads `Base::method`, or `Base::new`, in which the keyword is not a child.
     fn method_reference(&mut self, node: Node) -> ExprId {
         let base = self.visit_optional(node.first());
-        let name = node.children().skip(1).last().map_or(special::CONSTRUCTOR, Node::text);
-        let method = self.out.member(base, name, Space::CALL);
-        self.out.refer(EdgeKind::Reference, method, node)
+        let name = node.children().skip(1).last().filter(|name| name.kind() == "identifier");
+        let method = self.out.member(base, name.map_or(special::CONSTRUCTOR, Node::text), Space::CALL);
+        self.out.refer(EdgeKind::Reference, method, name.unwrap_or(node))
     }
 
     /// Reads `shape instanceof Circle circle`, and binds any name that it declares.
@@ -159,6 +193,7 @@ impl Reader<'_> {
 
     /// Binds the variable of `try (var in = open())` or of `catch (IOException error)`.
     fn bind_try_variable(&mut self, node: Node) {
+        self.visit_optional(node.child("modifiers"));
         let declared = self.annotation_of(node);
         let initial = self.visit_field(node, "value");
         let value = self.out.first(&[declared, initial]);
@@ -167,6 +202,13 @@ impl Reader<'_> {
 
     fn method_call(&mut self, node: Node) -> ExprId {
         let Some(name) = node.field("name") else { return UNKNOWN };
+        // The parser takes a `super(…)` or `this(…)` that follows other statements for the call of a method.
+        if matches!(name.text(), "super" | "this") {
+            let is_super = name.text() == "super";
+            let target =
+                if is_super { self.out.add(Expr::Super(self.class)) } else { self.out.instance_of(self.class) };
+            return self.call_constructor(target, node);
+        }
         let callee = match node.field("object") {
             Some(object) => {
                 let receiver = self.visit(object);
@@ -174,6 +216,7 @@ impl Reader<'_> {
             }
             None => self.out.lookup(name.text(), Space::CALL),
         };
+        self.visit_field(node, "type_arguments");
         let arguments = self.arguments(callee, node);
         self.out.refer_call(callee, arguments, name)
     }
@@ -200,7 +243,7 @@ impl Reader<'_> {
         let inferred = self.out.call(class.applied, arguments);
         let declared = self.out.instance(class.applied);
         if let Some(body) = node.child("class_body") {
-            self.anonymous_class(body, declared, "");
+            self.anonymous_class(body, declared);
         }
         // Only `new Box<>(…)` leaves its type arguments to be inferred.
         if name.text().ends_with("<>") { inferred } else { declared }

@@ -12,7 +12,6 @@ pub fn evident_type(node: Node) -> Option<&'static str> {
         "true" | "false" => Some("boolean"),
         kind if kind.ends_with("integer_literal") => Some(integer_type(node.text())),
         kind if kind.ends_with("floating_point_literal") => Some(floating_point_type(node.text())),
-        "class_literal" => Some("Class"),
         "binary_expression" | "unary_expression" => operation_type(node),
         _ => None,
     }

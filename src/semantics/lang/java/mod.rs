@@ -7,17 +7,22 @@ pub(super) mod api;
 mod declarations;
 mod expressions;
 mod literals;
+mod mask;
 mod members;
+mod patterns;
+mod records;
 mod types;
 
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk, packages};
+use super::jvm::{self, interop};
+use super::{Language, Syntax, Walk, kotlin};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
-use crate::semantics::facts::{SymbolIndex, TOP_LEVEL};
+use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL};
 use crate::semantics::frameworks;
-use crate::semantics::link::Rules;
+use crate::semantics::link::{Kin, Rules};
+use records::Generated;
 
 pub static JAVA: Language = Language {
     name: "java",
@@ -28,7 +33,15 @@ pub static JAVA: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules = Rules {
+pub(super) static RULES: Rules = Rules {
+    is_project_file: jvm::is_project_file,
+    check_project_file: jvm::check,
+    kin: Some(Kin {
+        rules: &kotlin::RULES,
+        library_names: interop::KOTLIN_TYPES_IN_JAVA,
+        spellings: interop::kotlin_in_java,
+    }),
+    fields_have_accessors: true,
     implicit_members: true,
     overloads: true,
     root_type: "Object",
@@ -42,13 +55,17 @@ static RULES: Rules = Rules {
         ("float", &["double", "Float"]),
         ("double", &["Double"]),
     ],
-    ..Rules::new(packages::find, || JAVA.library(include_str!("library.stub")))
+    ..Rules::new(jvm::modules::find, || JAVA.library(include_str!("library.stub")))
 };
 
 struct Reader<'c> {
     out: &'c mut Collector,
     /// The type that `this` belongs to.
     class: SymbolIndex,
+    /// The accessors that the annotations of that type ask for.
+    generated: Generated,
+    /// The name of each accessor that is generated for that type so far, with its field.
+    accessors: Vec<(String, ExprId)>,
 }
 
 fn grammar() -> Grammar {
@@ -57,11 +74,11 @@ fn grammar() -> Grammar {
         (Role::Visibility, "public protected private"),
         (Role::Transparent, "modifiers"),
     ];
-    Grammar::new(tree_sitter_java::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_java::LANGUAGE.into(), &roles).with_mask(mask::mask)
 }
 
 fn read(out: &mut Collector, root: Node) {
-    Reader { out, class: TOP_LEVEL }.visit_children(root);
+    Reader { out, class: TOP_LEVEL, generated: Generated::default(), accessors: Vec::new() }.visit_children(root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {

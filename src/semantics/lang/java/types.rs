@@ -6,7 +6,7 @@ use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
-use crate::semantics::lang::without_spaces;
+use crate::semantics::lang::{last_segment, starts_upper, without_spaces};
 
 /// What a name such as `Map.Entry<K, V>` means.
 #[derive(Clone, Copy)]
@@ -105,12 +105,27 @@ impl Reader<'_> {
                 "annotated_type" => return self.type_path(last),
                 "scoped_type_identifier" | "scoped_identifier" => {
                     let base = self.type_path(first);
+                    self.refer_to_outer_class(base, first);
                     return self.out.member(base, last.text(), Space::TYPE);
                 }
                 _ => {}
             }
         }
-        self.out.lookup(node.text(), Space::TYPE)
+        // The parser takes the qualified name of a record pattern for one word.
+        let mut names = node.text().split('.').map(str::trim);
+        let mut class = self.out.lookup(names.next().unwrap_or(""), Space::TYPE);
+        for name in names {
+            self.out.refer(EdgeKind::Type, class, node);
+            class = self.out.member(class, name, Space::TYPE);
+        }
+        class
+    }
+
+    /// Records the use of `Map` in `Map.Entry`. The names of packages, which are in lower case, are no uses.
+    fn refer_to_outer_class(&mut self, class: ExprId, name: Node) {
+        if starts_upper(last_segment(name.text())) {
+            self.out.refer(EdgeKind::Type, class, name);
+        }
     }
 
     pub fn type_parameters(&mut self, node: Node) {

@@ -4,9 +4,26 @@
 //! from the callee and the arguments before it.
 
 use super::Reader;
+use super::declarations::plain_name;
+use super::expressions::last_name;
+use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::{Walk, starts_upper};
+
+struct Callee {
+    callee: ExprId,
+    /// The instance whose properties the call's named arguments set, if it makes one.
+    built: Option<ExprId>,
+}
+
+/// Whether a call is `require(condition)` or `check(condition)`, which return only if the condition holds.
+fn is_assertion(function: Node, suffix: Node) -> bool {
+    let mut arguments = children(suffix.child("value_arguments"));
+    matches!(function.text(), "require" | "check")
+        && arguments.next().is_some_and(|first| !first.has_token("=") && first.text().contains("is "))
+        && arguments.next().is_none()
+}
 
 impl Reader<'_> {
     pub fn call_expression(&mut self, node: Node) -> ExprId {
@@ -22,27 +39,59 @@ impl Reader<'_> {
             function = function.first().unwrap_or(function);
         }
 
-        let generic = self.path(function, Space::CALL);
-        let callee = self.with_type_arguments(generic, suffix);
-        let mut values = self.arguments(callee, suffix);
+        let name = last_name(function).unwrap_or(function);
+        let Callee { callee, built } = self.callee(function, suffix);
+        let mut values = match suffix.child("value_arguments").and_then(Node::first).and_then(Node::first) {
+            Some(condition) if is_assertion(function, suffix) => vec![self.assertion(condition)],
+            _ => self.arguments(callee, suffix, built),
+        };
         if let Some(lambda) = trailing_lambda {
             values.push(self.argument(lambda, special::TRAILING, callee, &values));
         }
-        let name = function.child("navigation_suffix").unwrap_or(function);
         self.out.refer_call(callee, values, name)
+    }
+
+    /// Reads what stands before a call's brackets, with the type arguments in `suffix`.
+    fn callee(&mut self, function: Node, suffix: Node) -> Callee {
+        let is_bare = function.kind() == "simple_identifier";
+        let name = if is_bare { Some(function) } else { last_name(function) }.map_or("", plain_name);
+        // The named arguments of a data class's `copy` are its properties.
+        if name == "copy" && !is_bare {
+            let original = self.visit_optional(function.first());
+            return Callee { callee: self.out.member(original, name, Space::CALL), built: Some(original) };
+        }
+        let generic = self.path(function, Space::CALL);
+        let callee = self.with_type_arguments(generic, suffix);
+        if is_bare && let Some(variable) = self.local_variable(function) {
+            return Callee { callee: self.out.add(Expr::FirstFunction([variable, callee].into())), built: None };
+        }
+        let built = match name {
+            "copy" => Some(self.this),
+            _ if starts_upper(name) => Some(self.out.add(Expr::Built(generic))),
+            _ => None,
+        };
+        Callee { callee, built }
+    }
+
+    /// The value of the local variable or the constructor's parameter that `name` spells, if there is one.
+    fn local_variable(&mut self, name: Node) -> Option<ExprId> {
+        if self.out.local(plain_name(name)).is_some() {
+            return Some(self.out.lookup(plain_name(name), Space::VALUE));
+        }
+        self.constructor_parameter(name)
     }
 
     /// Reads the `: this(…)` or `: super(…)` of a secondary constructor.
     pub fn constructor_delegation(&mut self, node: Node) -> ExprId {
         let target = if node.has_token("super") { self.out.add(Expr::Super(self.class)) } else { self.this };
         let constructor = self.out.member(target, special::CONSTRUCTOR, Space::CALL);
-        self.constructor_call(constructor, node, node)
+        self.constructor_call(constructor, target, node)
     }
 
-    /// Records a call with the arguments in `invocation`, on the line of `name`.
-    pub fn constructor_call(&mut self, constructor: ExprId, invocation: Node, name: Node) -> ExprId {
-        let values = self.arguments(constructor, invocation);
-        self.out.refer_call(constructor, values, name)
+    /// Records a call with the arguments in `invocation`, which makes `instance`.
+    pub fn constructor_call(&mut self, constructor: ExprId, instance: ExprId, invocation: Node) -> ExprId {
+        let values = self.arguments(constructor, invocation, Some(instance));
+        self.out.refer_call(constructor, values, invocation)
     }
 
     /// Reads `key to value` as `key.to(value)`.
@@ -51,16 +100,23 @@ impl Reader<'_> {
         let [left, name, right] = parts[..] else { return self.visit_children(node) };
         let receiver = self.visit(left);
         let argument = self.visit(right);
-        let callee = self.out.member(receiver, name.text(), Space::CALL);
+        let callee = self.out.member(receiver, plain_name(name), Space::CALL);
         self.out.refer_call(callee, vec![argument], name)
     }
 
-    /// Reads the arguments between the brackets that `holder` has among its children.
-    fn arguments(&mut self, callee: ExprId, holder: Node) -> Vec<ExprId> {
+    /// Reads the arguments between the brackets that `holder` has among its children. Those that are named set the
+    /// properties of `built`.
+    pub fn arguments(&mut self, callee: ExprId, holder: Node, built: Option<ExprId>) -> Vec<ExprId> {
         let mut values = Vec::new();
         for argument in children(holder.child("value_arguments")) {
-            let label = if argument.has_token("=") { argument.first().map_or("", Node::text) } else { "" };
-            values.push(self.argument(argument, label, callee, &values));
+            let label = argument.child("simple_identifier").filter(|_| argument.has_token("="));
+            if let Some(label) = label
+                && let Some(built) = built
+            {
+                let property = self.out.member(built, plain_name(label), Space::VALUE);
+                self.out.refer(EdgeKind::Construct, property, label);
+            }
+            values.push(self.argument(argument, label.map_or("", plain_name), callee, &values));
         }
         values
     }
@@ -76,7 +132,10 @@ impl Reader<'_> {
                 self.visit(spread);
                 self.out.add(Expr::Spread)
             }
-            expression => self.visit_optional(expression),
+            expression => {
+                let value = self.visit_optional(expression);
+                if argument.has_token("*") { self.out.add(Expr::Spread) } else { value }
+            }
         };
         self.out.labelled(label, value)
     }

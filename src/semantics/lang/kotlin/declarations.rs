@@ -7,7 +7,8 @@ use super::Reader;
 use super::types::written_type;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Node, Role, children};
-use crate::semantics::facts::{Reach, Space};
+use crate::semantics::facts::{Reach, Space, TOP_LEVEL};
+use crate::semantics::lang::jvm::interop::JVM_NAME;
 use crate::semantics::lang::{last_segment, without_spaces};
 
 impl Reader<'_> {
@@ -24,7 +25,11 @@ impl Reader<'_> {
             ("enum_entry", _) => self.enum_entry(node),
             ("type_alias", Some(name)) => self.type_alias(node, name),
             ("function_declaration" | "secondary_constructor", _) => self.function(node),
-            ("property_declaration", _) => self.property(node),
+            ("file_annotation", _) => {
+                self.jvm_name(TOP_LEVEL, JVM_NAME, node);
+                self.annotation_use(node);
+            }
+            ("property_declaration" | "destructuring_declaration", _) => self.property(node),
             // An accessor is read with the property before it.
             ("getter" | "setter", _) => {}
             _ => return false,
@@ -36,13 +41,13 @@ impl Reader<'_> {
         self.out.import_statement(node);
         let path = dotted_path(node);
         let imported = self.out.absolute(&path, Space::ANY);
+        self.out.refer(EdgeKind::Import, imported, node);
         if node.child("wildcard_import").is_some() {
             self.out.wildcard(imported, Reach::Inside);
             return;
         }
-        self.out.refer(EdgeKind::Import, imported, node);
         let alias = node.child("import_alias").and_then(Node::first);
-        let bound_as = alias.map_or(last_segment(&path), Node::text);
+        let bound_as = alias.map_or(last_segment(&path), plain_name);
         self.out.define(bound_as, Space::ANY, imported, Reach::Inside);
     }
 
@@ -67,7 +72,7 @@ impl Reader<'_> {
 pub fn declaration<'t>(kind: Kind, node: Node<'t>, name: Node<'t>, body: Option<Node<'t>>) -> Declaration<'t> {
     let modifier = node.child("modifiers").and_then(|modifiers| modifiers.child("visibility_modifier"));
     Declaration {
-        name: name.text().trim_matches('`'),
+        name: plain_name(name),
         body,
         visibility: modifier.and_then(|word| word.text().parse().ok()).unwrap_or(Visibility::Public),
         doc: Doc::above(node, &["/**"]),
@@ -81,7 +86,12 @@ pub fn has_modifier(node: Node, word: &str) -> bool {
 
 /// The name of a parameter, a variable or an enum entry, which is empty if the source lacks it.
 pub fn simple_name<'t>(node: Node<'t>) -> &'t str {
-    node.child("simple_identifier").map_or("", Node::text)
+    node.child("simple_identifier").map_or("", plain_name)
+}
+
+/// The text of a name, without any backticks.
+pub fn plain_name<'t>(name: Node<'t>) -> &'t str {
+    name.text().trim_matches('`')
 }
 
 /// The node after the first `=` among `tokens`. A comma ends the search, since it starts the next parameter.
@@ -95,5 +105,5 @@ pub fn after_equals<'t>(mut tokens: impl Iterator<Item = Node<'t>>) -> Option<No
 
 /// The `a.b.c` of a `package` or `import` line.
 fn dotted_path(header: Node) -> String {
-    without_spaces(header.first().map_or("", Node::text))
+    without_spaces(header.first().map_or("", Node::text)).replace('`', "")
 }

@@ -3,9 +3,14 @@
 //! Invariant: the key of a function or constructor always ends with the types of its receiver and parameters, so a new
 //! overload renames no other.
 
-use super::Reader;
-use super::declarations::{after_equals, declaration, has_modifier, simple_name};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::declarations::{after_equals, declaration, has_modifier, plain_name, simple_name};
 use super::types::{erased, written_type};
+use super::variables::space_of;
+use super::{Label, Reader};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
@@ -17,6 +22,8 @@ struct Parameter<'t> {
     name: &'t str,
     /// What the name holds inside the function, which is an array for a `vararg`.
     value: ExprId,
+    /// Whether a call must give it an argument.
+    is_required: bool,
 }
 
 impl Reader<'_> {
@@ -34,8 +41,8 @@ impl Reader<'_> {
             declaration.name = enclosing_class_name(node);
             self.define_next_symbol(special::CONSTRUCTOR, Space::CALL, declaration.visibility);
         } else {
-            if name.text() == "invoke" {
-                self.define_next_symbol(special::CALL, Space::CALL, declaration.visibility);
+            if name.text() == "invoke" && kind == Kind::Method && receiver.is_none() {
+                self.define_call_operator();
             }
             // A member extension is no member of the class that declares it.
             if receiver.is_none() || kind == Kind::Function {
@@ -46,13 +53,25 @@ impl Reader<'_> {
         let open = self.out.open(declaration);
         let outer_this = self.this;
         self.visit_optional(node.child("modifiers"));
+        self.jvm_names(open.id, node);
         self.type_parameters(node);
         self.extension_receiver(node);
+        self.labels.push(Label { name: plain_name(name).to_owned(), this: self.this });
         self.parameters(params);
         self.visit_optional(node.child("constructor_delegation_call"));
         self.function_result(node, body);
+        self.labels.pop();
         self.this = outer_this;
         self.out.close(open);
+    }
+
+    /// Makes the method that opens next what a call of an instance runs. In a companion, it is a call of the class.
+    fn define_call_operator(&mut self) {
+        let method = self.out.add(Expr::Symbol(self.out.next_symbol()));
+        match self.companion {
+            Some(companion) => self.out.add_member(companion, "invoke", Space::CALL, method, Reach::Both),
+            None => self.out.define(special::CALL, Space::CALL, method, Reach::Both),
+        }
     }
 
     fn function_kind(&self, node: Node) -> Kind {
@@ -92,39 +111,62 @@ impl Reader<'_> {
     /// The grammar puts a parameter's modifiers and default value inside it in a class, and beside it in a function.
     fn parameter<'t>(&mut self, node: Node<'t>) -> Parameter<'t> {
         let name = simple_name(node);
+        let modifiers_before = node.preceding().next().filter(|before| before.kind() == "parameter_modifiers");
+        self.visit_optional(modifiers_before.or(node.child("modifiers")));
         let declared = self.annotation_of(node);
         let default = after_equals(node.tokens()).or_else(|| after_equals(node.following()));
         self.visit_optional(default);
 
-        let follows_vararg = node.preceding().next().is_some_and(|before| before.text().contains("vararg"));
+        let follows_vararg = children(modifiers_before).any(|modifier| modifier.text() == "vararg");
         let is_variadic = follows_vararg || has_modifier(node, "vararg");
         let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
         self.out.param(name, kind, written_type(node).map(fragment), default, declared);
 
         let value = if is_variadic { self.out.library("Array", vec![declared]) } else { declared };
         self.bind_variable(name, value, node);
-        Parameter { node, name, value }
+        Parameter { node, name, value, is_required: default.is_none() && !is_variadic }
     }
 
     /// Reads the `(val x: Int, y: Int)` after a class's name.
-    pub fn primary_constructor(&mut self, node: Node, class_name: &str) {
+    pub fn primary_constructor(&mut self, node: Node, class: Node) {
         self.out.define_symbol(special::CONSTRUCTOR, Space::CALL, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(Declaration {
-            name: class_name,
+            name: class.child("type_identifier").map_or("", plain_name),
             name_node: None,
             suffix: overload_suffix(None, Some(node)),
             ..declaration(Kind::Constructor, node, node, None)
         });
+        self.visit_optional(node.child("modifiers"));
         let params = self.parameters(Some(node));
         self.out.close(open);
 
-        // The class's initializers see every parameter, but only those with `val` or `var` are listed as fields.
-        for param in params {
-            self.bind_variable(param.name, param.value, param.node);
-            if param.node.child("binding_pattern_kind").is_some() {
-                self.out.field(param.name, written_type(param.node));
+        let mut plain_parameters = FxHashMap::default();
+        let is_data_class = has_modifier(class, "data");
+        for (position, param) in params.into_iter().enumerate() {
+            if param.node.child("binding_pattern_kind").is_none() {
+                plain_parameters.insert(param.name.to_owned(), param.value);
+            } else if let Some(property) = self.constructor_property(&param)
+                && is_data_class
+            {
+                // Destructuring finds the property by its position.
+                self.out.add_member(self.class, &position.to_string(), Space::VALUE, property, Reach::Both);
             }
         }
+        self.class_parameters = Rc::new(plain_parameters);
+    }
+
+    /// Declares the property of a parameter that has `val` or `var`, and gives the expression that stands for it.
+    fn constructor_property(&mut self, param: &Parameter) -> Option<ExprId> {
+        let node = param.node;
+        let annotation = written_type(node);
+        let name = node.child("simple_identifier")?;
+        let open = self.out.open_field(declaration(Kind::Field, node, name, None), space_of(node), annotation);
+        let property = open.id;
+        self.out.yields(param.value, annotation);
+        self.out.definition().required = param.is_required;
+        self.jvm_names(property, node);
+        self.out.close(open);
+        Some(self.out.add(Expr::Symbol(property)))
     }
 
     /// Reads a lambda or an anonymous function. If it is an argument, `call` gives its receiver and parameter types.
@@ -143,7 +185,8 @@ impl Reader<'_> {
         if params.is_none() {
             self.bind_implicit_parameter(call);
         }
-        for (position, param) in children(params).enumerate() {
+        let patterns = children(params).filter(|param| !param.kind().ends_with("_type"));
+        for (position, param) in patterns.clone().enumerate() {
             let passed = self.out.callback_param(call, position);
             self.bind_pattern(param, passed);
         }
@@ -151,7 +194,7 @@ impl Reader<'_> {
         let returns = self.visit_optional(node.child("statements").or(node.child("function_body")));
         self.this = outer_this;
         self.out.close(open);
-        self.out.function(vec![UNKNOWN; children(params).count()], returns)
+        self.out.function(vec![UNKNOWN; patterns.count()], returns)
     }
 
     /// Binds `it`. In a lambda that is passed no argument, the name still means the `it` of the lambda around it.

@@ -1,22 +1,31 @@
-//! Reads Kotlin files. Their imports follow the rules that all languages with declared packages share.
+//! Reads Kotlin files. Their imports and builds are those of Java, and are in `jvm`.
 //!
 //! The grammar names few fields, so most parts of a declaration are found by their kind or their position.
 
+mod annotations;
 pub(super) mod api;
 mod calls;
 mod classes;
+mod conditions;
 mod declarations;
 mod expressions;
 mod functions;
+mod mask;
+mod misread;
 mod types;
 mod variables;
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk, packages};
+use rustc_hash::FxHashMap;
+
+use super::jvm::{self, interop};
+use super::{Language, Syntax, java};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL, UNKNOWN};
-use crate::semantics::link::Rules;
+use crate::semantics::link::{Kin, Rules};
+use conditions::Cast;
 
 pub static KOTLIN: Language = Language {
     name: "kotlin",
@@ -27,11 +36,21 @@ pub static KOTLIN: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules = Rules {
+pub(super) static RULES: Rules = Rules {
+    is_project_file: jvm::is_project_file,
+    check_project_file: jvm::check,
+    kin: Some(Kin {
+        rules: &java::RULES,
+        library_names: interop::JAVA_TYPES_IN_KOTLIN,
+        spellings: interop::java_in_kotlin,
+    }),
+    inherits_defaults: true,
+    invokes_values: true,
+    aliases_supply_classes: true,
     implicit_members: true,
     overloads: true,
     root_type: "Any",
-    ..Rules::new(packages::find, || KOTLIN.library(include_str!("library.stub")))
+    ..Rules::new(jvm::modules::find, || KOTLIN.library(include_str!("library.stub")))
 };
 
 fn grammar() -> Grammar {
@@ -40,7 +59,7 @@ fn grammar() -> Grammar {
         (Role::Visibility, "visibility_modifier"),
         (Role::Transparent, "modifiers import_list"),
     ];
-    Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles).with_mask(mask::mask)
 }
 
 struct Reader<'c> {
@@ -49,9 +68,39 @@ struct Reader<'c> {
     class: SymbolIndex,
     /// The value of `this`: an instance of the class, or the receiver of an extension or a lambda.
     this: ExprId,
+    /// The classes and extension functions around this point, outermost first.
+    labels: Vec<Label>,
+    /// The smart casts that hold here, oldest first.
+    casts: Vec<Cast>,
+    /// The class without a row that stands for the companion object whose body is being read.
+    companion: Option<SymbolIndex>,
+    /// The parameters of the primary constructor of `class` that are no properties.
+    class_parameters: Parameters,
+    /// The constructor parameters that the code here sees. Only initializers see any.
+    seen_parameters: Parameters,
+}
+
+/// The values of parameters by their names.
+type Parameters = Rc<FxHashMap<String, ExprId>>;
+
+/// What `this@name` means.
+struct Label {
+    name: String,
+    this: ExprId,
 }
 
 fn read(out: &mut Collector, root: Node) {
-    let mut reader = Reader { out, class: TOP_LEVEL, this: UNKNOWN };
-    reader.visit_children(root);
+    let mut reader = Reader {
+        out,
+        class: TOP_LEVEL,
+        this: UNKNOWN,
+        labels: Vec::new(),
+        casts: Vec::new(),
+        companion: None,
+        class_parameters: Parameters::default(),
+        seen_parameters: Parameters::default(),
+    };
+    for statement in root.children() {
+        reader.top_level(statement);
+    }
 }

@@ -3,9 +3,11 @@
 //! Invariant: a type is read as a value of that type, and `T?` is the same as `T`.
 
 use super::Reader;
+use super::declarations::plain_name;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::lang::starts_upper;
 
 /// The type that a declaration writes after its colon, or that a wrapper such as `T?` holds.
 pub fn written_type(node: Node) -> Option<Node> {
@@ -61,11 +63,16 @@ impl Reader<'_> {
 
     /// The class that a type names, without its type arguments.
     pub fn class_named(&mut self, user_type: Node) -> ExprId {
-        let mut names = segments(user_type);
-        let outermost = names.next().map_or("", Node::text);
-        let mut class = self.out.lookup(outermost, Space::TYPE);
+        let mut names = segments(user_type).map(plain_name);
+        let mut outer_name = names.next().unwrap_or("");
+        let mut class = self.out.lookup(outer_name, Space::TYPE);
         for name in names {
-            class = self.out.member(class, name.text(), Space::TYPE);
+            // `Map.Entry` is a use of `Map` too. The names of packages, which are in lower case, are no uses.
+            if starts_upper(outer_name) {
+                self.out.refer(EdgeKind::Type, class, user_type);
+            }
+            class = self.out.member(class, name, Space::TYPE);
+            outer_name = name;
         }
         class
     }

@@ -1,14 +1,14 @@
 //! Reads properties and local variables, which the grammar does not tell apart, and binds their names.
 //!
-//! Invariant: a `val` or `var` is a symbol only if it is at the top level, is `const`, or has an accessor with a body.
-//! Any other is only a name with a value.
+//! Invariant: a `val` or `var` is a symbol if it is at the top level, is a member of a named class, or has an accessor
+//! with a body. Any other is only a name with a value.
 
 use super::Reader;
-use super::declarations::{after_equals, declaration, has_modifier, simple_name};
+use super::declarations::{after_equals, declaration, has_modifier, plain_name, simple_name};
 use super::types::{erased, written_type};
-use crate::base::kinds::Kind;
+use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node, Role};
-use crate::semantics::facts::{ExprId, Form, Space};
+use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The parts of a `val` or `var` that declares one name.
@@ -19,8 +19,16 @@ struct Property<'t> {
     name: Node<'t>,
     /// The value after `=`, or the delegate with its `by`.
     initializer: Option<Node<'t>>,
-    /// The bodies of the getter and the setter.
-    accessor_bodies: Vec<Node<'t>>,
+    /// The getter and the setter, if they have bodies.
+    accessors: Vec<Node<'t>>,
+}
+
+impl Property<'_> {
+    /// `name(…)` means the property, and no function of that name further out, if it plainly holds a function.
+    fn space(&self) -> Space {
+        let is_lambda = self.initializer.is_some_and(|initializer| initializer.kind() == "lambda_literal");
+        if is_lambda { Space::TERM } else { space_of(self.variable) }
+    }
 }
 
 impl Reader<'_> {
@@ -35,78 +43,99 @@ impl Reader<'_> {
             return;
         };
         let Some(name) = variable.child("simple_identifier") else { return };
-        let property = Property { node, variable, name, initializer, accessor_bodies: accessor_bodies(node) };
-        if self.out.in_module() || has_modifier(node, "const") || !property.accessor_bodies.is_empty() {
+        let property = Property { node, variable, name, initializer, accessors: accessors(node) };
+        let is_member = self.out.namespace().is_some() && self.out.symbol(self.class).has_row();
+        if self.out.in_module() || is_member || !property.accessors.is_empty() {
             self.property_symbol(&property);
         } else {
-            self.field_or_local(&property);
+            let value = self.property_value(&property);
+            self.out.bind(plain_name(name), property.space(), value);
         }
     }
 
     fn property_symbol(&mut self, property: &Property) {
         let node = property.node;
+        let annotation = written_type(property.variable);
         let declaration = self.property_declaration(property);
         // A member extension is no member of the class that declares it.
-        if node.field("receiver").is_none() || self.out.in_module() {
-            self.define_next_symbol(property.name.text(), Space::VALUE, declaration.visibility);
+        let open = if node.field("receiver").is_some() && !self.out.in_module() {
+            self.out.open(declaration)
+        } else if declaration.kind == Kind::Field {
+            self.out.open_field(declaration, property.space(), annotation)
+        } else {
+            self.define_next_symbol(declaration.name, Space::VALUE, declaration.visibility);
+            self.out.open(declaration)
+        };
+        for &annotated in property.accessors.iter().chain([&node]) {
+            self.jvm_names(open.id, annotated);
         }
-        let open = self.out.open(declaration);
-        let value = self.property_value(property);
-        self.out.yields(value, written_type(property.variable));
+        let value = if self.out.symbol(open.id).kind == Kind::Field {
+            self.initializing(|reader| reader.property_value(property))
+        } else {
+            self.property_value(property)
+        };
+        self.out.yields(value, annotation);
 
-        let last_accessor = property.accessor_bodies.last().and_then(|body| body.parent());
-        let last_sibling = last_accessor.filter(|accessor| accessor.end() > node.end());
+        let last_sibling = property.accessors.last().copied().filter(|accessor| accessor.end() > node.end());
         self.out.close_after(open, last_sibling);
     }
 
-    /// A property with accessors runs code when it is read, so it is a function or a method.
+    /// At the top level, a property with accessors is a function, since it runs code when it is read.
     fn property_declaration<'t>(&self, property: &Property<'t>) -> Declaration<'t> {
         let node = property.node;
-        let has_accessors = !property.accessor_bodies.is_empty();
-        let kind = if has_accessors {
-            if self.out.in_module() { Kind::Function } else { Kind::Method }
+        let has_accessors = !property.accessors.is_empty();
+        let kind = if !self.out.in_module() && !has_modifier(node, "const") {
+            Kind::Field
+        } else if has_accessors {
+            Kind::Function
         } else if node.child("binding_pattern_kind").is_some_and(|keyword| keyword.text() == "val") {
             Kind::Constant
         } else {
             Kind::Variable
         };
         let form = if has_accessors { Form::Property } else { Form::Plain };
-        let inner_accessor = property.accessor_bodies.first().copied().filter(|body| body.end() <= node.end());
+        let first_body = property.accessors.first().and_then(|accessor| accessor.child("function_body"));
+        let inner_accessor = first_body.filter(|body| body.end() <= node.end());
         Declaration { form, ..declaration(kind, node, property.name, property.initializer.or(inner_accessor)) }
-    }
-
-    fn field_or_local(&mut self, property: &Property) {
-        let name = property.name.text();
-        let value = self.property_value(property);
-        let is_lambda = property.initializer.is_some_and(|initializer| initializer.kind() == "lambda_literal");
-        if is_lambda {
-            self.out.bind(name, Space::TERM, value);
-        } else {
-            self.bind_variable(name, value, property.variable);
-        }
-        if self.out.namespace().is_some() {
-            self.out.field(name, written_type(property.variable));
-        }
     }
 
     /// Reads the written type, the initializer and the accessors. The first that is known gives the value.
     fn property_value(&mut self, property: &Property) -> ExprId {
         let outer_this = self.this;
+        self.visit_optional(property.node.child("modifiers"));
         self.type_parameters(property.node);
         self.extension_receiver(property.node);
-        let mut options = vec![self.annotation_of(property.variable), self.visit_optional(property.initializer)];
-        for &body in &property.accessor_bodies {
-            options.push(self.visit(body));
+        let declared = self.annotation_of(property.variable);
+        let initial = self.visit_optional(property.initializer);
+        let mut value = self.out.first(&[declared, initial]);
+        // An accessor runs after the constructor, and does not see its parameters.
+        for &accessor in &property.accessors {
+            let seen_parameters = std::mem::take(&mut self.seen_parameters);
+            let returned = self.scoped(|reader| reader.accessor(accessor, value));
+            self.seen_parameters = seen_parameters;
+            value = self.out.first(&[value, returned]);
         }
         self.this = outer_this;
-        self.out.first(&options)
+        value
+    }
+
+    /// Reads a getter or a setter of a property that holds `stored`, and gives what a getter returns.
+    fn accessor(&mut self, accessor: Node, stored: ExprId) -> ExprId {
+        self.visit_optional(accessor.child("modifiers"));
+        self.out.bind("field", Space::VALUE, stored);
+        if let Some(parameter) = accessor.child("parameter_with_optional_type") {
+            self.bind_pattern(parameter, stored);
+        }
+        let declared = self.annotation_of(accessor);
+        let returned = self.visit_optional(accessor.child("function_body"));
+        if accessor.kind() == "getter" { self.out.first(&[declared, returned]) } else { UNKNOWN }
     }
 
     /// Binds one variable, or each of a destructuring such as `(key, value)`. A written type wins over `value`.
     pub fn bind_pattern(&mut self, pattern: Node, value: ExprId) {
         if pattern.kind() == "multi_variable_declaration" {
-            for (position, part) in pattern.children().enumerate() {
-                let component = self.out.implicit_call(value, &format!("component{}", position + 1));
+            for (position, part) in pattern.children().enumerate().filter(|(_, part)| simple_name(*part) != "_") {
+                let component = self.component(value, part, position);
                 self.bind_pattern(part, component);
             }
             return;
@@ -116,16 +145,37 @@ impl Reader<'_> {
         self.bind_variable(simple_name(pattern), value, pattern);
     }
 
-    /// Binds a variable. `name(…)` still calls a function of that name, unless the variable has a function type.
+    /// The value that one `part` of a destructuring takes out of `whole`.
+    fn component(&mut self, whole: ExprId, part: Node, position: usize) -> ExprId {
+        // In `(val total, val first = owner) = cart`, the parts go by name.
+        let is_by_name = part.child("binding_pattern_kind").is_some() || part.has_token("=");
+        if is_by_name
+            && part.parent().is_some_and(|pattern| pattern.has_token("("))
+            && let Some(name) = part.children().filter(|name| name.kind() == "simple_identifier").last()
+        {
+            return self.out.refer_member(EdgeKind::Destructure, whole, name);
+        }
+        let written = self.out.implicit_call(whole, &format!("component{}", position + 1));
+        let property = self.out.item(whole, position);
+        self.out.refer(EdgeKind::Destructure, property, part);
+        self.out.first(&[written, property])
+    }
+
     pub fn bind_variable(&mut self, name: &str, value: ExprId, declaration: Node) {
-        let space = if erased(declaration) == "Function" { Space::TERM } else { Space::VALUE };
-        self.out.bind(name, space, value);
+        self.out.bind(name, space_of(declaration), value);
     }
 }
 
+/// The uses that a variable answers to. `name(…)` still calls a function of that name, unless the variable has a
+/// function type.
+pub fn space_of(declaration: Node) -> Space {
+    if erased(declaration) == "Function" { Space::TERM } else { Space::VALUE }
+}
+
 /// The grammar puts an accessor either inside its property or after it.
-fn accessor_bodies(property: Node) -> Vec<Node> {
-    let siblings = property.following().filter(|next| next.role() != Role::Comment);
-    let accessors_after = siblings.take_while(|next| matches!(next.kind(), "getter" | "setter"));
-    property.children().chain(accessors_after).filter_map(|part| part.child("function_body")).collect()
+fn accessors(property: Node) -> Vec<Node> {
+    let is_accessor = |part: &Node| matches!(part.kind(), "getter" | "setter");
+    let after = property.following().filter(|next| next.role() != Role::Comment).take_while(is_accessor);
+    let all = property.children().filter(is_accessor).chain(after);
+    all.filter(|accessor| accessor.child("function_body").is_some()).collect()
 }

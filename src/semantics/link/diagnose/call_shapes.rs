@@ -50,6 +50,9 @@ impl Evaluator<'_> {
         if takes_receiver && self.is_member_of_a_type(*callee) && !self.family.rules.implicit_members {
             positional = positional.saturating_sub(1);
         }
+        if program.passes_receiver(self.home, targets[0].symbol) {
+            positional = positional.saturating_sub(1);
+        }
         let has_trailing_lambda = labels.iter().any(|label| label == special::TRAILING);
         labels.retain(|label| label != special::TRAILING);
         Some(Call {

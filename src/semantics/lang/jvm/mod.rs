@@ -1,0 +1,32 @@
+//! Holds what Java and Kotlin share: their builds, the origin of their imports, the names by which they call each
+//! other, and a tokenizer.
+//!
+//! Invariant: a build file is only read, and never run. What it computes is not known, and the nearest folder then
+//! decides among classes of one name.
+
+mod build;
+mod gradle;
+pub mod interop;
+mod maven;
+pub mod modules;
+pub mod overlay;
+mod provenance;
+pub mod tokens;
+
+use crate::base::paths;
+
+/// Whether a file of this name declares modules or dependencies.
+pub fn is_project_file(name: &str) -> bool {
+    name == maven::FILE_NAME || gradle::is_script(name) || gradle::is_catalog(name)
+}
+
+/// Says why a project file does not parse. A Gradle script is a program, of which whatever can be understood is used.
+pub fn check(file_name: &str, text: &str) -> Result<(), String> {
+    let name = paths::file_name(file_name);
+    if name == maven::FILE_NAME {
+        maven::read(text)?;
+    } else if gradle::is_catalog(name) {
+        gradle::read_catalog(text)?;
+    }
+    Ok(())
+}
