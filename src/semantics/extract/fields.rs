@@ -62,6 +62,11 @@ impl Collector {
         field
     }
 
+    /// Marks a field that [`Self::add_field`] gave as one that code must give a value when it makes an instance.
+    pub fn require_field(&mut self, field: SymbolIndex) {
+        self.definitions[field.index()].required = true;
+    }
+
     /// The field that `owner` has declared under `name` so far.
     pub fn field_of(&mut self, owner: SymbolIndex, name: &str) -> Option<SymbolIndex> {
         let name = self.name(name);
@@ -108,6 +113,16 @@ impl Collector {
         let name = self.name(name);
         let mention = self.add(Expr::Mention(name));
         self.refer(EdgeKind::Reference, mention, node);
+    }
+
+    /// What a variable holds after it is given `value`. Using the variable is then no use of a field in `value`.
+    pub fn held(&mut self, value: ExprId) -> ExprId {
+        self.add(Expr::Held(value))
+    }
+
+    /// What `function` takes at `position`.
+    pub fn input(&mut self, function: ExprId, position: usize) -> ExprId {
+        self.add(Expr::Input { function, position: position as u32 })
     }
 
     /// The type that the last argument of `call` should have. `call` comes from [`Self::partial_call`].

@@ -9,6 +9,7 @@ use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::dense;
+use super::node::Node;
 
 /// The tokens that are [`Role::Layout`] unless a language says otherwise.
 const USUAL_LAYOUT: [&str; 7] = ["(", ")", "{", "}", ",", ";", "line_continuation"];
@@ -140,6 +141,8 @@ pub struct Grammar {
     pub(super) mask: Option<fn(&str) -> Masked>,
     /// Whether hashes cover the text that lies between the nodes of a tree.
     pub(super) hashes_gaps: bool,
+    /// Hides more, for a second try at a text that did not parse.
+    pub(super) repair: Option<fn(Node, &mut Masked)>,
     pub language: &'static tree_sitter::Language,
     /// The kinds in the order of tree-sitter's ids, and then one for `ERROR` nodes.
     kinds: Vec<NodeKind>,
@@ -169,7 +172,7 @@ impl Grammar {
 
         let field_ids = 0..=language.field_count() as u16;
         let fields = field_ids.map(|id| language.field_name_for_id(id).unwrap_or("")).collect();
-        Self { language, kinds, fields, mask: None, hashes_gaps: true }
+        Self { language, kinds, fields, mask: None, hashes_gaps: true, repair: None }
     }
 
     /// Has the parser read what `mask` makes of each text. Nodes still give the original text.
@@ -181,6 +184,12 @@ impl Grammar {
     /// any words.
     pub fn with_mask_of_code(self, mask: fn(&str) -> Masked) -> Self {
         Self { mask: Some(mask), ..self }
+    }
+
+    /// Has the parser try again after a syntax error. `repair` gets the root of the faulty tree, and changes the text
+    /// as a mask does. It may guess, since the second tree is kept only if it is the better one.
+    pub fn with_repair(self, repair: fn(Node, &mut Masked)) -> Self {
+        Self { repair: Some(repair), ..self }
     }
 
     /// The kind that tree-sitter gives this id. The ids of error nodes lie beyond all others.

@@ -171,6 +171,8 @@ impl Lowering {
                 Expr::TypeOf(value) => value,
                 _ => self.share(expr),
             },
+            Expr::Input { function: UNKNOWN, .. } => UNKNOWN,
+            Expr::Held(value) if !matches!(self.facts.expr(value), Expr::Member { .. }) => value,
             Expr::Union(options) => self.simplify_choice(options, Expr::Union),
             Expr::First(options) => self.simplify_choice(options, Expr::First),
             _ => self.share(expr),

@@ -85,14 +85,43 @@ impl<'s> Tree<'s> {
     ///
     /// It fails with [`Reason::TooComplex`] or [`Reason::TooDeep`]. Syntax errors only set [`Self::has_errors`].
     pub fn parse(grammar: &'static Grammar, source: &'s str, first_line: u32) -> Result<Self, Reason> {
-        let Masked { text, hidden_words } = match grammar.mask {
+        let mut masked = match grammar.mask {
             Some(mask) => mask(source),
             None => Masked { text: source.as_bytes().into(), hidden_words: Vec::new() },
         };
+        let tree = Self::parse_masked(grammar, source, &masked, first_line)?;
+        if tree.has_errors
+            && let Some(repair) = grammar.repair
+        {
+            let first_text = masked.text.clone();
+            repair(tree.root(), &mut masked);
+            if masked.text != first_text
+                && let Ok(repaired) = Self::parse_masked(grammar, source, &masked, first_line)
+                && (!repaired.has_errors || repaired.bytes_in_errors() < tree.bytes_in_errors())
+            {
+                return Ok(repaired);
+            }
+        }
+        Ok(tree)
+    }
+
+    fn parse_masked(
+        grammar: &'static Grammar,
+        source: &'s str,
+        masked: &Masked,
+        first_line: u32,
+    ) -> Result<Self, Reason> {
         let budget = Budget::for_length(source.len());
         // SAFETY: the parser, its tree and its cursor all end inside `parse_flat`. Only the flat copy leaves.
-        let FlatTree { slots, has_errors } = unsafe { arena::scope(|| parse_flat(grammar, &text, &budget)) }?;
+        let FlatTree { slots, has_errors } = unsafe { arena::scope(|| parse_flat(grammar, &masked.text, &budget)) }?;
+        let hidden_words = masked.hidden_words.clone();
         Ok(Self { grammar, source, slots, line_starts: line_starts(source), first_line, hidden_words, has_errors })
+    }
+
+    /// How much of the text the parser could not place.
+    fn bytes_in_errors(&self) -> usize {
+        let errors = self.slots.iter().filter(|slot| self.grammar.kind(slot.kind).name == "ERROR");
+        errors.map(|slot| (slot.end - slot.start) as usize).sum()
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -80,6 +80,11 @@ pub enum Expr {
     Mention(Name),
     /// A name in code that did not parse. It too can mean any symbol of that name.
     Unparsed(Name),
+    /// A member that is copied into a variable, as in `total = cart.total`. A field gives only what it holds, so a use
+    /// of the variable is no use of the field. A function or a class stays itself.
+    Held(ExprId),
+    /// What a function takes at a position. It types `cart` in `const save: Saver = (cart) => ...`.
+    Input { function: ExprId, position: u32 },
 }
 
 impl Expr {
@@ -105,6 +110,8 @@ impl Expr {
             | Self::TypeOf(operand)
             | Self::Expected(operand)
             | Self::Built(operand)
+            | Self::Held(operand)
+            | Self::Input { function: operand, .. }
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }

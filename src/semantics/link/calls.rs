@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
+use super::modules::SeenFrom;
 use super::program::{FileId, GlobalSymbol};
 use super::value::{Candidate, FOREIGN, Function, Object, Value, bound_value};
 use crate::base::kinds::{Evidence, Kind};
@@ -207,10 +208,16 @@ impl<'p> Evaluator<'p> {
             }
             callable => return self.signature(&callable)?.params.get(written.len() - 1).cloned(),
         };
-        functions.iter().find_map(|function| {
+        // The argument has not been read yet, so it may be meant for any of the overloads.
+        Some(Value::union(functions.iter().filter_map(|function| {
             let &Some(slot) = self.match_arguments(function.symbol, args).slots.last()? else { return None };
             Some(self.param_type(function.symbol, slot)?.substitute(&function.bindings))
-        })
+        })))
+    }
+
+    /// The function that calling a constant runs in turn, as `Row` is for `const Cached = memo(Row)`.
+    pub fn wrapped_function(&mut self, constant: GlobalSymbol) -> Option<GlobalSymbol> {
+        self.direct_member(constant, CALL_OPERATOR, Space::CALL, SeenFrom::Outside)?.first_definition()
     }
 
     /// The instance whose fields the keyword arguments of a call of `callee` name.
@@ -241,7 +248,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The parameter of a function type at `position`, or without a position its receiver.
-    fn lambda_input(&mut self, lambda_type: &Value, position: Option<u32>) -> Option<Value> {
+    pub fn lambda_input(&mut self, lambda_type: &Value, position: Option<u32>) -> Option<Value> {
         let signature = self.signature(lambda_type)?;
         match position {
             Some(position) => signature.params.get(position as usize).cloned(),

@@ -9,7 +9,7 @@ use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use super::value::Value;
 use crate::base::kinds::{Doubt, EdgeKind, Kind, Provenance};
-use crate::semantics::facts::{Expr, ExprId, Name, NameHash, Space, TOP_LEVEL, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Form, Name, NameHash, Space, TOP_LEVEL, UNKNOWN};
 
 /// With more members of one name than this, it is assumed that a subclass has one of them.
 const MAX_NAMESAKES_CHECKED: usize = 48;
@@ -44,7 +44,9 @@ impl Evaluator<'_> {
             _ if self.family.rules.is_basic => Doubt::BasicTier,
             Expr::Member { base, space, .. } => {
                 let receiver = self.value(self.home, base);
-                let doubt = self.doubt_of_member(&receiver, hash, kind, found);
+                // Only a keyword argument can name a parameter. A key of a literal names a member, as a read does.
+                let is_key = kind == EdgeKind::Construct && !matches!(facts.expr(base), Expr::Built(_));
+                let doubt = self.doubt_of_member(&receiver, hash, if is_key { EdgeKind::Read } else { kind }, found);
                 doubt.or_else(|| self.doubt_despite_type(&receiver, hash, space, kind))?
             }
             Expr::Free { from, .. } => self.doubt_of_bare_name(self.home.symbol(from), hash, found)?,
@@ -131,6 +133,12 @@ impl Evaluator<'_> {
     fn doubt_of_missing_member(&mut self, class: GlobalSymbol, name: NameHash, may_be_subclass: bool) -> Option<Doubt> {
         let program = self.program;
         if program.is_library(class.file) || !self.is_name_of_member(name) {
+            return None;
+        }
+        // A type without a name has members that are no symbols, and whose values may be unknown.
+        if program.form(class) == Form::Anonymous
+            && !program.facts(class.file).members_named(class.index, name).is_empty()
+        {
             return None;
         }
         let lineage = self.lineage(class);

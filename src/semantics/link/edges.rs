@@ -22,6 +22,8 @@ use crate::semantics::facts::{Expr, ExprId, Facts, Form, NameHash, Reference, Sp
 const MAX_NAME_CANDIDATES: usize = 3;
 /// More rival definitions than this say nothing, and get no edges.
 const MAX_RIVALS: usize = 8;
+/// A call is followed through this many constants that wrap a function, which ends any cycle among them.
+const MAX_WRAPPERS: usize = 4;
 
 /// The result of linking one file.
 pub struct FileLinks {
@@ -335,6 +337,13 @@ impl<'p> Linker<'p> {
             for function in self.evaluator.called_by_macro(target, args) {
                 self.add(site, function.symbol, EdgeKind::Call, evidence.min(function.evidence));
             }
+        } else if declaration.kind == Kind::Constant {
+            let mut wrapper = target;
+            for _ in 0..MAX_WRAPPERS {
+                let Some(wrapped) = self.evaluator.wrapped_function(wrapper) else { break };
+                self.add(site, wrapped, EdgeKind::Call, evidence);
+                wrapper = wrapped;
+            }
         } else if declaration.kind == Kind::Field {
             // After `self.load = load_cart`, calling the field calls that function.
             if let Value::Named(functions, _) = self.evaluator.declared_value(target)
@@ -369,10 +378,10 @@ impl<'p> Linker<'p> {
         }
     }
 
-    /// Gives `load` for both `load` and `load<Cart>`.
+    /// Gives `load` for `load`, for `load<Cart>`, and for a variable that holds it.
     fn without_type_arguments(&self, expr: ExprId) -> ExprId {
         match *self.facts.expr(expr) {
-            Expr::Apply(generic, _) => generic,
+            Expr::Apply(named, _) | Expr::Held(named) => named,
             // The last option is the name as it is written, and the first a local variable that has it too.
             Expr::FirstFunction(ref options) if self.rules.invokes_values => {
                 options.last().map_or(expr, |&name| self.without_type_arguments(name))

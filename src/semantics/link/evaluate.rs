@@ -131,8 +131,12 @@ impl<'p> Evaluator<'p> {
         }
         let Candidate { symbol, bindings } = &candidates[0];
         let declaration = self.program.declaration(*symbol);
-        if declaration.kind == Kind::Field {
+        if declaration.kind == Kind::Field && candidates.len() == 1 {
             self.field_value(*symbol).substitute(bindings)
+        } else if declaration.kind == Kind::Field {
+            // Each type of a union can have a field of its own under the name.
+            let values = candidates.iter().map(|field| self.field_value(field.symbol).substitute(&field.bindings));
+            Value::union(values)
         } else if declaration.kind.is_variable() || declaration.form == Form::Property {
             self.declared_value(*symbol).substitute(bindings)
         } else if declaration.has_instances() {
@@ -250,7 +254,18 @@ impl<'p> Evaluator<'p> {
             }
             Expr::Expected(call) => self.expected_argument(file, call).unwrap_or(Value::Unknown),
             Expr::Built(callee) => self.built_by(file, callee),
+            Expr::Held(member) => self.held(file, member),
+            Expr::Input { function, position } => {
+                let function = self.value(file, function);
+                self.lambda_input(&function, Some(position)).unwrap_or(Value::Unknown)
+            }
         }
+    }
+
+    fn held(&mut self, file: FileId, member: ExprId) -> Value {
+        let found = self.resolve(file, member, Space::ANY);
+        let is_field = found.first_definition().is_some_and(|symbol| self.program.kind(symbol).is_field_or_variant());
+        if is_field { self.contents(found) } else { found }
     }
 
     fn first_known(&mut self, file: FileId, options: &[ExprId]) -> Value {

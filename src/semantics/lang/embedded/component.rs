@@ -53,7 +53,7 @@ fn find_or_end(text: &str, at: usize, needle: &str) -> usize {
 }
 
 fn starts_with_script_tag(text: &str) -> bool {
-    text.strip_prefix("<script").is_some_and(|rest| rest.starts_with(['>', ' ', '\t', '\n']))
+    text.strip_prefix("<script").is_some_and(|rest| rest.starts_with(['>', ' ', '\t', '\r', '\n']))
 }
 
 /// A block starts a line or follows another tag. A tag after other text on its line is inside a string, or is an
@@ -87,10 +87,10 @@ fn language_with_block(so_far: &'static str, tag: &str) -> Option<&'static str> 
         return Some("tsx");
     }
     let is_typescript = matches!(lang, "ts" | "typescript") || media_type == "text/typescript";
-    if is_typescript && so_far != "tsx" {
-        return Some("typescript");
+    if is_typescript {
+        return Some(if so_far == "tsx" { "tsx" } else { "typescript" });
     }
-    let is_script = matches!(lang, "" | "js" | "jsx" | "javascript" | "ts")
+    let is_script = matches!(lang, "" | "js" | "jsx" | "javascript")
         && matches!(media_type, "" | "module" | "text/javascript" | "text/babel");
     if is_script { Some(so_far) } else { None }
 }

@@ -4,15 +4,17 @@
 //! has its own line.
 
 use super::Reader;
-use super::shapes::{bare, is_function, loaded_specifier, unquoted};
+use super::functions::Surroundings;
+use super::literals::{Wanted, may_hold_literal};
+use super::shapes::{bare, is_function, last_name, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Reader<'_> {
-    /// Reads `f(…)` or `new F(…)`, and returns its result.
-    pub fn call(&mut self, node: Node) -> ExprId {
+    /// Reads `f(…)` or `new F(…)`, and returns its result, which should have the type `expected`.
+    pub fn call(&mut self, node: Node, expected: ExprId) -> ExprId {
         if let Some(source) = loaded_specifier(node) {
             let module = self.out.import(unquoted(source));
             return self.out.refer(EdgeKind::Import, module, node);
@@ -27,16 +29,20 @@ impl Reader<'_> {
             named = self.out.member(named, special::CONSTRUCTOR, Space::CALL);
         }
         let type_arguments = self.annotations(node.field("type_arguments"));
-        let callee = self.out.apply(named, type_arguments);
+        let typed = self.react_stub(function, !type_arguments.is_empty()).unwrap_or(named);
+        let callee = self.out.apply(typed, type_arguments);
+        // The lambda of `items.map(…)` makes the items of the result.
+        let is_map = function.text_of("property") == "map";
+        let lambda_result = if is_map { self.out.implicit_call(expected, "_item") } else { UNKNOWN };
         let mut arguments = Vec::new();
         for argument in children(node.field("arguments")) {
-            let value = self.argument(argument, callee, &arguments);
+            let value = self.argument(argument, callee, &arguments, lambda_result);
             arguments.push(value);
         }
 
         // The result depends on the type arguments, but the reference is to the function as it is named.
         let result = self.out.call(callee, arguments.clone());
-        self.out.refer_call(named, arguments, function.field("property").unwrap_or(function));
+        self.out.refer_call(named, arguments, last_name(function));
         if node.kind() == "call_expression" {
             return result;
         }
@@ -44,36 +50,71 @@ impl Reader<'_> {
         self.out.first(&[result, instance])
     }
 
-    /// Reads an argument that follows the `earlier` ones. A lambda gets the types of its parameters from `callee`,
-    /// even as a branch of `test ? a : b`.
-    fn argument(&mut self, node: Node, callee: ExprId, earlier: &[ExprId]) -> ExprId {
-        let inner = bare(node);
-        if is_function(inner) {
-            let call_so_far = self.out.partial_call(callee, earlier);
-            return self.lambda(inner, call_so_far);
+    /// Reads an argument that follows the `earlier` ones. A literal gets its type from `callee`, and a lambda the
+    /// types of its parameters, even as a branch of `test ? a : b`. `lambda_result` is what a lambda should return, if
+    /// that is known apart from `callee`.
+    fn argument(&mut self, node: Node, callee: ExprId, earlier: &[ExprId], lambda_result: ExprId) -> ExprId {
+        if !may_hold_literal(node) {
+            return self.visit(node);
         }
+        let inner = bare(node);
         if inner.kind() == "ternary_expression" && inner.children().any(is_function) {
             let mut parts = inner.children();
-            if let Some(test) = parts.next() {
-                self.argument(test, callee, earlier);
-            }
-            let branches = parts.map(|branch| self.argument(branch, callee, earlier)).collect();
+            self.visit_optional(parts.next());
+            let branches = parts.map(|branch| self.argument(branch, callee, earlier, lambda_result)).collect();
             return self.out.union(branches);
         }
-        self.visit(node)
+        let call = self.out.partial_call(callee, earlier);
+        let expected = call.map_or(UNKNOWN, |call| self.out.expected(call));
+        if !is_function(inner) {
+            return self.visit_wanted(node, Wanted::passed(expected));
+        }
+        let mut around = Surroundings { call, ..self.surroundings(expected) };
+        if lambda_result != UNKNOWN {
+            around.result = lambda_result;
+        }
+        self.lambda(inner, around)
     }
 
-    /// Reads `<Name attribute={…}>` as a call of the component.
+    /// Reads `<Name attribute={…}>` as a call of the component, whose attributes make up its props.
     pub fn jsx_tag(&mut self, node: Node) {
-        if let Some(name) = node.field("name")
-            && is_component(name)
-        {
-            let component = self.path(name);
-            self.out.refer(EdgeKind::Call, component, name);
-        }
+        let Some(name) = node.field("name").filter(|&name| is_component(name)) else {
+            for attribute in node.fields("attribute") {
+                self.visit(attribute);
+            }
+            return;
+        };
+        let component = self.path(name);
+        self.out.refer(EdgeKind::Call, component, last_name(name));
+        let type_arguments = self.annotations(node.field("type_arguments"));
+        let component = self.out.apply(component, type_arguments);
+        let props = self.props_of(component);
         for attribute in node.fields("attribute") {
-            self.visit(attribute);
+            self.jsx_attribute(attribute, props);
         }
+    }
+
+    /// What a component takes: the first parameter of a function or constructor, or else the `props` of a class.
+    fn props_of(&mut self, component: ExprId) -> ExprId {
+        let call = self.out.call(component, vec![UNKNOWN]);
+        let parameter = self.out.expected(call);
+        let instance = self.out.instance(component);
+        let field = self.out.member(instance, "props", Space::TERM);
+        self.out.first(&[parameter, field])
+    }
+
+    /// Reads `name`, `name="text"`, `name={value}` or `{...values}`.
+    fn jsx_attribute(&mut self, attribute: Node, props: ExprId) {
+        let Some(first) = attribute.first() else { return };
+        if first.kind() == "spread_element" {
+            self.visit_optional_wanted(first.first(), Wanted::passed(props));
+            return;
+        }
+        // `key` tells the items of a list apart, and never reaches the component.
+        let expected = if first.text() == "key" { UNKNOWN } else { self.refer_key(EdgeKind::Construct, props, first) };
+        let Some(value) = attribute.children().nth(1) else { return };
+        let value = if value.kind() == "jsx_expression" { value.first() } else { Some(value) };
+        self.visit_optional_wanted(value, Wanted::passed(expected));
     }
 }
 

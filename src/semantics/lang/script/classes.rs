@@ -1,12 +1,14 @@
 //! Reads the things that have members: classes, interfaces, object literals and type literals.
 //!
-//! Invariant: a member that holds a function becomes a method, however it is written. Any other is only a field.
+//! Invariant: a member that holds a function becomes a method, however it is written. Any other is a field.
 
 use super::declarations::{assigned, doc_above};
-use super::functions::Context;
-use super::shapes::{bare, is_function, is_object_with_methods, unquoted};
+use super::fields::visibility;
+use super::functions::{Context, Surroundings};
+use super::literals::Wanted;
+use super::shapes::{bare, is_function, unquoted};
 use super::{Reader, This};
-use crate::base::kinds::{EdgeKind, Kind, Visibility};
+use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, UNKNOWN, special};
 use crate::semantics::lang::Walk;
@@ -16,6 +18,8 @@ use crate::semantics::lang::Walk;
 struct Member<'t> {
     node: Node<'t>,
     in_object_literal: bool,
+    /// The type that the object literal around it should have.
+    expected: ExprId,
     /// Whether the entry before or after it has the same name.
     is_overloaded: bool,
 }
@@ -50,15 +54,6 @@ impl<'t> Member<'t> {
             Form::Plain
         }
     }
-
-    fn visibility(self, name: Node) -> Visibility {
-        match self.node.child("accessibility_modifier").map(Node::text) {
-            Some("private") => Visibility::Private,
-            Some("protected") => Visibility::Protected,
-            _ if name.kind() == "private_property_identifier" => Visibility::Private,
-            _ => Visibility::Public,
-        }
-    }
 }
 
 impl Reader<'_> {
@@ -79,7 +74,9 @@ impl Reader<'_> {
             self.bases(clause);
         }
         if let Some(body) = class.field("body") {
-            self.members(body);
+            self.note_declared_members(body);
+            let is_named = self.out.symbol(id).has_row();
+            self.naming_fields(is_named, |reader| reader.members(body, UNKNOWN));
         }
         self.out.close(open);
         id
@@ -101,23 +98,37 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads an object literal or type literal as a type without a name, and returns a value of it.
-    pub fn anonymous_type(&mut self, body: Node) -> ExprId {
+    /// Reads an object literal or type literal as a type without a name, and returns a value of it. An object literal
+    /// should have the type `expected`.
+    pub fn anonymous_type(&mut self, body: Node, expected: ExprId) -> ExprId {
         let open = self.out.open(Declaration { name: "", ..Declaration::new(Kind::Class, body) });
-        let value = self.out.instance_of(open.id);
-        self.members(body);
+        // It takes over the type parameters of the alias around it, so that its members know the `T` of `Box<Cart>`.
+        let mut arguments = Vec::new();
+        let mut generics = Vec::new();
+        for name in &self.alias_params {
+            let param = self.out.lookup(name, Space::TYPE);
+            arguments.push(self.out.instance(param));
+            generics.push(self.out.name(name));
+        }
+        self.out.symbol(open.id).generics = generics.into();
+        let class = self.out.add(Expr::Symbol(open.id));
+        let applied = self.out.apply(class, arguments);
+
+        let is_named = self.in_named_type && body.kind() == "object_type";
+        self.naming_fields(is_named, |reader| reader.members(body, expected));
         self.out.close(open);
-        value
+        self.out.instance(applied)
     }
 
     /// Reads the body of the open type.
-    fn members(&mut self, body: Node) {
+    fn members(&mut self, body: Node, expected: ExprId) {
         let class = self.out.current();
         let outer = self.out.enter_members(Members::Hidden);
         let nodes: Vec<Node> = body.children().collect();
         for (position, &node) in nodes.iter().enumerate() {
             let in_object_literal = body.kind() == "object";
-            let member = Member { node, in_object_literal, is_overloaded: has_namesake_beside(&nodes, position) };
+            let member =
+                Member { node, in_object_literal, expected, is_overloaded: has_namesake_beside(&nodes, position) };
             let receiver =
                 if member.is_static() { self.out.add(Expr::Symbol(class)) } else { self.out.receiver(class) };
             let this_in_methods = This { value: receiver, class: Some(class) };
@@ -136,16 +147,20 @@ impl Reader<'_> {
     fn member(&mut self, member: Member, this_in_methods: This) {
         let node = member.node;
         let name = member.name();
+        let expected = match name {
+            Some(key) if member.in_object_literal => self.construct_key(member.expected, key),
+            _ => UNKNOWN,
+        };
         if let Some(name) = name
             && let Some(function) = member.function()
         {
             let this = if function.kind() == "arrow_function" { self.this } else { this_in_methods };
-            self.method(member, name, function, this);
+            self.method(member, name, function, this, expected);
             return;
         }
         match (node.kind(), name) {
             ("call_signature" | "construct_signature", _) => {
-                let signature = self.lambda(node, None);
+                let signature = self.lambda(node, Surroundings::NONE);
                 self.out.bind(special::CALL, Space::CALL, signature);
             }
             ("index_signature", _) => {
@@ -153,18 +168,25 @@ impl Reader<'_> {
                 let item = self.optional_annotation(node.field("type"));
                 let record = self.out.library("Record", vec![UNKNOWN, item]);
                 self.out.base(record);
+                if let Some(keys) = node.child("mapped_type_clause") {
+                    self.naming_fields(false, |reader| reader.annotations(Some(keys)));
+                    // The keys of `[K in keyof T]` can be those of any type, which an unknown base stands for.
+                    self.out.base(UNKNOWN);
+                }
             }
             ("shorthand_property_identifier", _) => {
+                self.refer_key(EdgeKind::Construct, member.expected, node);
                 let value = self.out.refer_name(EdgeKind::Reference, node, Space::TERM);
                 self.out.bind(node.text(), Space::TERM, value);
             }
             ("spread_element", _) => {
                 // `{ ...source }` has the members of `source`, as if that were its base.
-                let source = self.visit_optional(node.first());
+                let source = self.visit_optional_wanted(node.first(), Wanted::passed(member.expected));
                 self.out.base(source);
             }
             // A decorator is read with the method after it.
             ("decorator", _) => {}
+            ("pair", Some(key)) => self.entry(node, key, expected),
             (_, Some(name)) => self.field(node, name),
             (_, None) => {
                 self.visit(node);
@@ -172,7 +194,7 @@ impl Reader<'_> {
         }
     }
 
-    fn method(&mut self, member: Member, name: Node, function: Node, this: This) {
+    fn method(&mut self, member: Member, name: Node, function: Node, this: This, expected: ExprId) {
         let is_constructor = name.text() == "constructor" && !member.in_object_literal;
         let kind = if is_constructor { Kind::Constructor } else { Kind::Method };
         let bound_as = if is_constructor { special::CONSTRUCTOR } else { unquoted(name) };
@@ -182,35 +204,17 @@ impl Reader<'_> {
         let declaration = Declaration {
             form: member.method_form(body),
             body,
-            visibility: member.visibility(name),
+            visibility: visibility(member.node, name),
             doc: doc_above(member.node),
             ..assigned(kind, member.node, name, None)
         };
-        self.function_symbol(declaration, function, this);
-    }
-
-    fn field(&mut self, node: Node, name: Node) {
-        self.decorators(node);
-        // A computed name, such as `[key]`, holds references.
-        self.visit(name);
-        let annotation = node.field("type").and_then(Node::first);
-        let initial = node.field("value").map_or(UNKNOWN, |value| self.field_value(name, value));
-        let value = annotation.map_or(initial, |annotation| self.annotation(annotation));
-        self.out.bind(unquoted(name), Space::TERM, value);
-        self.out.field(unquoted(name), annotation);
-    }
-
-    /// Reads the value of the field `name`. The methods of an object in there are named by the path to them, so
-    /// `api = { users: { list() {} } }` defines `api.users.list`.
-    fn field_value(&mut self, name: Node, value: Node) -> ExprId {
-        let object = bare(value);
-        if !is_object_with_methods(object) {
-            return self.visit(value);
-        }
-        let open = self.out.open(Declaration { form: Form::Anonymous, ..assigned(Kind::Variable, value, name, None) });
-        let instance = self.anonymous_type(object);
-        self.out.close(open);
-        instance
+        // A field that holds a function can have a type, as in `save: Handler = () => {}`.
+        let annotation = if function == member.node { None } else { member.node.field("type") };
+        let expected = match annotation {
+            Some(annotation) => self.naming_fields(false, |reader| reader.annotation(annotation)),
+            None => expected,
+        };
+        self.typed_function_symbol(declaration, function, this, expected);
     }
 
     /// Reads the decorators inside `node` and, for a method, those before it.

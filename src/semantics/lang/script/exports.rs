@@ -46,9 +46,13 @@ impl Reader<'_> {
         let from = node.field("source").map(|source| self.out.import(unquoted(source)));
         let list = node.child("export_clause");
         if let Some(module) = from
-            && list.is_none()
+            && children(list).next().is_none()
         {
             self.out.refer(EdgeKind::Import, module, node);
+        }
+        if let Some(module) = from
+            && list.is_none()
+        {
             match node.child("namespace_export").and_then(Node::first) {
                 Some(name) => self.add_export(unquoted(name), module),
                 None => self.out.wildcard(module, Reach::Outside),

@@ -5,8 +5,10 @@
 //! Invariant: a node that has no rule here still has its children visited, so the references in it are kept.
 
 use super::Reader;
-use super::jsdoc::Tag;
-use super::shapes::{is_object_with_methods, unquoted};
+use super::functions::Surroundings;
+use super::literals::Wanted;
+use super::repair::masked_import;
+use super::shapes::{is_member_access, is_plain_string, last_name, unquoted};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Collector, Declaration, Node};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
@@ -21,7 +23,7 @@ impl Walk for Reader<'_> {
         match node.kind() {
             "identifier" | "member_expression" | "shorthand_property_identifier" => {
                 let value = self.path(node);
-                self.out.refer(EdgeKind::Reference, value, node)
+                self.out.refer(EdgeKind::Reference, value, last_name(node))
             }
             "this" => self.this.value,
             "super" => self.this.class.map_or(UNKNOWN, |class| self.out.add(Expr::Super(class))),
@@ -33,32 +35,37 @@ impl Walk for Reader<'_> {
             "number" => self.out.library("number", Vec::new()),
             "true" | "false" => self.out.library("boolean", Vec::new()),
             "regex" => self.out.library("RegExp", Vec::new()),
-            "call_expression" | "new_expression" => self.call(node),
-            "arrow_function" | "function_expression" | "generator_function" | "method_definition" => {
-                self.lambda(node, None)
-            }
-            "object" if is_object_with_methods(node) => self.anonymous_type(node),
+            "call_expression"
+            | "new_expression"
+            | "arrow_function"
+            | "function_expression"
+            | "generator_function"
+            | "object"
+            | "array"
+            | "parenthesized_expression"
+            | "as_expression"
+            | "satisfies_expression"
+            | "type_assertion"
+            | "ternary_expression"
+            | "binary_expression" => self.visit_wanted(node, Wanted::NOTHING),
+            "method_definition" => self.lambda(node, Surroundings::NONE),
             "class" => {
                 let class = self.class_symbol(Declaration::new(Kind::Class, node), node);
                 self.out.add(Expr::Symbol(class))
             }
-            "parenthesized_expression" => self.parenthesized(node),
             "non_null_expression" | "sequence_expression" => self.visit_last(node),
             "await_expression" => {
-                // Awaiting anything but a promise gives the value itself.
-                let awaited = self.visit_last(node);
-                let resolved = self.out.implicit_call(awaited, "_result");
-                self.out.first(&[resolved, awaited])
+                let promise = self.visit_last(node);
+                self.awaited(promise)
             }
-            "as_expression" | "satisfies_expression" | "type_assertion" => self.assertion(node, Self::visit),
             "spread_element" => {
                 self.visit_children(node);
                 self.out.add(Expr::Spread)
             }
-            "array" => self.array(node),
             "subscript_expression" => self.subscript(node),
-            "ternary_expression" => self.ternary(node),
-            "binary_expression" => self.binary(node),
+            "update_expression" | "unary_expression" if matches!(node.text_of("operator"), "++" | "--" | "delete") => {
+                node.field("argument").map_or(UNKNOWN, |target| self.write(target))
+            }
             "assignment_expression" => {
                 let was_definition = self.try_defining_assignment(node);
                 if was_definition { UNKNOWN } else { self.assignment(node) }
@@ -83,98 +90,68 @@ impl Reader<'_> {
     /// Like [`Self::visit`], but the last name of `a.b.c` is left for the caller to refer to.
     pub fn path(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "identifier" | "shorthand_property_identifier" => self.out.lookup(node.text(), Space::TERM),
-            "member_expression" => {
+            "identifier" | "shorthand_property_identifier" => self.name(node, Space::TERM),
+            _ if is_member_access(node) => {
                 let base = self.visit_field(node, "object");
-                self.out.member(base, node.text_of("property"), Space::TERM)
+                self.out.member(base, unquoted(last_name(node)), Space::TERM)
             }
             "non_null_expression" => node.first().map_or(UNKNOWN, |inner| self.path(inner)),
             _ => self.visit(node),
         }
     }
 
-    /// Reads a value that is stored or returned. An object literal then gets a type even if it has no methods, so that
-    /// other code can reach its members.
-    pub fn kept_value(&mut self, node: Node) -> ExprId {
-        match (node.kind(), node.first()) {
-            ("object", _) => self.anonymous_type(node),
-            ("parenthesized_expression", Some(inner)) => self.kept_value(inner),
-            ("as_expression" | "satisfies_expression", _) => self.assertion(node, Self::kept_value),
-            _ => self.visit(node),
-        }
+    /// What an identifier means. The parser is shown one in the place of `import("…")`, where it fails on that.
+    pub fn name(&mut self, identifier: Node, space: Space) -> ExprId {
+        let Some(specifier) = masked_import(identifier) else { return self.out.lookup(identifier.text(), space) };
+        let module = self.out.import(specifier);
+        self.out.refer(EdgeKind::Import, module, identifier)
     }
 
-    pub fn optional_kept_value(&mut self, node: Option<Node>) -> ExprId {
-        node.map_or(UNKNOWN, |node| self.kept_value(node))
-    }
-
-    /// Reads `value as T`, `<T>value` or `value satisfies T`. The last only checks the value, and keeps its type.
-    fn assertion(&mut self, node: Node, read_value: fn(&mut Self, Node) -> ExprId) -> ExprId {
-        let first = node.first();
-        let second = node.children().nth(1);
-        let type_comes_first = node.kind() == "type_assertion";
-        let value = if type_comes_first { second } else { first };
-        let annotation = if type_comes_first { first.and_then(Node::first) } else { second };
-
-        let value = value.map_or(UNKNOWN, |value| read_value(self, value));
-        // `value as const` names no type.
-        let Some(annotation) = annotation else { return value };
-        let asserted = self.annotation(annotation);
-        if node.kind() == "satisfies_expression" { value } else { asserted }
-    }
-
-    /// Brackets after a comment may be JSDoc's cast, `/** @type {T} */ (value)`.
-    fn parenthesized(&mut self, node: Node) -> ExprId {
-        let follows_comment = node.preceding().next().is_some_and(|before| before.kind() == "comment");
-        if !follows_comment {
-            return self.visit_last(node);
-        }
-        let documented = self.documented(node, Tag::Type);
-        let value = self.visit_last(node);
-        self.out.first(&[documented, value])
-    }
-
-    /// An array is taken to hold items of the same type as its first.
-    fn array(&mut self, node: Node) -> ExprId {
-        let first_item = match node.first() {
-            Some(spread) if spread.kind() == "spread_element" => {
-                let source = self.visit_optional(spread.first());
-                self.out.implicit_call(source, "_item")
-            }
-            first => self.visit_optional(first),
-        };
-        for item in node.children().skip(1) {
-            self.visit(item);
-        }
-        self.out.library("Array", vec![first_item])
-    }
-
-    /// Reads `container[index]`. A literal number picks that item of a tuple.
+    /// Reads `container[index]`. A literal number picks that item of a tuple, and a literal string that member.
     fn subscript(&mut self, node: Node) -> ExprId {
         let container = self.visit_field(node, "object");
-        self.visit_field(node, "index");
+        let Some(index) = node.field("index") else { return UNKNOWN };
+        self.visit(index);
         let any_item = self.out.implicit_call(container, "at");
-        let key = node.field("index").map_or("", unquoted);
-        let is_position = key.parse::<usize>().is_ok();
-        let tuple_item = if is_position { self.out.member(container, key, Space::TERM) } else { UNKNOWN };
-        self.out.first(&[tuple_item, any_item])
+        if index.kind() != "number" && !is_plain_string(index) {
+            return any_item;
+        }
+        let member = self.out.member(container, unquoted(index), Space::TERM);
+        if index.kind() != "number" {
+            self.out.refer(EdgeKind::Reference, member, index);
+        }
+        self.out.first(&[member, any_item])
     }
 
-    fn ternary(&mut self, node: Node) -> ExprId {
+    pub fn ternary(&mut self, node: Node, expected: ExprId) -> ExprId {
         let Some(test) = node.field("condition") else { return self.visit_children(node) };
-        let Some(consequence) = node.field("consequence") else { return self.visit_children(node) };
-        let if_true = self.visit_where(test, Some(consequence));
-        let if_false = self.visit_field(node, "alternative");
+        let if_true = self.visit_where(test, node.field("consequence"), expected);
+        let if_false = self.visit_optional_wanted(node.field("alternative"), Wanted::passed(expected));
         self.out.union(vec![if_true, if_false])
     }
 
     /// `left && right` is taken to be `right`, and `left || right` or `left ?? right` to be either.
-    fn binary(&mut self, node: Node) -> ExprId {
-        match (node.text_of("operator"), node.field("left"), node.field("right")) {
-            ("&&", Some(test), Some(right)) => self.visit_where(test, Some(right)),
-            ("||" | "??", ..) => {
-                let options = self.visit_all(node);
-                self.out.union(options)
+    pub fn binary(&mut self, node: Node, expected: ExprId) -> ExprId {
+        let Some(left) = node.field("left") else { return self.visit_children(node) };
+        let right = node.field("right");
+        match node.text_of("operator") {
+            "&&" => self.visit_where(left, right, expected),
+            "||" | "??" => {
+                let preferred = self.visit_wanted(left, Wanted::passed(expected));
+                // In `options ?? { retries: 3 }`, the fallback has the type of what it stands in for.
+                let expected = if expected == UNKNOWN { preferred } else { expected };
+                let fallback = self.visit_optional_wanted(right, Wanted::passed(expected));
+                self.out.union(vec![preferred, fallback])
+            }
+            "in" if left.kind() == "private_property_identifier" => {
+                self.out.refer_member(EdgeKind::Reference, self.this.value, left);
+                self.visit_optional(right);
+                UNKNOWN
+            }
+            "in" if is_plain_string(left) => {
+                let object = self.visit_optional(right);
+                self.refer_key(EdgeKind::Reference, object, left);
+                UNKNOWN
             }
             _ => self.visit_children(node),
         }

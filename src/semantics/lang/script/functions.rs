@@ -5,12 +5,13 @@
 use std::mem;
 
 use super::jsdoc::Tag;
+use super::literals::Wanted;
 use super::shapes::is_function;
 use super::{Reader, This};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::base::text;
 use crate::semantics::extract::{Declaration, Node, children, fragment};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, starts_upper};
 
 /// A parameter's name can be a whole pattern, which is cut to this length for the card.
@@ -21,8 +22,23 @@ const MAX_PARAMETER_CHARS: usize = 200;
 pub enum Context {
     /// They belong to the open symbol, and are recorded in its signature.
     Symbol,
-    /// They belong to a lambda. If that is an argument, its parameters get their types from the `call` up to it.
-    Lambda { call: Option<ExprId> },
+    /// They belong to a lambda or a function type.
+    Lambda,
+}
+
+/// What the code around a function says of the types that the function itself leaves out.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    /// The call up to the function, if it is an argument.
+    pub call: Option<ExprId>,
+    /// The type that the function should have.
+    pub function: ExprId,
+    /// The type that it should return.
+    pub result: ExprId,
+}
+
+impl Surroundings {
+    pub const NONE: Self = Self { call: None, function: UNKNOWN, result: UNKNOWN };
 }
 
 /// The values that a function takes and gives.
@@ -61,7 +77,9 @@ impl<'t> Parameter<'t> {
 
     /// Whether the parameter also declares a field, as in `constructor(private store: Store)`.
     fn is_field(&self) -> bool {
-        self.node.child("accessibility_modifier").is_some() || self.node.has_token("readonly")
+        self.node.child("accessibility_modifier").is_some()
+            || self.node.child("override_modifier").is_some()
+            || self.node.has_token("readonly")
     }
 }
 
@@ -76,16 +94,31 @@ impl Reader<'_> {
 
     /// Reads a function that is a symbol. `function` is the node that holds its parameters and body.
     pub fn function_symbol(&mut self, declaration: Declaration, function: Node, this: This) {
+        self.typed_function_symbol(declaration, function, this, UNKNOWN);
+    }
+
+    /// Like [`Self::function_symbol`], for a function that should have the type `expected`.
+    pub fn typed_function_symbol(&mut self, declaration: Declaration, function: Node, this: This, expected: ExprId) {
+        let around = self.surroundings(expected);
         let outer = declaration.outer;
         let open = self.out.open(declaration);
         self.decorators(outer);
-        let signature = self.signature_and_body(function, this, Context::Symbol);
+        let signature = self.signature_and_body(function, this, Context::Symbol, around);
         self.out.yields(signature.returns, function.field("return_type").and_then(Node::first));
         self.out.close(open);
     }
 
-    /// Reads a function or function type that is not a symbol. If it is an argument, `call` is the call up to it.
-    pub fn lambda(&mut self, function: Node, call: Option<ExprId>) -> ExprId {
+    /// The surroundings of a function that should have the type `expected`.
+    pub fn surroundings(&mut self, expected: ExprId) -> Surroundings {
+        if expected == UNKNOWN {
+            return Surroundings::NONE;
+        }
+        // With an unknown argument, the result of a function from outside is unknown too, and not foreign.
+        Surroundings { call: None, function: expected, result: self.out.call(expected, vec![UNKNOWN]) }
+    }
+
+    /// Reads a function or function type that is not a symbol.
+    pub fn lambda(&mut self, function: Node, around: Surroundings) -> ExprId {
         let outer = self.out.enter();
         // The name of a function expression hides any other of that name inside it.
         if is_function(function)
@@ -93,7 +126,7 @@ impl Reader<'_> {
         {
             self.out.bind(name.text(), Space::TERM, UNKNOWN);
         }
-        let signature = self.signature_and_body(function, self.this_in_lambda(function), Context::Lambda { call });
+        let signature = self.signature_and_body(function, self.this_in_lambda(function), Context::Lambda, around);
         self.out.leave(outer);
         self.out.function(signature.params, signature.returns)
     }
@@ -114,21 +147,36 @@ impl Reader<'_> {
     }
 
     /// Reads a function into the current scope, with `this` in force.
-    fn signature_and_body(&mut self, function: Node, this: This, context: Context) -> Signature {
+    fn signature_and_body(&mut self, function: Node, this: This, context: Context, around: Surroundings) -> Signature {
         let outer_this = mem::replace(&mut self.this, this);
         let outer_function_scope = mem::replace(&mut self.function_scope, self.out.scope());
+        let was_in_named_type = mem::replace(&mut self.in_named_type, false);
 
         self.type_parameters(function, context);
-        let params = self.parameters(function, context);
+        let params = self.parameters(function, context, around);
         let annotation = function.field("return_type").or(function.field("type"));
         let declared = annotation.map(|annotation| self.annotation(annotation));
-        let inferred = self.function_body(function);
-        self.function_scope = outer_function_scope;
-
         let documented = self.documented(function, Tag::Return);
+
+        let mut expected = declared.unwrap_or(if documented == UNKNOWN { around.result } else { documented });
+        if function.has_token("async") {
+            expected = self.awaited(expected);
+        }
+        let outer_expected = mem::replace(&mut self.expected_result, expected);
+        let inferred = self.function_body(function);
         let returns = declared.unwrap_or_else(|| self.out.first(&[documented, inferred]));
+
+        self.expected_result = outer_expected;
+        self.in_named_type = was_in_named_type;
+        self.function_scope = outer_function_scope;
         self.this = outer_this;
         Signature { params, returns }
+    }
+
+    /// What `await` gives for `value`. For anything but a promise, that is the value itself.
+    pub fn awaited(&mut self, value: ExprId) -> ExprId {
+        let resolved = self.out.implicit_call(value, "_result");
+        self.out.first(&[resolved, value])
     }
 
     /// Reads a function's body, and returns the result that its code shows it to have.
@@ -139,7 +187,7 @@ impl Reader<'_> {
                 self.visit_children(block);
             }
             Some(expression) => {
-                let value = self.kept_value(expression);
+                let value = self.visit_wanted(expression, Wanted::kept(self.expected_result));
                 self.out.returned(value);
             }
             None => {}
@@ -149,12 +197,12 @@ impl Reader<'_> {
     }
 
     /// Reads and binds a function's parameters, and returns the value that each takes.
-    fn parameters(&mut self, function: Node, context: Context) -> Vec<ExprId> {
+    fn parameters(&mut self, function: Node, context: Context, around: Surroundings) -> Vec<ExprId> {
         let without_brackets = function.field("parameter");
         let mut values = Vec::new();
         for node in without_brackets.into_iter().chain(children(function.field("parameters"))) {
             let param = Parameter::new(node);
-            let value = self.parameter_value(function, &param, values.len(), context);
+            let value = self.parameter_value(function, &param, values.len(), around);
             if param.pattern.kind() == "this" {
                 // TypeScript's `this: T` gives the type of the receiver, and takes no argument.
                 self.this.value = value;
@@ -165,22 +213,25 @@ impl Reader<'_> {
         values
     }
 
-    /// A parameter's type comes from its annotation, or else a doc comment, the surrounding call or its default.
-    fn parameter_value(&mut self, function: Node, param: &Parameter, position: usize, context: Context) -> ExprId {
+    /// A parameter's type comes from its annotation, or else a doc comment, the surroundings or its default.
+    fn parameter_value(&mut self, function: Node, param: &Parameter, position: usize, around: Surroundings) -> ExprId {
         let name = param.node.first().unwrap_or(param.node).text();
         let documented = self.documented(function, Tag::Param(name));
         self.decorators(param.node);
-        let default = self.visit_optional(param.default);
-        if let Some(annotation) = param.annotation {
-            return self.annotation(annotation);
+        let written = param.annotation.map_or(documented, |annotation| self.annotation(annotation));
+        let default = self.visit_optional_wanted(param.default, Wanted::passed(written));
+        if param.annotation.is_some() || documented != UNKNOWN {
+            return written;
         }
-        if documented != UNKNOWN {
-            return documented;
+        if around.call.is_some() {
+            return self.out.callback_param(around.call, position);
         }
-        match context {
-            Context::Lambda { call } if call.is_some() => self.out.callback_param(call, position),
-            _ => default,
+        // A rest parameter holds a list, and not the one argument at its position.
+        if around.function == UNKNOWN || param.kind() == ParamKind::Variadic {
+            return default;
         }
+        let passed = self.out.input(around.function, position);
+        self.out.first(&[passed, default])
     }
 
     /// Binds and records a parameter that holds `value`. Returns the value of one argument, which for `...rest` is an
@@ -199,7 +250,8 @@ impl Reader<'_> {
         if let Some(class) = self.this.class
             && param.is_field()
         {
-            self.out.add_member(class, param.pattern.text(), Space::TERM, value, Reach::Both);
+            let is_required = kind == ParamKind::Positional && param.default.is_none();
+            self.parameter_field(class, param.node, value, is_required);
         }
         argument
     }

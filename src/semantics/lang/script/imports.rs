@@ -16,12 +16,14 @@ impl Reader<'_> {
         let source_after_from = node.field("source");
         let Some(source) = source_after_from.or_else(|| clause?.field("source")) else { return };
         let module = self.out.import(unquoted(source));
-        let Some(clause) = clause else {
-            // `import "./setup"` binds nothing.
+        let binds_name = |clause: &Node| clause.descendants().any(|part| part.kind() == "identifier");
+        let Some(clause) = clause.filter(binds_name) else {
+            // `import "./setup"` and `import {} from "./setup"` bind nothing.
             self.out.refer(EdgeKind::Import, module, node);
             return;
         };
 
+        self.note_react_import(unquoted(source), clause);
         for part in clause.children() {
             match part.kind() {
                 "identifier" if source_after_from.is_none() => self.bind_import(part, module),

@@ -71,11 +71,11 @@ impl Reader<'_> {
         if annotation.descendants().any(|part| part.kind() == "method_signature") {
             return UNKNOWN;
         }
-        self.annotation(annotation)
+        self.naming_fields(false, |reader| reader.annotation(annotation))
     }
 }
 
-fn is_in_javascript(node: Node) -> bool {
+pub fn is_in_javascript(node: Node) -> bool {
     JAVASCRIPT.grammar().is_some_and(|javascript| ptr::eq(node.grammar(), javascript))
 }
 
@@ -102,7 +102,7 @@ fn written_type<'t>(comment: &'t str, tag: Tag) -> Option<&'t str> {
 }
 
 /// The offset of the `}` that closes a brace which was opened just before `text`.
-fn closing_brace(text: &str) -> Option<usize> {
+pub fn closing_brace(text: &str) -> Option<usize> {
     let mut depth = 0;
     for (at, letter) in text.char_indices() {
         match letter {

@@ -10,27 +10,34 @@ mod classes;
 mod declarations;
 mod exports;
 mod expressions;
+mod fields;
 mod functions;
 mod imports;
 mod jsdoc;
+mod literals;
 mod mask;
 mod modules;
 mod narrowing;
+mod patterns;
 mod prototypes;
+mod react;
+mod repair;
 mod shapes;
 mod statements;
 mod test_blocks;
+mod type_operators;
+mod typedefs;
 mod types;
 mod variables;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::Visibility;
 use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
-use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
+use crate::semantics::facts::{ExprId, Name, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
@@ -40,7 +47,7 @@ pub static JAVASCRIPT: Language = Language {
     rules: &RULES,
     api: &api::JAVASCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
-    syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE.into(), &ROLES)), read),
+    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_javascript::LANGUAGE.into())), read),
 };
 
 pub static TYPESCRIPT: Language = Language {
@@ -50,9 +57,7 @@ pub static TYPESCRIPT: Language = Language {
     api: &api::TYPESCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(
-        LazyLock::new(|| {
-            Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &ROLES).with_mask(mask::mask)
-        }),
+        LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).with_mask(mask::mask)),
         read,
     ),
 };
@@ -63,8 +68,12 @@ pub static TSX: Language = Language {
     rules: &RULES,
     api: &api::TYPESCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
-    syntax: Syntax::Deep(LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into(), &ROLES)), read),
+    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TSX.into())), read),
 };
+
+fn grammar(language: tree_sitter::Language) -> Grammar {
+    Grammar::new(language, &ROLES).with_repair(repair::repair)
+}
 
 /// The rules and tokens of all three grammars that do not count as plain code in hashes and signatures.
 const ROLES: [(Role, &str); 8] = [
@@ -100,6 +109,18 @@ struct Reader<'c> {
     this: This,
     /// The scope of the innermost function, which is where `var` binds.
     function_scope: ScopeId,
+    /// The type that the innermost function should return.
+    expected_result: ExprId,
+    /// Whether a type literal at this point is a part of a named type, so that its fields are symbols.
+    in_named_type: bool,
+    /// The type parameters of the type alias that is being read.
+    alias_params: Vec<String>,
+    /// The names that the body of each JavaScript class declares.
+    declared_members: FxHashSet<(SymbolIndex, Name)>,
+    /// What is assigned to fields that have a declaration of their own, which may come later in the file.
+    assignments: Vec<fields::Assignment>,
+    /// The names that are imported from React, each with the name that React exports.
+    react_names: FxHashMap<String, String>,
     /// The titles of the `describe` blocks around this point, outermost first.
     suites: Vec<String>,
     /// The top-level names that are exported apart from their declarations, as in `export { name }`.
@@ -130,11 +151,24 @@ pub fn read(out: &mut Collector, root: Node) {
         function_scope: out.scope(),
         out,
         this: This::UNKNOWN,
+        expected_result: UNKNOWN,
+        in_named_type: false,
+        alias_params: Vec::new(),
+        declared_members: FxHashSet::default(),
+        assignments: Vec::new(),
+        react_names: FxHashMap::default(),
         suites: Vec::new(),
         exported_names: FxHashSet::default(),
         private_symbols: Vec::new(),
     };
-    reader.visit_children(root);
+    for node in root.tokens() {
+        if node.role() == Role::Comment {
+            reader.typedefs(node);
+        } else {
+            reader.visit(node);
+        }
+    }
+    reader.assign_fields();
     // An export can come before or after its declaration, so the two are matched at the end.
     for symbol in &reader.private_symbols {
         if reader.exported_names.contains(&symbol.name) {

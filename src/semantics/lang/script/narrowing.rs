@@ -3,17 +3,19 @@
 //! Invariant: only locals are narrowed, and the narrowed binding lives in a scope that ends with the guarded code.
 
 use super::Reader;
+use super::literals::Wanted;
 use super::shapes::bare;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{Expr, ExprId, Space};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
-    /// Reads `test`, and then the `guarded` code that runs only if the test holds. Returns the value of that code.
-    pub fn visit_where(&mut self, test: Node, guarded: Option<Node>) -> ExprId {
+    /// Reads `test`, and then the `guarded` code that runs only if the test holds. Returns the value of that code,
+    /// which should have the type `expected`.
+    pub fn visit_where(&mut self, test: Node, guarded: Option<Node>, expected: ExprId) -> ExprId {
         self.scoped(|reader| {
             reader.narrow(bare(test));
-            reader.visit_optional(guarded)
+            reader.visit_optional_wanted(guarded, Wanted::passed(expected))
         })
     }
 

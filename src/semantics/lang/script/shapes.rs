@@ -51,6 +51,48 @@ fn holds_method(member: Node) -> bool {
     is_function(value) || is_object_with_methods(value)
 }
 
+/// Whether anything inside `node` becomes a symbol, as a local function or a method of a literal does.
+pub fn declares_symbols(node: Node) -> bool {
+    node.descendants().any(|inner| match inner.kind() {
+        "method_definition" | "method_signature" | "class_body" => true,
+        "function_declaration" | "generator_function_declaration" => true,
+        "pair" | "variable_declarator" => inner.field("value").and_then(defined_kind).is_some(),
+        _ => false,
+    })
+}
+
+/// The name that a key spells, as `a`, `"a"` and `["a"]` all do. A key that is computed otherwise has none.
+pub fn key_name(key: Node) -> Option<Node> {
+    match key.kind() {
+        "computed_property_name" => key.first().filter(|&inner| is_plain_string(inner)),
+        _ => Some(key),
+    }
+}
+
+/// Whether `node` is a string with nothing substituted in it.
+pub fn is_plain_string(node: Node) -> bool {
+    node.kind() == "string" || (node.kind() == "template_string" && node.child("template_substitution").is_none())
+}
+
+/// Where `a.b` and `a["b"]` spell the member's name. For anything else, it is `node` itself.
+pub fn last_name(node: Node) -> Node {
+    match node.kind() {
+        "member_expression" => node.field("property").unwrap_or(node),
+        "subscript_expression" => node.field("index").unwrap_or(node),
+        "non_null_expression" => node.first().map_or(node, last_name),
+        _ => node,
+    }
+}
+
+/// Whether `node` is `a.b` or `a["b"]`.
+pub fn is_member_access(node: Node) -> bool {
+    match node.kind() {
+        "member_expression" => true,
+        "subscript_expression" => node.field("index").is_some_and(is_plain_string),
+        _ => false,
+    }
+}
+
 /// Whether a `const`, `let` or `var` statement has a single declarator, unlike `let a, b`.
 pub fn has_one_declarator(statement: Node) -> bool {
     statement.children().nth(1).is_none()

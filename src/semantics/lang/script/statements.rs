@@ -3,11 +3,13 @@
 //! Invariant: a declaration's name is bound before its symbol is opened, so the name belongs to the scope around it.
 
 use super::Reader;
+use super::declarations::doc_above;
 use super::functions::Context;
+use super::literals::Wanted;
 use super::shapes::unquoted;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{Space, UNKNOWN};
+use crate::semantics::facts::{Expr, Reach, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -36,7 +38,7 @@ impl Reader<'_> {
                 }
             }
             "return_statement" => {
-                let value = self.optional_kept_value(node.first());
+                let value = self.visit_optional_wanted(node.first(), Wanted::kept(self.expected_result));
                 self.out.returned(value);
             }
             "statement_block" | "for_statement" | "switch_body" => {
@@ -54,7 +56,10 @@ impl Reader<'_> {
         let declaration = self.declare(Declaration::new(Kind::Type, node), Space::TYPE);
         let open = self.out.open(Declaration { body: aliased, ..declaration });
         self.type_parameters(node, Context::Symbol);
-        let value = self.optional_annotation(aliased);
+        let params = children(node.field("type_parameters"));
+        self.alias_params = params.map(|param| param.text_of("name").to_owned()).collect();
+        let value = self.naming_fields(true, |reader| reader.optional_annotation(aliased));
+        self.alias_params.clear();
         self.out.yields(value, None);
         self.out.close(open);
     }
@@ -62,10 +67,32 @@ impl Reader<'_> {
     fn enum_declaration(&mut self, node: Node) {
         let declaration = self.declare(Declaration::new(Kind::Enum, node), Space::ANY);
         let open = self.out.open(declaration);
+        let instance = self.out.instance_of(open.id);
+        let mut last_value = None;
+        let mut steps = 0;
         for variant in children(node.field("body")) {
             let name = variant.field("name").unwrap_or(variant);
-            self.out.field(unquoted(name), None);
-            self.visit_field(variant, "value");
+            let value = variant.field("value");
+            // The variants are bound as locals too, since the value of one can name another without the enum.
+            let symbol = self.out.add(Expr::Symbol(self.out.next_symbol()));
+            self.out.add_member(open.id, unquoted(name), Space::ANY, symbol, Reach::Both);
+            let declaration = Declaration {
+                name: unquoted(name),
+                body: value,
+                doc: doc_above(variant),
+                ..Declaration::new(Kind::Variant, variant).named(name)
+            };
+            let open_variant = self.out.open_field(declaration, Space::TERM, None);
+            self.visit_optional(value);
+            self.out.yields(instance, None);
+            if value.is_some() {
+                last_value = value;
+                steps = 0;
+            } else {
+                self.out.counts_from(last_value, steps);
+                steps += 1;
+            }
+            self.out.close(open_variant);
         }
         self.out.close(open);
     }
@@ -96,7 +123,7 @@ impl Reader<'_> {
 
     fn branch(&mut self, node: Node) {
         let Some(test) = node.field("condition") else { return };
-        self.visit_where(test, node.field("consequence"));
+        self.visit_where(test, node.field("consequence"), UNKNOWN);
         self.visit_field(node, "alternative");
     }
 }

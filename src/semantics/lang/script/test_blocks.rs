@@ -6,10 +6,12 @@
 use std::mem;
 
 use super::Reader;
+use super::functions::Surroundings;
 use super::shapes::{bare, is_function, unquoted};
 use crate::base::kinds::Kind;
 use crate::base::text;
-use crate::semantics::extract::{Declaration, Node};
+use crate::semantics::extract::{Declaration, Node, children};
+use crate::semantics::lang::Walk;
 
 /// A longer title is cut, since it becomes a part of a symbol id.
 const MAX_TITLE_CHARS: usize = 200;
@@ -40,10 +42,15 @@ impl Reader<'_> {
     /// Reads `call` if it declares a test or a suite, and returns whether it did.
     pub fn try_test_block(&mut self, call: Node) -> bool {
         let Some(block) = TestBlock::parse(call) else { return false };
+        // The table of `it.each(table)(…)`, the title and any options are code like any other.
+        self.visit_optional(call.field("function").and_then(|callee| callee.field("arguments")));
+        for argument in children(call.field("arguments")).filter(|&argument| bare(argument) != block.function) {
+            self.visit(argument);
+        }
         let name = text::clip(text::collapse(unquoted(block.title)), MAX_TITLE_CHARS);
         if block.is_suite {
             self.suites.push(name);
-            self.lambda(block.function, None);
+            self.lambda(block.function, Surroundings::NONE);
             self.suites.pop();
         } else {
             self.test(call, &block, &name);

@@ -3,6 +3,7 @@
 //! Invariant: a type that has no rule here is unknown, but the types inside it are still read for their references.
 
 use super::Reader;
+use super::functions::Surroundings;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
@@ -23,7 +24,10 @@ impl Reader<'_> {
             | "optional_type"
             | "opting_type_annotation"
             | "omitting_type_annotation" => self.optional_annotation(node.first()),
-            "type_identifier" | "nested_type_identifier" | "generic_type" => {
+            // JSDoc's `Object` says no more than `object` does.
+            "type_identifier" if node.text() == "Object" => UNKNOWN,
+            // The last is `import("…").Name`.
+            "type_identifier" | "nested_type_identifier" | "generic_type" | "member_expression" => {
                 self.named_type(node, None, EdgeKind::Type)
             }
             "predefined_type" => match node.text() {
@@ -43,6 +47,8 @@ impl Reader<'_> {
                 let items = self.annotations(Some(node));
                 self.out.tuple(items)
             }
+            // This is an item of a tuple that has a label, as in `[cart: Cart]`.
+            "required_parameter" | "optional_parameter" => self.optional_annotation(node.field("type")),
             "union_type" | "intersection_type" => {
                 let options = self.annotations(Some(node));
                 self.out.union(options)
@@ -52,8 +58,8 @@ impl Reader<'_> {
                 self.out.type_param(node.first().map_or("", Node::text), UNKNOWN, None);
                 UNKNOWN
             }
-            "function_type" | "constructor_type" => self.lambda(node, None),
-            "object_type" => self.anonymous_type(node),
+            "function_type" | "constructor_type" => self.lambda(node, Surroundings::NONE),
+            "object_type" => self.object_type(node),
             "lookup_type" => self.lookup_type(node),
             _ => {
                 self.annotations(Some(node));
@@ -81,19 +87,13 @@ impl Reader<'_> {
 
     /// Reads `T extends U ? A : B` as either branch. It has a scope of its own for the names that `infer` binds.
     fn conditional_type(&mut self, node: Node) -> ExprId {
-        let parts = self.scoped(|reader| reader.annotations(Some(node)));
-        let branches = parts.into_iter().skip(CONDITION_PARTS).collect();
+        let branches = self.scoped(|reader| {
+            for tested in node.children().take(CONDITION_PARTS) {
+                reader.naming_fields(false, |reader| reader.annotation(tested));
+            }
+            node.children().skip(CONDITION_PARTS).map(|branch| reader.annotation(branch)).collect()
+        });
         self.out.union(branches)
-    }
-
-    /// Reads `Container["key"]`, which is a member, or `Container[number]`, which is an item.
-    fn lookup_type(&mut self, node: Node) -> ExprId {
-        let key = node.children().last().map_or("", Node::text).trim_matches(['"', '\'']);
-        let container = self.annotations(Some(node)).first().copied().unwrap_or(UNKNOWN);
-        match key {
-            "number" => self.out.implicit_call(container, "at"),
-            _ => self.out.member(container, key, Space::TERM),
-        }
     }
 
     /// Reads a type's name or the expression after `extends`, and refers to it with an `edge`. `arguments` are type
@@ -103,17 +103,30 @@ impl Reader<'_> {
         let class = self.type_path(name);
         self.out.refer(edge, class, name);
         let inner_arguments = if name == node { None } else { node.field("type_arguments") };
-        let arguments = self.annotations(arguments.or(inner_arguments));
-        let applied = self.out.apply(class, arguments);
-        self.out.instance(applied)
+        let written = arguments.or(inner_arguments);
+        let arguments = self.type_arguments(name.text(), written);
+        if let Some(result) = self.operator_result(name, &arguments) {
+            return result;
+        }
+        let applied = self.out.apply(class, arguments.clone());
+        let instance = self.out.instance(applied);
+        let Some(stub) = self.react_stub(name, false) else { return instance };
+        let applied_stub = self.out.apply(stub, arguments);
+        let stubbed = self.out.instance(applied_stub);
+        // A subclass inherits all that React's class has, and not only what the stub lists.
+        if edge == EdgeKind::Extends { self.out.union(vec![stubbed, instance]) } else { stubbed }
     }
 
     /// Like [`Self::path`], but it looks for types.
     fn type_path(&mut self, node: Node) -> ExprId {
         match (node.kind(), node.first(), node.children().last()) {
             ("type_identifier", ..) => self.out.lookup(node.text(), Space::TYPE),
-            ("identifier", ..) => self.out.lookup(node.text(), Space::ANY),
+            ("identifier", ..) => self.name(node, Space::ANY),
             ("nested_type_identifier" | "nested_identifier", Some(base), Some(name)) => {
+                let base = self.type_path(base);
+                self.out.member(base, name.text(), Space::TYPE)
+            }
+            ("member_expression", Some(base), Some(name)) if base.text().starts_with("import(") => {
                 let base = self.type_path(base);
                 self.out.member(base, name.text(), Space::TYPE)
             }

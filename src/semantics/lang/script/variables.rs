@@ -1,4 +1,4 @@
-//! Reads what gives JavaScript and TypeScript variables their values: declarators, assignments and patterns.
+//! Reads what gives JavaScript and TypeScript variables their values: declarators and assignments.
 //!
 //! Invariant: a variable becomes a symbol only if it stands directly in a module, or holds a function, a class or an
 //! object with methods. Any other is bound as a local.
@@ -6,10 +6,11 @@
 use super::Reader;
 use super::declarations::assigned;
 use super::jsdoc::Tag;
-use super::shapes::{bare, defined_kind, has_one_declarator, is_function, is_object_with_methods, unquoted};
+use super::literals::Wanted;
+use super::shapes::{bare, defined_kind, has_one_declarator, is_function, is_object_with_methods};
 use crate::base::kinds::Kind;
-use crate::semantics::extract::{Declaration, Node, ScopeId};
-use crate::semantics::facts::{ExprId, Reach, Space};
+use crate::semantics::extract::{Declaration, Node};
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -43,31 +44,51 @@ impl Reader<'_> {
 
     /// Binds the names in `pattern` without making symbols of them.
     fn plain_variable(&mut self, statement: Node, pattern: Node, value: Option<Node>, annotation: Option<Node>) {
-        let documented = self.documented(statement, Tag::Type);
-        let written = self.optional_kept_value(value);
-        let initial = self.out.first(&[documented, written]);
-        let declared = annotation.map_or(initial, |annotation| self.annotation(annotation));
+        let declared = self.initialized(statement, value, annotation);
         let is_var = statement.kind() == "variable_declaration";
         let scope = if is_var { self.function_scope } else { self.out.scope() };
         self.bind_pattern(pattern, declared, scope);
+    }
+
+    /// Reads the type and the initial value of the variable or field that `node` declares, and returns what it holds.
+    pub fn initialized(&mut self, node: Node, value: Option<Node>, annotation: Option<Node>) -> ExprId {
+        let declared = self.declared_type(node, annotation);
+        let initial = self.visit_optional_wanted(value, Wanted::kept(declared));
+        if annotation.is_some() { declared } else { self.out.first(&[declared, initial]) }
+    }
+
+    /// Reads the type that an annotation gives to `node`, or else its doc comment.
+    pub fn declared_type(&mut self, node: Node, annotation: Option<Node>) -> ExprId {
+        match annotation {
+            Some(annotation) => self.annotation(annotation),
+            None => self.documented(node, Tag::Type),
+        }
     }
 
     /// Reads a symbol that is whatever its value is: a function, a class or a variable.
     pub fn value_symbol(&mut self, declaration: Declaration, value: Option<Node>, annotation: Option<Node>) {
         match value.map(bare) {
             Some(function) if is_function(function) => {
-                self.optional_annotation(annotation);
+                let mut expected = self.declared_type(declaration.node, annotation);
+                if let Some(assertion) =
+                    value.filter(|value| matches!(value.kind(), "as_expression" | "satisfies_expression"))
+                {
+                    expected = self.optional_annotation(assertion.children().nth(1));
+                }
                 let is_arrow = function.kind() == "arrow_function";
                 let this = if is_arrow { self.this } else { self.this_in_named_function(declaration.name) };
-                self.function_symbol(declaration, function, this);
+                self.typed_function_symbol(declaration, function, this, expected);
             }
             Some(class) if class.kind() == "class" => {
                 self.class_symbol(declaration, class);
             }
             _ => {
+                let node = declaration.node;
                 let open = self.out.open(declaration);
-                let initial = self.optional_kept_value(value);
-                let declared = annotation.map_or(initial, |annotation| self.annotation(annotation));
+                let declared = self.initialized(node, value, annotation);
+                if let Some(value) = value {
+                    self.note_wrapped_component(value);
+                }
                 self.out.yields(declared, annotation);
                 self.out.close(open);
             }
@@ -76,80 +97,36 @@ impl Reader<'_> {
 
     /// Reads `left = right` or `left += right`, and returns the value that is assigned.
     pub fn assignment(&mut self, node: Node) -> ExprId {
-        let documented = self.documented(node, Tag::Type);
-        let written = self.visit_field(node, "right");
-        let value = self.out.first(&[documented, written]);
-        let Some(left) = node.field("left") else { return value };
-        self.visit(left);
+        let Some(left) = node.field("left") else { return self.visit_children(node) };
+        let right = node.field("right");
+        // The TypeScript grammar takes `using name = value` for an assignment.
+        if node.has_token("using") {
+            self.plain_variable(node, left, right, None);
+            return UNKNOWN;
+        }
+        if matches!(left.kind(), "object_pattern" | "array_pattern") {
+            let value = self.visit_optional(right);
+            self.assign_pattern(left, value);
+            return value;
+        }
 
+        let documented = self.documented(node, Tag::Type);
+        let target = self.write(left);
+        let expected = if documented == UNKNOWN { target } else { documented };
+        let written = self.visit_optional_wanted(right, Wanted::passed(expected));
+        let value = self.out.first(&[documented, written]);
         if left.text_of("object") == "this"
             && let Some(class) = self.this.class
         {
-            self.out.add_member(class, left.text_of("property"), Space::TERM, value, Reach::Both);
+            self.assign_to_this(class, node, value);
         } else if left.kind() == "identifier"
             && let Some((scope, declared)) = self.out.local(left.text())
         {
             // A variable keeps the type that it was declared with. The new value counts only if that is unknown.
-            let held = self.out.first(&[declared, value]);
+            let either = self.out.first(&[declared, value]);
+            let held = self.out.held(either);
             self.out.hoist(scope, left.text(), Space::TERM, held);
         }
         value
-    }
-
-    /// Binds each name in `pattern` to its part of `value`, in all of `scope`.
-    pub fn bind_pattern(&mut self, pattern: Node, value: ExprId, scope: ScopeId) {
-        match pattern.kind() {
-            "identifier" | "shorthand_property_identifier_pattern" => {
-                self.out.hoist(scope, pattern.text(), Space::TERM, value);
-            }
-            "object_pattern" => self.bind_object_pattern(pattern, value, scope),
-            "array_pattern" => self.bind_array_pattern(pattern, value, scope),
-            "assignment_pattern" | "object_assignment_pattern" => {
-                let default = self.visit_field(pattern, "right");
-                let value_or_default = self.out.first(&[value, default]);
-                if let Some(left) = pattern.field("left") {
-                    self.bind_pattern(left, value_or_default, scope);
-                }
-            }
-            "rest_pattern" => {
-                for rest in pattern.children() {
-                    self.bind_pattern(rest, value, scope);
-                }
-            }
-            _ => {
-                self.visit(pattern);
-            }
-        }
-    }
-
-    /// Binds `{ a, b: renamed, c = 1, ...rest }`. The rest is taken to be the whole object.
-    fn bind_object_pattern(&mut self, pattern: Node, object: ExprId, scope: ScopeId) {
-        for part in pattern.children() {
-            let key = part.field("key").or(part.field("left")).unwrap_or(part);
-            let is_rest = part.kind() == "rest_pattern";
-            let value = if is_rest { object } else { self.out.member(object, unquoted(key), Space::ANY) };
-            self.bind_pattern(part.field("value").unwrap_or(part), value, scope);
-        }
-    }
-
-    /// Binds `[a, , b, ...rest]`. Positions are counted by commas, since a pattern can skip some.
-    fn bind_array_pattern(&mut self, pattern: Node, array: ExprId, scope: ScopeId) {
-        let mut position = 0;
-        for part in pattern.tokens() {
-            if part.text() == "," {
-                position += 1;
-            }
-            match part.kind() {
-                // Punctuation has no kind.
-                "" => {}
-                "rest_pattern" => self.bind_pattern(part, array, scope),
-                _ => {
-                    let tuple_item = self.out.item(array, position);
-                    let any_item = self.out.implicit_call(array, "_item");
-                    let item = self.out.first(&[tuple_item, any_item]);
-                    self.bind_pattern(part, item, scope);
-                }
-            }
-        }
     }
 }
