@@ -320,7 +320,10 @@ impl<'p> Linker<'p> {
     /// constructor of a class, or the arguments that a macro calls.
     fn add_call(&mut self, site: Site, target: GlobalSymbol, evidence: Evidence, args: Arguments<'p>) {
         let declaration = self.program.declaration(target);
-        let kind = if declaration.form == Form::Property {
+        let kind = if declaration.kind == Kind::Field {
+            // The field is read, and it is its value that is called.
+            EdgeKind::Read
+        } else if declaration.form == Form::Property {
             // The property is read, and it is its value that is called.
             EdgeKind::Reference
         } else if declaration.kind == Kind::Variant {

@@ -15,7 +15,7 @@ use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Kind, Provenance};
-use crate::semantics::facts::{Member, NameHash, Reach, Space, special};
+use crate::semantics::facts::{Form, Member, NameHash, Reach, Space, special};
 
 pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
 pub(super) const DELEGATE: NameHash = NameHash::of_const(special::DELEGATE);
@@ -115,6 +115,10 @@ impl Evaluator<'_> {
                 && self.program.kind(field).is_variable()
             {
                 functions.insert(0, Candidate::accessor(field));
+            } else if let Some(earlier) = &other_value
+                && let Some(both) = self.static_and_instance_field(earlier, &value)
+            {
+                other_value = Some(both);
             } else if !other_value.as_ref().is_some_and(Value::is_known) {
                 other_value = Some(value);
             } else if self.family.rules.twin_modules
@@ -129,6 +133,17 @@ impl Evaluator<'_> {
 
     fn is_module(&self, value: &Value) -> bool {
         value.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Module)
+    }
+
+    /// Joins a static and an instance field of one name, so that the receiver can choose between them.
+    fn static_and_instance_field(&self, first: &Value, second: &Value) -> Option<Value> {
+        let fields = [first.first_definition()?, second.first_definition()?];
+        let is_static = |field: GlobalSymbol| self.program.form(field) == Form::Static;
+        let are_fields = fields.iter().all(|&field| self.program.kind(field) == Kind::Field);
+        if !are_fields || is_static(fields[0]) == is_static(fields[1]) {
+            return None;
+        }
+        Value::from_candidates(fields.map(Candidate::unbound).into(), Evidence::Scope)
     }
 
     /// What `module.name` means to an importer.
