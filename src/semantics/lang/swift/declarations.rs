@@ -8,7 +8,7 @@ use super::types::{is_type, written_type};
 use super::{Enclosing, Reader, payload_name};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN, special};
+use crate::semantics::facts::{Form, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
 /// The word that starts a type: `class`, `struct`, `actor`, `enum`, `protocol` or `extension`.
@@ -20,7 +20,7 @@ impl Reader<'_> {
     /// Reads `node` if it is a declaration, and returns whether it is.
     pub fn declare(&mut self, node: Node) -> bool {
         match node.kind() {
-            "import_declaration" => self.out.import_statement(node),
+            "import_declaration" => self.import(node),
             "class_declaration" | "protocol_declaration" => self.type_or_extension(node),
             "function_declaration"
             | "protocol_function_declaration"
@@ -35,12 +35,20 @@ impl Reader<'_> {
             "typealias_declaration" => self.alias(node),
             "enum_entry" => {
                 for name in node.fields("name") {
-                    self.enum_case(name);
+                    self.enum_case(node, name);
                 }
             }
             _ => return false,
         }
         true
+    }
+
+    /// Reads `import Shop`, or `import struct Shop.Cart`, of which only the module counts.
+    fn import(&mut self, node: Node) {
+        self.out.import_statement(node);
+        let Some(name) = node.child("identifier").and_then(Node::first) else { return };
+        let module = self.out.import(name.text());
+        self.out.refer(EdgeKind::Import, module, name);
     }
 
     fn type_or_extension(&mut self, node: Node) {
@@ -69,7 +77,9 @@ impl Reader<'_> {
 
         let instance = extended.unwrap_or_else(|| self.out.instance_of(open.id));
         let this = self.out.type_variable(special::SELF, instance);
-        self.type_body(node, Enclosing { class: open.id, this, default_visibility });
+        let has_initializer = children(node.field("body")).any(|member| member.kind() == "init_declaration");
+        let is_memberwise = keyword(node) == "struct" && !has_initializer;
+        self.type_body(node, Enclosing { class: open.id, this, default_visibility, is_memberwise });
         self.out.close(open);
     }
 
@@ -104,16 +114,39 @@ impl Reader<'_> {
         self.out.close(open);
     }
 
-    /// A plain case is a value of the enum, and one like `failure(Error)` is a function that makes a value.
-    fn enum_case(&mut self, name: Node) {
-        let payload = name.following().next().filter(|next| next.kind() == "enum_type_parameters");
-        let associated: Vec<ExprId> = children(payload).filter(is_type).map(|part| self.annotation(part)).collect();
-        for (position, &value) in associated.iter().enumerate() {
+    /// Reads one of the cases that `entry` declares, as `case low, failure(Error)` does two.
+    fn enum_case(&mut self, entry: Node, name: Node) {
+        let parts = || name.following().take_while(|part| part.field_name() != "name");
+        let payload = parts().find(|part| part.kind() == "enum_type_parameters");
+        let raw_value = parts().find(|part| part.field_name() == "raw_value");
+        let mut declaration = Declaration {
+            visibility: self.out.symbol(self.enclosing.class).visibility,
+            ..self.declaration(Kind::Variant, entry).named(name)
+        };
+        let is_alone = entry.fields("name").nth(1).is_none();
+        if is_alone {
+            declaration.body = raw_value;
+        } else {
+            declaration = Declaration { node: name, outer: name, shared: payload, ..declaration };
+        }
+
+        let open = self.out.open_field(declaration, Space::TERM, None);
+        let mut associated = Vec::new();
+        for part in children(payload) {
+            if is_type(&part) {
+                associated.push(self.annotation(part));
+            } else if part.kind() != "simple_identifier" {
+                // This is a default value. An identifier is a label.
+                self.visit_expecting(Some(part), associated.last().copied().unwrap_or(UNKNOWN));
+            }
+        }
+        if let Some(raw_value) = raw_value.filter(|_| !is_alone) {
+            self.out.add_to_body(raw_value);
+        }
+        self.out.yields(self.enclosing.this, None);
+        self.out.close(open);
+        for (position, value) in associated.into_iter().enumerate() {
             self.out.bind(&payload_name(name.text(), position), Space::VALUE, value);
         }
-        let instance = self.enclosing.this;
-        let value = if associated.is_empty() { instance } else { self.out.function(associated, instance) };
-        self.out.bind(name.text(), Space::TERM, value);
-        self.out.field(name.text(), None);
     }
 }

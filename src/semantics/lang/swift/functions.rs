@@ -3,9 +3,10 @@
 //! Invariant: a function's key lists each parameter's label and type, as in `move(to:Point,_:Bool)`,
 //! since overloads can differ in either.
 
+use super::calls::without_projection;
 use super::types::{erased, written_type};
 use super::{Reader, has_modifier, implicit, is_static};
-use crate::base::kinds::{Kind, ParamKind};
+use crate::base::kinds::{EdgeKind, Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
@@ -66,8 +67,16 @@ impl Reader<'_> {
         }
         let returns = if kind == Kind::Constructor { self.enclosing.this } else { self.annotation_of(node) };
         self.out.yields(returns, written_type(node));
-        self.visit_optional(body);
+        self.returning(body, returns);
         self.out.close(open);
+    }
+
+    /// Reads the body of a function, getter or closure that returns a `result`, and gives its last statement's value.
+    pub fn returning(&mut self, body: Option<Node>, result: ExprId) -> ExprId {
+        let outer = std::mem::replace(&mut self.result, result);
+        let value = self.visit_expecting(body, result);
+        self.result = outer;
+        value
     }
 
     fn identity<'t>(&self, function: Node<'t>) -> Identity<'t> {
@@ -112,13 +121,26 @@ impl Reader<'_> {
     pub fn closure(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
         let list = node.field("type").and_then(|signature| signature.child("lambda_function_type_parameters"));
         self.scoped(|reader| {
+            for capture in children(node.field("captures")) {
+                reader.capture(capture);
+            }
             match list {
                 Some(list) => reader.bind_closure_parameters(list, call),
                 None => reader.bind_shorthand_parameters(call),
             }
-            let returns = reader.visit_optional(node.child("statements"));
+            let returns = reader.returning(node.child("statements"), UNKNOWN);
             reader.out.function(vec![UNKNOWN; children(list).count()], returns)
         })
+    }
+
+    /// Reads one item of `[weak store, total = cart.total]`.
+    fn capture(&mut self, capture: Node) {
+        let Some(name) = capture.field("name").filter(|name| name.text() != "self") else { return };
+        let value = match capture.field("value") {
+            Some(value) => self.visit(value),
+            None => self.out.refer_name(EdgeKind::Reference, name, Space::VALUE),
+        };
+        self.bind_variable(name.text(), Space::VALUE, value);
     }
 
     fn bind_closure_parameters(&mut self, list: Node, call: Option<ExprId>) {
@@ -126,7 +148,7 @@ impl Reader<'_> {
             let declared = self.annotation_of(param);
             let passed = self.out.callback_param(call, position);
             let value = self.out.first(&[declared, passed]);
-            self.out.bind(param.text_of("name"), Space::TERM, value);
+            self.out.bind(without_projection(param.text_of("name")), Space::TERM, value);
         }
     }
 

@@ -8,13 +8,17 @@ mod calls;
 mod declarations;
 mod expressions;
 mod functions;
+mod modules;
+mod patterns;
 mod properties;
 mod statements;
 mod types;
 
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk, packages};
+use rustc_hash::FxHashSet;
+
+use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role, children};
 use crate::semantics::facts::{ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
@@ -30,10 +34,12 @@ pub static SWIFT: Language = Language {
 };
 
 static RULES: Rules = Rules {
+    is_project_file: modules::is_project_file,
+    check_project_file: modules::check,
     implicit_members: true,
     overloads: true,
     root_type: "Any",
-    ..Rules::new(packages::find, || SWIFT.library(include_str!("library.stub")))
+    ..Rules::new(modules::find, || SWIFT.library(include_str!("library.stub")))
 };
 
 /// The members that stand for the language's own operations, here and in the library stub.
@@ -44,9 +50,17 @@ mod implicit {
     pub const ITEM: &str = "_item";
 }
 
+/// The space in which an argument's label is looked for. Only the fields that a memberwise initializer sets answer to
+/// it, since any other label names a parameter. Swift has no other use for the space of macros.
+const LABELS: Space = Space::MACRO;
+
 struct Reader<'c> {
     out: &'c mut Collector,
+    /// The type that the innermost function or getter returns.
+    result: ExprId,
     enclosing: Enclosing,
+    /// The fields that have an attribute, which may be a property wrapper such as `@State`.
+    wrapped_fields: FxHashSet<SymbolIndex>,
 }
 
 /// The type or extension whose body is being read, or else the file's top level.
@@ -56,6 +70,8 @@ struct Enclosing {
     this: ExprId,
     /// The visibility of a member that writes none. A protocol or an extension passes on its own.
     default_visibility: Visibility,
+    /// Whether it is a struct that declares no initializer, and so gets one with a label for each stored property.
+    is_memberwise: bool,
 }
 
 fn grammar() -> Grammar {
@@ -65,8 +81,9 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
-    let enclosing = Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal };
-    Reader { out, enclosing }.visit_children(root);
+    let enclosing =
+        Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal, is_memberwise: false };
+    Reader { out, result: UNKNOWN, enclosing, wrapped_fields: FxHashSet::default() }.visit_children(root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {

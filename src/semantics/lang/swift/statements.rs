@@ -1,106 +1,111 @@
-//! Reads the Swift statements that bind names, and the patterns in them: `if let`, `guard`, `for`,
-//! `catch` and `switch`.
+//! Reads the Swift statements that bind names: `if let`, `guard`, `for`, `catch` and `switch`.
 //!
-//! Invariant: a pattern binds only the names that stand alone in it. The name of a case, as in
-//! `.failure(let error)`, is never taken for a variable.
+//! Invariant: a pattern is read after the value that it matches, since that gives the type of a
+//! case such as `.failure(let error)`.
 
-use super::types::written_type;
-use super::{Reader, implicit, payload_name};
-use crate::semantics::extract::Node;
+use super::{Reader, implicit};
+use crate::base::kinds::EdgeKind;
+use crate::semantics::extract::{Node, Role};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
+/// Takes the parts of a clause's pattern, from `first` up to the `=` or the end of the clause.
+fn pattern_of_clause<'t>(first: Node<'t>) -> Vec<Node<'t>> {
+    let mut parts = vec![first];
+    let mut depth = 0;
+    for part in first.following().filter(|part| part.role() != Role::Comment) {
+        match part.text() {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            "=" | "," | "{" | "else" if depth == 0 => break,
+            _ => {}
+        }
+        parts.push(part);
+    }
+    parts
+}
+
 impl Reader<'_> {
-    /// Reads the clauses and blocks of `if`, `guard` or `while`, which the grammar leaves as one flat list.
-    pub fn conditions(&mut self, node: Node) {
-        // After `let name`, the name waits for the next expression, which is its value.
-        let mut awaiting_value = None;
-        // The pattern of `case .some(let x) = value` runs from `case` to `=`.
-        let mut in_case_pattern = false;
+    /// Reads the clauses and blocks of `if`, `guard` or `while`, which the grammar leaves as one flat list. The blocks
+    /// should give the type `expected`, if they give anything.
+    pub fn conditions(&mut self, node: Node, expected: ExprId) {
+        let mut read_up_to = node.start();
         for part in node.tokens() {
-            if part.field_name() == "bound_identifier" {
-                awaiting_value = Some(part.text());
+            if part.start() < read_up_to || part.role() == Role::Comment {
                 continue;
             }
             match part.kind() {
+                "value_binding_pattern" | "pattern" => read_up_to = self.binding_clause(part),
                 // Keywords and punctuation have no kind.
-                "" => match part.text() {
-                    "case" => in_case_pattern = true,
-                    "=" => in_case_pattern = false,
-                    // The clause has ended without a value, as `if let name {` does.
-                    "," | "{" if !in_case_pattern => awaiting_value = None,
-                    _ => {}
-                },
-                "pattern" => self.bind_pattern(part, UNKNOWN, Space::VALUE),
-                _ if in_case_pattern => {}
-                "else" => awaiting_value = None,
-                "value_binding_pattern" | "type_annotation" => {}
-                kind if kind.ends_with("comment") => {}
+                "" if part.text() == "case" => read_up_to = self.binding_clause(part),
+                "" => {}
+                "statements" | "if_statement" => {
+                    self.visit_expecting(Some(part), expected);
+                }
                 _ => {
-                    let value = self.visit(part);
-                    if let Some(name) = awaiting_value.take() {
-                        self.out.bind(name, Space::VALUE, value);
-                    }
+                    self.visit(part);
                 }
             }
         }
+    }
+
+    /// Reads `let name = value`, `let name` or `case pattern = value` from its `first` part on, and returns the offset
+    /// of its end.
+    fn binding_clause(&mut self, first: Node) -> usize {
+        let pattern = pattern_of_clause(first);
+        let last = pattern.last().copied().unwrap_or(first);
+        let mut rest = last.following().filter(|part| part.role() != Role::Comment);
+        let has_value = rest.next().is_some_and(|next| next.text() == "=");
+        let written = if has_value { rest.next() } else { None };
+        let value = match written {
+            Some(written) => self.visit(written),
+            // `if let name` unwraps whatever has that name around it.
+            None if last.kind() == "simple_identifier" => self.out.refer_name(EdgeKind::Reference, last, Space::VALUE),
+            None => UNKNOWN,
+        };
+        self.match_pattern(&pattern, value);
+        written.unwrap_or(last).end()
     }
 
     /// Reads `for pattern in items where … { … }`, or `catch pattern where … { … }`, which has no items.
     pub fn loop_or_catch(&mut self, node: Node) -> ExprId {
         let items = self.visit_field(node, "collection");
         let item = self.out.implicit_call(items, implicit::EACH);
-        // A `catch` gets its error under this name.
-        self.out.bind("error", Space::VALUE, UNKNOWN);
-        if let Some(pattern) = node.child("pattern") {
-            self.bind_pattern(pattern, item, Space::VALUE);
+        let is_catch = node.kind() == "catch_block";
+        match node.child("pattern") {
+            Some(pattern) if is_catch || pattern.has_token("case") => self.match_pattern(&[pattern], item),
+            Some(pattern) => self.declare_pattern(pattern, item, Space::VALUE),
+            // A `catch` without a pattern gets its error under this name.
+            None => self.out.bind("error", Space::VALUE, UNKNOWN),
         }
         self.visit_optional(node.child("where_clause"));
         self.visit_optional(node.child("statements"))
     }
 
-    pub fn switch(&mut self, node: Node) {
-        let subject = self.visit_field(node, "expr");
+    /// Reads a `switch`, whose branches should give the type `expected`, if they give anything.
+    pub fn switch(&mut self, node: Node, expected: ExprId) {
+        let subject = match node.field("expr") {
+            Some(tuple) if tuple.kind() == "tuple_expression" && tuple.has_token(",") => {
+                let items = tuple.fields("value").map(|item| self.visit(item)).collect();
+                self.out.tuple(items)
+            }
+            subject => self.visit_optional(subject),
+        };
         for entry in node.children().filter(|part| part.kind() == "switch_entry") {
-            self.scoped(|reader| reader.switch_entry(entry, subject));
+            self.scoped(|reader| reader.switch_entry(entry, subject, expected));
         }
     }
 
-    fn switch_entry(&mut self, entry: Node, subject: ExprId) {
+    fn switch_entry(&mut self, entry: Node, subject: ExprId, expected: ExprId) {
         for part in entry.children() {
             if part.kind() == "switch_pattern"
                 && let Some(pattern) = part.child("pattern")
             {
-                self.bind_pattern(pattern, subject, Space::VALUE);
+                self.match_pattern(&[pattern], subject);
             } else {
-                self.visit(part);
+                let expected = if part.kind() == "statements" { expected } else { UNKNOWN };
+                self.visit_expecting(Some(part), expected);
             }
-        }
-    }
-
-    /// Binds each name in a pattern to the part of `matched` that it stands for.
-    pub fn bind_pattern(&mut self, pattern: Node, matched: ExprId, space: Space) {
-        // A pattern such as `let error as Failure` gives the value a type.
-        let value = match written_type(pattern) {
-            Some(annotation) => self.annotation(annotation),
-            None => matched,
-        };
-        let name = pattern.child("simple_identifier");
-        let is_case = pattern.has_token(".");
-        let is_tuple = pattern.has_token("(");
-        for (position, inner) in pattern.children().filter(|part| part.kind() == "pattern").enumerate() {
-            let inner_value = match name {
-                Some(case) if is_case => self.out.member(value, &payload_name(case.text(), position), Space::VALUE),
-                _ if is_tuple => self.out.item(value, position),
-                _ => value,
-            };
-            self.bind_pattern(inner, inner_value, space);
-        }
-        if !is_case
-            && !is_tuple
-            && let Some(name) = name
-        {
-            self.out.bind(name.text(), space, value);
         }
     }
 }
