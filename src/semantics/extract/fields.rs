@@ -67,6 +67,13 @@ impl Collector {
         self.definitions[field.index()].required = true;
     }
 
+    /// Records the `name` of an argument of `new Class(…)`, which sets the field that is bound as such a label.
+    pub fn refer_label(&mut self, class: ExprId, name: Node) {
+        let instance = self.instance(class);
+        let field = self.member(instance, name.text(), Space::LABEL);
+        self.refer(EdgeKind::Construct, field, name);
+    }
+
     /// The field that `owner` has declared under `name` so far.
     pub fn field_of(&mut self, owner: SymbolIndex, name: &str) -> Option<SymbolIndex> {
         let name = self.name(name);

@@ -85,6 +85,9 @@ pub enum Expr {
     Held(ExprId),
     /// What a function takes at a position. It types `cart` in `const save: Saver = (cart) => ...`.
     Input { function: ExprId, position: u32 },
+    /// What stands before the dot of the given member, where a field has the name of its own type. In `Color.Red` it
+    /// is the type, and in `Color.ToString()` the field.
+    FieldOrType(ExprId),
 }
 
 impl Expr {
@@ -112,6 +115,7 @@ impl Expr {
             | Self::Built(operand)
             | Self::Held(operand)
             | Self::Input { function: operand, .. }
+            | Self::FieldOrType(operand)
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }

@@ -29,6 +29,10 @@ pub mod special {
     pub const LISTED: &str = "<listed>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
+    /// The conversions that a type declares and that need no cast, such as C#'s `implicit operator`.
+    pub const IMPLICIT_CONVERSION: &str = "<implicit>";
+    /// The type of a literal such as `1`, which is an `int` that also converts to the narrower integers.
+    pub const INT_CONSTANT: &str = "<int>";
     /// The type parameter that stands for the receiver, such as Swift's `Self`.
     pub const SELF: &str = "<self>";
 }
@@ -66,6 +70,10 @@ impl Space {
     pub const TYPE: Self = Self(4);
     /// The name is invoked as a Rust macro, as in `total!()`.
     pub const MACRO: Self = Self(8);
+    /// The name labels an argument of a constructor whose parameter is also a field, as in a C# record.
+    pub const LABEL: Self = Self(16);
+    /// The name starts the path of an import, and so cannot mean what the imports beside it bring in.
+    pub const IMPORT: Self = Self::TYPE.and(Self(32));
     /// The name is a value that may be called, as a JavaScript function is.
     pub const TERM: Self = Self::VALUE.and(Self::CALL);
     /// The name answers to every use, as all of Python's names do.

@@ -189,6 +189,7 @@ impl<'p> Evaluator<'p> {
         if args.exprs.len() != written.len() {
             return None;
         }
+        let functions = self.overloads_so_far(functions, args);
         functions.iter().find_map(|function| self.passed_to_lambda(function, args, position))
     }
 
@@ -208,6 +209,9 @@ impl<'p> Evaluator<'p> {
             }
             callable => return self.signature(&callable)?.params.get(written.len() - 1).cloned(),
         };
+        if self.family.rules.ranks_conversions {
+            return self.agreed_param_type(functions, args);
+        }
         // The argument has not been read yet, so it may be meant for any of the overloads.
         Some(Value::union(functions.iter().filter_map(|function| {
             let &Some(slot) = self.match_arguments(function.symbol, args).slots.last()? else { return None };
@@ -240,7 +244,7 @@ impl<'p> Evaluator<'p> {
 
     /// What one function passes to the lambda that is the last of `args`.
     fn passed_to_lambda(&mut self, function: &Candidate, args: Arguments<'p>, position: Option<u32>) -> Option<Value> {
-        let matching = self.match_arguments(function.symbol, args);
+        let matching = self.match_arguments(function.symbol, self.without_receiver(function, args));
         let &Some(slot) = matching.slots.last()? else { return None };
         let lambda_type = self.param_type(function.symbol, slot)?;
         let input = self.lambda_input(&lambda_type, position)?;

@@ -81,6 +81,8 @@ impl Evaluator<'_> {
             // A module that lacks the name may make it in a way that was not read.
             Value::Named(..) if *found == Value::Unknown => return Some(Doubt::UnresolvedImport),
             Value::Unknown | Value::Null => true,
+            // It is not known what an outside type inherits, and so which extension functions it has.
+            Value::Outside(_) | Value::Foreign(_) if self.family.extension_functions.contains_key(&name) => true,
             Value::Foreign(outsider) => outsider.holds_ours,
             Value::Outside(outsider) => self.may_stand_in_for_ours(outsider),
             // A member that is found but has no symbol, such as a local's, is no other symbol either.
@@ -150,6 +152,10 @@ impl Evaluator<'_> {
                 Value::Object(base) => inherits_from_outside |= program.is_library(base.class.file),
                 _ => return Some(Doubt::UnknownReceiver),
             }
+        }
+        // A framework can make a method readable as a property, as Eloquent does with a relation.
+        if self.family.rules.is_dynamic && self.instance_member(&lineage[0], name, Space::CALL).is_some() {
+            return Some(Doubt::UnknownReceiver);
         }
         // The member is most likely the outside ancestor's, unless the value is really of a subclass that has it.
         let is_outsiders = inherits_from_outside && !(may_be_subclass && self.may_subclass_have(class, name));

@@ -14,7 +14,7 @@ use super::program::{FileId, GlobalSymbol, Program};
 use super::rules::Rules;
 use super::unlinked::Unlinked;
 use super::value::{Candidate, Value};
-use crate::base::kinds::{Doubt, EdgeKind, Evidence, Kind};
+use crate::base::kinds::{Doubt, EdgeKind, Evidence, Kind, Visibility};
 use crate::base::paths;
 use crate::semantics::facts::{Expr, ExprId, Facts, Form, NameHash, Reference, Space};
 
@@ -86,7 +86,9 @@ impl<'p> Linker<'p> {
     /// Records a reason for an edge, unless the target cannot have one.
     fn add(&mut self, site: Site, target: GlobalSymbol, kind: EdgeKind, evidence: Evidence) {
         let declaration = self.program.declaration(target);
-        if self.program.is_library(target.file) || !declaration.has_row() {
+        // A constructor without a row, such as C#'s primary one, has the key of its class.
+        let has_key = declaration.has_row() || declaration.kind == Kind::Constructor;
+        if self.program.is_library(target.file) || !has_key {
             return;
         }
         let src = self.program.declaration(site.from).key;
@@ -278,7 +280,10 @@ impl<'p> Linker<'p> {
                 // A variable that holds a class may as well hold a subclass, so the code must name it.
                 let names_the_class =
                     self.rules.traits || matches!(self.facts.expr(callee), Expr::Apply(..) | Expr::First(_));
-                if names_the_class && let Some(class) = instance.class() {
+                // No variable of C# holds a class, so this is an alias, or the type that a bare `new()` makes.
+                if (names_the_class || self.rules.ranks_conversions)
+                    && let Some(class) = instance.class()
+                {
                     self.add_call(site, class, Evidence::Receiver, args);
                 }
             }
@@ -396,7 +401,10 @@ impl<'p> Linker<'p> {
     /// Adds an edge from a field to the member of that name in each of its type's bases.
     fn link_field_overrides(&mut self, field: GlobalSymbol) {
         for member in self.evaluator.overridden_members(field) {
-            if let Some(overridden) = member.first_definition() {
+            // A private field of a base is another field than its namesake here.
+            if let Some(overridden) = member.first_definition()
+                && (self.rules.is_dynamic || self.program.declaration(overridden).visibility != Visibility::Private)
+            {
                 self.add(Site { from: field, line: None }, overridden, EdgeKind::Overrides, Evidence::Receiver);
             }
         }

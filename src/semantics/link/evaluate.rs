@@ -253,6 +253,7 @@ impl<'p> Evaluator<'p> {
                 self.callback_param(file, call, position).unwrap_or(Value::Unknown)
             }
             Expr::Expected(call) => self.expected_argument(file, call).unwrap_or(Value::Unknown),
+            Expr::FieldOrType(access) => self.field_or_type(file, access).unwrap_or(Value::Unknown),
             Expr::Built(callee) => self.built_by(file, callee),
             Expr::Held(member) => self.held(file, member),
             Expr::Input { function, position } => {

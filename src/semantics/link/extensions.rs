@@ -11,10 +11,11 @@ use std::slice;
 
 use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
+use super::names::SpelledName;
 use super::program::GlobalSymbol;
 use super::value::{Binding, Candidate, FOREIGN, SELF, Value};
 use crate::base::kinds::{Evidence, Visibility};
-use crate::semantics::facts::{NameHash, Space};
+use crate::semantics::facts::{NameHash, Space, UNKNOWN};
 
 /// The distance to a receiver that takes any type, as in `fun <T> T.also()`. All others are nearer.
 const FARTHEST: u32 = u32::MAX;
@@ -120,6 +121,33 @@ impl Evaluator<'_> {
         Some(Value::Named(fitting.into_iter().map(|(_, candidate)| candidate).collect(), evidence))
     }
 
+    /// The extension methods in scope that may take a receiver whose type is not known well enough to check that,
+    /// as in `builder.Services.AddShop()`. They are assumed only if no likelier method has their name.
+    pub fn assumed_extension_method(&mut self, receiver: &Value, name: SpelledName) -> Option<Value> {
+        let (program, family) = (self.program, self.family);
+        let functions = family.extension_functions.get(&name.hash)?;
+        let may_be_any_of_ours = matches!(receiver, Value::Unknown);
+        let is_name_of_member =
+            || family.members_named(name.hash).any(|member| program.declaration(member).receiver == UNKNOWN);
+        let is_common = family.rules.common_methods.split_whitespace().any(|common| common == name.text);
+        if is_common || (may_be_any_of_ours && is_name_of_member()) {
+            return None;
+        }
+        let mut assumed = Vec::new();
+        for &function in functions {
+            let declared = self.value(function.file, program.declaration(function).receiver);
+            let open: Vec<NameHash> = program.generics(function).collect();
+            if self.sees_extension_function(function, &[])
+                && self.standard_conversion(receiver, &declared, &open).is_some()
+            {
+                let mut bindings = vec![Binding { name: SELF, value: receiver.clone() }];
+                self.unify(&declared, receiver, &mut bindings);
+                assumed.push(Candidate { symbol: function, bindings });
+            }
+        }
+        Value::from_candidates(assumed, Evidence::Union)
+    }
+
     /// Whether the file that is being linked can call `function`. `imported` holds what its top
     /// level binds to the function's name.
     fn sees_extension_function(&mut self, function: GlobalSymbol, imported: &[Candidate]) -> bool {
@@ -130,7 +158,11 @@ impl Evaluator<'_> {
         if imported.iter().any(|candidate| candidate.symbol == function) {
             return true;
         }
+        if !program.is_library(function.file) && !self.family.modules.builds_with(self.home, function.file) {
+            return false;
+        }
         program.package_around(function).is_none_or(|package| self.sees_package(package))
+            || self.full_name(program.parent(function)).is_some_and(|class| self.sees_package(&class))
     }
 
     /// A member of one blanket extension or of the trait that it implements, if `receiver` meets

@@ -223,7 +223,7 @@ impl Evaluator<'_> {
         Some(self.fit(&boxed, param)?.plus(BOXING))
     }
 
-    fn is_primitive(&self, value: &Value) -> bool {
+    pub fn is_primitive(&self, value: &Value) -> bool {
         self.conversions(value).is_some()
     }
 

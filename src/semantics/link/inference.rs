@@ -12,6 +12,13 @@ impl<'p> Evaluator<'p> {
     /// The bindings that a function has already, followed by those that `args` imply.
     pub fn infer(&mut self, function: &Candidate, args: Arguments<'p>) -> Vec<Binding> {
         let mut bindings = function.bindings.clone();
+        let own_args = self.without_receiver(function, args);
+        if own_args.exprs.len() < args.exprs.len() {
+            let declared = self.value(function.symbol.file, self.program.declaration(function.symbol).receiver);
+            let given = self.value(args.file, args.exprs[0]);
+            self.unify(&declared, &given, &mut bindings);
+        }
+        let args = own_args;
         let matching = self.match_arguments(function.symbol, args);
         for (&arg, slot) in args.exprs.iter().zip(matching.slots) {
             if let Some(slot) = slot

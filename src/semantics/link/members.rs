@@ -20,6 +20,10 @@ impl Evaluator<'_> {
     /// What `base.name` means.
     pub fn member(&mut self, base: &Value, name: SpelledName, space: Space) -> Value {
         match self.step(|this| this.member_in(base, base, name, space)) {
+            Some(found) if self.family.rules.ranks_conversions && space == Space::CALL => match (&found, base) {
+                (Value::Named(..), _) | (_, Value::Class(_) | Value::Outside(_) | Value::Package(_)) => found,
+                _ => self.assumed_extension_method(base, name).unwrap_or(found),
+            },
             Some(found) => self.choose_static_or_instance(found, base),
             None => Value::Unknown,
         }
@@ -41,6 +45,8 @@ impl Evaluator<'_> {
             Value::Super(class) => self.member_of_super(*class, name.hash, space),
             Value::Tuple(items) => match name.text.parse::<usize>() {
                 Ok(position) => items.get(position).cloned().unwrap_or(Value::Unknown),
+                // The items of a C# tuple can have names, which the facts leave out.
+                Err(_) if self.family.rules.ranks_conversions && self.may_hold_ours(holder) => Value::Unknown,
                 Err(_) => FOREIGN,
             },
             Value::Function(_) => self.added_member(holder, name.hash, space).unwrap_or(FOREIGN),

@@ -49,8 +49,9 @@
 //! | Tables that are built once for all files | `program`, `family`, `assembly` |
 //! | From references to edges (start here) | `edges`, `findings` |
 //! | The interpreter and its values | `evaluate`, `value` |
-//! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages` |
+//! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages`, `project_imports` |
 //! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `macros` |
+//! | Which overload C#'s rules pick | `betterness`, `conversions` |
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
 //! | How two languages use each other | `kin` |
 //! | What comes from outside the repository | `outside` |
@@ -64,7 +65,9 @@
 
 mod arguments;
 mod assembly;
+mod betterness;
 mod calls;
+mod conversions;
 mod diagnose;
 mod doubts;
 mod edges;
@@ -88,6 +91,7 @@ mod overloads;
 mod overrides;
 mod packages;
 mod program;
+mod project_imports;
 mod reachability;
 mod rules;
 mod surroundings;
@@ -100,6 +104,6 @@ pub use exports::{Export, Exported, exports};
 pub use findings::Edge;
 pub use kin::{Kin, Spelling};
 pub use program::{FileId, Program, Unit};
-pub use rules::{Layout, Modules, Rules, Target};
+pub use rules::{Layout, Modules, ProjectImport, Rules, Target};
 pub use surroundings::Surroundings;
 pub use unlinked::Unlinked;

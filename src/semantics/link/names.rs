@@ -10,10 +10,10 @@
 use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
 use super::outside::Outsider;
-use super::program::GlobalSymbol;
+use super::program::{FileId, GlobalSymbol};
 use super::value::Value;
 use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::facts::{Form, Name, NameHash, Names, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Form, Name, NameHash, Names, Space, UNKNOWN};
 
 /// A name that is being looked up. Members are found by its hash, and submodules by its text.
 #[derive(Clone, Copy)]
@@ -46,7 +46,9 @@ impl Evaluator<'_> {
             if let Some(value) = self.name_in_package(scope, name, space) {
                 return value;
             }
-            if let Some(value) = self.through_wildcards(scope, name.hash, space, SeenFrom::Inside) {
+            if (space != Space::IMPORT || scope != from)
+                && let Some(value) = self.through_wildcards(scope, name.hash, space, SeenFrom::Inside)
+            {
                 return value;
             }
             if is_module && !self.family.rules.modules_nest {
@@ -56,7 +58,41 @@ impl Evaluator<'_> {
         if let Some(value) = self.beyond_file(from, name, space) {
             return value;
         }
-        if is_bound_in_file { Value::Unknown } else { self.library_name(name.hash, space) }
+        if is_bound_in_file {
+            return Value::Unknown;
+        }
+        let mut found = self.library_name(name.hash, space);
+        if let Value::Outside(outsider) = &mut found
+            && self.family.rules.implicit_members
+            && space.overlaps(Space::TERM)
+        {
+            outsider.holds_ours = self.inherits_holder_of_ours(from);
+        }
+        found
+    }
+
+    /// Whether a class around `from` has an outside base such as `Validator<Order>`, whose members may give an `Order`.
+    fn inherits_holder_of_ours(&mut self, from: GlobalSymbol) -> bool {
+        let program = self.program;
+        program.scopes_outwards(from).filter(|&scope| program.kind(scope) == Kind::Class).any(|class| {
+            let lineage = self.lineage(program.whole(class));
+            let is_outside = |base: &&Value| base.class().is_none_or(|base| program.is_library(base.file));
+            lineage[1..].iter().filter(is_outside).any(|base| self.may_hold_ours(base))
+        })
+    }
+
+    /// What the bare name before the dot of `access` means: the type if the member is static, and else the field.
+    pub fn field_or_type(&mut self, file: FileId, access: ExprId) -> Option<Value> {
+        let facts = self.program.facts(file);
+        let &Expr::Member { base, .. } = facts.expr(access) else { return None };
+        let &Expr::Free { from, name, space } = facts.expr(base) else { return None };
+        let is_static = self.resolve(file, access, Space::ANY).first_definition().is_some_and(|member| {
+            let member = self.program.declaration(member);
+            let is_static_by_kind = matches!(member.kind, Kind::Variant | Kind::Constant) || member.has_instances();
+            is_static_by_kind || (member.form == Form::Static && member.receiver == UNKNOWN)
+        });
+        let space = if is_static { Space::TYPE } else { space };
+        Some(self.free_name(file.symbol(from), SpelledName::new(&facts.names, name), space))
     }
 
     /// What the library declares under a name. Any other name is taken to come from outside.
@@ -102,6 +138,10 @@ impl Evaluator<'_> {
             Value::Package(package) => self.package_member(package, self.home, name, space),
             _ => self.instance_member(this, name, space),
         };
+        // Such a language calls an extension method only after a dot.
+        if self.family.rules.ranks_conversions {
+            return member;
+        }
         member.or_else(|| self.extension_function(this, name, space))
     }
 
@@ -136,7 +176,17 @@ impl Evaluator<'_> {
         {
             return Some(module);
         }
-        let files = self.files_sharing_imports();
-        files.iter().find_map(|file| self.through_wildcards(file.top_level(), name.hash, space, SeenFrom::Outside))
+        for file in self.files_sharing_imports(from.file) {
+            // C#'s `global using` can also bind an alias.
+            if !self.family.rules.textual_includes
+                && let Some(aliased) = self.direct_member(file.top_level(), name.hash, space, SeenFrom::Outside)
+            {
+                return Some(aliased);
+            }
+            if let Some(imported) = self.through_wildcards(file.top_level(), name.hash, space, SeenFrom::Outside) {
+                return Some(imported);
+            }
+        }
+        self.through_project_imports(from.file, name, space)
     }
 }

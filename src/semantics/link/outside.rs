@@ -156,6 +156,11 @@ impl<'p> Evaluator<'p> {
         if makes_instance && !callee.holds_ours {
             return Value::Foreign(callee.clone());
         }
+        // A static method of a PHP framework reaches into its container, as `Auth::user()` does.
+        let is_of_package = callee.origin.as_ref().is_some_and(|origin| origin.specifier.is_empty());
+        if self.family.rules.is_dynamic && is_of_package {
+            return Value::Unknown;
+        }
         if callee.may_give_ours() || args.open_ended || self.passes_ours(args) { Value::Unknown } else { FOREIGN }
     }
 

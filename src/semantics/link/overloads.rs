@@ -47,6 +47,10 @@ impl<'p> Evaluator<'p> {
         if rules.namesakes_compete && namesakes.len() > 1 {
             return Choice::all(namesakes, Evidence::Ambiguous);
         }
+        let are_functions = namesakes.first().is_some_and(|first| program.kind(first.symbol).is_callable());
+        if rules.ranks_conversions && are_functions && namesakes.len() <= MAX_OVERLOADS {
+            return self.choose_by_conversions(namesakes, args);
+        }
         // A signature, such as one under Python's `@overload`, only describes the function after it.
         let is_signature = |candidate: &Candidate| program.form(candidate.symbol) == Form::Overload;
         let has_signatures = namesakes.iter().any(is_signature);
@@ -195,7 +199,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// An instance of the library's array type, if it has one.
-    fn array_of(&mut self, element: Value) -> Option<Value> {
+    pub fn array_of(&mut self, element: Value) -> Option<Value> {
         let array_type = self.library_name(ARRAY, Space::TYPE);
         let class = self.instance_of(array_type).class()?;
         Some(Value::object(class, vec![element]))

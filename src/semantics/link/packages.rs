@@ -132,15 +132,15 @@ impl Evaluator<'_> {
         included[file.index()]
     }
 
-    /// The files whose wildcard imports hold in the file that is being linked.
-    pub fn files_sharing_imports(&mut self) -> Vec<FileId> {
+    /// The files whose wildcard imports hold in `user`. Includes count from the file that is being linked.
+    pub fn files_sharing_imports(&mut self, user: FileId) -> Vec<FileId> {
         let family = self.family;
         let mut files = Vec::new();
         for &file in &family.shared_imports {
             let holds_here = if family.rules.textual_includes {
                 self.is_included(file)
             } else {
-                family.modules.project(file) == family.modules.project(self.home)
+                family.modules.project(file) == family.modules.project(user)
             };
             if holds_here {
                 files.push(file);
@@ -159,15 +159,29 @@ impl Evaluator<'_> {
         self.seen_packages.as_ref().is_some_and(|seen| seen.contains(&NameHash::of(package)))
     }
 
+    /// The dotted name of a type with its package, in a language that imports extension methods by their class.
+    pub fn full_name(&self, class: GlobalSymbol) -> Option<String> {
+        if !self.family.rules.ranks_conversions {
+            return None;
+        }
+        Some(format!("{}.{}", self.program.package_around(class)?, self.program.name_text(class)))
+    }
+
     fn find_seen_packages(&mut self) -> FxHashSet<NameHash> {
         let program = self.program;
         let declared = program.symbols(self.home).filter_map(|(scope, _)| program.package_of(scope));
         let mut seen: FxHashSet<NameHash> = declared.flat_map(packages_outwards).map(NameHash::of).collect();
-        for file in self.files_sharing_imports().into_iter().chain([self.home]) {
+        for import in self.family.modules.project_imports(self.home).iter().filter(|import| import.alias.is_none()) {
+            seen.insert(NameHash::of(&import.path));
+        }
+        for file in self.files_sharing_imports(self.home).into_iter().chain([self.home]) {
             let facts = program.facts(file);
             for wildcard in facts.members.iter().filter(|member| facts.names.hash(member.name) == WILDCARD) {
-                if let Value::Package(imported) = self.resolve(file, wildcard.value, Space::TYPE) {
-                    seen.insert(NameHash::of(&imported));
+                match self.resolve(file, wildcard.value, Space::TYPE) {
+                    Value::Package(imported) => seen.extend([NameHash::of(&imported)]),
+                    // C#'s `using static` brings the extension methods of one class.
+                    Value::Named(types, _) => seen.extend(self.full_name(types[0].symbol).as_deref().map(NameHash::of)),
+                    _ => {}
                 }
             }
         }

@@ -38,6 +38,12 @@ pub struct Rules {
     pub prototypes: bool,
     /// Methods of one name differ by their parameters, and inherited ones stay visible.
     pub overloads: bool,
+    /// The overload wins whose parameters the arguments convert to best, as in C#, where type arguments, `ref` and
+    /// declared conversions all count. An extension method is then also a static method of its class.
+    pub ranks_conversions: bool,
+    /// The names, separated by spaces, of methods that many outside types have. On a value of unknown type, any other
+    /// name is taken to mean an extension method that is in scope. It counts only with `ranks_conversions`.
+    pub common_methods: &'static str,
     /// Nothing is known that would choose among definitions of one name, so each is only a candidate.
     pub namesakes_compete: bool,
     /// A method that overrides another has the default arguments of that one.
@@ -103,6 +109,8 @@ impl Rules {
             packages_nest: false,
             prototypes: false,
             overloads: false,
+            ranks_conversions: false,
+            common_methods: "",
             namesakes_compete: false,
             inherits_defaults: false,
             invokes_values: false,
@@ -156,6 +164,16 @@ pub enum Target {
     Package(String),
     /// Nothing of the repository, as for `import os`. [`Modules::provenance`] says what it is.
     Outside,
+}
+
+/// An import that a manifest adds to every file of its project.
+#[derive(Clone, PartialEq)]
+pub struct ProjectImport {
+    /// The dotted path of a package or type.
+    pub path: String,
+    /// The name that it is imported under. Without one, its members are imported.
+    pub alias: Option<String>,
+    pub is_type: bool,
 }
 
 /// Where the modules of one language are in one repository.
@@ -218,6 +236,16 @@ pub trait Modules: Send + Sync {
     /// closest wins. It is `None` if `user` gets that package from a dependency instead.
     fn closeness(&self, _user: FileId, _definer: FileId) -> Option<u8> {
         Some(0)
+    }
+
+    /// The imports that hold in `file` without being written in any source file.
+    fn project_imports(&self, _file: FileId) -> &[ProjectImport] {
+        &[]
+    }
+
+    /// Whether a package is an outsider's, though the repository adds to it, as a polyfill does to `System`.
+    fn is_borrowed(&self, _from: FileId, _package: &str) -> bool {
+        false
     }
 
     /// Which sorts of names the files of a package share. In Rust it is only macros.

@@ -82,6 +82,9 @@ impl Unlinked {
             Value::Named(..) | Value::Outside(_) | Value::Foreign(_) | Value::Unknown => {
                 evaluator.family.modules.provenance(file, &text)
             }
+            Value::Package(package) if evaluator.family.modules.is_borrowed(file, &package) => {
+                evaluator.family.modules.provenance(file, &text)
+            }
             _ => Provenance::Repository,
         };
         self.imports.insert(text, Import { provenance, line });

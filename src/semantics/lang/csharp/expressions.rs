@@ -6,12 +6,17 @@
 use super::literals::evident_type;
 use super::{Reader, implicit};
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::semantics::extract::{Collector, Node};
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The name under which `a` is bound while `.b` is read in `a?.b`.
 pub const TESTED: &str = "?";
+
+/// The last child that is an expression. It looks among all tokens, since that can be the keyword `this`.
+pub fn last_operand(node: Node) -> Option<Node> {
+    node.tokens().filter(|part| !part.kind().ends_with("comment") && !matches!(part.text(), ";" | ")")).last()
+}
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -27,11 +32,8 @@ impl Walk for Reader<'_> {
             | "generic_name"
             | "member_access_expression"
             | "member_binding_expression"
-            | "qualified_name" => {
-                let named = self.path(node, Space::VALUE.and(Space::TYPE));
-                self.out.refer(EdgeKind::Reference, named.target, node);
-                named.applied
-            }
+            | "alias_qualified_name"
+            | "qualified_name" => self.access(node, EdgeKind::Reference),
             // The grammar has no rule for `this` and `base`, and a keyword has no kind.
             "" => self.keyword_value(node.text()),
             "null_literal" => self.out.add(Expr::Null),
@@ -49,11 +51,43 @@ impl Walk for Reader<'_> {
                 let Some(class) = node.field("type") else { return UNKNOWN };
                 self.construct(class, node)
             }
-            "conditional_access_expression" => self.conditional_access(node),
+            "array_creation_expression" | "stackalloc_expression" => {
+                let array = self.annotation_of(node);
+                self.initializer(node.child("initializer_expression"), array);
+                array
+            }
+            "implicit_array_creation_expression" => self.implicit_array(node),
+            "anonymous_object_creation_expression" => self.anonymous_object(node),
+            "with_expression" => self.with_expression(node),
+            "implicit_object_creation_expression"
+            | "collection_expression"
+            | "lambda_expression"
+            | "anonymous_method_expression"
+            | "conditional_expression"
+            | "switch_expression" => self.visit_as(node, UNKNOWN),
+            "parenthesized_expression" | "checked_expression" | "ref_expression" | "argument" => {
+                self.visit_optional(last_operand(node))
+            }
+            "cast_expression" => {
+                let target = self.annotation_of(node);
+                self.visit_optional_as(node.field("value"), target);
+                target
+            }
+            "tuple_expression" => {
+                let items = self.visit_all(node);
+                self.out.tuple(items)
+            }
+            "assignment_expression" => self.assignment(node),
+            "prefix_unary_expression" | "postfix_unary_expression" => self.unary(node),
+            "binary_expression" => self.binary(node),
+            "conditional_access_expression" => self.conditional_access(node, Self::visit),
             "element_access_expression" => {
                 let container = self.visit_field(node, "expression");
-                self.visit_field(node, "subscript");
-                self.out.implicit_call(container, implicit::ITEM)
+                self.element(container, node.field("subscript"))
+            }
+            "element_binding_expression" => {
+                let container = self.out.lookup(TESTED, Space::VALUE);
+                self.element(container, Some(node))
             }
             "await_expression" => {
                 let task = self.visit_last(node);
@@ -63,21 +97,24 @@ impl Walk for Reader<'_> {
                 self.visit_field(node, "left");
                 self.optional_annotation(node.field("right"))
             }
-            "declaration_expression"
-            | "declaration_pattern"
-            | "recursive_pattern"
-            | "catch_declaration"
-            | "var_pattern" => self.bind_pattern(node),
-            "lambda_expression" | "anonymous_method_expression" => self.scoped(|reader| reader.lambda(node, None)),
-            "foreach_statement" | "from_clause" => self.loop_over_items(node),
-            "block"
-            | "for_statement"
-            | "catch_clause"
-            | "using_statement"
-            | "switch_expression_arm"
-            | "accessor_declaration" => self.scoped(|reader| reader.visit_children(node)),
-            // A declaration reads its own attributes, and the names in an `#if` line are not the program's.
-            "attribute_list" | "preproc_if" => UNKNOWN,
+            "is_pattern_expression" => {
+                let subject = self.visit_field(node, "expression");
+                self.optional_pattern(node.field("pattern"), subject);
+                self.out.library("bool", Vec::new())
+            }
+            "declaration_expression" | "catch_declaration" => self.bind_declared(node, UNKNOWN),
+            "switch_statement" => self.scoped(|reader| reader.switch_statement(node)),
+            "foreach_statement" => self.scoped(|reader| reader.foreach_statement(node)),
+            "query_expression" => self.scoped(|reader| reader.query(node)),
+            "return_statement" | "yield_statement" => self.return_statement(node),
+            "arrow_expression_clause" => self.visit_optional_as(last_operand(node), self.returns.expected),
+            // A label is no use of a member that has its name.
+            "labeled_statement" => self.visit_optional(node.children().last()),
+            "block" | "for_statement" | "catch_clause" | "using_statement" | "fixed_statement" => {
+                self.scoped(|reader| reader.visit_children(node))
+            }
+            // A declaration reads its own attributes, and the names in a directive are not the program's.
+            "attribute_list" | "preproc_if" | "preproc_pragma" => UNKNOWN,
             _ => {
                 let is_declaration = self.declare(node);
                 if is_declaration { UNKNOWN } else { self.operation(node) }
@@ -96,124 +133,143 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the children of any other node, and gives a value if the node is an operator's.
-    fn operation(&mut self, node: Node) -> ExprId {
-        let mut operands = self.visit_all(node);
-        if let Some(name) = evident_type(node) {
-            return self.out.library(name, Vec::new());
-        }
-        match node.kind() {
-            "parenthesized_expression"
-            | "assignment_expression"
-            | "prefix_unary_expression"
-            | "postfix_unary_expression"
-            | "cast_expression"
-            | "array_creation_expression"
-            | "default_expression"
-            | "with_expression" => operands.first().copied().unwrap_or(UNKNOWN),
-            "conditional_expression" if operands.len() == 3 => {
-                let branches = operands.split_off(1);
-                self.out.union(branches)
+    /// Records a use of what `name` or `a.name` means, on the line of the name.
+    fn access(&mut self, node: Node, kind: EdgeKind) -> ExprId {
+        let named = self.path(node, Space::VALUE.and(Space::TYPE));
+        self.out.refer(kind, named.target, node.field("name").unwrap_or(node));
+        named.applied
+    }
+
+    /// Reads what an assignment, an increment or a `ref` or `out` argument changes, and gives what that holds.
+    pub fn write(&mut self, target: Node) -> ExprId {
+        match target.kind() {
+            "identifier" | "member_access_expression" | "member_binding_expression" => {
+                self.access(target, EdgeKind::Write)
             }
-            "binary_expression" => self.out.union(operands),
-            _ => UNKNOWN,
+            "conditional_access_expression" => self.conditional_access(target, Self::write),
+            _ => self.visit(target),
         }
     }
 
-    /// Reads `a?.b`.
-    fn conditional_access(&mut self, node: Node) -> ExprId {
+    fn assignment(&mut self, node: Node) -> ExprId {
+        let Some(target) = node.field("left") else { return self.visit_children(node) };
+        if matches!(target.kind(), "tuple_expression" | "declaration_expression") {
+            let value = self.visit_field(node, "right");
+            self.deconstruct(target, value);
+            return value;
+        }
+        let held = self.write(target);
+        self.visit_optional_as(node.field("right"), held);
+        held
+    }
+
+    fn unary(&mut self, node: Node) -> ExprId {
+        if node.has_token("++") || node.has_token("--") {
+            return node.first().map_or(UNKNOWN, |target| self.write(target));
+        }
+        let operand = self.visit_last(node);
+        // The `^1` of an index is no number.
+        if node.has_token("^") { UNKNOWN } else { operand }
+    }
+
+    fn binary(&mut self, node: Node) -> ExprId {
+        let operator = node.text_of("operator");
+        let left = self.visit_field(node, "left");
+        let expected = if operator == "??" { left } else { UNKNOWN };
+        let right = self.visit_optional_as(node.field("right"), expected);
+        let is_integer = |side| node.field(side).is_some_and(|operand| operand.kind() == "integer_literal");
+        match operator {
+            "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" => self.out.library("bool", Vec::new()),
+            "+" if left == self.string || right == self.string => self.string,
+            "<<" | ">>" | ">>>" => left,
+            "??" => self.out.union(vec![left, right]),
+            // An integer takes on the type of the other operand, even if that is not known.
+            _ if is_integer("right") => left,
+            _ if is_integer("left") => right,
+            _ => self.out.union(vec![left, right]),
+        }
+    }
+
+    /// Reads the children of any other node, and gives a value if its syntax shows one.
+    fn operation(&mut self, node: Node) -> ExprId {
+        let last = self.visit_last(node);
+        match evident_type(node) {
+            Some("String") => self.string,
+            Some(name) => self.out.library(name, Vec::new()),
+            None if node.kind() == "default_expression" => last,
+            None => UNKNOWN,
+        }
+    }
+
+    /// Reads `a?.b`, and has `read` take the part after the question mark.
+    fn conditional_access(&mut self, node: Node, read: fn(&mut Self, Node) -> ExprId) -> ExprId {
         let tested = self.visit_field(node, "condition");
-        self.scoped(|reader| {
-            reader.out.bind(TESTED, Space::VALUE, tested);
-            reader.visit_optional(node.children().last())
-        })
+        let Some(rest) = node.children().last() else { return UNKNOWN };
+        // The name needs no scope, which would hide the `x` of `a?.TryGet(out var x)` from the code after it.
+        self.out.bind(TESTED, Space::VALUE, tested);
+        let value = read(self, rest);
+        self.out.expire(TESTED, tested);
+        value
     }
 
-    /// Binds the names in `out Item item` or `Circle { Radius: var r } circle`. Only the outermost has a type.
-    fn bind_pattern(&mut self, node: Node) -> ExprId {
-        let declared = self.annotation_of(node);
-        for name in node.descendants().filter(|part| part.kind() == "identifier" && part.field_name() == "name") {
-            let value = if name.parent() == Some(node) { declared } else { UNKNOWN };
-            self.out.bind(name.text(), Space::TERM, value);
+    /// The value of `container[…]`, where `subscript` holds the arguments.
+    pub fn element(&mut self, container: ExprId, subscript: Option<Node>) -> ExprId {
+        let Some(subscript) = subscript else { return UNKNOWN };
+        let indexes = self.visit_all(subscript);
+        if subscript.first().is_some_and(|index| index.child("range_expression").is_some()) {
+            return container;
         }
-        declared
+        let indexer = self.out.member(container, implicit::ITEM, Space::CALL);
+        self.out.call(indexer, indexes)
     }
 
-    /// Reads `foreach (var item in items) …`, or a query's `from item in items`.
-    fn loop_over_items(&mut self, node: Node) -> ExprId {
-        let items = self.visit_optional(node.field("right").or(node.children().last()));
+    fn foreach_statement(&mut self, node: Node) -> ExprId {
+        let items = self.visit_field(node, "right");
         let declared = self.annotation_of(node);
         let yielded = self.out.implicit_call(items, implicit::EACH);
         let item = self.out.first(&[declared, yielded]);
-        let name = node.field("left").or(node.field("name"));
-        self.out.bind(name.map_or("", Node::text), Space::TERM, item);
-        self.visit_field(node, "body")
-    }
-
-    fn invocation(&mut self, node: Node) -> ExprId {
-        let Some(function) = node.field("function") else { return UNKNOWN };
-        let callee = self.path(function, Space::CALL).applied;
-        let name = function.field("name").unwrap_or(function);
-        self.call(callee, node.field("arguments"), name)
-    }
-
-    /// Reports a call such as `: base(…)` or `: this(…)`, on the line of `site`.
-    pub fn call_constructor(&mut self, keyword: &str, argument_list: Option<Node>, site: Node) -> ExprId {
-        let instance = self.keyword_value(keyword);
-        let constructor = self.out.member(instance, special::CONSTRUCTOR, Space::CALL);
-        self.call(constructor, argument_list, site)
-    }
-
-    /// Reads `new Item(…) { Size = 1 }`, in which `name` spells the class.
-    pub fn construct(&mut self, name: Node, creation: Node) -> ExprId {
-        let class = self.path(name, Space::TYPE).applied;
-        self.call(class, creation.child("argument_list"), name);
-        for entry in children(creation.child("initializer_expression")) {
-            // The left side of an assignment names a member of the new object, and nothing in scope.
-            let is_assignment = entry.kind() == "assignment_expression";
-            let value = if is_assignment { entry.field("right").unwrap_or(entry) } else { entry };
-            self.visit(value);
+        match node.field("left") {
+            Some(name) if name.kind() == "identifier" => self.out.bind(name.text(), Space::TERM, item),
+            Some(names) => self.deconstruct(names, item),
+            None => {}
         }
-        self.out.instance(class)
+        self.visit_field(node, "body");
+        UNKNOWN
     }
 
-    /// Reads the arguments, and reports a call on the line of `site`.
-    fn call(&mut self, callee: ExprId, argument_list: Option<Node>, site: Node) -> ExprId {
-        let mut values = Vec::new();
-        for argument in children(argument_list) {
-            let label = argument.text_of("name");
-            // This looks among all tokens, since an argument can be the keyword `this`.
-            let expression = argument.tokens().filter(|part| !part.kind().ends_with("comment")).last();
-            let value = match expression {
-                Some(lambda) if lambda.kind() == "lambda_expression" => {
-                    let call_so_far = self.out.labelled_call(callee, &values, label);
-                    self.scoped(|reader| reader.lambda(lambda, call_so_far))
+    /// Reads `from item in items where … select …`, and gives the sequence that it makes.
+    fn query(&mut self, node: Node) -> ExprId {
+        let mut selected = UNKNOWN;
+        for clause in node.children() {
+            match clause.kind() {
+                "from_clause" | "join_clause" => self.range_variable(clause),
+                "let_clause" => {
+                    let value = self.visit_optional(clause.children().last());
+                    self.out.bind(clause.text_of("name"), Space::TERM, value);
                 }
-                _ => self.visit_optional(expression),
-            };
-            values.push(self.out.labelled(label, value));
+                "select_clause" => selected = self.visit_last(clause),
+                // This is the name after `into`.
+                "identifier" => self.out.bind(clause.text(), Space::TERM, std::mem::take(&mut selected)),
+                _ => selected = self.visit_children(clause),
+            }
         }
-        self.out.refer_call(callee, values, site)
+        self.out.library("IEnumerable`1", vec![selected])
     }
 
-    /// `call` is the call that the lambda is passed to, which types the parameters that write no type.
-    fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
-        let mut params = Vec::new();
-        for (position, param) in lambda_parameters(node).enumerate() {
-            let declared = self.annotation_of(param);
-            let passed = self.out.callback_param(call, position);
-            let value = self.out.first(&[declared, passed]);
-            let name = param.field("name").unwrap_or(param);
-            self.out.bind(name.text(), Space::TERM, value);
-            params.push(UNKNOWN);
+    /// Reads `from item in items`, or `join item in items on … equals … into group`.
+    fn range_variable(&mut self, clause: Node) {
+        let mut operands = clause.children().filter(|part| part.field_name().is_empty());
+        let items = self.visit_optional(operands.next());
+        let declared = self.annotation_of(clause);
+        let yielded = self.out.implicit_call(items, implicit::EACH);
+        let item = self.out.first(&[declared, yielded]);
+        self.out.bind(clause.text_of("name"), Space::TERM, item);
+        for operand in operands {
+            if operand.kind() == "join_into_clause" {
+                self.out.bind(operand.text_of("name"), Space::TERM, items);
+            } else {
+                self.visit(operand);
+            }
         }
-        let returns = self.visit_optional(node.children().last());
-        self.out.function(params, returns)
     }
-}
-
-/// The parameter of `x => …`, or those of `(x, y) => …`.
-fn lambda_parameters(lambda: Node) -> impl Iterator<Item = Node> {
-    let without_brackets = lambda.child("implicit_parameter");
-    without_brackets.into_iter().chain(children(lambda.child("parameter_list")))
 }

@@ -4,10 +4,10 @@
 //! bound under no name, since only a call through the interface can reach it.
 
 use super::types::{erased, with_arity};
-use super::{Reader, attributes_of, declaration, has_modifier, implicit, initializer};
+use super::{Reader, attributes_of, declaration, has_modifier, implicit, initializer, space_of};
 use crate::base::kinds::{Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, special};
+use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
 /// The attributes that mark a test in xUnit, NUnit and MSTest.
@@ -31,7 +31,7 @@ fn method_name(method: Node) -> String {
 }
 
 /// The parameters in a list. The grammar puts the parts of a `params` one in the list itself, which then comes last.
-fn parameters_in(list: Option<Node>) -> impl Iterator<Item = Node> {
+pub fn parameters_in(list: Option<Node>) -> impl Iterator<Item = Node> {
     let ordinary = children(list).filter(|param| param.kind() == "parameter");
     let variadic = list.filter(|list| list.field("name").is_some());
     ordinary.chain(variadic)
@@ -45,10 +45,14 @@ fn overload_suffix(method: Node) -> String {
     format!("{arity}({})", types.join(","))
 }
 
-/// Whether a property has an `=> value` or an accessor with a body, unlike `{ get; set; }`.
+/// The `extension(Order order) { … }` that a member is in.
+fn extension_block(member: Node) -> Option<Node> {
+    member.parent()?.parent().filter(|block| block.kind() == "extension_declaration")
+}
+
+/// Whether a property has an accessor with a body, unlike `{ get; set; }`.
 fn has_code(property: Node) -> bool {
-    property.child("arrow_expression_clause").is_some()
-        || children(property.field("accessors")).any(|accessor| accessor.field("body").is_some())
+    children(property.field("accessors")).any(|accessor| accessor.field("body").is_some())
 }
 
 impl Reader<'_> {
@@ -59,7 +63,13 @@ impl Reader<'_> {
         let is_static_constructor = is_static && kind == Kind::Constructor;
         // Neither can be called by its name.
         if !is_explicit && !is_static_constructor {
-            let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { &name };
+            let bound_as = if kind == Kind::Constructor {
+                special::CONSTRUCTOR
+            } else if node.has_token("implicit") {
+                special::IMPLICIT_CONVERSION
+            } else {
+                &name
+            };
             self.out.define_symbol(bound_as, Space::TERM, self.out.next_symbol(), Reach::Both);
         }
 
@@ -71,14 +81,25 @@ impl Reader<'_> {
         }
         let open = self.out.open(method);
         self.attributes(node);
+        self.extension_receiver(node);
         self.type_parameters(node);
         self.parameters(node.field("parameters"));
         let annotation = node.field("returns").or(node.field("type"));
         let returns = self.optional_annotation(annotation);
         self.out.yields(returns, annotation);
         self.visit_optional(node.child("constructor_initializer"));
-        self.visit_field(node, "body");
+        self.body(node, node.field("body"), returns);
         self.out.close(open);
+    }
+
+    /// Makes the open member an extension of the receiver of its `extension` block, if it is in one.
+    fn extension_receiver(&mut self, member: Node) {
+        let Some(block) = extension_block(member) else { return };
+        let Some(receiver) = block.child("receiver_parameter") else { return };
+        self.type_parameters(block);
+        let value = self.annotation_of(receiver);
+        self.out.bind(receiver.text_of("name"), Space::TERM, value);
+        self.out.symbol(self.out.current()).receiver = value;
     }
 
     /// Binds the parameters and adds them to the open symbol's signature. Gives the type of an argument for each.
@@ -98,8 +119,17 @@ impl Reader<'_> {
         let default = initializer(param);
         let value = self.annotation_of(param);
         self.out.bind(name, Space::TERM, value);
+        self.attributes(param);
         self.visit_optional(default);
-        let argument = if kind == ParamKind::Variadic { self.out.implicit_call(value, implicit::ITEM) } else { value };
+        let is_reference =
+            has_modifier(param, "out") || (has_modifier(param, "ref") && !has_modifier(param, "readonly"));
+        let argument = if kind == ParamKind::Variadic {
+            self.out.implicit_call(value, implicit::EACH)
+        } else if is_reference {
+            self.by_reference(value)
+        } else {
+            value
+        };
         // The `this` parameter of an extension method is what it is called on, and takes no argument.
         if has_modifier(param, "this") {
             self.out.symbol(self.out.current()).receiver = value;
@@ -109,46 +139,71 @@ impl Reader<'_> {
         argument
     }
 
-    /// A property or event with code is a method that is read like a field. Any other is a field.
+    /// Reads a property, or an event that has accessors.
     pub fn property(&mut self, node: Node) {
-        let name = node.text_of("name");
-        if has_code(node) {
-            self.bind_accessors(node, name);
-            self.accessors(node, name, Form::Property);
-            return;
-        }
         let annotation = node.field("type");
-        let value = self.annotation_of(node);
+        let accessors = node.field("accessors");
+        let written_value = node.field("value");
+        // Accessors without code say what users may do, and so belong to the interface.
+        let body = if has_code(node) { accessors } else { written_value };
+        let form = if extension_block(node).is_some() {
+            Form::Property
+        } else if has_modifier(node, "static") {
+            Form::Static
+        } else {
+            Form::Plain
+        };
+        let property = Declaration { form, body, ..declaration(Kind::Field, node) };
+        let open = if is_explicit_implementation(node) {
+            self.out.open(property)
+        } else {
+            self.out.open_field(property, space_of(annotation), annotation)
+        };
         self.attributes(node);
-        self.out.bind(name, Space::TERM, value);
-        self.out.field(name, annotation);
-        self.typed_value(node.field("value"), annotation);
+        self.extension_receiver(node);
+        let value = self.annotation_of(node);
+        self.out.yields(value, annotation);
+        self.out.definition().required = has_modifier(node, "required");
+        // The keyword `field` is the property's storage, but older code may have a member of that name.
+        if self.out.field_of(self.class, "field").is_none() {
+            self.out.bind("field", Space::TERM, value);
+        }
+        self.accessors(node, value);
+        if let Some(initial) = written_value.filter(|written| written.kind() != "arrow_expression_clause") {
+            self.typed_value(Some(initial), annotation, value);
+        }
+        self.out.close(open);
     }
 
     /// Reads `T this[int index] { … }`, which is a method whether or not it has code.
     pub fn indexer(&mut self, node: Node) {
-        self.bind_accessors(node, implicit::ITEM);
-        self.accessors(node, "this[]", Form::Plain);
-    }
-
-    /// Binds the symbol that [`Self::accessors`] opens next.
-    fn bind_accessors(&mut self, node: Node, bound_as: &str) {
         if !is_explicit_implementation(node) {
-            self.out.define_symbol(bound_as, Space::TERM, self.out.next_symbol(), Reach::Both);
+            self.out.define_symbol(implicit::ITEM, Space::TERM, self.out.next_symbol(), Reach::Both);
         }
-    }
-
-    /// Reads all the accessors of a property, an event or an indexer as one method.
-    fn accessors(&mut self, node: Node, name: &str, form: Form) {
         let body = node.field("accessors").or(node.child("arrow_expression_clause"));
-        let open = self.out.open(Declaration { name, form, body, ..declaration(Kind::Method, node) });
+        let open = self.out.open(Declaration { name: "this[]", body, ..declaration(Kind::Method, node) });
         self.attributes(node);
         self.parameters(node.field("parameters"));
         let value = self.annotation_of(node);
         self.out.yields(value, node.field("type"));
-        // A setter gets its argument under this name.
-        self.out.bind("value", Space::TERM, value);
-        self.visit_optional(body);
+        self.accessors(node, value);
         self.out.close(open);
+    }
+
+    /// Reads the code of a property, an event or an indexer that holds `value`.
+    fn accessors(&mut self, node: Node, value: ExprId) {
+        self.body(node, node.child("arrow_expression_clause"), value);
+        for accessor in children(node.field("accessors")) {
+            self.attributes(accessor);
+            let Some(body) = accessor.field("body") else { continue };
+            self.scoped(|reader| {
+                if accessor.text_of("name") == "get" {
+                    return reader.body(accessor, Some(body), value);
+                }
+                // Any other accessor gets its argument under this name.
+                reader.out.bind("value", Space::TERM, value);
+                reader.body(accessor, Some(body), UNKNOWN)
+            });
+        }
     }
 }

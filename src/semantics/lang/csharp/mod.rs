@@ -4,19 +4,28 @@
 //! ``Task`1``, since `Task` and `Task<T>` are different types.
 
 pub(super) mod api;
+mod branches;
+mod calls;
+mod creation;
 mod declarations;
 mod expressions;
 mod literals;
 mod members;
+mod msbuild;
+mod patterns;
+mod projects;
+mod provenance;
 mod types;
 mod variables;
 
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk, packages};
+use rustc_hash::FxHashSet;
+
+use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
-use crate::semantics::facts::{SymbolIndex, TOP_LEVEL};
+use crate::semantics::facts::{ExprId, NameHash, Space, SymbolIndex, TOP_LEVEL, special};
 use crate::semantics::link::Rules;
 
 pub static CSHARP: Language = Language {
@@ -29,11 +38,22 @@ pub static CSHARP: Language = Language {
 };
 
 static RULES: Rules = Rules {
-    is_project_file: |name| name.ends_with(".csproj"),
+    is_project_file: msbuild::is_project_file,
+    check_project_file: msbuild::check,
     implicit_members: true,
     modules_nest: true,
     packages_nest: true,
     overloads: true,
+    ranks_conversions: true,
+    common_methods: "Add AddRange Aggregate All Any Append AsSpan Average Cast Clear Clone Close CompareTo Concat \
+        Contains ContainsKey CopyTo Count Create Dequeue Dispose DisposeAsync Distinct DistinctBy EndsWith Enqueue \
+        Equals Except Exists Find First FirstOrDefault Flush ForEach Format Get GetAwaiter GetCustomAttribute \
+        GetCustomAttributes GetEnumerator GetHashCode GetMethod GetProperty GetString GetType GetValue \
+        GetValueOrDefault GroupBy HasFlag IndexOf Insert Invoke IsAssignableTo IsDefined Join Last LastOrDefault Log \
+        Max MaxBy Min MinBy OrderBy Parse Prepend Read ReadAsync Remove RemoveAll Replace Reverse Run Select \
+        SelectMany Set SetValue Single Skip Slice Sort Split Start StartsWith Substring Sum Take ToArray ToDictionary \
+        ToHashSet ToList ToString Trim TrimEnd TrimStart TryAdd TryGetValue Union Wait WaitAsync Where Write \
+        WriteAsync WriteLine Zip",
     root_type: "object",
     primitives: &[
         ("bool", &["ValueType"]),
@@ -43,6 +63,23 @@ static RULES: Rules = Rules {
         ("ushort", &["int", "uint", "long", "ulong", "float", "double", "decimal", "ValueType"]),
         ("char", &["ushort", "int", "uint", "long", "ulong", "float", "double", "decimal", "ValueType"]),
         ("int", &["long", "float", "double", "decimal", "ValueType"]),
+        (
+            special::INT_CONSTANT,
+            &[
+                "int",
+                "sbyte",
+                "byte",
+                "short",
+                "ushort",
+                "uint",
+                "long",
+                "ulong",
+                "float",
+                "double",
+                "decimal",
+                "ValueType",
+            ],
+        ),
         ("uint", &["long", "ulong", "float", "double", "decimal", "ValueType"]),
         ("long", &["float", "double", "decimal", "ValueType"]),
         ("ulong", &["float", "double", "decimal", "ValueType"]),
@@ -50,7 +87,7 @@ static RULES: Rules = Rules {
         ("double", &["ValueType"]),
         ("decimal", &["ValueType"]),
     ],
-    ..Rules::new(packages::find, || CSHARP.library(include_str!("library.stub")))
+    ..Rules::new(projects::find, || CSHARP.library(include_str!("library.stub")))
 };
 
 /// The members that stand for the language's own operations, here and in the library stub.
@@ -67,6 +104,22 @@ struct Reader<'c> {
     out: &'c mut Collector,
     /// The type that `this` belongs to.
     class: SymbolIndex,
+    /// The fields and properties that have the name of their type, as `Color Color` does.
+    named_like_types: FxHashSet<NameHash>,
+    returns: Returns,
+    /// The one value that stands for every string, so that a sum of strings is known by its operands.
+    string: ExprId,
+}
+
+/// What is known of the result of the function whose body is being read.
+#[derive(Default)]
+struct Returns {
+    /// A value of its declared type.
+    declared: ExprId,
+    /// What a `return` gives, which in an `async` function is the result of that task.
+    expected: ExprId,
+    /// Whether a `return` with a value has been met.
+    has_value: bool,
 }
 
 fn grammar() -> Grammar {
@@ -77,11 +130,20 @@ fn grammar() -> Grammar {
         (Role::Separated, "array_rank_specifier"),
         (Role::Unparsed, "preproc_else"),
     ];
-    Grammar::new(tree_sitter_c_sharp::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_c_sharp::LANGUAGE.into(), &roles).with_mask(branches::mask)
 }
 
 fn read(out: &mut Collector, root: Node) {
-    Reader { out, class: TOP_LEVEL }.visit_children(root);
+    let string = out.library("String", Vec::new());
+    let named_like_types = FxHashSet::default();
+    Reader { out, class: TOP_LEVEL, named_like_types, returns: Returns::default(), string }.visit_children(root);
+    branches::mention_unread_names(out, root);
+}
+
+/// How a field of this type can be used. A call looks past one that is no delegate, as `Count()` does past `Count`.
+fn space_of(annotation: Option<Node>) -> Space {
+    let is_plain_value = annotation.is_some_and(|written| matches!(written.kind(), "predefined_type" | "array_type"));
+    if is_plain_value { Space::VALUE } else { Space::TERM }
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {
@@ -96,7 +158,7 @@ fn attributes_of(node: Node) -> impl Iterator<Item = Node> {
 /// The expression after the `=` of a variable or a parameter.
 fn initializer(node: Node) -> Option<Node> {
     let mut from_equals = node.tokens().skip_while(|token| token.text() != "=");
-    from_equals.find(|token| !token.kind().is_empty() && !token.kind().ends_with("comment"))
+    from_equals.find(|token| token.text() != "=" && !token.kind().ends_with("comment"))
 }
 
 /// `protected internal` and `private protected` both count as protected.
@@ -118,7 +180,9 @@ fn default_visibility(node: Node) -> Visibility {
     let owner = node.parent().and_then(Node::parent);
     match owner.map_or("", Node::kind) {
         "interface_declaration" => Visibility::Public,
-        "class_declaration" | "struct_declaration" | "record_declaration" => Visibility::Private,
+        "class_declaration" | "struct_declaration" | "record_declaration" | "extension_declaration" => {
+            Visibility::Private
+        }
         _ => Visibility::Internal,
     }
 }

@@ -1,13 +1,13 @@
 //! Reads C#'s dotted names and the types that its code writes.
 //!
-//! Invariant: a written type is read as a value of that type. A nullable type, a `ref` and a pointer
-//! are each the same as the type inside.
+//! Invariant: a written type is read as a value of that type. A `ref`, a pointer and any nullable
+//! type but a primitive are each the same as the type inside.
 
 use super::Reader;
 use super::expressions::TESTED;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, NameHash, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, without_spaces};
 
 /// What a name such as `System.Lazy<T>` means.
@@ -41,6 +41,11 @@ fn erased_or_empty(node: Option<Node>) -> String {
     node.map(erased).unwrap_or_default()
 }
 
+fn is_nullable_primitive(nullable: Node) -> bool {
+    let Some(inside) = nullable.field("type") else { return false };
+    inside.kind() == "predefined_type" && !matches!(inside.text(), "string" | "object")
+}
+
 /// The clause `where T : …` of a generic declaration, for the type parameter `name`.
 fn constraints_of<'t>(generic: Node<'t>, name: &str) -> Option<Node<'t>> {
     let mut clauses = generic.children().filter(|part| part.kind() == "type_parameter_constraints_clause");
@@ -50,11 +55,28 @@ fn constraints_of<'t>(generic: Node<'t>, name: &str) -> Option<Node<'t>> {
 impl Reader<'_> {
     /// Like [`Walk::visit`], but the last name is looked up in `space` and left for the caller to refer to.
     pub fn path(&mut self, node: Node, space: Space) -> Named {
+        self.path_with_suffix(node, space, "")
+    }
+
+    /// Like [`Self::path`], for a last name that is written without its `suffix`.
+    pub fn path_with_suffix(&mut self, node: Node, space: Space, suffix: &str) -> Named {
+        let name = node.field("name").unwrap_or(node);
         let base = match node.kind() {
             "identifier" | "generic_name" => None,
-            "qualified_name" => node.field("qualifier").map(|qualifier| self.path(qualifier, Space::TYPE).applied),
-            // This is `global::System`.
-            "alias_qualified_name" => Some(self.out.import("")),
+            "qualified_name" => node.field("qualifier").map(|qualifier| {
+                let outer = self.path(qualifier, Space::TYPE);
+                self.out.refer(EdgeKind::Type, outer.target, qualifier);
+                outer.applied
+            }),
+            "alias_qualified_name" if node.text_of("alias") == "global" => Some(self.out.import("")),
+            "alias_qualified_name" => Some(self.out.lookup(node.text_of("alias"), Space::TYPE)),
+            "member_access_expression" if let Some(before_dot) = self.field_or_type(node) => {
+                let base = self.out.lookup(before_dot.text(), Space::VALUE.and(Space::TYPE));
+                let named = self.last_name(Some(base), name, space, suffix);
+                let either = self.out.add(Expr::FieldOrType(named.target));
+                self.out.refer(EdgeKind::Reference, either, before_dot);
+                return named;
+            }
             "member_access_expression" => Some(self.receiver_of(node)),
             // This is the `.b` of `a?.b`.
             "member_binding_expression" => Some(self.out.lookup(TESTED, Space::VALUE)),
@@ -63,7 +85,17 @@ impl Reader<'_> {
                 return Named { target: value, applied: value };
             }
         };
-        self.last_name(base, node.field("name").unwrap_or(node), space)
+        self.last_name(base, name, space, suffix)
+    }
+
+    /// The `Color` of `Color.Red`, if a field has that name as well as its type.
+    fn field_or_type<'t>(&mut self, access: Node<'t>) -> Option<Node<'t>> {
+        if self.named_like_types.is_empty() {
+            return None;
+        }
+        let name = access.field("expression").filter(|before_dot| before_dot.kind() == "identifier")?;
+        let is_both = self.named_like_types.contains(&NameHash::of(name.text()));
+        if is_both && self.out.local(name.text()).is_none() { Some(name) } else { None }
     }
 
     /// Reads the `a` of `a.b`.
@@ -75,12 +107,12 @@ impl Reader<'_> {
     }
 
     /// Looks up `Name` or `Name<T>` in `base`, or else in scope.
-    fn last_name(&mut self, base: Option<ExprId>, name: Node, space: Space) -> Named {
-        let written = name.first().unwrap_or(name).text();
+    fn last_name(&mut self, base: Option<ExprId>, name: Node, space: Space, suffix: &str) -> Named {
+        let written = [name.first().unwrap_or(name).text(), suffix].concat();
         let type_arguments = name.child("type_argument_list");
         // A generic method is bound under its plain name.
-        let bound_as =
-            if space.overlaps(Space::TYPE) { with_arity(written, type_arguments) } else { written.to_owned() };
+        let is_generic_type = space.overlaps(Space::TYPE) && type_arguments.is_some();
+        let bound_as = if is_generic_type { with_arity(&written, type_arguments) } else { written };
         let target = match base {
             Some(base) => self.out.member(base, &bound_as, space),
             None => self.out.lookup(&bound_as, space),
@@ -102,11 +134,22 @@ impl Reader<'_> {
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" if node.text() == "dynamic" => UNKNOWN,
+            // A lambda converts to an expression tree as it does to the delegate in it.
+            "generic_name"
+                if node.text().starts_with("Expression<Func<") || node.text().starts_with("Expression<Action") =>
+            {
+                self.optional_annotation(node.child("type_argument_list").and_then(Node::first))
+            }
             "identifier" | "generic_name" | "qualified_name" | "alias_qualified_name" => {
                 self.named_type(node, EdgeKind::Type)
             }
-            "predefined_type" if node.text() == "string" => self.out.library("String", Vec::new()),
+            "predefined_type" if node.text() == "string" => self.string,
+            "predefined_type" if node.text() == "nint" => self.out.library("IntPtr", Vec::new()),
             "predefined_type" => self.out.library(node.text(), Vec::new()),
+            "nullable_type" if is_nullable_primitive(node) => {
+                let inside = self.annotation_of(node);
+                self.out.library("Nullable`1", vec![inside])
+            }
             "nullable_type" | "ref_type" | "scoped_type" | "pointer_type" | "tuple_element" => self.annotation_of(node),
             "array_type" => {
                 self.visit_field(node, "rank");

@@ -1,19 +1,67 @@
-//! Reads imports, classes, properties and constants. Functions and methods are in `functions`.
+//! Reads classes, traits, interfaces and enums with their constants. Properties are in `properties`, and functions and
+//! methods in `functions`.
 //!
-//! Invariant: a property is bound with its `$`, so it never collides with a constant or a method of the same name.
+//! Invariant: a class's traits come first among its bases, because their methods win over inherited ones. `parent::`
+//! therefore goes straight to the class after `extends`, and never through those bases.
 
-use super::types::{ANY_VARIABLE, documented_type};
-use super::{Reader, doc_above, dotted};
+use rustc_hash::FxHashSet;
+
+use super::names::is_name;
+use super::types::{ELEMENT, is_collection, leading_type, tag_of};
+use super::{Reader, doc_above};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space};
-use crate::semantics::lang::{Walk, last_segment};
+use crate::semantics::extract::{Declaration, Doc, Members, Node, children};
+use crate::semantics::facts::{ExprId, NameHash, Reach, Space, SymbolIndex, UNKNOWN};
+use crate::semantics::lang::Walk;
 
-/// Describes a symbol with its visibility and documentation.
+/// The class, trait, interface or enum that is being read. Outside any, it stands for the top level.
+#[derive(Default)]
+pub struct Class {
+    pub id: SymbolIndex,
+    /// The class that it extends.
+    pub parent: ExprId,
+    /// Whether a property that it does not declare may be declared by a base, or by a class that uses it as a trait.
+    pub may_share_properties: bool,
+    /// The properties that it declares anywhere in its body.
+    pub properties: FxHashSet<NameHash>,
+    /// Its methods and constants, which can have the same names as properties.
+    pub other_members: FxHashSet<NameHash>,
+}
+
+impl Class {
+    fn new(id: SymbolIndex, node: Node) -> Self {
+        let may_share_properties = node.kind() == "trait_declaration" || node.child("base_clause").is_some();
+        let mut class = Self { id, may_share_properties, ..Self::default() };
+        for member in children(node.field("body")) {
+            class.may_share_properties |= member.kind() == "use_declaration";
+            if member.kind() == "method_declaration" {
+                class.other_members.insert(NameHash::of(member.text_of("name")));
+            }
+            for part in member.children().chain(children(member.field("parameters"))) {
+                if matches!(part.kind(), "property_element" | "property_promotion_parameter") {
+                    class.properties.insert(NameHash::of(part.text_of("name").trim_start_matches(['&', '$'])));
+                } else if part.kind() == "const_element" {
+                    class.other_members.insert(NameHash::of(part.first().map_or("", Node::text)));
+                }
+            }
+        }
+        class
+    }
+}
+
+/// Describes a symbol with its visibility and documentation. A `private(set)` does not limit who can read it.
 pub fn declaration(kind: Kind, node: Node) -> Declaration {
-    let written = node.child("visibility_modifier").and_then(|word| word.text().to_lowercase().parse().ok());
-    let visibility = written.unwrap_or(Visibility::Public);
+    let mut modifiers = node.children().filter(|part| part.kind() == "visibility_modifier");
+    let visibility = modifiers.find_map(|word| word.text().to_lowercase().parse().ok()).unwrap_or(Visibility::Public);
     Declaration { visibility, doc: doc_above(node), ..Declaration::new(kind, node) }
+}
+
+/// The `Repository<User>` of a line such as `@extends Repository<User>`, for the base `Repository`.
+fn documented_base<'d>(doc: &'d Doc, base: &str) -> Option<&'d str> {
+    let lines = doc.text.lines().filter_map(tag_of);
+    let of_bases =
+        lines.filter(|(tag, _)| matches!(tag.trim_start_matches("template-"), "extends" | "implements" | "use"));
+    of_bases.map(|(_, rest)| leading_type(rest)).find(|written| written.split('<').next() == Some(base))
 }
 
 impl Reader<'_> {
@@ -24,8 +72,6 @@ impl Reader<'_> {
             "class_declaration" | "trait_declaration" | "interface_declaration" | "enum_declaration" => {
                 self.class(node);
             }
-            // This is the `use` of traits inside a class.
-            "use_declaration" => self.bases(node, EdgeKind::Extends),
             "function_definition" | "method_declaration" => self.function(node),
             "enum_case" => self.enum_case(node),
             "property_declaration" => self.properties(node),
@@ -33,27 +79,6 @@ impl Reader<'_> {
             _ => return false,
         }
         true
-    }
-
-    /// Reads `use App\User as Person;`, `use function App\helper;` or the group `use App\{User, Post};`.
-    fn import(&mut self, node: Node) {
-        self.out.import_statement(node);
-        let prefix = node.child("namespace_name").map_or(String::new(), |prefix| format!("{}\\", prefix.text()));
-        let group = node.field("body").unwrap_or(node);
-        for clause in group.children().filter(|part| part.kind() == "namespace_use_clause") {
-            let keyword = clause.field("type").or(node.field("type"));
-            let space = match keyword.map(Node::text) {
-                Some("function") => Space::CALL,
-                Some(_) => Space::VALUE,
-                None => Space::TYPE,
-            };
-            let written = format!("{prefix}{}", clause.first().map_or("", Node::text));
-            let path = dotted(written.trim_start_matches('\\'));
-            let imported = self.out.absolute(&path, space);
-            self.out.refer(EdgeKind::Import, imported, clause);
-            let bound_as = clause.field("alias").map_or(last_segment(&path), Node::text);
-            self.out.define(bound_as, space, imported, Reach::Inside);
-        }
     }
 
     /// Reads a class, which may be anonymous, or a trait, an interface or an enum. Returns an instance of it.
@@ -65,74 +90,140 @@ impl Reader<'_> {
         };
         self.out.define_symbol(node.text_of("name"), Space::TYPE, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(declaration(kind, node));
-        let outer_class = std::mem::replace(&mut self.class, open.id);
+        let outer_class = std::mem::replace(&mut self.class, Class::new(open.id, node));
+        let doc = doc_above(node);
+        self.templates(&doc, node);
         self.visit_field(node, "attributes");
         self.out.enter_members(Members::Hidden);
-        self.class_contents(node);
+        self.class_contents(node, &doc);
         let instance = self.out.instance_of(open.id);
+        if kind == Kind::Enum {
+            self.members_of_every_enum(instance);
+        }
         self.class = outer_class;
         self.out.close(open);
         instance
     }
 
-    fn class_contents(&mut self, class: Node) {
+    fn class_contents(&mut self, class: Node, doc: &Doc) {
         let members = children(class.field("body"));
-        // A trait's methods win over inherited ones, so traits come first among the bases.
         for trait_use in members.clone().filter(|member| member.kind() == "use_declaration") {
-            self.visit(trait_use);
+            self.bases(trait_use, EdgeKind::Extends, &doc_above(trait_use));
+            for rule in children(trait_use.child("use_list")) {
+                self.trait_rule(rule, trait_use);
+            }
         }
         if let Some(clause) = class.child("base_clause") {
-            self.bases(clause, EdgeKind::Extends);
+            self.class.parent = clause.first().map_or(UNKNOWN, |name| self.named(name.text(), Space::TYPE));
+            self.bases(clause, EdgeKind::Extends, doc);
         }
         if let Some(clause) = class.child("class_interface_clause") {
-            self.bases(clause, EdgeKind::Implements);
+            self.bases(clause, EdgeKind::Implements, doc);
+        }
+        self.forwarded_members(class, doc);
+        if doc.text.contains("@property") {
+            self.documented_properties(class);
         }
         for member in members.filter(|member| member.kind() != "use_declaration") {
             self.visit(member);
         }
     }
 
+    /// Adds a last base for the objects that `__get` and `__call` pass unknown members on to. It is the class in a
+    /// `@mixin` line, or else unknown, so that those uses stay candidates.
+    fn forwarded_members(&mut self, class: Node, doc: &Doc) {
+        for (_, rest) in doc.text.lines().filter_map(tag_of).filter(|(tag, _)| *tag == "mixin") {
+            let mixin = self.type_from_text(leading_type(rest), class);
+            self.out.base(mixin);
+        }
+        let has_method = |name: &str| self.class.other_members.contains(&NameHash::of(name));
+        // Laravel's API resources forward to the model that they wrap.
+        let is_resource = class.child("base_clause").is_some_and(|clause| clause.text().ends_with("JsonResource"));
+        if is_resource || has_method("__get") || has_method("__call") || has_method("__callStatic") {
+            self.out.base(UNKNOWN);
+        }
+    }
+
     /// Adds each name after `extends`, `implements` or `use` to the bases of the open class.
-    fn bases(&mut self, clause: Node, edge: EdgeKind) {
-        for name in clause.children().filter(|name| name.kind().ends_with("name")) {
+    fn bases(&mut self, clause: Node, edge: EdgeKind, doc: &Doc) {
+        for name in clause.children().filter(|name| is_name(*name)) {
             let class = self.named(name.text(), Space::TYPE);
             self.out.refer(edge, class, name);
-            let base = self.out.instance(class);
+            let mut base = self.out.instance(class);
+            if let Some(written) = documented_base(doc, name.text()) {
+                let documented = self.type_from_text(written, name);
+                if is_collection(name.text()) {
+                    let element = self.element_of(documented);
+                    self.out.add_member(self.class.id, ELEMENT, Space::VALUE, element, Reach::Both);
+                } else {
+                    base = self.out.first(&[documented, base]);
+                }
+            }
             self.out.base(base);
         }
     }
 
-    fn enum_case(&mut self, node: Node) {
-        let name = node.text_of("name");
-        let value = self.out.instance_of(self.class);
-        self.out.bind(name, Space::VALUE, value);
-        self.out.field(name, None);
+    /// Reads `Logs::write insteadof Files;` or `write as log;`, which bind a name to the method of one trait.
+    fn trait_rule(&mut self, rule: Node, trait_use: Node) {
+        let Some(source) = rule.first() else { return };
+        let name = source.children().last().unwrap_or(source);
+        let mut traits = Vec::new();
+        for written in source.first().map_or(trait_use, |_| source).children() {
+            if is_name(written) && written != name {
+                traits.push(self.named(written.text(), Space::TYPE));
+            }
+        }
+        let holder = self.out.union(traits);
+        let method = self.out.member(holder, name.text(), Space::CALL);
+        self.out.refer(EdgeKind::Reference, method, name);
+        let alias = rule.children().skip(1).find(|part| part.kind() == "name");
+        let bound_as = if rule.kind() == "use_as_clause" { alias } else { Some(name) };
+        if let Some(bound_as) = bound_as
+            && !self.class.other_members.contains(&NameHash::of(bound_as.text()))
+        {
+            self.out.add_member(self.class.id, bound_as.text(), Space::CALL, method, Reach::Both);
+        }
     }
 
-    /// Reads `private int $x = 0, $y = 0;`, whose properties share one type.
-    fn properties(&mut self, node: Node) {
-        let doc = doc_above(node);
-        let value = self.declared_type(node.field("type"), documented_type(&doc, "@var", ANY_VARIABLE), node);
-        for property in node.children().filter(|part| part.kind() == "property_element") {
-            let name = property.text_of("name");
-            self.visit_field(property, "default_value");
-            self.out.bind(name, Space::VALUE, value);
-            self.out.field(name, node.field("type"));
+    fn enum_case(&mut self, node: Node) {
+        let written = node.field("value");
+        let open =
+            self.out.open_field(Declaration { body: written, ..declaration(Kind::Variant, node) }, Space::VALUE, None);
+        self.visit_field(node, "attributes");
+        self.visit_optional(written);
+        let value = self.out.instance_of(self.class.id);
+        self.out.yields(value, None);
+        self.out.close(open);
+    }
+
+    /// Binds what PHP itself adds to an enum, of which `case` is an instance.
+    fn members_of_every_enum(&mut self, case: ExprId) {
+        let scalar = self.out.library("string", Vec::new());
+        self.out.bind("name", Space::VALUE, scalar);
+        self.out.bind("value", Space::VALUE, scalar);
+        let all = self.array_of(case);
+        for (name, result) in [("from", case), ("tryFrom", case), ("cases", all)] {
+            let function = self.out.function(Vec::new(), result);
+            self.out.bind(name, Space::CALL, function);
         }
-        self.visit_optional(node.child("property_hook_list"));
     }
 
     /// Reads `const MIN = 0, MAX = 9;`. A constant spans the whole statement only if it is alone in it.
     fn constants(&mut self, statement: Node) {
         let constants: Vec<Node> = statement.children().filter(|part| part.kind() == "const_element").collect();
+        let annotation = statement.field("type");
         for &constant in &constants {
             let Some(name) = constant.first() else { continue };
-            let value = constant.children().nth(1);
+            let written = constant.children().nth(1);
             let extent = if constants.len() == 1 { statement } else { constant };
             self.out.define_symbol(name.text(), Space::VALUE, self.out.next_symbol(), Reach::Both);
             let shared = declaration(Kind::Constant, statement).named(name);
-            let open = self.out.open(Declaration { node: extent, outer: extent, body: value, ..shared });
-            self.visit_optional(value);
+            let open = self.out.open(Declaration { node: extent, outer: extent, body: written, ..shared });
+            self.visit_field(statement, "attributes");
+            let declared = self.declared_type(annotation, None, statement);
+            let initial = self.visit_optional(written);
+            let value = self.out.first(&[declared, initial]);
+            self.out.yields(value, annotation);
             self.out.close(open);
         }
     }

@@ -1,20 +1,15 @@
 //! Works out the value of each statement and expression, and records the references in it.
 //!
 //! Invariant: only functions and closures have scopes, as in PHP itself. A variable that is assigned in a branch or a
-//! loop is still bound after it, so what an `instanceof` test proves has to be ended explicitly.
+//! loop is still bound after it.
 
-use super::types::documented_type;
+use super::properties::is_property_access;
+use super::types::{ANY_VARIABLE, documented_type, documented_variable, leading_type};
 use super::{Reader, doc_above};
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
+use crate::semantics::extract::{Collector, Node, Role};
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
-
-/// The two sides of `$shape instanceof Circle`.
-struct TypeTest<'t> {
-    variable: &'t str,
-    class: Node<'t>,
-}
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -23,45 +18,52 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "variable_name" if node.text() == "$this" => self.out.receiver(self.class),
+            "variable_name" if node.text() == "$this" => self.out.receiver(self.class.id),
             "variable_name" => self.out.lookup(node.text(), Space::VALUE),
-            "name" | "qualified_name" => {
+            "name" | "qualified_name" | "relative_name" => {
                 let value = self.named(node.text(), Space::VALUE.and(Space::TYPE));
                 self.out.refer(EdgeKind::Reference, value, node)
             }
             "relative_scope" => self.named(node.text(), Space::TYPE),
             "null" => self.out.add(Expr::Null),
+            "string" | "encapsed_string" => self.string(node),
+            "array_creation_expression" => self.array(node),
             "member_access_expression" | "nullsafe_member_access_expression" | "scoped_property_access_expression" => {
-                let base = self.visit_optional(node.first());
-                // `$point->x` leaves out the `$` that `Point::$origin` has.
-                let property = format!("${}", node.text_of("name").trim_start_matches('$'));
-                self.out.member(base, &property, Space::VALUE)
+                self.property_access(node, EdgeKind::Reference)
             }
-            "class_constant_access_expression" => {
-                let class = self.visit_optional(node.first());
-                let name = node.children().last().map_or("", Node::text);
-                let constant = self.out.member(class, name, Space::VALUE);
-                self.out.refer(EdgeKind::Reference, constant, node)
-            }
+            "class_constant_access_expression" => self.class_constant(node),
             "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
                 self.method_call(node)
             }
-            "function_call_expression" => self.direct_call(node, Space::CALL),
-            "object_creation_expression" | "attribute" => self.direct_call(node, Space::TYPE),
-            "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
+            "function_call_expression" => self.function_call(node),
+            "object_creation_expression" | "attribute" => self.construction(node),
+            "assignment_expression" | "reference_assignment_expression" | "augmented_assignment_expression" => {
+                self.assignment(node)
+            }
+            "update_expression" | "unset_statement" => {
+                node.children().for_each(|target| self.change(target));
+                UNKNOWN
+            }
             "subscript_expression" => {
                 let array = self.visit_all(node).first().copied().unwrap_or(UNKNOWN);
                 self.element_of(array)
             }
-            "parenthesized_expression" | "clone_expression" => self.visit_last(node),
+            "parenthesized_expression" | "clone_expression" | "error_suppression_expression" => self.visit_last(node),
             "conditional_expression" => {
-                // The last two operands are the results, in `a ? b : c` and in `a ?: c`.
-                let results = self.visit_all(node).into_iter().rev().take(2).collect();
-                self.out.union(results)
+                let condition = node.field("condition");
+                let tested = self.visit_optional(condition);
+                let body = node.field("body");
+                // In `a ?: c`, the condition is also the first result.
+                let if_true = if body.is_some() { self.visit_assuming(body, condition, true) } else { tested };
+                let if_false = self.visit_assuming(node.field("alternative"), condition, false);
+                self.out.union(vec![if_true, if_false])
             }
-            "binary_expression" => {
-                let operands = self.visit_all(node);
-                if node.text_of("operator") == "??" { self.out.union(operands) } else { UNKNOWN }
+            "binary_expression" => self.binary(node),
+            "match_conditional_expression" => {
+                let conditions = node.field("conditional_expressions");
+                self.visit_optional(conditions);
+                let only = conditions.filter(|list| list.children().count() == 1).and_then(Node::first);
+                self.visit_assuming(node.field("return_expression"), only, true)
             }
             "return_statement" => {
                 let value = self.visit_last(node);
@@ -69,9 +71,11 @@ impl Walk for Reader<'_> {
                 UNKNOWN
             }
             "anonymous_function" | "arrow_function" => self.closure(node),
-            "if_statement" | "else_if_clause" => {
-                self.if_statement(node);
-                UNKNOWN
+            "compound_statement" | "colon_block" | "case_statement" => self.block(node),
+            "if_statement" => self.if_statement(node),
+            "while_statement" => {
+                self.visit_field(node, "condition");
+                self.visit_assuming(node.field("body"), node.field("condition"), true)
             }
             "foreach_statement" => self.foreach_statement(node),
             "catch_clause" => {
@@ -90,85 +94,108 @@ impl Walk for Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// Reads `$cart->total()`, `$cart?->total()` or `Cart::make()`.
-    fn method_call(&mut self, node: Node) -> ExprId {
-        let base = self.visit_optional(node.first());
-        let name = node.field("name").unwrap_or(node);
-        let method = if name.text() == "__construct" { special::CONSTRUCTOR } else { name.text() };
-        let callee = self.out.member(base, method, Space::CALL);
-        self.call(callee, node, name)
+    fn block(&mut self, node: Node) -> ExprId {
+        let before = self.narrowings.len();
+        for part in node.tokens() {
+            if part.role() == Role::Comment {
+                self.documented_local(part);
+            } else if !part.kind().is_empty() {
+                self.visit(part);
+            }
+        }
+        self.widen_to(before);
+        UNKNOWN
     }
 
-    /// Reads `total()`, `new Cart()` or the attribute `#[Route()]`. A named callee is looked up in `space`.
-    fn direct_call(&mut self, node: Node, space: Space) -> ExprId {
-        let Some(target) = node.first() else { return UNKNOWN };
-        let callee = match target.kind() {
-            "anonymous_class" => {
-                self.visit_optional(target.child("arguments"));
-                return self.class(target);
+    /// Binds the variable in a `/** @var Cart $cart */` that stands among statements.
+    fn documented_local(&mut self, comment: Node) {
+        let Some((_, rest)) = comment.text().split_once("@var ") else { return };
+        let written = leading_type(rest);
+        if let Some(variable) = documented_variable(&rest[written.len()..]) {
+            let value = self.type_from_text(written, comment);
+            if value != UNKNOWN {
+                self.out.bind(variable, Space::VALUE, value);
             }
-            "name" | "qualified_name" | "relative_scope" => self.named(target.text(), space),
-            _ => self.visit(target),
+        }
+    }
+
+    /// Reads `Cart::LIMIT`, `Size::Small` or `Cart::class`. The last stands for the class itself.
+    fn class_constant(&mut self, node: Node) -> ExprId {
+        let class = self.visit_optional(node.first());
+        let Some(name) = node.children().last() else { return UNKNOWN };
+        if name.text() == "class" {
+            return class;
+        }
+        // This is `Cart::{$name}`.
+        if name.first().is_some() {
+            return self.visit_children(name);
+        }
+        self.out.refer_member(EdgeKind::Reference, class, name)
+    }
+
+    fn binary(&mut self, node: Node) -> ExprId {
+        let left = self.visit_field(node, "left");
+        match node.text_of("operator") {
+            "&&" | "and" => self.visit_assuming(node.field("right"), node.field("left"), true),
+            "||" | "or" => self.visit_assuming(node.field("right"), node.field("left"), false),
+            "??" => {
+                let right = self.visit_field(node, "right");
+                return self.out.union(vec![left, right]);
+            }
+            _ => self.visit_field(node, "right"),
         };
-        self.call(callee, node, target)
-    }
-
-    /// Reads the arguments in `node`, and records the call on the line of `name`.
-    fn call(&mut self, callee: ExprId, node: Node, name: Node) -> ExprId {
-        let mut values = Vec::new();
-        for argument in children(node.child("arguments")) {
-            // `strlen(...)` makes a closure, and calls nothing.
-            if argument.kind() == "variadic_placeholder" {
-                return self.out.refer(EdgeKind::Reference, callee, name);
-            }
-            values.push(self.argument(argument));
-        }
-        self.out.refer_call(callee, values, name)
-    }
-
-    fn argument(&mut self, argument: Node) -> ExprId {
-        let value = self.visit_optional(argument.children().last());
-        if argument.text().starts_with("...") {
-            return self.out.add(Expr::Spread);
-        }
-        match argument.field("name") {
-            Some(label) => self.out.labelled(&format!("${}", label.text()), value),
-            None => value,
-        }
+        UNKNOWN
     }
 
     /// Reads an assignment. A `/** @var Cart $cart */` above it wins over the assigned value.
     fn assignment(&mut self, node: Node) -> ExprId {
         let assigned = self.visit_field(node, "right");
-        let target = node.field("left").unwrap_or(node);
-        let doc = node.parent().map(doc_above).unwrap_or_default();
-        let documented = self.declared_type(None, documented_type(&doc, "@var", target.text()), node);
-        let value = self.out.first(&[documented, assigned]);
-
-        if target.kind() == "variable_name" && node.text_of("operator") != ".=" {
-            self.out.bind(target.text(), Space::VALUE, value);
-        } else if target.text_of("object") == "$this" {
-            let property = format!("${}", target.text_of("name"));
-            self.out.add_member(self.class, &property, Space::VALUE, value, Reach::Both);
-        } else if target != node {
-            self.visit(target);
+        let Some(target) = node.field("left") else { return assigned };
+        if !matches!(node.text_of("operator"), "" | "??=") {
+            self.change(target);
+            return UNKNOWN;
         }
+        let doc = node.parent().map(doc_above).unwrap_or_default();
+        let variable = if doc.text.contains('$') { target.text() } else { ANY_VARIABLE };
+        let documented = self.declared_type(None, documented_type(&doc, "var", variable), node);
+        let value = self.out.first(&[documented, assigned]);
+        self.assign(target, value);
         value
     }
 
-    /// Reads an `if` or an `elseif`. Inside its body, a variable has the class that the condition tests it for.
-    fn if_statement(&mut self, node: Node) {
-        self.visit_field(node, "condition");
-        if let Some(test) = leading_type_test(node) {
-            let narrowed = self.written_type(test.class);
-            self.out.bind(test.variable, Space::VALUE, narrowed);
-            self.visit_field(node, "body");
-            self.out.expire(test.variable, narrowed);
-        } else {
-            self.visit_field(node, "body");
+    /// Gives `value` to a variable or a property, or its elements to those in `[$a, 'b' => $b]`.
+    fn assign(&mut self, target: Node, value: ExprId) {
+        match target.kind() {
+            "variable_name" => self.out.bind(target.text(), Space::VALUE, value),
+            "by_ref" => target.children().for_each(|inner| self.assign(inner, value)),
+            "list_literal" => {
+                let element = self.element_of(value);
+                for part in target.children() {
+                    let is_key = part.following().next().is_some_and(|next| next.text() == "=>");
+                    if is_key {
+                        self.visit(part);
+                    } else {
+                        self.assign(part, element);
+                    }
+                }
+            }
+            _ if is_property_access(target) => self.assign_property(target, value),
+            _ => self.change(target),
         }
-        for alternative in node.fields("alternative") {
-            self.visit(alternative);
+    }
+
+    /// Reads what is changed in place, as by `++`, `.=`, `unset` or `$this->items[] = …`.
+    fn change(&mut self, target: Node) {
+        if is_property_access(target) {
+            self.property_access(target, EdgeKind::Write);
+        } else if target.kind() == "subscript_expression" {
+            let mut parts = target.children();
+            if let Some(array) = parts.next() {
+                self.change(array);
+            }
+            self.visit_optional(parts.next());
+        } else {
+            self.visit(target);
         }
     }
 
@@ -176,23 +203,16 @@ impl Reader<'_> {
     fn foreach_statement(&mut self, node: Node) -> ExprId {
         let array = self.visit_optional(node.first());
         let element = self.element_of(array);
-        let variable = match node.children().nth(1) {
-            Some(pair) if pair.kind() == "pair" => pair.children().last(),
-            single => single,
-        };
-        self.out.bind(variable.map_or("", Node::text), Space::VALUE, element);
+        let mut target = node.children().nth(1);
+        if let Some(pair) = target.filter(|target| target.kind() == "pair") {
+            self.out.bind(pair.first().map_or("", Node::text), Space::VALUE, UNKNOWN);
+            target = pair.children().last();
+        }
+        if let Some(target) = target {
+            let documented = self.declared_type(None, documented_type(&doc_above(node), "var", target.text()), node);
+            let value = self.out.first(&[documented, element]);
+            self.assign(target, value);
+        }
         self.visit_field(node, "body")
     }
-}
-
-/// The `instanceof` test that is the condition of an `if`, or the first operand of its `&&` chain.
-fn leading_type_test(if_statement: Node) -> Option<TypeTest> {
-    let mut test = if_statement.field("condition")?.first()?;
-    while test.text_of("operator") == "&&" {
-        test = test.field("left")?;
-    }
-    if test.text_of("operator") != "instanceof" {
-        return None;
-    }
-    Some(TypeTest { variable: test.field("left")?.text(), class: test.field("right")? })
 }

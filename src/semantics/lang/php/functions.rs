@@ -3,12 +3,12 @@
 //! Invariant: a closure is no symbol. What it uses counts for the symbol around it, and its parameters are on no card.
 
 use super::declarations::declaration;
-use super::types::{ANY_VARIABLE, documented_type};
+use super::types::{ANY_VARIABLE, ELEMENT, documented_type};
 use super::{Reader, doc_above};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Doc, Node, children, fragment};
-use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
-use crate::semantics::lang::Walk;
+use crate::semantics::facts::{ExprId, Form, NameHash, Reach, Space, UNKNOWN, special};
+use crate::semantics::lang::{Walk, starts_upper};
 
 /// What a parameter belongs to.
 #[derive(PartialEq)]
@@ -29,42 +29,73 @@ impl Reader<'_> {
             Kind::Method
         };
         let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { name };
-        self.out.define_symbol(bound_as, Space::CALL, self.out.next_symbol(), Reach::Both);
+        let method = self.out.define_symbol(bound_as, Space::CALL, self.out.next_symbol(), Reach::Both);
 
         let form = if node.child("static_modifier").is_some() { Form::Static } else { Form::Plain };
         let open = self.out.open(Declaration { form, ..declaration(kind, node) });
         self.visit_field(node, "attributes");
         let doc = doc_above(node);
+        self.templates(&doc, node);
         for param in children(node.field("parameters")) {
             self.parameter(param, &doc, Owner::OpenSymbol);
         }
         let returns = self.result(node, &doc);
         self.out.yields(returns, node.field("return_type"));
         self.out.close(open);
+        if kind == Kind::Method {
+            self.bind_implied_names(node, method, returns);
+        }
     }
 
-    /// Reads `function ($x) { … }` or `fn ($x) => …`.
+    /// Binds the other names under which a method is used. `returns` is its result.
+    fn bind_implied_names(&mut self, node: Node, method: ExprId, returns: ExprId) {
+        let name = node.text_of("name");
+        if name == "__invoke" {
+            self.out.bind(special::CALL, Space::CALL, method);
+        } else if name == "getIterator" {
+            let element = self.element_of(returns);
+            self.out.bind(ELEMENT, Space::VALUE, element);
+        } else if let Some(scope) = name.strip_prefix("scope").filter(|scope| starts_upper(scope))
+            && let Some((initial, rest)) = scope.split_at_checked(1)
+            && matches!(
+                children(node.field("parameters")).next().map(|param| param.text_of("name")),
+                Some("$query" | "$builder")
+            )
+        {
+            // Laravel calls `scopeActive($query)` for `User::active()`.
+            let called_as = initial.to_lowercase() + rest;
+            if !self.class.other_members.contains(&NameHash::of(&called_as)) {
+                self.out.bind(&called_as, Space::CALL, method);
+            }
+        }
+    }
+
+    /// Reads `function ($x) { … }`, `fn ($x) => …` or the hook of a property.
     pub fn closure(&mut self, node: Node) -> ExprId {
         let no_doc = Doc::default();
         let returns = self.scoped(|reader| {
+            let narrowings = reader.narrowings.len();
+            reader.visit_field(node, "attributes");
             for param in children(node.field("parameters")) {
                 reader.parameter(param, &no_doc, Owner::Closure);
             }
-            reader.result(node, &no_doc)
+            let returns = reader.result(node, &no_doc);
+            reader.widen_to(narrowings);
+            returns
         });
         self.out.function(Vec::new(), returns)
     }
 
     fn parameter(&mut self, param: Node, doc: &Doc, owner: Owner) {
         let name = param.text_of("name").trim_start_matches('&');
-        let declared = self.declared_type(param.field("type"), documented_type(doc, "@param", name), param);
+        let declared = self.declared_type(param.field("type"), documented_type(doc, "param", name), param);
+        self.visit_field(param, "attributes");
         self.visit_field(param, "default_value");
         let is_variadic = param.kind() == "variadic_parameter";
         let value = if is_variadic { self.array_of(declared) } else { declared };
         self.out.bind(name, Space::VALUE, value);
-        // `__construct(private Clock $clock)` also declares a property.
         if param.kind() == "property_promotion_parameter" {
-            self.out.add_member(self.class, name, Space::VALUE, value, Reach::Both);
+            self.promoted_property(param, value);
         }
         if owner == Owner::OpenSymbol {
             let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
@@ -76,7 +107,7 @@ impl Reader<'_> {
     /// if no type is written.
     fn result(&mut self, function: Node, doc: &Doc) -> ExprId {
         let return_type = function.field("return_type");
-        let declared = self.declared_type(return_type, documented_type(doc, "@return", ANY_VARIABLE), function);
+        let declared = self.declared_type(return_type, documented_type(doc, "return", ANY_VARIABLE), function);
         self.out.begin_returns();
         // Only the body of an arrow function has a value of its own.
         let body = self.visit_field(function, "body");

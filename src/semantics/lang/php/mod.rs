@@ -4,17 +4,26 @@
 //! is `App.Models`.
 
 pub(super) mod api;
+mod builtins;
+mod calls;
+mod composer;
 mod declarations;
 mod expressions;
 mod functions;
+mod names;
+mod narrowing;
+mod properties;
 mod types;
 
 use std::sync::LazyLock;
 
-use super::{Language, Syntax, Walk, packages};
+use rustc_hash::FxHashMap;
+
+use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Doc, Grammar, Node, Role};
-use crate::semantics::facts::{SymbolIndex, TOP_LEVEL};
 use crate::semantics::link::Rules;
+use declarations::Class;
+use narrowing::Narrowing;
 
 pub static PHP: Language = Language {
     name: "php",
@@ -26,10 +35,11 @@ pub static PHP: Language = Language {
 };
 
 static RULES: Rules = Rules {
+    is_project_file: composer::is_project_file,
+    check_project_file: composer::check,
     is_dynamic: true,
     modules_nest: true,
-    packages_nest: true,
-    ..Rules::new(packages::find, || PHP.library(""))
+    ..Rules::new(composer::find, || PHP.library(""))
 };
 
 fn grammar() -> Grammar {
@@ -39,12 +49,24 @@ fn grammar() -> Grammar {
 
 struct Reader<'c> {
     out: &'c mut Collector,
-    /// The innermost class, trait, interface or enum around this point, or the top level outside any.
-    class: SymbolIndex,
+    /// The innermost class around this point.
+    class: Class,
+    /// The dotted name of the namespace that is open.
+    namespace: String,
+    /// The dotted path that each name stands for which a `use` line binds. The names are in lower case.
+    prefixes: FxHashMap<String, String>,
+    /// The narrowings that are in force, oldest first.
+    narrowings: Vec<Narrowing>,
 }
 
 fn read(out: &mut Collector, root: Node) {
-    let mut reader = Reader { out, class: TOP_LEVEL };
+    let mut reader = Reader {
+        out,
+        class: Class::default(),
+        namespace: String::new(),
+        prefixes: FxHashMap::default(),
+        narrowings: Vec::new(),
+    };
     // `namespace Name;` has no body, and lasts until the next such line.
     let mut open_namespace = None;
     for statement in root.children() {
@@ -52,6 +74,8 @@ fn read(out: &mut Collector, root: Node) {
             reader.visit(statement);
             continue;
         }
+        reader.widen_to(0);
+        reader.prefixes.clear();
         if let Some(previous) = open_namespace.take() {
             reader.out.close(previous);
         }
@@ -59,6 +83,7 @@ fn read(out: &mut Collector, root: Node) {
         if !name.is_empty() {
             open_namespace = Some(reader.out.open_namespace(&name, statement));
         }
+        reader.namespace = name;
         reader.visit_field(statement, "body");
     }
     if let Some(last) = open_namespace {

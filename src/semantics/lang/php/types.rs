@@ -1,72 +1,91 @@
-//! Works out what names mean, and reads types from declarations and from doc comments. Both kinds of type are read as
-//! text, since a comment has no syntax tree.
+//! Reads types from declarations and from doc comments. Both are read as text, since a comment has no syntax tree.
 //!
 //! Invariant: an array is a tuple whose first item stands for all of its elements.
 
-use super::{Reader, dotted};
+use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Doc, Node};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::starts_upper;
 
 /// A longer type counts as unknown, which bounds the recursion over its text.
 const MAX_WRITTEN_TYPE_BYTES: usize = 200;
-/// The generic types whose last type argument is what a loop or a subscript gets.
-const COLLECTIONS: [&str; 5] = ["array", "list", "iterable", "\\Traversable", "\\Generator"];
+/// The generic types whose second or only type argument is what a loop or a subscript gets.
+const COLLECTIONS: [&str; 8] =
+    ["array", "list", "iterable", "non-empty-array", "non-empty-list", "Traversable", "Generator", "IteratorAggregate"];
 
 /// Makes [`documented_type`] take the first line with the tag, whatever it is about.
 pub const ANY_VARIABLE: &str = "";
+/// The member that gives the elements of an array or of an object that can be looped over.
+pub const ELEMENT: &str = "0";
+
+/// Divides a line such as `@phpstan-param Line[] $lines` into `param` and what follows it.
+pub fn tag_of(line: &str) -> Option<(&str, &str)> {
+    let (tag, rest) = line.trim().strip_prefix('@')?.split_once([' ', '\t'])?;
+    Some((tag.trim_start_matches("phpstan-").trim_start_matches("psalm-"), rest.trim_start()))
+}
 
 /// The type after `tag` on the line of a doc comment about `variable`: `Line[]` in `@param Line[] $lines`.
 pub fn documented_type<'d>(doc: &'d Doc, tag: &str, variable: &str) -> Option<&'d str> {
-    for line in doc.text.lines() {
-        let Some(after_tag) = line.trim().strip_prefix(tag).and_then(|rest| rest.strip_prefix(' ')) else { continue };
-        if variable == ANY_VARIABLE || after_tag.split_whitespace().any(|word| word == variable) {
-            return Some(leading_type(after_tag.trim()));
+    for (_, rest) in doc.text.lines().filter_map(tag_of).filter(|(found, _)| *found == tag) {
+        let written = leading_type(rest);
+        if variable == ANY_VARIABLE || documented_variable(&rest[written.len()..]) == Some(variable) {
+            return Some(written);
         }
     }
     None
 }
 
-/// The text before the first space that is outside angle brackets: `array<int, Line>` in `array<int, Line> $lines`.
-fn leading_type(text: &str) -> &str {
+/// The variable that `text` starts with, without the marks of `&$line` or `...$lines`.
+pub fn documented_variable(text: &str) -> Option<&str> {
+    let word = text.split_whitespace().next()?.trim_start_matches(['&', '.']);
+    if word.starts_with('$') { Some(word) } else { None }
+}
+
+/// The text before the first space that is outside brackets: `array<int, Line>` in `array<int, Line> $lines`.
+pub fn leading_type(text: &str) -> &str {
+    outside_brackets(text, &[' ', '\t'])[0]
+}
+
+/// Splits `text` at those `separators` that are in no brackets. There is always at least one part.
+fn outside_brackets<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str> {
+    let mut parts = Vec::new();
+    let mut start = 0;
     let mut depth = 0;
     for (offset, letter) in text.char_indices() {
         match letter {
-            '<' => depth += 1,
-            '>' => depth -= 1,
-            ' ' if depth == 0 => return &text[..offset],
+            '<' | '(' | '{' => depth += 1,
+            '>' | ')' | '}' => depth -= 1,
+            _ if depth == 0 && separators.contains(&letter) => {
+                parts.push(&text[start..offset]);
+                start = offset + 1;
+            }
             _ => {}
         }
     }
-    text
+    parts.push(&text[start..]);
+    parts
+}
+
+pub fn is_collection(name: &str) -> bool {
+    COLLECTIONS.contains(&name.trim_start_matches('\\'))
 }
 
 impl Reader<'_> {
-    /// The class, function or constant that a name means, which may be qualified with backslashes.
-    pub fn named(&mut self, name: &str, space: Space) -> ExprId {
-        match name {
-            "self" => self.out.add(Expr::Symbol(self.class)),
-            "parent" => self.out.add(Expr::Super(self.class)),
-            "static" | "$this" => {
-                let this = self.out.receiver(self.class);
-                self.out.type_of(this)
+    /// Binds the type parameters that `@template T of Model` lines give the open symbol.
+    pub fn templates(&mut self, doc: &Doc, place: Node) {
+        let mut seen = Vec::new();
+        for (tag, rest) in doc.text.lines().filter_map(tag_of) {
+            let name = leading_type(rest);
+            if !matches!(tag, "template" | "template-covariant" | "template-contravariant") || seen.contains(&name) {
+                continue;
             }
-            _ => self.qualified_name(name, space),
+            seen.push(name);
+            let written_bound = rest[name.len()..].trim_start().strip_prefix("of ");
+            let bound = written_bound.map_or(UNKNOWN, |bound| self.type_from_text(leading_type(bound), place));
+            self.out.type_param(name, bound, None);
+            self.out.generic(name, name.to_owned());
         }
-    }
-
-    /// Looks up `User`, the relative `Models\User` or the absolute `\App\Models\User`.
-    fn qualified_name(&mut self, name: &str, space: Space) -> ExprId {
-        let Some((first, rest)) = name.split_once('\\') else { return self.out.lookup(name, space) };
-        if first.is_empty() {
-            return self.out.absolute(&dotted(rest), space);
-        }
-        let mut found = self.out.lookup(first, Space::TYPE);
-        for segment in rest.split('\\') {
-            found = self.out.member(found, segment, space.and(Space::TYPE));
-        }
-        found
     }
 
     /// A value of the type of a parameter, result, property or variable. The documented type wins, because it can say
@@ -79,43 +98,65 @@ impl Reader<'_> {
 
     /// A value of the type that `node` spells.
     pub fn written_type(&mut self, node: Node) -> ExprId {
-        self.type_from_text(node.text(), node)
+        if node.kind() != "type_list" && node.kind() != "union_type" {
+            return self.type_from_text(node.text(), node);
+        }
+        let options = node.children().map(|option| self.written_type(option)).collect();
+        self.out.union(options)
     }
 
     /// A value of the type that `text` spells. The classes in it are recorded as used on the line of `place`.
-    fn type_from_text(&mut self, text: &str, place: Node) -> ExprId {
+    pub fn type_from_text(&mut self, text: &str, place: Node) -> ExprId {
         let text = text.trim().trim_start_matches('?');
         if text.len() > MAX_WRITTEN_TYPE_BYTES {
             return UNKNOWN;
         }
-        if let Some((generic, arguments)) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
-            if !COLLECTIONS.contains(&generic) {
-                return self.type_from_text(generic, place);
-            }
-            let last_argument = arguments.rsplit(',').next().unwrap_or(arguments);
-            let element = self.type_from_text(last_argument, place);
-            return self.array_of(element);
+        if !text.contains(['|', '&', '[', '(', '<', '{']) {
+            return self.type_from_name(text, Vec::new(), place);
         }
-        if text.contains(['|', '&']) {
-            let options = text.split(['|', '&']).map(|option| self.type_from_text(option, place)).collect();
+        let options = outside_brackets(text, &['|', '&']);
+        if options.len() > 1 {
+            let options = options.into_iter().map(|option| self.type_from_text(option, place)).collect();
             return self.out.union(options);
         }
         if let Some(element_type) = text.strip_suffix("[]") {
             let element = self.type_from_text(element_type, place);
             return self.array_of(element);
         }
-        self.type_from_name(text, place)
+        if let Some(inside) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            return self.type_from_text(inside, place);
+        }
+        // What is left is a generic type, or else the shape of an array or of a callable.
+        let Some((generic, arguments)) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')) else {
+            return UNKNOWN;
+        };
+        let arguments = outside_brackets(arguments, &[',']).into_iter();
+        let arguments: Vec<ExprId> = arguments.map(|argument| self.type_from_text(argument, place)).collect();
+        if is_collection(generic) {
+            return self.array_of(*arguments.get(1).unwrap_or(&arguments[0]));
+        }
+        if generic == "class-string" {
+            return self.out.type_of(arguments[0]);
+        }
+        self.type_from_name(generic, arguments, place)
     }
 
-    fn type_from_name(&mut self, name: &str, place: Node) -> ExprId {
+    fn type_from_name(&mut self, name: &str, arguments: Vec<ExprId>, place: Node) -> ExprId {
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '\\'));
         match name {
             "string" | "int" | "float" | "bool" => self.out.library(name, Vec::new()),
-            "self" | "static" | "$this" => self.out.receiver(self.class),
-            // Other words in lower case, such as `mixed` and `void`, are no classes.
-            _ if starts_upper(name) || name.contains('\\') => {
+            "self" | "static" | "$this" => self.out.receiver(self.class.id),
+            // Any of the repository's objects can hide in one of these.
+            "stdClass" | "\\stdClass" | "Closure" | "\\Closure" => UNKNOWN,
+            "array" | "iterable" | "mixed" | "object" | "callable" | "void" | "never" | "null" | "true" | "false" => {
+                UNKNOWN
+            }
+            // Other words in lower case are classes only in code, since a comment can say `integer` or `resource`.
+            _ if is_plain && (starts_upper(name) || name.contains('\\') || place.kind().ends_with("_type")) => {
                 let class = self.named(name, Space::TYPE);
                 self.out.refer(EdgeKind::Type, class, place);
-                self.out.instance(class)
+                let applied = self.out.apply(class, arguments);
+                self.out.instance(applied)
             }
             _ => UNKNOWN,
         }
@@ -126,6 +167,6 @@ impl Reader<'_> {
     }
 
     pub fn element_of(&mut self, array: ExprId) -> ExprId {
-        self.out.item(array, 0)
+        self.out.member(array, ELEMENT, Space::VALUE)
     }
 }

@@ -41,6 +41,7 @@ impl Evaluator<'_> {
             return None;
         }
 
+        let args = self.without_receiver(&targets[0], args);
         let mut labels = self.labels(args);
         let mut positional = args.exprs.len() - labels.len();
         // `Type.method(value)` passes the receiver among the arguments. Where members are implicit,

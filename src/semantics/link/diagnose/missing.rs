@@ -131,7 +131,7 @@ impl Evaluator<'_> {
             return self.missing_export(module, sought);
         }
         // Where a class has a constructor, a keyword names one of its parameters, and is checked with the call.
-        if matches!(facts.expr(base), Expr::Built(_))
+        if (sought.space == Space::LABEL || matches!(facts.expr(base), Expr::Built(_)))
             && let Some(class) = holder.class()
             && self.constructors_of_class(class).is_some()
         {

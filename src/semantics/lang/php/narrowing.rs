@@ -1,0 +1,128 @@
+//! Follows what `instanceof` tests and assertions prove about a variable or a property.
+//!
+//! Invariant: PHP's blocks have no scopes, so whoever starts a narrowing also ends it, with [`Reader::widen_to`].
+
+use super::Reader;
+use super::names::is_name;
+use super::properties::is_property_access;
+use crate::semantics::extract::Node;
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::lang::Walk;
+
+/// A condition is followed this deep, and this many narrowings are searched. Both keep the work linear.
+const MAX_LOOKED_AT: usize = 8;
+/// The type parameter that a narrowed value has, whose bounds are the tested class and the declared type.
+const NARROWED: &str = "<narrowed>";
+
+/// A binding that holds only in a part of a function.
+pub struct Narrowing {
+    /// The code of the variable or property, which is also the name that is bound.
+    subject: String,
+    value: ExprId,
+}
+
+/// Whether the code after a statement is never reached from it.
+fn leaves(statement: Node) -> bool {
+    match statement.kind() {
+        "return_statement" | "continue_statement" | "break_statement" | "exit_statement" | "throw_expression" => true,
+        "compound_statement" | "colon_block" | "expression_statement" => {
+            statement.children().last().is_some_and(leaves)
+        }
+        _ => false,
+    }
+}
+
+impl Reader<'_> {
+    /// Reads an `if` with its `elseif` and `else` clauses.
+    pub fn if_statement(&mut self, node: Node) -> ExprId {
+        let before = self.narrowings.len();
+        let mut all_leave = true;
+        for clause in std::iter::once(node).chain(node.fields("alternative")) {
+            let condition = clause.field("condition");
+            self.visit_optional(condition);
+            self.visit_assuming(clause.field("body"), condition, true);
+            self.assume(condition, false);
+            all_leave &= condition.is_none() || clause.field("body").is_some_and(leaves);
+        }
+        // After `if (!$shape instanceof Circle) return;`, the rest of the block knows that the test failed.
+        if !all_leave {
+            self.widen_to(before);
+        }
+        UNKNOWN
+    }
+
+    /// Reads `node`, which runs only if `condition` has come out as `outcome`.
+    pub fn visit_assuming(&mut self, node: Option<Node>, condition: Option<Node>, outcome: bool) -> ExprId {
+        let before = self.narrowings.len();
+        self.assume(condition, outcome);
+        let value = self.visit_optional(node);
+        self.widen_to(before);
+        value
+    }
+
+    /// Narrows whatever a condition that has been read proves by its `outcome`.
+    pub fn assume(&mut self, condition: Option<Node>, outcome: bool) {
+        self.assume_within(MAX_LOOKED_AT, condition, outcome);
+    }
+
+    fn assume_within(&mut self, depth: usize, condition: Option<Node>, outcome: bool) {
+        let Some(condition) = condition.filter(|_| depth > 0) else { return };
+        if condition.kind() == "parenthesized_expression" {
+            return self.assume_within(depth - 1, condition.first(), outcome);
+        }
+        match (condition.text_of("operator"), outcome) {
+            ("!", _) => self.assume_within(depth - 1, condition.field("argument"), !outcome),
+            ("&&" | "and", true) | ("||" | "or", false) => {
+                self.assume_within(depth - 1, condition.field("left"), outcome);
+                self.assume_within(depth - 1, condition.field("right"), outcome);
+            }
+            ("instanceof", true) => {
+                if let Some(subject) = condition.field("left")
+                    && let Some(class) = condition.field("right")
+                {
+                    self.narrow(subject, class);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes `subject` an instance of the class that `class` names, as well as what it was.
+    pub fn narrow(&mut self, subject: Node, class: Node) {
+        let earlier = match subject.kind() {
+            "parenthesized_expression" | "assignment_expression" => {
+                if let Some(inner) = subject.first() {
+                    self.narrow(inner, class);
+                }
+                return;
+            }
+            "variable_name" if subject.text() != "$this" => self.visit(subject),
+            _ if is_property_access(subject)
+                && subject.first().is_some_and(|holder| holder.kind() == "variable_name") =>
+            {
+                self.visit(subject)
+            }
+            _ => return,
+        };
+        if !is_name(class) {
+            return;
+        }
+        let class = self.named(class.text(), Space::TYPE);
+        let tested = self.out.instance(class);
+        let bounds = self.out.union(vec![tested, earlier]);
+        let value = self.out.type_variable(NARROWED, bounds);
+        self.out.bind(subject.text(), Space::VALUE, value);
+        self.narrowings.push(Narrowing { subject: subject.text().to_owned(), value });
+    }
+
+    pub fn is_narrowed(&self, code: &str) -> bool {
+        self.narrowings.iter().rev().take(MAX_LOOKED_AT).any(|narrowing| narrowing.subject == code)
+    }
+
+    /// Ends all but the first `count` narrowings.
+    pub fn widen_to(&mut self, count: usize) {
+        for Narrowing { subject, value } in self.narrowings.drain(count..) {
+            self.out.expire(&subject, value);
+        }
+    }
+}
