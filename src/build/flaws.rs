@@ -44,7 +44,8 @@ pub fn list(files: &[&FileRow]) -> Vec<Flawed> {
 fn as_manifest(path: &str, decoded: &str) -> Option<Flaw> {
     let name = paths::file_name(path);
     let all_rules = lang::ALL.iter().map(|language| language.rules);
-    let mut interested = all_rules.filter(|rules| (rules.is_project_file)(name));
+    let mut interested =
+        all_rules.filter(|rules| (rules.is_project_file)(name) || (rules.looks_like_project_file)(name, decoded));
     let cause = interested.find_map(|rules| (rules.check_project_file)(name, decoded).err())?;
     let cause = text::clip(text::collapse(&redact::redact(&cause)), MAX_DETAIL_CHARS);
     Some(Flaw { reason: Reason::BrokenManifest, detail: format!("it does not parse: {cause}") })

@@ -35,6 +35,35 @@ fn an_incremental_build_equals_a_clean_one_with_colons_in_paths() {
     }
 }
 
+/// A base of any name is a project file, and so is an `sdl.toml` that leaves itself out. Other JSON is only data.
+#[test]
+fn only_an_edit_that_can_redirect_an_import_links_everything() {
+    let folder = tempfile::tempdir().unwrap();
+    let project = Project::at(&folder.path().join("tree"));
+    let store = Store::at(folder.path().join("store"));
+    std::fs::create_dir_all(project.root.join("web")).unwrap();
+    let write = |path: &str, text: &str| std::fs::write(project.root.join(path), text).unwrap();
+    let base = |target: &str| format!(r#"{{ "compilerOptions": {{ "paths": {{ "rates": ["./{target}"] }} }} }}"#);
+    write("sdl.toml", "include = ['web']");
+    write("web/tsconfig.json", r#"{ "extends": "./base.json" }"#);
+    write("web/base.json", &base("day"));
+    write("web/data.json", "[1]");
+    write("web/day.ts", "export function toll() {}");
+    write("web/night.ts", "export function toll() {}");
+    write("web/gate.ts", "export { toll } from 'rates';");
+
+    let mut previous = build_tiny(&project, &store, None).unwrap();
+    let mut files_linked_after = |path: &str, text: &str| {
+        write(path, text);
+        previous = build_tiny(&project, &store, Some(previous.at.clone())).unwrap();
+        assert_eq!(previous.at.index, build_tiny(&project, &store, None).unwrap().at.index);
+        previous.files_linked
+    };
+    assert_eq!(files_linked_after("web/data.json", "[2]"), 0);
+    assert_eq!(files_linked_after("web/base.json", &base("night")), 3);
+    assert_eq!(files_linked_after("sdl.toml", "include = ['web']\naliases = { rates = 'web/day' }"), 3);
+}
+
 /// Checks every step of every project, and that a good share of the steps went the short way.
 fn check_random_edits(seed: u64, folders: &'static [&'static str]) {
     let config = Config {

@@ -146,7 +146,14 @@ impl<'p> Evaluator<'p> {
     fn offers_named(&mut self, module: GlobalSymbol, name: &'p str, value: ExprId) -> Vec<Offer<'p>> {
         let program = self.program;
         let source = self.source_of(module, value);
-        let meanings = SPACES.map(|space| self.resolve(module.file, value, space));
+        let mut meanings = SPACES.map(|space| self.resolve(module.file, value, space));
+        // After `module.exports = Cart`, requiring the module gives the class.
+        if name != special::WILDCARD
+            && let Some(required) = meanings[0].first_definition().filter(|symbol| symbol.is_top_level())
+            && let Some(sole_export @ Value::Named(..)) = self.sole_export(required)
+        {
+            meanings.fill(sole_export);
+        }
         let symbols = self.symbols_among(&meanings);
         if symbols.is_empty() {
             let target = meanings.iter().find_map(outside_target).unwrap_or(Exported::Value);

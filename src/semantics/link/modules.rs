@@ -15,6 +15,7 @@ use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Kind, Provenance};
+use crate::base::paths;
 use crate::semantics::facts::{Form, Member, NameHash, Reach, Space, special};
 
 pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
@@ -41,24 +42,42 @@ impl SeenFrom {
 impl Evaluator<'_> {
     /// The module that `specifier` means in the file `from`.
     pub fn import(&self, from: FileId, specifier: &str) -> Value {
-        let modules = &self.family.modules;
-        let aliased = self.program.surroundings.aliases.path_of(specifier, self.family.rules.module_separator);
-        if let Some(path) = aliased {
-            if let Some(module) = modules.at_path(from, &path).and_then(module_value) {
-                return module;
-            }
-            // The file is no module of this language, as a style sheet is not.
-            if self.program.surroundings.paths.binary_search(&path.as_str()).is_ok() {
-                return Value::Outside(Outsider::module(specifier, Provenance::Repository));
-            }
+        let surroundings = self.program.surroundings;
+        let aliased = surroundings.aliases.path_of(specifier, self.family.rules.module_separator);
+        if let Some(module) = aliased.as_deref().and_then(|path| self.module_at(from, path)) {
+            return module;
         }
+        let modules = &self.family.modules;
         let target = modules.import(from, specifier);
         if let Target::File(file) = target {
             let twins = modules.platform_twins(from, specifier, file);
             let candidates = iter::once(file).chain(twins).map(|file| Candidate::unbound(file.top_level()));
             return Value::Named(candidates.collect(), Evidence::Import);
         }
-        module_value(target).unwrap_or_else(|| self.outside_module(from, specifier))
+        if let Some(package) = module_value(target) {
+            return package;
+        }
+        // An alias can also lead to a file that is no module, as a style sheet is not.
+        if aliased.is_some_and(|path| surroundings.paths.binary_search(&path.as_str()).is_ok()) {
+            return Value::Outside(Outsider::module(specifier, Provenance::Repository));
+        }
+        self.outside_module(from, specifier)
+    }
+
+    /// The module at the path that an alias leads to. In any language, it may leave out the importer's own extension.
+    fn module_at(&self, from: FileId, path: &str) -> Option<Value> {
+        if let Some(target) = self.family.modules.at_path(from, path) {
+            return module_value(target);
+        }
+        let program = self.program;
+        let with_extension = format!("{path}.{}", paths::extension(program.path(from)));
+        let position = [path, &with_extension]
+            .into_iter()
+            .find_map(|path| program.units.binary_search_by_key(&path, |unit| unit.path).ok())?;
+        if program.family_of[position] != program.family_of[from.index()] {
+            return None;
+        }
+        module_value(Target::File(FileId(position as u32)))
     }
 
     /// What `module.name` means in each of several files that are the same module on different platforms.

@@ -70,7 +70,7 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// Builds the tables for `units`.
+    /// Builds the tables for `units`, which are sorted by path.
     pub fn new(units: &'a [Unit<'a>], surroundings: &'a Surroundings<'a>) -> Self {
         let mut layouts: Vec<(&'static Rules, Layout)> = Vec::new();
         let mut family_of = Vec::new();

@@ -44,7 +44,7 @@ pub(super) fn complete<'p>(program: &'p Program<'p>, offers: &Offers<'p>) -> Vec
             let is_name_reached = reached.names.contains(&NameIn { module, name });
             for entry in meanings {
                 let is_reachable = is_name_reached || entry.symbol.is_some_and(|symbol| reached.has(program, symbol));
-                let name = if module.is_top_level() { name.to_owned() } else { [program.key(module), name].join(".") };
+                let name = name_in_file(program, NameIn { module, name });
                 by_file[module.file.index()].push(Export { name, target: entry.target, is_reachable });
             }
         }
@@ -54,6 +54,15 @@ pub(super) fn complete<'p>(program: &'p Program<'p>, offers: &Offers<'p>) -> Vec
         exports.dedup();
     });
     by_file
+}
+
+/// Puts the modules inside the file before a name.
+fn name_in_file(program: &Program, export: NameIn) -> String {
+    let mut name = export.name.to_owned();
+    for module in program.scopes_outwards(export.module).filter(|module| !module.is_top_level()) {
+        name = [program.name_text(module), &name].join(".");
+    }
+    name
 }
 
 /// The offers of a module, and then those behind its wildcards. A nearer name hides one that is further away.

@@ -21,6 +21,11 @@ pub struct Rules {
     /// Lists further project files, which no name gives away, such as the base that a `tsconfig.json` extends. It gets
     /// the path and text of those read so far, and the sorted paths of the tree. It is asked until it adds no more.
     pub named_project_files: fn(&[(&str, &str)], &[&str]) -> Vec<String>,
+    /// Whether a file of this name and text is one of those further files, by its looks. If so, it is checked too.
+    pub looks_like_project_file: fn(file_name: &str, text: &str) -> bool,
+    /// An import can start with a bare name, as Rust's `use shop::Cart` does. Otherwise such a name is the file's own,
+    /// as in JavaScript's `export { total }`.
+    pub imports_by_name: bool,
     /// What stands between the parts of a module's name in an import.
     pub module_separator: char,
     /// The table `exports` lists what the language's modules offer. Its reader then calls `Collector::export`.
@@ -101,6 +106,8 @@ impl Rules {
             is_project_file: |_| false,
             check_project_file: |_, _| Ok(()),
             named_project_files: |_, _| Vec::new(),
+            looks_like_project_file: |_, _| false,
+            imports_by_name: true,
             module_separator: '/',
             lists_exports: false,
             library,

@@ -69,6 +69,10 @@ impl Unlinked {
     /// Notes the import of `imported`, which is a module or something in one.
     pub(super) fn add_import(&mut self, evaluator: &mut Evaluator, imported: ExprId, line: u32) {
         let file = evaluator.home;
+        let is_by_name = matches!(evaluator.program.facts(file).expr(imported), Expr::Free { .. });
+        if is_by_name && !evaluator.family.rules.imports_by_name {
+            return;
+        }
         let Some(WrittenModule { text, expr }) = written_module(evaluator.program.facts(file), imported) else {
             return;
         };

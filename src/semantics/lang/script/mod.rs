@@ -94,6 +94,8 @@ pub static RULES: Rules = Rules {
 
     is_project_file: modules::is_project_file,
     check_project_file: modules::check,
+    looks_like_project_file: modules::looks_like_project_file,
+    imports_by_name: false,
     named_project_files: modules::named_project_files,
     lists_exports: true,
     modules_nest: true,

@@ -39,7 +39,7 @@ use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 use aliases::Aliases;
 use files::Files;
 use packages::Packages;
-pub use project_files::{check, is_project_file, named_project_files};
+pub use project_files::{check, is_project_file, looks_like_project_file, named_project_files};
 use tsconfig::{Configs, Governing};
 
 /// What a specifier leads to.
@@ -67,7 +67,7 @@ struct Resolver<'a> {
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let documents = project_files::documents(&layout.project_files);
-    let packages = Packages::new(&documents);
+    let packages = Packages::new(&documents, layout.tree);
     let configs = Configs::new(&documents, &packages);
 
     // Of two aliases for one folder the first wins, so a framework's defaults come last.

@@ -52,6 +52,8 @@ struct Workspace {
     needs_protocol: bool,
     /// What the workspace installs for a name, whatever its members ask for.
     overrides: FxHashMap<String, String>,
+    /// Its `pnpm-workspace.yaml`, whose catalogs hold the versions that the members share.
+    pnpm_settings: Arc<Value>,
 }
 
 pub struct Packages<'a> {
@@ -64,7 +66,7 @@ pub struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
-    pub fn new(documents: &Documents<'a>) -> Self {
+    pub fn new(documents: &Documents<'a>, tree: &[&str]) -> Self {
         let mut packages =
             Self { manifests: BTreeMap::new(), by_name: FxHashMap::default(), workspaces: FxHashMap::default() };
         for (&path, document) in documents {
@@ -83,8 +85,10 @@ impl<'a> Packages<'a> {
                 PNPM_WORKSPACE => {
                     packages.add_members(folder, &document["packages"]);
                     packages.add_overrides(folder, &document["overrides"]);
-                    packages.workspaces.entry(folder).or_default().needs_protocol =
-                        document["linkWorkspacePackages"] == false;
+                    let needs_protocol = pnpm_needs_protocol(folder, document, packages.manifest(folder), tree);
+                    let workspace = packages.workspaces.entry(folder).or_default();
+                    workspace.needs_protocol = needs_protocol;
+                    workspace.pnpm_settings = Arc::clone(document);
                 }
                 LERNA => packages.add_members(folder, document.get("packages").unwrap_or(&Value::from("packages/*"))),
                 name if DENO.contains(&name) => {
@@ -166,6 +170,8 @@ impl<'a> Packages<'a> {
 
     /// What is installed for the dependency `"name": "wanted"` of the package in `folder`.
     fn installed(&self, folder: &str, name: &str, wanted: &str) -> Package {
+        let wanted =
+            self.workspaces_above(folder).find_map(|workspace| workspace.in_catalog(name, wanted)).unwrap_or(wanted);
         if let Some(rest) = wanted.strip_prefix("workspace:")
             && !patterns::is_relative(rest)
         {
@@ -184,8 +190,8 @@ impl<'a> Packages<'a> {
                 _ => Package::Outside,
             };
         }
-        // A catalog holds a range that the whole workspace shares. Any other protocol, `npm:` too, leads outside.
-        let is_range = !wanted.contains([':', '/']) || wanted.starts_with("catalog:");
+        // A range has no protocol and no path. Anything else, such as `npm:other@1` or a URL, leads outside.
+        let is_range = !wanted.contains([':', '/']);
         let needs_protocol = self.workspaces_above(folder).any(|workspace| workspace.needs_protocol);
         if is_range
             && !needs_protocol
@@ -207,7 +213,14 @@ impl<'a> Packages<'a> {
         if self.is_declared(from, &format!("@types/{}", name.trim_start_matches('@').replace('/', "__"))) {
             return Package::Outside;
         }
-        self.nearest_namesake(folder, name).map_or(Package::Unknown, |found| Package::InTree(found.to_owned()))
+        // Without a workspace, some other tool may join the packages. With one, what it leaves out is not installed.
+        let has_workspace = self.workspaces_above(folder).any(|workspace| !workspace.included.is_empty());
+        match self.nearest_namesake(folder, name) {
+            Some(found) if !has_workspace || patterns::inside(found, folder).is_some() => {
+                Package::InTree(found.to_owned())
+            }
+            _ => Package::Unknown,
+        }
     }
 
     fn workspaces_above(&self, folder: &str) -> impl Iterator<Item = &Workspace> {
@@ -231,10 +244,30 @@ impl<'a> Packages<'a> {
 }
 
 impl Workspace {
+    /// The version that `catalog:` or `catalog:NAME` stands for.
+    fn in_catalog(&self, name: &str, wanted: &str) -> Option<&str> {
+        let settings = &self.pnpm_settings;
+        match wanted.strip_prefix("catalog:")? {
+            "" | "default" => settings["catalog"][name].as_str().or(settings["catalogs"]["default"][name].as_str()),
+            catalog => settings["catalogs"][catalog][name].as_str(),
+        }
+    }
+
     fn has_member(&self, folder: &str) -> bool {
         let matches = |glob: &String| patterns::matches_glob(glob, folder);
         self.included.iter().any(matches) && !self.excluded.iter().any(matches)
     }
+}
+
+/// Since version 9, pnpm links a member for a plain range only if it is told to. It may be told in an `.npmrc`, which is
+/// never read since it can hold tokens.
+fn pnpm_needs_protocol(root: &str, settings: &Value, manifest: Option<&Value>, tree: &[&str]) -> bool {
+    if let Some(links) = settings.get("linkWorkspacePackages") {
+        return *links == false;
+    }
+    let version = manifest.and_then(|manifest| manifest["packageManager"].as_str()?.strip_prefix("pnpm@"));
+    let has_npmrc = paths::join(root, ".npmrc").is_some_and(|path| tree.binary_search(&path.as_str()).is_ok());
+    !has_npmrc && version.is_some_and(|version| versions::satisfies(version, ">=9"))
 }
 
 /// The version or the place that a manifest asks for.

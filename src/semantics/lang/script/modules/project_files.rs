@@ -27,6 +27,12 @@ pub fn is_project_file(name: &str) -> bool {
         || bundlers::is_config(name)
 }
 
+/// Recognises the base of a config and an import map, which may have any name.
+pub fn looks_like_project_file(name: &str, text: &str) -> bool {
+    let is_import_map = matches!(name, "import_map.json" | "importmap.json");
+    is_import_map || (name.ends_with(".json") && text.contains("\"compilerOptions\""))
+}
+
 /// Says why a project file does not parse. One that is code has its syntax errors listed like any other code.
 pub fn check(file_name: &str, text: &str) -> Result<(), String> {
     if is_data(file_name) { parse(file_name, text).map(drop) } else { Ok(()) }
@@ -35,7 +41,7 @@ pub fn check(file_name: &str, text: &str) -> Result<(), String> {
 /// Lists the bases and references of configs, and the files that may hold an import map.
 pub fn named_project_files(project_files: &[(&str, &str)], tree: &[&str]) -> Vec<String> {
     let documents = documents(project_files);
-    let mut named = tsconfig::named_files(&documents, &Packages::new(&documents));
+    let mut named = tsconfig::named_files(&documents, &Packages::new(&documents, tree));
     named.extend(import_maps::named_files(&documents, tree));
     named
 }
