@@ -163,6 +163,10 @@ impl Modules for Go<'_> {
         }
     }
 
+    fn at_path(&self, _from: FileId, path: &str) -> Option<Target> {
+        Some(Target::Package(self.package_at("", path)?.to_owned()))
+    }
+
     fn provenance(&self, from: FileId, import: &str) -> Provenance {
         let first = import.split('/').next().unwrap_or(import);
         let user = self.module_of(self.path(from));
