@@ -17,7 +17,7 @@ struct Framework {
     tool: Option<&'static str>,
     /// Each alias with its folder. Of two with the same name, the first that has the file wins.
     aliases: &'static [(&'static str, &'static str)],
-    /// How the modules that it makes up start, separated by spaces.
+    /// How the modules start that it makes up or brings along, separated by spaces.
     made_up: &'static str,
 }
 
@@ -42,7 +42,7 @@ const FRAMEWORKS: [Framework; 10] = [
             ("#shared", "./shared"),
             ("#server", "./server"),
         ],
-        made_up: "#app #imports #components #build #head #vue-router #internal",
+        made_up: "#app #imports #components #build #head #vue-router #internal vue vue-router h3",
     },
     Framework { package: "next", tool: Some("next"), aliases: &[], made_up: "server-only client-only styled-jsx" },
     Framework { package: "@vue/cli-service", tool: Some("vue"), aliases: &[("@", "./src")], made_up: "" },
