@@ -167,6 +167,7 @@ impl Lowering {
     fn simplify(&mut self, expr: Expr) -> ExprId {
         match expr {
             Expr::Instance(UNKNOWN) | Expr::TypeOf(UNKNOWN) | Expr::Built(UNKNOWN) | Expr::Apply(UNKNOWN, _) => UNKNOWN,
+            Expr::Narrowed { declared, tested: UNKNOWN } => declared,
             Expr::Instance(of) => match *self.facts.expr(of) {
                 Expr::TypeOf(value) => value,
                 _ => self.share(expr),

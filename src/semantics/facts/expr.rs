@@ -88,6 +88,9 @@ pub enum Expr {
     /// What stands before the dot of the given member, where a field has the name of its own type. In `Color.Red` it
     /// is the type, and in `Color.ToString()` the field.
     FieldOrType(ExprId),
+    /// A value seen as a dictionary, such as `movie` in `movie["title"]`. It has members only if its type is
+    /// [`KEYED`](super::special::KEYED).
+    Keyed(ExprId),
 }
 
 impl Expr {
@@ -116,6 +119,7 @@ impl Expr {
             | Self::Held(operand)
             | Self::Input { function: operand, .. }
             | Self::FieldOrType(operand)
+            | Self::Keyed(operand)
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }

@@ -27,6 +27,8 @@ pub mod special {
     /// An entry of a list that names all of a module's exports, such as Python's `__all__`. Its value is like that of
     /// an [`EXPORT`], or else unknown, which only shows that there is a list.
     pub const LISTED: &str = "<listed>";
+    /// Marks a type whose fields are the keys of a dictionary, as those of Python's `TypedDict` are.
+    pub const KEYED: &str = "<keyed>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
     /// The conversions that a type declares and that need no cast, such as C#'s `implicit operator`.

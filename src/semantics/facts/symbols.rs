@@ -38,6 +38,9 @@ pub enum Form {
     /// A type without a name, such as that of the object literal `{ total() { ... } }`. It has no
     /// row of its own.
     Anonymous,
+    /// A field that only an assignment declares, such as `self.total = 0`. If a base has a member of its name, the
+    /// assignment is to that member.
+    Assigned,
 }
 
 /// A declaration, as far as linking needs it.

@@ -69,6 +69,11 @@ impl<'p> Evaluator<'p> {
     pub fn call_result(&mut self, file: FileId, callee: ExprId, args: &'p [ExprId]) -> Value {
         let args = self.arguments(file, args);
         let callee = self.callee(callee, args);
+        if self.family.rules.calls_read_fields
+            && callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Field)
+        {
+            return self.contents(callee);
+        }
         // A variant with a payload is called like a function, and gives an instance of its enum.
         let is_variant = callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Variant);
         let callee = self.contents(callee);

@@ -42,6 +42,10 @@ impl Evaluator<'_> {
         let why = match *facts.expr(expr) {
             Expr::Unparsed(_) => Doubt::Unparsed,
             _ if self.family.rules.is_basic => Doubt::BasicTier,
+            Expr::Member { base, .. } if let Expr::Keyed(dictionary) = *facts.expr(base) => {
+                let dictionary = self.value(self.home, dictionary);
+                self.doubt_of_key(&dictionary, hash)?
+            }
             Expr::Member { base, space, .. } => {
                 let receiver = self.value(self.home, base);
                 // Only a keyword argument can name a parameter. A key of a literal names a member, as a read does.
@@ -83,7 +87,7 @@ impl Evaluator<'_> {
             Value::Unknown | Value::Null => true,
             // It is not known what an outside type inherits, and so which extension functions it has.
             Value::Outside(_) | Value::Foreign(_) if self.family.extension_functions.contains_key(&name) => true,
-            Value::Foreign(outsider) => outsider.holds_ours,
+            Value::Foreign(outsider) => outsider.holds_ours || self.is_added_to(outsider.name, name),
             Value::Outside(outsider) => self.may_stand_in_for_ours(outsider),
             // A member that is found but has no symbol, such as a local's, is no other symbol either.
             _ if found.is_known() => false,
@@ -142,6 +146,12 @@ impl Evaluator<'_> {
             && !program.facts(class.file).members_named(class.index, name).is_empty()
         {
             return None;
+        }
+        // The class passes the call on to a value of unknown type.
+        if self.family.rules.calls_read_fields
+            && self.instance_member(&Value::plain_object(class), name, Space::CALL) == Some(Value::Unknown)
+        {
+            return Some(Doubt::UnknownReceiver);
         }
         let lineage = self.lineage(class);
         let mut inherits_from_outside = false;

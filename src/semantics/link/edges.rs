@@ -184,6 +184,12 @@ impl<'p> Linker<'p> {
             return;
         }
         for &Candidate { symbol, .. } in candidates {
+            if kind == EdgeKind::Construct && self.evaluator.is_only_parameter(expr, symbol) {
+                continue;
+            }
+            if let Some(method) = self.evaluator.method_behind(symbol) {
+                self.add(site, method, kind, evidence);
+            }
             let target_kind = self.program.kind(symbol);
             if kind == EdgeKind::Reference && target_kind.is_field_or_variant() {
                 self.add(site, symbol, EdgeKind::Read, evidence);
@@ -209,6 +215,16 @@ impl<'p> Linker<'p> {
         }
     }
 
+    /// Whether the reference just before a mention has accounted for the same name on the same line. A reader tries
+    /// the exact meaning of `getattr(cart, "total")` first, and mentions the name in case that leads nowhere.
+    fn is_accounted_for(&self, name: &str, line: u32) -> bool {
+        let has_edge = self.findings.last().is_some_and(|last| {
+            let key = self.program.facts(last.ends.dst_file).names.text(last.ends.dst);
+            last.line == Some(line) && is_credible(last.evidence) && key.rsplit('.').next() == Some(name)
+        });
+        has_edge || self.unlinked.has_doubt(name, line)
+    }
+
     /// Records a use that did not come out as a definition.
     fn add_unlinked(&mut self, site: Site, expr: ExprId, kind: EdgeKind, found: &Value) {
         let Some(line) = site.line else { return };
@@ -216,7 +232,9 @@ impl<'p> Linker<'p> {
         if matches!(self.facts.expr(named), Expr::Free { .. } | Expr::Member { .. }) {
             self.unlinked.add_outside_use(found, line);
         }
-        if let Some(doubted) = self.evaluator.doubt(named, kind, found) {
+        if let Some(doubted) = self.evaluator.doubt(named, kind, found)
+            && !(doubted.why == Doubt::Reflection && self.is_accounted_for(&doubted.name, line))
+        {
             self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
         }
     }
@@ -352,7 +370,19 @@ impl<'p> Linker<'p> {
                 self.add(site, wrapped, EdgeKind::Call, evidence);
                 wrapper = wrapped;
             }
-        } else if declaration.kind == Kind::Field {
+        } else if declaration.kind == Kind::Field && !self.rules.calls_read_fields {
+            if let Some(method) = self.evaluator.method_behind(target) {
+                let is_property = self.program.form(method) == Form::Property;
+                self.add(site, method, if is_property { EdgeKind::Reference } else { EdgeKind::Call }, evidence);
+            }
+            // After `handler = Handler`, calling the field calls that class.
+            if self.rules.assigns_fields
+                && let Some(class) =
+                    self.evaluator.resolve(target.file, declaration.value, Space::TERM).first_definition()
+                && self.program.kind(class).is_class_like()
+            {
+                self.add_call(site, class, evidence, args);
+            }
             // After `self.load = load_cart`, calling the field calls that function.
             if let Value::Named(functions, _) = self.evaluator.declared_value(target)
                 && functions.len() <= MAX_RIVALS

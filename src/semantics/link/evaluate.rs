@@ -260,6 +260,10 @@ impl<'p> Evaluator<'p> {
                 let function = self.value(file, function);
                 self.lambda_input(&function, Some(position)).unwrap_or(Value::Unknown)
             }
+            Expr::Keyed(dictionary) => {
+                let dictionary = self.value(file, dictionary);
+                self.keyed(dictionary)
+            }
         }
     }
 

@@ -52,7 +52,7 @@
 //! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages`, `project_imports` |
 //! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `macros` |
 //! | Which overload C#'s rules pick | `betterness`, `conversions` |
-//! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions` |
+//! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `fields` |
 //! | How two languages use each other | `kin` |
 //! | What comes from outside the repository | `outside` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
@@ -75,6 +75,7 @@ mod evaluate;
 mod exports;
 mod extensions;
 mod family;
+mod fields;
 mod findings;
 mod fit;
 mod hierarchy;

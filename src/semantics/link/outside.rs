@@ -161,6 +161,9 @@ impl<'p> Evaluator<'p> {
         if self.family.rules.is_dynamic && is_of_package {
             return Value::Unknown;
         }
+        if (self.family.rules.may_return_anything)(callee.provenance()) {
+            return Value::Unknown;
+        }
         if callee.may_give_ours() || args.open_ended || self.passes_ours(args) { Value::Unknown } else { FOREIGN }
     }
 

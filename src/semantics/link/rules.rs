@@ -83,6 +83,13 @@ pub struct Rules {
     /// Any object can be given members that its class does not declare, so what a dependency's object holds may be
     /// of the repository's types.
     pub is_dynamic: bool,
+    /// Whether a function from outside can return a value of the repository without being given one, as a cache or a
+    /// factory does. It is told where the function was imported from, if it was imported.
+    pub may_return_anything: fn(Option<Provenance>) -> bool,
+    /// A constructor assigns the fields itself, so a parameter is never the field of the same name.
+    pub assigns_fields: bool,
+    /// A field is reached through a method of its name, so `cart.total()` reads it, as in Ruby.
+    pub calls_read_fields: bool,
     /// A file without imports can use the top-level names of any other, as the scripts of a web page do.
     pub shares_globals: bool,
     /// The language is of the basic tier, so any name that is not resolved may mean any symbol of that name.
@@ -132,6 +139,9 @@ impl Rules {
             traits: false,
             textual_includes: false,
             is_dynamic: false,
+            may_return_anything: |_| false,
+            assigns_fields: false,
+            calls_read_fields: false,
             shares_globals: false,
             is_basic: false,
             primitives: &[],

@@ -55,6 +55,13 @@ impl Unlinked {
         uses.calls += u32::from(is_call);
     }
 
+    /// Whether a use of `name` on this line is in doubt already.
+    pub(super) fn has_doubt(&self, name: &str, line: u32) -> bool {
+        [Doubt::UnknownReceiver, Doubt::UnresolvedImport].into_iter().any(|why| {
+            self.doubts.get(&(name.to_owned(), why)).is_some_and(|uses| uses.lines.0.binary_search(&line).is_ok())
+        })
+    }
+
     /// Notes a use of `found`, if that was reached through an import.
     pub(super) fn add_outside_use(&mut self, found: &Value, line: u32) {
         let (Value::Outside(outsider) | Value::Foreign(outsider)) = found else { return };

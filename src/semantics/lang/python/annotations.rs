@@ -40,8 +40,11 @@ impl Reader<'_> {
     fn subscripted_type(&mut self, node: Node) -> ExprId {
         let arguments = type_arguments(node);
         match (last_name(node), &arguments[..]) {
-            ("Literal", _) => self.out.library("str", Vec::new()),
-            ("Optional" | "Union" | "ClassVar" | "Final" | "Required" | "NotRequired", _) => {
+            ("Literal", _) => {
+                let values = arguments.iter().map(|&literal| self.literal_type(literal)).collect();
+                self.out.union(values)
+            }
+            ("Optional" | "Union" | "ClassVar" | "Final" | "Required" | "NotRequired" | "ReadOnly" | "InitVar", _) => {
                 let options = self.annotations(arguments);
                 self.out.union(options)
             }
@@ -70,6 +73,11 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads one argument of `Literal[…]`, which is a constant or the variant of an enum.
+    fn literal_type(&mut self, argument: Node) -> ExprId {
+        self.visit(if argument.kind() == "type" { argument.first().unwrap_or(argument) } else { argument })
+    }
+
     /// Reads the two arguments of `Callable[[A, B], R]`. In `Callable[..., R]`, no parameter is known.
     fn callable_type(&mut self, params: Node, returns: Node) -> ExprId {
         let list = if params.kind() == "type" { params.first().unwrap_or(params) } else { params };
@@ -83,7 +91,7 @@ impl Reader<'_> {
         let is_generic = matches!(node.kind(), "subscript" | "generic_type");
         let name = if is_generic { node.first().unwrap_or(node) } else { node };
         let class = self.type_path(name);
-        self.out.refer(edge, class, name);
+        self.out.refer(edge, class, name.field("attribute").unwrap_or(name));
         let arguments = self.annotations(type_arguments(node));
         let applied = self.out.apply(class, arguments);
         self.out.instance(applied)

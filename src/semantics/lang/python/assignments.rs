@@ -1,30 +1,25 @@
-//! Reads what gives Python's variables their values: assignments, loop targets, `as` clauses and `case` patterns.
+//! Reads what gives Python's variables their values: assignments, loop targets and `as` clauses.
 //!
 //! Invariant: as in Python itself, a name that is assigned anywhere in a scope belongs to all of that scope, unless
 //! `global` or `nonlocal` says otherwise.
 
+use super::keys::may_have_keys;
 use super::{Reader, last_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
     /// Reads `left = right` or `left: Type = right`, and returns the value that is assigned.
     pub fn assignment(&mut self, node: Node) -> ExprId {
-        if let Some(symbol) = self.module_variable(node) {
+        if let Some(symbol) = self.module_variable(node).or_else(|| self.class_attribute(node)) {
             return symbol;
         }
         let value = self.assigned_value(node);
         let Some(left) = node.field("left") else { return value };
-        if left.kind() == "identifier" {
-            let annotation = node.field("type");
-            if annotation.is_some() {
-                self.declared_types.insert(self.variable_here(left.text()), value);
-            }
-            if self.class_of_body().is_some() {
-                self.out.field(left.text(), annotation);
-            }
+        if left.kind() == "identifier" && node.field("type").is_some() {
+            self.declared_types.insert(self.variable_here(left.text()), value);
         }
         self.assign(left, value);
         value
@@ -32,19 +27,66 @@ impl Reader<'_> {
 
     /// Returns a value of the declared type, or else the value of the right side.
     pub fn assigned_value(&mut self, assignment: Node) -> ExprId {
-        let value = self.visit_field(assignment, "right");
-        let Some(annotation) = assignment.field("type") else { return value };
-        let declared = self.annotation(annotation);
+        let annotation = assignment.field("type");
+        let declared = annotation.map(|annotation| self.annotation(annotation));
+        let value = self.right_side(assignment, declared);
+        let Some(annotation) = annotation else { return value };
+        let declared = declared.unwrap_or(UNKNOWN);
         // `limit: Final = 3` names no type.
         let is_bare_qualifier =
             !annotation.text().contains('[') && matches!(last_name(annotation), "Final" | "ClassVar");
         if is_bare_qualifier { value } else { self.out.first(&[declared, value]) }
     }
 
+    fn right_side(&mut self, assignment: Node, declared: Option<ExprId>) -> ExprId {
+        let Some(right) = assignment.field("right") else { return UNKNOWN };
+        let Some(left) = assignment.field("left") else { return UNKNOWN };
+        if left.text() == "__all__" {
+            self.exported_names(right);
+        }
+        if !may_have_keys(right) {
+            return self.visit(right);
+        }
+        let expected = match declared {
+            Some(declared) => declared,
+            None if left.kind() == "attribute" && left.first().is_some_and(Node::is_leaf) => self.path(left),
+            None => self.declared_types.get(&self.variable_here(left.text())).copied().unwrap_or(UNKNOWN),
+        };
+        self.visit_as(right, expected)
+    }
+
+    /// Reads `left += right`, after which `left` is taken to keep its type.
+    pub fn augmented_assignment(&mut self, node: Node) {
+        self.right_side(node, None);
+        if let Some(left) = node.field("left") {
+            self.refer_write(left);
+        }
+    }
+
+    /// Records that `target` is changed or deleted.
+    pub fn refer_write(&mut self, target: Node) {
+        match target.kind() {
+            "identifier" | "attribute" => {
+                self.refer_path(EdgeKind::Write, target);
+            }
+            "subscript" => {
+                self.subscript(EdgeKind::Write, target);
+            }
+            "delete_statement" | "expression_list" | "tuple" | "list" | "parenthesized_expression" => {
+                for part in target.children() {
+                    self.refer_write(part);
+                }
+            }
+            _ => {
+                self.visit(target);
+            }
+        }
+    }
+
     /// Gives `value` to `target`, which is a name, a pattern that unpacks the value, an attribute or a subscript.
     pub fn assign(&mut self, target: Node, value: ExprId) {
         match target.kind() {
-            "identifier" => self.assign_name(target.text(), value),
+            "identifier" => self.assign_name(target, value),
             "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
                 for (position, part) in target.children().enumerate() {
                     let item = self.out.item(value, position);
@@ -62,26 +104,33 @@ impl Reader<'_> {
                 }
             }
             _ => {
-                self.visit(target);
-                // `self.name = value` adds a member to the class.
-                if let Some(receiver) = &self.receiver
-                    && target.text_of("object") == receiver.name
-                {
-                    self.out.add_member(receiver.class, target.text_of("attribute"), Space::ANY, value, Reach::Both);
-                }
+                self.assign_attribute(target, value);
+                self.forget_narrowing(target);
+                self.refer_write(target);
             }
         }
     }
 
-    fn assign_name(&mut self, name: &str, assigned: ExprId) {
+    fn assign_name(&mut self, target: Node, assigned: ExprId) {
+        let name = target.text();
+        if let Some(class) = self.class_of_body()
+            && self.assign_in_class(class, target, assigned)
+        {
+            return;
+        }
         let variable = self.variable_here(name);
-        if self.not_local.contains(&variable) {
+        let is_outer = self.not_local.contains(&variable);
+        if is_outer || (self.out.in_module() && self.module_variables.contains(name)) {
+            self.refer_write(target);
+        }
+        if is_outer {
             return;
         }
         // The declared type stands in when the linker cannot tell what was assigned.
         let value = match self.declared_types.get(&variable) {
             Some(&declared) if declared != assigned => self.out.first(&[assigned, declared]),
-            _ => assigned,
+            _ if self.out.in_module() => assigned,
+            _ => self.out.held(assigned),
         };
         self.out.hoist(variable.scope, name, Space::ANY, value);
     }
@@ -89,14 +138,19 @@ impl Reader<'_> {
     /// Reads the `for left in right` of a loop or a comprehension.
     pub fn loop_header(&mut self, node: Node) {
         let iterable = self.visit_field(node, "right");
-        let iterator = self.out.implicit_call(iterable, "__iter__");
-        let item = self.out.implicit_call(iterator, "__next__");
+        let item = self.item_of(iterable);
         if let Some(target) = node.field("left") {
             self.assign(target, item);
         }
     }
 
-    /// Reads the `source as target` of a `with`, an `except` or a `case`.
+    /// What a loop over `iterable` gets.
+    pub fn item_of(&mut self, iterable: ExprId) -> ExprId {
+        let iterator = self.out.implicit_call(iterable, "__iter__");
+        self.out.implicit_call(iterator, "__next__")
+    }
+
+    /// Reads the `source as target` of a `with` or an `except`.
     pub fn as_pattern(&mut self, node: Node) {
         let Some(source) = node.first() else { return };
         let Some(target) = node.children().last() else { return };
@@ -110,23 +164,5 @@ impl Reader<'_> {
             self.out.first(&[entered, entered_async])
         };
         self.assign(target, value);
-    }
-
-    /// Reads the pattern of a `case`. `Point(…)` and `Color.RED` are references, and a bare name captures a value.
-    pub fn case_pattern(&mut self, pattern: Node) {
-        for name in pattern.descendants().filter(|part| part.kind() == "dotted_name") {
-            let Some(first) = name.first() else { continue };
-            let is_class = name.parent().is_some_and(|parent| parent.kind() == "class_pattern");
-            let has_dots = first.end() < name.end();
-            if is_class || has_dots {
-                let mut value = self.out.lookup(first.text(), Space::ANY);
-                for part in name.children().skip(1) {
-                    value = self.out.member(value, part.text(), Space::ANY);
-                }
-                self.out.refer(EdgeKind::Reference, value, name);
-            } else {
-                self.assign(first, UNKNOWN);
-            }
-        }
     }
 }

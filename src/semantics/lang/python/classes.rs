@@ -4,25 +4,32 @@
 //! it is.
 
 use super::definitions::declaration;
+use super::records::Flavor;
 use super::{Reader, last_name};
 use crate::base::kinds::{EdgeKind, Kind};
-use crate::semantics::extract::{Members, Node, children, fragment};
+use crate::semantics::extract::{Node, children, fragment};
 use crate::semantics::facts::{Reach, Space};
 use crate::semantics::lang::{Walk, is_shouted};
 
 impl Reader<'_> {
     /// Reads the `class` at `node`. `outer` is that node with its decorators.
     pub fn class(&mut self, node: Node, outer: Node) {
+        let flavor = self.flavor(node, outer);
         self.out.define_symbol(node.text_of("name"), Space::ANY, self.out.next_symbol(), Reach::Both);
         let around = self.out.scope();
-        let open = self.out.open(declaration(class_kind(node), node, outer));
+        let open = self.out.open(declaration(class_kind(node, flavor), node, outer));
         let inside = self.out.scope();
 
         self.begin_header(node, outer, around);
         self.bases(node);
         self.out.leave(inside);
 
-        self.out.enter_members(Members::SeenByBody);
+        self.enter_class(flavor, node.field("body"));
+        for base in children(node.field("superclasses")) {
+            if let Some(flavor) = Flavor::of_call(base) {
+                self.fields_of_call(flavor, base);
+            }
+        }
         let outer_class = self.class.replace(open.id);
         self.visit_field(node, "body");
         self.class = outer_class;
@@ -40,6 +47,7 @@ impl Reader<'_> {
             let name = last_name(base);
             if lists_type_parameters(name) {
                 for param in base.fields("subscript") {
+                    self.visit(param);
                     self.out.generic(param.text(), fragment(param));
                 }
             } else if matches!(name, "object" | "ABC") {
@@ -66,21 +74,19 @@ impl Reader<'_> {
         }
     }
 
-    /// Makes the fields of a named tuple reachable by position too, as unpacking needs.
     fn bind_tuple_positions(&mut self, class: Node) {
         let statements = children(class.field("body")).filter_map(Node::first);
         let fields = statements.filter(|statement| statement.field("type").is_some());
         for (position, field) in fields.enumerate() {
-            let value = self.out.lookup(field.text_of("left"), Space::ANY);
-            self.out.bind(&position.to_string(), Space::VALUE, value);
+            self.bind_position(position, field.text_of("left"));
         }
     }
 }
 
-fn class_kind(class: Node) -> Kind {
+fn class_kind(class: Node, flavor: Flavor) -> Kind {
     if base_names(class).any(|name| name == "Protocol") {
         Kind::Interface
-    } else if base_names(class).any(|name| name.ends_with("Enum") || matches!(name, "Flag" | "IntFlag")) {
+    } else if flavor == Flavor::Enum {
         Kind::Enum
     } else {
         Kind::Class

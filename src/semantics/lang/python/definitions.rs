@@ -2,7 +2,7 @@
 
 use super::{Reader, last_name};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::extract::{Claim, Declaration, Doc, Node, ScopeId, children};
+use crate::semantics::extract::{Claim, Declaration, Doc, Node, ScopeId};
 use crate::semantics::facts::UNKNOWN;
 use crate::semantics::lang::Walk;
 
@@ -14,7 +14,18 @@ pub fn declaration<'t>(kind: Kind, node: Node<'t>, outer: Node<'t>) -> Declarati
 
 /// Returns the docstring that `body` starts with, and claims it so that it does not count as code.
 pub fn docstring(body: Node) -> Option<Doc> {
-    let statement = body.first()?;
+    documenting_string(body.first()?)
+}
+
+/// The documentation of a variable or attribute: a string just after its `statement`, or else the comments above it.
+pub fn attribute_doc(statement: Node) -> Doc {
+    let next = statement.following().find(|sibling| !sibling.kind().is_empty());
+    let string_below = next.filter(|next| next.line() <= statement.end_position().0 + 1).and_then(documenting_string);
+    // Sphinx takes the comments that start like this for documentation.
+    string_below.unwrap_or_else(|| Doc::above(statement, &["#:"]))
+}
+
+fn documenting_string(statement: Node) -> Option<Doc> {
     if statement.kind() != "expression_statement" || statement.children().count() != 1 {
         return None;
     }
@@ -46,6 +57,28 @@ pub fn has_decorator(outer: Node, names: &[&str]) -> bool {
     decorators(outer).any(|decorator| names.contains(&last_name(decorator)))
 }
 
+/// The name, the bound or the default of a type parameter.
+#[derive(Clone, Copy)]
+struct Part<'t> {
+    node: Node<'t>,
+    is_bound: bool,
+}
+
+/// Takes a type parameter apart, starting with its name. The mask makes a default parse as one more bound.
+fn type_parameter_parts(param: Node) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut rest = Part { node: param, is_bound: false };
+    while let Some(constrained) = rest.node.child("constrained_type")
+        && let Some(first) = constrained.first()
+        && let Some(second) = constrained.children().nth(1)
+    {
+        parts.push(Part { node: first, ..rest });
+        rest = Part { node: second, is_bound: constrained.has_token(":") };
+    }
+    parts.push(rest);
+    parts
+}
+
 impl Reader<'_> {
     /// Reads the type parameters and decorators of the open function or class, and moves to the scope in which the
     /// rest of its header is evaluated. The caller moves back into the definition afterwards.
@@ -62,13 +95,18 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the `[T, U: Bound]` of `def f[T, U: Bound]()`.
-    fn type_parameters(&mut self, list: Node) {
+    /// Reads the `[T, U: Bound = Default]` of `def f[T, U: Bound = Default]()`.
+    pub fn type_parameters(&mut self, list: Node) {
         for param in list.children() {
-            let constrained = param.child("constrained_type");
-            let bound = children(constrained).nth(1).map_or(UNKNOWN, |bound| self.annotation(bound));
-            let name = constrained.and_then(Node::first).unwrap_or(param);
-            self.out.type_param(name.text(), bound, Some(param));
+            let parts = type_parameter_parts(param);
+            let mut bound = UNKNOWN;
+            for &part in &parts[1..] {
+                let value = self.annotation(part.node);
+                if part.is_bound {
+                    bound = value;
+                }
+            }
+            self.out.type_param(parts[0].node.text(), bound, Some(param));
         }
     }
 
@@ -76,10 +114,11 @@ impl Reader<'_> {
     fn decorator(&mut self, expression: Node) {
         if expression.kind() == "call" {
             self.visit(expression);
-        } else if !matches!(last_name(expression), "setter" | "deleter") {
+        } else if matches!(last_name(expression), "setter" | "deleter") {
+            self.visit_field(expression, "object");
+        } else {
             // No call is written, so it is a use, like a function passed as a value.
-            let used = self.path(expression);
-            self.out.refer(EdgeKind::Reference, used, expression);
+            self.refer_path(EdgeKind::Reference, expression);
         }
     }
 }

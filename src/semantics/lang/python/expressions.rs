@@ -17,14 +17,12 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "identifier" | "attribute" => {
-                let value = self.path(node);
-                self.out.refer(EdgeKind::Reference, value, node)
-            }
+            "identifier" | "attribute" => self.refer_path(EdgeKind::Reference, node),
             "call" => self.call(node),
             "assignment" => self.assignment(node),
             "string" | "concatenated_string" => {
                 self.visit_children(node);
+                self.class_path(node);
                 self.out.library("str", Vec::new())
             }
             "integer" | "float" | "true" | "false" => self.out.library("int", Vec::new()),
@@ -39,7 +37,7 @@ impl Walk for Reader<'_> {
                 self.out.add(Expr::Spread)
             }
             "named_expression" => self.named_expression(node),
-            "subscript" => self.subscript(node),
+            "subscript" => self.subscript(EdgeKind::Reference, node),
             "tuple" | "expression_list" => {
                 let items = self.visit_all(node);
                 self.out.tuple(items)
@@ -54,7 +52,7 @@ impl Walk for Reader<'_> {
             }
             "pair" => self.visit_last(node),
             "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
-                self.comprehension(node)
+                self.comprehension(node, UNKNOWN)
             }
             "conditional_expression" => self.conditional(node),
             "boolean_operator" => self.boolean_operator(node),
@@ -81,6 +79,15 @@ impl Reader<'_> {
         }
     }
 
+    /// Records a use of `a` or `a.b.c` on the line of its last name, and returns its value.
+    pub fn refer_path(&mut self, kind: EdgeKind, node: Node) -> ExprId {
+        let value = self.path(node);
+        let Some(name) = node.field("attribute") else { return self.out.refer(kind, value, node) };
+        self.out.refer(kind, value, name);
+        self.setting(node, name);
+        self.narrowed_attribute(node, value)
+    }
+
     /// Reads `name := value`.
     fn named_expression(&mut self, node: Node) -> ExprId {
         let value = self.visit_field(node, "value");
@@ -90,24 +97,26 @@ impl Reader<'_> {
         value
     }
 
-    /// Reads `items[0]`, `items[1:]` or `Box[int]`.
-    fn subscript(&mut self, node: Node) -> ExprId {
-        let container = self.visit_field(node, "value");
+    /// Reads `items[0]`, `items[1:]` or `Box[int]`. `kind` is what the code does with the field in `movie["title"]`.
+    pub fn subscript(&mut self, kind: EdgeKind, node: Node) -> ExprId {
+        let Some(written) = node.field("value") else { return UNKNOWN };
+        let container = self.visit(written);
+        let mut field = UNKNOWN;
         for index in node.fields("subscript") {
             self.visit(index);
+            field = self.refer_subscript(kind, written, container, index);
         }
         if node.child("slice").is_some() {
             return container;
         }
         let item = self.out.implicit_call(container, "__getitem__");
-        let may_be_class = node.first().is_some_and(|name| starts_upper(last_name(name)));
-        if !may_be_class {
-            return item;
+        if !starts_upper(last_name(written)) {
+            return if field == UNKNOWN { item } else { self.out.first(&[field, item]) };
         }
         // `Box[int]` is the class itself. The type of its instance is known only if `Box` really is a class.
         let instance = self.out.instance(container);
         let class = self.out.type_of(instance);
-        self.out.first(&[class, item])
+        self.out.first(&[field, class, item])
     }
 
     /// Reads `chosen if test else otherwise`.
@@ -132,53 +141,8 @@ impl Reader<'_> {
         self.out.union(vec![left_value, right_value])
     }
 
-    fn call(&mut self, node: Node) -> ExprId {
-        let Some(function) = node.field("function") else { return self.visit_children(node) };
-        let Some(list) = node.field("arguments") else { return self.visit_children(node) };
-        // In `sum(x for x in items)`, the generator takes the place of the list.
-        let arguments: Vec<Node> = if list.kind() == "argument_list" { list.children().collect() } else { vec![list] };
-        if let Some(value) = self.typing_call(function, &arguments) {
-            return value;
-        }
-
-        let callee = self.path(function);
-        let mut values = Vec::new();
-        for argument in arguments {
-            let value = if argument.kind() == "lambda" {
-                let call_so_far = self.out.partial_call(callee, &values);
-                self.lambda(argument, call_so_far)
-            } else {
-                self.visit(argument)
-            };
-            values.push(value);
-        }
-        let name = function.field("attribute").unwrap_or(function);
-        self.out.refer_call(callee, values, name)
-    }
-
-    /// Reads the calls that only speak of types: `super()`, `cast(T, value)` and `type(value)`. For any other call,
-    /// it reads nothing and returns `None`.
-    fn typing_call(&mut self, function: Node, arguments: &[Node]) -> Option<ExprId> {
-        match (function.text(), arguments) {
-            ("super", _) => {
-                let class = self.class?;
-                Some(self.out.add(Expr::Super(class)))
-            }
-            ("cast" | "t.cast" | "typing.cast", &[class, value]) => {
-                let asserted = self.annotation(class);
-                let actual = self.visit(value);
-                Some(self.out.first(&[asserted, actual]))
-            }
-            ("type", &[value]) => {
-                let instance = self.visit(value);
-                Some(self.out.type_of(instance))
-            }
-            _ => None,
-        }
-    }
-
     /// Reads a lambda. If it is an argument, its parameters get their types from `call`, the call up to it.
-    fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
+    pub fn lambda(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
         let params = children(node.field("parameters"));
         // Default values are evaluated outside the lambda.
         for param in params.clone() {
@@ -194,8 +158,9 @@ impl Reader<'_> {
         self.out.function(Vec::new(), returns)
     }
 
-    /// Reads the clauses before the body, which is written first but uses the variables that they bind.
-    fn comprehension(&mut self, node: Node) -> ExprId {
+    /// Reads the clauses before the body, which is written first but uses the variables that they bind. The body
+    /// should be of the type of `expected`.
+    pub fn comprehension(&mut self, node: Node, expected: ExprId) -> ExprId {
         let outer = self.out.enter();
         for clause in node.children().filter(|child| child.field_name() != "body") {
             if clause.kind() == "for_in_clause" {
@@ -204,7 +169,7 @@ impl Reader<'_> {
                 self.guard(clause);
             }
         }
-        let item = self.visit_field(node, "body");
+        let item = node.field("body").map_or(UNKNOWN, |body| self.visit_as(body, expected));
         self.out.leave(outer);
         match node.kind() {
             "dictionary_comprehension" => self.out.library("dict", vec![UNKNOWN, item]),

@@ -35,9 +35,8 @@ fn parametrizes(decorator: Node, name: &str) -> bool {
 }
 
 impl Reader<'_> {
-    /// Returns the value of the fixture that `param` names. The use is a reference, since pytest makes the call.
-    pub fn fixture(&mut self, param: Node, function_name: &str) -> ExprId {
-        let name = param.text();
+    /// Returns the value of the fixture called `name`. The use is a reference, since pytest makes the call.
+    pub fn fixture(&mut self, name: &str, node: Node, function_name: &str) -> ExprId {
         // A fixture that names itself means the one that it overrides.
         let in_this_file = if name == function_name { UNKNOWN } else { self.out.lookup(name, Space::ANY) };
         let mut candidates = vec![in_this_file];
@@ -46,7 +45,9 @@ impl Reader<'_> {
             candidates.push(self.out.member(conftest, name, Space::ANY));
         }
         let fixture = self.out.add(Expr::FirstFunction(candidates.into()));
-        self.out.refer(EdgeKind::Reference, fixture, param);
+        self.out.refer(EdgeKind::Reference, fixture, node);
+        // A plugin's module can give the fixture too.
+        self.out.mention(name, node);
         self.out.call(fixture, Vec::new())
     }
 }

@@ -93,7 +93,9 @@ impl Reader<'_> {
             // A function inside a method still sees that method's receiver.
             (None, _) => self.receiver.clone(),
         };
+        let outer_result = mem::replace(&mut self.declared_result, declared.unwrap_or(UNKNOWN));
         let inferred = self.function_body(node, receiver);
+        self.declared_result = outer_result;
 
         let returns = self.decorated_result(outer, declared.unwrap_or(inferred));
         self.out.yields(returns, node.field("return_type"));
@@ -180,7 +182,7 @@ impl Reader<'_> {
             _ => declared,
         };
         let is_fixture = kind == ParamKind::Positional && default.is_none() && is_injected(function.outer, name);
-        let injected = if is_fixture { self.fixture(pattern, function.name) } else { UNKNOWN };
+        let injected = if is_fixture { self.fixture(name, pattern, function.name) } else { UNKNOWN };
         let value = self.out.first(&[passed, injected]);
         self.out.param(name, kind, annotation.map(fragment), default, declared);
         Parameter { name, value }

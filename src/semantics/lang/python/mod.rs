@@ -1,19 +1,33 @@
 //! Reads Python files into facts, and tells the linker Python's rules.
 //!
 //! The reader starts in `expressions`, which visits every node and hands statements to `statements`. That in turn
-//! passes them on to the module for each construct. `modules` finds the file behind an import.
+//! passes them on to the module for each construct. `modules` finds the file behind an import, from the files of
+//! the tree (`module_files`) and what its `manifests` say (`projects`, `installed`, `distributions`).
 
 mod annotations;
 pub(super) mod api;
 mod assignments;
+mod calls;
 mod classes;
 mod definitions;
+mod distributions;
+mod django;
 mod exports;
 mod expressions;
+mod fields;
 mod fixtures;
 mod functions;
+mod installed;
+mod keys;
+mod manifests;
+mod mask;
+mod module_files;
 mod modules;
 mod narrowing;
+mod patterns;
+mod projects;
+mod records;
+mod reflection;
 mod statements;
 mod variables;
 
@@ -22,8 +36,9 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Language, Syntax, Walk};
-use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
-use crate::semantics::facts::{ExprId, SymbolIndex};
+use crate::base::kinds::Provenance;
+use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId, children};
+use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
@@ -45,7 +60,7 @@ pub fn grammar() -> Grammar {
         (Role::Verbatim, "string_content format_specifier"),
         (Role::Tuple, "tuple expression_list tuple_pattern pattern_list subscript case_clause"),
     ];
-    Grammar::new(tree_sitter_python::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_python::LANGUAGE.into(), &roles).with_mask(mask::mask)
 }
 
 pub static RULES: Rules = Rules {
@@ -53,6 +68,10 @@ pub static RULES: Rules = Rules {
     lists_exports: true,
     root_type: "object",
     is_dynamic: true,
+    assigns_fields: true,
+    is_project_file: manifests::is_project_file,
+    check_project_file: manifests::check,
+    may_return_anything: |provenance| provenance == Some(Provenance::Dependency),
     builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
         aiter anext len map max min next open print range repr reversed round sorted sum zip ExceptionGroup \
         NamedTuple Enum IntEnum Exception FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",
@@ -65,8 +84,14 @@ struct Reader<'c> {
     receiver: Option<Receiver>,
     /// The class whose body or methods are being read.
     class: Option<SymbolIndex>,
+    /// What is known of the members of each class so far.
+    classes: FxHashMap<SymbolIndex, fields::Class>,
+    /// What the function that is being read says that it returns.
+    declared_result: ExprId,
     /// The types that annotations and signatures give to variables.
     declared_types: FxHashMap<Variable, ExprId>,
+    /// The attributes that `isinstance` has tested anywhere so far, as they are written.
+    narrowed_attributes: FxHashSet<String>,
     /// The variables that `global` or `nonlocal` leave to an outer scope.
     not_local: FxHashSet<Variable>,
     /// The top-level variables that already have a symbol. One that is assigned again is still one symbol.
@@ -96,7 +121,10 @@ pub fn read(out: &mut Collector, root: Node) {
         out,
         receiver: None,
         class: None,
+        classes: FxHashMap::default(),
+        declared_result: UNKNOWN,
         declared_types: FxHashMap::default(),
+        narrowed_attributes: FxHashSet::default(),
         not_local: FxHashSet::default(),
         module_variables: FxHashSet::default(),
     };
@@ -114,6 +142,19 @@ impl Reader<'_> {
     fn class_of_body(&self) -> Option<SymbolIndex> {
         if self.out.in_module() { None } else { self.out.namespace() }
     }
+}
+
+/// What stands between the quotes of a string, unless a part of it is computed.
+fn string_text<'t>(node: Node<'t>) -> Option<&'t str> {
+    if node.kind() != "string" || node.child("interpolation").is_some() {
+        return None;
+    }
+    Some(node.child("string_content").map_or("", Node::text))
+}
+
+/// The value of the keyword argument `name` in a list of arguments.
+fn keyword_value<'t>(arguments: Option<Node<'t>>, name: &str) -> Option<Node<'t>> {
+    children(arguments).find(|argument| argument.text_of("name") == name)?.field("value")
 }
 
 /// Finds the last name of an expression: `c` in `a.b.c`, `a.b.c(…)` and `a.b.c[…]`. It is empty if there is none.

@@ -1,176 +1,212 @@
 //! Finds the file behind a Python import, without knowing `sys.path`.
 //!
-//! Here a module is named by its path, without `.py` or `/__init__.py`.
+//! An absolute import is looked for in the roots above the importing file, nearest first, and then among what the
+//! tree's projects install. Here the name of a module has slashes for dots.
 //!
-//! Invariant: the name of a standard module leads into the tree only if a file of that name lies under a root above
-//! the importing file. A namesake elsewhere in the tree never stands in for it.
+//! Invariant: a standard module or a registry dependency gives way only to a file that Python itself would find first.
+//! A namesake elsewhere in the tree never stands in for it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::distributions::is_standard;
 use super::exports;
+use super::installed::{Installed, Place, top_name};
+use super::module_files::{ModuleFiles, module_path};
+use super::projects::Projects;
+use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 
-/// The standard modules whose names projects also give to packages and folders of their own.
-const STANDARD: &str = "abc argparse array ast asyncio base64 builtins calendar cmd code codecs collections \
-    concurrent configparser contextlib copy csv ctypes dataclasses datetime dbm decimal email encodings enum \
-    functools gettext glob gzip hashlib html http importlib inspect io itertools json locale logging math \
-    mimetypes multiprocessing numbers operator os pathlib pickle platform profile queue random re resource \
-    secrets select shutil signal site socket sqlite3 ssl stat statistics string struct subprocess sys tempfile \
-    threading time token tokenize trace traceback types typing unittest urllib uuid venv warnings xml zipfile";
-
-/// The folders inside a root that are likely to be on `sys.path`, starting with the root itself.
-const SOURCE_FOLDERS: [&str; 3] = ["", "src", "lib"];
+/// The folders inside a root that are likely to be on `sys.path` too.
+const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
+/// The modules that an application is started by, which puts their folder on `sys.path`.
+const ENTRY_SCRIPTS: [&str; 6] = ["main", "app", "run", "server", "wsgi", "asgi"];
 
 /// Starts a specifier that no program can write. `conftest 0` means the nearest `conftest.py` above the importing
 /// file, `conftest 1` the next, and so on.
 pub const CONFTEST: &str = "conftest ";
 
+/// Why a folder is taken to be on `sys.path`, weakest reason first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Reason {
+    /// It is no package, but imports go through its name, so it may well be a namespace package.
+    NoPackage,
+    /// Its files can be run as scripts, and nothing imports through its name.
+    Scripts,
+    /// It is where a project starts, or a manifest names it.
+    Project,
+}
+
+struct Root<'a> {
+    path: &'a str,
+    reason: Reason,
+}
+
 struct Python<'a> {
     units: &'a [Unit<'a>],
-    /// The file of each module.
-    modules: FxHashMap<&'a str, FileId>,
-    /// The folders that have an `__init__.py`.
-    packages: FxHashSet<&'a str>,
-    /// The folders that have Python files anywhere below them.
-    folders: FxHashSet<&'a str>,
-    /// For each name, the paths of the outermost packages and of the modules in a `src` folder that are so called.
-    top_level: FxHashMap<&'a str, Vec<&'a str>>,
+    files: ModuleFiles<'a>,
+    projects: Projects<'a>,
+    installed: Installed,
+    /// The roots that each folder gives to the files below it.
+    roots: FxHashMap<&'a str, Vec<Root<'a>>>,
+    /// The names of the modules and folders that some entry of `sys.path` could make top-level ones.
+    possible_top_names: FxHashSet<&'a str>,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
+    let files = ModuleFiles::new(layout);
+    let projects = Projects::new(&layout.project_files);
+    let outside_packages = files.all().filter(|path| !files.packages.contains(paths::parent(path)));
     let mut python = Python {
         units: layout.units,
-        modules: FxHashMap::default(),
-        packages: FxHashSet::default(),
-        folders: FxHashSet::default(),
-        top_level: FxHashMap::default(),
+        installed: Installed::new(&files, &projects),
+        roots: FxHashMap::default(),
+        possible_top_names: outside_packages.map(paths::file_name).collect(),
+        files,
+        projects,
     };
-    for (path, file) in layout.paths().filter(|(path, _)| is_importable(path)) {
-        python.add_file(path, file);
-    }
-    // Which modules are outermost can only be told once all packages are known.
-    for (path, _) in layout.paths().filter(|(path, _)| is_importable(path)) {
-        let module = module_path(path);
-        if python.is_top_level(module) {
-            python.top_level.entry(paths::file_name(module)).or_default().push(module);
+
+    let specifiers = layout.files.iter().flat_map(|file| layout.units[file.index()].facts.imports());
+    let imported_names: FxHashSet<&str> = specifiers.flat_map(|specifier| specifier.split('.')).collect();
+    for folder in layout.paths().flat_map(|(path, _)| paths::folders_above(path)) {
+        if !python.roots.contains_key(folder) {
+            let is_imported = imported_names.contains(paths::file_name(folder));
+            let roots = python.roots_of(folder, is_imported);
+            python.roots.insert(folder, roots);
         }
     }
     Box::new(python)
 }
 
-/// A notebook can import modules, but nothing can import it.
-fn is_importable(path: &str) -> bool {
-    paths::extension(path) != "ipynb"
-}
-
-/// Returns `a/b` for both `a/b.py` and `a/b/__init__.py`.
-fn module_path(path: &str) -> &str {
-    let stem = paths::without_extension(path);
-    if paths::file_name(stem) == "__init__" { paths::parent(stem) } else { stem }
-}
-
-fn is_standard(name: &str) -> bool {
-    STANDARD.split(' ').any(|standard| standard == name)
-}
-
 impl<'a> Python<'a> {
-    /// A package wins over a module of its name. Otherwise the first file wins, and `x.py` sorts before `x.pyi`.
-    fn add_file(&mut self, path: &'a str, file: FileId) {
-        let module = module_path(path);
-        let is_package = module == paths::parent(path);
-        if is_package && !self.packages.contains(module) {
-            self.packages.insert(module);
-            self.modules.insert(module, file);
-        } else {
-            self.modules.entry(module).or_insert(file);
+    /// The folder itself if it is a root, those that its manifests name, and its usual source folders.
+    fn roots_of(&self, folder: &'a str, is_imported: bool) -> Vec<Root<'a>> {
+        let Some(reason) = self.reason_for_root(folder, is_imported) else { return Vec::new() };
+        let inside = |relative: &str| self.files.folders.get(paths::join(folder, relative)?.as_str()).copied();
+        let mut roots = vec![Root { path: folder, reason }];
+        for root in self.projects.by_folder.get(folder).iter().flat_map(|project| &project.roots) {
+            roots.extend(self.files.folders.get(root.as_str()).map(|&path| Root { path, reason: Reason::Project }));
         }
-        self.folders.extend(paths::folders_above(path));
-    }
-
-    fn is_top_level(&self, module: &str) -> bool {
-        let is_package_or_source = self.packages.contains(module) || paths::file_name(paths::parent(module)) == "src";
-        is_package_or_source && !paths::folders_above(module).any(|folder| self.packages.contains(folder))
-    }
-
-    /// Finds the module at `relative` inside `folder`. A folder without an `__init__.py` is a namespace package.
-    fn module_in(&self, folder: &str, relative: &str) -> Option<Target> {
-        let path = paths::join(folder, relative)?;
-        if let Some(&file) = self.modules.get(path.as_str()) {
-            return Some(Target::File(file));
+        for path in SOURCE_FOLDERS.into_iter().filter_map(inside) {
+            // With an `__init__.py`, such a folder is more often imported as `src`.
+            let reason = if self.files.packages.contains(path) { Reason::NoPackage } else { reason };
+            roots.push(Root { path, reason });
         }
-        if self.folders.contains(path.as_str()) { Some(Target::Package(path)) } else { None }
+        roots
     }
 
-    /// Resolves an import without leading dots. `module` is its name with slashes for dots.
+    fn reason_for_root(&self, folder: &str, is_imported: bool) -> Option<Reason> {
+        let files = &self.files;
+        let starts_project =
+            folder.is_empty() || self.projects.by_folder.contains_key(folder) || files.has_module(folder, "manage");
+        if !files.packages.contains(folder) {
+            if starts_project {
+                return Some(Reason::Project);
+            }
+            return Some(if is_imported { Reason::NoPackage } else { Reason::Scripts });
+        }
+        // Applications often have an `__init__.py` in a folder that nothing imports as a package.
+        let has_entry_script = ENTRY_SCRIPTS.iter().any(|script| files.has_module(folder, script));
+        let starts_application = has_entry_script && !is_imported && !files.is_inside_package(folder);
+        if starts_project || starts_application { Some(Reason::NoPackage) } else { None }
+    }
+
+    /// Resolves an import without leading dots.
     fn absolute(&self, from: &str, module: &str) -> Option<Target> {
-        let nearby = self.under_roots_above(from, module);
-        if matches!(nearby, Some(Target::File(_))) {
-            return nearby;
-        }
-        let top_name = module.split('/').next()?;
-        if is_standard(top_name) {
-            return None;
-        }
-        self.under_top_level(from, top_name, module).or(nearby).or_else(|| self.under_root_package(module))
-    }
+        let top_name = top_name(module);
+        let weakest = if is_standard(top_name) {
+            Reason::Scripts
+        } else if self.projects.is_from_registry(from, module) {
+            Reason::Project
+        } else {
+            Reason::NoPackage
+        };
 
-    /// Looks in the roots above `from`, which are the tree's root and the folders that are not packages. It returns
-    /// the nearest file other than `from`, or else the nearest namespace package.
-    fn under_roots_above(&self, from: &str, module: &str) -> Option<Target> {
-        let roots = paths::folders_above(from).filter(|folder| folder.is_empty() || !self.packages.contains(folder));
         let mut namespace = None;
-        for root in roots {
-            for source_folder in SOURCE_FOLDERS {
-                let found = self.module_in(&paths::join(root, source_folder)?, module);
-                match found {
-                    Some(Target::File(file)) if self.units[file.index()].path != from => return found,
-                    Some(Target::Package(_)) if namespace.is_none() => namespace = found,
-                    _ => {}
+        let mut is_in_closed_package = false;
+        let roots = paths::folders_above(from).filter_map(|folder| self.roots.get(folder)).flatten();
+        for root in roots.filter(|root| root.reason >= weakest) {
+            match self.files.module_in(root.path, module) {
+                Some(Target::File(file)) if self.units[file.index()].path != from => return Some(Target::File(file)),
+                Some(Target::File(_)) => {}
+                Some(package) => namespace = namespace.or(Some(package)),
+                None => {
+                    let top = paths::join(root.path, top_name)?;
+                    is_in_closed_package |= self.files.closed_packages.contains(top.as_str());
                 }
             }
         }
-        namespace
+        if weakest != Reason::NoPackage {
+            return None;
+        }
+        match self.among_installed(from, module, is_in_closed_package) {
+            Some(Target::File(file)) => Some(Target::File(file)),
+            installed => namespace.or(installed).or_else(|| self.under_root_package(module)),
+        }
     }
 
-    /// Looks anywhere in the tree, under the top-level packages called `top_name`. The one nearest to `from` wins,
-    /// or the first of those that are equally near. Only tests can import from test code.
-    fn under_top_level(&self, from: &str, top_name: &str, module: &str) -> Option<Target> {
+    /// Looks in what the tree's projects install. A file wins over a namespace package, then a distribution that
+    /// `from` depends on, and then the place that is nearest to `from`, or the first of those that are equally near.
+    ///
+    /// If the importer has its own package of that name, only a declared dependency can add to it.
+    fn among_installed(&self, from: &str, module: &str, must_be_declared: bool) -> Option<Target> {
         let mut best = None;
-        let mut best_nearness = 0;
-        for package in self.top_level.get(top_name)? {
-            if paths::is_test(package) && !paths::is_test(from) {
+        let mut best_rank = None;
+        for place in self.installed.places(top_name(module)) {
+            let Some(target) = self.module_at(place, module) else { continue };
+            let is_declared = place.distribution.as_ref().is_some_and(|name| self.projects.depends_on(from, name));
+            let is_for_tests = paths::is_test(&place.path) && !paths::is_test(from);
+            // A folder that a manifest renames can be one part of the importer's own package.
+            let is_renamed = paths::file_name(&place.path) != place.module;
+            if !is_declared && !is_renamed && (must_be_declared || is_for_tests) {
                 continue;
             }
-            let Some(target) = self.module_in(paths::parent(package), module) else { continue };
-            let nearness = paths::shared_depth(package, from);
-            if best.is_none() || nearness > best_nearness {
+            let rank = Some((matches!(target, Target::File(_)), is_declared, paths::shared_depth(&place.path, from)));
+            if rank > best_rank {
                 best = Some(target);
-                best_nearness = nearness;
+                best_rank = rank;
             }
         }
         best
     }
 
+    fn module_at(&self, place: &Place, module: &str) -> Option<Target> {
+        self.files.module_in(&place.path, place.rest_of(module)?)
+    }
+
     /// When the tree's root is itself a package, its files import it under a name that is not in the tree.
     fn under_root_package(&self, module: &str) -> Option<Target> {
-        if !self.packages.contains("") {
+        if !self.files.packages.contains("") {
             return None;
         }
         let (_, inside) = module.split_once('/')?;
-        self.modules.get(inside).copied().map(Target::File)
+        self.files.modules.get(inside).copied().map(Target::File)
+    }
+
+    /// Finds a module inside the package at `folder`, or inside another part of it if it is a namespace package.
+    fn inside_package(&self, folder: &str, module: &str) -> Option<Target> {
+        let own = self.files.module_in(folder, module);
+        if matches!(own, Some(Target::File(_))) || !self.files.folders.contains(folder) {
+            return own;
+        }
+        let Some(package) = self.installed.module_of(folder) else { return own };
+        let is_closed = self.files.closed_packages.contains(folder);
+        match self.among_installed(&format!("{folder}/"), &format!("{package}/{module}"), is_closed) {
+            Some(Target::File(file)) => Some(Target::File(file)),
+            elsewhere => own.or(elsewhere),
+        }
     }
 
     /// Resolves `from ..a.b import c`, where `dots` is 2 and `module` is `a/b`.
     fn relative(&self, from: &str, dots: usize, module: &str) -> Option<Target> {
         let folder = paths::folders_above(from).nth(dots - 1)?;
-        self.module_in(folder, module)
+        if module.is_empty() { self.files.module_in(folder, "") } else { self.inside_package(folder, module) }
     }
 
     /// Finds a `conftest.py` above `from`, other than `from` itself. The nearest has level 0.
     fn conftest(&self, from: &str, level: usize) -> Option<Target> {
         paths::folders_above(from)
-            .filter_map(|folder| self.modules.get(paths::join(folder, "conftest")?.as_str()))
+            .filter_map(|folder| self.files.modules.get(paths::join(folder, "conftest")?.as_str()))
             .filter(|conftest| self.units[conftest.index()].path != from)
             .nth(level)
             .map(|&conftest| Target::File(conftest))
@@ -192,8 +228,22 @@ impl Modules for Python<'_> {
         found.unwrap_or(Target::Outside)
     }
 
+    fn provenance(&self, _from: FileId, module: &str) -> Provenance {
+        let top_name = top_name(module);
+        let declared = &self.projects.from_registry;
+        // A mere likeness of names must not hide an import of the tree's own code that did not resolve.
+        let is_likely = || declared.may_have(top_name) && !self.possible_top_names.contains(top_name);
+        if is_standard(top_name) {
+            Provenance::Standard
+        } else if !top_name.is_empty() && (declared.surely_has(module) || is_likely()) {
+            Provenance::Dependency
+        } else {
+            Provenance::Unresolved
+        }
+    }
+
     fn at_path(&self, _from: FileId, path: &str) -> Option<Target> {
-        self.module_in("", path.strip_suffix(".py").unwrap_or(path))
+        self.files.module_in("", path.strip_suffix(".py").unwrap_or(path))
     }
 
     fn is_entry_point(&self, file: FileId) -> bool {
@@ -210,6 +260,6 @@ impl Modules for Python<'_> {
             Target::Package(folder) => folder,
             Target::Outside => return None,
         };
-        self.module_in(folder, name)
+        self.inside_package(folder, name)
     }
 }

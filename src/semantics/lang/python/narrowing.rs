@@ -1,12 +1,15 @@
 //! Gives a Python variable a more exact type in the code that runs only if `isinstance` has accepted it.
 //!
-//! Invariant: only locals are narrowed, and never a method's receiver. A branch has no scope of its own, so its
-//! narrowed bindings are ended one by one when it is over.
+//! Invariant: only locals and attributes inside a function are narrowed, and never a method's receiver. A branch has no
+//! scope of its own, so its narrowed bindings are ended one by one when it is over.
 
 use super::Reader;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Space};
+use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
+
+/// A longer chain of attributes is not narrowed, so that reading one takes linear time.
+const MAX_PATH_BYTES: usize = 100;
 
 /// A variable, with a value of the type that a test has shown it to have.
 struct Narrowed<'t> {
@@ -63,12 +66,35 @@ impl Reader<'_> {
         }
         let arguments: Vec<Node> = children(test.field("arguments")).collect();
         let [subject, class] = arguments[..] else { return Vec::new() };
-        if !self.can_narrow(subject) {
+        if subject.kind() == "attribute" && subject.text().len() <= MAX_PATH_BYTES && self.out.namespace().is_none() {
+            // Such a subject is bound as if `self.shape` were one name.
+            self.narrowed_attributes.insert(subject.text().to_owned());
+        } else if !self.can_narrow(subject) {
             return Vec::new();
         }
         let value = self.annotation(class);
         self.out.bind(subject.text(), Space::ANY, value);
         vec![Narrowed { name: subject.text(), value }]
+    }
+
+    /// What `attribute` is where it stands, given the value that it is `declared` to have.
+    pub fn narrowed_attribute(&mut self, attribute: Node, declared: ExprId) -> ExprId {
+        if !self.was_narrowed(attribute) {
+            return declared;
+        }
+        let tested = self.out.lookup(attribute.text(), Space::ANY);
+        self.out.add(Expr::Narrowed { declared, tested })
+    }
+
+    /// An attribute that is assigned again is no longer what a test has shown.
+    pub fn forget_narrowing(&mut self, attribute: Node) {
+        if self.was_narrowed(attribute) && self.out.namespace().is_none() {
+            self.out.bind(attribute.text(), Space::ANY, UNKNOWN);
+        }
+    }
+
+    fn was_narrowed(&self, attribute: Node) -> bool {
+        attribute.text().len() <= MAX_PATH_BYTES && self.narrowed_attributes.contains(attribute.text())
     }
 
     fn can_narrow(&mut self, subject: Node) -> bool {

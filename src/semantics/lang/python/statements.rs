@@ -5,7 +5,7 @@
 use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Reach, Space};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, without_spaces};
 
 impl Reader<'_> {
@@ -22,14 +22,18 @@ impl Reader<'_> {
             "type_alias_statement" => self.type_alias(node),
             "import_statement" | "import_from_statement" => self.import(node),
             // `from __future__ import …` switches on a feature, and binds nothing of use.
-            "future_import_statement" => self.out.import_statement(node),
+            "future_import_statement" => {
+                self.out.import_statement(node);
+                let module = self.out.import("__future__");
+                self.out.refer(EdgeKind::Import, module, node);
+            }
             "global_statement" | "nonlocal_statement" => {
                 for name in node.children() {
                     self.not_local.insert(self.variable_here(name.text()));
                 }
             }
             "return_statement" => {
-                let value = self.visit_optional(node.first());
+                let value = node.first().map_or(UNKNOWN, |value| self.visit_as(value, self.declared_result));
                 self.out.returned(value);
             }
             "yield" if !node.has_token("from") => {
@@ -46,7 +50,10 @@ impl Reader<'_> {
             "if_statement" | "elif_clause" => self.branch(node),
             "assert_statement" => self.guard(node),
             "as_pattern" => self.as_pattern(node),
-            "case_pattern" => self.case_pattern(node),
+            "match_statement" => self.match_statement(node),
+            "augmented_assignment" => self.augmented_assignment(node),
+            "delete_statement" => self.refer_write(node),
+            "comparison_operator" => self.comparison(node),
             _ => return false,
         }
         true

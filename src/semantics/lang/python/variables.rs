@@ -2,17 +2,16 @@
 //!
 //! Invariant: a top-level name gets a symbol from its first assignment only, however often it is assigned.
 
-use super::definitions::visibility;
+use super::definitions::{attribute_doc, visibility};
+use super::records::Flavor;
 use super::{Reader, last_name};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Doc, Node, ScopeId, children};
 use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
-use crate::semantics::lang::{is_shouted, starts_upper};
+use crate::semantics::lang::{Walk, is_shouted, starts_upper};
 
 /// The scope of the file's top level.
 const MODULE_SCOPE: ScopeId = 0;
-/// Sphinx documents a variable with comments that start like this.
-const DOC_MARKERS: [&str; 1] = ["#:"];
 
 impl Reader<'_> {
     /// Reads the first assignment to a top-level name as a symbol, and returns that. For any other assignment, it
@@ -34,20 +33,32 @@ impl Reader<'_> {
     }
 
     fn variable_symbol(&mut self, statement: Node, assignment: Node, name: Node) -> ExprId {
-        let kind = variable_kind(assignment, name.text());
-        let is_alias = kind == Kind::Type;
         let right = assignment.field("right");
+        let flavor = right.and_then(Flavor::of_call);
+        let kind = match flavor {
+            Some(Flavor::Enum) => Kind::Enum,
+            Some(_) => Kind::Class,
+            None => variable_kind(assignment, name.text()),
+        };
+        let is_alias = kind == Kind::Type;
         let symbol = self.out.define_symbol(name.text(), Space::ANY, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(Declaration {
             outer: statement,
             body: right,
             visibility: visibility(name.text()),
-            doc: Doc::above(statement, &DOC_MARKERS),
+            doc: attribute_doc(statement),
             ..Declaration::new(kind, assignment).named(name)
         });
         // In a chained assignment such as `a = b = 1`, `b` belongs to the module and not to `a`.
         self.out.leave(MODULE_SCOPE);
         let value = match right {
+            Some(call) if let Some(flavor) = flavor => {
+                self.out.definition().signature = format!("{} = {}(…)", name.text(), call.text_of("function"));
+                self.visit_field(call, "function");
+                self.enter_class(flavor, None);
+                self.fields_of_call(flavor, call);
+                UNKNOWN
+            }
             Some(right) if is_alias => self.annotation(right),
             Some(right) if right.kind() == "call" && last_name(right) == "TypeVar" => self.type_var(name, right),
             _ => self.assigned_value(assignment),
@@ -60,9 +71,14 @@ impl Reader<'_> {
 
     /// Reads the `call` in `T = TypeVar("T", bound=Base)`.
     fn type_var(&mut self, name: Node, call: Node) -> ExprId {
-        let argument = children(call.field("arguments")).find(|argument| argument.text_of("name") == "bound");
-        let written_bound = argument.and_then(|argument| argument.field("value"));
-        let bound = written_bound.map_or(UNKNOWN, |written| self.annotation(written));
+        let mut bound = UNKNOWN;
+        // The other arguments are the types that it is limited to, its default and its variance.
+        for argument in children(call.field("arguments")).skip(1) {
+            let value = self.annotation(argument.field("value").unwrap_or(argument));
+            if argument.text_of("name") == "bound" {
+                bound = value;
+            }
+        }
         let variable = self.out.type_variable(name.text(), bound);
         self.out.type_of(variable)
     }
@@ -78,6 +94,9 @@ impl Reader<'_> {
             doc: Doc::above(node, &[]),
             ..Declaration::new(Kind::Type, node).named(name)
         });
+        if let Some(list) = node.field("left").and_then(Node::first).and_then(|left| left.child("type_parameter")) {
+            self.type_parameters(list);
+        }
         let value = right.map_or(UNKNOWN, |right| self.annotation(right));
         self.out.yields(value, None);
         self.out.close(open);

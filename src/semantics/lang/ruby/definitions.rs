@@ -3,6 +3,7 @@
 //! Invariant: the modules that a class includes come before its superclass among its bases, because Ruby looks for a
 //! method in them first.
 
+use super::fields::Record;
 use super::{Place, Reader};
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, Open, children};
@@ -10,7 +11,7 @@ use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNO
 use crate::semantics::lang::Walk;
 
 /// A constant can hold a class as well as any other value.
-const CONSTANT: Space = Space::VALUE.and(Space::TYPE);
+pub const CONSTANT: Space = Space::VALUE.and(Space::TYPE);
 
 impl Reader<'_> {
     /// Reads a class or a module.
@@ -18,14 +19,15 @@ impl Reader<'_> {
         let Some(path) = node.field("name") else { return };
         let owner = path.field("scope").map(|scope| self.reopen(scope));
         // The superclass is looked up outside the class, but it becomes a base only after the body is read.
-        let superclass_name = node.field("superclass").and_then(Node::first);
+        let parent = node.field("superclass").and_then(Node::first);
+        let superclass_name = parent.filter(|&parent| Record::of_call(parent).is_none());
         let superclass = superclass_name.map_or(UNKNOWN, |name| self.constant(name));
 
         let name = path.field("name").unwrap_or(path);
         self.out.define_symbol(name.text(), CONSTANT, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(Declaration { form: Form::Partial, ..declaration(Kind::Class, node).named(name) });
         self.out.enter_members(Members::Seen);
-        self.class_body(node, Place::start_of(open.id));
+        self.class_body(node, parent, Place::start_of(open.id));
         if let Some(superclass_name) = superclass_name {
             self.inherit(superclass, superclass_name);
         }
@@ -49,12 +51,21 @@ impl Reader<'_> {
 
     /// Reads `class << self`, whose methods are static methods of the class around it.
     pub fn singleton_class(&mut self, node: Node) {
-        self.class_body(node, Place { is_singleton: true, ..Place::start_of(self.place.class) });
+        self.class_body(node, None, Place { is_singleton: true, ..Place::start_of(self.place.class) });
     }
 
-    fn class_body(&mut self, class: Node, place: Place) {
+    /// Reads the body of `class`. If `parent` is a call such as `Struct.new(:x)`, the class gets its members.
+    fn class_body(&mut self, class: Node, parent: Option<Node>, place: Place) {
         let outer_place = std::mem::replace(&mut self.place, place);
         let was_in_instance = std::mem::replace(&mut self.in_instance, false);
+        if !place.is_singleton {
+            self.survey_methods(class.field("body"));
+        }
+        if let Some(call) = parent
+            && let Some(record) = Record::of_call(call)
+        {
+            self.record_members(record, call);
+        }
         self.visit_field(class, "body");
         self.place = outer_place;
         self.in_instance = was_in_instance;
@@ -73,7 +84,7 @@ impl Reader<'_> {
             "constant" => self.out.lookup(node.text(), CONSTANT),
             "scope_resolution" => {
                 let scope = match node.field("scope") {
-                    Some(scope) => self.constant(scope),
+                    Some(scope) => self.visit(scope),
                     // `::Name` is looked up among the top-level names of all files.
                     None => self.out.import(""),
                 };
@@ -117,7 +128,7 @@ impl Reader<'_> {
     }
 
     /// Adds a parameter to the open method. Inside the method, it has the value of its default.
-    fn parameter(&mut self, param: Node) {
+    pub fn parameter(&mut self, param: Node) {
         let kind = match param.kind() {
             "splat_parameter" | "forward_parameter" => ParamKind::Variadic,
             "hash_splat_parameter" => ParamKind::KeywordVariadic,
@@ -144,22 +155,36 @@ impl Reader<'_> {
     pub fn constant_definition(&mut self, assignment: Node, name: Node) {
         self.out.define_symbol(name.text(), CONSTANT, self.out.next_symbol(), Reach::Both);
         let body = assignment.field("right");
+        if let Some(call) = body.filter(|&call| Record::of_call(call).is_some()) {
+            return self.record_class(assignment, name, call);
+        }
         let open = self.out.open(Declaration { body, ..declaration(Kind::Constant, assignment).named(name) });
         let value = self.visit_optional(body);
         self.out.yields(value, None);
         self.out.close(open);
     }
 
-    /// Binds a second name for a method of the current class.
-    pub fn alias(&mut self, new_name: &str, old_name: &str) {
+    /// Reads `Point = Struct.new(:x, :y) do … end`.
+    fn record_class(&mut self, assignment: Node, name: Node, call: Node) {
+        let block = call.field("block");
+        let class = declaration(Kind::Class, assignment).named(name);
+        let open = self.out.open(Declaration { form: Form::Partial, body: block, ..class });
+        self.out.enter_members(Members::Seen);
+        self.class_body(block.unwrap_or(call), Some(call), Place::start_of(open.id));
+        self.out.close(open);
+    }
+
+    /// Binds a second name for a method of the current class. `old` is where its first name is written.
+    pub fn alias(&mut self, new_name: &str, old_name: &str, old: Node) {
         let class = self.out.add(Expr::Symbol(self.place.class));
         let method = self.out.member(class, old_name, Space::CALL);
+        self.out.refer(EdgeKind::Reference, method, old);
         self.out.bind(new_name, Space::CALL, method);
     }
 }
 
 /// Describes a symbol with the comments above it.
-fn declaration(kind: Kind, node: Node) -> Declaration {
+pub fn declaration(kind: Kind, node: Node) -> Declaration {
     // Comments above the first statement of a body lie outside that body.
     let started_body = node.parent().filter(|body| body.kind() == "body_statement" && body.start() == node.start());
     Declaration { doc: Doc::above(started_body.unwrap_or(node), &["#"]), ..Declaration::new(kind, node) }

@@ -3,10 +3,11 @@
 //! Invariant: nothing is recorded for a call that turns out to be no directive, so it can still be read as a call.
 
 use super::Reader;
+use super::fields::{ACCESSOR, READER, WRITER};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::base::text;
 use crate::semantics::extract::{Declaration, Node, children};
-use crate::semantics::facts::Space;
+use crate::semantics::facts::{Space, TOP_LEVEL};
 use crate::semantics::lang::Walk;
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -16,6 +17,7 @@ impl Reader<'_> {
     pub fn directive(&mut self, call: Node, name: &str) -> bool {
         let arguments: Vec<Node> = children(call.field("arguments")).collect();
         let is_outside_methods = self.out.namespace().is_some();
+        let is_in_class = is_outside_methods && self.place.class != TOP_LEVEL;
         match (name, &arguments[..]) {
             ("require" | "require_relative", &[path]) => {
                 let Some(path) = literal(path) else { return false };
@@ -23,11 +25,13 @@ impl Reader<'_> {
                 self.require(call, &format!("{prefix}{path}"));
             }
             ("include" | "extend" | "prepend", modules) if is_outside_methods => self.mix_in(modules),
-            ("attr_reader" | "attr_accessor", attributes) if is_outside_methods => self.attribute_readers(attributes),
-            ("alias_method", &[new_name, old_name]) if is_outside_methods => {
+            ("attr_reader" | "attr", _) if is_in_class => self.attributes(call, READER),
+            ("attr_writer", _) if is_in_class => self.attributes(call, WRITER),
+            ("attr_accessor", _) if is_in_class => self.attributes(call, ACCESSOR),
+            ("alias_method", &[new_name, old]) if is_outside_methods => {
                 let Some(new_name) = literal(new_name) else { return false };
-                let Some(old_name) = literal(old_name) else { return false };
-                self.alias(new_name, old_name);
+                let Some(old_name) = literal(old) else { return false };
+                self.alias(new_name, old_name, old);
             }
             ("public", methods) if is_outside_methods => self.set_visibility(Visibility::Public, methods),
             ("protected", methods) if is_outside_methods => self.set_visibility(Visibility::Protected, methods),
@@ -40,7 +44,7 @@ impl Reader<'_> {
                 let Some(block) = call.field("block") else { return false };
                 self.test(call, title, block);
             }
-            _ => return false,
+            _ => return is_in_class && self.rails_directive(call, name, &arguments),
         }
         true
     }
@@ -54,20 +58,24 @@ impl Reader<'_> {
     /// Makes each module a base of the open class. `extend self` adds none.
     fn mix_in(&mut self, modules: &[Node]) {
         for &name in modules.iter().filter(|name| name.kind() != "self") {
+            // A concern's methods run in the classes that include it, and this gives those nothing.
+            if name.text().ends_with("ActiveSupport::Concern") {
+                self.visit(name);
+                continue;
+            }
             let module = self.constant(name);
             self.inherit(module, name);
         }
     }
 
-    /// Reads `attr_reader :size` as a method `size` that returns `@size`.
-    fn attribute_readers(&mut self, attributes: &[Node]) {
-        for name in attributes.iter().copied().filter_map(literal) {
-            let this = self.out.receiver(self.place.class);
-            let variable = self.out.member(this, &format!("@{name}"), Space::VALUE);
-            let method = self.out.function(Vec::new(), variable);
-            self.out.bind(name, Space::CALL, method);
-            self.out.field(name, None);
+    /// Refers to the method of the current class that a symbol names, as in `private :total`.
+    pub fn refer_own_method(&mut self, symbol: Node) {
+        if symbol.kind() != "simple_symbol" || self.place.class == TOP_LEVEL {
+            return;
         }
+        let instance = self.out.receiver(self.place.class);
+        let method = self.out.member(instance, &symbol.text()[1..], Space::CALL);
+        self.out.refer(EdgeKind::Reference, method, symbol);
     }
 
     /// A bare `private` holds for the methods after it. `private :name` and `private def name` hold for one method.
@@ -79,6 +87,7 @@ impl Reader<'_> {
             {
                 self.out.symbol(method).visibility = self.place.visibility;
             }
+            self.refer_own_method(argument);
             self.visit(argument);
         }
         if !methods.is_empty() {
@@ -111,14 +120,19 @@ impl Reader<'_> {
 
 /// The title of a suite or a test as one short line. A title that is no literal, such as a class, stays as written.
 fn title_text(title: Node) -> String {
-    text::clip(text::collapse(literal(title).unwrap_or(title.text())), MAX_TITLE_CHARS)
+    text::clip(text::collapse(unquoted(title)), MAX_TITLE_CHARS)
+}
+
+fn unquoted<'t>(node: Node<'t>) -> &'t str {
+    match node.kind() {
+        "simple_symbol" => &node.text()[1..],
+        "string" => node.source_between(node.start() + 1, node.end() - 1),
+        _ => node.text(),
+    }
 }
 
 /// The `size` of `:size` or `"size"`.
-fn literal<'t>(node: Node<'t>) -> Option<&'t str> {
-    match node.kind() {
-        "simple_symbol" => Some(&node.text()[1..]),
-        "string" => Some(node.source_between(node.start() + 1, node.end() - 1)),
-        _ => None,
-    }
+pub fn literal<'t>(node: Node<'t>) -> Option<&'t str> {
+    let is_literal = matches!(node.kind(), "simple_symbol" | "string") && node.child("interpolation").is_none();
+    if is_literal { Some(unquoted(node)) } else { None }
 }

@@ -4,9 +4,10 @@
 //! Variables are therefore bound even where nothing is known of their values.
 
 use super::Reader;
+use super::fields::WRITER;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node};
-use crate::semantics::facts::{Expr, ExprId, Reach, Space, TOP_LEVEL, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Space, TOP_LEVEL, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Walk for Reader<'_> {
@@ -20,17 +21,20 @@ impl Walk for Reader<'_> {
             "identifier" | "call" | "super" => self.call(node),
             "constant" | "scope_resolution" => {
                 let value = self.constant(node);
-                self.out.refer(EdgeKind::Reference, value, node)
+                self.out.refer(EdgeKind::Reference, value, node.field("name").unwrap_or(node))
             }
             "self" => self.this(),
             "nil" => self.out.add(Expr::Null),
-            "instance_variable" => {
-                let this = self.this();
-                self.out.member(this, node.text(), Space::VALUE)
-            }
-            "string" | "array" | "hash" | "integer" | "simple_symbol" | "regex" => {
+            "instance_variable" | "class_variable" => self.refer_variable(EdgeKind::Reference, node),
+            "simple_symbol" | "bare_symbol" | "delimited_symbol" => {
                 self.visit_children(node);
-                self.out.library(node.kind(), Vec::new())
+                self.mention(node.text().trim_matches([':', '"', '\'']), node);
+                self.out.library("Symbol", Vec::new())
+            }
+            "pair" if node.field("value").is_none() => self.shorthand_pair(node),
+            "string" | "array" | "hash" | "integer" | "regex" => {
+                self.visit_children(node);
+                self.out.library(class_of_literal(node), Vec::new())
             }
             "assignment" | "operator_assignment" => self.assignment(node),
             "body_statement"
@@ -67,6 +71,16 @@ impl Walk for Reader<'_> {
     }
 }
 
+fn class_of_literal(literal: Node) -> &'static str {
+    match literal.kind() {
+        "array" => "Array",
+        "hash" => "Hash",
+        "integer" => "Integer",
+        "regex" => "Regexp",
+        _ => "String",
+    }
+}
+
 impl Reader<'_> {
     /// Reads a construct whose value is not followed.
     fn statement(&mut self, node: Node) {
@@ -77,12 +91,13 @@ impl Reader<'_> {
             "alias" => {
                 let new_name = node.text_of("name").trim_start_matches(':');
                 let old_name = node.text_of("alias").trim_start_matches(':');
-                self.alias(new_name, old_name);
+                self.alias(new_name, old_name, node);
             }
-            "block_parameters" | "lambda_parameters" | "exception_variable" | "left_assignment_list" => {
+            "block_parameters" | "lambda_parameters" | "exception_variable" => {
                 self.bind_as_unknown(node);
             }
-            "for" | "in_clause" => {
+            "case_match" | "match_pattern" | "test_pattern" => self.pattern_match(node),
+            "for" => {
                 if let Some(pattern) = node.field("pattern") {
                     self.bind_as_unknown(pattern);
                 }
@@ -92,6 +107,24 @@ impl Reader<'_> {
                 self.visit_children(node);
             }
         }
+    }
+
+    /// Records that a symbol or a string spells the name of a method, an attribute or a variable.
+    pub fn mention(&mut self, name: &str, node: Node) {
+        self.out.mention(name.trim_start_matches('@'), node);
+        if let Some(attribute) = name.strip_suffix('=') {
+            self.out.mention(attribute, node);
+        }
+    }
+
+    /// Reads the `size:` of `resize(size:)`, which passes the variable or the result of the method of that name.
+    fn shorthand_pair(&mut self, pair: Node) -> ExprId {
+        let name = pair.text_of("key");
+        if !self.out.has_variable(name) {
+            let callee = self.callee(None, name);
+            self.out.refer_call(callee, Vec::new(), pair);
+        }
+        UNKNOWN
     }
 
     /// Reads a run of statements, and gives the value of the last that is no `rescue` or `ensure` clause.
@@ -108,9 +141,15 @@ impl Reader<'_> {
 
     /// Binds every name in a pattern or a parameter list as a variable whose value is not known.
     fn bind_as_unknown(&mut self, pattern: Node) {
-        for part in pattern.descendants().chain([pattern]) {
-            if part.kind() == "identifier" && part.field_name() != "method" {
-                self.out.bind(part.text(), Space::VALUE, UNKNOWN);
+        if pattern.kind() == "identifier" {
+            return self.out.bind(pattern.text(), Space::VALUE, UNKNOWN);
+        }
+        for part in pattern.children() {
+            // A parameter's default is code.
+            if part.field_name() == "value" {
+                self.visit(part);
+            } else {
+                self.bind_as_unknown(part);
             }
         }
     }
@@ -132,22 +171,40 @@ impl Reader<'_> {
         }
         let value = self.visit_field(node, "right");
         // A plain `=` has no operator field. After `+=` and the like, the target keeps the value that it had.
-        let takes_value = matches!(node.text_of("operator"), "" | "||=");
+        let operator = node.text_of("operator");
+        let takes_value = matches!(operator, "" | "||=");
+        if takes_value || target.kind() != "identifier" {
+            self.assign(target, if takes_value { value } else { UNKNOWN }, !operator.is_empty());
+        }
+        value
+    }
+
+    /// Gives `value` to `target`. An assignment such as `+=` also `reads` what is there.
+    fn assign(&mut self, target: Node, value: ExprId, reads: bool) {
         match target.kind() {
-            "identifier" if takes_value => self.out.bind(target.text(), Space::VALUE, value),
-            "instance_variable" if takes_value => {
-                self.out.add_member(self.place.class, target.text(), Space::VALUE, value, Reach::Both);
+            "identifier" => self.out.bind(target.text(), Space::VALUE, value),
+            "instance_variable" | "class_variable" => self.assign_variable(target, value),
+            "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
+                for part in target.children() {
+                    self.assign(part, UNKNOWN, false);
+                }
             }
-            // `cart.owner = user` calls the method `owner=`.
             "call" => {
+                let Some(name) = target.field("method") else { return };
                 let receiver = self.visit_field(target, "receiver");
-                let writer = self.out.member(receiver, &format!("{}=", target.text_of("method")), Space::CALL);
-                self.out.refer_call(writer, vec![value], target);
+                if reads {
+                    let reader = self.out.member(receiver, name.text(), Space::CALL);
+                    self.out.refer_call(reader, Vec::new(), name);
+                }
+                // `cart.owner = user` calls the method `owner=`, which is either an attribute's or is written out.
+                let attribute = self.out.member(receiver, name.text(), WRITER);
+                self.out.refer(EdgeKind::Write, attribute, name);
+                let writer = self.out.member(receiver, &format!("{}=", name.text()), Space::CALL);
+                self.out.refer_call(writer, vec![value], name);
             }
             _ => {
                 self.visit(target);
             }
         }
-        value
     }
 }

@@ -7,7 +7,11 @@ mod calls;
 mod definitions;
 mod directives;
 mod expressions;
+mod fields;
+mod gems;
 mod modules;
+mod patterns;
+mod rails;
 
 use std::sync::LazyLock;
 
@@ -16,7 +20,7 @@ use rustc_hash::FxHashSet;
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::Visibility;
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
-use crate::semantics::facts::{SymbolIndex, TOP_LEVEL};
+use crate::semantics::facts::{Name, SymbolIndex, TOP_LEVEL};
 use crate::semantics::link::Rules;
 
 pub static RUBY: Language = Language {
@@ -28,8 +32,16 @@ pub static RUBY: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules =
-    Rules { is_dynamic: true, implicit_members: true, ..Rules::new(modules::find, || RUBY.library("")) };
+static RULES: Rules = Rules {
+    is_dynamic: true,
+    assigns_fields: true,
+    calls_read_fields: true,
+    may_return_anything: |_| true,
+    is_project_file: gems::is_project_file,
+    check_project_file: gems::check,
+    implicit_members: true,
+    ..Rules::new(modules::find, || RUBY.library(""))
+};
 
 fn grammar() -> Grammar {
     Grammar::new(tree_sitter_ruby::LANGUAGE.into(), &[(Role::Transparent, "parenthesized_statements")])
@@ -61,6 +73,8 @@ struct Reader<'c> {
     method_name: String,
     /// The methods that this file defines outside any class. Code inside a class can call them too.
     top_level_methods: FxHashSet<String>,
+    /// The names of the methods that each class defines in this file.
+    methods: FxHashSet<(SymbolIndex, Name)>,
     /// The titles of the `describe` blocks around this point.
     suites: Vec<String>,
 }
@@ -73,6 +87,7 @@ fn read(out: &mut Collector, root: Node) {
         in_instance: false,
         method_name: String::new(),
         top_level_methods: methods.map(|method| method.text_of("name").to_owned()).collect(),
+        methods: FxHashSet::default(),
         suites: Vec::new(),
     };
     reader.visit_children(root);

@@ -5,24 +5,49 @@
 
 use rustc_hash::FxHashMap;
 
+use super::gems::{Gems, is_standard};
+use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+
+/// A gem puts its `lib` folder on the load path, and RSpec and Minitest add the folders of their tests.
+const LOAD_FOLDERS: [&str; 3] = ["lib", "spec", "test"];
 
 struct LoadPath<'a> {
     units: &'a [Unit<'a>],
     /// Maps each path, without its extension, to its file.
     files: FxHashMap<&'a str, FileId>,
+    gems: Gems,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let files = layout.paths().map(|(path, file)| (paths::without_extension(path), file)).collect();
-    Box::new(LoadPath { units: layout.units, files })
+    Box::new(LoadPath { units: layout.units, files, gems: Gems::new(&layout.project_files) })
 }
 
 impl LoadPath<'_> {
     fn file_in(&self, folder: &str, specifier: &str) -> Option<FileId> {
         let path = paths::join(folder, specifier.trim_end_matches(".rb"))?;
         self.files.get(path.as_str()).copied()
+    }
+
+    /// The folders above the importer are tried first, nearest first, and then those of the tree's other gems.
+    fn on_load_path(&self, importer: &str, specifier: &str) -> Option<FileId> {
+        let is_outside = is_standard(specifier) || self.gems.is_dependency(specifier);
+        for folder in paths::folders_above(importer) {
+            // `spec/json.rb` is more likely to be about `json` than to replace it.
+            let load_folders = if is_outside { &LOAD_FOLDERS[..1] } else { &LOAD_FOLDERS[..] };
+            for load_folder in load_folders {
+                let found = self.file_in(&paths::join(folder, load_folder)?, specifier);
+                if found.is_some_and(|file| self.units[file.index()].path != importer) {
+                    return found;
+                }
+            }
+        }
+        if self.gems.is_dependency(specifier) {
+            return None;
+        }
+        self.gems.load_path.iter().find_map(|folder| self.file_in(folder, specifier))
     }
 }
 
@@ -36,10 +61,21 @@ impl Modules for LoadPath<'_> {
         let found = if specifier.starts_with('.') {
             self.file_in(paths::parent(importer), specifier)
         } else {
-            // A gem puts its `lib` folder on the load path, so the nearest such folders are tried first.
-            paths::folders_above(importer).find_map(|folder| self.file_in(&paths::join(folder, "lib")?, specifier))
+            self.on_load_path(importer, specifier)
         };
         found.map_or(Target::Outside, Target::File)
+    }
+
+    fn provenance(&self, _from: FileId, module: &str) -> Provenance {
+        if module.starts_with('.') {
+            Provenance::Unresolved
+        } else if is_standard(module) {
+            Provenance::Standard
+        } else if self.gems.is_dependency(module) {
+            Provenance::Dependency
+        } else {
+            Provenance::Unresolved
+        }
     }
 
     fn package(&self, _file: FileId) -> Option<&str> {
