@@ -87,7 +87,9 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Ve
 impl<'a> Suspect<'a> {
     fn of(change: &'a Change) -> Option<Self> {
         let old = change.before.as_ref()?;
-        let may_take_other_arguments = change.has(Aspect::Signature) && change.kind.is_callable();
+        // A class with a primary constructor has that constructor's parameters.
+        let takes_arguments = change.kind.is_callable() || !old.card.params.is_empty();
+        let may_take_other_arguments = change.has(Aspect::Signature) && takes_arguments;
         if change.change == ChangeKind::Modified && !may_take_other_arguments {
             return None;
         }

@@ -61,7 +61,9 @@ impl<'p> Evaluator<'p> {
         match in_reach.len() {
             // The method that takes these arguments may be one that a type from outside declares.
             0 => return Choice { candidates: namesakes.iter().collect(), evidence: Evidence::Ambiguous },
-            1 => return Choice { candidates: in_reach, evidence: Evidence::Scope },
+            1 if !self.may_have_outside_overloads(in_reach[0].symbol) => {
+                return Choice { candidates: in_reach, evidence: Evidence::Scope };
+            }
             _ => {}
         }
         let mut applicable = self.applicable_overloads(&in_reach, args);
@@ -76,6 +78,10 @@ impl<'p> Evaluator<'p> {
         let candidates: Vec<&Candidate> = unbeaten.iter().map(|overload| overload.candidate).collect();
         let evidence = match unbeaten[..] {
             [] => return Choice { candidates: in_reach, evidence: Evidence::Ambiguous },
+            // The outside type may well have a method of its own that takes these arguments, and that would win.
+            [best] if best.handicap.is_extension && !best.is_sure() && self.has_common_name(best.candidate.symbol) => {
+                Evidence::Ambiguous
+            }
             [best] if applicable.len() == 1 || best.is_sure() => Evidence::Scope,
             [_] => Evidence::Overload,
             _ if are_twins(self.program, candidates.iter().copied()) && have_same_params(&unbeaten) => {
@@ -122,6 +128,17 @@ impl<'p> Evaluator<'p> {
             Some((_, exprs)) if before_dot == Some(holder) => Arguments { exprs, ..args },
             _ => args,
         }
+    }
+
+    /// Whether a method competes with some that only a type from outside declares, as `Equals(Cart)` does.
+    fn may_have_outside_overloads(&self, function: GlobalSymbol) -> bool {
+        let takes_arguments = !self.program.declaration(function).params.is_empty();
+        let is_ours = !self.program.is_library(function.file);
+        takes_arguments && is_ours && (self.is_extension_method(function) || self.has_common_name(function))
+    }
+
+    fn has_common_name(&self, function: GlobalSymbol) -> bool {
+        !self.program.is_library(function.file) && self.family.rules.is_common_method(self.program.name_text(function))
     }
 
     fn is_extension_method(&self, function: GlobalSymbol) -> bool {

@@ -129,7 +129,7 @@ impl Evaluator<'_> {
         let may_be_any_of_ours = matches!(receiver, Value::Unknown);
         let is_name_of_member =
             || family.members_named(name.hash).any(|member| program.declaration(member).receiver == UNKNOWN);
-        let is_common = family.rules.common_methods.split_whitespace().any(|common| common == name.text);
+        let is_common = family.rules.is_common_method(name.text);
         if is_common || (may_be_any_of_ours && is_name_of_member()) {
             return None;
         }

@@ -106,6 +106,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub(super) fn is_common_method(&self, name: &str) -> bool {
+        self.common_methods.split(' ').any(|common| common == name)
+    }
+
     /// Rules with every option switched off, for a language to start from.
     pub const fn new(modules: for<'a> fn(&Layout<'a>) -> Box<dyn Modules + 'a>, library: fn() -> Facts) -> Self {
         Self {

@@ -25,9 +25,10 @@ impl Reader<'_> {
         let callee = self.path(function, Space::CALL).applied;
         let name = function.field("name").unwrap_or(function);
         let result = self.call(callee, node.field("arguments"), name);
-        // Every value has these two methods, whatever its type is.
+        // These results are known whatever the library stub says of the receiver.
         match name.text() {
             "ToString" => self.string,
+            "Parse" if let Some(primitive) = function.child("predefined_type") => self.annotation(primitive),
             "GetType" if node.text_of("arguments") == "()" => self.out.library("Type", Vec::new()),
             _ => result,
         }

@@ -127,7 +127,7 @@ impl Reader<'_> {
         self.out.close(open);
     }
 
-    /// A `Size?` is read as a `Size`, so a struct or enum gets the `Value` by which code unwraps one.
+    /// A `Size?` is read as a `Size`, so a struct or enum gets the members by which code unwraps one.
     fn members_of_nullable(&mut self, node: Node) {
         let is_value_type = node.has_token("struct") || node.has_token("enum");
         if !is_value_type || has_modifier(node, "partial") || self.out.bound_here("Value").is_some() {
@@ -135,6 +135,10 @@ impl Reader<'_> {
         }
         let value = self.out.instance_of(self.class);
         self.out.bind("Value", Space::VALUE, value);
+        if self.out.bound_here("GetValueOrDefault").is_none() {
+            let unwrap = self.out.function(Vec::new(), value);
+            self.out.bind("GetValueOrDefault", Space::CALL, unwrap);
+        }
     }
 
     fn bases(&mut self, kind: Kind, class: Node) {
