@@ -33,6 +33,8 @@ struct TypeIdentity<'a> {
 enum Extended {
     /// A type of the repository or the library, as in `impl Cart`.
     Type(GlobalSymbol),
+    /// The definitions of one type for several platforms.
+    Twins(Vec<GlobalSymbol>),
     /// A type that neither of them defines, as in `impl Priced for Duration`.
     Outside(NameHash),
     /// A package, as in C++'s `void shop::load() { ... }`.
@@ -107,6 +109,11 @@ impl Program<'_> {
             let family = &mut self.families[self.family_of[extension.file.index()]];
             match target {
                 Some(Extended::Type(class)) => self.extensions.entry(class).or_default().push(extension),
+                Some(Extended::Twins(classes)) => {
+                    for class in classes {
+                        self.extensions.entry(class).or_default().push(extension);
+                    }
+                }
                 Some(Extended::Outside(name)) => family.outside_extensions.entry(name).or_default().push(extension),
                 Some(Extended::Package(package)) => {
                     family.share(&package, extension, self.units[extension.file.index()].facts);
@@ -126,6 +133,12 @@ impl Program<'_> {
             evaluator.renew_allowance();
             targets.push(match evaluator.declared_value(extension) {
                 Value::Object(object) => Some(Extended::Type(object.class)),
+                Value::Union(twins) if evaluator.family.rules.links_every_twin => {
+                    let classes = twins.iter().filter_map(Value::class);
+                    // The bounds in `impl dyn Source + Send` are a union too, but not of namesakes.
+                    let name = self.name(extension);
+                    Some(Extended::Twins(classes.filter(|&class| self.name(class) == name).collect()))
+                }
                 unnamed if unnamed == FOREIGN => None,
                 Value::Foreign(outsider) => Some(Extended::Outside(outsider.name)),
                 Value::Package(package) => Some(Extended::Package(package.to_string())),

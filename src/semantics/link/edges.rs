@@ -450,7 +450,7 @@ impl<'p> Linker<'p> {
         let owner = self.program.parent(method);
         if self.rules.structural_interfaces
             && self.program.form(owner) == Form::Extension
-            && let Some(class) = self.evaluator.declared_value(owner).class()
+            && let Some(class) = self.evaluator.declared_value(owner).options()[0].class()
         {
             for overridden in self.evaluator.structurally_overridden(class, method) {
                 self.add(site, overridden, EdgeKind::Overrides, Evidence::Structure);

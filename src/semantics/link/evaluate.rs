@@ -15,7 +15,7 @@ use super::family::Family;
 use super::names::SpelledName;
 use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol, Program};
-use super::value::{Binding, Candidate, Function, Object, Value};
+use super::value::{Binding, Candidate, Function, MAX_UNION, Object, Value};
 use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, UNKNOWN};
 
@@ -184,6 +184,13 @@ impl<'p> Evaluator<'p> {
 
     /// An instance of a type, or of the type that a name refers to.
     pub fn instance_of(&mut self, class: Value) -> Value {
+        if let Value::Named(twins, _) = &class
+            && self.family.rules.links_every_twin
+            && (2..=MAX_UNION).contains(&twins.len())
+            && twins.iter().all(|twin| self.program.declaration(twin.symbol).has_instances())
+        {
+            return Value::union(twins.iter().map(|twin| Value::plain_object(twin.symbol)));
+        }
         match self.contents(class) {
             Value::Class(instance) => (*instance).clone(),
             Value::Outside(outsider) => Value::Foreign(outsider),

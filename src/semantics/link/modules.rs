@@ -14,7 +14,7 @@ use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::{Candidate, Value};
-use crate::base::kinds::{Evidence, Kind, Provenance};
+use crate::base::kinds::{Evidence, Kind, Provenance, Visibility};
 use crate::base::paths;
 use crate::semantics::facts::{Form, Member, NameHash, Reach, Space, special};
 
@@ -140,7 +140,7 @@ impl Evaluator<'_> {
                 other_value = Some(both);
             } else if !other_value.as_ref().is_some_and(Value::is_known) {
                 other_value = Some(value);
-            } else if self.family.rules.twin_modules
+            } else if self.family.rules.links_every_twin
                 && self.is_module(&value)
                 && let Some(earlier) = other_value.take_if(|earlier| self.is_module(&earlier.options()[0]))
             {
@@ -229,7 +229,7 @@ impl Evaluator<'_> {
                         pending.push((module, SeenFrom::Outside));
                         self.direct_member(module, name, space, SeenFrom::Outside)
                     }
-                    Value::Union(twins) if self.family.rules.twin_modules => {
+                    Value::Union(twins) if self.family.rules.links_every_twin => {
                         let mut members = Vec::new();
                         for twin in twins.iter().filter_map(Value::first_definition) {
                             if visited.insert(twin) {
@@ -244,11 +244,50 @@ impl Evaluator<'_> {
                     _ => None,
                 };
                 if let Some(value) = found.filter(Value::is_known) {
+                    let value = self.with_twins_among(importer.file, wildcards_of(importer), name, space, value);
                     return Some(value.at_most(Evidence::Import));
                 }
             }
         }
         None
+    }
+
+    /// Adds to `found` what the other `wildcards` of one module bring in under its name. Valid code has such twins only
+    /// if each wildcard is for another configuration.
+    fn with_twins_among(
+        &mut self,
+        file: FileId,
+        wildcards: &[Member],
+        name: NameHash,
+        space: Space,
+        found: Value,
+    ) -> Value {
+        let program = self.program;
+        let Some(first) = found.first_definition() else { return found };
+        if !self.family.rules.links_every_twin || wildcards.len() == 1 {
+            return found;
+        }
+        // A module passes on the names that it imports even if they are private, so only its own symbols count.
+        let is_twin = |other: GlobalSymbol, module: GlobalSymbol| {
+            other != first
+                && program.parent(other) == module
+                && program.kind(other) == program.kind(first)
+                && program.declaration(other).visibility != Visibility::Private
+        };
+        let mut twins = Vec::new();
+        for wildcard in wildcards {
+            if let Some(module) = self.resolve(file, wildcard.value, Space::TYPE).first_definition()
+                && let Some(member) = self.direct_member(module, name, space, SeenFrom::Outside)
+                && member.first_definition().is_some_and(|other| is_twin(other, module))
+            {
+                twins.push(member);
+            }
+        }
+        if twins.is_empty() {
+            return found;
+        }
+        twins.insert(0, found);
+        merge_alternatives(twins)
     }
 }
 

@@ -73,8 +73,8 @@ pub struct Rules {
     /// The compiler infers a type from the code that follows, so what an outside function returns may have the
     /// repository's fields.
     pub infers_from_later_code: bool,
-    /// A name that is bound to several modules means any of them, because each is for another configuration.
-    pub twin_modules: bool,
+    /// A name that leads to several modules or types means any of them, because each is for another configuration.
+    pub links_every_twin: bool,
     /// A method can be called through its trait with the receiver as the first argument, as in
     /// Rust's `Priced::total(&cart)`.
     pub traits: bool,
@@ -139,7 +139,7 @@ impl Rules {
             embeds_bases: false,
             keys_can_be_values: false,
             infers_from_later_code: false,
-            twin_modules: false,
+            links_every_twin: false,
             traits: false,
             textual_includes: false,
             is_dynamic: false,

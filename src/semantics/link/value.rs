@@ -13,7 +13,7 @@ use crate::base::kinds::Evidence;
 use crate::semantics::facts::{NameHash, special};
 
 /// A wider union says too little to link by.
-const MAX_UNION: usize = 8;
+pub const MAX_UNION: usize = 8;
 /// Type arguments nested deeper than this count as unknown.
 const MAX_NESTING: usize = 8;
 

@@ -38,6 +38,7 @@ static RULES: Rules = Rules {
     is_project_file: |name| matches!(name, "go.mod" | "go.work"),
     check_project_file: manifests::check,
     embeds_bases: true,
+    links_every_twin: true,
     keys_can_be_values: true,
     structural_interfaces: true,
     root_type: "any",

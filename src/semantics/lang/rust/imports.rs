@@ -119,6 +119,11 @@ impl Reader<'_> {
             Space::ANY
         };
         self.out.define(bound_as, space, imported.value, Reach::Both);
+        // An import in a block cannot leave the choice between a module and a function of one name to each use.
+        if space == Space::ANY && has_qualifier && self.out.namespace().is_none() {
+            let as_type = self.use_path(path, prefix, Space::TYPE);
+            self.out.define(bound_as, Space::TYPE, as_type.value, Reach::Both);
+        }
         self.export_if_public(leaf, bound_as, imported.value);
     }
 

@@ -64,8 +64,12 @@ impl Reader<'_> {
         values.first().copied().unwrap_or(UNKNOWN)
     }
 
-    /// In an argument such as `width = 3`, the name is a label.
     fn macro_argument(&mut self, argument: Node) -> ExprId {
+        // A macro that makes items can put a bare name anywhere, such as after a dot or a `::`.
+        if argument.kind() == "identifier" && self.out.namespace().is_some() {
+            self.out.mention(argument.text(), argument);
+        }
+        // In an argument such as `width = 3`, the name is a label.
         let is_labelled = argument.kind() == "assignment_expression"
             && argument.field("left").is_some_and(|label| label.kind() == "identifier");
         if is_labelled { self.visit_field(argument, "right") } else { self.visit(argument) }

@@ -42,7 +42,7 @@ pub static RUST: Language = Language {
 static RULES: Rules = Rules {
     traits: true,
     infers_from_later_code: true,
-    twin_modules: true,
+    links_every_twin: true,
     is_project_file: |name| name == "Cargo.toml",
     check_project_file: manifests::check,
     builtins: "Result Option Box Default drop size_of matches todo",

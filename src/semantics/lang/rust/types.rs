@@ -3,6 +3,7 @@
 //! Invariant: a type is read as a value of that type, and a reference or pointer is the same as what it points to.
 
 use super::Reader;
+use super::paths::last_name;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
@@ -80,7 +81,10 @@ impl Reader<'_> {
         if !name.kind().ends_with("identifier") {
             return self.annotation(name);
         }
-        let class = self.path(name, Space::TYPE);
+        // In `Buffer<SIZE>`, the argument may be a constant.
+        let is_argument = node.parent().is_some_and(|parent| parent.kind() == "type_arguments");
+        let may_be_constant = is_argument && !last_name(name).contains(char::is_lowercase);
+        let class = self.path(name, if may_be_constant { Space::TYPE.and(Space::VALUE) } else { Space::TYPE });
         self.out.refer(edge, class, name);
         let mut arguments = self.type_arguments(node);
         arguments.extend(associated);
