@@ -25,11 +25,11 @@ const QUESTIONS: [&str; 14] = [
     "delta BASE head.sdl --format json",
 ];
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(name)
 }
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     for file in ignore::WalkBuilder::new(from).standard_filters(false).build().flatten().filter(|f| f.path().is_file())
     {
         let target = to.join(file.path().strip_prefix(from).unwrap());
@@ -37,7 +37,7 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-fn with_copy_of(name: &str) -> Sandbox {
+pub fn with_copy_of(name: &str) -> Sandbox {
     let sandbox = Sandbox::folder(&[]);
     copy(&fixture(name), &sandbox.path(""));
     sandbox

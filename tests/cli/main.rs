@@ -7,6 +7,8 @@ mod cypher;
 mod damage;
 mod delta;
 mod errors;
+mod fields;
+mod flaws;
 mod frozen;
 mod graph;
 mod impact;
@@ -18,6 +20,7 @@ mod listing;
 mod logging;
 mod memories;
 mod naming;
+mod older_versions;
 mod references;
 #[cfg(feature = "remote")]
 mod remotes;
