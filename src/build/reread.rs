@@ -40,6 +40,7 @@ pub fn reread(earlier: &Index, cache: &Index) -> Result<Option<Reread>> {
     let has_left_out_its_config = earlier.manifest.config.is_some() && snapshot.config.digest.is_none();
     if has_left_out_its_config {
         restore_languages(&mut snapshot.config, &files);
+        snapshot.config.aliases = earlier.manifest.aliases.clone();
     }
     let conventions = Conventions::new(snapshot.config.trace.clone()).map_err(|cause| config::invalid(&cause))?;
     let cache = Cache::borrowed(&cache.store, cache.at.clone());

@@ -31,8 +31,7 @@ pub struct Basis {
 
 impl Basis {
     pub fn new(hashes: Option<&CardHashRow>, members: &[SymbolRow]) -> Self {
-        let members = members.iter().filter(|member| !member.kind.is_field_or_variant());
-        let name_hashes = members.map(|member| xxh3_64(member.name.as_bytes()) as u32);
+        let name_hashes = members.iter().map(|member| xxh3_64(member.name.as_bytes()) as u32);
         Self {
             interface: hashes.map_or(0, |row| row.interface),
             body: hashes.map_or(0, CardHashRow::whole_body),

@@ -68,8 +68,7 @@ fn one_edge_for_each_user(index: &Index, ids: &[&str]) -> Result<Vec<ReverseEdge
 }
 
 fn outline(card: &CardRow, members: &[SymbolRow]) -> String {
-    let others = members.iter().filter(|member| !member.kind.is_field_or_variant());
-    let names: Vec<&str> = others.map(|member| member.name.as_str()).collect();
+    let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let outline = format!("{}\nfields: {}\nmembers: {}", card.signature, card.fields.join(", "), names.join(", "));
     redact(&outline).into_owned()
 }
