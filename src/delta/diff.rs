@@ -110,19 +110,27 @@ impl Diff {
     }
 }
 
-/// Drops what may differ only because two versions of sdl read the two sides: all of a file that did not change, the
-/// fields and variants that only one side has, and whatever is no function and has the same signature on both.
+/// Drops what may differ only because two versions of sdl read the two sides. That is all of a file that did not
+/// change, the fields and variants that only one side has, and whatever has the same signature on both. A function
+/// stays even then, unless unchanged files show that the two versions hash its language differently.
 fn keep_comparable(old: &mut Versions, new: &mut Versions, changed_files: &[FileChange]) {
+    let is_in_changed_file = |version: &Version| files::find(changed_files, &version.symbol.path).is_some();
+    let rehashed = new.iter().filter(|(id, version)| {
+        old.contains_key(*id) && version.symbol.kind.is_callable() && !is_in_changed_file(version)
+    });
+    let rehashed_languages: FxHashSet<&str> = rehashed.map(|(_, version)| version.language.as_str()).collect();
+
     let mut doubtful = Vec::new();
     for (id, version) in old.iter().chain(new.iter()) {
         let is_real = match (old.get(id), new.get(id)) {
             (Some(before), Some(after)) => {
                 let is_function = before.symbol.kind.is_callable() && after.symbol.kind.is_callable();
-                is_function || without_formatting(&before.card.signature) != without_formatting(&after.card.signature)
+                let hashes_decide = is_function && !rehashed_languages.contains(after.language.as_str());
+                hashes_decide || without_formatting(&before.card.signature) != without_formatting(&after.card.signature)
             }
             _ => !version.symbol.kind.is_field_or_variant(),
         };
-        if !is_real || files::find(changed_files, &version.symbol.path).is_none() {
+        if !is_real || !is_in_changed_file(version) {
             doubtful.push(id.clone());
         }
     }

@@ -66,8 +66,7 @@ impl<'i> Sides<'i> {
             if !self.are_alike() && !side.is_current() {
                 caveats.push(format!(
                     "the {name} is from {generator} and has no sources, and git lacks its files, so fields, variants, \
-                     the bodies of types and top-level code could not be compared; build it again with this version \
-                     of sdl"
+                     top-level code and some bodies could not be compared; build it again with this version of sdl"
                 ));
             }
             if side.stand_in.is_some() && side.asked.at.layers.contains_key(scip::LAYER) {

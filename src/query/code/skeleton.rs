@@ -10,7 +10,7 @@ use super::announced::announced;
 use super::excerpt::{LINE_CHARS, Line, indentation};
 use super::source::Source;
 use crate::base::error::Result;
-use crate::base::kinds::Visibility;
+use crate::base::kinds::{Kind, Visibility};
 use crate::base::redact::redact;
 use crate::base::text;
 use crate::semantics::extract::{Node, Role};
@@ -101,11 +101,17 @@ fn declarations(index: &Index, source: &Source, symbol: &SymbolRow, exported_onl
     let mut found = Declarations::default();
     // The qualified names of the fields that the lines of their types list.
     let mut listed_fields = BTreeSet::new();
+    let mut aliases = BTreeSet::new();
     for member in &declared {
         let Some(card) = find(&cards, &member.id) else { continue };
         let is_subject = member.id == symbol.id;
         listed_fields.extend(card.field_names().map(|name| format!("{}.{name}", member.qualified)));
-        if member.kind.is_field_or_variant() && !is_subject && listed_fields.contains(&member.qualified) {
+        // An alias spells out its fields. They get lines only if it is the subject, and too long to show them all.
+        if member.kind == Kind::Type && !(is_subject && card.signature.ends_with('…')) {
+            aliases.insert(member.qualified.as_str());
+        }
+        let is_shown_already = listed_fields.contains(&member.qualified) || aliases.contains(member.owner_name());
+        if member.kind.is_field_or_variant() && !is_subject && is_shown_already {
             continue;
         }
         if exported_only && !card.exported && !is_subject {

@@ -223,7 +223,8 @@ impl Collector {
         if let Some(body) = open.body {
             let added_parts = definition.body;
             definition.body = Fingerprint::combine(added_parts, body_hash(kind, body));
-            if !definition.fields.is_empty() && !kind.is_callable() {
+            let is_type = kind.is_class_like() || kind == Kind::Type;
+            if is_type && self.symbols[index..].iter().any(|inner| inner.kind.is_field_or_variant()) {
                 let whole = Fingerprint::combine(added_parts, Fingerprint::with_fields(body, body_is_value(kind)));
                 definition.body_with_fields = if whole == definition.body { 0 } else { whole };
             }

@@ -164,13 +164,19 @@ fn name_definitions(symbols: &[Symbol], primaries: &[usize], definitions: &mut [
             parent.exported && !parent.kind.is_callable() && symbol.visibility >= Visibility::Protected;
         if !symbol.has_row() {
             definition.key = parent.key.clone();
-        } else if primaries[index] == index {
+        } else if primaries[index] == index && !symbol.kind.is_field_or_variant() {
             definition.key = unique_key(definition, &mut uses_of_keys);
         }
 
         // Modules and namespaces are no part of a qualified name.
         let inner_prefix = if symbol.kind == Kind::Module { prefix } else { &definition.qualified };
         prefixes.push(inner_prefix.clone());
+    }
+    // Fields take their keys last, so that a method keeps its id when a field of the same name comes or goes.
+    for (symbol, definition) in symbols.iter().zip(definitions) {
+        if symbol.has_row() && symbol.kind.is_field_or_variant() {
+            definition.key = unique_key(definition, &mut uses_of_keys);
+        }
     }
 }
 

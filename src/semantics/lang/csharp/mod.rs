@@ -130,7 +130,7 @@ fn grammar() -> Grammar {
         (Role::Separated, "array_rank_specifier"),
         (Role::Unparsed, "preproc_else"),
     ];
-    Grammar::new(tree_sitter_c_sharp::LANGUAGE.into(), &roles).with_mask(branches::mask)
+    Grammar::new(tree_sitter_c_sharp::LANGUAGE.into(), &roles).with_mask_of_code(branches::mask)
 }
 
 fn read(out: &mut Collector, root: Node) {

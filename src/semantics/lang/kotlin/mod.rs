@@ -59,7 +59,7 @@ fn grammar() -> Grammar {
         (Role::Visibility, "visibility_modifier"),
         (Role::Transparent, "modifiers import_list"),
     ];
-    Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles).with_mask(mask::mask)
+    Grammar::new(tree_sitter_kotlin_sg::LANGUAGE.into(), &roles).with_mask_of_code(mask::mask)
 }
 
 struct Reader<'c> {

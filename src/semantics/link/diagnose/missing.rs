@@ -5,7 +5,7 @@
 //! a catch-all such as `__getattr__` or a wildcard import from outside the repository.
 
 use crate::base::kinds::Kind;
-use crate::semantics::facts::{Expr, ExprId, NameHash, Space};
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::modules::{DELEGATE, SeenFrom, WILDCARD};
 use crate::semantics::link::names::SpelledName;
@@ -233,7 +233,10 @@ impl Evaluator<'_> {
                 if !self.shows_all_names(class) {
                     return None;
                 }
-                types.names.push(self.program.name_text(class).to_owned());
+                // The braces of `type Size = { … }` have no name, and their members go by that of the alias.
+                let named =
+                    if self.program.form(class) == Form::Anonymous { self.program.parent(class) } else { class };
+                types.names.push(self.program.name_text(named).to_owned());
             } else if self.may_add_members(ancestor) {
                 types.is_open = true;
             }
