@@ -47,6 +47,8 @@ impl Evaluator<'_> {
                 Ok(position) => items.get(position).cloned().unwrap_or(Value::Unknown),
                 // The items of a C# tuple can have names, which the facts leave out.
                 Err(_) if self.family.rules.ranks_conversions && self.may_hold_ours(holder) => Value::Unknown,
+                // A label, or a method such as `at`, can give any of the items.
+                Err(_) if self.may_hold_ours(holder) => Value::Unknown,
                 Err(_) => FOREIGN,
             },
             Value::Function(_) => self.added_member(holder, name.hash, space).unwrap_or(FOREIGN),

@@ -1,6 +1,7 @@
 //! Declares the fields of classes, interfaces and named object types, however JavaScript and TypeScript write them.
 //!
-//! Invariant: a field is a symbol only if its type has a name. That of any other type is only bound as a member.
+//! Invariant: a field is a symbol only if its type has a name, or is the props of a component that has one. That of
+//! any other type is only bound as a member.
 
 use std::mem;
 

@@ -218,7 +218,13 @@ impl Reader<'_> {
         let name = param.node.first().unwrap_or(param.node).text();
         let documented = self.documented(function, Tag::Param(name));
         self.decorators(param.node);
-        let written = param.annotation.map_or(documented, |annotation| self.annotation(annotation));
+        let written = match param.annotation {
+            Some(annotation) => {
+                let is_props = position == 0 && self.is_component(function);
+                self.naming_fields(is_props, |reader| reader.annotation(annotation))
+            }
+            None => documented,
+        };
         let default = self.visit_optional_wanted(param.default, Wanted::passed(written));
         if param.annotation.is_some() || documented != UNKNOWN {
             return written;

@@ -7,8 +7,10 @@
 
 use super::Reader;
 use super::shapes::bare;
+use crate::base::kinds::Kind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, special};
+use crate::semantics::lang::starts_upper;
 
 /// React, and the packages that export some of the same names with the same meaning.
 const PACKAGES: [&str; 6] = ["react", "preact", "preact/compat", "preact/hooks", "mobx-react", "mobx-react-lite"];
@@ -85,6 +87,22 @@ impl Reader<'_> {
         if component.kind() == "identifier" {
             let wrapped = self.out.lookup(component.text(), Space::TERM);
             self.out.add_member(self.out.current(), special::CALL, Space::CALL, wrapped, Reach::Both);
+        }
+    }
+
+    /// Whether `function` is the component that the open symbol names, by itself or inside `memo(…)` or the like.
+    /// The props that it declares in place are then fields of that symbol.
+    pub fn is_component(&mut self, function: Node) -> bool {
+        let definition = self.out.definition();
+        if !starts_upper(&definition.name) {
+            return false;
+        }
+        let kind = definition.kind;
+        let Some(parent) = function.parent() else { return false };
+        match kind {
+            Kind::Function => function.kind() == "function_declaration" || parent.kind() == "variable_declarator",
+            Kind::Constant => parent.parent().and_then(|call| self.unwrap_component(call)) == Some(function),
+            _ => false,
         }
     }
 

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a declaration's name is bound before its symbol is opened, so the name belongs to the scope around it.
 
+use std::iter;
+
 use super::Reader;
 use super::declarations::doc_above;
 use super::functions::Context;
@@ -9,7 +11,7 @@ use super::literals::Wanted;
 use super::shapes::unquoted;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{Expr, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, Form, Reach, Space, SymbolIndex, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -27,7 +29,8 @@ impl Reader<'_> {
             }
             "interface_declaration" => {
                 let declaration = self.declare(Declaration::new(Kind::Interface, node), Space::TYPE);
-                self.class_symbol(declaration, node);
+                let interface = self.class_symbol(declaration, node);
+                self.augment(node, interface);
             }
             "type_alias_declaration" => self.type_alias(node),
             "enum_declaration" => self.enum_declaration(node),
@@ -49,6 +52,29 @@ impl Reader<'_> {
             _ => return false,
         }
         true
+    }
+
+    /// Gives the members of `interface` to the outside type of its name, if `node` declares it to add to that type.
+    fn augment(&mut self, node: Node, interface: SymbolIndex) {
+        let Some(name) = node.field("name") else { return };
+        let mut ancestors = iter::successors(node.parent(), |inner| inner.parent());
+        let is_augmentation = ancestors.any(|outer| match outer.kind() {
+            "ambient_declaration" => outer.has_token("global"),
+            "module" => outer.field("name").is_some_and(|module| module.kind() == "string"),
+            // A file of declarations adds to `Window` without a block around it.
+            "program" => name.text() == "Window" && node.parent() == Some(outer),
+            _ => false,
+        });
+        if !is_augmentation {
+            return;
+        }
+        let extension = Declaration { form: Form::Extension, ..Declaration::new(Kind::Class, name).named(name) };
+        let open = self.out.open(extension);
+        let extended = self.out.library(name.text(), Vec::new());
+        self.out.yields(extended, None);
+        let added = self.out.instance_of(interface);
+        self.out.base(added);
+        self.out.close(open);
     }
 
     fn type_alias(&mut self, node: Node) {

@@ -56,7 +56,9 @@ fn ends_with_operand(node: Node) -> bool {
 /// What `operand`, the last one of `operation`, should be if the whole should be `expected`.
 fn expected_of_operand(operation: Node, operand: Node, expected: ExprId) -> ExprId {
     let is_only_operand = operand == operation || matches!(operation.kind(), "try_expression" | "await_expression");
-    if is_only_operand { expected } else { UNKNOWN }
+    // Only a chain that starts with a dot has the type of its result at its start too.
+    let starts_with_dot = operand.text().starts_with('.') || follows_dot(operand);
+    if is_only_operand && starts_with_dot { expected } else { UNKNOWN }
 }
 
 /// The name that a member is bound under.

@@ -101,6 +101,12 @@ impl Reader<'_> {
         let outer = std::mem::replace(&mut self.enclosing, enclosing);
         self.out.enter_members(Members::Seen);
         self.visit_field(node, "body");
+        // The compiler declares `allCases`, unless the body just read has.
+        let is_iterable = node.children().any(|part| part.text_of("inherits_from") == "CaseIterable");
+        if is_iterable && self.out.bound_here("allCases").is_none() {
+            let cases = self.out.library("Array", vec![self.enclosing.this]);
+            self.out.bind("allCases", Space::VALUE, cases);
+        }
         self.enclosing = outer;
     }
 

@@ -111,7 +111,7 @@ impl Reader<'_> {
     /// Reads `state == .open`. The grammar leaves whatever follows in the right operand, as in `.open && isReady`.
     fn comparison(&mut self, node: Node) -> ExprId {
         let left = self.visit_field(node, "lhs");
-        let expected = if node.text_of("rhs").starts_with('.') { left } else { UNKNOWN };
+        let expected = if node.text_of("rhs").starts_with('.') { self.if_declared(left) } else { UNKNOWN };
         self.visit_expecting(node.field("rhs"), expected);
         UNKNOWN
     }

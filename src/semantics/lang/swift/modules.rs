@@ -141,6 +141,11 @@ impl Modules for Declared {
         }
     }
 
+    /// In `Shop.Cart`, the target's name stands for the one package that all files are in.
+    fn root(&self, _from: FileId, name: &str) -> Option<Target> {
+        if self.targets.contains(name) { Some(Target::Package(String::new())) } else { None }
+    }
+
     fn package(&self, _file: FileId) -> Option<&str> {
         Some("")
     }

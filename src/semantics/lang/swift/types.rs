@@ -61,6 +61,11 @@ impl Reader<'_> {
         match node.kind() {
             "user_type" if node.text() == "Self" => self.enclosing.this,
             "user_type" | "metatype" if node.text().ends_with(".Type") => UNKNOWN,
+            // This name usually comes with one of SwiftUI's protocols, and then holds the type's own coordinator.
+            "user_type" if node.text() == "Context" => {
+                let context = self.named_type(node, EdgeKind::Type);
+                self.if_declared(context)
+            }
             "user_type" => self.named_type(node, EdgeKind::Type),
             "array_type" | "dictionary_type" => {
                 let arguments = self.annotations(Some(node));
