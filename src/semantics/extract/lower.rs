@@ -174,6 +174,7 @@ impl Lowering {
             },
             Expr::Input { function: UNKNOWN, .. } => UNKNOWN,
             Expr::Held(value) if !matches!(self.facts.expr(value), Expr::Member { .. }) => value,
+            Expr::Operation { operator, left: UNKNOWN, .. } if !operator.tells_of_unknown() => UNKNOWN,
             Expr::Union(options) => self.simplify_choice(options, Expr::Union),
             Expr::First(options) => self.simplify_choice(options, Expr::First),
             _ => self.share(expr),

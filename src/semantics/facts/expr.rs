@@ -91,6 +91,41 @@ pub enum Expr {
     /// A value seen as a dictionary, such as `movie` in `movie["title"]`. It has members only if its type is
     /// [`KEYED`](super::special::KEYED).
     Keyed(ExprId),
+    /// The result of an operator on a value or a type, as in `*left` or `left[right]`. An operator with one operand
+    /// leaves `right` unknown.
+    Operation { operator: Operator, left: ExprId, right: ExprId },
+}
+
+/// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Operator {
+    /// The value seen as constant, as in `const Cart cart`.
+    Const,
+    /// A copy, which is not constant even if its original is, as in `auto copy = cart`.
+    Copy,
+    /// A pointer to the value, as in `&cart` and in `Cart *cart`. An array counts as one.
+    Address,
+    /// `*left`.
+    Deref,
+    /// What has the member in `left->member`.
+    Arrow,
+    /// `left[right]`.
+    Item,
+    /// What a loop over `left` yields.
+    Element,
+    /// `left + right` and the like.
+    Arithmetic,
+    /// It only marks an argument that has no name, or a parameter such as `Cart &&cart` that wants one.
+    Temporary,
+    /// It only marks a parameter that a prototype gives a default.
+    Defaulted,
+}
+
+impl Operator {
+    /// Whether it says something even of an operand that is unknown.
+    pub fn tells_of_unknown(self) -> bool {
+        matches!(self, Self::Address | Self::Temporary | Self::Defaulted)
+    }
 }
 
 impl Expr {
@@ -123,6 +158,7 @@ impl Expr {
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }
+            | Self::Operation { left: first, right: second, .. }
             | Self::Narrowed { declared: first, tested: second } => {
                 *first = map(*first);
                 *second = map(*second);

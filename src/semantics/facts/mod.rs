@@ -21,7 +21,7 @@ mod wiring;
 use serde::{Deserialize, Serialize};
 
 use crate::base::kinds::EdgeKind;
-pub use expr::Expr;
+pub use expr::{Expr, Operator};
 pub use names::{NameHash, Names, Space, special};
 pub use symbols::{Form, Member, Parameter, Reach, Symbol};
 pub use wiring::Wiring;

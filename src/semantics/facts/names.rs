@@ -14,6 +14,12 @@ pub mod special {
     pub const CONSTRUCTOR: &str = "<new>";
     /// What calling a value of the type runs, such as Python's `__call__`.
     pub const CALL: &str = "<call>";
+    /// What `value->member` runs first.
+    pub const ARROW: &str = "<arrow>";
+    /// What `*value` runs.
+    pub const DEREF: &str = "<deref>";
+    /// What `value[index]` runs.
+    pub const ITEM: &str = "<item>";
     /// Where a lookup goes on if it finds nothing here, such as the target of Rust's `Deref` or
     /// CommonJS's `module.exports`.
     pub const DELEGATE: &str = "<delegate>";

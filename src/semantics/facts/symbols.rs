@@ -41,6 +41,8 @@ pub enum Form {
     /// A field that only an assignment declares, such as `self.total = 0`. If a base has a member of its name, the
     /// assignment is to that member.
     Assigned,
+    /// A method that sees its receiver as constant, such as C++'s `int size() const`.
+    ReadOnly,
 }
 
 /// A declaration, as far as linking needs it.

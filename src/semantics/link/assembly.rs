@@ -16,7 +16,7 @@ use crate::base::paths;
 use crate::semantics::facts::{Form, NameHash};
 
 /// A type that is declared inside an extension can be extended in its turn, a round later.
-const MAX_EXTENSION_ROUNDS: usize = 3;
+const MAX_EXTENSION_ROUNDS: usize = 4;
 
 /// What the parts of one partial type have in common.
 #[derive(PartialEq, Eq, Hash)]

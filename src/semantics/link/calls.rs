@@ -80,7 +80,7 @@ impl<'p> Evaluator<'p> {
         if is_variant && !matches!(callee, Value::Function(_)) { callee } else { self.result_of(&callee, args) }
     }
 
-    fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
+    pub fn result_of(&mut self, callee: &Value, args: Arguments<'p>) -> Value {
         match callee {
             Value::Named(functions, _) => self.function_result(functions, args),
             Value::Class(instance) => self.infer_constructed(instance, args).unwrap_or_else(|| (**instance).clone()),
@@ -97,6 +97,10 @@ impl<'p> Evaluator<'p> {
     /// the result depends on them.
     fn function_result(&mut self, overloads: &[Candidate], args: Arguments<'p>) -> Value {
         let Some(function) = self.choose(overloads, args).first() else { return Value::Unknown };
+        // The value of a C macro lists the calls in its body, and says nothing of what it expands to.
+        if self.family.rules.textual_includes && self.program.kind(function.symbol) == Kind::Macro {
+            return Value::Unknown;
+        }
         let returns = self.declared_value(function.symbol);
         if returns.has_open_params(&function.bindings) {
             returns.substitute(&self.infer(function, args))

@@ -193,6 +193,10 @@ impl Evaluator<'_> {
         let rules = self.family.rules;
         match found {
             Value::Outside(outsider) if outsider.origin.is_none() => {}
+            // A macro can take the name of a field, as `container_of(link, struct cart, next)` does.
+            Value::Unknown if rules.textual_includes => {
+                return if self.is_name_of_member(name) { Some(Doubt::UnknownReceiver) } else { None };
+            }
             // The file imports the name from a module of the repository that does not seem to have it.
             Value::Unknown => {
                 let mut bindings = facts.members_named(TOP_LEVEL, name).iter();

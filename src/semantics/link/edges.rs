@@ -43,7 +43,7 @@ pub fn link_file(program: &Program, file: FileId) -> FileLinks {
         linker.evaluator.renew_allowance();
         match declaration.kind {
             Kind::Method => linker.link_overrides(symbol),
-            Kind::Field => linker.link_field_overrides(symbol),
+            Kind::Field if !linker.rules.textual_includes => linker.link_field_overrides(symbol),
             Kind::Class | Kind::Type if linker.rules.structural_interfaces => linker.link_interfaces(symbol),
             _ => {}
         }
@@ -349,6 +349,9 @@ impl<'p> Linker<'p> {
         } else if declaration.form == Form::Property {
             // The property is read, and it is its value that is called.
             EdgeKind::Reference
+        } else if declaration.kind == Kind::Field && self.rules.textual_includes {
+            // A field of C holds a pointer to whatever function runs.
+            EdgeKind::Read
         } else if declaration.kind == Kind::Variant {
             EdgeKind::Construct
         } else if matches!(declaration.kind, Kind::Type | Kind::Interface) {

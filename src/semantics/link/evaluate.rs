@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
 use super::names::SpelledName;
+use super::operations::has_const_receiver;
 use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol, Program};
 use super::value::{Binding, Candidate, Function, MAX_UNION, Object, Value};
@@ -132,7 +133,8 @@ impl<'p> Evaluator<'p> {
         let Candidate { symbol, bindings } = &candidates[0];
         let declaration = self.program.declaration(*symbol);
         if declaration.kind == Kind::Field && candidates.len() == 1 {
-            self.field_value(*symbol).substitute(bindings)
+            let value = self.field_value(*symbol).substitute(bindings);
+            if has_const_receiver(bindings) { value.with_const(true) } else { value }
         } else if declaration.kind == Kind::Field {
             // Each type of a union can have a field of its own under the name.
             let values = candidates.iter().map(|field| self.field_value(field.symbol).substitute(&field.bindings));
@@ -227,6 +229,7 @@ impl<'p> Evaluator<'p> {
             Expr::Member { base, name, space } => {
                 let base = self.resolve(file, base, Space::VALUE.and(Space::TYPE));
                 let base = self.contents(base);
+                let base = self.behind_pointers(base);
                 self.member(&base, SpelledName::new(names, name), or_wanted(space))
             }
             Expr::Call { callee, ref args } => self.call_result(file, callee, args),
@@ -271,6 +274,7 @@ impl<'p> Evaluator<'p> {
                 let dictionary = self.value(file, dictionary);
                 self.keyed(dictionary)
             }
+            Expr::Operation { operator, left, ref right } => self.operation(file, operator, left, right),
         }
     }
 

@@ -138,13 +138,14 @@ impl<'a> Family<'a> {
         let package = NameHash::of(package);
         let shared_space = self.modules.package_space();
         for namesakes in facts.members_of(owner.index).chunk_by(|left, right| left.name == right.name) {
-            if !namesakes.iter().any(|member| is_shared(facts, member, shared_space)) {
+            // What a header brings in with `using` is seen by all that include it.
+            if !self.rules.textual_includes && !namesakes.iter().any(|member| is_shared(facts, member, shared_space)) {
                 continue;
             }
             let name = facts.names.hash(namesakes[0].name);
             let definers = self.package_members.entry(PackageMember { package, name }).or_default();
             if definers.last().is_none_or(|last| last.owner != owner) {
-                let may_be_public = namesakes.iter().any(|member| may_be_public(facts, member));
+                let may_be_public = namesakes.iter().any(|member| may_be_public(facts, member, self.rules));
                 definers.push(Definer { owner, may_be_public });
             }
         }
@@ -161,8 +162,11 @@ fn is_shared(facts: &Facts, member: &Member, shared_space: Space) -> bool {
     member.reach != Reach::Inside && member.space.overlaps(shared_space) && declaration_of(facts, member).is_some()
 }
 
-fn may_be_public(facts: &Facts, member: &Member) -> bool {
-    declaration_of(facts, member).is_none_or(|declaration| declaration.visibility == Visibility::Public)
+fn may_be_public(facts: &Facts, member: &Member, rules: &Rules) -> bool {
+    match declaration_of(facts, member) {
+        Some(declaration) => declaration.visibility == Visibility::Public,
+        None => !rules.textual_includes,
+    }
 }
 
 /// The symbol that a member stands for, if its own file declares it.

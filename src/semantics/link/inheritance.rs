@@ -106,6 +106,10 @@ impl<'p> Evaluator<'p> {
             if overloads.is_empty() && known_member.is_some() {
                 return known_member;
             }
+            let is_declared_here = name == CONSTRUCTOR || !overloads.is_empty();
+            if self.family.rules.sums_costs && is_declared_here {
+                break;
+            }
             // A class that has constructors does not inherit more.
             if name == CONSTRUCTOR && !overloads.is_empty() {
                 break;

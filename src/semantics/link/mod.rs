@@ -54,6 +54,7 @@
 //! | Which overload C#'s rules pick | `betterness`, `conversions` |
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `fields` |
 //! | How two languages use each other | `kin` |
+//! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
 //! | What comes from outside the repository | `outside` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
@@ -68,6 +69,8 @@ mod assembly;
 mod betterness;
 mod calls;
 mod conversions;
+mod costs;
+mod declared_elsewhere;
 mod diagnose;
 mod doubts;
 mod edges;
@@ -87,6 +90,7 @@ mod macros;
 mod members;
 mod modules;
 mod names;
+mod operations;
 mod outside;
 mod overloads;
 mod overrides;

@@ -32,6 +32,9 @@ impl Evaluator<'_> {
     /// What a name that no local defines means inside the symbol `from`.
     pub fn free_name(&mut self, from: GlobalSymbol, name: SpelledName, space: Space) -> Value {
         let program = self.program;
+        if self.family.rules.textual_includes {
+            return self.name_among_includes(from, name, space);
+        }
         let mut is_bound_in_file = false;
         for scope in program.scopes_outwards(from) {
             let is_module = program.kind(scope) == Kind::Module;
@@ -146,7 +149,13 @@ impl Evaluator<'_> {
     }
 
     /// Widens a function of `scope` to all its overloads, which can be in other files of the package.
-    fn with_package_overloads(&mut self, found: Value, scope: GlobalSymbol, name: SpelledName, space: Space) -> Value {
+    pub fn with_package_overloads(
+        &mut self,
+        found: Value,
+        scope: GlobalSymbol,
+        name: SpelledName,
+        space: Space,
+    ) -> Value {
         if self.family.rules.overloads && self.is_shared_function_of(&found, scope) {
             self.name_in_package(scope, name, space).unwrap_or(found)
         } else {
@@ -166,7 +175,7 @@ impl Evaluator<'_> {
     }
 
     /// Looks among the modules that need no import, and then in the imports that other files share.
-    fn beyond_file(&mut self, from: GlobalSymbol, name: SpelledName, space: Space) -> Option<Value> {
+    pub fn beyond_file(&mut self, from: GlobalSymbol, name: SpelledName, space: Space) -> Option<Value> {
         // The library is in no package, and imports nothing.
         if self.program.is_library(from.file) {
             return None;

@@ -14,7 +14,7 @@ use crate::base::kinds::{Evidence, Kind, ParamKind};
 use crate::semantics::facts::{Form, Space};
 
 /// Choosing takes time quadratic in the number of overloads, so among more it is not tried.
-const MAX_OVERLOADS: usize = 200;
+pub(super) const MAX_OVERLOADS: usize = 200;
 
 /// The definitions that a call can mean.
 pub(super) struct Choice<'c> {
@@ -24,7 +24,7 @@ pub(super) struct Choice<'c> {
 }
 
 impl<'c> Choice<'c> {
-    fn all(candidates: &'c [Candidate], evidence: Evidence) -> Self {
+    pub fn all(candidates: &'c [Candidate], evidence: Evidence) -> Self {
         Self { candidates: candidates.iter().collect(), evidence }
     }
 
@@ -50,6 +50,9 @@ impl<'p> Evaluator<'p> {
         let are_functions = namesakes.first().is_some_and(|first| program.kind(first.symbol).is_callable());
         if rules.ranks_conversions && are_functions && namesakes.len() <= MAX_OVERLOADS {
             return self.choose_by_conversions(namesakes, args);
+        }
+        if rules.sums_costs {
+            return self.choose_by_costs(namesakes, args);
         }
         // A signature, such as one under Python's `@overload`, only describes the function after it.
         let is_signature = |candidate: &Candidate| program.form(candidate.symbol) == Form::Overload;

@@ -6,6 +6,7 @@
 
 use super::evaluate::Evaluator;
 use super::fit::ARRAY;
+use super::operations::POINTER;
 use super::program::GlobalSymbol;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Kind, Visibility};
@@ -21,7 +22,8 @@ impl Evaluator<'_> {
         let declaration = program.declaration(method);
         let has_overloads = self.family.rules.overloads;
         let is_static_or_private = declaration.form == Form::Static || declaration.visibility == Visibility::Private;
-        if has_overloads && is_static_or_private {
+        // In C++, even a private method overrides.
+        if has_overloads && is_static_or_private && !self.family.rules.sums_costs {
             return Vec::new();
         }
         let mut overridden = Vec::new();
@@ -32,6 +34,7 @@ impl Evaluator<'_> {
             };
             let nearest = namesakes.iter().find(|namesake| {
                 program.kind(namesake.symbol) == Kind::Method
+                    && (program.form(namesake.symbol) == Form::ReadOnly) == (declaration.form == Form::ReadOnly)
                     && (!has_overloads || self.has_same_params(method, namesake))
             });
             if let Some(nearest) = nearest {
@@ -104,10 +107,10 @@ impl Evaluator<'_> {
         if param.by_position { None } else { Some(self.program.facts(function.file).names.hash(param.label)) }
     }
 
-    /// Compares parameter types by name. Only the type arguments of arrays count.
-    fn is_same_type(&self, left: &Value, right: &Value) -> bool {
+    /// Compares parameter types by name. Only the type arguments of arrays and pointers count.
+    pub fn is_same_type(&self, left: &Value, right: &Value) -> bool {
         match (left, right) {
-            (Value::Object(left), Value::Object(right)) if self.program.name(left.class) == ARRAY => {
+            (Value::Object(left), Value::Object(right)) if matches!(self.program.name(left.class), ARRAY | POINTER) => {
                 left.class == right.class
                     && left.args.iter().zip(&right.args).all(|(left, right)| self.is_same_type(left, right))
             }

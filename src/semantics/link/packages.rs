@@ -49,8 +49,19 @@ impl Evaluator<'_> {
         if !self.family.rules.packages_nest {
             return self.package_member(innermost, scope.file, name.hash, space);
         }
+        self.name_in_packages_outwards(innermost, scope.file, name, space)
+    }
+
+    /// What a bare name means to the file `user` in the package `innermost`, or in one around it.
+    pub fn name_in_packages_outwards(
+        &mut self,
+        innermost: &str,
+        user: FileId,
+        name: SpelledName,
+        space: Space,
+    ) -> Option<Value> {
         for package in packages_outwards(innermost) {
-            if let Some(member) = self.package_member(package, scope.file, name.hash, space) {
+            if let Some(member) = self.package_member(package, user, name.hash, space) {
                 return Some(member);
             }
             if space.overlaps(Space::TYPE)

@@ -41,6 +41,9 @@ pub struct Rules {
     pub packages_nest: bool,
     /// A function's default arguments may be written only in a prototype, which has no symbol.
     pub prototypes: bool,
+    /// Overloads are ranked by the implicit conversions that their arguments need, and a method hides all that its
+    /// class inherits under its name, as in C++.
+    pub sums_costs: bool,
     /// Methods of one name differ by their parameters, and inherited ones stay visible.
     pub overloads: bool,
     /// The overload wins whose parameters the arguments convert to best, as in C#, where type arguments, `ref` and
@@ -126,6 +129,7 @@ impl Rules {
             modules_nest: false,
             packages_nest: false,
             prototypes: false,
+            sums_costs: false,
             overloads: false,
             ranks_conversions: false,
             common_methods: "",

@@ -92,6 +92,8 @@ pub struct Object {
     pub class: GlobalSymbol,
     /// The type arguments, as instances. The list is empty if none are given.
     pub args: Vec<Value>,
+    /// Whether it is seen as constant, which picks among C++'s overloads.
+    pub is_const: bool,
 }
 
 /// A type parameter, such as `T extends Cart`.
@@ -100,6 +102,8 @@ pub struct TypeParam {
     pub name: NameHash,
     /// An instance of the type that it must extend, or [`Value::Unknown`] if any type will do.
     pub bound: Value,
+    /// Whether the value that it is bound to is seen as constant, as in `const T`.
+    pub is_const: bool,
 }
 
 /// What a function takes and gives.
@@ -131,7 +135,7 @@ impl Value {
 
     /// An instance of `class` with the given type arguments.
     pub fn object(class: GlobalSymbol, args: Vec<Self>) -> Self {
-        Self::Object(Rc::new(Object { class, args }))
+        Self::Object(Rc::new(Object { class, args, is_const: false }))
     }
 
     /// An instance of `class` without type arguments.
@@ -140,7 +144,7 @@ impl Value {
     }
 
     pub fn type_param(name: NameHash, bound: Self) -> Self {
-        Self::Param(Rc::new(TypeParam { name, bound }))
+        Self::Param(Rc::new(TypeParam { name, bound, is_const: false }))
     }
 
     pub fn function(params: Vec<Self>, returns: Self) -> Self {
@@ -183,6 +187,28 @@ impl Value {
             Self::Unknown => self,
             Self::Foreign(outsider) => Self::Outside(outsider),
             instance => Self::Class(Rc::new(instance)),
+        }
+    }
+
+    pub fn is_const(&self) -> bool {
+        match self {
+            Self::Object(object) => object.is_const,
+            Self::Param(param) => param.is_const,
+            _ => false,
+        }
+    }
+
+    /// The same value, seen as constant or not.
+    pub fn with_const(self, is_const: bool) -> Self {
+        match &self {
+            Self::Object(object) if object.is_const != is_const => {
+                Self::Object(Rc::new(Object { class: object.class, args: object.args.clone(), is_const }))
+            }
+            Self::Param(param) if param.is_const != is_const => {
+                Self::Param(Rc::new(TypeParam { name: param.name, bound: param.bound.clone(), is_const }))
+            }
+            Self::Class(instance) => (**instance).clone().with_const(is_const).into_type(),
+            _ => self,
         }
     }
 
@@ -253,6 +279,7 @@ impl Value {
         let in_part = |part: &Self| part.substitute_within(depth - 1, bindings);
         match self {
             Self::Param(param) => match bound_value(bindings, param.name) {
+                Some(value) if value.is_known() && param.is_const => value.clone().with_const(true),
                 Some(value) if value.is_known() => value.clone(),
                 _ if param.name == SELF || !param.bound.is_known() => self.clone(),
                 // The parameter stays open, but its bound can mention others, as in `T extends List<U>`.
@@ -260,7 +287,8 @@ impl Value {
             },
             Self::Class(instance) => in_part(instance).into_type(),
             Self::Object(object) if !object.args.is_empty() => {
-                Self::object(object.class, object.args.iter().map(in_part).collect())
+                let args = object.args.iter().map(in_part).collect();
+                Self::Object(Rc::new(Object { class: object.class, args, is_const: object.is_const }))
             }
             Self::Function(function) => Self::Function(Rc::new(Function {
                 receiver: in_part(&function.receiver),

@@ -1,5 +1,6 @@
-//! Recognizes macros that stand for attributes, such as `MY_API` in `MY_API int open(void)`. Their
-//! definitions are in other files, so only their spelling and their neighbours give them away.
+//! Recognizes macros that stand for attributes, such as `MY_API` in `MY_API int open(void)`, and
+//! those that wrap a type or make a whole statement. Their definitions are in other files, so only
+//! their spelling and their neighbours give them away.
 //!
 //! Invariant: only a word that is spelled like a macro is ever taken for an attribute.
 
@@ -42,6 +43,77 @@ impl<'s> Context<'s> {
         self.last = token;
     }
 
+    pub fn last(&self) -> Token<'s> {
+        self.last
+    }
+
+    /// Whether the next token is in code, and follows an operator or the like.
+    pub fn expects_operand(&self) -> bool {
+        let follows_mark = !self.last.is_word() && !matches!(self.last.text, ";" | "{" | "}");
+        self.body_depth > 0 && (follows_mark || self.last.text == "return")
+    }
+
+    pub fn is_in_parameters(&self) -> bool {
+        self.body_depth == 0 && self.open_brackets > 0
+    }
+
+    fn starts_statement(&self) -> bool {
+        self.open_brackets == 0 && matches!(self.last.text, "" | ";" | "{" | "}" | ":")
+    }
+
+    fn starts_declaration(&self) -> bool {
+        let follows_specifier = matches!(self.last.text, "static" | "extern" | "inline" | "virtual" | "\"C\"");
+        self.body_depth == 0 && (follows_specifier || self.starts_statement())
+    }
+
+    /// If the `upcoming` tokens start like `API(int) open(`, gives the number that come before the function's name.
+    pub fn wrapped_type_length(&self, upcoming: &[Token]) -> Option<usize> {
+        if !upcoming[0].looks_like_macro() || !self.starts_declaration() {
+            return None;
+        }
+        let length = length_with_arguments(upcoming);
+        let wrapped = upcoming[..length - 1].get(2..)?;
+        let is_type = wrapped.first()?.is_word() && wrapped.iter().all(|token| !matches!(token.text, "," | ";" | "("));
+        let stars = upcoming[length..].iter().take_while(|token| token.text == "*").count();
+        let name = token_at(upcoming, length + stars);
+        // In a class, `NO_COPIES(Cart)` can come just before the constructor `Cart(int size)`.
+        let names_function = name.is_name() && !name.looks_like_macro() && name.text != wrapped[0].text;
+        if is_type && names_function && token_at(upcoming, length + stars + 1).text == "(" {
+            Some(length)
+        } else {
+            None
+        }
+    }
+
+    /// If the `upcoming` tokens start with a `MACRO(…)` that is a statement without a semicolon, gives their number.
+    pub fn unended_statement_length(&self, upcoming: &[Token]) -> Option<usize> {
+        if !upcoming[0].starts_line || !upcoming[0].looks_like_macro() || !self.starts_statement() {
+            return None;
+        }
+        let length = length_with_arguments(upcoming);
+        let next = token_at(upcoming, length);
+        if length == 1 || !(next.starts_line || next.text.is_empty()) {
+            return None;
+        }
+        let goes_on = matches!(next.text, "const" | "noexcept" | "override" | "try") || next.text.starts_with("__");
+        let ends_statement = if next.is_word() { !goes_on } else { self.is_last_in_block(next) };
+        if ends_statement { Some(length) } else { None }
+    }
+
+    /// Whether `next` ends a block or the file. The only item of `{ ITEM }` may be that of a list.
+    fn is_last_in_block(&self, next: Token) -> bool {
+        let may_be_in_list = self.last.text == "{" && self.second_last.text != ")";
+        next.text.is_empty() || (next.text == "}" && !may_be_in_list)
+    }
+
+    /// Whether `word` fills a line between declarations, as `Q_OBJECT` and `END_NAMESPACE` do.
+    fn stands_alone(&self, word: Token, next: Token) -> bool {
+        let fills_line = word.starts_line && (next.starts_line || next.text.is_empty());
+        let starts_other = matches!(next.text, "public" | "private" | "protected" | "using" | "~");
+        let is_between = self.starts_statement() && (starts_other || self.is_last_in_block(next));
+        fills_line && is_between && word.text.contains('_')
+    }
+
     /// If the `upcoming` tokens start with an attribute, gives the number that it and its arguments take.
     pub fn attribute_length(&self, upcoming: &[Token]) -> Option<usize> {
         let word = upcoming[0];
@@ -50,6 +122,17 @@ impl<'s> Context<'s> {
         }
         if let Some(length) = self.trailing_attribute_length(upcoming) {
             return Some(length);
+        }
+        if self.stands_alone(word, token_at(upcoming, 1)) {
+            return Some(1);
+        }
+        // This is `PRINTF_LIKE(1, 2) void log(…)`.
+        if self.starts_declaration() {
+            let length = length_with_arguments(upcoming);
+            let next = token_at(upcoming, length);
+            if length > 1 && !next.starts_line && (next.is_primitive_type() || next.is_specifier()) {
+                return Some(length);
+            }
         }
         let is_attribute = stands_where_no_name_can(self.last, word, token_at(upcoming, 1), token_at(upcoming, 2));
         if is_attribute { Some(1) } else { None }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::manifests::{COMPILE_COMMANDS, without_bom};
 use crate::base::paths;
 use crate::semantics::link::{FileId, Layout};
 
@@ -29,11 +30,15 @@ struct Located<'p> {
     root: &'p str,
 }
 
+pub fn check(text: &str) -> Result<(), String> {
+    serde_json::from_str::<Vec<Compilation>>(text).map(drop).map_err(|error| error.to_string())
+}
+
 /// The folders of each file's `-I` flags, in order. Of two entries for one file, the later wins.
 pub fn search_paths(layout: &Layout, by_path: &FxHashMap<&str, FileId>) -> FxHashMap<FileId, Vec<String>> {
     let mut search_paths = FxHashMap::default();
-    for (_, text) in &layout.project_files {
-        let Ok(database) = serde_json::from_str::<Vec<Compilation>>(text) else { continue };
+    for (_, text) in layout.project_files.iter().filter(|(path, _)| paths::file_name(path) == COMPILE_COMMANDS) {
+        let Ok(database) = serde_json::from_str::<Vec<Compilation>>(without_bom(text)) else { continue };
         for compilation in database {
             let Some(source) = compilation.absolute(&compilation.file) else { continue };
             let Some(Located { file, root }) = locate(&source, by_path) else { continue };
@@ -65,9 +70,8 @@ impl Compilation {
     fn include_folders(&self, root: &str) -> Vec<String> {
         let words: Vec<&str> =
             self.arguments.iter().map(String::as_str).chain(self.command.split_whitespace()).collect();
-        words
-            .windows(2)
-            .filter_map(|pair| include_folder(pair[0], pair[1]))
+        (0..words.len())
+            .filter_map(|position| include_folder(words[position], words.get(position + 1).copied()))
             .filter_map(|folder| self.relative_to(root, folder))
             .collect()
     }
@@ -80,8 +84,8 @@ impl Compilation {
 }
 
 /// The folder of a flag that is written as `-Ifolder` or as `-I folder`.
-fn include_folder<'w>(word: &'w str, next_word: &'w str) -> Option<&'w str> {
+fn include_folder<'w>(word: &'w str, next_word: Option<&'w str>) -> Option<&'w str> {
     let attached = INCLUDE_FLAGS.iter().find_map(|flag| word.strip_prefix(flag))?;
-    let folder = if attached.is_empty() { next_word } else { attached };
+    let folder = if attached.is_empty() { next_word? } else { attached };
     Some(folder.trim_matches('"'))
 }

@@ -4,22 +4,28 @@
 //! `extern` declaration binds nothing, so a use of its name leads to the definition.
 
 use super::declarators::{function_layer, layers, name_in, type_text};
+use super::fields::dimensions;
 use super::{Reader, declaration, has_body, has_specifier};
 use crate::base::kinds::{EdgeKind, Kind, ParamKind};
 use crate::base::text;
 use crate::semantics::extract::{Declaration, Node, children};
-use crate::semantics::facts::{Reach, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
-    /// Reads the references in a declarator's array sizes and parameter lists.
-    pub fn visit_declarator(&mut self, declarator: Node) {
+    /// Reads the references in a declarator's array sizes and parameter lists. Gives the value of what it declares,
+    /// which is `base` unless that is a function or a pointer to one.
+    pub fn declared(&mut self, base: ExprId, declarator: Node) -> ExprId {
+        let mut value = base;
         for layer in layers(declarator) {
-            let Some(part) = layer.field("size").or(layer.field("parameters")) else { continue };
-            // The parameters of a prototype must not hide names after it.
-            let outer_scope = self.out.enter();
-            self.visit(part);
-            self.out.leave(outer_scope);
+            self.visit_field(layer, "size");
+            if let Some(parameters) = layer.field("parameters") {
+                // The parameters of a prototype must not hide names after it.
+                self.scoped(|reader| reader.visit(parameters));
+                value = UNKNOWN;
+            }
         }
+        value
     }
 
     /// Reads what the grammar takes for a function's definition, which may be a macro and a block.
@@ -52,7 +58,8 @@ impl Reader<'_> {
     fn function(&mut self, node: Node, function: Node, name: Node) {
         self.out.define_symbol(name.text(), Space::TERM, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(declaration(Kind::Function, node, name));
-        self.visit_field(node, "type");
+        let returns = self.visit_field(node, "type");
+        self.out.yields(returns, None);
         for param in children(function.field("parameters")) {
             if param.text() != "void" {
                 self.add_to_signature(param);
@@ -73,11 +80,11 @@ impl Reader<'_> {
     }
 
     pub fn bind_parameter(&mut self, param: Node) {
-        self.visit_field(param, "type");
+        let base = self.visit_field(param, "type");
         let Some(declarator) = param.field("declarator") else { return };
-        self.visit_declarator(declarator);
+        let value = self.declared(base, declarator);
         if let Some(name) = name_in(declarator) {
-            self.out.bind(name.text(), Space::TERM, UNKNOWN);
+            self.out.bind(name.text(), Space::TERM, value);
         }
     }
 
@@ -89,33 +96,29 @@ impl Reader<'_> {
 
         // Each global reads the type itself, so that the reference is its own. Otherwise it is read once, here.
         let mut annotation = node.field("type");
+        let mut base = UNKNOWN;
         if !defines_globals || annotation.is_some_and(has_body) {
-            self.visit_optional(annotation);
+            base = self.visit_optional(annotation);
             annotation = None;
         }
 
         for declarator in node.fields("declarator") {
-            self.visit_declarator(declarator);
-            match name_in(declarator) {
-                Some(name) if defines_variable(declarator) => {
-                    if defines_globals {
-                        self.global(node, declarator, name, annotation);
-                    } else {
-                        self.local(declarator, name);
-                    }
-                }
-                _ => self.visit_field(declarator, "value"),
+            let name = name_in(declarator).filter(|_| defines_variable(declarator));
+            if defines_globals && let Some(name) = name {
+                self.global(node, declarator, name, annotation, base);
+                continue;
             }
+            let value = self.declared(base, declarator);
+            // A variable is seen by its own initializer, as in `Item *item = malloc(sizeof(item->size))`.
+            if let Some(name) = name {
+                self.out.bind(name.text(), Space::TERM, value);
+            }
+            self.initializer(declarator.field("value"), value, dimensions(Some(declarator)));
         }
     }
 
-    fn local(&mut self, declarator: Node, name: Node) {
-        self.visit_field(declarator, "value");
-        self.out.bind(name.text(), Space::TERM, UNKNOWN);
-    }
-
-    /// `annotation` is absent if the statement also defines its type, which is then a symbol of its own.
-    fn global(&mut self, statement: Node, declarator: Node, name: Node, annotation: Option<Node>) {
+    /// `annotation` is absent if the statement also defines its type. Then `defined` is an instance of that.
+    fn global(&mut self, statement: Node, declarator: Node, name: Node, annotation: Option<Node>, defined: ExprId) {
         let kind = if has_specifier(statement, "const") { Kind::Constant } else { Kind::Variable };
         let value = declarator.field("value");
         let mut variable = Declaration { body: value, ..declaration(kind, statement, name) };
@@ -126,9 +129,10 @@ impl Reader<'_> {
 
         self.out.define_symbol(name.text(), Space::TERM, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(variable);
-        self.out.yields(UNKNOWN, annotation);
-        self.visit_optional(annotation);
-        self.visit_optional(value);
+        let base = annotation.map_or(defined, |annotation| self.visit(annotation));
+        let holds = self.declared(base, declarator);
+        self.out.yields(holds, annotation);
+        self.initializer(value, holds, dimensions(Some(declarator)));
         self.out.close(open);
     }
 }

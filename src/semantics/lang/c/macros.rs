@@ -5,8 +5,9 @@
 //! involve them. From it the linker learns that `APPLY(run)` calls `run`.
 
 use super::declaration;
+use super::tokens::Token;
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Reason};
-use crate::semantics::extract::{Collector, Declaration, Node, ScopeId, children};
+use crate::semantics::extract::{Collector, Declaration, Node, ScopeId, children, lexemes};
 use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
 
 /// A file with more object-like macros is a generated table, such as a chip's registers.
@@ -27,6 +28,29 @@ pub fn include(out: &mut Collector, node: Node) {
     out.import_statement(node);
     let header = out.import(node.text_of("path"));
     out.refer(EdgeKind::Import, header, node);
+}
+
+/// Reads the type in `API(Cart *) open()`, if `name` is such a macro, and gives an instance of it. The mask has
+/// hidden the brackets, so the parser took the macro's name for the type.
+pub fn wrapped_type(out: &mut Collector, name: Node) -> Option<ExprId> {
+    let hidden = name.source_between(name.end(), name.following().next()?.start());
+    let inside = hidden.trim_start().strip_prefix('(')?;
+    out.refer_name(EdgeKind::Reference, name, Space::CALL);
+
+    let mut class = None;
+    let mut is_qualified = false;
+    for word in lexemes::split(inside).into_iter().take_while(|&word| word != "<") {
+        if (Token { text: word, ..Token::default() }).is_name() {
+            class = match class {
+                Some(scope) if is_qualified => Some(out.member(scope, word, Space::TYPE)),
+                Some(_) => break,
+                None => Some(out.lookup(word, Space::TYPE)),
+            };
+        }
+        is_qualified = word == "::";
+    }
+    let class = out.refer(EdgeKind::Type, class.unwrap_or(UNKNOWN), name);
+    Some(out.instance(class))
 }
 
 /// Reads a `#define`, which is a macro if it has parameters and a constant if it has none.
@@ -91,6 +115,10 @@ impl<'t> Lexeme<'t> {
         is_name(self.text) && !matches!(self.before, "." | "->" | "#" | "::") && self.after != "#"
     }
 
+    fn is_member_name(self) -> bool {
+        is_name(self.text) && matches!(self.before, "." | "->" | "::") && self.after != "#"
+    }
+
     fn is_whole_argument(self) -> bool {
         matches!(self.before, "(" | ",") && matches!(self.after, ")" | ",")
     }
@@ -115,8 +143,13 @@ fn read_body(out: &mut Collector, define: Node) -> Vec<ExprId> {
     let lexemes = body.lexemes();
     let mut brackets: Vec<OpenBracket> = Vec::new();
     let mut calls = Vec::new();
+    let mut line = body.line();
+    let mut counted = 0;
     for index in 0..lexemes.len() {
         let lexeme = Lexeme::at(&lexemes, index);
+        let offset = lexeme.text.as_ptr().addr() - body.text().as_ptr().addr();
+        line += body.text().as_bytes()[counted..offset].iter().filter(|&&byte| byte == b'\n').count() as u32;
+        counted = offset;
         match lexeme.text {
             "(" => brackets.push(OpenBracket { callee: lexeme.before, arguments: vec![UNKNOWN] }),
             "," => {
@@ -132,7 +165,11 @@ fn read_body(out: &mut Collector, define: Node) -> Vec<ExprId> {
                     calls.push(out.call(callee, bracket.arguments));
                 }
             }
-            word if lexeme.is_free_name() && word != macro_name => read_name(out, define, lexeme, brackets.last_mut()),
+            word if lexeme.is_free_name() && word != macro_name => read_name(out, line, lexeme, brackets.last_mut()),
+            word if lexeme.is_member_name() && out.bound_here(word).is_none() => {
+                let member = out.member(UNKNOWN, word, Space::TERM);
+                out.refer_on_line(EdgeKind::Reference, member, line);
+            }
             _ => {}
         }
     }
@@ -149,11 +186,11 @@ fn is_call_with_parameter(out: &mut Collector, bracket: &OpenBracket) -> bool {
 }
 
 /// Notes a parameter that is passed on inside `bracket`, and refers to any name that is not a parameter.
-fn read_name(out: &mut Collector, define: Node, name: Lexeme, bracket: Option<&mut OpenBracket>) {
+fn read_name(out: &mut Collector, line: u32, name: Lexeme, bracket: Option<&mut OpenBracket>) {
     let Some(param) = out.bound_here(name.text) else {
         let used = out.lookup(name.text, Space::TERM.and(Space::TYPE));
         let edge = if name.after == "(" { EdgeKind::Call } else { EdgeKind::Reference };
-        out.refer(edge, used, define);
+        out.refer_on_line(edge, used, line);
         return;
     };
     if name.is_whole_argument()

@@ -1,77 +1,97 @@
-//! Hides from the C and C++ grammars the uses of the preprocessor that derail them: comments inside
-//! a directive, the halves of a guarded `extern "C" { … }`, and macros that stand for attributes.
+//! Hides from the C and C++ grammars what derails them: comments inside a directive, `#if` groups that split a
+//! statement, macros that stand for attributes or for whole statements, and a few constructs that they lack.
 //!
-//! Invariant: what is hidden is overwritten with spaces, so an offset in the masked text is the same
-//! offset in the source.
+//! Invariant: bytes are only ever overwritten, so an offset in the masked text is the same offset in the source.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::attribute_macros::Context;
+use super::conditionals;
 use super::tokens::{Token, scan};
 use crate::semantics::extract::Masked;
-
-/// How many lines after a test for `__cplusplus` may hold a half of `extern "C" { … }`.
-const MAX_GUARDED_LINES: usize = 2;
 
 pub fn mask(source: &str) -> Masked<'_> {
     let scanned = scan(source);
     let mut masked = Masked { text: Cow::from(source.as_bytes()), hidden_words: Vec::new() };
-    for comment in scanned.directive_comments {
+    for comment in &scanned.directive_comments {
         // A line break inside a comment does not end the directive, so it can go too.
-        blank(&mut masked, comment);
+        blank(&mut masked, comment.clone());
     }
-    hide_guarded_extern_c(&mut masked, source);
-    hide_attributes(&mut masked, &scanned.tokens);
+    mend_tokens(&mut masked, &scanned.tokens);
+    conditionals::mend(&mut masked, source, &scanned);
+    masked.hidden_words.sort_by_key(|(next_token, bytes)| (*next_token, bytes.start));
     masked
 }
 
-fn blank(masked: &mut Masked, range: Range<usize>) {
-    masked.text.to_mut()[range].fill(b' ');
+pub fn blank(masked: &mut Masked, bytes: Range<usize>) {
+    masked.text.to_mut()[bytes].fill(b' ');
 }
 
-/// The halves of `extern "C" { … }` each sit in an `#ifdef __cplusplus` of their own, and so do not nest.
-fn hide_guarded_extern_c(masked: &mut Masked, source: &str) {
-    for (test_start, _) in source.match_indices("__cplusplus") {
-        for line in source[test_start..].lines().skip(1).take(MAX_GUARDED_LINES) {
-            if line.trim_start().starts_with('#') {
-                break;
-            }
-            let is_opening = line.starts_with("extern \"C\"") && line.contains('{');
-            if (is_opening || line.starts_with('}'))
-                && let Some(brace) = line.find(['{', '}'])
-            {
-                let line_start = line.as_ptr().addr() - source.as_ptr().addr();
-                blank(masked, line_start..line_start + brace + 1);
-            }
-        }
-    }
+/// Blanks code, and lists it under the start of the next token, so that hashes still cover it.
+pub fn hide(masked: &mut Masked, bytes: Range<usize>, next_token_start: usize) {
+    blank(masked, bytes.clone());
+    masked.hidden_words.push((next_token_start, bytes));
 }
 
-/// Blanks each attribute, and lists it under the start of the next token that the parser will see.
-fn hide_attributes(masked: &mut Masked, tokens: &[Token]) {
+fn mend_tokens(masked: &mut Masked, tokens: &[Token]) {
     let mut context = Context::default();
     let mut awaiting_token: Vec<Range<usize>> = Vec::new();
     let mut upcoming = tokens;
     while let Some(&token) = upcoming.first() {
         if let Some(length) = context.attribute_length(upcoming) {
-            let attribute = token.start..upcoming[length - 1].end();
-            blank(masked, attribute.clone());
-            awaiting_token.push(attribute);
+            awaiting_token.push(token.start..upcoming[length - 1].end());
+            upcoming = &upcoming[length..];
+            continue;
+        }
+        for bytes in awaiting_token.drain(..) {
+            hide(masked, bytes, token.start);
+        }
+        if let Some(length) = context.wrapped_type_length(upcoming) {
+            // The macro's name is left to stand for the type.
+            awaiting_token.push(upcoming[1].start..upcoming[length - 1].end());
+            context.advance(token);
+            upcoming = &upcoming[length..];
+        } else if let Some(length) = context.unended_statement_length(upcoming) {
+            let end = upcoming[length - 1].end();
+            if masked.text.get(end).is_some_and(u8::is_ascii_whitespace) {
+                masked.text.to_mut()[end] = b';';
+            }
+            context.advance(Token { text: ";", ..token });
             upcoming = &upcoming[length..];
         } else {
-            list_as_hidden(masked, &mut awaiting_token, token.start);
+            mend_gap_in_grammar(masked, &context, upcoming);
             context.advance(token);
             upcoming = &upcoming[1..];
         }
     }
     let end_of_file = masked.text.len();
-    list_as_hidden(masked, &mut awaiting_token, end_of_file);
+    for bytes in awaiting_token {
+        hide(masked, bytes, end_of_file);
+    }
 }
 
-fn list_as_hidden(masked: &mut Masked, attributes: &mut Vec<Range<usize>>, next_token_start: usize) {
-    for attribute in attributes.drain(..) {
-        masked.hidden_words.push((next_token_start, attribute));
+/// Rewrites valid C++ that the grammar lacks as something like it.
+fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token]) {
+    let [token, next, after_next, ..] = upcoming else { return };
+    let last = context.last();
+    match token.text {
+        // `extern template class Box<int>;` is read as the declaration `class Box<int>;`.
+        "template" if matches!(next.text, "class" | "struct") => {
+            let start = if last.text == "extern" { last.start } else { token.start };
+            blank(masked, start..token.end());
+        }
+        // The cast `long(size)` is read as a call.
+        "long" | "short" | "unsigned" | "signed" if next.text == "(" && context.expects_operand() => {
+            if after_next.text != "*" {
+                masked.text.to_mut()[token.start] = b'_';
+            }
+        }
+        // The default in `void open(Options options = {})` is read as a number.
+        "{" if last.text == "=" && next.text == "}" && context.is_in_parameters() => {
+            masked.text.to_mut()[token.start..next.end()].fill(b'0');
+        }
+        _ => {}
     }
 }
 

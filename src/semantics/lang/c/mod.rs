@@ -1,19 +1,23 @@
 //! Reads C. No preprocessor runs: every branch of an `#if` is read, and macros are symbols.
 //! C++ shares the rules, the declarators, the directives and the mask that are defined here.
 //!
-//! Invariant: the reader follows names and never types. Every C variable has an unknown value,
-//! so a struct's field is never the target of a reference.
+//! Invariant: the reader follows types only as far as finding a field needs. What a call means
+//! depends on its name alone.
 
 pub(super) mod api;
 mod attribute_macros;
 mod compile_commands;
+mod conditionals;
 mod declarations;
 mod declarators;
 mod dialect;
 mod expressions;
+mod fields;
 pub(super) mod macros;
+mod manifests;
 mod mask;
 mod modules;
+mod standard_headers;
 mod tokens;
 mod types;
 
@@ -21,9 +25,13 @@ use std::sync::LazyLock;
 
 pub(super) use declarators::{function_layer, layers, type_text};
 pub(super) use dialect::is_cpp;
+pub(super) use expressions::without_brackets;
+pub(super) use fields::{field_declaration, holder_path, is_merged_into_parent};
+pub(super) use macros::wrapped_type;
 pub(super) use mask::mask;
+pub(super) use types::{Counter, members_of};
 
-use super::{Language, Syntax, cpp};
+use super::{Language, Syntax, Walk, cpp};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
 use crate::semantics::link::Rules;
@@ -49,12 +57,14 @@ pub(super) const DOC_MARKERS: &[&str] = &["/*", "//"];
 
 /// C++ shares these rules, so that each language sees the other's headers.
 pub(super) static RULES: Rules = Rules {
-    is_project_file: |name| name == "compile_commands.json",
+    is_project_file: manifests::is_project_file,
+    check_project_file: manifests::check,
     textual_includes: true,
     implicit_members: true,
     modules_nest: true,
     packages_nest: true,
     prototypes: true,
+    sums_costs: true,
     overloads: true,
     builtins: "strdup strndup strnlen strlcpy strlcat strsep snprintf vsnprintf asprintf getline memmem memmove strcasecmp bool",
     ..Rules::new(modules::find, cpp::library)

@@ -10,6 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::compile_commands;
+use super::manifests::Dependencies;
+use super::standard_headers::is_standard;
+use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::lang::packages::Packages;
 use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
@@ -17,6 +20,7 @@ use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
 struct Headers<'a> {
     units: &'a [Unit<'a>],
     namespaces: Packages<'a>,
+    dependencies: Dependencies,
     by_path: FxHashMap<&'a str, FileId>,
     by_file_name: FxHashMap<&'a str, Vec<FileId>>,
     /// The folders of each file's `-I` flags.
@@ -54,6 +58,7 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let mut headers = Headers {
         units: layout.units,
         namespaces: Packages::new(layout),
+        dependencies: Dependencies::new(layout),
         by_path,
         by_file_name,
         search_paths,
@@ -132,6 +137,17 @@ impl Modules for Headers<'_> {
         match specifier {
             "" => self.namespaces.import(from, specifier),
             _ => self.header(from, specifier).map_or(Target::Outside, Target::File),
+        }
+    }
+
+    fn provenance(&self, _from: FileId, specifier: &str) -> Provenance {
+        let header = specifier.trim_matches(['"', '<', '>']);
+        if is_standard(header) {
+            Provenance::Standard
+        } else if self.dependencies.have(header) {
+            Provenance::Dependency
+        } else {
+            Provenance::Unresolved
         }
     }
 

@@ -51,6 +51,8 @@ const OTHER_KEYWORDS: [&str; 22] = [
 
 /// A shorter word in capitals, such as `T`, is more likely a type than a macro.
 const MIN_MACRO_LENGTH: usize = 3;
+/// The standard allows the delimiter of a raw string no more characters.
+const MAX_RAW_STRING_MARK: usize = 16;
 
 /// A word, a literal or a mark. The default token is empty, and stands for one beyond the file's ends.
 #[derive(Clone, Copy, Default)]
@@ -93,8 +95,19 @@ impl Token<'_> {
         }
         self.text.len() >= MIN_MACRO_LENGTH
             && self.is_word()
+            && !self.text.ends_with('"')
             && !self.text.bytes().any(|byte| byte.is_ascii_lowercase())
     }
+}
+
+/// An `#if`, `#else`, `#endif` or the like.
+pub struct Conditional<'s> {
+    /// The word after the `#`.
+    pub keyword: &'s str,
+    /// The whole directive, without its line break.
+    pub bytes: Range<usize>,
+    /// The position of the first token after it.
+    pub next_token: usize,
 }
 
 #[derive(Default)]
@@ -103,12 +116,23 @@ pub struct Scanned<'s> {
     pub tokens: Vec<Token<'s>>,
     /// The byte ranges of the comments inside directives.
     pub directive_comments: Vec<Range<usize>>,
+    pub conditionals: Vec<Conditional<'s>>,
+}
+
+impl<'s> Scanned<'s> {
+    fn end_directive(&mut self, source: &'s str, bytes: Range<usize>) {
+        let after_mark = source[bytes.clone()][1..].trim_start();
+        let keyword = after_mark.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or("");
+        if matches!(keyword, "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif") {
+            self.conditionals.push(Conditional { keyword, bytes, next_token: self.tokens.len() });
+        }
+    }
 }
 
 pub fn scan(source: &str) -> Scanned<'_> {
     let mut scanned = Scanned::default();
     let mut starts_line = true;
-    let mut in_directive = false;
+    let mut directive_start = None;
     let mut offset = 0;
     while offset < source.len() {
         let start = offset;
@@ -117,23 +141,26 @@ pub fn scan(source: &str) -> Scanned<'_> {
             [b'\n', ..] => {
                 offset += 1;
                 starts_line = true;
-                in_directive = false;
+                if let Some(directive_start) = directive_start.take() {
+                    scanned.end_directive(source, directive_start..start);
+                }
             }
-            [b' ' | b'\t', ..] => offset += 1,
+            [b' ' | b'\t' | b'\r', ..] => offset += 1,
             // A backslash joins two lines into one.
             [b'\\', b'\n', ..] => offset += 2,
+            [b'\\', b'\r', b'\n', ..] => offset += 3,
             [b'/', b'*' | b'/', ..] => {
                 offset += comment_length(rest);
-                if in_directive {
+                if directive_start.is_some() {
                     scanned.directive_comments.push(start..offset);
                 }
             }
             _ => {
                 offset += token_length(rest);
                 if starts_line && rest[0] == b'#' {
-                    in_directive = true;
+                    directive_start = Some(start);
                 }
-                if !in_directive {
+                if directive_start.is_none() {
                     let is_in_margin = source[..start].ends_with('\n');
                     scanned.tokens.push(Token { text: &source[start..offset], start, starts_line, is_in_margin });
                 }
@@ -160,8 +187,21 @@ fn token_length(text: &[u8]) -> usize {
     match text {
         [b'"' | b'\'', ..] => quoted_length(text),
         [b':', b':', ..] => 2,
+        [b'R', b'"', ..] | [b'L' | b'u' | b'U', b'R', b'"', ..] | [b'u', b'8', b'R', b'"', ..] => {
+            raw_string_length(text).unwrap_or(1)
+        }
+        // A number can hold apostrophes, as `1'000` does.
+        [b'0'..=b'9', ..] => text.iter().take_while(|&&byte| is_word_byte(byte) || byte == b'\'').count(),
         _ => text.iter().take_while(|&&byte| is_word_byte(byte)).count().max(1),
     }
+}
+
+/// The length of the `R"mark(…)mark"` that `text` starts with. One that is never closed runs to the end.
+fn raw_string_length(text: &[u8]) -> Option<usize> {
+    let mark_start = memchr::memchr(b'"', text)? + 1;
+    let mark_length = text[mark_start..].iter().take(MAX_RAW_STRING_MARK + 1).position(|&byte| byte == b'(')?;
+    let end = [b")", &text[mark_start..mark_start + mark_length], b"\""].concat();
+    Some(memchr::memmem::find(text, &end).map_or(text.len(), |end_start| end_start + end.len()))
 }
 
 /// The length of the string or character literal that `text` starts with.

@@ -1,150 +1,151 @@
 //! Reads C's structs, unions, enums and typedefs.
 //!
-//! Invariant: `typedef struct Tag { … } Name` is one symbol, which answers to both names. The
-//! fields and enumerators of a named type are listed on its card, and are not symbols.
+//! Invariant: `typedef struct Tag { … } Name` is one symbol, which answers to both names. Whatever is defined inside a
+//! type, but for its fields, is visible outside it.
 
 use super::declarators::name_in;
+use super::fields::holder_path;
 use super::{Reader, declaration, has_body};
 use crate::base::kinds::Kind;
-use crate::semantics::extract::{Declaration, Node, children};
-use crate::semantics::facts::{Reach, Space};
+use crate::semantics::extract::{Collector, Declaration, Node, children};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::lang::Walk;
 
-/// The type that a field or enumerator belongs to.
-#[derive(Clone, Copy, PartialEq)]
-enum Owner {
-    /// It is the open symbol, and its card lists the member.
-    Named,
-    /// It has no symbol, and so no card.
-    Anonymous,
+/// Counts the enumerators of one enum. One without a value counts on from the last that has one, so it changes when
+/// it moves.
+#[derive(Default)]
+pub struct Counter<'t> {
+    last_value: Option<Node<'t>>,
+    steps: usize,
+}
+
+impl<'t> Counter<'t> {
+    /// Moves past `enumerator`, which is the open symbol.
+    pub fn count(&mut self, out: &mut Collector, enumerator: Node<'t>) {
+        if let Some(value) = enumerator.field("value") {
+            *self = Self { last_value: Some(value), steps: 0 };
+        } else {
+            out.counts_from(self.last_value, self.steps);
+            self.steps += 1;
+        }
+    }
 }
 
 impl Reader<'_> {
     pub fn type_definition(&mut self, node: Node) {
         let Some(annotation) = node.field("type") else { return };
         let mut declarators = node.fields("declarator").peekable();
+        let mut defined = UNKNOWN;
         if has_body(annotation) {
             // A plain `Name` names the struct itself, while `*Pointer` is an alias of its own.
-            let name = declarators.next_if(|declarator| declarator.is_leaf());
-            self.data_type(node, annotation, name.or(annotation.field("name")));
+            defined = match declarators.next_if(|declarator| declarator.is_leaf()).or(annotation.field("name")) {
+                Some(name) => self.named_type(node, annotation, name),
+                None => self.defined_type(annotation, Some("")),
+            };
         }
         for declarator in declarators {
             let Some(name) = name_in(declarator) else { continue };
             // `typedef struct Tag Tag` adds no name.
             if name.text() != annotation.text_of("name") {
-                self.alias(node, annotation, declarator, name);
+                self.alias(node, declarator, name, defined);
             }
         }
     }
 
-    fn alias(&mut self, typedef: Node, annotation: Node, declarator: Node, name: Node) {
+    /// `defined` is an instance of the type that the typedef defines in place, if it does.
+    fn alias(&mut self, typedef: Node, declarator: Node, name: Node, defined: ExprId) {
+        let Some(annotation) = typedef.field("type") else { return };
         // If the typedef also defines a struct, the struct's symbol spans the statement.
         let extent = if has_body(annotation) { declarator } else { typedef };
         self.out.define_symbol(name.text(), Space::TYPE, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(Declaration { node: extent, outer: extent, ..declaration(Kind::Type, typedef, name) });
-        self.visit_declarator(declarator);
-        if let Some(tag) = annotation.field("name") {
-            self.visit(tag);
-        } else if !has_body(annotation) {
-            self.visit(annotation);
-        }
+        let base = match annotation.field("name") {
+            Some(tag) if has_body(annotation) => self.visit(tag),
+            None if has_body(annotation) => defined,
+            _ => self.visit(annotation),
+        };
+        let value = self.declared(base, declarator);
+        self.out.yields(value, None);
         self.out.close(open);
     }
 
-    /// Reads a struct, union or enum that has a body. `node` is the `specifier`, or the typedef around it.
-    pub fn data_type(&mut self, node: Node, specifier: Node, name: Option<Node>) {
-        match name {
-            Some(name) => self.named_data_type(node, specifier, name),
-            None => self.anonymous_data_type(specifier),
+    /// Reads a struct, union or enum that has a body, and gives an instance of it. `holder` is what the fields around
+    /// it go by, and is absent if those have no rows.
+    pub fn defined_type(&mut self, specifier: Node, holder: Option<&str>) -> ExprId {
+        if let Some(name) = specifier.field("name") {
+            return self.named_type(specifier, specifier, name);
         }
+        if specifier.kind() == "enum_specifier" {
+            self.enumerators(specifier, None);
+            return UNKNOWN;
+        }
+        let holder = holder.filter(|_| self.out.in_module()).and_then(|outer| holder_path(outer, specifier));
+        let outer_scope = self.out.scope();
+        let open = self.out.open(Declaration::new(Kind::Class, specifier));
+        self.out.leave(outer_scope);
+        self.fields(specifier, holder.as_deref());
+        let instance = self.out.instance_of(open.id);
+        self.out.close(open);
+        instance
     }
 
-    fn named_data_type(&mut self, node: Node, specifier: Node, name: Node) {
-        let members = members_of(specifier);
+    /// `node` is the `specifier`, or the typedef around it.
+    fn named_type(&mut self, node: Node, specifier: Node, name: Node) -> ExprId {
         let symbol = self.out.define_symbol(name.text(), Space::TYPE, self.out.next_symbol(), Reach::Both);
         if let Some(tag) = specifier.field("name")
             && tag.text() != name.text()
         {
             self.out.define(tag.text(), Space::TYPE, symbol, Reach::Both);
         }
-        // A use of an enumerator counts as a use of its enum.
-        for enumerator in members.iter().filter(|member| member.kind() == "enumerator") {
-            self.out.define(enumerator.text_of("name"), Space::VALUE, symbol, Reach::Both);
-        }
 
         let outer_scope = self.out.scope();
         let kind = if specifier.kind() == "enum_specifier" { Kind::Enum } else { Kind::Class };
         let open = self.out.open(Declaration { body: specifier.field("body"), ..declaration(kind, node, name) });
-        // A type or macro that is defined inside a struct is visible outside it.
         self.out.leave(outer_scope);
-        for member in members {
-            self.member(member, Owner::Named);
+        if kind == Kind::Enum {
+            self.enumerators(specifier, Some(symbol));
+        } else {
+            self.fields(specifier, Some(""));
         }
         // A signature stops at the body, so it would lack the name that a typedef gives after it.
         if name.start() > specifier.end() {
             self.out.definition().signature += &format!(" {{…}} {}", name.text());
         }
         self.out.close(open);
+        self.out.instance(symbol)
     }
 
-    /// The enumerators of a top-level `enum { … }` are constants, except in a generated table of macros.
-    fn anonymous_data_type(&mut self, specifier: Node) {
-        let defines_constants =
-            specifier.kind() == "enum_specifier" && self.out.in_module() && self.out.shortfall.is_none();
+    /// `named` is the enum, if it has a name. In a generated table, a use of an enumerator counts as one of that.
+    fn enumerators(&mut self, specifier: Node, named: Option<ExprId>) {
+        let have_rows = self.out.shortfall.is_none() && (named.is_some() || self.out.in_module());
+        let mut counter = Counter::default();
         for member in members_of(specifier) {
-            match member.field("name") {
-                Some(name) if defines_constants => self.constant(member, name),
-                _ => self.member(member, Owner::Anonymous),
+            let Some(name) = member.field("name").filter(|_| member.kind() == "enumerator") else {
+                if member.kind().starts_with("preproc") {
+                    self.visit(member);
+                }
+                continue;
+            };
+            let value = member.field("value");
+            if named.is_some() {
+                self.out.field(name.text(), None);
             }
-        }
-    }
-
-    /// Reads a field, an enumerator, or a directive among them.
-    fn member(&mut self, member: Node, owner: Owner) {
-        if member.kind().starts_with("preproc") {
-            self.visit(member);
-            return;
-        }
-        let annotation = member.field("type");
-        self.visit_optional(annotation.or(member.field("value")));
-        let shown_type = annotation.filter(|&annotation| !has_body(annotation));
-        for declarator in member.fields("declarator").chain(member.field("name")) {
-            self.visit_declarator(declarator);
-            if owner == Owner::Named
-                && let Some(name) = name_in(declarator)
-            {
-                self.out.field(name.text(), shown_type);
+            if !have_rows {
+                self.out.define(name.text(), Space::VALUE, named.unwrap_or(UNKNOWN), Reach::Both);
+                self.visit_optional(value);
+                continue;
             }
+            self.out.define_symbol(name.text(), Space::VALUE, self.out.next_symbol(), Reach::Both);
+            let open = self.out.open(Declaration { body: value, ..declaration(Kind::Variant, member, name) });
+            self.visit_optional(value);
+            counter.count(self.out, member);
+            self.out.close(open);
         }
-    }
-
-    fn constant(&mut self, enumerator: Node, name: Node) {
-        self.out.define_symbol(name.text(), Space::VALUE, self.out.next_symbol(), Reach::Both);
-        let value = enumerator.field("value");
-        let open = self.out.open(Declaration { body: value, ..declaration(Kind::Constant, enumerator, name) });
-        match value {
-            Some(value) => self.visit(value),
-            None => self.record_implicit_value(enumerator),
-        }
-        self.out.close(open);
-    }
-
-    /// An enumerator without a value counts on from the last that has one, so it changes when it moves.
-    fn record_implicit_value(&mut self, enumerator: Node) {
-        let mut last_value = None;
-        let mut steps = 0;
-        for earlier in enumerator.preceding().filter(|earlier| earlier.kind() == "enumerator") {
-            last_value = earlier.field("value");
-            if last_value.is_some() {
-                break;
-            }
-            steps += 1;
-        }
-        self.out.counts_from(last_value, steps);
     }
 }
 
 /// The fields or enumerators of a type, including those inside `#if` blocks and syntax errors.
-fn members_of(specifier: Node) -> Vec<Node> {
+pub fn members_of(specifier: Node) -> Vec<Node> {
     let mut members = Vec::new();
     for child in children(specifier.field("body")) {
         gather_members(child, &mut members);

@@ -3,14 +3,16 @@
 //! Invariant: only a type with a body is a class symbol. A forward declaration binds nothing, so a
 //! use of its name leads to the definition.
 
+use std::mem;
+
 use super::names::{segments, without_arguments};
 use super::namespaces::Defined;
 use super::{Reader, declared_name};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::extract::{Declaration, Members, Node, ScopeId, children};
+use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
-use crate::semantics::lang::c::has_body;
+use crate::semantics::lang::c::{Counter, has_body, holder_path, is_merged_into_parent, layers, members_of};
 
 /// A type's name can be called too, which constructs it.
 const CALLABLE_TYPE: Space = Space::TYPE.and(Space::CALL);
@@ -46,39 +48,57 @@ impl Reader<'_> {
     fn class_definition(&mut self, node: Node, body: Node) -> ExprId {
         let kind = if node.kind() == "enum_specifier" { Kind::Enum } else { Kind::Class };
         let path = class_name(node).map(segments).unwrap_or_default();
-        let Some((&name, qualifiers)) = path.split_last() else {
-            return self.class(node, body, Declaration::new(kind, node));
-        };
+        let Some((&name, qualifiers)) = path.split_last() else { return self.nameless_type(node, body, kind) };
         let owner = self.open_owner(qualifiers, node, Defined::Class);
-        let instance = self.class(node, body, self.declaration(kind, node, without_arguments(name)));
+        let declaration = self.declaration(kind, node, without_arguments(name));
+        let instance = self.class(node, body, declaration, Some(String::new()));
         if let Some(owner) = owner {
-            self.out.close(owner);
+            self.out.close(owner.open);
         }
         instance
     }
 
-    fn class(&mut self, node: Node, body: Node, declaration: Declaration) -> ExprId {
+    fn nameless_type(&mut self, node: Node, body: Node, kind: Kind) -> ExprId {
+        if kind == Kind::Enum {
+            let int = self.builtin("int");
+            self.enumerators(node, int, None);
+            return int;
+        }
+        if node.parent().is_some_and(is_merged_into_parent) {
+            self.members(body);
+            return UNKNOWN;
+        }
+        let outer = self.field_holder.as_deref().filter(|_| self.out.namespace().is_some());
+        let holder = outer.and_then(|outer| holder_path(outer, node));
+        self.class(node, body, Declaration::new(kind, node), holder)
+    }
+
+    fn class(&mut self, node: Node, body: Node, declaration: Declaration, holder: Option<String>) -> ExprId {
         let symbol = self.out.define_symbol(declaration.name, CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
         let instance = self.out.instance(symbol);
-        // The enumerators of a plain `enum` are also seen outside it, where each counts as a use of the enum.
-        if declaration.kind == Kind::Enum && !node.has_token("class") {
-            for enumerator in body.children() {
-                self.out.define(enumerator.text_of("name"), Space::VALUE, symbol, Reach::Both);
-            }
-        }
-
+        let outer_scope = self.out.scope();
         let open = self.out.open(declaration);
         self.declare_template_parameters(node);
         self.bases(node);
         self.out.enter_members(Members::Seen);
-        let default_access = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };
-        let outer_class = std::mem::replace(&mut self.class, open.id);
-        let outer_visibility = std::mem::replace(&mut self.visibility, default_access);
-        for member in body.children() {
-            self.member(member, instance);
+        if node.kind() == "enum_specifier" {
+            let is_scoped = node.has_token("class") || node.has_token("struct");
+            self.enumerators(node, instance, if is_scoped { None } else { Some(outer_scope) });
+            self.out.close(open);
+            return instance;
         }
+
+        let default_access = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };
+        let first_position = if node.kind() == "struct_specifier" { Some(0) } else { None };
+        let outer_class = mem::replace(&mut self.class, open.id);
+        let outer_visibility = mem::replace(&mut self.visibility, default_access);
+        let outer_holder = mem::replace(&mut self.field_holder, holder);
+        let outer_position = mem::replace(&mut self.next_position, first_position);
+        self.members(body);
         self.class = outer_class;
         self.visibility = outer_visibility;
+        self.field_holder = outer_holder;
+        self.next_position = outer_position;
         self.out.close(open);
         instance
     }
@@ -90,34 +110,64 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads one part of a body. `instance` is a value of the type, which is what an enumerator is.
-    fn member(&mut self, member: Node, instance: ExprId) {
-        match member.kind() {
-            "access_specifier" => {
-                if let Ok(visibility) = member.text().parse() {
-                    self.visibility = visibility;
-                }
-            }
-            "enumerator" => {
-                let name = member.text_of("name");
-                self.out.bind(name, Space::VALUE, instance);
-                self.out.field(name, None);
-                self.visit_field(member, "value");
-            }
-            _ => {
+    fn members(&mut self, body: Node) {
+        for member in body.children() {
+            if member.kind() != "access_specifier" {
                 self.visit(member);
+            } else if let Ok(visibility) = member.text().parse() {
+                self.visibility = visibility;
             }
+        }
+    }
+
+    /// Each enumerator is an `instance`. Those of a plain `enum` are also seen in the scope around it.
+    fn enumerators(&mut self, specifier: Node, instance: ExprId, also_seen_in: Option<ScopeId>) {
+        // The enumerators of a generated table, and of a nameless enum in a function, get no rows.
+        let have_rows = self.out.shortfall.is_none() && self.out.namespace().is_some();
+        let scope = self.out.scope();
+        let mut counter = Counter::default();
+        for enumerator in members_of(specifier).into_iter().filter(|member| member.kind() == "enumerator") {
+            let Some(name) = enumerator.field("name") else { continue };
+            let meaning = if have_rows { self.out.add(Expr::Symbol(self.out.next_symbol())) } else { instance };
+            self.out.define(name.text(), Space::VALUE, meaning, Reach::Both);
+            if let Some(outer_scope) = also_seen_in {
+                self.out.leave(outer_scope);
+                self.out.define(name.text(), Space::VALUE, meaning, Reach::Both);
+                self.out.leave(scope);
+            }
+            if self.out.namespace().is_some() && !self.out.in_module() {
+                self.out.field(name.text(), None);
+            }
+            let value = enumerator.field("value");
+            if !have_rows {
+                self.visit_optional(value);
+                continue;
+            }
+            let open = self.out.open(Declaration { body: value, ..self.declaration(Kind::Variant, enumerator, name) });
+            self.out.yields(instance, None);
+            self.visit_optional(value);
+            counter.count(self.out, enumerator);
+            self.out.close(open);
         }
     }
 
     /// Reads `using Name = Type;` or `typedef Type Name;`. One that only names a class is no symbol of its own.
     pub fn alias(&mut self, node: Node) {
-        match node.field("name").or_else(|| declared_name(node)) {
-            Some(name) if !only_names_class(node, name) => self.alias_symbol(node, name),
-            name => {
-                let instance = self.annotation_of(node);
-                let class = self.out.type_of(instance);
-                self.out.bind(name.map_or("", Node::text), CALLABLE_TYPE, class);
+        if let Some(name) = node.field("name").or_else(|| declared_name(node))
+            && !only_names_class(node, name)
+        {
+            return self.alias_symbol(node, name);
+        }
+        let class = self.out.next_symbol();
+        let instance = self.annotation_of(node);
+        let Some(specifier) = node.field("type").filter(|&specifier| has_body(specifier)) else { return };
+        for declarator in node.fields("declarator") {
+            if !declarator.is_leaf() {
+                let value = self.shaped(node, Some(declarator), instance);
+                let alias = self.out.type_of(value);
+                self.out.bind(layers(declarator).last().map_or("", Node::text), CALLABLE_TYPE, alias);
+            } else if class_name(specifier).is_some_and(|name| name.text() != declarator.text()) {
+                self.out.define_symbol(declarator.text(), CALLABLE_TYPE, class, Reach::Both);
             }
         }
     }
@@ -126,7 +176,7 @@ impl Reader<'_> {
         self.out.define_symbol(name.text(), CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(self.declaration(Kind::Type, node, name));
         self.declare_template_parameters(node);
-        let value = self.annotation_of(node);
+        let value = self.whole_type(node);
         self.out.yields(value, None);
         self.out.close(open);
     }

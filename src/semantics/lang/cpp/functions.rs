@@ -4,13 +4,15 @@
 //! Invariant: a prototype is no symbol, unless it is of a pure virtual method. A call therefore
 //! leads to the definition, wherever that is written.
 
-use super::names::{segments, without_arguments};
+use std::mem;
+
+use super::names::{bound_name, says_const, segments, without_arguments};
 use super::namespaces::Defined;
-use super::{Reader, declared_name, operator};
+use super::{Reader, declared_name};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::base::text;
-use crate::semantics::extract::{Declaration, Node, children};
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN, special};
+use crate::semantics::extract::{Declaration, Node, ScopeId, children};
+use crate::semantics::facts::{ExprId, Form, Operator, Reach, Space, TOP_LEVEL, UNKNOWN, special};
 use crate::semantics::lang::c::{function_layer, type_text};
 use crate::semantics::lang::{Walk, is_shouted, without_spaces};
 
@@ -56,17 +58,6 @@ fn shown_name(name: Node) -> String {
     }
 }
 
-/// The name that uses of a function look for. It differs from the written one only for some operators.
-fn bound_name(name: &str) -> &str {
-    match without_spaces(name).as_str() {
-        "operator->" => operator::ARROW,
-        "operator*" => operator::DEREF,
-        "operator[]" => operator::ITEM,
-        "operator()" => special::CALL,
-        _ => name,
-    }
-}
-
 impl Reader<'_> {
     pub fn function_definition(&mut self, node: Node) {
         if node.child("delete_method_clause").is_some() {
@@ -77,29 +68,44 @@ impl Reader<'_> {
             && let Some(function) = node.field("declarator").and_then(function_layer)
             && let Some(name) = declared_name(node)
         {
-            self.function(node, function, name, None);
+            self.function(node, function, name);
         } else {
             // The grammar also takes a macro that is followed by a block for a definition.
             self.scoped(|reader| reader.visit_field(node, "body"));
         }
     }
 
-    /// Reads a function that is only declared. A method's signature is bound, so that its calls have a type.
-    pub fn prototype(&mut self, node: Node, function: Node, name: Node, returns: ExprId) {
+    /// Reads a function that is only declared. A method's signature is bound, so that its calls have a type and its
+    /// defaults are known.
+    pub fn prototype(&mut self, node: Node, function: Node, name: Node) {
         let is_pure_virtual = node.text_of("default_value") == "0";
         if is_pure_virtual {
-            self.function(node, function, name, Some(returns));
+            self.function(node, function, name);
             return;
         }
-        let params = parameters(function).map(|param| self.annotation_of(param)).collect();
-        if !self.out.in_module() && node.field("type").is_some() {
-            let signature = self.out.function(params, returns);
+        let signature = self.scoped(|reader| {
+            reader.bind_template_parameters(node);
+            let params = parameters(function).map(|param| reader.prototype_parameter(param)).collect();
+            let returns = reader.result_type(node, function, name, None);
+            reader.out.function(params, returns)
+        });
+        if self.out.in_module() {
+            return;
+        }
+        if node.field("type").is_some() {
             self.out.bind(bound_name(name.text()), Space::CALL, signature);
+        } else if self.function_kind(node, name.text()) == Kind::Constructor {
+            self.out.bind(special::CONSTRUCTOR, Space::CALL, signature);
         }
     }
 
-    /// `function` is the declarator's layer with the parameters. `returns` is given if the caller has read the type.
-    fn function(&mut self, node: Node, function: Node, qualified_name: Node, returns: Option<ExprId>) {
+    fn prototype_parameter(&mut self, param: Node) -> ExprId {
+        let value = self.bind_parameter(param);
+        if param.field("default_value").is_some() { self.unary(Operator::Defaulted, value) } else { value }
+    }
+
+    /// `function` is the declarator's layer with the parameters.
+    fn function(&mut self, node: Node, function: Node, qualified_name: Node) {
         let path = segments(qualified_name);
         let Some((&name, qualifiers)) = path.split_last() else { return };
         let is_macro =
@@ -109,27 +115,40 @@ impl Reader<'_> {
             return;
         }
         let owner = self.open_owner(qualifiers, node, Defined::Function);
-        self.function_symbol(node, function, without_arguments(name), returns);
+        self.function_symbol(node, function, without_arguments(name), owner.as_ref().map(|owner| owner.before_name));
         if let Some(owner) = owner {
-            self.out.close(owner);
+            self.out.close(owner.open);
         }
     }
 
-    fn function_symbol(&mut self, node: Node, function: Node, name: Node, returns: Option<ExprId>) {
+    fn function_symbol(&mut self, node: Node, function: Node, name: Node, before_name: Option<ScopeId>) {
         let kind = self.function_kind(node, name.text());
         let shown_name = shown_name(name);
-        let bound_as = if kind == Kind::Constructor { special::CONSTRUCTOR } else { bound_name(&shown_name) };
+        let bound_as = match kind {
+            Kind::Constructor => special::CONSTRUCTOR,
+            _ if name.kind() == "operator_cast" => special::IMPLICIT_CONVERSION,
+            _ => bound_name(&shown_name),
+        };
         self.out.define_symbol(bound_as, Space::TERM, self.out.next_symbol(), Reach::Both);
 
-        let outer_class = std::mem::replace(&mut self.class, self.out.current());
+        let class = if kind == Kind::Function { TOP_LEVEL } else { self.out.current() };
+        let outer_class = mem::replace(&mut self.class, class);
+        let was_read_only = mem::replace(&mut self.is_read_only, says_const(function));
+        let form = if self.is_read_only { Form::ReadOnly } else { Form::Plain };
         let suffix = overload_suffix(function);
-        let open = self.out.open(Declaration { name: &shown_name, suffix, ..self.declaration(kind, node, name) });
+        let open = self.out.open(Declaration { name: &shown_name, suffix, form, ..self.declaration(kind, node, name) });
         self.declare_template_parameters(node);
         for param in parameters(function) {
             self.declare_parameter(param);
         }
-        self.result_and_body(node, function, returns);
+        let declared = self.result_type(node, function, name, before_name);
+        if self.is_read_only {
+            // This has the linker look names up from the method, whose form makes the members constant.
+            self.out.receives(UNKNOWN);
+        }
+        self.body(node, function, declared);
         self.class = outer_class;
+        self.is_read_only = was_read_only;
         self.out.close(open);
     }
 
@@ -143,25 +162,41 @@ impl Reader<'_> {
         if is_constructor { Kind::Constructor } else { Kind::Method }
     }
 
-    /// Reads the return type and the body. A function that says only `auto` yields what it returns.
-    fn result_and_body(&mut self, node: Node, function: Node, returns: Option<ExprId>) {
-        let trailing_type = function.child("trailing_return_type").and_then(Node::first);
-        let annotation = trailing_type.or(node.field("type"));
-        let declared = match returns {
-            Some(already_read) => already_read,
-            None => annotation.map_or(UNKNOWN, |annotation| self.annotation(annotation)),
-        };
+    /// Reads the return type. One that stands before a qualified name is read in the scope `before_name`.
+    fn result_type(&mut self, node: Node, function: Node, name: Node, before_name: Option<ScopeId>) -> ExprId {
+        if name.kind() == "operator_cast" {
+            return self.whole_type(name);
+        }
+        if let Some(trailing_type) = function.child("trailing_return_type") {
+            return self.annotation(trailing_type);
+        }
+        let inside = self.out.scope();
+        self.out.leave(before_name.unwrap_or(inside));
+        let declared = self.whole_type(node);
+        self.out.leave(inside);
+        declared
+    }
+
+    /// A function that says only `auto` yields what it returns, and any other what it has `declared`.
+    fn body(&mut self, node: Node, function: Node, declared: ExprId) {
+        let outer_returns = mem::replace(&mut self.returns, declared);
         self.out.begin_returns();
         self.visit_optional(node.child("field_initializer_list"));
-        self.visit_field(node, "body");
+        self.visit_optional(node.field("body").or(node.child("try_statement")));
         let inferred = self.out.end_returns();
+        self.returns = outer_returns;
+
+        let trailing_type = function.child("trailing_return_type").and_then(Node::first);
         let is_inferred = node.text_of("type") == "auto" && trailing_type.is_none();
-        self.out.yields(if is_inferred { inferred } else { declared }, annotation);
+        self.out.yields(if is_inferred { inferred } else { declared }, trailing_type.or(node.field("type")));
     }
 
     /// Binds a parameter, and adds it to the open symbol's signature.
     fn declare_parameter(&mut self, param: Node) {
-        let value = self.bind_parameter(param);
+        let mut value = self.bind_parameter(param);
+        if param.text_of("declarator").starts_with("&&") {
+            value = self.unary(Operator::Temporary, value);
+        }
         let name = parameter_name(param);
         let is_variadic = param.text() == "..." || param.kind().starts_with("variadic");
         let kind = if is_variadic { ParamKind::Variadic } else { ParamKind::Positional };
@@ -171,7 +206,7 @@ impl Reader<'_> {
 
     /// Binds a parameter, and gives its value.
     pub fn bind_parameter(&mut self, param: Node) -> ExprId {
-        let value = self.annotation_of(param);
+        let value = self.whole_type(param);
         self.visit_field(param, "default_value");
         if let Some(name) = parameter_name(param) {
             self.out.bind(name.text(), Space::TERM, value);
@@ -191,7 +226,10 @@ impl Reader<'_> {
             let fixture = self.out.instance(fixture_class);
             self.out.receives(fixture);
         }
+        // The bare names that a test assigns may be fields of its fixture.
+        let outer_class = mem::replace(&mut self.class, open.id);
         self.visit_field(node, "body");
+        self.class = outer_class;
         self.out.close(open);
     }
 }

@@ -1,9 +1,12 @@
 //! Reads C++. It shares C's rules, macros and headers, and adds the types of values, so that
 //! calls of methods can be resolved.
 //!
-//! Invariant: a pointer or a reference has the same value as the object that it points to.
+//! Invariant: a value says whether it is a pointer and whether it is constant, since overloads
+//! differ by both. A reference has the same value as the object that it refers to.
 
 pub(super) mod api;
+mod builtins;
+mod calls;
 mod classes;
 mod expressions;
 mod functions;
@@ -18,7 +21,7 @@ use rustc_hash::FxHashSet;
 use super::{Language, Syntax, Walk, c};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node};
-use crate::semantics::facts::{Facts, SymbolIndex, TOP_LEVEL};
+use crate::semantics::facts::{ExprId, Facts, SymbolIndex, TOP_LEVEL, UNKNOWN};
 
 pub static CPP: Language = Language {
     name: "cpp",
@@ -29,16 +32,6 @@ pub static CPP: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-/// The member names that operators are bound under, and that their uses look for.
-mod operator {
-    /// The name of `operator->`.
-    pub const ARROW: &str = "_arrow";
-    /// The name of `operator*`.
-    pub const DEREF: &str = "_deref";
-    /// The name of `operator[]`.
-    pub const ITEM: &str = "_item";
-}
-
 pub fn library() -> Facts {
     CPP.library(include_str!("library.stub"))
 }
@@ -47,6 +40,14 @@ struct Reader<'c> {
     out: &'c mut Collector,
     /// The class, or the block of an out-of-line method, that `this` belongs to.
     class: SymbolIndex,
+    /// Whether the method that is being read sees `this` as constant.
+    is_read_only: bool,
+    /// A value of the type that the function that is being read returns.
+    returns: ExprId,
+    /// What the fields of `class` go by if it has no name, as `size` in `Shape.size.width`. Without it they get no rows.
+    field_holder: Option<String>,
+    /// The position of the next field, if `class` is a struct.
+    next_position: Option<usize>,
     /// The visibility of what is declared next. It follows `private:` and anonymous namespaces.
     visibility: Visibility,
     /// Names that this file shows to be namespaces.
@@ -59,7 +60,16 @@ fn grammar() -> Grammar {
 
 fn read(out: &mut Collector, root: Node) {
     c::macros::check_number_of_constants(out, root);
-    let mut reader = Reader { out, class: TOP_LEVEL, visibility: Visibility::Public, namespaces: FxHashSet::default() };
+    let mut reader = Reader {
+        out,
+        class: TOP_LEVEL,
+        is_read_only: false,
+        returns: UNKNOWN,
+        field_holder: Some(String::new()),
+        next_position: None,
+        visibility: Visibility::Public,
+        namespaces: FxHashSet::default(),
+    };
     reader.visit(root);
 }
 

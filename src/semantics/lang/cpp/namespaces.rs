@@ -5,10 +5,10 @@
 //! file shows to be a namespace.
 
 use super::Reader;
-use super::names::{segments, without_arguments};
-use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::extract::{Declaration, Members, Node, Open};
-use crate::semantics::facts::{Form, Reach, Space};
+use super::names::{bound_name, segments, without_arguments};
+use crate::base::kinds::{EdgeKind, Kind, Visibility};
+use crate::semantics::extract::{Declaration, Members, Node, Open, ScopeId};
+use crate::semantics::facts::{Form, Reach, Space, special};
 use crate::semantics::lang::{Walk, is_shouted, starts_upper, without_spaces};
 
 /// What is defined under a qualified name.
@@ -16,6 +16,13 @@ use crate::semantics::lang::{Walk, is_shouted, starts_upper, without_spaces};
 pub enum Defined {
     Class,
     Function,
+}
+
+/// The open block of a definition under a qualified name.
+pub struct Owner<'t> {
+    pub open: Open<'t>,
+    /// The scope of what is written before the name. A return type there does not see the class's members.
+    pub before_name: ScopeId,
 }
 
 impl Reader<'_> {
@@ -41,9 +48,16 @@ impl Reader<'_> {
     /// Reads `namespace fs = std::filesystem;`.
     pub fn namespace_alias(&mut self, node: Node) {
         let Some(path) = node.children().last() else { return };
-        let package = without_spaces(path.text()).trim_start_matches(':').replace("::", ".");
-        let target = self.out.absolute(&package, Space::TYPE);
-        self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Inside);
+        let written = without_spaces(path.text());
+        let mut names = written.split("::");
+        let mut target = match names.next() {
+            Some("") | None => self.out.import(""),
+            Some(first) => self.out.lookup(first, Space::TYPE),
+        };
+        for name in names {
+            target = self.out.member(target, name, Space::TYPE);
+        }
+        self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Both);
     }
 
     /// Reads `using namespace a::b;` or `using a::name;`.
@@ -56,16 +70,29 @@ impl Reader<'_> {
             self.out.wildcard(namespace, Reach::Both);
             return;
         }
-        // In a class, this only brings in overloads that the linker sees anyway.
-        let in_class = self.out.namespace().is_some() && !self.out.in_module();
-        if !in_class {
-            let target = self.path(path, Space::ANY).target;
-            self.out.define(name, Space::ANY, target, Reach::Inside);
+        if node.has_token("enum") {
+            let enumeration = self.path(path, Space::TYPE).target;
+            self.out.wildcard(enumeration, Reach::Both);
+            return;
         }
+        // `using Base::Base;` takes the constructors of the base.
+        if let [.., base, _] = segments(path)[..]
+            && without_arguments(base).text() == name
+            && !self.out.in_module()
+        {
+            let parts = segments(path);
+            let base = self.follow(None, &parts[..parts.len() - 1], Space::TYPE).applied;
+            let constructors = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
+            self.out.define(special::CONSTRUCTOR, Space::CALL, constructors, Reach::Both);
+            return;
+        }
+        let target = self.path(path, Space::ANY).target;
+        self.out.refer(EdgeKind::Reference, target, path);
+        self.out.define(bound_name(name), Space::ANY, target, Reach::Both);
     }
 
     /// Opens a block that adds the definition `node` to what its `qualifiers` name, if it has any.
-    pub fn open_owner<'t>(&mut self, qualifiers: &[Node<'t>], node: Node<'t>, defined: Defined) -> Option<Open<'t>> {
+    pub fn open_owner<'t>(&mut self, qualifiers: &[Node<'t>], node: Node<'t>, defined: Defined) -> Option<Owner<'t>> {
         let &last = qualifiers.last()?;
         let classes = self.classes_among(qualifiers, defined);
         let (kind, name) = if classes.is_empty() {
@@ -82,8 +109,8 @@ impl Reader<'_> {
         let instance = self.out.instance(owner);
         let value = self.out.first(&[instance, owner]);
         self.out.yields(value, None);
-        self.out.enter_members(Members::Seen);
-        Some(open)
+        let before_name = self.out.enter_members(Members::Seen);
+        Some(Owner { open, before_name })
     }
 
     /// Guesses which qualifiers are classes, since nothing in this file may say which are namespaces.

@@ -1,14 +1,14 @@
 //! Reads C++'s declaration statements, which hold variables, fields and prototypes.
 //!
-//! Invariant: a variable is a symbol only where it is defined directly in a file or a namespace. A
-//! field is a member that its class's card lists, and a local is only bound.
+//! Invariant: a variable is a symbol only where it is defined directly in a file, a namespace or a
+//! class. A local is only bound.
 
 use super::Reader;
-use crate::base::kinds::Kind;
-use crate::semantics::extract::{Declaration, Node};
-use crate::semantics::facts::{ExprId, Reach, Space};
+use crate::base::kinds::{EdgeKind, Kind};
+use crate::semantics::extract::{Declaration, Node, children};
+use crate::semantics::facts::{Expr, ExprId, Operator, Reach, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
-use crate::semantics::lang::c::{function_layer, has_body, has_specifier, layers};
+use crate::semantics::lang::c::{field_declaration, function_layer, has_body, has_specifier, layers};
 
 /// One of the variables of a statement such as `Cache small, *large = make();`.
 #[derive(Clone, Copy)]
@@ -16,8 +16,17 @@ struct Variable<'t> {
     statement: Node<'t>,
     declarator: Node<'t>,
     name: Node<'t>,
-    /// A value of the type that the statement writes.
-    declared: ExprId,
+    /// A value of the type that the statement defines in place, if it does.
+    defined: Option<ExprId>,
+}
+
+impl<'t> Variable<'t> {
+    fn value(self) -> Option<Node<'t>> {
+        // The value of a field is a sibling of its declarator.
+        let mut after = self.declarator.following().take_while(|sibling| sibling.field_name() != "declarator");
+        let beside = || after.find(|sibling| matches!(sibling.field_name(), "default_value" | "value"));
+        self.declarator.field("value").or_else(beside)
+    }
 }
 
 /// Whether a declarator declares one object, and not a pointer, a reference or an array.
@@ -26,22 +35,41 @@ fn is_plain_object(declarator: Node) -> bool {
         .all(|layer| !matches!(layer.kind(), "pointer_declarator" | "array_declarator" | "reference_declarator"))
 }
 
+/// Tells the prototype `int open(int flags);` in a block from the variable `File file(path);`.
+fn has_typed_parameters(function: Node) -> bool {
+    children(function.field("parameters")).any(|param| {
+        let is_named = param.field("declarator").is_some_and(|name| name.kind() == "identifier");
+        let is_cast = param.field("declarator").is_some_and(|inner| inner.kind() == "abstract_function_declarator");
+        let is_primitive = param.field("type").is_some_and(|annotation| annotation.kind() == "primitive_type");
+        is_named || (is_primitive && !is_cast)
+    })
+}
+
 impl Reader<'_> {
     pub fn variables(&mut self, statement: Node) {
         let in_block = self.out.namespace().is_none();
-        let declared = self.annotation_of(statement);
         let is_extern = has_specifier(statement, "extern");
+        let defines_type = statement.field("type").is_some_and(has_body) || statement.field("declarator").is_none();
+        let defined = if defines_type { Some(self.annotation_of(statement)) } else { None };
         for declarator in statement.fields("declarator") {
             let Some(name) = layers(declarator).last() else { continue };
-            let variable = Variable { statement, declarator, name, declared };
+            let variable = Variable { statement, declarator, name, defined };
+            let function = function_layer(declarator);
             if in_block {
-                self.bind_variable(variable);
-            } else if let Some(function) = function_layer(declarator) {
-                self.prototype(statement, function, name, declared);
+                if !is_extern && !function.is_some_and(has_typed_parameters) {
+                    self.bind_variable(variable);
+                }
+            } else if let Some(function) = function {
+                if defined.is_none() {
+                    self.prototype(statement, function, name);
+                }
             } else if !self.out.in_module() {
                 self.field(variable);
             } else if is_extern || name.kind() != "identifier" {
                 // Like `int Cache::count = 0;`, this adds no name, but its value may hold references.
+                if name.kind() == "qualified_identifier" {
+                    self.use_of_name(name, EdgeKind::Write);
+                }
                 self.initial_value(variable);
             } else {
                 self.global(variable);
@@ -55,9 +83,32 @@ impl Reader<'_> {
     }
 
     fn field(&mut self, field: Variable) {
-        self.bind_variable(field);
-        let shown_type = field.statement.field("type").filter(|&annotation| !has_body(annotation));
-        self.out.field(field.name.text(), shown_type);
+        let Variable { statement, declarator, name, .. } = field;
+        let Some(holder) = self.field_holder.clone().filter(|_| !name.text().is_empty()) else {
+            return self.bind_variable(field);
+        };
+        // A structured binding asks for the fields of a struct by their positions.
+        if let Some(position) = self.next_position
+            && !has_specifier(statement, "static")
+        {
+            let symbol = self.out.add(Expr::Symbol(self.out.next_symbol()));
+            self.out.add_member(self.class, &position.to_string(), Space::VALUE, symbol, Reach::Both);
+            self.next_position = Some(position + 1);
+        }
+
+        let mut declaration = field_declaration(statement, declarator, name);
+        declaration.owner = &holder;
+        declaration.visibility = self.visibility;
+        let spans_statement = declaration.node == statement;
+        if spans_statement {
+            declaration.body = field.value();
+        }
+        let shown_type = statement.field("type").filter(|&annotation| !has_body(annotation));
+        let open = self.out.open_field(declaration, Space::TERM, shown_type);
+        self.bind_template_parameters(statement);
+        let value = self.initial_value(field);
+        self.out.yields(value, shown_type);
+        self.out.close(open);
     }
 
     fn global(&mut self, variable: Variable) {
@@ -76,42 +127,78 @@ impl Reader<'_> {
 
         self.out.define_symbol(name.text(), Space::TERM, self.out.next_symbol(), Reach::Both);
         let open = self.out.open(declaration);
+        self.bind_template_parameters(statement);
         let value = self.initial_value(variable);
         self.out.yields(value, annotation);
         self.out.close(open);
     }
 
-    /// Binds a name, or the names of `auto [key, value]`, whose value is taken for a `std::pair`.
+    /// Binds a name, or the names of `auto [key, value]`.
     pub fn bind_declared(&mut self, name: Node, value: ExprId) {
         if name.kind() != "structured_binding_declarator" {
             self.out.bind(name.text(), Space::TERM, value);
             return;
         }
         for (position, part) in name.children().enumerate() {
-            let member_name = match position {
-                0 => "first",
-                1 => "second",
-                _ => "_",
-            };
-            let member = self.out.member(value, member_name, Space::VALUE);
-            self.out.bind(part.text(), Space::TERM, member);
+            let field = self.out.item(value, position);
+            self.out.refer(EdgeKind::Destructure, field, part);
+            self.out.bind(part.text(), Space::TERM, field);
         }
     }
 
-    /// Reads a variable's initializer. Gives the declared type if that is known, and else the initializer's.
+    /// Reads a variable's type and initializer, and gives what it holds.
     fn initial_value(&mut self, variable: Variable) -> ExprId {
-        let Variable { statement, declarator, declared, .. } = variable;
-        let value = declarator.field("value").or(statement.field("default_value")).or(statement.field("value"));
+        let Variable { statement, declarator, defined, .. } = variable;
+        let base = defined.unwrap_or_else(|| self.annotation_of(statement));
+        for layer in layers(declarator) {
+            self.visit_field(layer, "size");
+        }
+        let value = variable.value();
         let arguments = match value {
             Some(list) if list.kind().ends_with("_list") => Some(list),
             // In a block, the grammar reads `Lock guard(mutex)` as a prototype.
-            _ => declarator.field("parameters"),
+            _ => function_layer(declarator).and_then(|function| function.field("parameters")),
         };
-        let is_constructed = arguments.is_some() && is_plain_object(declarator);
-        let initial = match statement.field("type") {
-            Some(class) if is_constructed => self.construct(class, arguments),
-            _ => self.visit_optional(value),
-        };
-        self.out.first(&[declared, initial])
+        if arguments.is_none() {
+            let initial = self.visit_optional(value);
+            return self.variable_type(statement, Some(declarator), base, initial);
+        }
+        let is_constructed = defined.is_none() && is_plain_object(declarator);
+        if let Some(class) = statement.field("type").filter(|_| is_constructed && base != UNKNOWN) {
+            self.construct(class, arguments);
+            return self.variable_type(statement, Some(declarator), base, UNKNOWN);
+        }
+        let is_array = layers(declarator).any(|layer| layer.kind() == "array_declarator");
+        let mut initial = UNKNOWN;
+        if is_array {
+            for element in children(arguments) {
+                self.value_for(Some(element), base);
+            }
+        } else if let [only] = self.arguments_for(arguments, base)[..] {
+            initial = only;
+        }
+        self.variable_type(statement, Some(declarator), base, initial)
+    }
+
+    /// What a variable holds whose written type is `base`. Where that is `auto`, the `initial` value decides.
+    pub fn variable_type(
+        &mut self,
+        statement: Node,
+        declarator: Option<Node>,
+        base: ExprId,
+        initial: ExprId,
+    ) -> ExprId {
+        if base != UNKNOWN {
+            let declared = self.shaped(statement, declarator, base);
+            return self.out.first(&[declared, initial]);
+        }
+        let is_reference = declarator.into_iter().flat_map(layers).any(|layer| layer.kind() == "reference_declarator");
+        if has_specifier(statement, "const") {
+            self.unary(Operator::Const, initial)
+        } else if is_reference {
+            initial
+        } else {
+            self.unary(Operator::Copy, initial)
+        }
     }
 }

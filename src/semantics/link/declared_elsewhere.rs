@@ -1,0 +1,138 @@
+//! Finds what a bare name means in a language of headers, where a definition can stand far from its declaration.
+//!
+//! The code of `void shop::Cart::add() { … }` sees the members of `Cart`, and then all that is around `Cart` in the
+//! header that declares it, before it sees what is around itself.
+//!
+//! Invariant: a name that is not found counts as foreign only if the repository cannot have made it. A macro can
+//! declare any variable, and a type that exists may lie in a header that was not found.
+
+use super::evaluate::Evaluator;
+use super::modules::{SeenFrom, WILDCARD};
+use super::names::SpelledName;
+use super::outside::Outsider;
+use super::program::GlobalSymbol;
+use super::rules::Target;
+use super::value::Value;
+use crate::base::kinds::Kind;
+use crate::semantics::facts::{Form, Space};
+
+impl Evaluator<'_> {
+    /// What a name that no local defines means inside the symbol `from`.
+    pub fn name_among_includes(&mut self, from: GlobalSymbol, name: SpelledName, space: Space) -> Value {
+        let program = self.program;
+        let mut is_this_const = program.form(from) == Form::ReadOnly;
+        for scope in program.scopes_outwards(from) {
+            if let Some(value) = self.name_in_scope(scope, name, space, is_this_const) {
+                return value;
+            }
+            if program.form(scope) == Form::Extension
+                && let Some(value) = self.name_around_extended(scope, name, space)
+            {
+                return value;
+            }
+            is_this_const &= scope == from;
+        }
+        if let Some(value) = self.beyond_file(from, name, space) {
+            return value;
+        }
+        if space.overlaps(Space::TYPE) && !program.is_library(from.file) {
+            for file in self.files_sharing_imports(from.file) {
+                if let Some(namespace) = self.namespace_through_wildcards(file.top_level(), name) {
+                    return namespace;
+                }
+            }
+        }
+        if space.overlaps(Space::VALUE) && !space.overlaps(Space::TYPE) {
+            return Value::Unknown;
+        }
+        self.library_member(name.hash, space).unwrap_or_else(|| {
+            let holds_ours = !program.is_library(from.file) && program.symbol_names.contains(&name.hash);
+            Value::Outside(Outsider { holds_ours, ..Outsider::named(name.hash) })
+        })
+    }
+
+    fn name_in_scope(
+        &mut self,
+        scope: GlobalSymbol,
+        name: SpelledName,
+        space: Space,
+        is_this_const: bool,
+    ) -> Option<Value> {
+        let declaration = self.program.declaration(scope);
+        if declaration.kind.is_class_like() || declaration.form == Form::Extension {
+            return match self.this_in(scope).with_const(is_this_const) {
+                Value::Package(package) => self.name_in_packages_outwards(&package, scope.file, name, space),
+                this => self.name_in_class(&this, name, space),
+            };
+        }
+        if declaration.kind == Kind::Module
+            && let Some(value) = self.member_of_scope(scope, name.hash, space)
+            && value.is_known()
+        {
+            return Some(self.with_package_overloads(value, scope, name, space));
+        }
+        if let Some(value) = self.name_in_package(scope, name, space) {
+            return Some(value);
+        }
+        // A test sees the members of its fixture.
+        if declaration.kind == Kind::Test
+            && let Some(value) = self.member_of_scope(scope, name.hash, space)
+        {
+            return Some(value);
+        }
+        if let Some(value) = self.through_wildcards(scope, name.hash, space, SeenFrom::Inside) {
+            return Some(value);
+        }
+        if space.overlaps(Space::TYPE) { self.namespace_through_wildcards(scope, name) } else { None }
+    }
+
+    /// Besides its members, a class knows its own name and those of its bases, wherever they are declared.
+    fn name_in_class(&mut self, this: &Value, name: SpelledName, space: Space) -> Option<Value> {
+        if let Some(member) = self.instance_member(this, name.hash, space) {
+            return Some(member);
+        }
+        if space == Space::TERM {
+            return None;
+        }
+        let lineage = self.lineage(this.class()?);
+        let mut classes = lineage.iter().filter_map(Value::class);
+        classes.find(|&class| self.program.name(class) == name.hash).map(Value::named)
+    }
+
+    /// Looks in the classes and namespaces around the class that `extension` defines a member of.
+    fn name_around_extended(&mut self, extension: GlobalSymbol, name: SpelledName, space: Space) -> Option<Value> {
+        let program = self.program;
+        let class = self.declared_value(extension).class()?;
+        for scope in program.scopes_outwards(class).skip(1) {
+            // The top level comes last, and is searched from the extension's own file.
+            if scope.is_top_level() {
+                break;
+            }
+            // A helper in the extension's own block hides those in other files of the namespace.
+            let own_block = program.scopes_outwards(extension).find(|&own| {
+                program.form(own) == Form::Namespace && program.package_of(own) == program.package_of(scope)
+            });
+            if let Some(own_block) = own_block
+                && let Some(value) = self.name_in_scope(own_block, name, space, false)
+            {
+                return Some(value);
+            }
+            if let Some(value) = self.name_in_scope(scope, name, space, false) {
+                return Some(value);
+            }
+            if program.form(scope) == Form::Extension {
+                return self.step(|this| this.name_around_extended(scope, name, space))?;
+            }
+        }
+        None
+    }
+
+    /// After `using namespace shop`, the namespace `shop::carts` is known as `carts`.
+    fn namespace_through_wildcards(&mut self, scope: GlobalSymbol, name: SpelledName) -> Option<Value> {
+        let wildcards = self.program.facts(scope.file).members_named(scope.index, WILDCARD);
+        wildcards.iter().find_map(|wildcard| {
+            let Value::Package(package) = self.resolve(scope.file, wildcard.value, Space::TYPE) else { return None };
+            self.submodule(&Target::Package(package.to_string()), name.text)
+        })
+    }
+}
