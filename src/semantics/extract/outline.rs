@@ -24,6 +24,8 @@ pub struct Definition {
     pub name: String,
     /// The type that a method declared outside it belongs to.
     pub owner: String,
+    /// Whether its name is a part of the qualified names of the symbols inside it.
+    pub qualifies_inner_names: bool,
     /// What the key has after the qualified name, to tell the symbol from its overloads.
     pub suffix: String,
     pub kind: Kind,
@@ -63,6 +65,7 @@ impl Definition {
             qualified: String::new(),
             name: String::new(),
             owner: String::new(),
+            qualifies_inner_names: true,
             suffix: String::new(),
             kind,
             visibility: Visibility::Public,
@@ -169,7 +172,8 @@ fn name_definitions(symbols: &[Symbol], primaries: &[usize], definitions: &mut [
         }
 
         // Modules and namespaces are no part of a qualified name.
-        let inner_prefix = if symbol.kind == Kind::Module { prefix } else { &definition.qualified };
+        let is_skipped = symbol.kind == Kind::Module || !definition.qualifies_inner_names;
+        let inner_prefix = if is_skipped { prefix } else { &definition.qualified };
         prefixes.push(inner_prefix.clone());
     }
     // Fields take their keys last, so that a method keeps its id when a field of the same name comes or goes.

@@ -51,12 +51,42 @@ impl Evaluator<'_> {
                 // Only a keyword argument can name a parameter. A key of a literal names a member, as a read does.
                 let is_key = kind == EdgeKind::Construct && !matches!(facts.expr(base), Expr::Built(_));
                 let doubt = self.doubt_of_member(&receiver, hash, if is_key { EdgeKind::Read } else { kind }, found);
-                doubt.or_else(|| self.doubt_despite_type(&receiver, hash, space, kind))?
+                let doubt = doubt.or_else(|| self.doubt_despite_type(&receiver, hash, space, kind));
+                doubt.or_else(|| self.doubt_of_extension(&receiver, hash, kind))?
             }
             Expr::Free { from, .. } => self.doubt_of_bare_name(self.home.symbol(from), hash, found)?,
             _ => Doubt::Reflection,
         };
         Some(Doubted { name: facts.names.text(name).to_owned(), why })
+    }
+
+    /// The doubts about a use of `expr` under the names that the language's kin has for it. Kotlin's `value.total` may
+    /// call a `getTotal` of Java.
+    pub fn doubts_in_kin(&mut self, expr: ExprId, kind: EdgeKind, found: &Value) -> Vec<Doubted> {
+        let facts = self.program.facts(self.home);
+        let mut doubts = Vec::new();
+        let Expr::Member { base, name, .. } = *facts.expr(expr) else { return doubts };
+        for name in self.names_in_kin(facts.names.text(name)) {
+            let hash = NameHash::of(&name);
+            if kind == EdgeKind::Construct || !self.is_member_in_kin(hash) {
+                continue;
+            }
+            let receiver = self.value(self.home, base);
+            if let Some(why) = self.doubt_of_member(&receiver, hash, kind, found) {
+                doubts.push(Doubted { name, why });
+            }
+        }
+        doubts
+    }
+
+    /// What an outside type inherits from is not known, so any extension function in sight may take it.
+    fn doubt_of_extension(&mut self, receiver: &Value, name: NameHash, kind: EdgeKind) -> Option<Doubt> {
+        let is_instance = !matches!(receiver, Value::Package(_) | Value::Named(..));
+        let may_be_ours = self.family.rules.doubts_extensions
+            && is_instance
+            && kind != EdgeKind::Construct
+            && self.sees_extension_named(name);
+        if may_be_ours { Some(Doubt::UnknownReceiver) } else { None }
     }
 
     /// A name from an unresolved import is in doubt as its module spells it, whatever this file calls it.

@@ -232,6 +232,9 @@ impl<'p> Linker<'p> {
         if matches!(self.facts.expr(named), Expr::Free { .. } | Expr::Member { .. }) {
             self.unlinked.add_outside_use(found, line);
         }
+        for doubted in self.evaluator.doubts_in_kin(named, kind, found) {
+            self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
+        }
         if let Some(doubted) = self.evaluator.doubt(named, kind, found)
             && !(doubted.why == Doubt::Reflection && self.is_accounted_for(&doubted.name, line))
         {

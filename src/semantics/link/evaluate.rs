@@ -245,6 +245,7 @@ impl<'p> Evaluator<'p> {
                 self.apply(generic, args)
             }
             Expr::Union(ref options) => Value::union(self.values(file, options)),
+            Expr::First(ref options) if let Some(it) = self.implicit_parameter(file, options) => it,
             Expr::First(ref options) => self.first_known(file, options),
             Expr::FirstFunction(ref options) => self.first_function(file, options),
             Expr::Narrowed { declared, tested } => match self.value(file, tested) {

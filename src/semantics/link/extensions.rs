@@ -7,6 +7,7 @@
 //! Invariant: where it cannot be checked that an extension function or a blanket extension applies,
 //! the member's evidence is lowered to say so.
 
+use std::rc::Rc;
 use std::slice;
 
 use super::evaluate::Evaluator;
@@ -15,7 +16,7 @@ use super::names::SpelledName;
 use super::program::GlobalSymbol;
 use super::value::{Binding, Candidate, FOREIGN, SELF, Value};
 use crate::base::kinds::{Evidence, Visibility};
-use crate::semantics::facts::{NameHash, Space, UNKNOWN};
+use crate::semantics::facts::{Form, NameHash, Space, UNKNOWN};
 
 /// The distance to a receiver that takes any type, as in `fun <T> T.also()`. All others are nearer.
 const FARTHEST: u32 = u32::MAX;
@@ -88,17 +89,13 @@ impl Evaluator<'_> {
     /// The extension functions that the file sees and that take `receiver`, with the best fit first.
     pub fn extension_function(&mut self, receiver: &Value, name: NameHash, space: Space) -> Option<Value> {
         let functions = self.family.extension_functions.get(&name)?;
-        let imported = self.direct_member(self.home.top_level(), name, space, SeenFrom::Inside);
-        let imported: &[Candidate] = match &imported {
-            Some(Value::Named(candidates, _)) => candidates,
-            _ => &[],
-        };
+        let imported = self.imported_as(name);
 
         let mut fitting = Vec::new();
         for &function in functions {
             let declaration = self.program.declaration(function);
             let declared_space = if declaration.holds_value() { Space::VALUE } else { Space::CALL };
-            if !self.sees_extension_function(function, imported) || !space.overlaps(declared_space) {
+            if !self.sees_extension_function(function, &imported) || !space.overlaps(declared_space) {
                 continue;
             }
             let declared_receiver = self.value(function.file, declaration.receiver);
@@ -146,6 +143,28 @@ impl Evaluator<'_> {
             }
         }
         Value::from_candidates(assumed, Evidence::Union)
+    }
+
+    /// Whether the file that is being linked can call some extension function of the repository by this name.
+    pub fn sees_extension_named(&mut self, name: NameHash) -> bool {
+        let Some(functions) = self.family.extension_functions.get(&name) else { return false };
+        let imported = self.imported_as(name);
+        functions.iter().any(|&function| {
+            // One that is a member is in sight wherever an instance of its class is an implicit receiver.
+            let declaration = self.program.declaration(function);
+            let is_member = declaration.form != Form::Static && !self.program.parent(function).is_top_level();
+            let is_shared_member = is_member && declaration.visibility != Visibility::Private;
+            !self.program.is_library(function.file)
+                && (is_shared_member || self.sees_extension_function(function, &imported))
+        })
+    }
+
+    /// The definitions that the top level of the file that is being linked binds to `name`.
+    fn imported_as(&mut self, name: NameHash) -> Rc<[Candidate]> {
+        match self.direct_member(self.home.top_level(), name, Space::ANY, SeenFrom::Inside) {
+            Some(Value::Named(candidates, _)) => candidates,
+            _ => Rc::default(),
+        }
     }
 
     /// Whether the file that is being linked can call `function`. `imported` holds what its top

@@ -9,8 +9,8 @@ use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
 use super::names::SpelledName;
 use super::overloads::are_twins;
-use super::program::GlobalSymbol;
-use super::value::{Candidate, SELF, Value, bound_value};
+use super::program::{FileId, GlobalSymbol};
+use super::value::{Candidate, FOREIGN, SELF, Value, bound_value};
 use crate::base::kinds::{Evidence, Kind, Visibility};
 use crate::semantics::facts::{Expr, ExprId, NameHash, Space, UNKNOWN, special};
 
@@ -63,6 +63,23 @@ impl<'p> Evaluator<'p> {
     /// The object that the name of the class of `instance` stands for: a singleton, or the class's companion.
     pub fn named_object(&mut self, instance: &Value) -> Option<Value> {
         self.direct_member(instance.class()?, OBJECT, Space::VALUE, SeenFrom::Outside)
+    }
+
+    /// The value of Kotlin's `it`, if `options` are that of a lambda and that of the lambda around it. The outer one
+    /// is meant only where the inner lambda is known to take nothing.
+    pub fn implicit_parameter(&mut self, file: FileId, options: &[ExprId]) -> Option<Value> {
+        let &[own, outer] = options else { return None };
+        let &Expr::CallbackParam { call, position: Some(0) } = self.program.facts(file).expr(own) else { return None };
+        if !self.program.family(file).rules.invokes_values {
+            return None;
+        }
+        let passed = self.value(file, own);
+        if passed.is_known() && passed != FOREIGN {
+            return Some(passed);
+        }
+        let lambda_type = self.expected_argument(file, call).unwrap_or(Value::Unknown);
+        let takes_nothing = self.signature(&lambda_type).is_some_and(|signature| signature.params.is_empty());
+        Some(if takes_nothing { self.value(file, outer) } else { Value::Unknown })
     }
 
     fn invoked_member(&mut self, found: &Value, base: ExprId, name: SpelledName, args: Arguments<'p>) -> Option<Value> {

@@ -31,6 +31,8 @@ pub struct Kin {
     pub library_names: &'static [(&'static str, &'static str)],
     /// The further names by which this language knows a symbol of the other.
     pub spellings: fn(&Unit, SymbolIndex) -> Vec<Spelling>,
+    /// The reverse, by the name alone: what the other language may call a member that this one uses.
+    pub declared_names: fn(&str) -> Vec<String>,
 }
 
 /// A name that a symbol has in the other language.
@@ -58,6 +60,7 @@ struct Respelled {
 /// The symbols of the other language, by the names that this one has for them.
 #[derive(Default)]
 pub(super) struct KinTables {
+    has_files: bool,
     members: FxHashMap<MemberName, SmallVec<[Respelled; 1]>>,
     setters: FxHashMap<MemberName, GlobalSymbol>,
     files: FxHashMap<PackageMember, Vec<FileId>>,
@@ -68,15 +71,14 @@ impl KinTables {
     pub fn new(rules: &Rules, layout: &Layout, modules: &dyn Modules) -> Self {
         let mut tables = Self::default();
         let Some(kin) = &rules.kin else { return tables };
-        let mut has_kin = false;
         for &file in &layout.files {
             let unit = &layout.units[file.index()];
             if ptr::eq(unit.rules, kin.rules) {
-                has_kin = true;
+                tables.has_files = true;
                 tables.add_file(kin, file, unit, modules.package(file).unwrap_or(""));
             }
         }
-        if has_kin {
+        if tables.has_files {
             let names = kin.library_names.iter();
             tables.library_names = names.map(|(theirs, ours)| (NameHash::of(theirs), NameHash::of(ours))).collect();
         }
@@ -148,6 +150,20 @@ impl Program<'_> {
 }
 
 impl Evaluator<'_> {
+    /// The names of the other language's members that a use of `name` may stand for, as `total` does for `getTotal`.
+    pub fn names_in_kin(&self, name: &str) -> Vec<String> {
+        match &self.family.rules.kin {
+            Some(kin) if self.family.kin.has_files => (kin.declared_names)(name),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the other language declares a member of this name.
+    pub fn is_member_in_kin(&self, name: NameHash) -> bool {
+        let family_of = |file: FileId| self.program.family_of[file.index()];
+        self.family.members_named(name).any(|member| family_of(member.file) != family_of(self.home))
+    }
+
     /// The file that `package.name` stands for, as `CartKt` does for `Cart.kt`. Of several, it is the nearest.
     pub fn file_as_class(&self, package: &str, user: FileId, name: NameHash) -> Option<Value> {
         let program = self.program;

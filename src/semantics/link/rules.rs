@@ -59,6 +59,8 @@ pub struct Rules {
     /// A call of a variable runs its method `invoke`, and a name that cannot take a call's arguments is looked for
     /// further out, as in Kotlin.
     pub invokes_values: bool,
+    /// A member that is not found is a candidate for each extension function in sight, whatever its receiver's type.
+    pub doubts_extensions: bool,
     /// A class may only promise a type that an alias of the same name supplies, as Kotlin's `expect class` does.
     pub aliases_supply_classes: bool,
     /// A field is never called and overrides nothing. One that is bound as a method stands for its accessor, as a
@@ -136,6 +138,7 @@ impl Rules {
             namesakes_compete: false,
             inherits_defaults: false,
             invokes_values: false,
+            doubts_extensions: false,
             aliases_supply_classes: false,
             fields_have_accessors: false,
             kin: None,

@@ -10,7 +10,7 @@ use super::{Reader, declaration, has_modifier};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, SymbolIndex, special};
-use crate::semantics::lang::{Walk, last_segment, without_spaces};
+use crate::semantics::lang::{Walk, jvm, last_segment, without_spaces};
 
 /// The member of the package `a.b` that holds what `module a.b { … }` exports.
 const EXPORTS: &str = "<exports>";
@@ -171,6 +171,7 @@ impl Reader<'_> {
         let open = self.out.open_field(constant, Space::VALUE, None);
         let value = self.out.instance_of(self.class);
         self.out.yields(value, None);
+        jvm::name_inner_symbols_after_class(self.out);
         self.visit_optional(node.child("modifiers"));
         self.call_constructor(value, node);
         if let Some(body) = node.field("body") {

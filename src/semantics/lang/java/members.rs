@@ -8,7 +8,7 @@ use super::{Reader, declaration, has_modifier, in_interface};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, special};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::{Walk, jvm};
 
 pub struct BoundParameter<'t> {
     name: &'t str,
@@ -138,7 +138,9 @@ impl Reader<'_> {
         let name = field.name;
         let open = if field.kind == Kind::Field {
             self.generated_accessors(self.out.next_symbol(), name, statement);
-            self.out.open_field(field, Space::VALUE, annotation)
+            let open = self.out.open_field(field, Space::VALUE, annotation);
+            jvm::name_inner_symbols_after_class(self.out);
+            open
         } else {
             self.define_next_symbol(name, Space::VALUE);
             self.out.open(field)

@@ -40,6 +40,7 @@ pub(super) static RULES: Rules = Rules {
         rules: &kotlin::RULES,
         library_names: interop::KOTLIN_TYPES_IN_JAVA,
         spellings: interop::kotlin_in_java,
+        declared_names: interop::properties_behind,
     }),
     fields_have_accessors: true,
     implicit_members: true,

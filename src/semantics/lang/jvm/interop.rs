@@ -6,7 +6,7 @@
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::paths;
 use crate::semantics::extract::Collector;
-use crate::semantics::facts::{Expr, Facts, Form, NameHash, Reach, Space, Symbol, SymbolIndex, TOP_LEVEL};
+use crate::semantics::facts::{Expr, Facts, Form, NameHash, Reach, Space, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::link::{Spelling, Unit};
 
 /// The members under which a Kotlin symbol keeps the names that `@JvmName` gives to it, its getter and its setter.
@@ -66,7 +66,13 @@ pub fn kotlin_in_java(unit: &Unit, index: SymbolIndex) -> Vec<Spelling> {
         return Vec::new();
     }
     if !symbol.holds_value() {
-        return jvm_name(facts, index, JVM_NAME).map(Spelling::Name).into_iter().collect();
+        // To Java, a member extension is an ordinary method.
+        let is_member_extension = symbol.kind == Kind::Method && symbol.receiver != UNKNOWN;
+        return match jvm_name(facts, index, JVM_NAME) {
+            Some(name) => vec![Spelling::Name(name)],
+            None if is_member_extension => vec![Spelling::Name(facts.names.text(symbol.name).to_owned())],
+            None => Vec::new(),
+        };
     }
     let name = facts.names.text(symbol.name);
     let getter = jvm_name(facts, index, GETTER_NAME).unwrap_or_else(|| getter_name(name));
@@ -100,6 +106,22 @@ pub fn java_in_kotlin(unit: &Unit, index: SymbolIndex) -> Vec<Spelling> {
     };
     let is_public = |field: SymbolIndex| facts.symbols[field.index()].visibility == Visibility::Public;
     if values_named(facts, method, &property).any(is_public) { Vec::new() } else { vec![Spelling::Accessor(property)] }
+}
+
+/// The properties of Kotlin that Java's call of `method` may stand for.
+pub fn properties_behind(method: &str) -> Vec<String> {
+    if let Some(rest) = after_prefix(method, "get") {
+        vec![decapitalized(rest)]
+    } else if let Some(rest) = after_prefix(method, "set") {
+        vec![decapitalized(rest), format!("is{rest}")]
+    } else {
+        Vec::new()
+    }
+}
+
+/// The methods of Java that Kotlin's use of `property` may stand for.
+pub fn methods_behind(property: &str) -> Vec<String> {
+    vec![getter_name(property), setter_name(property)]
 }
 
 /// The symbols that are read under `name` in the class of `method`.

@@ -14,6 +14,13 @@ mod provenance;
 pub mod tokens;
 
 use crate::base::paths;
+use crate::semantics::extract::Collector;
+
+/// Keeps the name of the open field or enum constant out of the ids of the symbols in its initializer. That code runs
+/// as a part of the class, so the methods of an anonymous class there are named after the class.
+pub fn name_inner_symbols_after_class(out: &mut Collector) {
+    out.definition().qualifies_inner_names = false;
+}
 
 /// Whether a file of this name declares modules or dependencies.
 pub fn is_project_file(name: &str) -> bool {

@@ -10,7 +10,7 @@ use super::{Label, Reader};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex, special};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::{Walk, jvm};
 
 impl Reader<'_> {
     pub fn class(&mut self, node: Node, name: Node) {
@@ -85,6 +85,7 @@ impl Reader<'_> {
         let enum_instance = self.this;
         let open = self.out.open_field(declaration(Kind::Variant, node, name, class_body(node)), Space::VALUE, None);
         self.out.yields(enum_instance, None);
+        jvm::name_inner_symbols_after_class(self.out);
         self.visit_optional(node.child("modifiers"));
         if node.child("value_arguments").is_some() {
             let constructor = self.out.member(enum_instance, special::CONSTRUCTOR, Space::CALL);

@@ -11,6 +11,10 @@ use crate::semantics::facts::{Reach, Space, TOP_LEVEL};
 use crate::semantics::lang::jvm::interop::JVM_NAME;
 use crate::semantics::lang::{last_segment, without_spaces};
 
+/// A member extension is not called on the class that declares it, but can be imported from there. Of Kotlin's uses,
+/// only an import looks in this space.
+pub const ONLY_IMPORTED: Space = Space::MACRO;
+
 impl Reader<'_> {
     /// Reads `node` if it is a declaration, and returns whether it is one.
     pub fn declare(&mut self, node: Node) -> bool {

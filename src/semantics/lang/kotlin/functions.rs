@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::declarations::{after_equals, declaration, has_modifier, plain_name, simple_name};
+use super::declarations::{ONLY_IMPORTED, after_equals, declaration, has_modifier, plain_name, simple_name};
 use super::types::{erased, written_type};
 use super::variables::space_of;
 use super::{Label, Reader};
@@ -44,10 +44,8 @@ impl Reader<'_> {
             if name.text() == "invoke" && kind == Kind::Method && receiver.is_none() {
                 self.define_call_operator();
             }
-            // A member extension is no member of the class that declares it.
-            if receiver.is_none() || kind == Kind::Function {
-                self.define_next_symbol(declaration.name, Space::CALL, declaration.visibility);
-            }
+            let space = if receiver.is_none() || kind == Kind::Function { Space::CALL } else { ONLY_IMPORTED };
+            self.define_next_symbol(declaration.name, space, declaration.visibility);
         }
 
         let open = self.out.open(declaration);
@@ -200,7 +198,7 @@ impl Reader<'_> {
     /// Binds `it`. In a lambda that is passed no argument, the name still means the `it` of the lambda around it.
     fn bind_implicit_parameter(&mut self, call: Option<ExprId>) {
         let passed = self.out.callback_param(call, 0);
-        let outer = self.out.lookup("it", Space::VALUE);
+        let outer = if self.out.local("it").is_some() { self.out.lookup("it", Space::VALUE) } else { UNKNOWN };
         let value = self.out.first(&[passed, outer]);
         self.out.bind("it", Space::VALUE, value);
     }

@@ -4,12 +4,12 @@
 //! with a body. Any other is only a name with a value.
 
 use super::Reader;
-use super::declarations::{after_equals, declaration, has_modifier, plain_name, simple_name};
+use super::declarations::{ONLY_IMPORTED, after_equals, declaration, has_modifier, plain_name, simple_name};
 use super::types::{erased, written_type};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node, Role};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::{Walk, jvm};
 
 /// The parts of a `val` or `var` that declares one name.
 struct Property<'t> {
@@ -57,8 +57,8 @@ impl Reader<'_> {
         let node = property.node;
         let annotation = written_type(property.variable);
         let declaration = self.property_declaration(property);
-        // A member extension is no member of the class that declares it.
         let open = if node.field("receiver").is_some() && !self.out.in_module() {
+            self.define_next_symbol(declaration.name, ONLY_IMPORTED, declaration.visibility);
             self.out.open(declaration)
         } else if declaration.kind == Kind::Field {
             self.out.open_field(declaration, property.space(), annotation)
@@ -70,6 +70,9 @@ impl Reader<'_> {
             self.jvm_names(open.id, annotated);
         }
         let value = if self.out.symbol(open.id).kind == Kind::Field {
+            if property.accessors.is_empty() {
+                jvm::name_inner_symbols_after_class(self.out);
+            }
             self.initializing(|reader| reader.property_value(property))
         } else {
             self.property_value(property)

@@ -55,10 +55,12 @@ impl Evaluator<'_> {
             Expr::Call { callee, .. } if reference.kind == EdgeKind::Call => *callee,
             _ => reference.expr,
         };
-        if let Some(missing) = self.missing_name(used)
-            && names.contains(missing.name.as_str())
-        {
-            return Some(Outcome::Missing(missing));
+        if let Some(Missing { name, place }) = self.missing_name(used) {
+            // Java misses `getTotal` when Kotlin's `total` is gone.
+            let in_kin = self.names_in_kin(&name);
+            if let Some(name) = [name].into_iter().chain(in_kin).find(|name| names.contains(name.as_str())) {
+                return Some(Outcome::Missing(Missing { name, place }));
+            }
         }
         self.call_shape(reference, names).map(Outcome::Call)
     }
