@@ -92,6 +92,18 @@ impl<'p> Evaluator<'p> {
         Choice { candidates, evidence }
     }
 
+    /// The methods that a name without arguments can mean: those that no earlier one overrides.
+    pub fn without_replaced(&mut self, namesakes: Rc<[Candidate]>) -> Rc<[Candidate]> {
+        if !self.family.rules.ranks_conversions || namesakes.len() == 1 {
+            return namesakes;
+        }
+        let nearest = namesakes[0].symbol;
+        if !self.program.kind(nearest).is_callable() {
+            return namesakes;
+        }
+        namesakes.iter().filter(|namesake| !self.replaces(nearest, namesake)).cloned().collect()
+    }
+
     /// The overloads that can take the arguments that are written so far. In other languages, it is all of them.
     pub fn overloads_so_far(&mut self, namesakes: Rc<[Candidate]>, args: Arguments<'p>) -> Rc<[Candidate]> {
         if !self.family.rules.ranks_conversions || namesakes.len() == 1 {
@@ -222,10 +234,10 @@ impl<'p> Evaluator<'p> {
             }
         }
 
-        let mut pairs = given.iter().zip(&passed);
-        let can_infer = receiver.is_some()
-            || pairs.any(|(arg, passed)| !self.is_typeless(arg) && may_mention_type_params(&passed.param));
-        if !open.is_empty() && !can_infer && !args.open_ended {
+        let typed = given.iter().zip(&passed).filter(|(arg, _)| !self.is_typeless(arg)).map(|(_, passed)| passed);
+        let sources = typed.chain(&receiver);
+        let can_infer = |&name: &NameHash| sources.clone().any(|source| may_mention(&source.param, name));
+        if !args.open_ended && !open.iter().all(can_infer) {
             return None;
         }
         let handicap = Handicap {
@@ -311,12 +323,17 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-/// Whether a type parameter could be inferred from an argument for this parameter. An outside type forgets its type
+/// Whether the type parameter `name` could be inferred from an argument for this parameter. An outside type forgets its type
 /// arguments, and only knows that it had some.
-fn may_mention_type_params(param: &Value) -> bool {
+fn may_mention(param: &Value, name: NameHash) -> bool {
+    let in_part = |part: &Value| may_mention(part, name);
     match param {
+        Value::Param(param) => param.name == name,
         Value::Foreign(outsider) => outsider.holds_ours,
-        _ => !param.is_known() || param.has_open_params(&[]),
+        Value::Object(object) => object.args.iter().any(in_part),
+        Value::Function(function) => function.params.iter().any(in_part) || in_part(&function.returns),
+        Value::Tuple(parts) => parts.iter().any(in_part),
+        _ => true,
     }
 }
 

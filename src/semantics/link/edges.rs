@@ -140,7 +140,10 @@ impl<'p> Linker<'p> {
             Value::Named(candidates, evidence) if candidates[0].is_accessor() && candidates.len() == 1 => {
                 self.add_accessor_use(site, expr, &candidates[0], kind, evidence);
             }
-            Value::Named(candidates, evidence) => self.add_uses(site, expr, &candidates, kind, evidence),
+            Value::Named(candidates, evidence) => {
+                let candidates = self.evaluator.without_replaced(candidates);
+                self.add_uses(site, expr, &candidates, kind, evidence);
+            }
             Value::Package(package) if kind == EdgeKind::Import => self.add_package_import(site, &package),
             // This is a literal whose type has no name of its own there, as in `Self { total: 0 }`.
             Value::Class(instance) if kind == EdgeKind::Construct && self.rules.traits => {

@@ -18,11 +18,13 @@ use crate::semantics::link::{FileId, Layout, Modules, ProjectImport, Target, Uni
 const IMPLICIT_USINGS: [(&str, &str); 4] = [
     (
         "",
-        "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks",
+        "System System.Collections.Generic System.IO System.Linq System.Net.Http \
+        System.Threading System.Threading.Tasks",
     ),
     (
         "Microsoft.NET.Sdk.Web",
-        "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing",
+        "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting \
+        Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing",
     ),
     ("Microsoft.NET.Sdk.Web", HOSTING_USINGS),
     ("Microsoft.NET.Sdk.Worker", HOSTING_USINGS),

@@ -18,9 +18,9 @@ const CLASSES: &str = "AllowDynamicProperties AppendIterator ArgumentCountError 
     Traversable TypeError UConverter UnderflowException UnexpectedValueException UnhandledMatchError UnitEnum \
     ValueError WeakMap WeakReference XSLTProcessor ZipArchive";
 /// How the names start in the larger families of classes, and in the namespaces of extensions.
-const PREFIXES: &str = "CURL Curl DOM DateError DateException DateInterval DateInvalid DateMalformed DatePeriod DateTime \
-    Imagick Intl OpenSSL PDO Phar Recursive Redis Reflection SQLite3 SimpleXML Soap Spl XML BcMath. Dom. FFI. FTP. \
-    LDAP. Pdo. PgSql. Random. Uri.";
+const PREFIXES: &str = "CURL Curl DOM DateError DateException DateInterval DateInvalid DateMalformed DatePeriod \
+    DateTime Imagick Intl OpenSSL PDO Phar Recursive Redis Reflection SQLite3 SimpleXML Soap Spl XML BcMath. Dom. \
+    FFI. FTP. LDAP. Pdo. PgSql. Random. Uri.";
 
 /// Whether a dotted path names something of PHP itself.
 pub fn is_built_in(path: &str) -> bool {
