@@ -111,6 +111,8 @@ impl Evaluator<'_> {
                 return options.iter().find_map(|option| self.doubt_of_member(option, name, kind, found));
             }
             Value::Class(instance) => return self.doubt_of_member(instance, name, kind, found),
+            // A method that is defined outside any class is one of every object.
+            Value::Param(_) if self.is_top_level_method(name) => return Some(Doubt::UnboundName),
             Value::Param(param) => return self.doubt_of_member(&param.bound, name, kind, found),
             // A module that lacks the name may make it in a way that was not read.
             Value::Named(..) if *found == Value::Unknown => return Some(Doubt::UnresolvedImport),
@@ -211,6 +213,10 @@ impl Evaluator<'_> {
             let owner = self.this_in(self.program.parent(member));
             self.seen_as(&owner, class).is_some()
         })
+    }
+
+    fn is_top_level_method(&mut self, name: NameHash) -> bool {
+        self.family.rules.calls_read_fields && self.package_member("", self.home, name, Space::CALL).is_some()
     }
 
     fn is_name_of_member(&self, name: NameHash) -> bool {

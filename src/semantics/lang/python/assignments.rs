@@ -44,6 +44,7 @@ impl Reader<'_> {
         if left.text() == "__all__" {
             self.exported_names(right);
         }
+        self.note_unknown_module(left, right);
         if !may_have_keys(right) {
             return self.visit(right);
         }

@@ -37,7 +37,10 @@ impl Reader<'_> {
         self.query(&call);
         self.overridden_settings(&call);
         let result = self.out.refer_call(callee, values, method.unwrap_or(function));
-        looked_up.map_or(result, |member| self.out.first(&[member, result]))
+        if let Some(method) = method {
+            self.member_of_unknown_module(function, method);
+        }
+        looked_up.map_or(result, |member| self.out.union(vec![member, result]))
     }
 
     /// Reads the argument of `callee` that follows the `earlier` ones.

@@ -41,6 +41,10 @@ const NAMING_FIELDS: [&str; 11] = [
     "Count",
 ];
 
+/// The attributes of admin, form, serializer and `Meta` classes whose strings name the fields of some model.
+const FIELD_OPTIONS: &str = "actions exclude fields filterset_fields list_display list_filter list_select_related \
+    ordering ordering_fields raw_id_fields read_only_fields readonly_fields search_fields unique_together";
+
 /// A longer chain of calls is not followed, which keeps the work linear.
 const MAX_CHAIN: usize = 12;
 
@@ -58,8 +62,9 @@ fn queried_model(mut query: Node) -> Option<Node> {
     None
 }
 
+/// Whether a node is `Model` or `module.Model`.
 fn is_class_name(node: Node) -> bool {
-    matches!(node.kind(), "identifier" | "attribute") && starts_upper(last_name(node))
+    node.field("object").unwrap_or(node).kind() == "identifier" && starts_upper(last_name(node))
 }
 
 impl Reader<'_> {
@@ -91,6 +96,13 @@ impl Reader<'_> {
             } else if NAMING_FIELDS.contains(&name) {
                 self.field_strings(kind, instance.unwrap_or(UNKNOWN), [argument].into_iter());
             }
+        }
+    }
+
+    /// Reads the `value` of a class's attribute `name`, if that is an option such as `list_display`.
+    pub fn field_option(&mut self, name: &str, value: Node) {
+        if matches!(value.kind(), "list" | "tuple") && FIELD_OPTIONS.split(' ').any(|option| option == name) {
+            self.field_strings(EdgeKind::Reference, UNKNOWN, value.descendants());
         }
     }
 

@@ -85,6 +85,7 @@ impl Reader<'_> {
         let Some(name) = node.field("attribute") else { return self.out.refer(kind, value, node) };
         self.out.refer(kind, value, name);
         self.setting(node, name);
+        self.member_of_unknown_module(node, name);
         self.narrowed_attribute(node, value)
     }
 
@@ -111,7 +112,7 @@ impl Reader<'_> {
         }
         let item = self.out.implicit_call(container, "__getitem__");
         if !starts_upper(last_name(written)) {
-            return if field == UNKNOWN { item } else { self.out.first(&[field, item]) };
+            return if field == UNKNOWN { item } else { self.out.union(vec![field, item]) };
         }
         // `Box[int]` is the class itself. The type of its instance is known only if `Box` really is a class.
         let instance = self.out.instance(container);

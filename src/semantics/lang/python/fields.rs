@@ -108,6 +108,9 @@ impl Reader<'_> {
         // The value is evaluated in the class's body, where it sees the attributes above it but not this one.
         self.out.leave(body);
         let assigned = self.assigned_value(assignment);
+        if let Some(right) = right {
+            self.field_option(name.text(), right);
+        }
         let value = match right {
             _ if kind == Kind::Variant => self.out.instance_of(class),
             Some(call) if call.kind() == "call" && annotation.is_none() => self.descriptor_value(class, call, assigned),

@@ -92,6 +92,8 @@ struct Reader<'c> {
     declared_types: FxHashMap<Variable, ExprId>,
     /// The attributes that `isinstance` has tested anywhere so far, as they are written.
     narrowed_attributes: FxHashSet<String>,
+    /// The variables that have been given a module whose name is computed.
+    unknown_modules: FxHashSet<String>,
     /// The variables that `global` or `nonlocal` leave to an outer scope.
     not_local: FxHashSet<Variable>,
     /// The top-level variables that already have a symbol. One that is assigned again is still one symbol.
@@ -125,6 +127,7 @@ pub fn read(out: &mut Collector, root: Node) {
         declared_result: UNKNOWN,
         declared_types: FxHashMap::default(),
         narrowed_attributes: FxHashSet::default(),
+        unknown_modules: FxHashSet::default(),
         not_local: FxHashSet::default(),
         module_variables: FxHashSet::default(),
     };

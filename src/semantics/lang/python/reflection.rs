@@ -44,6 +44,7 @@ impl Reader<'_> {
                 self.refer_keywords(EdgeKind::Construct, call.values[0], keywords);
             }
             (_, "_replace") => self.refer_keywords(EdgeKind::Construct, call.receiver, keywords),
+            (_, "field_validator" | "field_serializer" | "validator" | "validates") => self.own_fields(call),
             (_, "attrgetter" | "methodcaller") => self.mention_arguments(call),
             (_, "usefixtures" | "getfixturevalue") => {
                 for &argument in call.arguments {
@@ -79,6 +80,33 @@ impl Reader<'_> {
         // An object of unknown type may be a module here, and the name that of a function or a constant.
         self.out.mention(name, string);
         Some(attribute)
+    }
+
+    /// Reads the strings of a decorator such as `@field_validator("name")`, which name fields of the class around it.
+    fn own_fields(&mut self, call: &Call) {
+        let Some(class) = self.class else { return };
+        let instance = self.out.instance_of(class);
+        for &argument in call.arguments {
+            if let Some(name) = string_text(argument) {
+                let field = self.out.member(instance, name, Space::ANY);
+                self.out.refer(EdgeKind::Reference, field, argument);
+            }
+        }
+    }
+
+    /// Notes the variable in `plugin = import_module(name)`.
+    pub fn note_unknown_module(&mut self, variable: Node, value: Node) {
+        if is_unknown_module(value) {
+            self.unknown_modules.insert(variable.text().to_owned());
+        }
+    }
+
+    /// Reads the `name` of `plugin.name`, which can be that of any top-level symbol if `plugin` is an unknown module.
+    pub fn member_of_unknown_module(&mut self, attribute: Node, name: Node) {
+        let Some(object) = attribute.first() else { return };
+        if is_unknown_module(object) || (object.is_leaf() && self.unknown_modules.contains(object.text())) {
+            self.out.mention(name.text(), name);
+        }
     }
 
     fn mention_arguments(&mut self, call: &Call) {
@@ -121,6 +149,15 @@ impl Reader<'_> {
                 self.out.refer(EdgeKind::Reference, exported, string);
             }
         }
+    }
+}
+
+/// Whether a value is a module that is chosen when the program runs.
+fn is_unknown_module(value: Node) -> bool {
+    match value.kind() {
+        "call" => matches!(value.text_of("function"), "import_module" | "importlib.import_module" | "__import__"),
+        "subscript" => value.text_of("value") == "sys.modules",
+        _ => false,
     }
 }
 

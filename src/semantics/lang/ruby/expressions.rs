@@ -34,6 +34,7 @@ impl Walk for Reader<'_> {
             "pair" if node.field("value").is_none() => self.shorthand_pair(node),
             "string" | "array" | "hash" | "integer" | "regex" => {
                 self.visit_children(node);
+                self.name_in_string(node);
                 self.out.library(class_of_literal(node), Vec::new())
             }
             "assignment" | "operator_assignment" => self.assignment(node),

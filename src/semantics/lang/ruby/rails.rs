@@ -66,6 +66,25 @@ impl Reader<'_> {
         self.known_instance(instance)
     }
 
+    /// Reads a string by which Rails looks something up: the action `"carts#show"`, or the constant `"Shop::Cart"`.
+    pub fn name_in_string(&mut self, string: Node) {
+        let Some(text) = literal(string) else { return };
+        if !text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_/#:".contains(letter)) {
+            return;
+        }
+        let names_class =
+            string.field_name() == "value" && string.parent().is_some_and(|pair| pair.text_of("key") == "class_name");
+        if let Some((controller, action)) = text.split_once('#')
+            && controller.starts_with(char::is_lowercase)
+        {
+            self.out.mention(action, string);
+        } else if names_class || (text.starts_with(char::is_uppercase) && text.contains("::")) {
+            for constant in text.split("::") {
+                self.out.mention(constant, string);
+            }
+        }
+    }
+
     /// Reads `delegate :name, :email, to: :author`, after which those names mean the author's methods.
     fn delegate(&mut self, arguments: &[Node]) {
         let target = option(arguments, "to").and_then(|option| option.field("value")).and_then(literal);
