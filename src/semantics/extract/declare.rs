@@ -242,7 +242,7 @@ impl Collector {
         let has_members = self.symbols.len() > index + 1;
         let holds_only_members = has_members && definition.body == 0;
         if form != Form::Extension || holds_only_members {
-            let is_plain_field = kind.is_field_or_variant() && form != Form::Property;
+            let is_plain_field = kind.is_field_or_variant() && form != Form::Property && !definition.has_accessors;
             for part in &open.parts {
                 part.claim(if is_plain_field { Claim::Field } else { Claim::Symbol });
             }

@@ -48,6 +48,8 @@ pub struct Definition {
     pub side_effects: Vec<String>,
     /// Whether code that makes an instance must give this field a value.
     pub required: bool,
+    /// Whether this field is a property with code of its own. No hash of its type then covers it.
+    pub has_accessors: bool,
     /// The hash of the declaration, less its name, body and visibility.
     pub interface: u64,
     /// The hash of the body.
@@ -83,6 +85,7 @@ impl Definition {
             invariants: Vec::new(),
             side_effects: Vec::new(),
             required: false,
+            has_accessors: false,
             interface: 0,
             body: 0,
             body_with_fields: 0,

@@ -108,6 +108,7 @@ impl Reader<'_> {
             let body = computed.or(statement.child("willset_didset_block")).or(property.initializer);
             let open = self.out.open_field(Declaration { body, ..declaration }, space, annotation);
             let field = open.id;
+            self.out.definition().has_accessors = computed.is_some();
             let value = self.property_value(property);
             self.out.yields(value, annotation);
             self.out.close(open);
