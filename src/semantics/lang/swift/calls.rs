@@ -3,7 +3,7 @@
 //! Invariant: `.name` and the brackets of a call apply to the operand just before them, although the
 //! grammar reads `a + b.c()` as `(a + b).c()`.
 
-use super::{LABELS, Reader, implicit};
+use super::{Reader, implicit};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
@@ -186,7 +186,7 @@ impl Reader<'_> {
     /// Records a label as a use of the field that it sets, in case `callee` is a memberwise initializer.
     fn labelled_field(&mut self, callee: &Callee, label: Option<Node>) -> ExprId {
         let (Some(built), Some(label)) = (callee.built, label) else { return UNKNOWN };
-        let field = self.out.member(built, label.text(), LABELS);
+        let field = self.out.member(built, label.text(), Space::LABEL);
         self.out.refer(EdgeKind::Construct, field, label)
     }
 

@@ -72,6 +72,7 @@ impl Reader<'_> {
         }
         let open = self.out.open(declaration);
         self.type_parameters(node);
+        self.attributes(node);
         self.out.yields(extended.unwrap_or(UNKNOWN), None);
         self.bases(node);
 
@@ -125,16 +126,13 @@ impl Reader<'_> {
         let parts = || name.following().take_while(|part| part.field_name() != "name");
         let payload = parts().find(|part| part.kind() == "enum_type_parameters");
         let raw_value = parts().find(|part| part.field_name() == "raw_value");
-        let mut declaration = Declaration {
-            visibility: self.out.symbol(self.enclosing.class).visibility,
-            ..self.declaration(Kind::Variant, entry).named(name)
-        };
         let is_alone = entry.fields("name").nth(1).is_none();
-        if is_alone {
-            declaration.body = raw_value;
-        } else {
-            declaration = Declaration { node: name, outer: name, shared: payload, ..declaration };
-        }
+        let declaration = Declaration {
+            body: raw_value.filter(|_| is_alone),
+            shared: payload.filter(|_| !is_alone),
+            visibility: self.out.symbol(self.enclosing.class).visibility,
+            ..self.declaration(Kind::Variant, if is_alone { entry } else { name }).named(name)
+        };
 
         let open = self.out.open_field(declaration, Space::TERM, None);
         let mut associated = Vec::new();

@@ -61,6 +61,7 @@ impl Reader<'_> {
         };
         self.define(bound_as, Space::CALL, declaration.visibility);
         let open = self.out.open(declaration);
+        self.attributes(node);
         self.type_parameters(node);
         for param in parameters(node) {
             self.parameter(param);

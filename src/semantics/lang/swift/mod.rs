@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role, children};
+use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Masked, Node, Role, children};
 use crate::semantics::facts::{ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::link::Rules;
 
@@ -50,10 +50,6 @@ mod implicit {
     pub const ITEM: &str = "_item";
 }
 
-/// The space in which an argument's label is looked for. Only the fields that a memberwise initializer sets answer to
-/// it, since any other label names a parameter. Swift has no other use for the space of macros.
-const LABELS: Space = Space::MACRO;
-
 struct Reader<'c> {
     out: &'c mut Collector,
     /// The type that the innermost function or getter returns.
@@ -77,7 +73,15 @@ struct Enclosing {
 fn grammar() -> Grammar {
     let roles =
         [(Role::Decorator, "attribute"), (Role::Visibility, "visibility_modifier"), (Role::Transparent, "modifiers")];
-    Grammar::new(tree_sitter_swift::LANGUAGE.into(), &roles)
+    Grammar::new(tree_sitter_swift::LANGUAGE.into(), &roles).with_repair(hide_awaits)
+}
+
+/// The grammar takes the block of `if await cart.isEmpty { … }` for a trailing closure. Without `await`, it does not.
+fn hide_awaits(root: Node, masked: &mut Masked) {
+    let source = root.source_between(0, root.end());
+    for (at, word) in source.match_indices(" await ") {
+        masked.text.to_mut()[at..at + word.len()].fill(b' ');
+    }
 }
 
 fn read(out: &mut Collector, root: Node) {
@@ -115,6 +119,18 @@ impl Reader<'_> {
             Visibility::Internal
         } else {
             self.enclosing.default_visibility
+        }
+    }
+
+    /// Reads the attributes of a declaration, such as `@Environment(\.theme)` and `@Test(arguments: …)`.
+    fn attributes(&mut self, declaration: Node) {
+        let attributes = children(declaration.child("modifiers")).filter(|modifier| modifier.kind() == "attribute");
+        for part in attributes.flat_map(Node::children) {
+            // The grammar leaves the labels of an attribute's arguments as plain names.
+            let is_label = part.following().next().is_some_and(|next| next.text() == ":");
+            if !is_label {
+                self.visit(part);
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 //! `static let`, which is a constant. A local is only bound.
 
 use super::types::written_type;
-use super::{LABELS, Reader, has_modifier, is_static};
+use super::{Reader, has_modifier, is_static};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
@@ -92,8 +92,9 @@ impl Reader<'_> {
         let Property { statement, annotation, computed, .. } = property;
         let has_label = self.enclosing.is_memberwise && computed.is_none() && !is_static(statement);
         let mut space = if property.holds_function() { Space::TERM } else { Space::VALUE };
+        // The labels of any other initializer name its parameters, and no fields.
         if has_label {
-            space = space.and(LABELS);
+            space = space.and(Space::LABEL);
         }
         let form = if is_static(statement) {
             Form::Static
@@ -160,13 +161,7 @@ impl Reader<'_> {
 
     /// Reads a property's type, initializer and code. Gives the written type if that is known, else the initializer's.
     fn property_value(&mut self, property: Property) -> ExprId {
-        for part in property.attributes().flat_map(Node::children) {
-            // The grammar leaves the labels of an attribute's arguments as plain names.
-            let is_label = part.following().next().is_some_and(|next| next.text() == ":");
-            if !is_label {
-                self.visit(part);
-            }
-        }
+        self.attributes(property.statement);
         let declared = self.optional_annotation(property.annotation);
         let initial = self.visit_expecting(property.initializer, declared);
         let value = self.out.first(&[declared, initial]);

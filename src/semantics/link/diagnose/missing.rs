@@ -198,7 +198,12 @@ impl Evaluator<'_> {
             Value::Union(options) => {
                 let mut types = Types::default();
                 for option in options.iter() {
-                    types.add(self.types_lacking(option, sought)?);
+                    if matches!(option, Value::Foreign(_)) {
+                        // In `Own & ButtonProps`, the outside type is as a base from outside would be.
+                        types.is_open = true;
+                    } else {
+                        types.add(self.types_lacking(option, sought)?);
+                    }
                 }
                 Some(types)
             }
