@@ -5,6 +5,7 @@
 //! - `@Composable () -> Unit` loses its annotation, which would take the brackets for its arguments.
 //! - The guard `else if ready ->` becomes `true if ready ->`.
 //! - An explicit backing field, `field = …`, becomes its property's initializer.
+//! - A line that starts with a variable or function called `where` gets another name for it.
 //! - `@all:`, the empty array `[]`, `Type?::member` and a trailing comma in `catch` become their nearest relatives.
 //!
 //! Invariant: nodes still give the real text, from which the reader tells what was written.
@@ -46,6 +47,9 @@ pub fn mask(source: &str) -> Masked<'_> {
             "else" if is_guarded_else(tokens, position) => overlay.rewrite(position, "true"),
             "field" if token.starts_line && class_bodies.contains(&token.holder) => {
                 mask_backing_field(&mut overlay, position);
+            }
+            "where" if token.starts_line && tokens.text(next) != "@" && tokens.text(next + 1) != ":" => {
+                overlay.rewrite(position, "_");
             }
             "?" if tokens.text(next) == "::" => overlay.blank(position, next),
             "," if tokens.text(next) == ")" && tokens.before(token.holder, 1) == "catch" => {
