@@ -85,7 +85,14 @@ impl Reader<'_> {
             _ => {
                 let node = declaration.node;
                 let open = self.out.open(declaration);
-                let declared = self.initialized(node, value, annotation);
+                let declared = match value {
+                    // Methods can be assigned to the object later, so a doc comment must not replace its own type.
+                    Some(object) if object.kind() == "object" && annotation.is_none() => {
+                        let documented = self.documented(node, Tag::Type);
+                        self.visit_wanted(object, Wanted::kept(documented))
+                    }
+                    _ => self.initialized(node, value, annotation),
+                };
                 if let Some(value) = value {
                     self.note_wrapped_component(value);
                 }
