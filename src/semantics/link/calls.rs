@@ -33,6 +33,9 @@ impl<'p> Evaluator<'p> {
             let choice = self.choose(namesakes, args);
             return Value::Named(choice.candidates.into_iter().cloned().collect(), choice.evidence.min(*evidence));
         }
+        if self.family.rules.textual_includes && matches!(&found, Value::Outside(unbound) if unbound.holds_ours) {
+            return self.function_beside_arguments(callee, args).unwrap_or(found);
+        }
         let Some(symbol) = found.first_definition() else { return found };
         if self.program.kind(symbol) == Kind::Module {
             return self.sole_export(symbol).unwrap_or(Value::Unknown).at_most(Evidence::Import);

@@ -6,6 +6,7 @@
 //! Invariant: a name that is not found counts as foreign only if the repository cannot have made it. A macro can
 //! declare any variable, and a type that exists may lie in a header that was not found.
 
+use super::arguments::Arguments;
 use super::evaluate::Evaluator;
 use super::modules::{SeenFrom, WILDCARD};
 use super::names::SpelledName;
@@ -14,7 +15,7 @@ use super::program::GlobalSymbol;
 use super::rules::Target;
 use super::value::Value;
 use crate::base::kinds::Kind;
-use crate::semantics::facts::{Form, Space};
+use crate::semantics::facts::{Expr, ExprId, Form, Space};
 
 impl Evaluator<'_> {
     /// What a name that no local defines means inside the symbol `from`.
@@ -80,10 +81,12 @@ impl Evaluator<'_> {
         {
             return Some(value);
         }
-        if let Some(value) = self.through_wildcards(scope, name.hash, space, SeenFrom::Inside) {
-            return Some(value);
+        if space.overlaps(Space::TYPE)
+            && let Some(namespace) = self.namespace_through_wildcards(scope, name)
+        {
+            return Some(namespace);
         }
-        if space.overlaps(Space::TYPE) { self.namespace_through_wildcards(scope, name) } else { None }
+        self.through_wildcards(scope, name.hash, space, SeenFrom::Inside)
     }
 
     /// Besides its members, a class knows its own name and those of its bases, wherever they are declared.
@@ -125,6 +128,46 @@ impl Evaluator<'_> {
             }
         }
         None
+    }
+
+    /// A bare function name that is not in scope is looked for in the namespaces of the types of its arguments.
+    pub fn function_beside_arguments(&mut self, callee: ExprId, args: Arguments) -> Option<Value> {
+        let program = self.program;
+        let facts = program.facts(args.file);
+        let &Expr::Free { name, .. } = facts.expr(callee) else { return None };
+        args.exprs.iter().find_map(|&arg| {
+            let value = self.value(args.file, arg);
+            let package = program.package_around(self.behind_pointers(value).class()?)?;
+            let found = self.package_member(package, args.file, facts.names.hash(name), Space::CALL)?;
+            found.first_definition().filter(|&function| program.kind(function) == Kind::Function)?;
+            Some(found)
+        })
+    }
+
+    /// Inside `shop::carts`, the name `detail` is taken for `shop::carts::detail` if any file declares that. A file
+    /// that does not include it means `shop::detail`, so a member that the inner one lacks is looked for there.
+    pub fn member_of_outer_namesake(&mut self, package: &str, name: SpelledName, space: Space) -> Option<Value> {
+        let (mut outer, last) = package.rsplit_once('.')?;
+        while !outer.is_empty() {
+            outer = outer.rsplit_once('.').map_or("", |(further_out, _)| further_out);
+            let namesake = if outer.is_empty() { last.to_owned() } else { format!("{outer}.{last}") };
+            if let Some(member) = self.package_member(&namesake, self.home, name.hash, space) {
+                return Some(member);
+            }
+        }
+        None
+    }
+
+    /// Whether code is in a class that may have members that are not known, because it or a base was not found.
+    pub fn is_in_open_class(&mut self, from: GlobalSymbol) -> bool {
+        let program = self.program;
+        program.scopes_outwards(from).any(|scope| {
+            if program.kind(scope) != Kind::Class {
+                return false;
+            }
+            let Some(class) = self.this_in(scope).class() else { return true };
+            self.lineage(class).iter().any(|base| base.class().is_none() && self.may_hold_ours(base))
+        })
     }
 
     /// After `using namespace shop`, the namespace `shop::carts` is known as `carts`.

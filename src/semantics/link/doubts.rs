@@ -242,7 +242,7 @@ impl Evaluator<'_> {
             _ => return None,
         }
 
-        let mut may_have_unknown_this = false;
+        let mut may_have_unknown_this = rules.textual_includes && self.is_in_open_class(from);
         for scope in program.scopes_outwards(from) {
             if self.has_unresolved_wildcard(scope) {
                 return Some(Doubt::UnresolvedImport);

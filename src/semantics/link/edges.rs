@@ -401,6 +401,11 @@ impl<'p> Linker<'p> {
                     self.add(site, function.symbol, EdgeKind::Call, evidence);
                 }
             }
+        } else if declaration.kind == Kind::Type && self.rules.textual_includes {
+            // Calling an alias of a class constructs the class.
+            if let Some(class) = self.evaluator.declared_value(target).class() {
+                self.add_call(site, class, evidence, args);
+            }
         } else if declaration.kind.is_class_like()
             && let Some(constructors) = self.evaluator.constructors_of_class(target)
         {

@@ -16,8 +16,6 @@ pub(super) const ARRAY: NameHash = NameHash::of_const("Array");
 /// all that follow it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cost {
-    /// A parameter gets no argument, and only a prototype could give it a default.
-    pub lacking: bool,
     /// The function takes any number of arguments, as `sum(int... all)` does.
     pub variadic: bool,
     /// A primitive is boxed or unboxed, as an `int` is for an `Integer`.
@@ -30,8 +28,7 @@ pub(super) struct Cost {
     pub omitted: u32,
 }
 
-pub(super) const EXACT: Cost =
-    Cost { lacking: false, variadic: false, boxing: false, guesses: 0, distance: 0, omitted: 0 };
+pub(super) const EXACT: Cost = Cost { variadic: false, boxing: false, guesses: 0, distance: 0, omitted: 0 };
 const GUESS: Cost = Cost { guesses: 1, ..EXACT };
 const BOXING: Cost = Cost { boxing: true, ..EXACT };
 /// The type that every value has is further away than any real ancestor.
@@ -42,7 +39,7 @@ impl Cost {
         Self { distance, ..EXACT }
     }
 
-    /// Adds the cost of one more argument. `lacking` and `omitted` are of the whole call, and stay.
+    /// Adds the cost of one more argument. `omitted` is of the whole call, and stays.
     pub fn plus(self, other: Self) -> Self {
         Self {
             variadic: self.variadic || other.variadic,

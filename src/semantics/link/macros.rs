@@ -6,6 +6,7 @@
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
+use super::overloads::are_twins;
 use super::program::{FileId, GlobalSymbol};
 use super::value::Value;
 use crate::base::kinds::{Evidence, Kind};
@@ -27,7 +28,8 @@ impl<'p> Evaluator<'p> {
         let mut called = Vec::new();
         for (position, &arg) in args.exprs.iter().enumerate() {
             if let Value::Named(functions, evidence) = self.resolve(args.file, arg, Space::CALL)
-                && self.program.kind(functions[0].symbol) == Kind::Function
+                && matches!(self.program.kind(functions[0].symbol), Kind::Function | Kind::Method)
+                && are_twins(self.program, functions.iter())
                 && self.calls_param(definition, position)
             {
                 called.extend(functions.iter().map(|function| CalledFunction { symbol: function.symbol, evidence }));

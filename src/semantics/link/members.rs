@@ -84,6 +84,11 @@ impl Evaluator<'_> {
         if let Some(submodule) = self.submodule(&Target::Package(package.to_owned()), name.text) {
             return submodule;
         }
+        if self.family.rules.textual_includes
+            && let Some(member) = self.member_of_outer_namesake(package, name, space)
+        {
+            return member;
+        }
         self.library_member(name.hash, space).unwrap_or_else(|| Value::Outside(Outsider::in_package(package, name)))
     }
 

@@ -58,7 +58,7 @@ impl<'p> Evaluator<'p> {
         let is_signature = |candidate: &Candidate| program.form(candidate.symbol) == Form::Overload;
         let has_signatures = namesakes.iter().any(is_signature);
         // With overloads, definitions that share a key can still differ in what keys leave out.
-        let twins_may_differ = rules.overloads && !rules.textual_includes && namesakes.len() > 1;
+        let twins_may_differ = rules.overloads && namesakes.len() > 1;
         if !has_signatures && !twins_may_differ && are_twins(program, namesakes) {
             return Choice::all(namesakes, Evidence::Scope);
         }
@@ -167,13 +167,12 @@ impl<'p> Evaluator<'p> {
     pub fn call_cost(&mut self, function: &Candidate, given: &[Value], args: Arguments) -> Option<Cost> {
         let declaration = self.program.declaration(function.symbol);
         let matching = self.match_arguments(function.symbol, args);
-        if matching.lacks_required && !self.family.rules.prototypes {
+        if matching.lacks_required {
             return None;
         }
         let needs_defaults = declaration.params.len() > given.len();
         let needs_type_arguments = !declaration.generics.is_empty();
         let mut total = Cost {
-            lacking: matching.lacks_required,
             variadic: declaration.params.iter().any(|param| param.kind == ParamKind::Variadic),
             omitted: u32::from(needs_defaults) + u32::from(needs_type_arguments),
             ..EXACT

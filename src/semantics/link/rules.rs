@@ -39,9 +39,7 @@ pub struct Rules {
     pub modules_nest: bool,
     /// A bare name in the package `a.b` can mean a member of `a`, or a package inside either.
     pub packages_nest: bool,
-    /// A function's default arguments may be written only in a prototype, which has no symbol.
-    pub prototypes: bool,
-    /// Overloads are ranked by the implicit conversions that their arguments need, and a method hides all that its
+    /// Overloads are ranked by the summed costs of converting their arguments, and a method hides all that its
     /// class inherits under its name, as in C++.
     pub sums_costs: bool,
     /// Methods of one name differ by their parameters, and inherited ones stay visible.
@@ -130,7 +128,6 @@ impl Rules {
             implicit_members: false,
             modules_nest: false,
             packages_nest: false,
-            prototypes: false,
             sums_costs: false,
             overloads: false,
             ranks_conversions: false,

@@ -85,6 +85,22 @@ impl<'s> Context<'s> {
         }
     }
 
+    /// If the `upcoming` tokens start like `UNUSED(static void close(int))`, gives the position of the last bracket.
+    pub fn end_of_wrapped_header(&self, upcoming: &[Token]) -> Option<usize> {
+        if !upcoming[0].looks_like_macro() || !self.starts_declaration() {
+            return None;
+        }
+        let end = length_with_arguments(upcoming) - 1;
+        let header = upcoming[..end].get(2..)?;
+        let before_parameters = &header[..header.iter().position(|token| token.text == "(")?];
+        let [first, .., name] = before_parameters else { return None };
+        let is_header = (first.is_primitive_type() || first.is_specifier())
+            && name.is_name()
+            && header.last()?.text == ")"
+            && before_parameters.iter().all(|token| token.is_word() || token.text == "*");
+        if is_header { Some(end) } else { None }
+    }
+
     /// If the `upcoming` tokens start with a `MACRO(…)` that is a statement without a semicolon, gives their number.
     pub fn unended_statement_length(&self, upcoming: &[Token]) -> Option<usize> {
         if !upcoming[0].starts_line || !upcoming[0].looks_like_macro() || !self.starts_statement() {
@@ -124,6 +140,11 @@ impl<'s> Context<'s> {
             return Some(length);
         }
         if self.stands_alone(word, token_at(upcoming, 1)) {
+            return Some(1);
+        }
+        // This is `void (WINAPI *handler)(int)`.
+        let spells = |index: usize, text: &str| token_at(upcoming, index).text == text;
+        if self.last.text == "(" && spells(1, "*") && spells(3, ")") && spells(4, "(") {
             return Some(1);
         }
         // This is `PRINTF_LIKE(1, 2) void log(…)`.
@@ -173,7 +194,7 @@ impl<'s> Context<'s> {
     fn follows_variable(&self) -> bool {
         let ends_type = self.second_last.is_name()
             || self.second_last.is_primitive_type()
-            || matches!(self.second_last.text, "*" | ">");
+            || matches!(self.second_last.text, "*" | "&" | ">" | "const");
         ends_type && self.last.is_name() && !self.last.looks_like_macro()
     }
 }
@@ -206,7 +227,7 @@ fn length_with_arguments(upcoming: &[Token]) -> usize {
 fn stands_where_no_name_can(before: Token, word: Token, next: Token, after_next: Token) -> bool {
     // This is `class EXPORT Canvas {`, unless it is `struct TAG variable;`.
     if matches!(before.text, "class" | "struct") && next.is_name() {
-        return matches!(after_next.text, "{" | ":" | "final" | "<");
+        return matches!(after_next.text, "{" | ":" | "::" | "final" | "<");
     }
     // This is `void draw() const NOTHROW {`.
     if matches!(before.text, ")" | "const") && matches!(next.text, "{" | "override") {
@@ -225,7 +246,8 @@ fn stands_where_no_name_can(before: Token, word: Token, next: Token, after_next:
     if before.text == "*" {
         return next.is_name();
     }
-    let starts_declaration = matches!(before.text, "" | ";" | "{" | "}" | ":" | ">" | "static" | "inline" | "extern");
+    let starts_declaration =
+        matches!(before.text, "" | ";" | "{" | "}" | ":" | ">" | "static" | "inline" | "extern" | "friend" | "virtual");
     starts_declaration && word.text.contains('_') && precedes_named_type(word, next, after_next)
 }
 
@@ -238,5 +260,5 @@ fn precedes_named_type(word: Token, next: Token, after_next: Token) -> bool {
     if next.text == "const" {
         return true;
     }
-    next.is_name() && (after_next.is_name() || matches!(after_next.text, "*" | "&" | "::" | "<"))
+    next.is_name() && (after_next.is_name() || matches!(after_next.text, "*" | "&" | "::" | "<" | "operator"))
 }

@@ -51,6 +51,12 @@ static LIST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// A folder of other people's code, which is often a submodule and so not in the tree.
+static VENDORED: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"add_subdirectory\s*\([^)]*?(?:third_?party|3rdparty|extern(?:al)?|vendor|deps)/([A-Za-z0-9_+.-]+)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
 /// Conan writes a package as `name/version`, in quotes or at the start of a line.
 static CONAN_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)(?:^\s*|["'])([a-z0-9_+.-]+)/(?:[0-9\[]|cci|system)"#).expect("the pattern is valid")
@@ -124,6 +130,7 @@ fn packages_in(file_name: &str, text: &str) -> Vec<String> {
     let code = lines.join("\n");
     let pattern = if file_name.starts_with("conanfile") { &CONAN_REFERENCE } else { &DECLARATION };
     let mut packages: Vec<String> = pattern.captures_iter(&code).map(|found| found[1].to_owned()).collect();
+    packages.extend(VENDORED.captures_iter(&code).map(|found| found[1].to_owned()));
     for list in LIST.captures_iter(&code) {
         let words = list[1].split(|letter: char| letter.is_whitespace() || ",[]\"<>=".contains(letter));
         // The words in capitals are variables and options.

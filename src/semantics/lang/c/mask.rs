@@ -44,6 +44,12 @@ fn mend_tokens(masked: &mut Masked, tokens: &[Token]) {
             upcoming = &upcoming[length..];
             continue;
         }
+        if let Some(end) = context.end_of_wrapped_header(upcoming) {
+            awaiting_token.push(token.start..upcoming[1].end());
+            blank(masked, upcoming[end].start..upcoming[end].end());
+            upcoming = &upcoming[2..];
+            continue;
+        }
         for bytes in awaiting_token.drain(..) {
             hide(masked, bytes, token.start);
         }
@@ -90,6 +96,10 @@ fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token
         // The default in `void open(Options options = {})` is read as a number.
         "{" if last.text == "=" && next.text == "}" && context.is_in_parameters() => {
             masked.text.to_mut()[token.start..next.end()].fill(b'0');
+        }
+        // The pointer to a method `(Cart::*action)` is read as a plain one.
+        _ if last.text == "(" && next.text == "::" && after_next.text == "*" => {
+            hide(masked, token.start..next.end(), after_next.start);
         }
         _ => {}
     }

@@ -63,7 +63,6 @@ pub(super) static RULES: Rules = Rules {
     implicit_members: true,
     modules_nest: true,
     packages_nest: true,
-    prototypes: true,
     sums_costs: true,
     overloads: true,
     builtins: "strdup strndup strnlen strlcpy strlcat strsep snprintf vsnprintf asprintf getline memmem memmove strcasecmp bool",

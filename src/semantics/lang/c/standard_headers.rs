@@ -21,19 +21,20 @@ const POSIX: &str = "aio cpio devctl dirent dlfcn endian fcntl fmtmsg fnmatch ft
     syslog tar termios ulimit unistd utime utmpx wordexp";
 const UNIX: &str = "alloca ar argp byteswap crt_externs crypt elf err error execinfo features fstab fts getopt \
     ifaddrs kstat kvm libkern libperfstat libproc libutil link malloc malloc_np memory mntent obstack paths port \
-    procinfo pthread_np pty resolv shadow syscall sysexits ucontext util utmp values xlocale availability \
+    procfs procinfo pthread_np pty resolv shadow syscall sysexits ucontext util utmp values xlocale availability \
     availabilitymacros targetconditionals";
 const COMPILERS: &str = "arm_acle arm_neon arm_sve altivec cpuid cxxabi intrin omp unwind varargs";
 const WINDOWS: &str = "aclapi basetsd bcrypt commctrl commdlg conio crtdbg dbghelp direct dos excpt fileapi io \
     iphlpapi iptypes knownfolders lm mmsystem mstcpip mswsock ntsecapi ntstatus objbase ole2 oleauto process \
     processthreadsapi psapi rpc sal sddl sdkddkver share shellapi shlobj shlwapi strsafe synchapi tchar tlhelp32 \
     unknwn userenv versionhelpers winapifamily winbase wincrypt windef windows windowsx winerror winhttp wininet \
-    winioctl winnls winnt winreg winsock winsock2 winsvc winternl winuser ws2ipdef ws2tcpip";
+    winioctl winnls winnt winreg winsock winsock2 winsvc winternl winuser ws2ipdef ws2tcpip \
+    errhandlingapi handleapi memoryapi stringapiset sysinfoapi winperf";
 
 /// The folders all of whose headers are the platform's.
 const FOLDERS: &str = "android arpa asm asm-generic bits corefoundation coreservices dispatch experimental ext \
     foundation gnu iokit libkern linux mach mach-o machine malloc net netinet netinet6 netpacket objc os rpc \
-    sanitizer security sys tr1 winrt wrl";
+    sanitizer security sys tr1 uvm vm winrt wrl hurd zircon";
 
 fn lists(list: &str, name: &str) -> bool {
     list.split(' ').any(|listed| listed == name)

@@ -7,7 +7,7 @@ use std::mem;
 
 use super::names::{segments, without_arguments};
 use super::namespaces::Defined;
-use super::{Reader, declared_name};
+use super::{Reader, declared_name, templates_around};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, ScopeId, children};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN};
@@ -38,7 +38,10 @@ impl Reader<'_> {
             return self.class_definition(node, body);
         }
         // `struct Tag *next;` uses the type, while `struct Tag;` only announces it.
-        let is_forward = node.parent().is_some_and(|parent| parent.field("declarator").is_none());
+        let is_forward = node.parent().is_some_and(|parent| {
+            !matches!(parent.kind(), "type_descriptor" | "parameter_declaration")
+                && parent.field("declarator").is_none()
+        });
         match node.field("name") {
             Some(name) if !is_forward => self.named_type(name, EdgeKind::Type),
             _ => UNKNOWN,
@@ -74,7 +77,13 @@ impl Reader<'_> {
     }
 
     fn class(&mut self, node: Node, body: Node, declaration: Declaration, holder: Option<String>) -> ExprId {
-        let symbol = self.out.define_symbol(declaration.name, CALLABLE_TYPE, self.out.next_symbol(), Reach::Both);
+        let symbol = self.out.add(Expr::Symbol(self.out.next_symbol()));
+        // `template <> struct Hash<Cart>` is not what `Hash` means with any other argument.
+        let is_for_fixed_types =
+            templates_around(node).any(|template| children(template.field("parameters")).next().is_none());
+        if !is_for_fixed_types {
+            self.out.define(declaration.name, CALLABLE_TYPE, symbol, Reach::Both);
+        }
         let instance = self.out.instance(symbol);
         let outer_scope = self.out.scope();
         let open = self.out.open(declaration);

@@ -8,7 +8,7 @@ use super::Reader;
 use super::names::{bound_name, segments, without_arguments};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, Open, ScopeId};
-use crate::semantics::facts::{Form, Reach, Space, special};
+use crate::semantics::facts::{ExprId, Form, Reach, Space, special};
 use crate::semantics::lang::{Walk, is_shouted, starts_upper, without_spaces};
 
 /// What is defined under a qualified name.
@@ -48,16 +48,23 @@ impl Reader<'_> {
     /// Reads `namespace fs = std::filesystem;`.
     pub fn namespace_alias(&mut self, node: Node) {
         let Some(path) = node.children().last() else { return };
+        let target = self.named_namespace(path);
+        self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Both);
+    }
+
+    /// The first name has a space of its own. Otherwise a use of that name elsewhere would lead to the `using` line,
+    /// and from there back to itself.
+    fn named_namespace(&mut self, path: Node) -> ExprId {
         let written = without_spaces(path.text());
         let mut names = written.split("::");
         let mut target = match names.next() {
             Some("") | None => self.out.import(""),
-            Some(first) => self.out.lookup(first, Space::TYPE),
+            Some(first) => self.out.lookup(first, Space::IMPORT),
         };
         for name in names {
             target = self.out.member(target, name, Space::TYPE);
         }
-        self.out.define(node.text_of("name"), Space::TYPE, target, Reach::Both);
+        target
     }
 
     /// Reads `using namespace a::b;` or `using a::name;`.
@@ -66,7 +73,7 @@ impl Reader<'_> {
         let name = segments(path).last().map_or("", |last| last.text());
         if node.has_token("namespace") {
             self.namespaces.insert(name.to_owned());
-            let namespace = self.path(path, Space::TYPE).target;
+            let namespace = self.named_namespace(path);
             self.out.wildcard(namespace, Reach::Both);
             return;
         }
@@ -76,11 +83,11 @@ impl Reader<'_> {
             return;
         }
         // `using Base::Base;` takes the constructors of the base.
-        if let [.., base, _] = segments(path)[..]
+        let parts = segments(path);
+        if let [.., base, _] = parts[..]
             && without_arguments(base).text() == name
             && !self.out.in_module()
         {
-            let parts = segments(path);
             let base = self.follow(None, &parts[..parts.len() - 1], Space::TYPE).applied;
             let constructors = self.out.member(base, special::CONSTRUCTOR, Space::CALL);
             self.out.define(special::CONSTRUCTOR, Space::CALL, constructors, Reach::Both);
