@@ -127,8 +127,10 @@ impl Candidate {
         let lines = file_lines.get(symbol.start_line as usize - 1..symbol.end_line as usize).unwrap_or_default();
         // Each line is split alone, so that an apostrophe in a comment cannot swallow the code after it. The symbol's
         // own name is left out, so that a rename changes nothing.
-        let tokens: Vec<&str> =
-            lines.iter().flat_map(|line| lexemes::split(line)).filter(|token| *token != symbol.name).collect();
+        // So is the parameter in `self._total = total`.
+        let bare_name = if seat.is_some() { symbol.name.trim_start_matches(['_', '#', '@']) } else { &symbol.name };
+        let is_kept = |token: &&str| *token != symbol.name && *token != bare_name;
+        let tokens: Vec<&str> = lines.iter().flat_map(|line| lexemes::split(line)).filter(is_kept).collect();
         let mut shingles: Vec<u64> = tokens.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect();
         shingles.sort_unstable();
         Self { version, shingles, seat }
