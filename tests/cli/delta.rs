@@ -27,7 +27,8 @@ fn each_aspect_is_told_apart() {
     check("a.py", before, &before.replace("g(1)", "g(2)"), &["modified a.py:A.f body"]);
     check("a.py", before, &before.replace("Doc", "Other"), &["modified a.py:A.f doc"]);
     check("a.py", before, &format!("{before}    def h(self): pass\n"), &["added a.py:A.h"]);
-    check("a.py", before, &format!("{before}    limit = 3\n"), &["modified a.py:A body"]);
+    check("a.py", before, &format!("{before}    limit = 3\n"), &["added a.py:A.limit"]);
+    check("a.py", before, &format!("{before}    register(f)\n"), &["modified a.py:A body"]);
     check("a.rs", "fn f() {}\nfn g() {}\n", "pub fn f() {}\n", &["modified a.rs:f visibility", "removed a.rs:g"]);
     check("a.ts", "const n = 1\n", "export const n = 2\n", &["modified a.ts:n body visibility"]);
     check(

@@ -36,8 +36,10 @@ fn a_symbol_is_found_as_people_and_tools_write_it() {
 }
 
 #[test]
-fn a_field_leads_to_its_class() {
+fn a_field_is_found_by_its_name_and_leads_to_its_class() {
     let sandbox = Sandbox::folder(&[("app.py", "class App:\n    secret_key = None\ndef make_secret_key(): pass\n")]);
     sandbox.sdl("build");
-    assert!(sandbox.sdl("search secret_key").starts_with("app.py:App class L1 has this field\napp.py:make_secret_key"));
+    assert!(sandbox.sdl("search secret_key").starts_with("app.py:App.secret_key field L2\napp.py:make_secret_key"));
+    let types = sandbox.call_text("symbol.search", serde_json::json!({"query": "secret_key", "kinds": ["class"]}));
+    assert!(types.starts_with("app.py:App class L1 has this field"), "{types}");
 }

@@ -164,7 +164,7 @@ impl Reader<'_> {
         let value = self.annotation_of(node);
         self.out.yields(value, annotation);
         self.out.definition().required = has_modifier(node, "required");
-        self.out.definition().has_accessors = has_code(node);
+        self.out.definition().has_accessors = has_code(node) || node.child("arrow_expression_clause").is_some();
         // The keyword `field` is the property's storage, but older code may have a member of that name.
         if self.out.field_of(self.class, "field").is_none() {
             self.out.bind("field", Space::TERM, value);
