@@ -14,6 +14,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 use crate::base::ids::ContentHash;
+use crate::base::progress::Silent;
 use crate::store::tables::{ReverseEdgeRow, Row};
 use project::{Edit, Sample};
 
