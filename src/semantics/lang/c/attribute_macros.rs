@@ -9,6 +9,15 @@ use super::tokens::Token;
 /// A macro's closing bracket is looked for this far ahead, which keeps the work linear.
 const MAX_ARGUMENT_TOKENS: usize = 64;
 
+/// What a pair of braces holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Braces {
+    #[default]
+    Other,
+    Fields,
+    Enumerators,
+}
+
 /// What the tokens so far say about the next one.
 #[derive(Default)]
 pub struct Context<'s> {
@@ -19,6 +28,10 @@ pub struct Context<'s> {
     open_brackets: usize,
     /// How many braces deep the next token is in a function's body or an initializer.
     body_depth: usize,
+    /// What a brace would hold if it came next, going by the keywords of the statement so far.
+    announced: Braces,
+    /// The braces that are open, with the innermost last.
+    braces: Vec<Braces>,
 }
 
 impl<'s> Context<'s> {
@@ -39,6 +52,14 @@ impl<'s> Context<'s> {
             "}" => self.body_depth = self.body_depth.saturating_sub(1),
             _ => {}
         }
+        match token.text {
+            "enum" => self.announced = Braces::Enumerators,
+            "struct" | "union" | "class" if self.last.text != "enum" => self.announced = Braces::Fields,
+            "{" => self.braces.push(std::mem::take(&mut self.announced)),
+            "}" => drop(self.braces.pop()),
+            ";" | "=" | ")" => self.announced = Braces::Other,
+            _ => {}
+        }
         self.second_last = self.last;
         self.last = token;
     }
@@ -51,6 +72,11 @@ impl<'s> Context<'s> {
     pub fn expects_operand(&self) -> bool {
         let follows_mark = !self.last.is_word() && !matches!(self.last.text, ";" | "{" | "}");
         self.body_depth > 0 && (follows_mark || self.last.text == "return")
+    }
+
+    /// Whether the tokens so far end like `new Cart`.
+    pub fn expects_size(&self) -> bool {
+        matches!(self.second_last.text, "new" | "::") && self.last.is_word()
     }
 
     pub fn is_in_parameters(&self) -> bool {
@@ -118,8 +144,23 @@ impl<'s> Context<'s> {
 
     /// Whether `next` ends a block or the file. The only item of `{ ITEM }` may be that of a list.
     fn is_last_in_block(&self, next: Token) -> bool {
-        let may_be_in_list = self.last.text == "{" && self.second_last.text != ")";
+        let may_be_in_list = self.last.text == "{" && self.second_last.text != ")" && !self.is_in(Braces::Fields);
         next.text.is_empty() || (next.text == "}" && !may_be_in_list)
+    }
+
+    fn is_in(&self, braces: Braces) -> bool {
+        self.braces.last() == Some(&braces)
+    }
+
+    /// Recognizes a macro that makes enumerators. Unlike one of those, it has arguments or lacks a comma.
+    fn enumerators_length(&self, upcoming: &[Token]) -> Option<usize> {
+        if !self.is_in(Braces::Enumerators) || !matches!(self.last.text, "{" | ",") || self.open_brackets > 0 {
+            return None;
+        }
+        let length = length_with_arguments(upcoming);
+        let next = token_at(upcoming, length);
+        let ends_item = (next.is_word() && next.starts_line) || (length > 1 && next.text == "}");
+        if ends_item { Some(length) } else { None }
     }
 
     /// Whether `word` fills a line between declarations, as `Q_OBJECT` and `END_NAMESPACE` do.
@@ -136,7 +177,7 @@ impl<'s> Context<'s> {
         if !word.looks_like_macro() {
             return None;
         }
-        if let Some(length) = self.trailing_attribute_length(upcoming) {
+        if let Some(length) = self.enumerators_length(upcoming).or_else(|| self.trailing_attribute_length(upcoming)) {
             return Some(length);
         }
         if self.stands_alone(word, token_at(upcoming, 1)) {
@@ -190,12 +231,12 @@ impl<'s> Context<'s> {
         ends_header && self.function_name.is_name() && !self.function_name.looks_like_macro()
     }
 
-    /// Whether the tokens so far end with a type and a name, like `int count` or `Item *first`.
+    /// Whether the tokens so far end with a type and a name, like `int count`, or with an array's size.
     fn follows_variable(&self) -> bool {
         let ends_type = self.second_last.is_name()
             || self.second_last.is_primitive_type()
             || matches!(self.second_last.text, "*" | "&" | ">" | "const");
-        ends_type && self.last.is_name() && !self.last.looks_like_macro()
+        self.last.text == "]" || (ends_type && self.last.is_name() && !self.last.looks_like_macro())
     }
 }
 

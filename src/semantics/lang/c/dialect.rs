@@ -19,7 +19,10 @@ pub fn is_cpp(source: &str) -> bool {
 /// Whether three tokens in a row are a construct that C lacks.
 fn is_only_cpp(tokens: &[Token]) -> bool {
     match [tokens[0].text, tokens[1].text, tokens[2].text] {
-        ["template", "<", _] | ["public" | "private" | "protected", ":", _] | ["std", "::", _] => true,
+        ["template", "<", _]
+        | ["public" | "private" | "protected", ":", _]
+        | ["std", "::", _]
+        | ["namespace", "{", _] => true,
         ["namespace" | "class", _, "{" | "::"] => tokens[1].is_name(),
         _ => false,
     }

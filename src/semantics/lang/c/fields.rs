@@ -3,7 +3,7 @@
 //! Invariant: a field is a member of its type, and binds no name in any scope. The fields of a type without a name go
 //! by the name of what has that type, as `Shape.size.width` does, and have no rows inside a function.
 
-use super::declarators::{layers, name_in};
+use super::declarators::{function_layer, layers, name_in};
 use super::types::members_of;
 use super::{DOC_MARKERS, Reader, has_body};
 use crate::base::kinds::{EdgeKind, Kind};
@@ -66,6 +66,10 @@ impl Reader<'_> {
         let owner = self.out.current();
         for declarator in statement.fields("declarator") {
             let Some(name) = name_in(declarator).filter(|name| !name.text().is_empty()) else { continue };
+            // C has no methods, so this is a prototype that a syntax error has drawn into the struct.
+            if function_layer(declarator).is_some() {
+                continue;
+            }
             let Some(holder) = holder else {
                 let value = self.field_type(statement, declarator, defined);
                 self.out.add_member(owner, name.text(), Space::TERM, value, Reach::Both);

@@ -130,7 +130,7 @@ fn is_name(word: &str) -> bool {
 
 /// A round bracket in a macro's body that is not closed yet.
 struct OpenBracket<'t> {
-    /// The lexeme before the bracket. If it is a name, the bracket starts a call.
+    /// The name that the bracket calls. It is empty if the bracket follows none.
     callee: &'t str,
     /// An argument is unknown unless it is just one of the macro's parameters.
     arguments: Vec<ExprId>,
@@ -151,7 +151,12 @@ fn read_body(out: &mut Collector, define: Node) -> Vec<ExprId> {
         line += body.text().as_bytes()[counted..offset].iter().filter(|&&byte| byte == b'\n').count() as u32;
         counted = offset;
         match lexeme.text {
-            "(" => brackets.push(OpenBracket { callee: lexeme.before, arguments: vec![UNKNOWN] }),
+            "(" => {
+                // `item->action()` calls a member, whatever else the parameter `action` names.
+                let is_free = index > 0 && Lexeme::at(&lexemes, index - 1).is_free_name();
+                let callee = if is_free { lexeme.before } else { "" };
+                brackets.push(OpenBracket { callee, arguments: vec![UNKNOWN] });
+            }
             "," => {
                 if let Some(bracket) = brackets.last_mut() {
                     bracket.arguments.push(UNKNOWN);

@@ -97,6 +97,10 @@ fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token
         "{" if last.text == "=" && next.text == "}" && context.is_in_parameters() => {
             masked.text.to_mut()[token.start..next.end()].fill(b'0');
         }
+        // `new Cart *[size]` is read without its star.
+        "*" if next.text == "[" && after_next.text != "]" && context.expects_size() => {
+            hide(masked, token.start..token.end(), next.start);
+        }
         // The pointer to a method `(Cart::*action)` is read as a plain one.
         _ if last.text == "(" && next.text == "::" && after_next.text == "*" => {
             hide(masked, token.start..next.end(), after_next.start);

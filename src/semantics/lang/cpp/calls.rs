@@ -54,7 +54,13 @@ impl Reader<'_> {
         let Some(class) = node.field("type") else { return UNKNOWN };
         self.visit_field(node, "placement");
         self.visit_field(node, "declarator");
-        let instance = self.construct(class, node.field("arguments").or(node.field("value")));
+        // An array of pointers constructs nothing. The mask has hidden its star.
+        let instance = if node.source_between(class.end(), node.end()).trim_start().starts_with('*') {
+            let target = self.annotation(class);
+            self.unary(Operator::Address, target)
+        } else {
+            self.construct(class, node.field("arguments").or(node.field("value")))
+        };
         if node.kind() == "new_expression" { self.unary(Operator::Address, instance) } else { instance }
     }
 
