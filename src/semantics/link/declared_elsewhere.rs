@@ -8,14 +8,15 @@
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
+use super::family::PackageMember;
 use super::modules::{SeenFrom, WILDCARD};
 use super::names::SpelledName;
 use super::outside::Outsider;
-use super::program::GlobalSymbol;
+use super::program::{FileId, GlobalSymbol};
 use super::rules::Target;
 use super::value::Value;
-use crate::base::kinds::Kind;
-use crate::semantics::facts::{Expr, ExprId, Form, Space};
+use crate::base::kinds::{Evidence, Kind};
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space};
 
 impl Evaluator<'_> {
     /// What a name that no local defines means inside the symbol `from`.
@@ -46,10 +47,26 @@ impl Evaluator<'_> {
         if space.overlaps(Space::VALUE) && !space.overlaps(Space::TYPE) {
             return Value::Unknown;
         }
-        self.library_member(name.hash, space).unwrap_or_else(|| {
+        self.library_member(name.hash, space).or_else(|| self.type_of_includer(name, space)).unwrap_or_else(|| {
             let holds_ours = !program.is_library(from.file) && program.symbol_names.contains(&name.hash);
             Value::Outside(Outsider { holds_ours, ..Outsider::named(name.hash) })
         })
+    }
+
+    /// A header may leave it to its users to include what it needs. It then means the only such type of any header.
+    fn type_of_includer(&mut self, name: SpelledName, space: Space) -> Option<Value> {
+        let program = self.program;
+        let is_header = |file: FileId| program.path(file).ends_with(".h");
+        if space != Space::TYPE || !is_header(self.home) {
+            return None;
+        }
+        let global = PackageMember { package: NameHash::of(""), name: name.hash };
+        let [only] = &self.family.package_members.get(&global)?[..] else { return None };
+        if !is_header(only.owner.file) {
+            return None;
+        }
+        let found = self.direct_member(only.owner, name.hash, space, SeenFrom::Outside)?;
+        Some(found.at_most(Evidence::Import))
     }
 
     fn name_in_scope(
