@@ -23,8 +23,19 @@ const FILES_PER_BATCH: usize = 4;
 /// Facts shrink by enough to pay for the time in any tree.
 const LEAST_FACTS_LEVEL: i32 = 3;
 /// These columns have few distinct values in a shard. A name without a table stands for that column of any table.
-const REPETITIVE: [&str; 9] =
-    ["kind", "evidence", "confidence", "visibility", "status", "reason", "language", "words.path", "edges.dst"];
+const REPETITIVE: [&str; 11] = [
+    "kind",
+    "evidence",
+    "confidence",
+    "visibility",
+    "status",
+    "reason",
+    "language",
+    "why",
+    "provenance",
+    "words.path",
+    "edges.dst",
+];
 
 pub fn encode<R: Row>(rows: &[R], zstd_level: i32) -> Result<Vec<u8>> {
     let schema = Arc::new(R::schema());

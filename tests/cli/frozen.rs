@@ -8,10 +8,13 @@ use serde_json::{Map, Value};
 
 use crate::sandbox::Sandbox;
 
-const QUESTIONS: [&str; 14] = [
+const QUESTIONS: [&str; 17] = [
     "dump symbols",
     "dump calls",
     "dump files",
+    "dump imports",
+    "dump exports",
+    "references rounded --json",
     "dump symbols --index BASE",
     r#"call symbol.getCard {"symbolId":"total"}"#,
     r#"call symbol.search {"query":"prices"}"#,
@@ -61,7 +64,16 @@ fn holds(answer: &Value, frozen: &Value) -> bool {
 
 #[test]
 fn a_store_and_an_archive_of_format_1_give_their_answers() {
-    let sandbox = with_copy_of("format-1");
+    check_answers("format-1");
+}
+
+#[test]
+fn a_store_and_an_archive_of_format_2_give_their_answers() {
+    check_answers("format-2");
+}
+
+fn check_answers(format: &str) {
+    let sandbox = with_copy_of(format);
     let answers: Map<String, Value> = serde_json::from_slice(&sandbox.read("answers.json")).unwrap();
     assert!(answers.len() >= 10);
     for (question, frozen) in answers {

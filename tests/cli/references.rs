@@ -156,8 +156,8 @@ fn a_use_of_an_overridden_method_or_in_broken_code_is_a_candidate() {
             "a.py",
             "class Base:\n  def run(self): ...\nclass Job(Base):\n  def run(self): ...\ndef go(b: Base):\n  b.run()\n",
         ),
-        ("tax.c", "int rate(void) { return 1; }\n"),
-        ("broken.c", "int x;\n) rate ] }\n"),
+        ("tax.py", "def rate(): ...\n"),
+        ("broken.py", "def f():\n  ) . rate ]\n"),
     ]);
     folder.sdl("build");
     assert_eq!(entries(&folder.json("references Job.run --json")["candidates"], "why"), ["a.py:6 a.py:go overridden"]);
@@ -165,7 +165,10 @@ fn a_use_of_an_overridden_method_or_in_broken_code_is_a_candidate() {
         entries(&folder.json("references Base.run --json")["references"], "kind"),
         ["a.py:4 a.py:Job.run overrides", "a.py:6 a.py:go call"]
     );
-    assert_eq!(entries(&folder.json("references rate --json")["candidates"], "why"), ["broken.c:2 broken.c: unparsed"]);
+    assert_eq!(
+        entries(&folder.json("references rate --json")["candidates"], "why"),
+        ["broken.py:2 broken.py:f unparsed"]
+    );
 }
 
 #[test]

@@ -24,7 +24,6 @@ use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex};
 /// More would not fit on a card.
 const MAX_LISTED_FIELDS: usize = 64;
 
-#[allow(dead_code)]
 impl Collector {
     /// Opens a field or variant of the open type: lists it on that type's card, and binds its name in the type's body.
     pub fn open_field<'t>(&mut self, declaration: Declaration<'t>, space: Space, annotation: Option<Node>) -> Open<'t> {

@@ -6,7 +6,7 @@
 use super::evaluate::Evaluator;
 use super::modules::WILDCARD;
 use super::outside::Outsider;
-use super::program::GlobalSymbol;
+use super::program::{FileId, GlobalSymbol};
 use super::value::Value;
 use crate::base::kinds::{Doubt, EdgeKind, Kind, Provenance};
 use crate::semantics::facts::{Expr, ExprId, Form, Name, NameHash, Space, TOP_LEVEL, UNKNOWN};
@@ -120,6 +120,9 @@ impl Evaluator<'_> {
             // It is not known what an outside type inherits, and so which extension functions it has.
             Value::Outside(_) | Value::Foreign(_) if self.family.extension_functions.contains_key(&name) => true,
             Value::Foreign(outsider) => outsider.holds_ours || self.is_added_to(outsider.name, name),
+            Value::Outside(outsider) if outsider.origin.is_none() && self.family.rules.shares_globals => {
+                outsider.holds_ours
+            }
             Value::Outside(outsider) => self.may_stand_in_for_ours(outsider),
             // A member that is found but has no symbol, such as a local's, is no other symbol either.
             _ if found.is_known() => false,
@@ -206,6 +209,9 @@ impl Evaluator<'_> {
 
     fn may_subclass_have(&mut self, class: GlobalSymbol, name: NameHash) -> bool {
         let family = self.family;
+        if !family.base_names.contains(&self.program.name(class)) {
+            return false;
+        }
         if family.members_named(name).nth(MAX_NAMESAKES_CHECKED).is_some() {
             return true;
         }
@@ -255,7 +261,12 @@ impl Evaluator<'_> {
         if may_have_unknown_this && self.is_name_of_member(name) {
             return Some(Doubt::UnknownReceiver);
         }
-        if rules.shares_globals && facts.imports().next().is_none() { Some(Doubt::UnboundName) } else { None }
+        if self.shares_globals(self.home) { Some(Doubt::UnboundName) } else { None }
+    }
+
+    /// Whether a file is a script that can use the top-level names of any other.
+    pub fn shares_globals(&self, file: FileId) -> bool {
+        self.family.rules.shares_globals && self.program.facts(file).imports().next().is_none()
     }
 
     fn is_import_of_name(&self, value: ExprId) -> bool {

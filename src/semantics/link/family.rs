@@ -5,9 +5,10 @@
 
 use std::ptr;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::hierarchy::add_base_names;
 use super::kin::KinTables;
 use super::modules::WILDCARD;
 use super::program::{FileId, GlobalSymbol, symbols_in};
@@ -46,6 +47,8 @@ pub(super) struct Family<'a> {
     pub methods_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
     /// The fields, variants and other values of each name that belong to a type.
     pub fields_named: FxHashMap<NameHash, SmallVec<[GlobalSymbol; 1]>>,
+    /// Every name that some base of a class is written with.
+    pub base_names: FxHashSet<NameHash>,
     /// For each name, the functions that are called like methods of a type that does not declare
     /// them, such as Kotlin's `fun Cart.total()`.
     pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
@@ -70,6 +73,7 @@ impl<'a> Family<'a> {
             shared_imports: Vec::new(),
             methods_named: FxHashMap::default(),
             fields_named: FxHashMap::default(),
+            base_names: FxHashSet::default(),
             extension_functions: FxHashMap::default(),
             outside_extensions: FxHashMap::default(),
             blanket_extensions: Vec::new(),
@@ -106,6 +110,7 @@ impl<'a> Family<'a> {
     }
 
     fn add_file(&mut self, file: FileId, facts: &Facts) {
+        add_base_names(facts, &mut self.base_names);
         for (symbol, declaration) in symbols_in(file, facts) {
             if declaration.kind == Kind::Method && declaration.form != Form::Overload {
                 self.methods_named.entry(facts.names.hash(declaration.name)).or_default().push(symbol);

@@ -6,12 +6,18 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::evaluate::Evaluator;
 use super::program::GlobalSymbol;
 use super::value::{Binding, Value};
+use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, TOP_LEVEL};
 
 /// Inherited ancestors beyond this many are dropped.
 const MAX_LINEAGE: usize = 256;
+
+/// How deeply the expression of a base is searched for names.
+const MAX_BASE_DEPTH: usize = 6;
 
 impl Evaluator<'_> {
     /// Instances of the class and then of its ancestors, in terms of the class's type parameters.
@@ -122,4 +128,38 @@ fn append_ancestor(lineage: &mut Vec<Value>, ancestor: &Value, bindings: &[Bindi
         }
     }
     lineage.push(ancestor.substitute(bindings));
+}
+
+/// The names that the bases of the classes in `facts` are written with. A class whose name no file has among these has
+/// no subclass, which is far quicker to learn than every lineage.
+pub(super) fn add_base_names(facts: &Facts, names: &mut FxHashSet<NameHash>) {
+    for symbol in &facts.symbols {
+        for &base in &symbol.bases {
+            add_names_in(facts, base, MAX_BASE_DEPTH, names);
+        }
+    }
+}
+
+fn add_names_in(facts: &Facts, base: ExprId, depth: usize, names: &mut FxHashSet<NameHash>) {
+    let Some(depth) = depth.checked_sub(1) else { return };
+    match *facts.expr(base) {
+        Expr::Member { name, .. } => _ = names.insert(facts.names.hash(name)),
+        Expr::Symbol(index) => {
+            let symbol = &facts.symbols[index.index()];
+            names.insert(facts.names.hash(symbol.name));
+            add_names_in(facts, symbol.value, depth, names);
+        }
+        Expr::Free { name, .. } => {
+            let name = facts.names.hash(name);
+            names.insert(name);
+            // The name may be an alias, or an import under another name.
+            for binding in facts.members_named(TOP_LEVEL, name) {
+                add_names_in(facts, binding.value, depth, names);
+            }
+        }
+        ref other => other.clone().map_operands(|operand| {
+            add_names_in(facts, operand, depth, names);
+            operand
+        }),
+    }
 }

@@ -71,6 +71,13 @@ impl Evaluator<'_> {
         {
             outsider.holds_ours = self.inherits_holder_of_ours(from);
         }
+        // Another script of the same page may have defined the name.
+        if let Value::Outside(outsider) = &mut found
+            && self.family.rules.shares_globals
+            && program.symbol_names.contains(&name.hash)
+        {
+            outsider.holds_ours = self.shares_globals(from.file);
+        }
         found
     }
 

@@ -8,6 +8,8 @@ use super::program::{FileId, Unit};
 use crate::base::kinds::Provenance;
 use crate::semantics::facts::{Facts, Space};
 
+type PathAndText<'a> = (&'a str, &'a str);
+
 /// The rules of one language, or of several that can import each other, such as JavaScript and
 /// TypeScript.
 pub struct Rules {
@@ -20,7 +22,7 @@ pub struct Rules {
     pub check_project_file: fn(file_name: &str, text: &str) -> Result<(), String>,
     /// Lists further project files, which no name gives away, such as the base that a `tsconfig.json` extends. It gets
     /// the path and text of those read so far, and the sorted paths of the tree. It is asked until it adds no more.
-    pub named_project_files: fn(&[(&str, &str)], &[&str]) -> Vec<String>,
+    pub named_project_files: fn(&[PathAndText], &[&str]) -> Vec<String>,
     /// Whether a file of this name and text is one of those further files, by its looks. If so, it is checked too.
     pub looks_like_project_file: fn(file_name: &str, text: &str) -> bool,
     /// An import can start with a bare name, as Rust's `use shop::Cart` does. Otherwise such a name is the file's own,

@@ -88,10 +88,10 @@ fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token
             blank(masked, start..token.end());
         }
         // The cast `long(size)` is read as a call.
-        "long" | "short" | "unsigned" | "signed" if next.text == "(" && context.expects_operand() => {
-            if after_next.text != "*" {
-                masked.text.to_mut()[token.start] = b'_';
-            }
+        "long" | "short" | "unsigned" | "signed"
+            if next.text == "(" && context.expects_operand() && after_next.text != "*" =>
+        {
+            masked.text.to_mut()[token.start] = b'_';
         }
         // The default in `void open(Options options = {})` is read as a number.
         "{" if last.text == "=" && next.text == "}" && context.is_in_parameters() => {
