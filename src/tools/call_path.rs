@@ -15,7 +15,7 @@ use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
 use crate::base::text::{clip, count};
-use crate::query::references::ByName;
+use crate::query::references::Tally;
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
 use crate::query::walk::hops::{Hop, Reached, Walk};
@@ -171,12 +171,12 @@ fn list_neighbours(walk: Walk, start: &SymbolRow, asked: &Arguments) -> Result<R
     }
     neighbours.sort_by_key(|neighbour| (neighbour.hop.hop, neighbour.role));
 
-    let by_name = ByName::of(index, start)?;
-    if by_name.count() > 0 {
-        counts.push(format!("{} more by name", by_name.count()));
+    let by_name = Tally::of(index, start)?;
+    if by_name.lines > 0 {
+        counts.push(format!("{} more by name", by_name.lines));
     }
-    result["unresolvedCalls"] = by_name.calls().into();
-    result["moreByName"] = by_name.count().into();
+    result["unresolvedCalls"] = by_name.calls.into();
+    result["moreByName"] = by_name.lines.into();
 
     let heading = lines::heading(&format!("{} within {}: {}", start.id, count(walk.depth, "hop"), counts.join(", ")));
     let range = asked.page.range(index, DEFAULT_LIMIT)?;

@@ -15,7 +15,7 @@ use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::Result;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Kind};
 use crate::base::text::{count, printable};
-use crate::query::references::ByName;
+use crate::query::references::Tally;
 use crate::query::walk::callers::{Caller, called_through, callers, other_users};
 use crate::store::index::Index;
 
@@ -68,7 +68,7 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         text += &format!("\n{}", cursor::offer(start..start + shown, total, next));
     }
     let other_users = other_users(index, &symbol.id)?;
-    let by_name = ByName::of(index, &symbol)?;
+    let by_name = Tally::of(index, &symbol)?;
     let mut others = Vec::new();
     if other_users > 0 {
         others.push(format!("used without a call by {}", count(other_users, "symbol")));
@@ -84,8 +84,8 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         "callers": found[..shown],
         "total": total,
         "calledThrough": bases,
-        "unresolvedCalls": by_name.calls(),
-        "moreByName": by_name.count(),
+        "unresolvedCalls": by_name.calls,
+        "moreByName": by_name.lines,
         "otherUsers": other_users,
         "cursor": next,
     });

@@ -22,7 +22,7 @@ use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::text::{count, printable};
-use crate::query::references::{ByName, Uses};
+use crate::query::references::{Tally, Uses};
 use crate::store::index::Index;
 
 pub(super) const TOOL: Tool = Tool {
@@ -150,12 +150,12 @@ fn add_entries(text: &mut String, uses: &Uses, wanted: Range<usize>, must_fit: b
 }
 
 /// Says how many more uses a symbol may have, and where: `3 more by name, in views.py and 1 other file`.
-pub fn more_by_name(by_name: &ByName) -> Option<String> {
-    let files = by_name.files();
-    let (first, others) = files.split_first()?;
-    let mut text = format!("{} more by name, in {}", by_name.count(), printable(first));
-    if !others.is_empty() {
-        text += &format!(" and {}", count(others.len(), "other file"));
+pub fn more_by_name(by_name: &Tally) -> Option<String> {
+    let first = by_name.files.first()?;
+    let other_files = by_name.files.len() - 1;
+    let mut text = format!("{} more by name, in {}", by_name.lines, printable(first));
+    if other_files > 0 {
+        text += &format!(" and {}", count(other_files, "other file"));
     }
     Some(text)
 }

@@ -185,3 +185,14 @@ fn a_use_from_a_basic_language_is_a_candidate() {
         ["Shop.scala:2 Shop.scala:Shop.pay basic-tier"]
     );
 }
+
+#[test]
+fn a_card_counts_the_same_candidates_as_the_list() {
+    let code = "class A:\n    def save(self): pass\nclass B(A):\n    def save(self): pass\n\
+        def f(a: A, b: B, x):\n    b.save(); x.save()\n    a.save()\n    x.save()\n    a.save()\n";
+    let folder = Sandbox::folder(&[("a.py", code)]);
+    folder.sdl("build");
+    for question in ["references B.save", "card B.save", "callers B.save"] {
+        assert!(folder.sdl(question).contains("3 more by name"), "{question}");
+    }
+}

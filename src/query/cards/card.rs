@@ -13,7 +13,7 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Param};
 use crate::base::paths;
 use crate::base::redact::redact;
-use crate::query::references::ByName;
+use crate::query::references::Tally;
 use crate::query::walk::callers::call_lines;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -69,6 +69,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     };
     let named_items = index.row::<ItemRefRow>(&symbol.id)?;
     let is_field = symbol.kind == Kind::Field;
+    let writers = if is_field { Some(edges.sources(&WRITES)) } else { None };
     let is_documented = declared.summary.is_some();
 
     Ok(Card {
@@ -78,8 +79,8 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
         callers,
         confidence: edges.confidence_of(&deps),
         deps,
-        users: edges.sources(&ALL_USES),
-        writers: if is_field { Some(edges.sources(&WRITES)) } else { None },
+        users: edges.users(writers.as_ref()),
+        writers,
         implementations: edges.sources(&INHERITANCE),
         members: options.list(members.iter().map(|member| &member.id)),
         member_rows: members,
@@ -168,6 +169,14 @@ impl<'a> Edges<'a> {
         self.options.list(edges.map(|edge| &edge.src))
     }
 
+    /// Where not all users fit, those that are shown as `writers` give way, so that a field's readers are named too.
+    fn users(&self, writers: Option<&List<SymbolId>>) -> List<SymbolId> {
+        let users = self.sources(&ALL_USES);
+        let Some(writers) = writers.filter(|_| users.left_out() > 0) else { return users };
+        let all = self.incoming.iter().filter(|edge| ALL_USES.contains(&edge.kind)).map(|edge| &edge.src);
+        self.options.list(all.filter(|user| !writers.items.contains(user)).chain(&writers.items))
+    }
+
     /// Whether an edge would only repeat a call. A call of a constructor is also an edge to its class, on the same
     /// lines, and what is called can be used as a value too.
     fn is_repeat(&self, other: &EdgeRow) -> bool {
@@ -199,12 +208,12 @@ fn metrics(index: &Index, symbol: &SymbolRow, edges: &Edges) -> Result<Metrics> 
     let using_tests = using_files.filter(|path| paths::is_test(path) && *path != symbol.path);
     let commits = index.row::<ChurnRow>(&symbol.path)?.map_or(0, |row| row.commits);
     let has_history = index.at.layers.contains_key(HISTORY_LAYER);
-    let by_name = ByName::of(index, symbol)?;
+    let by_name = Tally::of(index, symbol)?;
     Ok(Metrics {
         fan_in: users.len(),
         fan_out: used.len(),
-        unresolved_calls: by_name.calls(),
-        more_by_name: by_name.count(),
+        unresolved_calls: by_name.calls,
+        more_by_name: by_name.lines,
         churn30d: if has_history { Some(commits) } else { None },
         test_refs: edges.options.list(using_tests),
     })

@@ -3,6 +3,7 @@
 //! Invariant: the list is called complete only if there is no candidate, and no file that could hold a use went unread.
 
 mod by_name;
+mod tally;
 
 use std::collections::BTreeSet;
 
@@ -20,6 +21,7 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, FileRow, ReverseEdgeRow, Row, SymbolRow, UnresolvedUseRow};
 pub use by_name::ByName;
+pub use tally::Tally;
 
 /// A search along overrides ends once it has met this many symbols.
 const MAX_RELATIVES: usize = 256;
@@ -57,12 +59,7 @@ pub struct Uses {
 impl Uses {
     pub fn of(index: &Index, symbol: &SymbolRow) -> Result<Self> {
         let _phase = tracing::info_span!("references").entered();
-        let mut targets = BTreeSet::from([symbol.id.clone()]);
-        if symbol.kind == Kind::Field {
-            // A subclass that declares or assigns the field again still has the same field.
-            targets.extend(relatives(&symbol.id, |id| overriding(index, id))?);
-        }
-        let mut references = references_to(index, &targets)?;
+        let mut references = references_to(index, &same_symbols(index, symbol)?, |_| true)?;
         references.sort_by_cached_key(|reference| paths::is_test(&reference.file));
 
         let mut candidates = candidates_by_name(index, symbol)?;
@@ -82,11 +79,25 @@ impl Uses {
     }
 }
 
-/// The edges into any of `targets`, with one entry for each of their lines, in order.
-fn references_to(index: &Index, targets: &BTreeSet<SymbolId>) -> Result<Vec<Reference>> {
+/// The symbols whose uses are those of `symbol`. A subclass that declares or assigns a field again still has the same
+/// field.
+fn same_symbols(index: &Index, symbol: &SymbolRow) -> Result<BTreeSet<SymbolId>> {
+    let mut symbols = BTreeSet::from([symbol.id.clone()]);
+    if symbol.kind == Kind::Field {
+        symbols.extend(relatives(&symbol.id, |id| overriding(index, id))?);
+    }
+    Ok(symbols)
+}
+
+/// The edges from the wanted files into any of `targets`, with one entry for each of their lines, in order.
+fn references_to(
+    index: &Index,
+    targets: &BTreeSet<SymbolId>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<Reference>> {
     let target_keys: Vec<&str> = targets.iter().map(SymbolId::as_str).collect();
     let incoming = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&target_keys))?;
-    let sure = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let sure = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(edge.src.path()));
     let mut users: Vec<&str> = sure.map(|edge| edge.src.as_str()).collect();
     users.sort_unstable();
 
@@ -134,7 +145,7 @@ fn candidates_by_name(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate
 fn candidates_through_bases(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate>> {
     let bases = relatives(&symbol.id, |id| overridden(index, id))?;
     let mut candidates = Vec::new();
-    for Reference { file, line, symbol, kind } in references_to(index, &bases)? {
+    for Reference { file, line, symbol, kind } in references_to(index, &bases, |_| true)? {
         if kind != EdgeKind::Overrides {
             candidates.push(Candidate { file, line, symbol, why: Doubt::Overridden });
         }

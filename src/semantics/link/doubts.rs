@@ -216,9 +216,17 @@ impl Evaluator<'_> {
             return true;
         }
         family.members_named(name).any(|member| {
-            let owner = self.this_in(self.program.parent(member));
-            self.seen_as(&owner, class).is_some()
+            let owner = self.program.parent(member);
+            let instance = self.this_in(owner);
+            self.seen_as(&instance, class).is_some() || self.may_be_mixin(owner)
         })
+    }
+
+    /// Whether `class` has subclasses but no bases, so that a subclass of any other class may well inherit from it too.
+    fn may_be_mixin(&mut self, class: GlobalSymbol) -> bool {
+        self.family.rules.mixes_bases
+            && self.family.base_names.contains(&self.program.name(class))
+            && self.lineage(class).len() == 1
     }
 
     fn is_top_level_method(&mut self, name: NameHash) -> bool {

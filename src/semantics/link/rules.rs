@@ -93,6 +93,8 @@ pub struct Rules {
     pub may_return_anything: fn(Option<Provenance>) -> bool,
     /// A constructor assigns the fields itself, so a parameter is never the field of the same name.
     pub assigns_fields: bool,
+    /// A class can have several bases, and each can use the members of the others without naming them.
+    pub mixes_bases: bool,
     /// A field is reached through a method of its name, so `cart.total()` reads it, as in Ruby.
     pub calls_read_fields: bool,
     /// A file without imports can use the top-level names of any other, as the scripts of a web page do.
@@ -151,6 +153,7 @@ impl Rules {
             is_dynamic: false,
             may_return_anything: |_| false,
             assigns_fields: false,
+            mixes_bases: false,
             calls_read_fields: false,
             shares_globals: false,
             is_basic: false,

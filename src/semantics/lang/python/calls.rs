@@ -4,11 +4,16 @@
 //! too. Only the calls that speak of nothing but types are not.
 
 use super::Reader;
+use super::django::keywords_are_fields;
 use super::keys::may_have_keys;
 use super::reflection::Call;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
+
+fn keyword_of(argument: Node) -> Option<Node> {
+    if argument.kind() == "keyword_argument" { argument.field("name") } else { None }
+}
 
 impl Reader<'_> {
     pub fn call(&mut self, node: Node) -> ExprId {
@@ -26,8 +31,13 @@ impl Reader<'_> {
             Some(method) => self.out.member(receiver, method.text(), Space::ANY),
             None => self.path(function),
         };
+        let is_query = keywords_are_fields(function);
         let mut values = Vec::new();
         for &argument in &arguments {
+            // The keywords of a query are recorded with its model, and so mean no field of any other.
+            if let Some(keyword) = keyword_of(argument).filter(|_| !is_query) {
+                self.out.refer_keyword(callee, keyword);
+            }
             let value = self.argument(callee, &values, argument);
             values.push(value);
         }
@@ -45,11 +55,10 @@ impl Reader<'_> {
 
     /// Reads the argument of `callee` that follows the `earlier` ones.
     fn argument(&mut self, callee: ExprId, earlier: &[ExprId], argument: Node) -> ExprId {
-        let keyword = if argument.kind() == "keyword_argument" { argument.field("name") } else { None };
+        let keyword = keyword_of(argument);
         let label = keyword.map_or("", Node::text);
         let mut node = argument;
         if let Some(keyword) = keyword {
-            self.out.refer_keyword(callee, keyword);
             node = argument.field("value").unwrap_or(keyword);
         }
 

@@ -1,7 +1,7 @@
 //! Follows the names and types that pass through Django: its queries, its relations and its settings.
 //!
-//! Invariant: a call counts as a query only if it is written as one, starting from `Model.objects` or a shortcut. What
-//! it gives stays unknown, since a model's manager can return anything.
+//! Invariant: a query has a model only if it starts from `Model.objects` or a shortcut. The fields that any other names
+//! are candidates. What a query gives stays unknown, since a model's manager can return anything.
 
 use super::reflection::Call;
 use super::{Reader, last_name, string_text};
@@ -26,24 +26,25 @@ const REFINING: [&str; 12] = [
     "using",
 ];
 
+/// The methods whose keywords name fields, and whose names few things but queries have.
+const LOOKUPS: [&str; 6] =
+    ["filter", "exclude", "get_or_create", "update_or_create", "aget_or_create", "aupdate_or_create"];
+
+/// The methods whose keywords name fields if they are called on a query.
+const COMMON_LOOKUPS: [&str; 6] = ["get", "create", "update", "aget", "acreate", "aupdate"];
+
 /// The functions and methods whose strings name fields, as in `order_by("-owner__name")`.
-const NAMING_FIELDS: [&str; 11] = [
-    "order_by",
-    "values",
-    "values_list",
-    "only",
-    "defer",
-    "select_related",
-    "prefetch_related",
-    "latest",
-    "earliest",
-    "F",
-    "Count",
-];
+const NAMING_FIELDS: &str = "order_by values values_list only defer distinct select_related prefetch_related latest \
+    earliest dates datetimes F OuterRef Prefetch Count Sum Avg Min Max Lower Upper Length Coalesce Concat Cast";
 
 /// The attributes of admin, form, serializer and `Meta` classes whose strings name the fields of some model.
-const FIELD_OPTIONS: &str = "actions exclude fields filterset_fields list_display list_filter list_select_related \
-    ordering ordering_fields raw_id_fields read_only_fields readonly_fields search_fields unique_together";
+const FIELD_OPTIONS: &str = "actions autocomplete_fields exclude fields fieldsets filter_horizontal filter_vertical \
+    filterset_fields list_display list_display_links list_editable list_filter list_select_related ordering \
+    ordering_fields raw_id_fields read_only_fields readonly_fields search_fields unique_together";
+
+/// The attributes of such classes whose keys name fields.
+const KEYED_OPTIONS: &str = "error_messages extra_kwargs field_classes fields filterset_fields help_texts labels \
+    prepopulated_fields widgets";
 
 /// A longer chain of calls is not followed, which keeps the work linear.
 const MAX_CHAIN: usize = 12;
@@ -62,47 +63,98 @@ fn queried_model(mut query: Node) -> Option<Node> {
     None
 }
 
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
 /// Whether a node is `Model` or `module.Model`.
 fn is_class_name(node: Node) -> bool {
     node.field("object").unwrap_or(node).kind() == "identifier" && starts_upper(last_name(node))
+}
+
+/// Whether an expression looks like a query, though its model may not be written there.
+fn looks_like_query(value: Node) -> bool {
+    let name = last_name(value);
+    REFINING.contains(&name)
+        || matches!(name, "objects" | "qs")
+        || ["queryset", "_set", "_qs"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn is_shortcut(name: &str) -> bool {
+    matches!(name, "get_object_or_404" | "aget_object_or_404" | "get_list_or_404" | "aget_list_or_404")
+}
+
+/// Whether the keywords in a call of `function` are the fields of some model.
+pub fn keywords_are_fields(function: Node) -> bool {
+    let name = last_name(function);
+    if is_shortcut(name) || name == "Q" {
+        return true;
+    }
+    let Some(receiver) = function.field("object") else { return false };
+    LOOKUPS.contains(&name) || (COMMON_LOOKUPS.contains(&name) && looks_like_query(receiver))
+}
+
+/// The keys of a dictionary that is written out.
+fn keys_of<'t>(dictionary: Option<Node<'t>>) -> impl Iterator<Item = Node<'t>> {
+    children(dictionary.filter(|node| node.kind() == "dictionary")).filter_map(|entry| entry.field("key"))
 }
 
 impl Reader<'_> {
     /// Records the fields that a query names.
     pub fn query(&mut self, call: &Call) {
         let name = last_name(call.function);
-        let is_shortcut = matches!(name, "get_object_or_404" | "aget_object_or_404");
-        let model = if is_shortcut {
+        let model = if is_shortcut(name) {
             call.arguments.first().copied().filter(|model| is_class_name(*model))
         } else {
             call.function.field("object").and_then(queried_model)
         };
-        let instance = model.map(|model| self.instance_of_named(model));
+        let instance = model.map_or(UNKNOWN, |model| self.instance_of_named(model));
 
         let kind = match name {
-            "create" | "acreate" | "get_or_create" | "update_or_create" => EdgeKind::Construct,
+            _ if name.ends_with("_or_create") => EdgeKind::Construct,
+            "create" | "acreate" => EdgeKind::Construct,
             "update" | "aupdate" => EdgeKind::Write,
             _ => EdgeKind::Reference,
         };
-        let is_about_fields = instance.is_some() || is_shortcut || name == "Q";
+        // The keywords of these make new names.
+        let makes_names = matches!(name, "annotate" | "aggregate" | "alias");
+        let is_about_fields = keywords_are_fields(call.function) || (model.is_some() && !makes_names);
+        let is_bulk = matches!(name, "bulk_update" | "abulk_update" | "bulk_create" | "abulk_create");
         for &argument in call.arguments {
-            if let Some(keyword) = argument.field("name") {
-                // The keywords of `annotate` make new names.
-                if (is_about_fields && name != "annotate") || keyword.text().trim_matches('_').contains("__") {
-                    self.field_path(kind, instance.unwrap_or(UNKNOWN), keyword.text(), keyword);
-                } else if keyword.text() == "update_fields" {
-                    self.field_strings(EdgeKind::Reference, call.receiver, children(argument.field("value")));
+            let value = argument.field("value");
+            let Some(keyword) = argument.field("name") else {
+                if is_bulk && matches!(argument.kind(), "list" | "tuple") {
+                    self.field_strings(kind, instance, argument.children());
+                } else if is_about_fields && argument.kind() == "dictionary_splat" {
+                    self.field_strings(kind, instance, keys_of(argument.first()));
+                } else if argument.kind() == "string" && is_among(NAMING_FIELDS, name) {
+                    self.field_strings(kind, instance, [argument].into_iter());
                 }
-            } else if NAMING_FIELDS.contains(&name) {
-                self.field_strings(kind, instance.unwrap_or(UNKNOWN), [argument].into_iter());
+                continue;
+            };
+            match keyword.text() {
+                "defaults" | "create_defaults" if name.ends_with("_or_create") => {
+                    self.field_strings(kind, instance, keys_of(value));
+                }
+                _ if is_bulk => self.field_strings(kind, instance, children(value)),
+                "update_fields" => self.field_strings(EdgeKind::Reference, call.receiver, children(value)),
+                "fields" if matches!(name, "Index" | "UniqueConstraint" | "refresh_from_db") => {
+                    self.field_strings(EdgeKind::Reference, UNKNOWN, children(value));
+                }
+                path if is_about_fields || path.trim_matches('_').contains("__") => {
+                    self.field_path(kind, instance, path, keyword);
+                }
+                _ => {}
             }
         }
     }
 
     /// Reads the `value` of a class's attribute `name`, if that is an option such as `list_display`.
     pub fn field_option(&mut self, name: &str, value: Node) {
-        if matches!(value.kind(), "list" | "tuple") && FIELD_OPTIONS.split(' ').any(|option| option == name) {
+        if matches!(value.kind(), "list" | "tuple") && is_among(FIELD_OPTIONS, name) {
             self.field_strings(EdgeKind::Reference, UNKNOWN, value.descendants());
+        } else if value.kind() == "dictionary" && is_among(KEYED_OPTIONS, name) {
+            self.field_strings(EdgeKind::Reference, UNKNOWN, keys_of(Some(value)));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The dictionaries whose keys are the names of attributes, variables or the fields of a form.
-const NAME_TABLES: [&str; 5] = ["__dict__", "vars", "globals", "cleaned_data", "validated_data"];
+const NAME_TABLES: [&str; 7] = ["__dict__", "vars", "globals", "cleaned_data", "validated_data", "fields", "initial"];
 
 /// Whether the type that `node` is expected to have can tell what some keys in it mean.
 pub fn may_have_keys(node: Node) -> bool {

@@ -69,6 +69,7 @@ pub static RULES: Rules = Rules {
     root_type: "object",
     is_dynamic: true,
     assigns_fields: true,
+    mixes_bases: true,
     is_project_file: manifests::is_project_file,
     check_project_file: manifests::check,
     may_return_anything: |provenance| provenance == Some(Provenance::Dependency),

@@ -4,9 +4,9 @@
 //! Invariant: such a name is an edge if it is known what it is looked up in, and otherwise a candidate.
 
 use super::module_files::PACKAGE_PATH;
-use super::{Reader, last_name, string_text};
+use super::{Reader, keyword_value, last_name, string_text};
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::Node;
+use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::lang::{is_shouted, last_segment, starts_upper};
 
@@ -44,6 +44,9 @@ impl Reader<'_> {
                 self.refer_keywords(EdgeKind::Construct, call.values[0], keywords);
             }
             (_, "_replace") => self.refer_keywords(EdgeKind::Construct, call.receiver, keywords),
+            (_, "model_copy" | "model_validate" | "model_dump" | "model_dump_json" | "sqlmodel_update") => {
+                self.pydantic_fields(name, call);
+            }
             (_, "field_validator" | "field_serializer" | "validator" | "validates") => self.own_fields(call),
             (_, "attrgetter" | "methodcaller") => self.mention_arguments(call),
             (_, "usefixtures" | "getfixturevalue") => {
@@ -80,6 +83,24 @@ impl Reader<'_> {
         // An object of unknown type may be a module here, and the name that of a function or a constant.
         self.out.mention(name, string);
         Some(attribute)
+    }
+
+    /// Reads the fields that pydantic is given as strings, as in `cart.model_copy(update={"total": 0})`.
+    fn pydantic_fields(&mut self, method: &str, call: &Call) {
+        let list = call.arguments[0].parent();
+        let instance = if method == "model_validate" { self.out.instance(call.receiver) } else { call.receiver };
+        let options =
+            [("update", EdgeKind::Construct), ("include", EdgeKind::Reference), ("exclude", EdgeKind::Reference)];
+        for (keyword, kind) in options {
+            let literal = keyword_value(list, keyword).filter(|value| matches!(value.kind(), "dictionary" | "set"));
+            for entry in children(literal) {
+                let string = entry.field("key").unwrap_or(entry);
+                if let Some(name) = string_text(string) {
+                    let field = self.out.member(instance, name, Space::ANY);
+                    self.out.refer(kind, field, string);
+                }
+            }
+        }
     }
 
     /// Reads the strings of a decorator such as `@field_validator("name")`, which name fields of the class around it.

@@ -5,7 +5,7 @@
 
 use super::Reader;
 use super::functions::Surroundings;
-use super::literals::{Wanted, may_hold_literal};
+use super::literals::{COLUMN_KEYS, Wanted, may_hold_literal};
 use super::shapes::{bare, is_function, last_name, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
@@ -114,6 +114,10 @@ impl Reader<'_> {
         let expected = if first.text() == "key" { UNKNOWN } else { self.refer_key(EdgeKind::Construct, props, first) };
         let Some(value) = attribute.children().nth(1) else { return };
         let value = if value.kind() == "jsx_expression" { value.first() } else { Some(value) };
+        // The `name` of a form's input is the member that it edits.
+        if first.text() == "name" || COLUMN_KEYS.contains(&first.text()) {
+            self.member_in_string(value);
+        }
         self.visit_optional_wanted(value, Wanted::passed(expected));
     }
 }

@@ -8,7 +8,7 @@
 use super::Reader;
 use super::declarations::assigned;
 use super::jsdoc::Tag;
-use super::shapes::{bare, is_function, is_object_with_methods, key_name, unquoted};
+use super::shapes::{bare, is_function, is_object_with_methods, is_plain_string, key_name, unquoted};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
@@ -16,6 +16,9 @@ use crate::semantics::lang::Walk;
 
 /// The items of an array beyond this many are not looked for in a tuple type, so that they all share one expression.
 const MAX_TUPLE_ITEMS: usize = 4;
+
+/// The keys whose string tells a table or a chart which member of a row to show.
+pub const COLUMN_KEYS: [&str; 4] = ["accessorKey", "dataIndex", "dataKey", "field"];
 
 /// What the code around a value wants of it.
 #[derive(Clone, Copy)]
@@ -87,12 +90,22 @@ impl Reader<'_> {
     /// Records a key of a literal that should be an `object`, and gives the type that the key's value should have.
     pub fn construct_key(&mut self, object: ExprId, key: Node) -> ExprId {
         let member = self.refer_key(EdgeKind::Construct, object, key);
+        if COLUMN_KEYS.contains(&key.text()) {
+            self.member_in_string(key.parent().and_then(|pair| pair.field("value")));
+        }
         if object == UNKNOWN {
             return UNKNOWN;
         }
         // The keys of a `Record` are no members, but its values have a type all the same.
         let any_value = self.out.implicit_call(object, "at");
         self.out.first(&[member, any_value])
+    }
+
+    /// Records `value` as the name of a member of an unknown object, if it is a string.
+    pub fn member_in_string(&mut self, value: Option<Node>) {
+        if let Some(string) = value.filter(|&value| is_plain_string(value)) {
+            self.refer_key(EdgeKind::Reference, UNKNOWN, string);
+        }
     }
 
     /// Reads an object literal without methods that nothing keeps. It needs no type of its own.

@@ -89,7 +89,10 @@ impl<'p> Linker<'p> {
         let src = self.program.declaration(site.from).key;
         // Recursion is worth an edge, and so is the name in `impl Cart`, which a rename has to find.
         let is_loop = target.file == site.from.file && declaration.key == src;
-        if is_loop && kind != EdgeKind::Call && (kind != EdgeKind::Type || self.rules.is_basic) {
+        // A function that passes itself on, as in `setTimeout(tick)`, recurses too.
+        let passes_itself = kind == EdgeKind::Reference && matches!(declaration.kind, Kind::Function | Kind::Method);
+        let names_itself = (kind == EdgeKind::Type || passes_itself) && !self.rules.is_basic;
+        if is_loop && kind != EdgeKind::Call && !names_itself {
             return;
         }
         let ends = Ends { src, dst_file: target.file, dst: declaration.key };
