@@ -48,6 +48,14 @@ fn a_file_with_syntax_errors_keeps_what_parsed() {
 }
 
 #[test]
+fn strings_nested_deeper_than_a_grammar_can_count_do_not_end_the_build() {
+    let deep = format!("val x = {}a{}\n", "\"${\n".repeat(600), "}\"\n".repeat(600));
+    let folder = Sandbox::folder(&[("deep.kt", &deep), ("fine.kt", "fun fine() {}\n")]);
+    folder.json("build --json");
+    assert_eq!(paths(&folder), ["deep.kt", "fine.kt"]);
+}
+
+#[test]
 fn ignore_files_and_the_config_leave_files_out() {
     let files = [
         (".gitignore", "out/\n"),

@@ -2,7 +2,9 @@
 //!
 //! Invariant: a required module is one of the tree only if a `replace` or a workspace's `use` leads to its folder.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::paths;
 
@@ -11,8 +13,14 @@ pub struct Module<'a> {
     /// The import path of `folder`, such as `github.com/gin-gonic/gin`.
     pub path: &'a str,
     pub folder: &'a str,
-    /// The modules that it can import from, itself among them, by their paths.
-    pub sources: FxHashMap<&'a str, Source>,
+    /// The modules that it can import from, itself among them, by their paths. A workspace shares them.
+    pub sources: Arc<FxHashMap<&'a str, Source>>,
+}
+
+/// The modules that one `go.work` file builds together.
+struct Workspace<'a> {
+    folders: FxHashSet<&'a str>,
+    sources: Arc<FxHashMap<&'a str, Source>>,
 }
 
 #[derive(Clone)]
@@ -58,22 +66,26 @@ pub fn check(file_name: &str, text: &str) -> Result<(), String> {
 /// The modules of the tree, in the order of `files`.
 pub fn modules<'a>(files: &[(&'a str, &'a str)]) -> Vec<Module<'a>> {
     let mut go_mods = FxHashMap::default();
+    for &(path, text) in files.iter().filter(|(path, _)| paths::file_name(path) == "go.mod") {
+        go_mods.insert(paths::parent(path), Manifest::parse(paths::parent(path), text));
+    }
     let mut workspaces = FxHashMap::default();
-    for &(path, text) in files {
-        let by_folder = if paths::file_name(path) == "go.work" { &mut workspaces } else { &mut go_mods };
-        by_folder.insert(paths::parent(path), Manifest::parse(paths::parent(path), text));
+    for &(path, text) in files.iter().filter(|(path, _)| paths::file_name(path) == "go.work") {
+        let go_work = Manifest::parse(paths::parent(path), text);
+        let members: Vec<&Manifest> = go_work.used.iter().filter_map(|folder| go_mods.get(folder.as_str())).collect();
+        let folders = members.iter().map(|member| member.folder).collect();
+        workspaces.insert(go_work.folder, Workspace { folders, sources: Arc::new(sources(&members, Some(&go_work))) });
     }
 
     let mut modules = Vec::new();
     for &(file, _) in files.iter().filter(|(file, _)| paths::file_name(file) == "go.mod") {
         let own = &go_mods[paths::parent(file)];
         let Some(path) = own.module else { continue };
-        let nearest = paths::folders_above(file).find_map(|folder| workspaces.get(folder));
-        let workspace = nearest.filter(|workspace| workspace.used.iter().any(|used| used == own.folder));
-        let used = workspace.into_iter().flat_map(|workspace| &workspace.used);
-        let mut members: Vec<&Manifest> = used.filter_map(|folder| go_mods.get(folder.as_str())).collect();
-        members.push(own);
-        modules.push(Module { path, folder: own.folder, sources: sources(&members, workspace) });
+        let sources = match paths::folders_above(file).find_map(|folder| workspaces.get(folder)) {
+            Some(workspace) if workspace.folders.contains(own.folder) => Arc::clone(&workspace.sources),
+            _ => Arc::new(sources(&[own], None)),
+        };
+        modules.push(Module { path, folder: own.folder, sources });
     }
     modules
 }

@@ -7,6 +7,7 @@
 //! - An explicit backing field, `field = …`, becomes its property's initializer.
 //! - A line that starts with a variable or function called `where` gets another name for it.
 //! - `@all:`, the empty array `[]`, `Type?::member` and a trailing comma in `catch` become their nearest relatives.
+//! - A template inside hundreds of other templates becomes plain text.
 //!
 //! Invariant: nodes still give the real text, from which the reader tells what was written.
 
@@ -21,6 +22,8 @@ const KEYWORDS: [&str; 15] =
     ["as", "by", "class", "constructor", "do", "else", "for", "fun", "if", "in", "is", "throw", "val", "var", "when"];
 /// A search along a line or a declaration's header gives up after this many tokens, which keeps the work linear.
 const MAX_SEARCH: usize = 200;
+/// The grammar's scanner ends the whole process when 512 strings are open at once.
+const MAX_OPEN_TEMPLATES: usize = 256;
 
 pub fn mask(source: &str) -> Masked<'_> {
     let mut overlay = Overlay::new(source, Dialect::Kotlin);
@@ -58,7 +61,32 @@ pub fn mask(source: &str) -> Masked<'_> {
             _ => {}
         }
     }
-    overlay.finish()
+    let mut masked = overlay.finish();
+    mask_deep_templates(source, &mut masked);
+    masked
+}
+
+/// Blanks the dollar of each `${` that lies in too many others.
+fn mask_deep_templates(source: &str, masked: &mut Masked) {
+    let bytes = source.as_bytes();
+    let mut braces = 0_usize;
+    // For each open template, how many braces were open before it.
+    let mut templates = Vec::new();
+    for offset in memchr::memchr2_iter(b'{', b'}', bytes) {
+        if bytes[offset] == b'}' {
+            braces = braces.saturating_sub(1);
+            templates.pop_if(|before| *before == braces);
+            continue;
+        }
+        if bytes[..offset].ends_with(b"$") {
+            if templates.len() < MAX_OPEN_TEMPLATES {
+                templates.push(braces);
+            } else {
+                masked.text.to_mut()[offset - 1] = b' ';
+            }
+        }
+        braces += 1;
+    }
 }
 
 /// The position of the brace that opens the body of the class whose keyword is at `keyword`.

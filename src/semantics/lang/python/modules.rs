@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::distributions::is_standard;
 use super::exports;
-use super::installed::{Installed, Place, top_name};
+use super::installed::{Installed, Offer, top_name};
 use super::module_files::{ModuleFiles, module_path};
 use super::projects::Projects;
 use crate::base::kinds::Provenance;
@@ -150,15 +150,15 @@ impl<'a> Python<'a> {
     ///
     /// If the importer has its own package of that name, only a declared dependency can add to it.
     fn among_installed(&self, from: &str, module: &str, must_be_declared: bool) -> Option<Target> {
+        let project = self.projects.innermost(from);
+        let is_from_test = paths::is_test(from);
         let mut best = None;
         let mut best_rank = None;
-        for place in self.installed.places(top_name(module)) {
-            let Some(target) = self.module_at(place, module) else { continue };
-            let is_declared = place.distribution.as_ref().is_some_and(|name| self.projects.depends_on(from, name));
-            let is_for_tests = paths::is_test(&place.path) && !paths::is_test(from);
+        for Offer { place, target } in self.installed.offers(module) {
+            let is_declared = project.is_some_and(|project| project.depends_on(place.distribution.as_deref()));
+            let is_for_tests = place.is_test && !is_from_test;
             // A folder that a manifest renames can be one part of the importer's own package.
-            let is_renamed = paths::file_name(&place.path) != place.module;
-            if !is_declared && !is_renamed && (must_be_declared || is_for_tests) {
+            if !is_declared && !place.is_renamed && (must_be_declared || is_for_tests) {
                 continue;
             }
             let rank = Some((matches!(target, Target::File(_)), is_declared, paths::shared_depth(&place.path, from)));
@@ -167,11 +167,7 @@ impl<'a> Python<'a> {
                 best_rank = rank;
             }
         }
-        best
-    }
-
-    fn module_at(&self, place: &Place, module: &str) -> Option<Target> {
-        self.files.module_in(&place.path, place.rest_of(module)?)
+        best.cloned()
     }
 
     /// When the tree's root is itself a package, its files import it under a name that is not in the tree.

@@ -22,6 +22,12 @@ pub struct Project {
     from_registry: Provided,
 }
 
+impl Project {
+    pub fn depends_on(&self, distribution: Option<&str>) -> bool {
+        distribution.is_some_and(|name| self.dependencies.contains(name))
+    }
+}
+
 #[derive(Default)]
 pub struct Projects<'a> {
     pub by_folder: BTreeMap<&'a str, Project>,
@@ -84,9 +90,9 @@ impl<'a> Projects<'a> {
         self.above(from).any(|project| project.from_registry.surely_has(module))
     }
 
-    /// Whether the innermost project that holds the file `from` depends on `distribution`.
-    pub fn depends_on(&self, from: &str, distribution: &str) -> bool {
-        self.above(from).next().is_some_and(|project| project.dependencies.contains(distribution))
+    /// The innermost project that holds the file `from`.
+    pub fn innermost(&self, from: &str) -> Option<&Project> {
+        self.above(from).next()
     }
 }
 

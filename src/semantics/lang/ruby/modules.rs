@@ -17,12 +17,36 @@ struct LoadPath<'a> {
     units: &'a [Unit<'a>],
     /// Maps each path, without its extension, to its file.
     files: FxHashMap<&'a str, FileId>,
+    /// The files of the tree's own gems, by the name that each is required by.
+    in_gems: FxHashMap<&'a str, FileId>,
     gems: Gems,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let files = layout.paths().map(|(path, file)| (paths::without_extension(path), file)).collect();
-    Box::new(LoadPath { units: layout.units, files, gems: Gems::new(&layout.project_files) })
+    let gems = Gems::new(&layout.project_files);
+    Box::new(LoadPath { units: layout.units, files, in_gems: files_in_gems(layout, &gems), gems })
+}
+
+/// Of several files with one name, that of the first folder on the load path is kept.
+fn files_in_gems<'a>(layout: &Layout<'a>, gems: &Gems) -> FxHashMap<&'a str, FileId> {
+    let mut by_folder: FxHashMap<&str, Vec<FileId>> =
+        gems.load_path.iter().map(|folder| (folder.as_str(), Vec::new())).collect();
+    for (path, file) in layout.paths() {
+        for folder in paths::folders_above(path) {
+            if let Some(files) = by_folder.get_mut(folder) {
+                files.push(file);
+            }
+        }
+    }
+    let mut by_name = FxHashMap::default();
+    for folder in gems.load_path.iter().rev() {
+        for &file in &by_folder[folder.as_str()] {
+            let path = layout.units[file.index()].path;
+            by_name.insert(paths::without_extension(path[folder.len()..].trim_start_matches('/')), file);
+        }
+    }
+    by_name
 }
 
 impl LoadPath<'_> {
@@ -47,7 +71,7 @@ impl LoadPath<'_> {
         if self.gems.is_dependency(specifier) {
             return None;
         }
-        self.gems.load_path.iter().find_map(|folder| self.file_in(folder, specifier))
+        self.in_gems.get(paths::join("", specifier.trim_end_matches(".rb"))?.as_str()).copied()
     }
 }
 
