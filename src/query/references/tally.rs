@@ -13,7 +13,7 @@ use crate::store::index::Index;
 use crate::store::tables::{Row, SymbolRow, UnresolvedUseRow};
 
 /// A card cannot afford to read the doubted lines of more files than this.
-const MAX_FILES_READ: usize = 100;
+const MAX_FILES_READ: usize = 25;
 
 /// How many candidates a symbol has, and where.
 pub struct Tally {
