@@ -23,7 +23,7 @@ const FILES_PER_BATCH: usize = 4;
 /// Facts shrink by enough to pay for the time in any tree.
 const LEAST_FACTS_LEVEL: i32 = 3;
 /// These columns have few distinct values in a shard. A name without a table stands for that column of any table.
-const REPETITIVE: [&str; 11] = [
+const REPETITIVE: &[&str] = &[
     "kind",
     "evidence",
     "confidence",
@@ -33,8 +33,15 @@ const REPETITIVE: [&str; 11] = [
     "language",
     "why",
     "provenance",
+    "module",
     "words.path",
     "edges.dst",
+    "reverse_edges.src",
+    "cards.returns",
+    "symbols.path",
+    "unresolved.path",
+    "unresolved_uses.name",
+    "outside_uses.name",
 ];
 
 pub fn encode<R: Row>(rows: &[R], zstd_level: i32) -> Result<Vec<u8>> {
