@@ -172,7 +172,10 @@ impl<'a> Edges<'a> {
     /// Where not all users fit, those that are shown as `writers` give way, so that a field's readers are named too.
     fn users(&self, writers: Option<&List<SymbolId>>) -> List<SymbolId> {
         let users = self.sources(&ALL_USES);
-        let Some(writers) = writers.filter(|_| users.left_out() > 0) else { return users };
+        let Some(writers) = writers else { return users };
+        if users.left_out() == 0 {
+            return users;
+        }
         let all = self.incoming.iter().filter(|edge| ALL_USES.contains(&edge.kind)).map(|edge| &edge.src);
         self.options.list(all.filter(|user| !writers.items.contains(user)).chain(&writers.items))
     }

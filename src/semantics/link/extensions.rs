@@ -121,7 +121,8 @@ impl Evaluator<'_> {
     /// The extension methods in scope that may take a receiver whose type is not known well enough to check that,
     /// as in `builder.Services.AddShop()`. They are assumed only if no likelier method has their name.
     pub fn assumed_extension_method(&mut self, receiver: &Value, name: SpelledName) -> Option<Value> {
-        let (program, family) = (self.program, self.family);
+        let program = self.program;
+        let family = self.family;
         let functions = family.extension_functions.get(&name.hash)?;
         let may_be_any_of_ours = matches!(receiver, Value::Unknown);
         let is_name_of_member =

@@ -103,7 +103,7 @@ impl Reader<'_> {
         }
 
         for declarator in node.fields("declarator") {
-            let name = name_in(declarator).filter(|_| defines_variable(declarator));
+            let name = if defines_variable(declarator) { name_in(declarator) } else { None };
             if defines_globals && let Some(name) = name {
                 self.global(node, declarator, name, annotation, base);
                 continue;

@@ -79,7 +79,10 @@ impl Reader<'_> {
             self.enumerators(specifier, None);
             return UNKNOWN;
         }
-        let holder = holder.filter(|_| self.out.in_module()).and_then(|outer| holder_path(outer, specifier));
+        let holder = match holder {
+            Some(outer) if self.out.in_module() => holder_path(outer, specifier),
+            _ => None,
+        };
         let outer_scope = self.out.scope();
         let open = self.out.open(Declaration::new(Kind::Class, specifier));
         self.out.leave(outer_scope);
@@ -120,7 +123,8 @@ impl Reader<'_> {
         let have_rows = self.out.shortfall.is_none() && (named.is_some() || self.out.in_module());
         let mut counter = Counter::default();
         for member in members_of(specifier) {
-            let Some(name) = member.field("name").filter(|_| member.kind() == "enumerator") else {
+            let name = if member.kind() == "enumerator" { member.field("name") } else { None };
+            let Some(name) = name else {
                 if member.kind().starts_with("preproc") {
                     self.visit(member);
                 }

@@ -71,7 +71,7 @@ impl Reader<'_> {
             self.members(body);
             return UNKNOWN;
         }
-        let outer = self.field_holder.as_deref().filter(|_| self.out.namespace().is_some());
+        let outer = if self.out.namespace().is_some() { self.field_holder.as_deref() } else { None };
         let holder = outer.and_then(|outer| holder_path(outer, node));
         self.class(node, body, Declaration::new(kind, node), holder)
     }

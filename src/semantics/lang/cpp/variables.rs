@@ -84,7 +84,8 @@ impl Reader<'_> {
 
     fn field(&mut self, field: Variable) {
         let Variable { statement, declarator, name, .. } = field;
-        let Some(holder) = self.field_holder.clone().filter(|_| !name.text().is_empty()) else {
+        let holder = if name.text().is_empty() { None } else { self.field_holder.clone() };
+        let Some(holder) = holder else {
             return self.bind_variable(field);
         };
         // A structured binding asks for the fields of a struct by their positions.
@@ -164,7 +165,10 @@ impl Reader<'_> {
             return self.variable_type(statement, Some(declarator), base, initial);
         }
         let is_constructed = defined.is_none() && is_plain_object(declarator);
-        if let Some(class) = statement.field("type").filter(|_| is_constructed && base != UNKNOWN) {
+        if is_constructed
+            && base != UNKNOWN
+            && let Some(class) = statement.field("type")
+        {
             self.construct(class, arguments);
             return self.variable_type(statement, Some(declarator), base, UNKNOWN);
         }

@@ -81,7 +81,9 @@ impl Reader<'_> {
         self.out.define_symbol(EXPORTS, Space::TYPE, self.out.next_symbol(), Reach::Both);
         let mut sources = Vec::new();
         for directive in children(node.field("body")) {
-            if let Some(package) = directive.field("package").filter(|_| directive.has_token("exports")) {
+            if directive.has_token("exports")
+                && let Some(package) = directive.field("package")
+            {
                 sources.push(self.out.absolute(&without_spaces(package.text()), Space::TYPE));
             } else if directive.fields("modifiers").any(|modifier| modifier.text() == "transitive") {
                 let required = self.out.absolute(&without_spaces(directive.text_of("module")), Space::TYPE);

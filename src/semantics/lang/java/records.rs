@@ -104,7 +104,7 @@ impl Reader<'_> {
         }
         let symbol = self.out.add(Expr::Symbol(field));
         let is_boolean = statement.text_of("type") == "boolean";
-        let stem = capitalized(after_prefix(name, "is").filter(|_| is_boolean).unwrap_or(name));
+        let stem = capitalized(if is_boolean { after_prefix(name, "is").unwrap_or(name) } else { name });
         let getter = format!("{}{stem}", if is_boolean { "is" } else { "get" });
         for (is_generated, accessor) in [(generated.getter, getter), (generated.setter, format!("set{stem}"))] {
             if is_generated {

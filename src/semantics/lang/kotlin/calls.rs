@@ -109,7 +109,7 @@ impl Reader<'_> {
     pub fn arguments(&mut self, callee: ExprId, holder: Node, built: Option<ExprId>) -> Vec<ExprId> {
         let mut values = Vec::new();
         for argument in children(holder.child("value_arguments")) {
-            let label = argument.child("simple_identifier").filter(|_| argument.has_token("="));
+            let label = if argument.has_token("=") { argument.child("simple_identifier") } else { None };
             if let Some(label) = label
                 && let Some(built) = built
             {

@@ -129,7 +129,9 @@ impl Reader<'_> {
             // A container can hold any of the repository's objects under a name.
             return UNKNOWN;
         } else if let Some(class) = first.and_then(class_in) {
-            if let Some(subject) = argument_at(node, 1).filter(|_| called == "assertInstanceOf") {
+            if called == "assertInstanceOf"
+                && let Some(subject) = argument_at(node, 1)
+            {
                 self.narrow(subject, class);
             } else if is_listed(FACTORIES, called) {
                 let made = self.out.instance(first_value);
@@ -152,7 +154,7 @@ impl Reader<'_> {
 
     /// Reads an array. One like `[$cart, 'total']` or `[Cart::class, 'make']` refers to that method.
     pub fn array(&mut self, node: Node) -> ExprId {
-        let mut elements = node.children().map(|element| element.first().filter(|_| !element.has_token("=>")));
+        let mut elements = node.children().map(|element| if element.has_token("=>") { None } else { element.first() });
         if let (Some(Some(holder)), Some(Some(name)), None) = (elements.next(), elements.next(), elements.next())
             && let Some(method) = plain_string(name).filter(|text| is_identifier(text))
         {

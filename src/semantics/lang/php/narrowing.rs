@@ -66,7 +66,10 @@ impl Reader<'_> {
     }
 
     fn assume_within(&mut self, depth: usize, condition: Option<Node>, outcome: bool) {
-        let Some(condition) = condition.filter(|_| depth > 0) else { return };
+        if depth == 0 {
+            return;
+        }
+        let Some(condition) = condition else { return };
         if condition.kind() == "parenthesized_expression" {
             return self.assume_within(depth - 1, condition.first(), outcome);
         }

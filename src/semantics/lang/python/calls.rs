@@ -35,7 +35,7 @@ impl Reader<'_> {
         let mut values = Vec::new();
         for &argument in &arguments {
             // The keywords of a query are recorded with its model, and so mean no field of any other.
-            if let Some(keyword) = keyword_of(argument).filter(|_| !is_query) {
+            if !is_query && let Some(keyword) = keyword_of(argument) {
                 self.out.refer_keyword(callee, keyword);
             }
             let value = self.argument(callee, &values, argument);

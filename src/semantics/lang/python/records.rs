@@ -219,7 +219,7 @@ impl Reader<'_> {
         self.class_mut(class).fields.insert(name, symbol);
 
         let kind = flavor.kind_of_member(field.name, None);
-        let annotation = field.detail.filter(|_| flavor != Flavor::Enum);
+        let annotation = if flavor == Flavor::Enum { None } else { field.detail };
         let declaration = Declaration {
             name: field.name,
             name_node: field.node.first(),

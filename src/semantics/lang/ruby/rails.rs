@@ -88,7 +88,10 @@ impl Reader<'_> {
     /// Reads `delegate :name, :email, to: :author`, after which those names mean the author's methods.
     fn delegate(&mut self, arguments: &[Node]) {
         let target = option(arguments, "to").and_then(|option| option.field("value")).and_then(literal);
-        let Some(target) = target.filter(|_| option(arguments, "prefix").is_none()) else { return };
+        if option(arguments, "prefix").is_some() {
+            return;
+        }
+        let Some(target) = target else { return };
         let this = self.out.receiver(self.place.class);
         let target = match target.strip_prefix('@') {
             Some(variable) => self.out.member(this, variable, VARIABLE),

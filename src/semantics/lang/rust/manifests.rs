@@ -163,7 +163,7 @@ impl Manifests<'_> {
     /// The name that code uses for the dependency `key = entry`, and where that comes from.
     fn dependency(&self, manifest: Manifest, workspace: Manifest, key: &str, entry: &Value) -> (String, Source) {
         let shared = workspace.setting("workspace", "dependencies").and_then(|shared| shared.get(key));
-        let inherited = shared.filter(|_| entry.get("workspace").is_some());
+        let inherited = if entry.get("workspace").is_some() { shared } else { None };
         let declarer = if inherited.is_some() { workspace } else { manifest };
         let entry = inherited.unwrap_or(entry);
 

@@ -128,8 +128,8 @@ impl Reader<'_> {
         let raw_value = parts().find(|part| part.field_name() == "raw_value");
         let is_alone = entry.fields("name").nth(1).is_none();
         let declaration = Declaration {
-            body: raw_value.filter(|_| is_alone),
-            shared: payload.filter(|_| !is_alone),
+            body: if is_alone { raw_value } else { None },
+            shared: if is_alone { None } else { payload },
             visibility: self.out.symbol(self.enclosing.class).visibility,
             ..self.declaration(Kind::Variant, if is_alone { entry } else { name }).named(name)
         };
@@ -144,7 +144,7 @@ impl Reader<'_> {
                 self.visit_expecting(Some(part), associated.last().copied().unwrap_or(UNKNOWN));
             }
         }
-        if let Some(raw_value) = raw_value.filter(|_| !is_alone) {
+        if !is_alone && let Some(raw_value) = raw_value {
             self.out.add_to_body(raw_value);
         }
         self.out.yields(self.enclosing.this, None);

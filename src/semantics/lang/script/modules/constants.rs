@@ -48,7 +48,10 @@ impl<'t> Constants<'t> {
 
     pub fn value(&mut self, node: Option<Node<'t>>) -> Value {
         self.steps += 1;
-        let Some(node) = node.filter(|_| self.steps < MAX_STEPS && self.depth < MAX_DEPTH) else { return Value::Null };
+        if self.steps >= MAX_STEPS || self.depth >= MAX_DEPTH {
+            return Value::Null;
+        }
+        let Some(node) = node else { return Value::Null };
         self.depth += 1;
         let value = self.evaluate(node);
         self.depth -= 1;
