@@ -7,6 +7,8 @@ import lake
 
 SCHEMAS = json.loads((Path(__file__).parents[2] / "schemas/tables.json").read_text())
 
+OF_USES = ["imports", "outside_uses", "template_names", "unresolved", "unresolved_uses"]
+
 
 def connect(sdl, store):
     tables = json.loads(subprocess.check_output([sdl, "--store", store, "tables", "--json"]))
@@ -28,7 +30,7 @@ def test_every_table_has_its_documented_columns(sdl, store):
     for name in tables:
         table = database.view(name)
         assert table.columns == [column["name"] for column in SCHEMAS[name]["columns"]]
-        assert table.fetchall() or name in ("unresolved", "wiring")
+        assert table.fetchall() or name in {"wiring", *OF_USES}
 
 
 def test_tables_join_on_ids(sdl, store):
@@ -47,3 +49,19 @@ def test_the_documented_queries_span_commits_and_repositories(sdl, tmp_path, mon
     database = duckdb.connect()
     database.execute(lake.DUCKDB_VIEWS)
     assert [database.sql(query).fetchall() for query in lake.QUERIES] == lake.ANSWERS
+
+
+def test_the_tables_of_imports_and_doubts_are_read(sdl, tmp_path):
+    tree = tmp_path / "tree"
+    tree.mkdir()
+    (tree / "a.py").write_text("import os\nclass A:\n    def run(self, other):\n        other.run(os.sep)\n")
+    (tree / "a.html").write_text("{{ run }}\n")
+    subprocess.run([sdl, "-C", tree, "--store", tmp_path / "store", "build"], check=True)
+    database, _ = connect(sdl, tmp_path / "store")
+    assert [database.view(name).fetchall() for name in OF_USES] == [
+        [("a.py", "os", "standard", 1)],
+        [("a.py", "os", "sep", [4])],
+        [("run", "a.html", [1])],
+        [("run", "a.py", 1, "unknown-receiver", 1)],
+        [("a.py", "run", "unknown-receiver", [4])],
+    ]
