@@ -9,5 +9,6 @@ pub mod kinds;
 pub mod paths;
 pub mod progress;
 pub mod redact;
+pub mod rules;
 pub mod text;
 pub mod words;

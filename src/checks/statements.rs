@@ -34,6 +34,8 @@ const VERBS: &[&str] = &[
     "moved",
     "breaking",
     "broken",
+    "possible",
+    "compatible",
     "clean",
     "run",
     "risk",
@@ -161,8 +163,18 @@ fn of_delta(pack: &Pack) -> Statements {
             statements.insert(format!("breaking {symbol}"));
         }
     }
-    for reference in list("brokenReferences") {
-        statements.insert(format!("broken {}:{}", text(&reference["file"]), reference["line"]));
+    for change in list("breakingChanges") {
+        statements.insert(format!("breaking {} {}", text(&change["symbol"]), text(&change["rule"])));
+    }
+    if list("breakingChanges").is_empty() {
+        statements.insert("compatible".into());
+    }
+    for (verb, references) in [("broken", list("brokenReferences")), ("possible", list("possibleBreaks"))] {
+        for reference in references {
+            let statement = format!("{verb} {}:{}", text(&reference["file"]), reference["line"]);
+            statements.insert(format!("{statement} {}", text(&reference["rule"])));
+            statements.insert(statement);
+        }
     }
     if list("brokenReferences").is_empty() {
         statements.insert("clean".into());

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::changes::{Aspect, Change, ChangeKind, Version, without_formatting};
 use super::files::{self, FileChange};
 use super::pairing::{self, Pair};
-use super::{breaking, fields, rows};
+use super::{fields, rows};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::FileStatus;
@@ -22,6 +22,8 @@ pub struct Diff {
     /// The id at head of each symbol that was paired by likeness, under its id at base. This includes the members
     /// that only went along with their type, and so are no change.
     pub new_ids: FxHashMap<SymbolId, SymbolId>,
+    /// The same pairs the other way round.
+    old_ids: FxHashMap<SymbolId, SymbolId>,
 }
 
 /// The symbols of one index whose hashes the other does not have.
@@ -50,11 +52,11 @@ pub fn symbols(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff>
     let mut diff = Diff::default();
     diff.pair_by_id(&mut old, &mut new);
     diff.pair_by_likeness(base, head, old, new)?;
+    diff.old_ids = diff.new_ids.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
     diff.settle_changes_of_imports();
     diff.changes
         .sort_by(|left, right| (&left.file, left.line, &left.symbol).cmp(&(&right.file, right.line, &right.symbol)));
     fields::tie_to_types(base, head, &mut diff)?;
-    breaking::mark(base, head, &mut diff.changes)?;
     Ok(diff)
 }
 
@@ -67,6 +69,10 @@ impl Diff {
     /// Follows a symbol of the base through a rename or a move.
     pub fn id_at_head<'a>(&'a self, id_at_base: &'a SymbolId) -> &'a SymbolId {
         self.new_ids.get(id_at_base).unwrap_or(id_at_base)
+    }
+
+    pub fn id_at_base<'a>(&'a self, id_at_head: &'a SymbolId) -> &'a SymbolId {
+        self.old_ids.get(id_at_head).unwrap_or(id_at_head)
     }
 
     /// Takes the symbols that have the same id on both sides out of `old` and `new`, as modified.

@@ -57,6 +57,10 @@ impl FileChange {
         }
     }
 
+    pub fn has_symbols(&self) -> bool {
+        matches!(self.status, FileStatus::Parsed | FileStatus::Partial)
+    }
+
     /// Whether two versions of sdl read its two sides, so that only some of its symbols could be compared.
     pub fn is_read_differently(&self) -> bool {
         self.status == FileStatus::Partial && self.reason.is_none()

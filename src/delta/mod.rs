@@ -6,8 +6,8 @@
 //! Invariant: nothing in this folder knows a language. Whatever differs between languages is asked of
 //! [`Api`](crate::semantics::lang::Api).
 
+mod api;
 mod blast;
-mod breaking;
 mod broken;
 mod changes;
 mod diff;
@@ -21,7 +21,6 @@ mod risk;
 mod rows;
 mod services;
 mod sides;
-mod signature;
 mod test_selection;
 mod wiring;
 
@@ -53,6 +52,10 @@ pub struct Pack {
     pub risk: risk::Risk,
     /// Uses at head that the changes have broken. No budget cuts this list.
     pub broken_references: Vec<broken::BrokenReference>,
+    /// Uses at head that the changes may have broken. They raise the risk, and fail no `breaking` gate.
+    pub possible_breaks: Vec<broken::BrokenReference>,
+    /// The ways in which the changes can break code outside the repository.
+    pub breaking_changes: Vec<api::BreakingChange>,
     /// Every changed symbol, by file and line. No budget cuts this list.
     pub changes: Vec<Change>,
     /// Every file whose content changed, with or without changed symbols.
@@ -90,7 +93,7 @@ impl Pack {
     }
 
     pub fn has_breakage(&self) -> bool {
-        !self.broken_references.is_empty() || self.changes.iter().any(|change| change.breaking)
+        !self.broken_references.is_empty() || !self.breaking_changes.is_empty()
     }
 }
 
@@ -120,7 +123,8 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let sides = Sides::new(base, head)?;
     let comparison = Comparison::new(sides.base.index(), sides.head.index())?;
     let mut caveats = if comparison.files.is_empty() { Vec::new() } else { sides.caveats() };
-    let broken_references = broken::find_all(&comparison, &mut caveats)?;
+    let breaks = broken::find_all(&comparison, &mut caveats)?;
+    let breaking_changes = api::find_all(&comparison)?;
     let (radius, selection) =
         rayon::join(|| blast::radius(&comparison, budget), || test_selection::select(&comparison, Limits::REPORTED));
     let radius = radius?;
@@ -130,12 +134,16 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let requirements = requirements::compare(base, head, &comparison.diff.changes)?;
     let memories = memories::compare(&comparison)?;
 
+    let mut changes = comparison.diff.changes;
+    api::mark(&mut changes, &breaking_changes);
     let mut pack = Pack {
         base: base.at.clone(),
         head: head.at.clone(),
         risk: risk::Risk::default(),
-        broken_references,
-        changes: comparison.diff.changes,
+        broken_references: breaks.certain,
+        possible_breaks: breaks.possible,
+        breaking_changes,
+        changes,
         files: comparison.files,
         services: comparison.services.changes,
         requirements,

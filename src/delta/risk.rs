@@ -79,6 +79,7 @@ pub fn assess(pack: &Pack) -> Risk {
     risk.add(90, pack.broken_references.len(), "broken reference", "");
     risk.add(55, breaking, "breaking change", " to public symbols");
     risk.add(55, removed_routes, "removed route", "");
+    risk.add(40, pack.possible_breaks.len(), "possible break", "");
     risk.add(40, manifests, "changed manifest or lockfile", ", whose effect is not analysed");
     risk.add(40, unparsed, "changed source file", " that could not be parsed");
     risk.add(40, read_differently, "changed source file", " that could be compared only in part");

@@ -6,8 +6,9 @@ use super::{Fault, Search, Suspect};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{Param, ParamKind};
+use crate::base::rules::UseRule;
 use crate::base::text::count;
-use crate::delta::signature::{is_by_position, is_required};
+use crate::semantics::lang::compat::signature::{is_by_position, is_required};
 use crate::semantics::lang::{Api, ExtraArguments};
 use crate::semantics::link::Call;
 use crate::store::Keys;
@@ -31,6 +32,7 @@ impl Search<'_> {
         }
         Ok(last_complaint.map(|complaint| Fault {
             target: suspect.change.symbol.clone(),
+            rule: UseRule::WrongArguments,
             reason: format!("the call of {} {complaint}", suspect.old.symbol.qualified),
         }))
     }

@@ -4,6 +4,7 @@
 
 use super::{Fault, FormerUse, Search, Suspect};
 use crate::base::kinds::{Kind, Visibility};
+use crate::base::rules::UseRule;
 use crate::delta::changes::{ChangeKind, Version};
 use crate::delta::files;
 use crate::semantics::link::{Missing, Place, Types};
@@ -21,7 +22,7 @@ impl Search<'_> {
             Some(new) => format!("{name} was moved to {}", new.symbol.id),
             None => format!("{name} was removed"),
         };
-        Some(Fault { target: old.symbol.id.clone(), reason })
+        Some(Fault { target: old.symbol.id.clone(), rule: UseRule::MissingName, reason })
     }
 
     /// Whether the file at `path` would have found the suspect at base by looking in `place`.

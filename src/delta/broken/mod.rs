@@ -1,33 +1,41 @@
-//! Finds the uses at head that a change has broken: names that are missing, and calls that no longer fit.
+//! Finds the uses at head that a change has broken.
 //!
-//! An index has no rows for what does not resolve, so the files that may hold such a use are linked again from their
-//! stored facts. That happens only if a name went or a signature changed.
+//! An index has no rows for what does not resolve or does not fit. So both sides are linked again, and the files that
+//! may hold such a use are checked. That happens only if a name went or an interface changed.
 //!
 //! Invariant: a use is reported only if one of the changes explains it, so what the linker never understood is not
 //! called broken.
 
 mod calls;
+mod demands;
 mod missing;
-
-use std::ptr;
+mod suspects;
+mod trees;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::changes::{Aspect, Change, ChangeKind, Version};
-use super::{Comparison, files};
+use super::Comparison;
+use super::changes::{Change, Version};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
-use crate::semantics::facts::Facts;
-use crate::semantics::lang;
-use crate::semantics::link::{FileId, Outcome, Program, Rules, Surroundings, Unit, diagnose};
+use crate::base::rules::UseRule;
+use crate::semantics::link::{FileId, Outcome, diagnose};
 use crate::store::Keys;
-use crate::store::index::{Index, find};
 use crate::store::manifest::GENERATOR;
-use crate::store::tables::{FactsRow, FileRow, ReverseEdgeRow, SourceRow};
+use crate::store::tables::ReverseEdgeRow;
+use suspects::Suspects;
+use trees::Programs;
+
+/// Both lists are sorted by file and line.
+#[derive(Default)]
+pub struct Breaks {
+    pub certain: Vec<BrokenReference>,
+    pub possible: Vec<BrokenReference>,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct BrokenReference {
@@ -37,6 +45,7 @@ pub struct BrokenReference {
     pub symbol: SymbolId,
     /// The id that it means: at base if that is gone, or else at head.
     pub target: SymbolId,
+    pub rule: UseRule,
     pub reason: String,
 }
 
@@ -51,112 +60,39 @@ struct Suspect<'a> {
 /// Why one use is broken, with the meanings that the fields have in [`BrokenReference`].
 struct Fault {
     target: SymbolId,
+    rule: UseRule,
     reason: String,
 }
 
-pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Vec<BrokenReference>> {
-    let Comparison { base, head, diff, .. } = comparison;
-    let suspects: Vec<Suspect> = diff.changes.iter().filter_map(Suspect::of).collect();
+pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Breaks> {
+    let Comparison { base, head, .. } = comparison;
+    let suspects = Suspects::of(comparison)?;
     if suspects.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Breaks::default());
     }
-    if head.manifest.generator != GENERATOR {
+    if head.manifest.generator != GENERATOR || base.manifest.generator != GENERATOR {
         caveats.push(
             "broken references were not looked for, since the indexes are from another version of sdl and their sources \
              are not at hand; build both again with this version"
                 .into(),
         );
-        return Ok(Vec::new());
+        return Ok(Breaks::default());
     }
-    let _phase = tracing::info_span!("broken", suspects = suspects.len()).entered();
+    let _phase = tracing::info_span!("broken", suspects = suspects.changes.len()).entered();
 
-    let mut old_ids: Vec<&str> = suspects.iter().map(|suspect| suspect.old.symbol.id.as_str()).collect();
+    let mut old_ids: Vec<&str> = suspects.changes.iter().map(|change| change.old_id().as_str()).collect();
     old_ids.sort_unstable();
     let edges_at_base = base.rows::<ReverseEdgeRow>(Keys::AnyOf(&old_ids))?;
-    let search = Search::new(comparison, &suspects, &edges_at_base);
-
-    let families = Families::of(&suspects);
-    let all_files = head.rows::<FileRow>(Keys::All)?;
-    let surroundings = families.surroundings(head, &all_files, caveats)?;
-    let stored = families.stored_files(head, &all_files)?;
-    let units: Vec<Unit> =
-        stored.iter().map(|file| Unit { path: &file.path, facts: &file.facts, rules: file.rules }).collect();
-    search.run(&units, &Program::new(&units, &surroundings))
-}
-
-impl<'a> Suspect<'a> {
-    fn of(change: &'a Change) -> Option<Self> {
-        let old = change.before.as_ref()?;
-        // A class with a primary constructor has that constructor's parameters.
-        let takes_arguments = change.kind.is_callable() || !old.card.params.is_empty();
-        let may_take_other_arguments = change.has(Aspect::Signature) && takes_arguments;
-        if change.change == ChangeKind::Modified && !may_take_other_arguments {
-            return None;
-        }
-        Some(Self { change, old })
-    }
-}
-
-/// The families of the suspects. A family is the languages that share rules of linking, and only its own files and
-/// those of its kin can use one of its symbols.
-struct Families(Vec<&'static Rules>);
-
-struct StoredFile {
-    path: FilePath,
-    facts: Facts,
-    rules: &'static Rules,
-}
-
-impl Families {
-    fn of(suspects: &[Suspect]) -> Self {
-        let mut families = Self(Vec::new());
-        for language in suspects.iter().filter_map(|suspect| lang::named(&suspect.old.language)) {
-            if !families.contains(language.rules) {
-                families.0.push(language.rules);
-                families.0.extend(language.rules.kin.as_ref().map(|kin| kin.rules));
-            }
-        }
-        families
-    }
-
-    fn contains(&self, rules: &Rules) -> bool {
-        self.0.iter().any(|family| ptr::eq(*family, rules))
-    }
-
-    /// The rules that link a file, if it is of one of the families.
-    fn rules_of(&self, file: &FileRow) -> Option<&'static Rules> {
-        let language = lang::named(file.language.as_ref()?)?;
-        if self.contains(language.rules) { Some(language.rules) } else { None }
-    }
-
-    /// What tells the linker how the families' packages are laid out.
-    fn surroundings<'f>(
-        &self,
-        head: &Index,
-        files: &'f [FileRow],
-        caveats: &mut Vec<String>,
-    ) -> Result<Surroundings<'f>> {
-        let paths = files.iter().map(|file| file.path.as_str()).collect();
-        let surroundings = Surroundings::gather(&self.0, paths, head.manifest.aliases.clone(), |wanted| {
-            let sources = head.rows::<SourceRow>(Keys::AnyOf(wanted))?;
-            Ok(sources.into_iter().map(|source| (source.path.into(), source.text)).collect())
-        })?;
-        if !head.manifest.has_sources && surroundings.has_project_files() {
-            caveats.push("built with --no-source, so broken references across packages may be missed".into());
-        }
-        Ok(surroundings)
-    }
-
-    /// The facts of every file of the families.
-    fn stored_files(&self, head: &Index, files: &[FileRow]) -> Result<Vec<StoredFile>> {
-        let wanted: Vec<&str> =
-            files.iter().filter(|file| self.rules_of(file).is_some()).map(|file| file.path.as_str()).collect();
-        let unpack = |row: FactsRow| {
-            let rules = self.rules_of(find(files, &row.path)?)?;
-            Some(StoredFile { facts: Facts::unpack(&row.facts.0)?, path: row.path, rules })
-        };
-        Ok(head.rows::<FactsRow>(Keys::AnyOf(&wanted))?.into_par_iter().filter_map(unpack).collect())
-    }
+    let checked = suspects.files_to_check(comparison)?;
+    let mut certain = trees::with_programs(comparison, &checked, |programs| {
+        let search = Search::new(comparison, &suspects, programs, &edges_at_base);
+        let files: Vec<FileId> = checked.iter().filter_map(|path| programs.head.file_at(path)).collect();
+        let by_file = files.into_par_iter().map(|file| search.broken_in(file)).collect::<Result<Vec<_>>>()?;
+        Ok(by_file.into_iter().flatten().collect::<Vec<_>>())
+    })?;
+    certain.sort();
+    certain.dedup();
+    Ok(Breaks { certain, possible: Vec::new() })
 }
 
 /// A file that used a suspect at base.
@@ -170,16 +106,26 @@ struct FormerUse<'a> {
 
 struct Search<'a> {
     comparison: &'a Comparison<'a>,
+    suspects: &'a Suspects<'a>,
+    programs: &'a Programs<'a>,
     /// The suspects, by their names at base.
-    suspects: FxHashMap<&'a str, Vec<Suspect<'a>>>,
+    by_name: FxHashMap<&'a str, Vec<Suspect<'a>>>,
     former_uses: FxHashSet<FormerUse<'a>>,
 }
 
 impl<'a> Search<'a> {
-    fn new(comparison: &'a Comparison<'a>, suspects: &[Suspect<'a>], edges_at_base: &'a [ReverseEdgeRow]) -> Self {
-        let mut search = Self { comparison, suspects: FxHashMap::default(), former_uses: FxHashSet::default() };
-        for &suspect in suspects {
-            search.suspects.entry(&suspect.old.symbol.name).or_default().push(suspect);
+    fn new(
+        comparison: &'a Comparison<'a>,
+        suspects: &'a Suspects<'a>,
+        programs: &'a Programs<'a>,
+        edges_at_base: &'a [ReverseEdgeRow],
+    ) -> Self {
+        let mut search =
+            Self { comparison, suspects, programs, by_name: FxHashMap::default(), former_uses: FxHashSet::default() };
+        for &change in &suspects.changes {
+            if let Some(old) = &change.before {
+                search.by_name.entry(&old.symbol.name).or_default().push(Suspect { change, old });
+            }
         }
         for edge in edges_at_base.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
             let path = comparison.diff.id_at_head(&edge.src).path();
@@ -189,52 +135,36 @@ impl<'a> Search<'a> {
     }
 
     fn suspects_named(&self, name: &str) -> &[Suspect<'a>] {
-        self.suspects.get(name).map_or(&[], Vec::as_slice)
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    fn run(&self, units: &[Unit], program: &Program) -> Result<Vec<BrokenReference>> {
-        let names: FxHashSet<&str> = self.suspects.keys().copied().collect();
-        let former_users: FxHashSet<&str> = self.former_uses.iter().map(|former| former.path).collect();
-        // A use at head was there at base too, or is in a file that changed.
-        let may_hold_use =
-            |path: &str| former_users.contains(path) || files::find(&self.comparison.files, path).is_some();
-        let by_file: Vec<Vec<BrokenReference>> = units
-            .par_iter()
-            .enumerate()
-            .filter(|(_, unit)| may_hold_use(unit.path))
-            .map(|(position, unit)| self.broken_in(program, FileId(position as u32), unit.path, &names))
-            .collect::<Result<_>>()?;
-
-        let mut broken: Vec<BrokenReference> = by_file.into_iter().flatten().collect();
-        broken.sort();
-        broken.dedup();
-        Ok(broken)
+    /// What the file at `path` was at base.
+    fn file_at_base(&self, path: &str) -> Option<FileId> {
+        self.programs.base.file_at(path)
     }
 
-    /// The broken uses of `names` in one file.
-    fn broken_in(
-        &self,
-        program: &Program,
-        file: FileId,
-        path: &str,
-        names: &FxHashSet<&str>,
-    ) -> Result<Vec<BrokenReference>> {
-        let mut broken = Vec::new();
-        for used in diagnose(program, file, names) {
+    fn broken_in(&self, file: FileId) -> Result<Vec<BrokenReference>> {
+        let program = self.programs.head;
+        let path = program.path(file);
+        let names: FxHashSet<&str> = self.by_name.keys().copied().collect();
+        let mut broken = self.unmet_demands(file);
+        for used in diagnose(program, file, &names) {
             let fault = match &used.outcome {
                 Outcome::Missing(missing) => self.explain_missing(path, missing),
                 Outcome::Call(call) => self.check_call(call)?,
             };
-            if let Some(Fault { target, reason }) = fault {
+            if let Some(Fault { target, rule, reason }) = fault {
                 broken.push(BrokenReference {
                     file: path.into(),
                     line: used.line,
                     symbol: used.within,
                     target,
+                    rule,
                     reason,
                 });
             }
         }
+        broken.retain(|reference| !program.facts(file).checks.is_excused(reference.line));
         Ok(broken)
     }
 }

@@ -7,12 +7,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Purpose;
 use super::node::Node;
 use super::outline::Definition;
 use super::scopes::{ScopeId, Scopes};
 use crate::base::kinds::{EdgeKind, Reason};
 use crate::semantics::facts::{
-    Expr, ExprId, Member, Name, NameHash, Names, Reference, Space, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN, special,
+    Demand, Expr, ExprId, Member, Name, NameHash, Names, Need, Reference, Space, Symbol, SymbolIndex, TOP_LEVEL,
+    UNKNOWN, special,
 };
 
 /// Keeps the work linear for a call with thousands of lambdas.
@@ -52,6 +54,8 @@ pub struct Collector {
     pub(super) definitions: Vec<Definition>,
     pub(super) members: Vec<Member>,
     pub(super) references: Vec<Reference>,
+    pub(super) demands: Vec<Demand>,
+    purpose: Purpose,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
     pub(super) current: SymbolIndex,
@@ -66,7 +70,7 @@ pub struct Collector {
 
 impl Collector {
     /// A collector in which the file's top level is open.
-    pub(super) fn new(root: Node) -> Self {
+    pub(super) fn new(root: Node, purpose: Purpose) -> Self {
         let mut collector = Self {
             names: Names::default(),
             name_ids: FxHashMap::default(),
@@ -75,6 +79,8 @@ impl Collector {
             definitions: Vec::new(),
             members: Vec::new(),
             references: Vec::new(),
+            demands: Vec::new(),
+            purpose,
             scopes: Scopes::new(),
             current: TOP_LEVEL,
             package: None,
@@ -281,6 +287,19 @@ impl Collector {
         let function = self.add(Expr::FirstFunction([callee].into()));
         self.refer_call(function, args.clone(), node);
         self.call(callee, args)
+    }
+
+    /// Whether the file is read for a delta. Its facts are then not stored, so a reader may describe more than an index
+    /// can afford. It must still give the same symbols.
+    pub fn is_checking(&self) -> bool {
+        self.purpose == Purpose::Check
+    }
+
+    /// Records what the code at `node` needs in order to compile. It does nothing unless [`Self::is_checking`].
+    pub fn demand(&mut self, need: Need, node: Node) {
+        if self.is_checking() {
+            self.demands.push(Demand { from: self.current, line: node.line(), need });
+        }
     }
 
     /// Starts gathering `return` statements, for a function that may not declare its type. Pair it with

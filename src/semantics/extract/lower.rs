@@ -42,6 +42,7 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     let mut symbols = mem::take(&mut collector.symbols);
     let mut members = mem::take(&mut collector.members);
     let references = mem::take(&mut collector.references);
+    let mut demands = mem::take(&mut collector.demands);
     let package = collector.package;
 
     let mut lowering = Lowering::new(collector);
@@ -55,8 +56,12 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
         member.value = lowering.lower(member.value);
     }
     let package = package.map(|name| lowering.lower_name(name));
+    for demand in &mut demands {
+        demand.need.map_operands(|operand| lowering.lower(operand));
+    }
 
     let mut facts = lowering.facts;
+    facts.checks.demands = demands;
     // The facts of all files are in RAM together.
     facts.exprs.shrink_to_fit();
     facts.references.shrink_to_fit();

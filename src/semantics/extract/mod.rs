@@ -62,6 +62,16 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// Visits a file's syntax tree from its root, and reports what it finds to the collector.
 pub type Reader = fn(&mut Collector, Node);
 
+/// Why a file is read, which decides what is collected beside its definitions and facts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Index,
+    /// Requirements may be named in its comments and strings.
+    Remarks,
+    /// A delta checks its code against a change, and needs its [demands](crate::semantics::facts::Demand).
+    Check,
+}
+
 /// Everything that is learned from one file.
 pub struct Extraction {
     /// The symbols that have a row, in source order. The first is the file's top level.
@@ -84,14 +94,14 @@ pub fn extract(
     read: impl FnOnce(&mut Collector, Node),
     find_wiring: impl FnOnce(Node, &[Definition]) -> Vec<Wiring>,
     text: &str,
-    with_remarks: bool,
+    purpose: Purpose,
 ) -> Result<Extraction, Reason> {
     // Some grammars need the last line to end.
     let text = if text.ends_with('\n') { Cow::from(text) } else { Cow::from(format!("{text}\n")) };
     let tree = Tree::parse(grammar, &text, 1)?;
     let root = tree.root();
 
-    let mut collector = Collector::new(root);
+    let mut collector = Collector::new(root, purpose);
     read(&mut collector, root);
     collector.close_file(root);
     if tree.has_errors {
@@ -104,7 +114,7 @@ pub fn extract(
     }
     let definitions = outline::finish(&mut collector);
     let wiring = find_wiring(root, &definitions);
-    let remarks = if with_remarks { remarks::find(root, &definitions) } else { Remarks::default() };
+    let remarks = if purpose == Purpose::Remarks { remarks::find(root, &definitions) } else { Remarks::default() };
     let facts = lower::finish(collector);
     Ok(Extraction { definitions, facts, wiring, shortfall, remarks })
 }

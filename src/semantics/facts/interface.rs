@@ -15,7 +15,7 @@ impl Facts {
     /// A digest that an edit inside a function usually leaves alone. While it stays the same, so do
     /// the edges of all other files.
     pub fn interface(&self) -> u64 {
-        let Self { names, package, symbols, exprs: _, members, references: _ } = self;
+        let Self { names, package, symbols, exprs: _, members, references: _, checks: _ } = self;
         let mut digest = Digest { names, expr_hashes: self.expr_hashes(), hasher: Xxh3Default::new() };
         digest.add(package.map(|package| names.hash(package)));
         digest.add(self.imports().collect::<Vec<_>>());

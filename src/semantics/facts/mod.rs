@@ -10,6 +10,7 @@
 //! as long as that file is unchanged. They are stored by position, which makes the order of the
 //! fields and variants of every serialized type here a part of the index format.
 
+mod demands;
 mod expr;
 mod interface;
 mod names;
@@ -21,6 +22,7 @@ mod wiring;
 use serde::{Deserialize, Serialize};
 
 use crate::base::kinds::EdgeKind;
+pub use demands::{Checks, Demand, Need};
 pub use expr::{Expr, Operator};
 pub use names::{NameHash, Names, Space, special};
 pub use symbols::{Form, Member, Parameter, Reach, Symbol};
@@ -79,6 +81,8 @@ pub struct Facts {
     /// The members are sorted by owner and name hash, and then in source order.
     pub members: Vec<Member>,
     pub references: Vec<Reference>,
+    #[serde(skip)]
+    pub checks: Checks,
 }
 
 impl Facts {

@@ -3,9 +3,12 @@
 //! Invariant: a field names a property, never a language, and a language that differs from [`Api::DEFAULT`] says so
 //! in the `api.rs` of its own folder. Only `inline_tests_marker` is read while an index is built.
 
+use super::compat::Compatibility;
 use super::{Language, Tier, named, of_path};
 
 pub struct Api {
+    /// Which changes to a public declaration break its users.
+    pub compatibility: Compatibility,
     /// What users write to find a symbol, and so which moves they notice.
     pub address: Address,
     /// Whether a method is found through its type alone, whichever file defines it.
@@ -90,6 +93,7 @@ pub struct TestSetup {
 impl Api {
     /// What holds for most languages. Those of the basic tier use it as it is.
     pub const DEFAULT: Self = Self {
+        compatibility: Compatibility::DEFAULT,
         address: Address::NameAlone,
         methods_follow_their_type: false,
         relative_import_prefix: ".",

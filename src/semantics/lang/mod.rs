@@ -7,6 +7,7 @@
 
 mod api;
 mod c;
+pub mod compat;
 mod cpp;
 mod csharp;
 mod dialect;
@@ -37,7 +38,7 @@ use crate::base::config::{self, Config};
 use crate::base::error::Result;
 use crate::base::kinds::Reason;
 use crate::base::paths;
-use crate::semantics::extract::{self, Extraction, Grammar, Reader};
+use crate::semantics::extract::{self, Extraction, Grammar, Purpose, Reader};
 use crate::semantics::extract::{Collector, Definition, Node};
 use crate::semantics::facts::Facts;
 use crate::semantics::frameworks::{self, Frameworks};
@@ -124,20 +125,25 @@ impl Language {
     }
 
     pub fn extract(&'static self, text: &str) -> Result<Extraction, Reason> {
-        self.read(text, false)
+        self.read(text, Purpose::Index)
     }
 
     /// Like [`Self::extract`], but also collects the comments and strings in which requirements may be named.
     pub fn extract_with_remarks(&'static self, text: &str) -> Result<Extraction, Reason> {
-        self.read(text, true)
+        self.read(text, Purpose::Remarks)
     }
 
-    fn read(&'static self, text: &str, with_remarks: bool) -> Result<Extraction, Reason> {
+    /// The facts with all that a delta needs in order to check the file's code.
+    pub fn facts_to_check(&'static self, text: &str) -> Result<Facts, Reason> {
+        Ok(self.read(text, Purpose::Check)?.facts)
+    }
+
+    fn read(&'static self, text: &str, purpose: Purpose) -> Result<Extraction, Reason> {
         match &self.syntax {
-            Syntax::Deep(grammar, read) => self.extract_with(grammar, read, text, with_remarks),
-            Syntax::Embedded(host) => host.extract(text, with_remarks),
+            Syntax::Deep(grammar, read) => self.extract_with(grammar, read, text, purpose),
+            Syntax::Embedded(host) => host.extract(text, purpose),
             Syntax::Table(entry) => {
-                self.extract_with(entry.grammar(), |out, root| entry.read(out, root), text, with_remarks)
+                self.extract_with(entry.grammar(), |out, root| entry.read(out, root), text, purpose)
             }
         }
     }
@@ -147,10 +153,10 @@ impl Language {
         grammar: &'static Grammar,
         read: impl FnOnce(&mut Collector, Node),
         text: &str,
-        with_remarks: bool,
+        purpose: Purpose,
     ) -> Result<Extraction, Reason> {
         let find_wiring = |root: Node, definitions: &[Definition]| frameworks::rows(root, self.frameworks, definitions);
-        extract::extract(grammar, read, find_wiring, text, with_remarks)
+        extract::extract(grammar, read, find_wiring, text, purpose)
     }
 
     /// `None` for the embedded tier, where [`Self::embedded_code`] says which language to parse.

@@ -60,6 +60,7 @@
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
 //! | What a method overrides | `overrides` |
 //! | Why a name was not found, for a delta | `diagnose` |
+//! | Why code no longer compiles, for a delta | `check` |
 //!
 //! Invariant: a file's edges depend only on the [`Program`], which does not change once it is
 //! built. So files can be linked in any order, on any number of threads, with the same result.
@@ -68,6 +69,7 @@ mod arguments;
 mod assembly;
 mod betterness;
 mod calls;
+mod check;
 mod conversions;
 mod costs;
 mod declared_elsewhere;
@@ -103,6 +105,7 @@ mod surroundings;
 mod unlinked;
 mod value;
 
+pub use check::{Complaint, complaints};
 pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
 pub use edges::{FileLinks, link_file};
 pub use exports::{Export, Exported, exports};

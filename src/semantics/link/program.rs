@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::family::Family;
 use super::rules::{Layout, Rules};
 use super::surroundings::Surroundings;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
 use crate::semantics::facts::{Facts, Form, NameHash, Symbol, SymbolIndex, TOP_LEVEL};
 
@@ -132,6 +133,12 @@ impl<'a> Program<'a> {
         self.units.get(file.index()).map_or("", |unit| unit.path)
     }
 
+    /// The file at a path, if it is one of those that are linked.
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        let position = self.units.binary_search_by_key(&path, |unit| unit.path).ok()?;
+        Some(FileId(position as u32))
+    }
+
     pub fn rules(&self, file: FileId) -> &'static Rules {
         self.family(file).rules
     }
@@ -176,6 +183,10 @@ impl<'a> Program<'a> {
 
     pub(super) fn key(&self, symbol: GlobalSymbol) -> &str {
         self.facts(symbol.file).names.text(self.declaration(symbol).key)
+    }
+
+    pub(super) fn id(&self, symbol: GlobalSymbol) -> SymbolId {
+        SymbolId::new(self.path(symbol.file), self.key(symbol))
     }
 
     /// The key without the number that tells twins apart, so `load~2` gives `load`.

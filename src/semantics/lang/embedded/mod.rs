@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Language, Syntax, named, python, script};
 use crate::base::kinds::Reason;
-use crate::semantics::extract::{Collector, Extraction, Masked, Node};
+use crate::semantics::extract::{Collector, Extraction, Masked, Node, Purpose};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
 use crate::semantics::frameworks;
 
@@ -82,17 +82,17 @@ impl Host {
         }
     }
 
-    pub fn extract(self, file: &str, with_remarks: bool) -> Result<Extraction, Reason> {
+    pub fn extract(self, file: &str, purpose: Purpose) -> Result<Extraction, Reason> {
         let code = self.code(file).ok_or(Reason::SyntaxErrors)?;
         if self == Self::Component
             && let Some(grammar) = code.language.grammar()
         {
-            let mut extraction = code.language.extract_with(grammar, read_component, &code.text, with_remarks)?;
+            let mut extraction = code.language.extract_with(grammar, read_component, &code.text, purpose)?;
             // An edit of the template or the styles is a change to the file's top level.
             extraction.definitions[TOP_LEVEL.index()].body ^= markup_hash(file, &code.text);
             return Ok(extraction);
         }
-        code.language.read(&code.text, with_remarks)
+        code.language.read(&code.text, purpose)
     }
 }
 

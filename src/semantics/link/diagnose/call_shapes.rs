@@ -4,7 +4,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::id_of;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, Reference, special};
@@ -57,7 +56,7 @@ impl Evaluator<'_> {
         let has_trailing_lambda = labels.iter().any(|label| label == special::TRAILING);
         labels.retain(|label| label != special::TRAILING);
         Some(Call {
-            targets: targets.iter().map(|target| id_of(program, target.symbol)).collect(),
+            targets: targets.iter().map(|target| program.id(target.symbol)).collect(),
             positional,
             labels,
             open_ended: args.open_ended || has_trailing_lambda,

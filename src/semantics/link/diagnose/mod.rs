@@ -12,7 +12,7 @@ mod missing;
 use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
-use super::program::{FileId, GlobalSymbol, Program};
+use super::program::{FileId, Program};
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Expr, Reference};
@@ -43,7 +43,7 @@ pub fn diagnose(program: &Program, file: FileId, names: &FxHashSet<&str>) -> Vec
     for reference in &program.facts(file).references {
         evaluator.renew_allowance();
         if let Some(outcome) = evaluator.outcome(reference, names) {
-            uses.push(Use { within: id_of(program, file.symbol(reference.from)), line: reference.line, outcome });
+            uses.push(Use { within: program.id(file.symbol(reference.from)), line: reference.line, outcome });
         }
     }
     uses
@@ -64,8 +64,4 @@ impl Evaluator<'_> {
         }
         self.call_shape(reference, names).map(Outcome::Call)
     }
-}
-
-fn id_of(program: &Program, symbol: GlobalSymbol) -> SymbolId {
-    SymbolId::new(program.path(symbol.file), program.key(symbol))
 }

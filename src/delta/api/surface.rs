@@ -1,50 +1,24 @@
-//! Decides which changes can stop code outside the repository from working.
+//! Decides what is public, and whether what users write for a symbol still leads somewhere.
 //!
-//! Invariant: only a symbol that was exported at base, outside tests, can break anyone, and a change is marked as
-//! breaking exactly if it has a reason to show.
+//! Invariant: test code is never public.
 
-use super::changes::{Aspect, Change, ChangeKind, Version};
-use super::signature;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::base::paths;
+use crate::delta::changes::Version;
 use crate::semantics::lang::Address;
+use crate::semantics::lang::compat::Declared;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 
-/// Fills in whether each change is breaking, and why.
-pub fn mark(base: &Index, head: &Index, changes: &mut [Change]) -> Result<()> {
-    for change in changes {
-        change.breaking_reasons = reasons(base, head, change)?;
-        change.breaking = !change.breaking_reasons.is_empty();
-    }
-    Ok(())
-}
-
-fn reasons(base: &Index, head: &Index, change: &Change) -> Result<Vec<String>> {
-    let mut reasons = Vec::new();
-    let Some(old) = change.before.as_ref().filter(|old| is_public(old)) else { return Ok(reasons) };
-    if change.change != ChangeKind::Modified && !is_still_found(base, head, old, change.after.as_ref())? {
-        reasons.push(change.change.to_string());
-    }
-    let Some(new) = &change.after else { return Ok(reasons) };
-    if new.card.visibility < old.card.visibility {
-        reasons.push(format!("now {}", new.card.visibility));
-    }
-    if change.has(Aspect::Signature) {
-        reasons.extend(signature::breaks(old, new));
-    }
-    Ok(reasons)
-}
-
-fn is_public(version: &Version) -> bool {
-    version.card.exported && version.symbol.kind != Kind::Test && !paths::is_test(&version.symbol.path)
+pub fn is_public(symbol: &Declared) -> bool {
+    symbol.is_exported && symbol.kind != Kind::Test && !paths::is_test(symbol.id.path())
 }
 
 /// Whether what users write for a removed, renamed or moved symbol still leads somewhere.
-fn is_still_found(base: &Index, head: &Index, old: &Version, new: Option<&Version>) -> Result<bool> {
+pub fn is_still_found(base: &Index, head: &Index, old: &Version, new: Option<&Version>) -> Result<bool> {
     if new.is_some_and(|new| keeps_its_address(old, new)) {
         return Ok(true);
     }

@@ -1,23 +1,29 @@
 //! Compares two signatures of one symbol, and says how the new one can fail a user that the old one served.
 //!
-//! Invariant: types are compared as text without formatting, and nothing is resolved. The rules are those of the
-//! language that the symbol had at base, since that is what its users were written for.
+//! Invariant: a type that either side leaves unwritten is not compared, unless to write none means to return nothing.
 
-use super::changes::{Version, without_formatting};
+use super::types::Type;
+use super::{Breaks, Changed, Declared};
+use crate::base::error::Result;
 use crate::base::kinds::{Param, ParamKind};
+use crate::base::rules::ApiRule;
 use crate::semantics::lang::{Api, AsyncMatters};
 
-/// The reasons why the change of signature is breaking. There are none if every old use still works.
-pub fn breaks(old: &Version, new: &Version) -> Vec<String> {
-    let mut reasons = parameter_breaks(&old.card.params, &new.card.params, old.api);
+/// Compares the parameters, the result, and whether the function is asynchronous.
+pub fn compare(change: &Changed, breaks: &mut Breaks) -> Result<()> {
+    let Changed { old, new, .. } = change;
+    compare_parameters(&old.params, &new.params, old.api, breaks);
     if has_another_type(old, new) {
-        let reason = if old.symbol.kind.is_callable() { "another return type" } else { "another type" };
-        reasons.push(reason.into());
+        if old.kind.is_callable() {
+            breaks.add(ApiRule::ResultTypeChanged, "another return type");
+        } else {
+            breaks.add(ApiRule::TypeChanged, "another type");
+        }
     }
     if let Some(reason) = async_break(old, new) {
-        reasons.push(reason.into());
+        breaks.add(ApiRule::AsyncChanged, reason);
     }
-    reasons
+    Ok(())
 }
 
 pub fn is_required(param: &Param) -> bool {
@@ -29,30 +35,28 @@ pub fn is_by_position(param: &Param) -> bool {
     matches!(param.kind, ParamKind::Positional | ParamKind::Optional)
 }
 
-fn parameter_breaks(before: &[Param], after: &[Param], api: &Api) -> Vec<String> {
-    let mut reasons = Vec::new();
+fn compare_parameters(before: &[Param], after: &[Param], api: &Api, breaks: &mut Breaks) {
     let mut kept_positions = Vec::new();
     for (old_position, old) in before.iter().enumerate() {
         let Some(new_position) = position_after(before, after, old_position, api) else {
-            reasons.push(format!("parameter {} removed", old.name));
+            breaks.add(ApiRule::ParameterRemoved, format!("parameter {} removed", old.name));
             continue;
         };
         kept_positions.push(new_position);
         let new = &after[new_position];
         if is_required(new) && !is_required(old) {
-            reasons.push(format!("parameter {} is now required", old.name));
+            breaks.add(ApiRule::ParameterNowRequired, format!("parameter {} is now required", old.name));
         } else if is_by_position(old) && (new_position > old_position || !is_by_position(new)) {
-            reasons.push(format!("parameter {} has another position", old.name));
+            breaks.add(ApiRule::ParameterMoved, format!("parameter {} has another position", old.name));
         } else if api.checks_parameter_types && takes_fewer_types(old, new) {
-            reasons.push(format!("parameter {} has another type", old.name));
+            breaks.add(ApiRule::ParameterTypeChanged, format!("parameter {} has another type", old.name));
         }
     }
     for (position, new) in after.iter().enumerate() {
         if is_required(new) && !kept_positions.contains(&position) {
-            reasons.push(format!("new required parameter {}", new.name));
+            breaks.add(ApiRule::ParameterAdded, format!("new required parameter {}", new.name));
         }
     }
-    reasons
 }
 
 /// Where among `after` the parameter is that had `position` among `before`.
@@ -84,28 +88,27 @@ fn can_be_named(param: &Param, api: &Api) -> bool {
 /// Whether the new type lacks an alternative of the old one, as `A` does of `A | B`. Both types must be written.
 fn takes_fewer_types(old: &Param, new: &Param) -> bool {
     let (Some(old_type), Some(new_type)) = (&old.annotation, &new.annotation) else { return false };
-    let new_type = without_formatting(new_type);
-    let is_still_taken = |alternative: &str| new_type.split('|').any(|taken| taken == alternative);
-    !without_formatting(old_type).split('|').all(is_still_taken)
+    let taken = Type::parse(new_type);
+    !Type::parse(old_type).options().iter().all(|option| taken.options().contains(option))
 }
 
 /// Whether the result of a function, or the value of a variable, has another type.
-fn has_another_type(old: &Version, new: &Version) -> bool {
-    match (&old.card.returns, &new.card.returns) {
-        (Some(old_type), Some(new_type)) => without_formatting(old_type) != without_formatting(new_type),
+fn has_another_type(old: &Declared, new: &Declared) -> bool {
+    match (&old.returns, &new.returns) {
+        (Some(old_type), Some(new_type)) => Type::parse(old_type) != Type::parse(new_type),
         (None, None) => false,
-        _ => old.api.unwritten_result_is_nothing && old.symbol.kind.is_callable(),
+        _ => old.api.unwritten_result_is_nothing && old.kind.is_callable(),
     }
 }
 
-fn async_break(old: &Version, new: &Version) -> Option<&'static str> {
+fn async_break(old: &Declared, new: &Declared) -> Option<&'static str> {
     let matters = match old.api.async_matters {
         AsyncMatters::Always => true,
-        AsyncMatters::WithoutResultType => old.card.returns.is_none(),
+        AsyncMatters::WithoutResultType => old.returns.is_none(),
         AsyncMatters::Never => false,
     };
-    let is_async = new.api.is_async(&new.card.signature);
-    if !matters || is_async == old.api.is_async(&old.card.signature) {
+    let is_async = new.api.is_async(&new.signature);
+    if !matters || is_async == old.api.is_async(&old.signature) {
         return None;
     }
     Some(if is_async { "now async" } else { "no longer async" })

@@ -1,0 +1,58 @@
+//! Reports the complaints about a file that are new at head, and that a change explains.
+//!
+//! Invariant: what the linker also holds against the same code at base is its own mistake, or an older one, and is not
+//! reported.
+
+use rustc_hash::FxHashSet;
+
+use super::{BrokenReference, Search};
+use crate::base::ids::SymbolId;
+use crate::base::rules::UseRule;
+use crate::semantics::link::{Complaint, FileId, complaints};
+
+/// What stays the same of a complaint when lines shift and files move.
+#[derive(PartialEq, Eq, Hash)]
+struct Gist<'c> {
+    within: &'c str,
+    rule: UseRule,
+    /// The name of the symbol that it follows from most directly.
+    subject: Option<&'c str>,
+}
+
+impl<'c> Gist<'c> {
+    fn new(within: &'c SymbolId, complaint: &'c Complaint) -> Self {
+        Self {
+            within: within.qualified(),
+            rule: complaint.rule,
+            subject: complaint.rests_on.first().map(SymbolId::name),
+        }
+    }
+}
+
+impl Search<'_> {
+    pub(super) fn unmet_demands(&self, file: FileId) -> Vec<BrokenReference> {
+        let mut blamed = Vec::new();
+        for complaint in complaints(self.programs.head, file) {
+            if let Some(change) = complaint.rests_on.iter().find_map(|id| self.suspects.change_of_interface(id)) {
+                blamed.push((complaint, change));
+            }
+        }
+        if blamed.is_empty() {
+            return Vec::new();
+        }
+
+        let path = self.programs.head.path(file);
+        let earlier = self.file_at_base(path).map(|file| complaints(self.programs.base, file)).unwrap_or_default();
+        let diff = &self.comparison.diff;
+        let earlier: FxHashSet<Gist> =
+            earlier.iter().map(|complaint| Gist::new(diff.id_at_head(&complaint.within), complaint)).collect();
+        blamed.retain(|(complaint, _)| !earlier.contains(&Gist::new(&complaint.within, complaint)));
+
+        let mut broken = Vec::new();
+        for (Complaint { within, line, rule, reason, .. }, change) in blamed {
+            let target = change.symbol.clone();
+            broken.push(BrokenReference { file: path.into(), line, symbol: within, target, rule, reason });
+        }
+        broken
+    }
+}

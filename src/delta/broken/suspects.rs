@@ -1,0 +1,171 @@
+//! Picks the changes that can break a use, and the files that may hold such a use.
+//!
+//! Invariant: a use at head was there at base too, or is in a file that changed. So the edges at base find every
+//! unchanged file that needs a check.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{EdgeKind, Kind};
+use crate::delta::Comparison;
+use crate::delta::changes::{Aspect, Change, ChangeKind, Version};
+use crate::store::Keys;
+use crate::store::index::Index;
+use crate::store::tables::{ExportRow, ReverseEdgeRow, SymbolRow};
+
+/// Subtypes and aliases are followed through at most this many steps.
+const MAX_TYPE_STEPS: usize = 8;
+
+/// The changes after which code that compiled may no longer do so.
+pub struct Suspects<'a> {
+    pub changes: Vec<&'a Change>,
+    /// Those that are still there, by their ids at head.
+    at_head: FxHashMap<&'a SymbolId, &'a Change>,
+    /// The types, by their ids at base, that code can depend on without naming the member that changed.
+    types: BTreeSet<SymbolId>,
+    /// The modules that are gone, the modules that lost an export, and the symbols of those exports.
+    lost_exports: BTreeSet<SymbolId>,
+}
+
+impl<'a> Suspects<'a> {
+    pub fn of(comparison: &'a Comparison) -> Result<Self> {
+        let Comparison { head, diff, .. } = comparison;
+        let mut suspects = Self {
+            changes: Vec::new(),
+            at_head: FxHashMap::default(),
+            types: BTreeSet::new(),
+            lost_exports: lost_exports(comparison)?,
+        };
+        let added = diff.changes.iter().filter(|change| change.change == ChangeKind::Added);
+        let added: FxHashSet<&SymbolId> = added.map(|change| &change.symbol).collect();
+        for change in &diff.changes {
+            let is_new_duty = change.before.is_none() && change.after.as_ref().is_some_and(may_be_a_duty);
+            if !is_new_duty && !has_another_interface(change) && !has_left_its_place(change) {
+                continue;
+            }
+            let mut affected_type = change.lasting_type.clone();
+            if let Some(new) = &change.after
+                && affected_type.is_none()
+                && is_new_duty
+            {
+                affected_type = head.owner_of(&new.symbol)?.map(|owner| owner.id);
+            }
+            if is_new_duty && affected_type.as_ref().is_none_or(|owner| added.contains(owner)) {
+                continue;
+            }
+            suspects.changes.push(change);
+            if is_new_duty || has_another_interface(change) {
+                suspects.at_head.insert(&change.symbol, change);
+                suspects.types.extend(affected_type.map(|id| diff.id_at_base(&id).clone()));
+                if change.kind.is_class_like() || change.kind == Kind::Type {
+                    suspects.types.insert(change.old_id().clone());
+                }
+            }
+        }
+        Ok(suspects)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.lost_exports.is_empty()
+    }
+
+    /// The change to what the symbol with this id at head offers or requires, if there is one.
+    pub fn change_of_interface(&self, id: &SymbolId) -> Option<&'a Change> {
+        self.at_head.get(id).copied()
+    }
+
+    /// The paths at head of the files that changed, or that use a suspect.
+    pub fn files_to_check(&self, comparison: &Comparison) -> Result<BTreeSet<FilePath>> {
+        let Comparison { base, diff, files, .. } = comparison;
+        let mut used = self.lost_exports.clone();
+        used.extend(self.changes.iter().map(|change| change.old_id().clone()));
+        used.extend(diff.new_ids.keys().cloned());
+        used.extend(with_carriers(base, &self.types)?);
+
+        let mut paths: BTreeSet<FilePath> = files.iter().map(|file| file.path.clone()).collect();
+        paths.extend(self.types.iter().map(|id| id.path().into()));
+        for edge in edges_into(base, &used)? {
+            paths.insert(diff.id_at_head(&edge.src).path().into());
+        }
+        Ok(paths)
+    }
+}
+
+pub fn has_left_its_place(change: &Change) -> bool {
+    matches!(change.change, ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Moved)
+}
+
+fn has_another_interface(change: &Change) -> bool {
+    let (Some(old), Some(new)) = (&change.before, &change.after) else { return false };
+    // A variable without a declared type has that of its value, and the order of a type's fields can matter.
+    let is_typed_by_body = (change.kind.is_variable() && new.card.returns.is_none())
+        || change.kind == Kind::Type
+        || change.kind.is_class_like();
+    // A method that loses its default body becomes one that every implementation needs.
+    let lost_its_body = change.kind == Kind::Method && old.hashes.body != 0 && new.hashes.body == 0;
+    change.has(Aspect::Signature)
+        || change.has(Aspect::Visibility)
+        || (change.has(Aspect::Body) && is_typed_by_body)
+        || lost_its_body
+}
+
+/// Whether a new symbol may be one that other code has to give, match or implement.
+fn may_be_a_duty(new: &Version) -> bool {
+    let is_marked_abstract = new.card.decorators.iter().any(|decorator| decorator.contains("abstract"));
+    let is_member = !new.symbol.owner_name().is_empty();
+    is_member
+        && (new.symbol.kind.is_field_or_variant()
+            || new.symbol.kind == Kind::Constructor
+            || new.hashes.body == 0
+            || is_marked_abstract)
+}
+
+fn lost_exports(comparison: &Comparison) -> Result<BTreeSet<SymbolId>> {
+    let Comparison { base, head, files, .. } = comparison;
+    let removed = files.iter().filter(|file| file.change == ChangeKind::Removed && file.has_symbols());
+    let mut lost: BTreeSet<SymbolId> = removed.map(|file| file.path.top_level()).collect();
+    let at_head = head.rows_not_shared::<ExportRow>(base)?;
+    let kept: FxHashSet<(&str, &str)> = at_head.iter().map(|row| (row.path.as_str(), row.name.as_str())).collect();
+    for export in base.rows_not_shared::<ExportRow>(head)? {
+        if !kept.contains(&(export.path.as_str(), export.name.as_str())) {
+            lost.insert(export.path.top_level());
+            lost.extend(export.symbol);
+        }
+    }
+    Ok(lost)
+}
+
+/// Some types, with the symbols through which code can reach them without naming them: their members, their subtypes
+/// and aliases, and whatever takes, gives or holds one of those.
+fn with_carriers(base: &Index, types: &BTreeSet<SymbolId>) -> Result<BTreeSet<SymbolId>> {
+    let mut carriers = types.clone();
+    for owner in types {
+        let members = base.rows::<SymbolRow>(Keys::Prefix(&format!("{}:{}.", owner.path(), owner.qualified())))?;
+        carriers.extend(members.into_iter().map(|member| member.id));
+    }
+    let mut newest = types.clone();
+    for _ in 0..MAX_TYPE_STEPS {
+        let mut users = Vec::new();
+        for edge in edges_into(base, &newest)? {
+            let names_the_type = matches!(edge.kind, EdgeKind::Type | EdgeKind::Extends | EdgeKind::Implements);
+            if names_the_type && !edge.src.is_top_level() && carriers.insert(edge.src.clone()) {
+                users.push(edge.src);
+            }
+        }
+        let mut keys: Vec<&str> = users.iter().map(SymbolId::as_str).collect();
+        keys.sort_unstable();
+        let mut symbols = base.rows::<SymbolRow>(Keys::AnyOf(&keys))?;
+        symbols.retain(|symbol| symbol.kind.is_class_like() || symbol.kind == Kind::Type);
+        newest = symbols.into_iter().map(|symbol| symbol.id).collect();
+    }
+    Ok(carriers)
+}
+
+fn edges_into(index: &Index, targets: &BTreeSet<SymbolId>) -> Result<Vec<ReverseEdgeRow>> {
+    let mut keys: Vec<&str> = targets.iter().map(SymbolId::as_str).collect();
+    keys.sort_unstable();
+    index.rows(Keys::AnyOf(&keys))
+}

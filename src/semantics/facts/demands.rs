@@ -1,0 +1,56 @@
+//! Demands are what a file's code needs of other code, beyond that its names exist.
+//!
+//! A reference says that `total(prices)` uses `total`. A demand says that its result must be a number. Only a delta
+//! asks for demands, and only of the files that a change can affect.
+//!
+//! Invariant: demands are never stored, so they can change freely and cost a build nothing.
+
+use std::ops::RangeInclusive;
+
+use super::{ExprId, SymbolIndex};
+
+/// What a reader adds to the facts when it reads a file for a delta. It is empty otherwise.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Checks {
+    pub demands: Vec<Demand>,
+    /// The lines on which the author expects an error, or handles it.
+    pub excused: Vec<RangeInclusive<u32>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Demand {
+    /// The symbol whose code makes the demand.
+    pub from: SymbolIndex,
+    pub line: u32,
+    pub need: Need,
+}
+
+/// Something that must hold if the code is to compile.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Need {
+    /// The value can be used where an instance like `wanted` is, as in `let count: number = load()`.
+    Fits { value: ExprId, wanted: ExprId },
+
+    /// The type that makes the demand has every member that its bases require.
+    Implements,
+}
+
+impl Checks {
+    pub fn is_excused(&self, line: u32) -> bool {
+        self.excused.iter().any(|lines| lines.contains(&line))
+    }
+}
+
+impl Need {
+    /// Replaces each expression by what `map` gives for it.
+    pub fn map_operands(&mut self, mut map: impl FnMut(ExprId) -> ExprId) {
+        match self {
+            Self::Fits { value, wanted } => {
+                *value = map(*value);
+                *wanted = map(*wanted);
+            }
+
+            Self::Implements => {}
+        }
+    }
+}
