@@ -107,6 +107,7 @@ impl Evaluator<'_> {
                 if bound.is_known() && self.fit(arg, bound).is_none() { None } else { Some(IDENTITY) }
             }
             (Value::Param(given), Value::Param(wanted)) if given.name == wanted.name => Some(IDENTITY),
+            (Value::Foreign(given), Value::Foreign(wanted)) if given == wanted && !self.is_void(arg) => Some(IDENTITY),
             (_, Value::Param(_) | Value::Unknown) => Some(GUESS),
             (Value::Union(options), _) => self.conversion_of_every_option(options, param, open),
             (Value::Function(_) | Value::Named(..), _) => self.lambda_conversion(arg, param, open),

@@ -187,7 +187,7 @@ impl<'p> Evaluator<'p> {
             let wants_temporary = self.is_marked(function.symbol.file, param.value, Operator::Temporary);
             total += cost;
             // The `T &&` of a template takes any value.
-            if is_open(arg) || is_open(&wanted) {
+            if is_open(arg) || (is_open(&wanted) && wants_temporary) {
                 continue;
             }
             if wants_temporary && !is_temporary {

@@ -24,7 +24,7 @@ pub(super) struct Cost {
     pub guesses: u32,
     /// The number of steps up the hierarchy, or along the conversions of a primitive.
     pub distance: u32,
-    /// This counts one if defaults are needed, and one if type arguments are.
+    /// The number of defaults that are needed, and one more if type arguments are.
     pub omitted: u32,
 }
 
@@ -150,10 +150,26 @@ impl Evaluator<'_> {
             _ => false,
         };
         if let Some(steps) = lineage.iter().position(is_wanted) {
+            if self.family.rules.compares_type_arguments {
+                let ancestor = lineage[steps].substitute(&self.bindings_of(arg));
+                if self.have_unrelated_arguments(&ancestor, param) {
+                    return None;
+                }
+            }
             return Some(Cost::of_distance(steps as u32));
         }
         let has_unknown_base = lineage.iter().any(|ancestor| ancestor.class().is_none());
         if has_unknown_base && self.may_be_outside_base(param) { Some(GUESS) } else { None }
+    }
+
+    /// Whether two instances of one class are as far apart as `List<Cart>` and `List<String>`. Variance is not known,
+    /// so type arguments agree if either can be passed for the other.
+    fn have_unrelated_arguments(&mut self, left: &Value, right: &Value) -> bool {
+        let (Value::Object(left), Value::Object(right)) = (left, right) else { return false };
+        left.args.iter().zip(&right.args).any(|(left, right)| {
+            let are_known = left.class().is_some() && right.class().is_some();
+            are_known && self.fit(left, right).is_none() && self.fit(right, left).is_none()
+        })
     }
 
     /// Whether a type from outside the repository could inherit from the type of `param`.

@@ -132,6 +132,9 @@ impl Evaluator<'_> {
         let are_bounds = matches!(receiver, Value::Param(_));
         let mut members = Vec::with_capacity(options.len());
         for option in options {
+            if !are_bounds && self.family.rules.reduces_unions && self.inherits_from_any(option, options, name, space) {
+                continue;
+            }
             let receiver = if are_bounds { receiver } else { option };
             members.push(self.member_in(option, receiver, name, space));
         }
@@ -139,6 +142,16 @@ impl Evaluator<'_> {
             return definition.clone();
         }
         merge_alternatives(members)
+    }
+
+    /// Whether the class of `option` inherits from another of the `options` that has the member too.
+    fn inherits_from_any(&mut self, option: &Value, options: &[Value], name: SpelledName, space: Space) -> bool {
+        let Some(class) = without_type_param(option).class() else { return false };
+        let lineage = self.lineage(class);
+        options.iter().map(without_type_param).any(|other| {
+            let is_ancestor = other.class().is_some() && lineage[1..].iter().any(|base| base.class() == other.class());
+            is_ancestor && self.instance_member(other, name.hash, space).is_some()
+        })
     }
 
     fn member_of_instance(&mut self, instance: &Value, receiver: &Value, name: SpelledName, space: Space) -> Value {
@@ -184,6 +197,14 @@ impl Evaluator<'_> {
         let suitable: Rc<[Candidate]> =
             candidates.iter().filter(|candidate| is_static(candidate) == wants_static).cloned().collect();
         if suitable.is_empty() { found } else { Value::Named(suitable, *evidence) }
+    }
+}
+
+/// The first bound of a type parameter, or any other value as it is.
+fn without_type_param(value: &Value) -> &Value {
+    match value {
+        Value::Param(param) => &param.bound.options()[0],
+        _ => value,
     }
 }
 

@@ -142,9 +142,7 @@ impl Evaluator<'_> {
     /// The member of `this` that a bare name means, as `total()` means `this.total()` in Java.
     fn implicit_member(&mut self, this: &Value, name: NameHash, space: Space) -> Option<Value> {
         let member = match this {
-            Value::Param(param) => {
-                param.bound.options().iter().find_map(|bound| self.inherited_member(bound, this, name, space))
-            }
+            Value::Param(param) => self.member_of_bounds(&param.bound, this, name, space),
             Value::Package(package) => self.package_member(package, self.home, name, space),
             _ => self.instance_member(this, name, space),
         };
@@ -153,6 +151,14 @@ impl Evaluator<'_> {
             return member;
         }
         member.or_else(|| self.extension_function(this, name, space))
+    }
+
+    /// The member that `this` has through the bounds of its type, which can be type parameters in their turn.
+    fn member_of_bounds(&mut self, bounds: &Value, this: &Value, name: NameHash, space: Space) -> Option<Value> {
+        bounds.options().iter().find_map(|bound| match bound {
+            Value::Param(param) => self.step(|inner| inner.member_of_bounds(&param.bound, this, name, space))?,
+            _ => self.inherited_member(bound, this, name, space),
+        })
     }
 
     /// Widens a function of `scope` to all its overloads, which can be in other files of the package.

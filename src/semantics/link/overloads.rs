@@ -11,10 +11,13 @@ use super::fit::{ARRAY, Cost, EXACT, is_opaque};
 use super::program::{GlobalSymbol, Program};
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Kind, ParamKind};
-use crate::semantics::facts::{Form, Space};
+use crate::semantics::facts::{Expr, Form, Space};
 
 /// Choosing takes time quadratic in the number of overloads, so among more it is not tried.
 pub(super) const MAX_OVERLOADS: usize = 200;
+
+/// Where a list of arguments only breaks ties, it counts as more defaults than any function has.
+const GATHERING: u32 = 1000;
 
 /// The definitions that a call can mean.
 pub(super) struct Choice<'c> {
@@ -75,6 +78,11 @@ impl<'p> Evaluator<'p> {
             return Choice { candidates: vec![first], evidence: Evidence::Scope };
         }
         let viable = self.viable_overloads(namesakes, &given, args);
+        if rules.is_dynamic && are_of_different_types(program, &viable) {
+            // The receiver decides among the alternatives of a union, and the arguments do not.
+            let candidates = viable.iter().map(|overload| overload.candidate).collect();
+            return Choice { candidates, evidence: Evidence::Union };
+        }
         self.cheapest(&viable, &given).unwrap_or_else(|| Choice::all(namesakes, Evidence::Ambiguous))
     }
 
@@ -170,13 +178,14 @@ impl<'p> Evaluator<'p> {
         if matching.lacks_required {
             return None;
         }
-        let needs_defaults = declaration.params.len() > given.len();
-        let needs_type_arguments = !declaration.generics.is_empty();
-        let mut total = Cost {
-            variadic: declaration.params.iter().any(|param| param.kind == ParamKind::Variadic),
-            omitted: u32::from(needs_defaults) + u32::from(needs_type_arguments),
-            ..EXACT
-        };
+        let defaults = declaration.params.len().saturating_sub(given.len()) as u32;
+        let gathers = declaration.params.iter().any(|param| param.kind == ParamKind::Variadic);
+        let mut total = Cost { omitted: defaults + u32::from(!declaration.generics.is_empty()), ..EXACT };
+        if !self.family.rules.compares_type_arguments {
+            total.variadic = gathers;
+        } else if gathers {
+            total.omitted += GATHERING;
+        }
         for (position, (arg, slot)) in given.iter().zip(matching.slots).enumerate() {
             if position == 0 && self.program.passes_receiver(args.file, function.symbol) {
                 let receiver = self.value(function.symbol.file, declaration.receiver);
@@ -186,14 +195,16 @@ impl<'p> Evaluator<'p> {
             let slot = slot?;
             let declared = self.param_type(function.symbol, slot)?.substitute(&function.bindings);
             // An array can stand for all of the remaining arguments, as in `sum(numbers)` for `sum(int... all)`.
-            let is_only_variadic_arg =
-                declaration.params[slot].kind == ParamKind::Variadic && slot == position && given.len() == position + 1;
-            if is_only_variadic_arg
+            let is_only_variadic_arg = slot == position && given.len() == position + 1;
+            let is_named = matches!(self.program.facts(args.file).expr(args.exprs[position]), Expr::Keyword(..));
+            if declaration.params[slot].kind == ParamKind::Variadic
+                && (is_only_variadic_arg || is_named)
                 && let Some(array) = self.array_of(declared.clone())
                 && let Some(cost) = self.fit(arg, &array)
                 && !is_opaque(arg)
             {
-                return Some(Cost { variadic: false, ..total }.plus(cost));
+                total = Cost { variadic: false, ..total }.plus(cost);
+                continue;
             }
             total = total.plus(self.fit(arg, &declared)?);
         }
@@ -206,6 +217,13 @@ impl<'p> Evaluator<'p> {
         let class = self.instance_of(array_type).class()?;
         Some(Value::object(class, vec![element]))
     }
+}
+
+/// Whether there are several methods, and they are not all of one type.
+fn are_of_different_types(program: &Program, viable: &[Viable]) -> bool {
+    let symbols = viable.iter().map(|overload| overload.candidate.symbol);
+    symbols.clone().all(|symbol| program.kind(symbol) == Kind::Method)
+        && symbols.clone().zip(symbols.skip(1)).any(|(left, right)| program.parent(left) != program.parent(right))
 }
 
 /// Whether these are one definition for several platforms or branches, so that a use means each.

@@ -59,6 +59,11 @@ pub struct Rules {
     /// A call of a variable runs its method `invoke`, and a name that cannot take a call's arguments is looked for
     /// further out, as in Kotlin.
     pub invokes_values: bool,
+    /// Overloads can differ by their type arguments alone, and one that takes any number of arguments loses only to an
+    /// equally good fit, as in Kotlin.
+    pub compares_type_arguments: bool,
+    /// A value that is of a class or of its subclass is simply of that class, so a call on it means one method.
+    pub reduces_unions: bool,
     /// A member that is not found is a candidate for each extension function in sight, whatever its receiver's type.
     pub doubts_extensions: bool,
     /// A class may only promise a type that an alias of the same name supplies, as Kotlin's `expect class` does.
@@ -139,6 +144,8 @@ impl Rules {
             namesakes_compete: false,
             inherits_defaults: false,
             invokes_values: false,
+            compares_type_arguments: false,
+            reduces_unions: false,
             doubts_extensions: false,
             aliases_supply_classes: false,
             fields_have_accessors: false,

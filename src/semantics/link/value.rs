@@ -279,6 +279,8 @@ impl Value {
         let in_part = |part: &Self| part.substitute_within(depth - 1, bindings);
         match self {
             Self::Param(param) => match bound_value(bindings, param.name) {
+                // Inside its own class a type parameter stands for itself, and keeps its bound.
+                Some(Self::Param(same)) if same.name == param.name && !same.bound.is_known() => self.clone(),
                 Some(value) if value.is_known() && param.is_const => value.clone().with_const(true),
                 Some(value) if value.is_known() => value.clone(),
                 _ if param.name == SELF || !param.bound.is_known() => self.clone(),

@@ -25,6 +25,10 @@ fn is_assertion(function: Node, suffix: Node) -> bool {
         && arguments.next().is_none()
 }
 
+fn is_spread(argument: Node) -> bool {
+    argument.has_token("*") || argument.child("spread_expression").is_some()
+}
+
 impl Reader<'_> {
     pub fn call_expression(&mut self, node: Node) -> ExprId {
         let Some(mut function) = node.first() else { return UNKNOWN };
@@ -48,7 +52,9 @@ impl Reader<'_> {
         if let Some(lambda) = trailing_lambda {
             values.push(self.argument(lambda, special::TRAILING, callee, &values));
         }
-        self.out.refer_call(callee, values, name)
+        let result = self.out.refer_call(callee, values, name);
+        // Every type has this method, whatever the library stub says of the receiver.
+        if name.text() == "toString" { self.out.library("String", Vec::new()) } else { result }
     }
 
     /// Reads what stands before a call's brackets, with the type arguments in `suffix`.
@@ -116,7 +122,14 @@ impl Reader<'_> {
                 let property = self.out.member(built, plain_name(label), Space::VALUE);
                 self.out.refer(EdgeKind::Construct, property, label);
             }
-            values.push(self.argument(argument, label.map_or("", plain_name), callee, &values));
+            let value = self.argument(argument, label.map_or("", plain_name), callee, &values);
+            if label.is_none() && is_spread(argument) {
+                // One item stands for those of `*items`, so that their type helps to choose among overloads.
+                values.push(self.out.implicit_call(value, "_item"));
+                values.push(self.out.add(Expr::Spread));
+            } else {
+                values.push(value);
+            }
         }
         values
     }
@@ -128,14 +141,8 @@ impl Reader<'_> {
                 let call = self.out.labelled_call(callee, earlier, label);
                 self.lambda(lambda, call)
             }
-            Some(spread) if spread.kind() == "spread_expression" => {
-                self.visit(spread);
-                self.out.add(Expr::Spread)
-            }
-            expression => {
-                let value = self.visit_optional(expression);
-                if argument.has_token("*") { self.out.add(Expr::Spread) } else { value }
-            }
+            Some(spread) if spread.kind() == "spread_expression" => self.visit_last(spread),
+            expression => self.visit_optional(expression),
         };
         self.out.labelled(label, value)
     }

@@ -24,6 +24,10 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
+            "navigation_expression" if is_class_literal(node) => {
+                let subject = self.visit_optional(node.first());
+                self.class_literal(subject)
+            }
             "simple_identifier" | "interpolated_identifier" | "navigation_expression" => self.use_path(node, READ),
             "this_expression" => self.this_expression(node),
             "super_expression" => self.out.add(Expr::Super(self.class)),
@@ -50,7 +54,7 @@ impl Walk for Reader<'_> {
                 self.out.implicit_call(delegate, "getValue")
             }
             "prefix_expression" | "postfix_expression" => self.unary(node),
-            "additive_expression" | "multiplicative_expression" => self.arithmetic(node),
+            "additive_expression" | "multiplicative_expression" | "range_expression" => self.arithmetic(node),
             "comparison_expression" | "equality_expression" => {
                 self.visit_children(node);
                 self.out.library("Boolean", Vec::new())
@@ -186,6 +190,8 @@ impl Reader<'_> {
             "-" => "minus",
             "*" => "times",
             "/" => "div",
+            ".." => "rangeTo",
+            "..<" => "rangeUntil",
             _ => "rem",
         };
         let method = self.out.member(left, name, Space::CALL);
@@ -196,12 +202,31 @@ impl Reader<'_> {
     fn callable_reference(&mut self, node: Node) -> ExprId {
         let qualifier = node.child("type_identifier");
         let base = qualifier.map(|qualifier| self.qualifier(qualifier));
-        let Some(name) = node.child("simple_identifier") else { return UNKNOWN };
+        let Some(name) = node.child("simple_identifier") else { return self.class_literal(base.unwrap_or(UNKNOWN)) };
         let function = match base {
             Some(base) => self.out.member(base, plain_name(name), Space::TERM),
             None => self.out.lookup(plain_name(name), Space::TERM),
         };
         self.out.refer(EdgeKind::Reference, function, name)
+    }
+
+    /// The value of `Cart::class`, where `subject` is the class.
+    fn class_literal(&mut self, subject: ExprId) -> ExprId {
+        let instance = self.out.instance(subject);
+        self.out.library("KClass", vec![instance])
+    }
+
+    /// Like [`Self::visit`], for a place whose type is written. A lambda there gets its receiver and parameters from it.
+    pub fn visit_as(&mut self, node: Option<Node>, expected: ExprId) -> ExprId {
+        match node {
+            Some(lambda) if lambda.kind() == "lambda_literal" && expected != UNKNOWN => {
+                // The lambda is read as the argument of a function that takes the expected type.
+                let taker = self.out.function(vec![expected], UNKNOWN);
+                let call = self.out.partial_call(taker, &[]);
+                self.lambda(lambda, call)
+            }
+            _ => self.visit_optional(node),
+        }
     }
 
     /// Reads the class or the variable before `::`, which the grammar takes for a type either way.
@@ -226,6 +251,10 @@ impl Reader<'_> {
 /// The `name` of `base.name`.
 pub fn last_name(path: Node) -> Option<Node> {
     path.child("navigation_suffix")?.child("simple_identifier")
+}
+
+fn is_class_literal(path: Node) -> bool {
+    path.child("navigation_suffix").is_some_and(|suffix| suffix.has_token("::") && suffix.has_token("class"))
 }
 
 fn type_of_literal(node: Node) -> Option<&'static str> {

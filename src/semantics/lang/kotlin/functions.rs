@@ -87,7 +87,8 @@ impl Reader<'_> {
     /// Reads the return type and the body. Only a body such as `= value` can stand in for a missing type.
     fn function_result(&mut self, function: Node, body: Option<Node>) {
         let declared = self.annotation_of(function);
-        let inferred = self.visit_optional(body);
+        let lambda = body.filter(|body| body.has_token("=")).and_then(|body| body.child("lambda_literal"));
+        let inferred = self.visit_as(lambda.or(body), declared);
         let return_type = written_type(function);
         let is_inferred = return_type.is_none() && body.is_some_and(|body| body.has_token("="));
         self.out.yields(if is_inferred { inferred } else { declared }, return_type);
@@ -113,7 +114,7 @@ impl Reader<'_> {
         self.visit_optional(modifiers_before.or(node.child("modifiers")));
         let declared = self.annotation_of(node);
         let default = after_equals(node.tokens()).or_else(|| after_equals(node.following()));
-        self.visit_optional(default);
+        self.visit_as(default, declared);
 
         let follows_vararg = children(modifiers_before).any(|modifier| modifier.text() == "vararg");
         let is_variadic = follows_vararg || has_modifier(node, "vararg");

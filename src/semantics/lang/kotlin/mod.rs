@@ -47,6 +47,7 @@ pub(super) static RULES: Rules = Rules {
     }),
     inherits_defaults: true,
     invokes_values: true,
+    compares_type_arguments: true,
     doubts_extensions: true,
     aliases_supply_classes: true,
     implicit_members: true,

@@ -109,7 +109,7 @@ impl Reader<'_> {
         self.type_parameters(property.node);
         self.extension_receiver(property.node);
         let declared = self.annotation_of(property.variable);
-        let initial = self.visit_optional(property.initializer);
+        let initial = self.visit_as(property.initializer, declared);
         let mut value = self.out.first(&[declared, initial]);
         // An accessor runs after the constructor, and does not see its parameters.
         for &accessor in &property.accessors {
