@@ -117,8 +117,11 @@ impl Reader<'_> {
                     }
                 }
                 _ if takes_target_type(entry) => {
+                    let add = self.out.member(instance, "Add", Space::CALL);
+                    let added = self.out.partial_call(add, &[]).map_or(UNKNOWN, |call| self.out.expected(call));
                     let item = self.out.implicit_call(instance, implicit::EACH);
-                    self.visit_as(entry, item);
+                    let expected = self.out.first(&[added, item]);
+                    self.visit_as(entry, expected);
                 }
                 _ => {
                     self.visit(entry);

@@ -1,7 +1,7 @@
 //! Reads C#'s dotted names and the types that its code writes.
 //!
 //! Invariant: a written type is read as a value of that type. A `ref`, a pointer and any nullable
-//! type but a primitive are each the same as the type inside.
+//! type but a primitive or a `where T : struct` are each the same as the type inside.
 
 use super::Reader;
 use super::expressions::TESTED;
@@ -146,7 +146,7 @@ impl Reader<'_> {
             "predefined_type" if node.text() == "string" => self.string,
             "predefined_type" if node.text() == "nint" => self.out.library("IntPtr", Vec::new()),
             "predefined_type" => self.out.library(node.text(), Vec::new()),
-            "nullable_type" if is_nullable_primitive(node) => {
+            "nullable_type" if is_nullable_primitive(node) || self.out.local(node.text()).is_some() => {
                 let inside = self.annotation_of(node);
                 self.out.library("Nullable`1", vec![inside])
             }
@@ -175,6 +175,10 @@ impl Reader<'_> {
         for param in children(node.child("type_parameter_list")) {
             let name = param.text_of("name");
             let constraints = children(constraints_of(node, name));
+            if constraints.clone().any(|constraint| matches!(constraint.text(), "struct" | "unmanaged")) {
+                // The binding only marks `T?` as a type of its own.
+                self.out.bind(&format!("{name}?"), Space::TYPE, UNKNOWN);
+            }
             let bounds = constraints.map(|constraint| self.annotation_of(constraint)).collect();
             let bound = self.out.union(bounds);
             self.out.type_param(name, bound, Some(param));
