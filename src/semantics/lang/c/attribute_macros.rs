@@ -171,6 +171,12 @@ impl<'s> Context<'s> {
         fills_line && is_between && word.text.contains('_')
     }
 
+    /// Whether `word` starts a statement before a block, as in `MY_TRY {`.
+    fn stands_for_keyword(&self, word: Token, next: Token) -> bool {
+        let precedes_block = next.text == "{" && next.start > word.end();
+        self.body_depth > 0 && self.starts_statement() && word.starts_line && word.text.contains('_') && precedes_block
+    }
+
     /// If the `upcoming` tokens start with an attribute, gives the number that it and its arguments take.
     pub fn attribute_length(&self, upcoming: &[Token]) -> Option<usize> {
         let word = upcoming[0];
@@ -188,13 +194,25 @@ impl<'s> Context<'s> {
         if self.last.text == "(" && spells(1, "*") && spells(3, ")") && spells(4, "(") {
             return Some(1);
         }
-        // This is `PRINTF_LIKE(1, 2) void log(…)`.
         if self.starts_declaration() {
+            // In `MY_TYPE Cart::total(…)`, the word is all that is left for the type.
+            if starts_with_method_name(&upcoming[1..]) {
+                return None;
+            }
+            // This is `PRINTF_LIKE(1, 2) void log(…)`.
             let length = length_with_arguments(upcoming);
             let next = token_at(upcoming, length);
             if length > 1 && !next.starts_line && (next.is_primitive_type() || next.is_specifier()) {
                 return Some(length);
             }
+            // This is `DEPRECATED("Use add.")` before a member. Outside a class it could be a statement of its own.
+            let has_message = length > 1 && upcoming[2].text.starts_with('"');
+            if has_message && next.is_word() && (!next.starts_line || self.is_in(Braces::Fields)) {
+                return Some(length);
+            }
+        }
+        if self.stands_for_keyword(word, token_at(upcoming, 1)) {
+            return Some(1);
         }
         let is_attribute = stands_where_no_name_can(self.last, word, token_at(upcoming, 1), token_at(upcoming, 2));
         if is_attribute { Some(1) } else { None }
@@ -262,6 +280,21 @@ fn length_with_arguments(upcoming: &[Token]) -> usize {
         }
     }
     1
+}
+
+/// Whether the tokens start like `shop::Cart::total(`. A constructor does not count, since it needs no type.
+fn starts_with_method_name(tokens: &[Token]) -> bool {
+    let mut rest = &tokens[..tokens.len().min(MAX_ARGUMENT_TOKENS)];
+    while let [owner, separator, name, next, ..] = rest
+        && owner.is_name()
+        && separator.text == "::"
+    {
+        if next.text == "(" {
+            return name.is_name() && name.text != "operator" && name.text != owner.text;
+        }
+        rest = &rest[2..];
+    }
+    false
 }
 
 /// Whether the neighbours of `word` leave no room for it as a type or a name. The first rule that applies decides.

@@ -18,6 +18,9 @@ pub fn mask(source: &str) -> Masked<'_> {
         // A line break inside a comment does not end the directive, so it can go too.
         blank(&mut masked, comment.clone());
     }
+    for include in &scanned.includes {
+        end_include(&mut masked, include.clone());
+    }
     mend_tokens(&mut masked, &scanned.tokens);
     conditionals::mend(&mut masked, source, &scanned);
     masked.hidden_words.sort_by_key(|(next_token, bytes)| (*next_token, bytes.start));
@@ -32,6 +35,16 @@ pub fn blank(masked: &mut Masked, bytes: Range<usize>) {
 pub fn hide(masked: &mut Masked, bytes: Range<usize>, next_token_start: usize) {
     blank(masked, bytes.clone());
     masked.hidden_words.push((next_token_start, bytes));
+}
+
+/// The grammar takes spaces after the path of an `#include` for an error, but not a comment or a carriage return.
+fn end_include(masked: &mut Masked, directive: Range<usize>) {
+    let code_end = directive.start + masked.text[directive.clone()].trim_ascii_end().len();
+    match &masked.text[code_end..directive.end] {
+        [] | [b'\r'] => {}
+        [_] => masked.text.to_mut()[code_end] = b'\r',
+        _ => masked.text.to_mut()[code_end..code_end + 2].fill(b'/'),
+    }
 }
 
 fn mend_tokens(masked: &mut Masked, tokens: &[Token]) {
@@ -87,6 +100,12 @@ fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token
             let start = if last.text == "extern" { last.start } else { token.start };
             blank(masked, start..token.end());
         }
+        // In `inline Cart::operator bool()`, the grammar would take `Cart::operator` for a type.
+        "inline" | "constexpr"
+            if after_next.text == "::" && upcoming.get(3).is_some_and(|name| name.text == "operator") =>
+        {
+            hide(masked, token.start..token.end(), next.start);
+        }
         // The cast `long(size)` is read as a call.
         "long" | "short" | "unsigned" | "signed"
             if next.text == "(" && context.expects_operand() && after_next.text != "*" =>
@@ -100,6 +119,10 @@ fn mend_gap_in_grammar(masked: &mut Masked, context: &Context, upcoming: &[Token
         // `new Cart *[size]` is read without its star.
         "*" if next.text == "[" && after_next.text != "]" && context.expects_size() => {
             hide(masked, token.start..token.end(), next.start);
+        }
+        // `cart->*action` is read as a product, so that `action` is not taken for a member.
+        "-" if next.text == ">" && after_next.text == "*" && after_next.start == token.start + 2 => {
+            hide(masked, token.start..next.end(), after_next.start);
         }
         // The pointer to a method `(Cart::*action)` is read as a plain one.
         _ if last.text == "(" && next.text == "::" && after_next.text == "*" => {

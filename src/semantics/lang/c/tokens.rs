@@ -117,6 +117,8 @@ pub struct Scanned<'s> {
     /// The byte ranges of the comments inside directives.
     pub directive_comments: Vec<Range<usize>>,
     pub conditionals: Vec<Conditional<'s>>,
+    /// The byte ranges of the `#include` directives, each up to its line break.
+    pub includes: Vec<Range<usize>>,
 }
 
 impl<'s> Scanned<'s> {
@@ -125,6 +127,8 @@ impl<'s> Scanned<'s> {
         let keyword = after_mark.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or("");
         if matches!(keyword, "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif") {
             self.conditionals.push(Conditional { keyword, bytes, next_token: self.tokens.len() });
+        } else if keyword == "include" {
+            self.includes.push(bytes);
         }
     }
 }

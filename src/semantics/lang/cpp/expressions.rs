@@ -194,7 +194,8 @@ impl Reader<'_> {
             self.visit_field(node, "argument")
         };
         let path = node.field("field").map(segments).unwrap_or_default();
-        self.follow(Some(base), &path, space)
+        // In `cart.Base::total()`, the class is named, and is no member of the object.
+        self.follow(if path.len() > 1 { None } else { Some(base) }, &path, space)
     }
 
     /// Reads `for (auto &item : range) …`.
