@@ -20,7 +20,7 @@ const TAKE_NAMES: &str = "add_action add_filter add_shortcode array_all array_an
 const FACTORIES: &str = "app createConfiguredMock createMock createPartialMock createStub get getMockForAbstractClass \
     make makeWith mock resolve spy";
 
-fn is_listed(list: &str, name: &str) -> bool {
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
 }
 
@@ -122,6 +122,9 @@ impl Reader<'_> {
         let first_value = values.first().copied().unwrap_or(UNKNOWN);
         let result = self.out.refer_call(callee, values, name);
 
+        if let Some(from_array) = self.result_from_array(node, called, first_value) {
+            return self.out.first(&[from_array, result]);
+        }
         let first = argument_at(node, 0);
         if matches!(called, "assert" | "assertTrue") {
             self.assume(first, true);

@@ -24,6 +24,8 @@ pub struct Class {
     pub may_share_properties: bool,
     /// The properties that it declares anywhere in its body.
     pub properties: FxHashSet<NameHash>,
+    /// Those of its properties whose declarations do not say what they hold.
+    pub untyped_properties: FxHashSet<SymbolIndex>,
     /// Its methods and constants, which can have the same names as properties.
     pub other_members: FxHashSet<NameHash>,
 }

@@ -166,7 +166,8 @@ impl Reader<'_> {
     /// Gives `value` to a variable or a property, or its elements to those in `[$a, 'b' => $b]`.
     fn assign(&mut self, target: Node, value: ExprId) {
         match target.kind() {
-            "variable_name" => self.out.bind(target.text(), Space::VALUE, value),
+            "variable_name" => self.assign_variable(target.text(), value),
+            "subscript_expression" => self.assign_element(target, value),
             "by_ref" => target.children().for_each(|inner| self.assign(inner, value)),
             "list_literal" => {
                 let element = self.element_of(value);
@@ -185,7 +186,7 @@ impl Reader<'_> {
     }
 
     /// Reads what is changed in place, as by `++`, `.=`, `unset` or `$this->items[] = …`.
-    fn change(&mut self, target: Node) {
+    pub fn change(&mut self, target: Node) {
         if is_property_access(target) {
             self.property_access(target, EdgeKind::Write);
         } else if target.kind() == "subscript_expression" {

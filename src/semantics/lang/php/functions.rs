@@ -3,7 +3,7 @@
 //! Invariant: a closure is no symbol. What it uses counts for the symbol around it, and its parameters are on no card.
 
 use super::declarations::declaration;
-use super::types::{ANY_VARIABLE, ELEMENT, documented_type};
+use super::types::{ANY_VARIABLE, ELEMENT, documented_type, is_collection};
 use super::{Reader, doc_above};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Doc, Node, children, fragment};
@@ -104,14 +104,21 @@ impl Reader<'_> {
     }
 
     /// Reads the return type and the body, and gives what the function returns. The `return` statements count only
-    /// if no type is written.
+    /// if no type is written, or one such as `array` that does not say what it holds.
     fn result(&mut self, function: Node, doc: &Doc) -> ExprId {
         let return_type = function.field("return_type");
         let declared = self.declared_type(return_type, documented_type(doc, "return", ANY_VARIABLE), function);
         self.out.begin_returns();
         // Only the body of an arrow function has a value of its own.
+        let outer_assignments = std::mem::take(&mut self.assignments);
         let body = self.visit_field(function, "body");
+        self.assignments = outer_assignments;
         let returned = self.out.end_returns();
+        if return_type.is_some_and(|written| is_collection(written.text().trim_start_matches('?'))) {
+            let is_documented = documented_type(doc, "return", ANY_VARIABLE).is_some();
+            let options = if is_documented { [declared, returned] } else { [returned, declared] };
+            return self.out.first(&options);
+        }
         let inferred = if return_type.is_none() { returned } else { UNKNOWN };
         self.out.first(&[declared, inferred, body])
     }

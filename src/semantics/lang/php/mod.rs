@@ -4,6 +4,7 @@
 //! is `App.Models`.
 
 pub(super) mod api;
+mod arrays;
 mod builtins;
 mod calls;
 mod composer;
@@ -23,7 +24,7 @@ use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Doc, Grammar, Node, Role};
 use crate::semantics::link::Rules;
 use declarations::Class;
-use narrowing::Narrowing;
+use narrowing::{Assignment, Narrowing};
 
 pub static PHP: Language = Language {
     name: "php",
@@ -39,6 +40,7 @@ static RULES: Rules = Rules {
     check_project_file: composer::check,
     is_dynamic: true,
     modules_nest: true,
+    reduces_unions: true,
     ..Rules::new(composer::find, || PHP.library(""))
 };
 
@@ -57,6 +59,8 @@ struct Reader<'c> {
     prefixes: FxHashMap<String, String>,
     /// The narrowings that are in force, oldest first.
     narrowings: Vec<Narrowing>,
+    /// The variables that the branches around this point have assigned, oldest first.
+    assignments: Vec<Assignment>,
 }
 
 fn read(out: &mut Collector, root: Node) {
@@ -66,6 +70,7 @@ fn read(out: &mut Collector, root: Node) {
         namespace: String::new(),
         prefixes: FxHashMap::default(),
         narrowings: Vec::new(),
+        assignments: Vec::new(),
     };
     // `namespace Name;` has no body, and lasts until the next such line.
     let mut open_namespace = None;

@@ -1,12 +1,15 @@
-//! Follows what `instanceof` tests and assertions prove about a variable or a property.
+//! Follows what `instanceof` tests and assertions prove about a variable or a property, and what a variable can hold
+//! after a branch.
 //!
 //! Invariant: PHP's blocks have no scopes, so whoever starts a narrowing also ends it, with [`Reader::widen_to`].
+
+use rustc_hash::FxHashSet;
 
 use super::Reader;
 use super::names::is_name;
 use super::properties::is_property_access;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, NameHash, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// A condition is followed this deep, and this many narrowings are searched. Both keep the work linear.
@@ -19,6 +22,14 @@ pub struct Narrowing {
     /// The code of the variable or property, which is also the name that is bound.
     subject: String,
     value: ExprId,
+    /// What the subject held before.
+    earlier: ExprId,
+}
+
+/// A variable that has been assigned, with what it held before.
+pub struct Assignment {
+    variable: String,
+    earlier: ExprId,
 }
 
 /// Whether the code after a statement is never reached from it.
@@ -40,7 +51,9 @@ impl Reader<'_> {
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
             let condition = clause.field("condition");
             self.visit_optional(condition);
+            let assigned_before = self.assignments.len();
             self.visit_assuming(clause.field("body"), condition, true);
+            self.end_branch(assigned_before, clause.field("body").is_some_and(leaves));
             self.assume(condition, false);
             all_leave &= condition.is_none() || clause.field("body").is_some_and(leaves);
         }
@@ -49,6 +62,35 @@ impl Reader<'_> {
             self.widen_to(before);
         }
         UNKNOWN
+    }
+
+    /// Gives a local variable a new value.
+    pub fn assign_variable(&mut self, variable: &str, value: ExprId) {
+        if self.out.bound_here(variable).is_some() {
+            // What a test has proved does not outlast the branch.
+            let recent = self.narrowings.iter().rev().take(MAX_LOOKED_AT);
+            let earlier = match recent.rev().find(|narrowing| narrowing.subject == variable) {
+                Some(narrowing) => narrowing.earlier,
+                None => self.out.lookup(variable, Space::VALUE),
+            };
+            self.assignments.push(Assignment { variable: variable.to_owned(), earlier });
+        }
+        self.out.bind(variable, Space::VALUE, value);
+    }
+
+    /// Ends a branch that made all but the first `count` assignments. Since it may not have run, its variables can
+    /// still hold what they did before it. If it `leaves`, they surely do.
+    fn end_branch(&mut self, count: usize, leaves: bool) {
+        let mut seen = FxHashSet::default();
+        for Assignment { variable, earlier } in self.assignments.split_off(count) {
+            if !seen.insert(NameHash::of(&variable)) {
+                continue;
+            }
+            let latest = self.out.lookup(&variable, Space::VALUE);
+            let value = if leaves { earlier } else { self.out.union(vec![earlier, latest]) };
+            self.out.bind(&variable, Space::VALUE, value);
+            self.assignments.push(Assignment { variable, earlier });
+        }
     }
 
     /// Reads `node`, which runs only if `condition` has come out as `outcome`.
@@ -115,7 +157,7 @@ impl Reader<'_> {
         let bounds = self.out.union(vec![tested, earlier]);
         let value = self.out.type_variable(NARROWED, bounds);
         self.out.bind(subject.text(), Space::VALUE, value);
-        self.narrowings.push(Narrowing { subject: subject.text().to_owned(), value });
+        self.narrowings.push(Narrowing { subject: subject.text().to_owned(), value, earlier });
     }
 
     pub fn is_narrowed(&self, code: &str) -> bool {
@@ -124,7 +166,7 @@ impl Reader<'_> {
 
     /// Ends all but the first `count` narrowings.
     pub fn widen_to(&mut self, count: usize) {
-        for Narrowing { subject, value } in self.narrowings.drain(count..) {
+        for Narrowing { subject, value, .. } in self.narrowings.drain(count..) {
             self.out.expire(&subject, value);
         }
     }

@@ -8,11 +8,11 @@ use super::types::{ANY_VARIABLE, documented_type, documented_variable, leading_t
 use super::{Reader, doc_above};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Doc, Node, Role, children};
-use crate::semantics::facts::{ExprId, NameHash, Reach, Space, TOP_LEVEL, UNKNOWN};
+use crate::semantics::facts::{ExprId, NameHash, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The name that `$point->x` or `Point::$origin` spells. `$point->$axis` spells none.
-fn property_name(access: Node) -> Option<Node> {
+pub fn property_name(access: Node) -> Option<Node> {
     let name = access.field("name")?;
     match (access.kind(), name.kind()) {
         ("scoped_property_access_expression", "variable_name") => name.first(),
@@ -28,7 +28,7 @@ pub fn is_property_access(node: Node) -> bool {
     )
 }
 
-fn is_of_this(access: Node) -> bool {
+pub fn is_of_this(access: Node) -> bool {
     access.first().is_some_and(|holder| matches!(holder.text(), "$this" | "self" | "static"))
 }
 
@@ -63,7 +63,11 @@ impl Reader<'_> {
             let property = self.property(name.text().trim_start_matches('$'), shape);
             let open = self.out.open_field(property, Space::VALUE, annotation);
             self.visit_field(statement, "attributes");
-            let declared = self.declared_type(annotation, documented_type(&doc, "var", ANY_VARIABLE), statement);
+            let documented = documented_type(&doc, "var", ANY_VARIABLE);
+            let declared = self.declared_type(annotation, documented, statement);
+            if annotation.is_none() && documented.is_none() {
+                self.class.untyped_properties.insert(open.id);
+            }
             self.visit_optional(default);
             self.out.yields(declared, annotation);
             self.hooks(hooks, declared);
@@ -141,6 +145,16 @@ impl Reader<'_> {
         self.out.first(&[declared, assigned])
     }
 
+    /// Notes a value that a property is given. Without a type, it can hold any that it is ever given.
+    fn assign_field(&mut self, field: SymbolIndex, value: ExprId) {
+        if self.class.untyped_properties.contains(&field) {
+            let earlier = self.out.symbol(field).value;
+            self.out.symbol(field).value = self.out.union(vec![earlier, value]);
+        } else {
+            self.out.assign_field(field, value);
+        }
+    }
+
     /// Reads the left side of `$this->clock = …`. It declares the property if nothing else can have.
     pub fn assign_property(&mut self, access: Node, value: ExprId) {
         self.property_access(access, EdgeKind::Write);
@@ -153,7 +167,7 @@ impl Reader<'_> {
             return;
         }
         if let Some(field) = self.out.field_of(class, name.text()) {
-            self.out.assign_field(field, value);
+            self.assign_field(field, value);
         } else if self.class.may_share_properties {
             self.out.add_member(class, &assigned_name(name.text()), Space::VALUE, value, Reach::Both);
         } else if self.class.properties.insert(NameHash::of(name.text())) {
