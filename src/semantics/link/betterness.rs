@@ -40,8 +40,8 @@ struct Handicap {
 /// An overload that can take the arguments.
 struct Applicable<'c> {
     candidate: &'c Candidate,
-    /// The type parameters that the call leaves to be inferred.
-    open: Vec<NameHash>,
+    /// The names of its type parameters.
+    generics: Vec<NameHash>,
     args: Vec<Passed>,
     /// How the value before the dot goes to an extension method.
     receiver: Option<Passed>,
@@ -206,15 +206,15 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Applicable<'c>> {
         let Candidate { symbol, bindings } = candidate;
         let declaration = self.program.declaration(*symbol);
+        let generics: Vec<NameHash> = self.program.generics(*symbol).collect();
         let open: Vec<NameHash> =
-            self.program.generics(*symbol).filter(|&name| bound_value(bindings, name).is_none()).collect();
+            generics.iter().copied().filter(|&name| bound_value(bindings, name).is_none()).collect();
         let own_args = self.without_receiver(candidate, args);
         let (leading, given) = given.split_at(args.exprs.len() - own_args.exprs.len());
 
         let mut receiver = None;
         if self.is_extension_method(*symbol) {
             // The bindings would make the declared type equal to the receiver's, and so hide which is nearer.
-            let generics: Vec<NameHash> = self.program.generics(*symbol).collect();
             let param = self.value(symbol.file, declaration.receiver);
             let value = leading.first().or(bound_value(bindings, SELF)).unwrap_or(&Value::Unknown);
             receiver = Some(Passed { conversion: self.ranked_conversion(value, &param, &generics)?, param });
@@ -247,7 +247,7 @@ impl<'p> Evaluator<'p> {
             needs_defaults: declaration.params.len() > given.len() + usize::from(gathers),
             param_count: Reverse(declaration.params.len()),
         };
-        Some(Applicable { candidate, open, args: passed, receiver, handicap })
+        Some(Applicable { candidate, generics, args: passed, receiver, handicap })
     }
 
     /// Passes an array for all of a `params` list of `item`s.
@@ -317,8 +317,8 @@ impl<'p> Evaluator<'p> {
         }
         // Of two targets that are equally far, the one that converts to the other is better.
         let is_sure = |conversion: Option<Conversion>| conversion.is_some_and(|conversion| conversion.is_sure);
-        let is_narrower = is_sure(self.ranked_conversion(&own.param, &theirs.param, &rival.open));
-        let is_wider = is_sure(self.ranked_conversion(&theirs.param, &own.param, &overload.open));
+        let is_narrower = is_sure(self.ranked_conversion(&own.param, &theirs.param, &rival.generics));
+        let is_wider = is_sure(self.ranked_conversion(&theirs.param, &own.param, &overload.generics));
         Some(is_wider.cmp(&is_narrower))
     }
 }

@@ -104,7 +104,10 @@ impl Evaluator<'_> {
             // An inferred type parameter becomes the type of its argument.
             (_, Value::Param(wanted)) if open.contains(&wanted.name) => {
                 let bound = &wanted.bound.options()[0];
-                if bound.is_known() && self.fit(arg, bound).is_none() { None } else { Some(IDENTITY) }
+                // The library lists only a few of the interfaces that its types have.
+                let is_standard = arg.class().is_some_and(|class| self.program.is_library(class.file));
+                let may_meet = is_standard && bound.class().is_none() && self.wrapped(arg, NULLABLE).is_none();
+                if !bound.is_known() || may_meet || self.fit(arg, bound).is_some() { Some(IDENTITY) } else { None }
             }
             (Value::Param(given), Value::Param(wanted)) if given.name == wanted.name => Some(IDENTITY),
             (Value::Foreign(given), Value::Foreign(wanted)) if given == wanted && !self.is_void(arg) => Some(IDENTITY),
@@ -192,7 +195,8 @@ impl Evaluator<'_> {
             let may_vary_downwards = !self.is_primitive(wanted) && self.distance(wanted, given).is_some();
             return if may_vary_downwards { Some(GUESS) } else { None };
         };
-        if conversion.rank > 0 && self.is_primitive(given) {
+        let becomes_nullable = matches!(given, Value::Param(_)) && self.wrapped(wanted, NULLABLE).is_some();
+        if becomes_nullable || (conversion.rank > 0 && self.is_primitive(given)) {
             return None;
         }
         Some(Conversion { rank: conversion.rank.min(DECLARED_RANK / 2), ..conversion })

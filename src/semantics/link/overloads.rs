@@ -83,7 +83,7 @@ impl<'p> Evaluator<'p> {
             let candidates = viable.iter().map(|overload| overload.candidate).collect();
             return Choice { candidates, evidence: Evidence::Union };
         }
-        self.cheapest(&viable, &given).unwrap_or_else(|| Choice::all(namesakes, Evidence::Ambiguous))
+        self.cheapest(&viable, &given, args).unwrap_or_else(|| Choice::all(namesakes, Evidence::Ambiguous))
     }
 
     /// The overloads that can take the arguments, but for those that an earlier one overrides.
@@ -117,7 +117,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The overloads that cost least, or `None` if none is viable.
-    fn cheapest<'c>(&mut self, viable: &[Viable<'c>], given: &[Value]) -> Option<Choice<'c>> {
+    fn cheapest<'c>(&mut self, viable: &[Viable<'c>], given: &[Value], args: Arguments) -> Option<Choice<'c>> {
         let least = viable.iter().map(|overload| overload.cost).min()?;
         let mut best: Vec<&Candidate> =
             viable.iter().filter(|overload| overload.cost == least).map(|overload| overload.candidate).collect();
@@ -127,6 +127,18 @@ impl<'p> Evaluator<'p> {
             && let Some(winner) = self.most_specific(&best)
         {
             best = vec![winner];
+        }
+        if !args_are_known && self.family.rules.compares_type_arguments {
+            // Defaults only break a tie, and there may be none once the types of all arguments are known.
+            for rival in viable {
+                let needs_only_more_defaults =
+                    rival.cost != least && Cost { omitted: least.omitted, ..rival.cost } == least;
+                if needs_only_more_defaults
+                    && self.differ_where_unknown(best[0].symbol, rival.candidate.symbol, given, args)
+                {
+                    best.push(rival.candidate);
+                }
+            }
         }
 
         let evidence = if best.len() == 1 {
@@ -140,6 +152,27 @@ impl<'p> Evaluator<'p> {
             Evidence::Ambiguous
         };
         Some(Choice { candidates: best, evidence })
+    }
+
+    /// Whether two functions want different types for an argument whose type is not known.
+    fn differ_where_unknown(
+        &mut self,
+        left: GlobalSymbol,
+        right: GlobalSymbol,
+        given: &[Value],
+        args: Arguments,
+    ) -> bool {
+        let left_slots = self.match_arguments(left, args).slots;
+        let right_slots = self.match_arguments(right, args).slots;
+        for (arg, slots) in given.iter().zip(left_slots.into_iter().zip(right_slots)) {
+            if is_opaque(arg)
+                && let (Some(left_slot), Some(right_slot)) = slots
+                && self.param_type(left, left_slot) != self.param_type(right, right_slot)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// The first overload whose parameters could be passed on to all the others. It is

@@ -135,7 +135,7 @@ impl Reader<'_> {
             if called == "assertInstanceOf"
                 && let Some(subject) = argument_at(node, 1)
             {
-                self.narrow(subject, class);
+                self.narrow(subject, &[class]);
             } else if is_listed(FACTORIES, called) {
                 let made = self.out.instance(first_value);
                 return self.out.first(&[result, made]);

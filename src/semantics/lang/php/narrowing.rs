@@ -43,6 +43,32 @@ fn leaves(statement: Node) -> bool {
     }
 }
 
+/// Gathers the subject and the class of each test in `$a instanceof B || $a instanceof C`. Returns whether the `outcome`
+/// of the condition proves that one of those holds.
+fn gather_alternatives<'t>(
+    depth: usize,
+    condition: Option<Node<'t>>,
+    outcome: bool,
+    tests: &mut Vec<(Node<'t>, Node<'t>)>,
+) -> bool {
+    let (Some(condition), Some(depth)) = (condition, depth.checked_sub(1)) else { return false };
+    if condition.kind() == "parenthesized_expression" {
+        return gather_alternatives(depth, condition.first(), outcome, tests);
+    }
+    let (left, right) = (condition.field("left"), condition.field("right"));
+    match (condition.text_of("operator"), outcome) {
+        ("!", _) => gather_alternatives(depth, condition.field("argument"), !outcome, tests),
+        ("||" | "or", true) | ("&&" | "and", false) => {
+            gather_alternatives(depth, left, outcome, tests) && gather_alternatives(depth, right, outcome, tests)
+        }
+        ("instanceof", true) => {
+            tests.extend(left.zip(right));
+            true
+        }
+        _ => false,
+    }
+}
+
 impl Reader<'_> {
     /// Reads an `if` with its `elseif` and `else` clauses.
     pub fn if_statement(&mut self, node: Node) -> ExprId {
@@ -125,19 +151,29 @@ impl Reader<'_> {
                 if let Some(subject) = condition.field("left")
                     && let Some(class) = condition.field("right")
                 {
-                    self.narrow(subject, class);
+                    self.narrow(subject, &[class]);
+                }
+            }
+            ("||" | "or", true) | ("&&" | "and", false) => {
+                let mut tests = Vec::new();
+                if gather_alternatives(depth, Some(condition), outcome, &mut tests)
+                    && let Some(&(subject, _)) = tests.first()
+                    && tests.iter().all(|(other, _)| other.text() == subject.text())
+                {
+                    let classes: Vec<Node> = tests.into_iter().map(|(_, class)| class).collect();
+                    self.narrow(subject, &classes);
                 }
             }
             _ => {}
         }
     }
 
-    /// Makes `subject` an instance of the class that `class` names, as well as what it was.
-    pub fn narrow(&mut self, subject: Node, class: Node) {
+    /// Makes `subject` an instance of one of the `classes`. With only one, it also stays what it was.
+    pub fn narrow(&mut self, subject: Node, classes: &[Node]) {
         let earlier = match subject.kind() {
             "parenthesized_expression" | "assignment_expression" => {
                 if let Some(inner) = subject.first() {
-                    self.narrow(inner, class);
+                    self.narrow(inner, classes);
                 }
                 return;
             }
@@ -149,13 +185,20 @@ impl Reader<'_> {
             }
             _ => return,
         };
-        if !is_name(class) {
-            return;
+        let mut tested = Vec::new();
+        for &class in classes {
+            if !is_name(class) {
+                return;
+            }
+            let class = self.named(class.text(), Space::TYPE);
+            tested.push(self.out.instance(class));
         }
-        let class = self.named(class.text(), Space::TYPE);
-        let tested = self.out.instance(class);
-        let bounds = self.out.union(vec![tested, earlier]);
-        let value = self.out.type_variable(NARROWED, bounds);
+        let value = if let [only] = tested[..] {
+            let bounds = self.out.union(vec![only, earlier]);
+            self.out.type_variable(NARROWED, bounds)
+        } else {
+            self.out.union(tested)
+        };
         self.out.bind(subject.text(), Space::VALUE, value);
         self.narrowings.push(Narrowing { subject: subject.text().to_owned(), value, earlier });
     }
