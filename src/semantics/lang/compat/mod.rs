@@ -8,6 +8,12 @@
 //! written for. A change is breaking only if some use that compiled before no longer does.
 
 pub mod signature;
+pub mod structure;
+pub mod subtyping;
+pub mod type_header;
+pub mod type_parser;
+mod type_scope;
+pub mod type_system;
 pub mod types;
 
 use std::rc::Rc;

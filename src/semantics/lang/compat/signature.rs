@@ -2,27 +2,35 @@
 //!
 //! Invariant: a type that either side leaves unwritten is not compared, unless to write none means to return nothing.
 
-use super::types::Type;
+use super::subtyping::Subtyping;
+use super::type_system::TypeSystem;
 use super::{Breaks, Changed, Declared};
 use crate::base::error::Result;
-use crate::base::kinds::{Param, ParamKind};
+use crate::base::kinds::{Kind, Param, ParamKind};
 use crate::base::rules::ApiRule;
 use crate::semantics::lang::{Api, AsyncMatters};
 
-/// Compares the parameters, the result, and whether the function is asynchronous.
+/// Like [`compare_with`], for a language in which a type fits only itself and the unions that have it.
 pub fn compare(change: &Changed, breaks: &mut Breaks) -> Result<()> {
+    compare_with(change, &TypeSystem::EXACT, breaks)
+}
+
+/// Compares the parameters, the result, and whether the function is asynchronous. Parameters may widen, and results
+/// may narrow.
+pub fn compare_with(change: &Changed, system: &'static TypeSystem, breaks: &mut Breaks) -> Result<()> {
     let Changed { old, new, .. } = change;
-    compare_parameters(&old.params, &new.params, old.api, breaks);
-    if has_another_type(old, new) {
-        if old.kind.is_callable() {
-            breaks.add(ApiRule::ResultTypeChanged, "another return type");
-        } else {
+    let types = Subtyping::new(change, system)?;
+    compare_parameters(old, new, &types, breaks)?;
+    if old.kind.is_callable() {
+        compare_results(old, new, &types, breaks)?;
+    } else if let (Some(old_type), Some(new_type)) = (&old.returns, &new.returns) {
+        // Users may assign to a variable as well as read it.
+        let is_assignable = old.kind == Kind::Constant || types.still_takes(old_type, new_type)?;
+        if !is_assignable || !types.still_gives(old_type, new_type)? {
             breaks.add(ApiRule::TypeChanged, "another type");
         }
     }
-    if let Some(reason) = async_break(old, new) {
-        breaks.add(ApiRule::AsyncChanged, reason);
-    }
+    compare_async(old, new, breaks);
     Ok(())
 }
 
@@ -35,7 +43,8 @@ pub fn is_by_position(param: &Param) -> bool {
     matches!(param.kind, ParamKind::Positional | ParamKind::Optional)
 }
 
-fn compare_parameters(before: &[Param], after: &[Param], api: &Api, breaks: &mut Breaks) {
+pub fn compare_parameters(old: &Declared, new: &Declared, types: &Subtyping, breaks: &mut Breaks) -> Result<()> {
+    let (before, after, api) = (&old.params, &new.params, old.api);
     let mut kept_positions = Vec::new();
     for (old_position, old) in before.iter().enumerate() {
         let Some(new_position) = position_after(before, after, old_position, api) else {
@@ -48,7 +57,7 @@ fn compare_parameters(before: &[Param], after: &[Param], api: &Api, breaks: &mut
             breaks.add(ApiRule::ParameterNowRequired, format!("parameter {} is now required", old.name));
         } else if is_by_position(old) && (new_position > old_position || !is_by_position(new)) {
             breaks.add(ApiRule::ParameterMoved, format!("parameter {} has another position", old.name));
-        } else if api.checks_parameter_types && takes_fewer_types(old, new) {
+        } else if api.checks_parameter_types && takes_fewer_types(old, new, types)? {
             breaks.add(ApiRule::ParameterTypeChanged, format!("parameter {} has another type", old.name));
         }
     }
@@ -57,6 +66,7 @@ fn compare_parameters(before: &[Param], after: &[Param], api: &Api, breaks: &mut
             breaks.add(ApiRule::ParameterAdded, format!("new required parameter {}", new.name));
         }
     }
+    Ok(())
 }
 
 /// Where among `after` the parameter is that had `position` among `before`.
@@ -85,31 +95,35 @@ fn can_be_named(param: &Param, api: &Api) -> bool {
     }
 }
 
-/// Whether the new type lacks an alternative of the old one, as `A` does of `A | B`. Both types must be written.
-fn takes_fewer_types(old: &Param, new: &Param) -> bool {
-    let (Some(old_type), Some(new_type)) = (&old.annotation, &new.annotation) else { return false };
-    let taken = Type::parse(new_type);
-    !Type::parse(old_type).options().iter().all(|option| taken.options().contains(option))
+fn takes_fewer_types(old: &Param, new: &Param, types: &Subtyping) -> Result<bool> {
+    let (Some(old_type), Some(new_type)) = (&old.annotation, &new.annotation) else { return Ok(false) };
+    Ok(!types.still_takes(old_type, new_type)?)
 }
 
-/// Whether the result of a function, or the value of a variable, has another type.
-fn has_another_type(old: &Declared, new: &Declared) -> bool {
-    match (&old.returns, &new.returns) {
-        (Some(old_type), Some(new_type)) => Type::parse(old_type) != Type::parse(new_type),
+pub fn compare_results(old: &Declared, new: &Declared, types: &Subtyping, breaks: &mut Breaks) -> Result<()> {
+    let is_nothing = |written: &str| types.system.no_result.contains(&written);
+    let is_broken = match (&old.returns, &new.returns) {
+        // No caller uses a result that there was not.
+        (Some(old_type), _) if is_nothing(old_type) => false,
+        (Some(old_type), Some(new_type)) => is_nothing(new_type) || !types.still_gives(old_type, new_type)?,
         (None, None) => false,
-        _ => old.api.unwritten_result_is_nothing && old.kind.is_callable(),
+        (None, Some(_)) => old.api.unwritten_result_is_nothing && types.system.no_result.is_empty(),
+        (Some(_), None) => old.api.unwritten_result_is_nothing,
+    };
+    if is_broken {
+        breaks.add(ApiRule::ResultTypeChanged, "another return type");
     }
+    Ok(())
 }
 
-fn async_break(old: &Declared, new: &Declared) -> Option<&'static str> {
+pub fn compare_async(old: &Declared, new: &Declared, breaks: &mut Breaks) {
     let matters = match old.api.async_matters {
         AsyncMatters::Always => true,
         AsyncMatters::WithoutResultType => old.returns.is_none(),
         AsyncMatters::Never => false,
     };
     let is_async = new.api.is_async(&new.signature);
-    if !matters || is_async == old.api.is_async(&old.signature) {
-        return None;
+    if matters && is_async != old.api.is_async(&old.signature) {
+        breaks.add(ApiRule::AsyncChanged, if is_async { "now async" } else { "no longer async" });
     }
-    Some(if is_async { "now async" } else { "no longer async" })
 }
