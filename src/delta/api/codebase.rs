@@ -136,6 +136,11 @@ impl Codebase for Side<'_> {
         Ok(file.at(file.by_owner_name.get(owner.id.qualified())))
     }
 
+    fn named(&self, path: &str, qualified: &str) -> Result<Vec<Declared>> {
+        let file = self.file(path)?;
+        Ok(file.at(file.by_qualified_name.get(qualified)))
+    }
+
     fn bases(&self, owner: &Declared) -> Result<Vec<Declared>> {
         self.targets(&owner.id, |edge| matches!(edge.kind, EdgeKind::Extends | EdgeKind::Implements))
     }

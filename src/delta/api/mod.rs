@@ -104,9 +104,11 @@ impl Judge<'_> {
         if new.visibility < old.visibility {
             breaks.add(ApiRule::VisibilityNarrowed, format!("now {}", new.visibility));
         }
-        // A function's body is nothing that its callers are compiled against.
-        let may_differ_to_users =
-            change.has(Aspect::Signature) || (change.has(Aspect::Body) && !old.kind.is_callable());
+        // What is in a function's body is nothing that its callers are compiled against.
+        let may_differ_to_users = change.has(Aspect::Signature)
+            || (change.has(Aspect::Body) && !old.kind.is_callable())
+            || old.has_body != new.has_body
+            || old.signature != new.signature;
         if may_differ_to_users && !old.id.is_top_level() && self.head.is_public(&new)? {
             (old.api.compatibility.changed)(&self.changed(&old, &new), breaks)?;
         }

@@ -19,6 +19,7 @@ mod mask;
 mod modules;
 mod standard_headers;
 mod tokens;
+pub(super) mod type_system;
 mod types;
 
 use std::sync::LazyLock;

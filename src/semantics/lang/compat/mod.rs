@@ -7,6 +7,8 @@
 //! Invariant: the rules are those of the language that the symbol had at base, since that is what its users were
 //! written for. A change is breaking only if some use that compiled before no longer does.
 
+pub mod classes;
+pub mod header;
 pub mod signature;
 pub mod structure;
 pub mod subtyping;
@@ -67,6 +69,9 @@ pub trait Codebase {
 
     /// The members that a type declares itself, in the order of its file.
     fn members(&self, owner: &Declared) -> Result<Vec<Declared>>;
+
+    /// The symbols of a file that have a qualified name, in the order of the file. Overloads share one.
+    fn named(&self, path: &str, qualified: &str) -> Result<Vec<Declared>>;
 
     /// The types of the repository that a type directly extends or implements.
     fn bases(&self, owner: &Declared) -> Result<Vec<Declared>>;

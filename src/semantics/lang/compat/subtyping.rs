@@ -9,7 +9,7 @@ use super::Changed;
 use super::type_header::{TypeParameter, Variance};
 use super::type_scope::Scope;
 use super::type_system::TypeSystem;
-use super::types::{TUPLE, Type, is_literal};
+use super::types::{NULL, TUPLE, Type, is_literal};
 use crate::base::error::Result;
 
 /// Types can be recursive, so one comparison goes no deeper than this, and takes no more steps than that.
@@ -170,7 +170,9 @@ impl Flow<'_, '_> {
     fn always_fits(self, given: &Type, wanted: &Type) -> bool {
         let TypeSystem { top, bottom, unchecked, .. } = self.system;
         let (given_name, wanted_name) = (given.simple_name(), wanted.simple_name());
-        let takes_all = top.contains(&wanted_name) || unchecked.contains(&wanted_name) || *wanted == Type::Wildcard;
+        let may_be_null = given.options().iter().any(|option| option.simple_name() == NULL);
+        let is_top = top.contains(&wanted_name) && (self.system.top_holds_null || !may_be_null);
+        let takes_all = is_top || unchecked.contains(&wanted_name) || *wanted == Type::Wildcard;
         takes_all || bottom.contains(&given_name) || unchecked.contains(&given_name) || self.from.is_inferred(given)
     }
 

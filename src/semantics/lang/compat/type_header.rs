@@ -69,6 +69,7 @@ pub fn supertypes(declared: &Declared) -> Vec<Type> {
         _ => &[],
     };
     let entries = type_parser::split(list, &[",", "extends", "implements"]).into_iter();
+    let entries = entries.map(|entry| entry.strip_prefix(&["public"]).unwrap_or(entry));
     let types = entries.map(|entry| type_parser::parse(split_at(entry, &["(", "by"]).0));
     types.filter(|listed| !listed.simple_name().is_empty()).collect()
 }

@@ -10,6 +10,8 @@ use crate::base::error::Result;
 pub struct TypeSystem {
     /// The types that every type fits, such as `Object`.
     pub top: &'static [&'static str],
+    /// Whether `null` fits those too.
+    pub top_holds_null: bool,
     /// The types that fit every type, such as `never`.
     pub bottom: &'static [&'static str],
     /// The types that do both, such as `dynamic`.
@@ -49,6 +51,7 @@ impl TypeSystem {
     /// A type fits itself, its ancestors in the repository, and the unions that have one of those.
     pub const EXACT: Self = Self {
         top: &[],
+        top_holds_null: true,
         bottom: &[],
         unchecked: &[],
         no_result: &[],
@@ -73,18 +76,18 @@ impl TypeSystem {
         })
     }
 
-    /// What a table has for a type, with that type's arguments filled in.
+    /// What a table has for a type, with that type's arguments filled in. One row can be for several: `Byte | Short`.
     pub fn look_up(&self, table: &[(&str, &str)], wanted: &Type) -> Option<Type> {
         let name = wanted.simple_name();
         if name.is_empty() {
             return None;
         }
         for (key, value) in table.iter().filter(|(key, _)| key.contains(name)) {
-            let key = Type::parse(key);
+            let keys = Type::parse(key);
             let is_raw = self.has_raw_types && wanted.args().is_empty();
-            if key.simple_name() != name || !(is_raw || key.args().len() == wanted.args().len()) {
-                continue;
-            }
+            let is_wanted =
+                |key: &&Type| key.simple_name() == name && (is_raw || key.args().len() == wanted.args().len());
+            let Some(key) = keys.options().iter().find(is_wanted) else { continue };
             if value.is_empty() {
                 return Some(Type::Intersection(Vec::new()));
             }

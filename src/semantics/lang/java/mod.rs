@@ -11,6 +11,7 @@ mod mask;
 mod members;
 mod patterns;
 mod records;
+mod type_system;
 mod types;
 
 use std::sync::LazyLock;

@@ -12,6 +12,7 @@ mod expressions;
 mod functions;
 mod mask;
 mod misread;
+mod type_system;
 mod types;
 mod variables;
 
