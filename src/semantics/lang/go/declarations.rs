@@ -7,7 +7,6 @@ use super::{Reader, constraints, type_name};
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, fragment};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNOWN};
-use crate::semantics::lang::Walk;
 
 /// Any comment above a declaration is its documentation.
 pub const DOC_MARKERS: [&str; 2] = ["//", "/*"];
@@ -77,7 +76,7 @@ impl Reader<'_> {
         }
         let returns = self.result(node);
         self.out.yields(returns, node.field("result"));
-        self.visit_field(node, "body");
+        self.function_body(node, returns);
         self.out.close(open);
     }
 

@@ -27,6 +27,10 @@ impl Walk for Reader<'_> {
                 self.assign(node);
                 UNKNOWN
             }
+            "return_statement" => {
+                self.return_statement(node);
+                UNKNOWN
+            }
             "call_expression" => self.call(node),
             "func_literal" => self.function_value(node),
             "interpreted_string_literal" | "raw_string_literal" => self.out.library("string", Vec::new()),
@@ -93,23 +97,28 @@ impl Reader<'_> {
 
     /// Reads `a, b.c = d, e`, or a `range` clause or `case` that is written with `=`.
     pub fn assignment(&mut self, node: Node) {
-        if let Some(places) = node.field("left") {
-            self.assign(places);
-        }
-        self.visit_field(node, "right");
-    }
-
-    /// Reads the children of `holder` as places that are given a value.
-    fn assign(&mut self, holder: Node) {
-        for place in holder.children() {
-            if place.kind() == "parenthesized_expression" {
-                self.assign(place);
-            } else if place.kind() == "selector_expression" && !self.is_in_package(place) {
-                self.named_value(place, EdgeKind::Write);
-            } else {
-                self.visit(place);
+        let places = node.field("left").map(|places| self.assign(places)).unwrap_or_default();
+        let values = self.assigned_values(node.field("right"), places.len());
+        if node.text_of("operator") == "=" {
+            for (value, place) in values.into_iter().zip(places) {
+                self.demand_fit(value, place, node);
             }
         }
+    }
+
+    /// Reads the children of `holder` as places that are given a value, and returns what each holds.
+    fn assign(&mut self, holder: Node) -> Vec<ExprId> {
+        let mut places = Vec::new();
+        for place in holder.children() {
+            if place.kind() == "parenthesized_expression" {
+                places.extend(self.assign(place));
+            } else if place.kind() == "selector_expression" && !self.is_in_package(place) {
+                places.push(self.named_value(place, EdgeKind::Write));
+            } else {
+                places.push(self.visit(place));
+            }
+        }
+        places
     }
 
     /// Whether `a.b` is a member of an imported package, and not of a value.
@@ -145,7 +154,8 @@ impl Reader<'_> {
         }
         let generic = self.path(function);
         let callee = self.with_type_arguments(generic, node);
-        let arguments = children(node.field("arguments")).map(|argument| self.visit(argument)).collect();
+        let arguments: Vec<ExprId> = children(node.field("arguments")).map(|argument| self.visit(argument)).collect();
+        self.demand_arguments(callee, &arguments, node);
         if function.kind() == "identifier" && self.out.means_variable(function.text(), Space::TERM) {
             return self.out.refer_call_of_value(callee, arguments, function);
         }

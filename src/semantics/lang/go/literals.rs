@@ -23,24 +23,27 @@ impl Reader<'_> {
     fn literal_value(&mut self, body: Node, value: ExprId, written: Option<Node>) {
         let item_type = written.and_then(|container| container.field("element").or(container.field("value")));
         for element in body.children() {
-            if let Some(key) = element.field("key").and_then(Node::first) {
-                self.key(key, value, written);
-            }
+            let key = element.field("key").and_then(Node::first);
+            let field = key.map_or(UNKNOWN, |key| self.key(key, value, written));
             let Some(item) = element.field("value").unwrap_or(element).first() else { continue };
             if item.kind() == "literal_value" {
                 let inner = self.out.implicit_call(value, "_item");
                 self.literal_value(item, inner, item_type);
             } else {
-                self.visit(item);
+                let given = self.visit(item);
+                let is_item = item_type.is_some() && self.out.is_checking();
+                let wanted = if is_item { self.out.implicit_call(value, "_item") } else { field };
+                self.demand_fit(given, wanted, item);
             }
         }
     }
 
-    fn key(&mut self, key: Node, value: ExprId, written: Option<Node>) {
+    /// Reads the key of an element, and returns the field that it may name.
+    fn key(&mut self, key: Node, value: ExprId, written: Option<Node>) -> ExprId {
         if key.kind() == "literal_value" {
             let inner = self.out.implicit_call(value, "_key");
             self.literal_value(key, inner, written.and_then(|map| map.field("key")));
-            return;
+            return UNKNOWN;
         }
         let may_be_field = match written.map(Node::kind) {
             Some("map_type" | "slice_type" | "array_type" | "implicit_length_array_type") => false,
@@ -49,9 +52,9 @@ impl Reader<'_> {
             _ => true,
         };
         if may_be_field && key.kind() == "identifier" {
-            self.out.refer_member(EdgeKind::Construct, value, key);
-        } else {
-            self.visit(key);
+            return self.out.refer_member(EdgeKind::Construct, value, key);
         }
+        self.visit(key);
+        UNKNOWN
     }
 }

@@ -8,6 +8,7 @@ mod constraints;
 mod declarations;
 mod expressions;
 mod fields;
+mod flows;
 mod indexes;
 mod literals;
 mod manifests;
@@ -22,6 +23,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
+use crate::semantics::facts::{ExprId, UNKNOWN};
 use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
@@ -50,6 +52,8 @@ struct Reader<'c> {
     out: &'c mut Collector,
     /// The names that the file's imports bind.
     packages: FxHashSet<String>,
+    /// What the innermost function returns.
+    returns: ExprId,
 }
 
 fn grammar() -> Grammar {
@@ -57,7 +61,7 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
-    Reader { out, packages: FxHashSet::default() }.visit_children(root);
+    Reader { out, packages: FxHashSet::default(), returns: UNKNOWN }.visit_children(root);
 }
 
 /// Finds the name inside a type: `T` in `*pkg.T[K]`.

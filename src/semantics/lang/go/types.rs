@@ -135,7 +135,7 @@ impl Reader<'_> {
         let outer = self.out.enter();
         let params = self.parameters(node.field("parameters"));
         let returns = self.result(node);
-        self.visit_field(node, "body");
+        self.function_body(node, returns);
         self.out.leave(outer);
         self.out.function(values_of(&params), returns)
     }

@@ -24,8 +24,9 @@ impl Reader<'_> {
             let value = values.next();
             if name.text() == "_" {
                 // `var _ Interface = value` only checks a type.
-                self.annotation_of(entry, "type");
-                self.visit_optional(value);
+                let declared = self.annotation_of(entry, "type");
+                let initial = self.visit_optional(value);
+                self.demand_fit(initial, declared, name);
             } else {
                 self.package_variable(entry, name, value);
             }
@@ -36,6 +37,7 @@ impl Reader<'_> {
         let values = self.assigned_values(entry.field("value"), entry.fields("name").count());
         let declared = entry.field("type").map(|annotation| self.annotation(annotation));
         for (name, value) in entry.fields("name").zip(values) {
+            self.demand_fit(value, declared.unwrap_or(UNKNOWN), name);
             self.out.bind(name.text(), Space::TERM, declared.unwrap_or(value));
         }
     }
@@ -53,6 +55,7 @@ impl Reader<'_> {
             self.out.counts_from(explicit.and_then(|explicit| explicit.field("value")), position);
         }
         let declared = explicit.map_or(UNKNOWN, |explicit| self.annotation_of(explicit, "type"));
+        self.demand_fit(initial, declared, name);
         let held = self.out.first(&[declared, initial]);
         self.out.yields(held, entry.field("type"));
         self.out.close(open);
@@ -82,7 +85,7 @@ impl Reader<'_> {
     }
 
     /// Reads the right side of an assignment to `count` names, and returns a value for each of them.
-    fn assigned_values(&mut self, right: Option<Node>, count: usize) -> Vec<ExprId> {
+    pub fn assigned_values(&mut self, right: Option<Node>, count: usize) -> Vec<ExprId> {
         let expressions: Vec<Node> = match right {
             Some(list) if list.kind() == "expression_list" => list.children().collect(),
             Some(single) => vec![single],
