@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Check that `sdl references` lists the uses that a text search finds, as references or as candidates.
+"""Count how many real uses of a symbol `sdl references` lists, as references or as candidates.
 
-It samples fields, methods and functions whose name no other symbol has. A match counts as a use if it stands outside
-comments and strings, in a file of the same language, and has the shape of one: `.name` for a member, `name(` otherwise.
+It samples symbols whose name no other symbol has, and takes every line of any text file that has the name as a whole
+word. A reference counts as real. Any other line counts as `labels/references/PROJECT.tsv` says, where PROJECT is the
+name of the checkout's folder. A line is real if it must change when the symbol is renamed, or the program breaks.
 """
 
 import argparse
@@ -12,93 +13,118 @@ import random
 import re
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from common import sdl
+from common import ROOT, sdl
 
 Row = dict[str, str]
 Place = tuple[str, int]
 
-MEMBER_KINDS = {"field", "variant", "method"}
-# Shorter names are too often those of a dependency's members, which are no uses.
-MIN_NAME_LENGTH = 8
-SAME_LANGUAGE = {"tsx": "typescript", "javascript": "typescript", "kotlin": "java", "cpp": "c"}
-QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-HASH_PROSE = re.compile(r'"""[\s\S]*?"""|' + QUOTED + r"|#.*")
-SLASH_PROSE = re.compile(r"/\*[\s\S]*?\*/|" + QUOTED + r"|//.*")
-MEMBER_USE = re.compile(r"(?:(?<!\.)\.|->|::)(\w+[?!]?)")
-CALL = re.compile(r"(\w+[?!]?)\(")
+LABELS = ROOT / "benchmarks/labels/references"
+KINDS = {"field", "variant", "method", "function", "class", "interface", "enum", "constant", "macro"}
+# Each match is labelled, so a name that is everywhere would take up the whole sample.
+MAX_MATCHES = 30
+NAME = re.compile(r"\w+")
 
 
-def table(tree: Path, store: Path, name: str) -> list[Row]:
-    return list(csv.DictReader(sdl(tree, store, "dump", name).splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
+class Match(NamedTuple):
+    symbol: str
+    path: str
+    line: int
+    listed: str
+    """`reference`, the `why` of a candidate, or `unlisted`."""
 
 
-def code_lines(text: str, language: str) -> list[str]:
-    prose = HASH_PROSE if language in ("python", "ruby") else SLASH_PROSE
-    return prose.sub(lambda found: " " + "\n" * found[0].count("\n"), text).split("\n")
+def read_rows(text: str) -> list[Row]:
+    return list(csv.DictReader(text.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def matches(tree: Path, languages: dict[str, str]) -> dict[tuple[str, str, bool], set[Place]]:
-    """The places that look like uses, by language, by name, and by whether they name a member."""
-    places: dict[tuple[str, str, bool], set[Place]] = defaultdict(set)
-    for path, language in languages.items():
-        for number, line in enumerate(code_lines((tree / path).read_text(errors="replace"), language), start=1):
-            for is_member, pattern in ((True, MEMBER_USE), (False, CALL)):
-                for name in pattern.findall(line):
-                    places[language, name if language == "ruby" else name.rstrip("?!"), is_member].add((path, number))
+def lines_of(file: Path) -> list[str]:
+    return file.read_bytes().decode(errors="replace").split("\n")
+
+
+def places_by_word(tree: Path, store: Path) -> dict[str, set[Place]]:
+    places: dict[str, set[Place]] = defaultdict(set)
+    for file in read_rows(sdl(tree, store, "dump", "files")):
+        if file["status"] != "skipped":
+            for number, line in enumerate(lines_of(tree / file["path"]), start=1):
+                for word in NAME.findall(line):
+                    places[word].add((file["path"], number))
     return places
 
 
-def measure(tree: Path, store: Path, sample_size: int, shows_missed: bool) -> Counter[str]:
-    sdl(tree, store, "build")
-    parsed = [file for file in table(tree, store, "files") if file["status"] in ("parsed", "partial")]
-    languages = {file["path"]: SAME_LANGUAGE.get(file["language"], file["language"]) for file in parsed}
-    places = matches(tree, languages)
-    symbols = table(tree, store, "symbols")
+def sample(tree: Path, store: Path, size: int) -> list[tuple[str, set[Place]]]:
+    """Some symbols, each with the matches of its name apart from its own declaration."""
+    places = places_by_word(tree, store)
+    symbols = read_rows(sdl(tree, store, "dump", "symbols"))
     names = Counter(symbol["qualified"].split(".")[-1] for symbol in symbols)
-
-    with_uses = []
+    eligible = []
     for symbol in symbols:
         name = symbol["qualified"].split(".")[-1]
-        if symbol["kind"] not in MEMBER_KINDS | {"function"} or names[name] > 1 or len(name) < MIN_NAME_LENGTH:
+        matches = places.get(name, set())
+        if symbol["kind"] not in KINDS or names[name] > 1 or not 1 < len(matches) <= MAX_MATCHES:
             continue
-        uses = set(places.get((languages[symbol["path"]], name, symbol["kind"] in MEMBER_KINDS), ()))
-        # The first match inside a symbol is its own declaration.
-        inside = [
-            use for use in uses if use[0] == symbol["path"] and int(symbol["start"]) <= use[1] <= int(symbol["end"])
-        ]
-        uses.difference_update(sorted(inside)[:1])
-        if uses:
-            with_uses.append((symbol["id"], uses))
+        own_lines = range(int(symbol["start"]), int(symbol["end"]) + 1)
+        inside = sorted((path, line) for path, line in matches if path == symbol["path"] and line in own_lines)
+        eligible.append((symbol["id"], matches - set(inside[:1])))
+    # Each symbol's rank follows from its id alone, so the labels still fit when sdl finds more or fewer symbols.
+    eligible.sort(key=lambda entry: random.Random(entry[0]).random())
+    return eligible[:size]
 
-    counts: Counter[str] = Counter()
-    for symbol_id, uses in random.Random(0).sample(with_uses, min(sample_size, len(with_uses))):
-        answer = json.loads(sdl(tree, store, "references", "--json", "--", symbol_id))
-        references = {(use["file"], use["line"]) for use in answer["references"]}
-        candidates = {(use["file"], use["line"]) for use in answer["candidates"]}
-        missed = uses - references - candidates
-        counts.update(symbols=1, uses=len(uses), references=len(uses & references), missed=len(missed))
-        if shows_missed:
-            for path, number in sorted(missed):
-                line = (tree / path).read_text(errors="replace").split("\n")[number - 1]
-                print(f"missed {symbol_id} at {path}:{number}: {line.strip()[:120]}")
+
+def matches_of(tree: Path, store: Path, size: int) -> Iterator[Match]:
+    for symbol, places in sample(tree, store, size):
+        answer = json.loads(sdl(tree, store, "references", "--json", "--", symbol))
+        listed = {(use["file"], use["line"]): use["why"] for use in answer["candidates"]}
+        listed |= {(use["file"], use["line"]): "reference" for use in answer["references"]}
+        for path, line in sorted(places):
+            yield Match(symbol, path, line, listed.get((path, line), "unlisted"))
+
+
+def read_labels(project: str) -> dict[tuple[str, str, int], str]:
+    file = LABELS / f"{project}.tsv"
+    labels = {}
+    for row in read_rows(file.read_text()) if file.exists() else []:
+        for line in row["lines"].split(","):
+            labels[row["symbol"], row["path"], int(line)] = row["label"]
+    return labels
+
+
+def measure(tree: Path, store: Path, size: int, shows_lines: bool) -> Counter[tuple[str, str]]:
+    """How many matches there are in each list with each label."""
+    labels = read_labels(tree.resolve().name)
+    counts: Counter[tuple[str, str]] = Counter()
+    for symbol, path, line, listed in matches_of(tree, store, size):
+        label = "real" if listed == "reference" else labels.get((symbol, path, line), "unlabelled")
+        counts[listed if listed in ("reference", "unlisted") else "candidate", label] += 1
+        if shows_lines and (label == "unlabelled" or (label == "real" and listed == "unlisted")):
+            print(label, listed, symbol, path, line, lines_of(tree / path)[line - 1].strip()[:160], sep="\t")
     return counts
+
+
+def table_row(project: str, counts: Counter[tuple[str, str]]) -> str:
+    references, candidates, missed = (counts[listed, "real"] for listed in ("reference", "candidate", "unlisted"))
+    real = references + candidates + missed
+    unlabelled = counts["candidate", "unlabelled"] + counts["unlisted", "unlabelled"]
+    share = f"{(real - missed) / max(real, 1):.1%}"
+    cells = [project, counts.total(), real, references, candidates, share, counts["candidate", "other"], unlabelled]
+    return f"| {' | '.join(map(str, cells))} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", type=Path, nargs="+", help="checkouts of any projects")
-    parser.add_argument("--sample", type=int, default=200, help="how many symbols of each to check")
-    parser.add_argument("--show-missed", action="store_true")
+    parser.add_argument("--sample", type=int, default=80, help="how many symbols of each to check")
+    parser.add_argument("--show", action="store_true", help="print the missed uses, and the lines that have no label")
     arguments = parser.parse_args()
-    print("| project | symbols | matches | references | in either list |\n| --- | --: | --: | --: | --: |")
+    print("| Project | Matches | Real | References | Real candidates | Listed | Other candidates | Unlabelled |")
+    print("| --- |" + " --: |" * 7)
     for tree in arguments.trees:
         with tempfile.TemporaryDirectory() as store:
-            counts = measure(tree, Path(store), arguments.sample, arguments.show_missed)
-        uses = max(counts["uses"], 1)
-        shares = f"{counts['references'] / uses:.3f} | {1 - counts['missed'] / uses:.3f}"
-        print(f"| {tree.name} | {counts['symbols']} | {counts['uses']} | {shares} |")
+            sdl(tree, Path(store), "build")
+            print(table_row(tree.resolve().name, measure(tree, Path(store), arguments.sample, arguments.show)))
 
 
 if __name__ == "__main__":

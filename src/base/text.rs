@@ -66,6 +66,31 @@ pub fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
     whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
 }
 
+/// Whether a character can be a part of a name in code.
+pub fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// The offsets at which `word` stands in `text` and is no part of a longer name.
+pub fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), word.as_bytes());
+    starts.filter(move |&start| {
+        !word.is_empty() && !text[..start].ends_with(is_in_word) && !text[start + word.len()..].starts_with(is_in_word)
+    })
+}
+
+/// The name that `text` ends with. It is empty if there is none.
+pub fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(is_in_word).len()..]
+}
+
+/// The name that qualifies what comes after `text`: `Cart` for `shop.Cart.`, `Cart::`, `Cart#` or `Cart@`.
+pub fn qualifier_before(text: &str) -> Option<&str> {
+    let marks = ["::", "\\\\", ".", ":", "#", "@", "\\"];
+    let qualifier = last_word(marks.iter().find_map(|mark| text.strip_suffix(mark))?);
+    if qualifier.is_empty() { None } else { Some(qualifier) }
+}
+
 /// A number with its noun, as in `1 file` or `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -22,6 +22,7 @@ mod memories;
 mod naming;
 mod older_versions;
 mod references;
+mod references_in_text;
 #[cfg(feature = "remote")]
 mod remotes;
 mod reports;

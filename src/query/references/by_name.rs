@@ -86,7 +86,7 @@ impl ByName {
 }
 
 /// The name that code writes to use a symbol. For a constructor, that is the name of its class.
-fn used_name(symbol: &SymbolRow) -> &str {
+pub(super) fn used_name(symbol: &SymbolRow) -> &str {
     if symbol.kind != Kind::Constructor {
         return &symbol.name;
     }
@@ -95,7 +95,7 @@ fn used_name(symbol: &SymbolRow) -> &str {
 }
 
 /// Whether `value.name` can mean the symbol.
-fn can_follow_a_value(symbol: &SymbolRow) -> bool {
+pub(super) fn can_follow_a_value(symbol: &SymbolRow) -> bool {
     match symbol.kind {
         Kind::Method | Kind::Field | Kind::Variant => true,
         Kind::Function => Api::of_path(&symbol.path).has_extension_functions,

@@ -3,6 +3,8 @@
 //! Invariant: the list is called complete only if there is no candidate, and no file that could hold a use went unread.
 
 mod by_name;
+mod in_text;
+mod labels;
 mod tally;
 
 use std::collections::BTreeSet;
@@ -21,12 +23,17 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, FileRow, ReverseEdgeRow, Row, SymbolRow, UnresolvedUseRow};
 pub use by_name::ByName;
+use in_text::{InText, Target};
+pub use labels::{UseKind, Why};
 pub use tally::Tally;
 
 /// A search along overrides ends once it has met this many symbols.
 const MAX_RELATIVES: usize = 256;
 /// A file that is skipped for one of these reasons may well be code that someone edits.
 const UNREAD_REASONS: [Reason; 3] = [Reason::Oversized, Reason::TooDeep, Reason::TooComplex];
+
+/// A file and a line of it.
+type Place = (FilePath, u32);
 
 /// A use that is known to mean the symbol.
 #[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +42,7 @@ pub struct Reference {
     pub line: u32,
     /// The symbol whose code holds the use.
     pub symbol: SymbolId,
-    pub kind: EdgeKind,
+    pub kind: UseKind,
 }
 
 /// A use that may mean the symbol.
@@ -45,7 +52,7 @@ pub struct Candidate {
     pub line: u32,
     /// The symbol whose code holds the use, or the top level of a file that has no symbols.
     pub symbol: SymbolId,
-    pub why: Doubt,
+    pub why: Why,
 }
 
 /// Both lists are in the order of files and lines, with tests last.
@@ -59,19 +66,55 @@ pub struct Uses {
 impl Uses {
     pub fn of(index: &Index, symbol: &SymbolRow) -> Result<Self> {
         let _phase = tracing::info_span!("references").entered();
-        let mut references = references_to(index, &same_symbols(index, symbol)?, |_| true)?;
-        references.sort_by_cached_key(|reference| paths::is_test(&reference.file));
-
+        let references = references_to(index, &same_symbols(index, symbol)?, |_| true)?;
         let mut candidates = candidates_by_name(index, symbol)?;
         candidates.extend(candidates_through_bases(index, symbol)?);
-        candidates.sort();
-        // A line is listed once, and as a reference if it is both.
-        let mut listed: FxHashSet<(FilePath, u32)> =
-            references.iter().map(|reference| (reference.file.clone(), reference.line)).collect();
-        candidates.retain(|candidate| listed.insert((candidate.file.clone(), candidate.line)));
-        candidates.sort_by_cached_key(|candidate| paths::is_test(&candidate.file));
+        let mut uses = Self { references, candidates, caveats: caveats(index, symbol)? };
+        if !symbol.name.is_empty() && symbol.kind != Kind::Test {
+            uses.add_from_text(index, symbol)?;
+        }
 
-        Ok(Self { references, candidates, caveats: caveats(index, symbol)? })
+        uses.references.sort();
+        uses.references.dedup();
+        uses.references.sort_by_cached_key(|reference| paths::is_test(&reference.file));
+        uses.candidates.sort();
+        // A line is listed once, and as a reference if it is both.
+        let mut listed: FxHashSet<Place> = uses.references.iter().map(|it| (it.file.clone(), it.line)).collect();
+        uses.candidates.retain(|candidate| listed.insert((candidate.file.clone(), candidate.line)));
+        uses.candidates.sort_by_cached_key(|candidate| paths::is_test(&candidate.file));
+        Ok(uses)
+    }
+
+    /// Adds what only the text of the files shows.
+    fn add_from_text(&mut self, index: &Index, symbol: &SymbolRow) -> Result<()> {
+        let Some(target) = Target::of(index, symbol)? else {
+            self.caveats.push("the index has no source text in which to look for strings and prototypes".to_owned());
+            return Ok(());
+        };
+        for reference in &mut self.references {
+            // The edge is a `reference`, so that cards and slices follow it as they do one to any method.
+            if target.is_property && reference.kind == UseKind::Edge(EdgeKind::Reference) {
+                reference.kind = UseKind::Edge(EdgeKind::Read);
+            }
+        }
+        let mut listed: FxHashSet<Place> = self.references.iter().map(|it| (it.file.clone(), it.line)).collect();
+        listed.extend(self.candidates.iter().map(|candidate| (candidate.file.clone(), candidate.line)));
+        let InText { sightings, caveats } = InText::of(index, &target, &listed)?;
+        self.caveats.extend(caveats);
+
+        for in_file in sightings.chunk_by(|left, right| left.place.0 == right.place.0) {
+            let holders = Holders::of(index, &in_file[0].place.0)?;
+            for sighting in in_file {
+                let (file, line) = sighting.place.clone();
+                let symbol = holders.at(line);
+                if sighting.is_sure {
+                    self.references.push(Reference { file, line, symbol, kind: UseKind::InText(sighting.sign) });
+                } else {
+                    self.candidates.push(Candidate { file, line, symbol, why: Why::InText(sighting.sign) });
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn is_complete(&self) -> bool {
@@ -117,7 +160,7 @@ fn references_to(
                 file: edge.src.path().into(),
                 line,
                 symbol: edge.src.clone(),
-                kind: edge.kind,
+                kind: UseKind::Edge(edge.kind),
             });
         }
     }
@@ -126,16 +169,33 @@ fn references_to(
     Ok(references)
 }
 
+/// The symbols of one file whose code can hold a use.
+struct Holders {
+    top_level: SymbolId,
+    symbols: Vec<SymbolRow>,
+}
+
+impl Holders {
+    fn of(index: &Index, file: &FilePath) -> Result<Self> {
+        let top_level = file.top_level();
+        let mut symbols = index.rows::<SymbolRow>(Keys::Prefix(&top_level))?;
+        // The line `self.total = cart.total()` is its method's code, though it also declares a field.
+        symbols.retain(|symbol| symbol.path == *file && !symbol.kind.is_field_or_variant());
+        Ok(Self { top_level, symbols })
+    }
+
+    fn at(&self, line: u32) -> SymbolId {
+        innermost_at(&self.symbols, line).map_or(&self.top_level, |holder| &holder.id).clone()
+    }
+}
+
 fn candidates_by_name(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
     for doubted in ByName::of(index, symbol)?.lines(index)? {
-        let top_level = SymbolId::new(&doubted.file, "");
-        let mut holders = index.rows::<SymbolRow>(Keys::Prefix(&top_level))?;
-        // The line `self.total = cart.total()` is its method's code, though it also declares a field.
-        holders.retain(|holder| holder.path == doubted.file && !holder.kind.is_field_or_variant());
+        let holders = Holders::of(index, &doubted.file)?;
         for line in doubted.lines {
-            let holder = innermost_at(&holders, line).map_or(&top_level, |holder| &holder.id);
-            candidates.push(Candidate { file: doubted.file.clone(), line, symbol: holder.clone(), why: doubted.why });
+            let why = Why::Stored(doubted.why);
+            candidates.push(Candidate { file: doubted.file.clone(), line, symbol: holders.at(line), why });
         }
     }
     Ok(candidates)
@@ -146,8 +206,8 @@ fn candidates_through_bases(index: &Index, symbol: &SymbolRow) -> Result<Vec<Can
     let bases = relatives(&symbol.id, |id| overridden(index, id))?;
     let mut candidates = Vec::new();
     for Reference { file, line, symbol, kind } in references_to(index, &bases, |_| true)? {
-        if kind != EdgeKind::Overrides {
-            candidates.push(Candidate { file, line, symbol, why: Doubt::Overridden });
+        if kind != UseKind::Edge(EdgeKind::Overrides) {
+            candidates.push(Candidate { file, line, symbol, why: Why::Stored(Doubt::Overridden) });
         }
     }
     Ok(candidates)

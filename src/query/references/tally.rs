@@ -1,6 +1,6 @@
 //! Counts a symbol's candidates for cards, callers and traces.
 //!
-//! Invariant: the count is the length of the list of candidates, unless the name is in doubt in more than
+//! Invariant: the count is that of the candidates which the index stores, unless the name is in doubt in more than
 //! [`MAX_FILES_READ`] files. A line may then count although it is also a reference, or count twice.
 
 use std::collections::BTreeSet;

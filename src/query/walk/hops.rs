@@ -14,8 +14,8 @@ use crate::base::paths;
 use crate::query::relations::{Direction, LinkKind};
 use crate::query::services::Services;
 use crate::store::Keys;
-use crate::store::index::Index;
-use crate::store::tables::{EdgeRow, ReverseEdgeRow};
+use crate::store::index::{Index, find};
+use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 
 pub struct Walk<'a> {
     pub index: &'a Index,
@@ -76,6 +76,14 @@ impl Walk<'_> {
         let mut tests_left_out = BTreeSet::new();
         let mut is_cut = false;
         let mut frontier = vec![start.clone()];
+        // A walk to the callers has come to a type once it has come to the initializer of one of its fields.
+        let mut goal_with_fields = None;
+        if self.direction == Direction::Inbound
+            && let Some(goal) = goal
+            && let Some(goal) = self.index.row::<SymbolRow>(goal)?
+        {
+            goal_with_fields = Some((goal.id.clone(), self.index.fields_of(&goal)?));
+        }
         for level in 1..=self.depth {
             if frontier.is_empty() || goal.is_some_and(|goal| hops.contains_key(goal)) {
                 break;
@@ -87,6 +95,16 @@ impl Walk<'_> {
             frontier.sort_unstable();
             let mut next_hops = self.hops_by_edges(&frontier, level)?;
             self.add_hops_by_routes(&frontier, level, &mut next_hops);
+            if level == 1 && self.direction == Direction::Outbound {
+                next_hops.extend(self.hops_from_fields(start)?);
+            }
+            for hop in &mut next_hops {
+                if let Some((goal, fields)) = &goal_with_fields
+                    && find(fields, &hop.symbol_id).is_some()
+                {
+                    hop.symbol_id = goal.clone();
+                }
+            }
 
             frontier.clear();
             for hop in next_hops {
@@ -131,6 +149,21 @@ impl Walk<'_> {
         for ReverseEdgeRow { dst, src, kind, confidence } in incoming? {
             if self.follows(Direction::Inbound, kind, confidence) {
                 hops.push(Hop { symbol_id: src, hop: level, via: dst, kind: LinkKind::of(kind), confidence });
+            }
+        }
+        Ok(hops)
+    }
+
+    /// The first hops from the initializers of a type's fields, which are the type's code though their edges start at
+    /// the fields.
+    fn hops_from_fields(&self, start: &SymbolId) -> Result<Vec<Hop>> {
+        let Some(owner) = self.index.row::<SymbolRow>(start)? else { return Ok(Vec::new()) };
+        let fields = self.index.fields_of(&owner)?;
+        let ids: Vec<&str> = fields.iter().map(|field| field.id.as_str()).collect();
+        let mut hops = Vec::new();
+        for EdgeRow { dst, kind, confidence, .. } in self.index.rows::<EdgeRow>(Keys::AnyOf(&ids))? {
+            if kind != EdgeKind::Overrides && self.follows(Direction::Outbound, kind, confidence) {
+                hops.push(Hop { symbol_id: dst, hop: 1, via: start.clone(), kind: LinkKind::of(kind), confidence });
             }
         }
         Ok(hops)

@@ -31,6 +31,7 @@ mod grammar;
 pub mod lexemes;
 mod lower;
 mod node;
+pub mod occurrences;
 mod outline;
 mod remarks;
 mod scopes;

@@ -71,6 +71,8 @@ pub(super) struct Binding {
     hoisted: bool,
     /// It names a definition or an import, so using it is a reference to a symbol.
     pub is_definition: bool,
+    /// The symbol that was open when it was made.
+    owner: SymbolIndex,
 }
 
 /// What a bare name turns out to mean.
@@ -124,6 +126,16 @@ impl Scopes {
             return Some(*binding);
         }
         later.iter().filter(fits).find(|binding| binding.hoisted).copied()
+    }
+
+    /// The symbols whose code has a local variable of this name, in no order.
+    pub fn owners_of_variables(&self, name: Name) -> Vec<SymbolIndex> {
+        let mut owners = Vec::new();
+        for scope in (0..self.all.len()).filter(|&scope| self.is_block(scope)) {
+            let variables = self.bindings_of(scope, name).iter().filter(|binding| !binding.is_definition);
+            owners.extend(variables.map(|binding| binding.owner));
+        }
+        owners
     }
 
     /// What `name` means where it is used in the scope `from`.
@@ -238,6 +250,7 @@ impl Collector {
             // All of a type's or module's body sees a member, wherever it is bound.
             hoisted: kind != BindingKind::Variable || namespace.is_some(),
             is_definition: kind == BindingKind::Definition,
+            owner: self.current,
         };
         self.scopes.bindings.entry((scope, name)).or_default().push(binding);
     }

@@ -48,7 +48,8 @@ fn names_with_lines(collector: &Collector) -> FxHashSet<(Name, u32)> {
     known
 }
 
-fn name_of(collector: &Collector, draft: ExprId) -> Option<Name> {
+/// The name that a reference to `draft` is written with.
+pub(super) fn name_of(collector: &Collector, draft: ExprId) -> Option<Name> {
     match collector.drafts[draft.index()] {
         Draft::Use { name, .. } | Draft::Expr(Expr::Member { name, .. }) => Some(name),
         Draft::Expr(Expr::Call { callee: inner, .. } | Expr::Apply(inner, _)) => name_of(collector, inner),

@@ -10,6 +10,7 @@ mod c;
 pub mod compat;
 mod cpp;
 mod csharp;
+mod derived;
 mod dialect;
 mod embedded;
 #[cfg(test)]
@@ -38,14 +39,16 @@ use crate::base::config::{self, Config};
 use crate::base::error::Result;
 use crate::base::kinds::Reason;
 use crate::base::paths;
+use crate::semantics::extract::occurrences::{self, Occurrence};
 use crate::semantics::extract::{self, Extraction, Grammar, Purpose, Reader};
 use crate::semantics::extract::{Collector, Definition, Node};
 use crate::semantics::facts::Facts;
 use crate::semantics::frameworks::{self, Frameworks};
 use crate::semantics::link::Rules;
 pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
+pub use derived::{Declared, derived_names, extends_outside_type};
 pub use embedded::Code;
-pub use platforms::may_use;
+pub use platforms::{may_use, may_use_in_browser};
 use walk::Walk;
 
 static DEEP: [&Language; 14] = [
@@ -170,6 +173,18 @@ impl Language {
 
     pub fn parse<'s>(&'static self, text: &'s str) -> Option<extract::Tree<'s>> {
         extract::Tree::parse(self.grammar()?, text, 1).ok()
+    }
+
+    /// Where `name` stands in the code of a file. It is `None` if the file cannot be parsed.
+    pub fn occurrences(&'static self, text: &str, name: &str) -> Option<Vec<Occurrence>> {
+        match &self.syntax {
+            Syntax::Deep(grammar, read) => occurrences::find(grammar, read, text, name),
+            Syntax::Table(entry) => occurrences::find(entry.grammar(), |out, root| entry.read(out, root), text, name),
+            Syntax::Embedded(host) => {
+                let code = host.code(text)?;
+                code.language.occurrences(&code.text, name)
+            }
+        }
     }
 
     pub fn embedded_code(&self, text: &str) -> Option<Code> {

@@ -22,3 +22,8 @@ pub fn may_use(user: &str, owner: &str) -> bool {
     let has_both = |platform: &&[&str]| platform.contains(&user_language) && platform.contains(&owner_language);
     user_language == owner_language || PLATFORMS.iter().any(has_both)
 }
+
+/// Whether `user` is a template whose page can run the scripts of `owner`, though its own code is of another language.
+pub fn may_use_in_browser(user: &str, owner: &str) -> bool {
+    templates::is_template(user) && !may_use(user, owner) && may_use("page.js", owner)
+}

@@ -154,7 +154,16 @@ impl Evaluator<'_> {
                 && !is_named_outsider
                 && namesakes.any(|member| program.kind(member) == Kind::Field)
         } else {
-            let is_instance = matches!(receiver, Value::Foreign(_) | Value::Tuple(_) | Value::Object(_));
+            let is_instance = match receiver {
+                Value::Foreign(_) | Value::Tuple(_) | Value::Object(_) => true,
+                // A function is a value too, and so is an outside constant such as `StatusCode::OK`.
+                Value::Named(found, _) => program.kind(found[0].symbol) == Kind::Function,
+                Value::Outside(outsider) => {
+                    let last_name = outsider.last_name();
+                    last_name.len() > 1 && !last_name.contains(char::is_lowercase)
+                }
+                _ => false,
+            };
             rules.traits
                 && is_instance
                 && namesakes.any(|member| program.kind(program.parent(member)) == Kind::Interface)

@@ -141,7 +141,10 @@ impl Reader<'_> {
         let has_method = |name: &str| self.class.other_members.contains(&NameHash::of(name));
         // Laravel's API resources forward to the model that they wrap.
         let is_resource = class.child("base_clause").is_some_and(|clause| clause.text().ends_with("JsonResource"));
-        if is_resource || has_method("__get") || has_method("__call") || has_method("__callStatic") {
+        let is_facade = class.child("base_clause").is_some_and(|clause| clause.text().ends_with("Facade"));
+        // A `@method` line shows that some ancestor has a `__call`.
+        let forwards = is_resource || is_facade || doc.text.contains("@method");
+        if forwards || has_method("__get") || has_method("__call") || has_method("__callStatic") {
             self.out.base(UNKNOWN);
         }
     }

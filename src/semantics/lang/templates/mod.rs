@@ -74,6 +74,10 @@ impl Engine {
     }
 }
 
+pub fn is_template(path: &str) -> bool {
+    Engine::of_path(path).is_some()
+}
+
 /// The name of the language whose symbols the template at `path` uses, if its kind says.
 pub fn language_of(path: &str) -> Option<&'static str> {
     Engine::of_path(path)?.language
@@ -81,14 +85,21 @@ pub fn language_of(path: &str) -> Option<&'static str> {
 
 /// The names that a file uses as a template. There are none if it is no template.
 pub fn names(path: &str, text: &str) -> Names {
-    let mut names = Names::new();
-    let Some(engine) = Engine::of_path(path) else { return names };
+    let Some(engine) = Engine::of_path(path) else { return Names::new() };
     // The scripts of a Vue or Svelte component are parsed, and so need no guessing.
-    let reads_scripts = super::of_path(path).is_none();
+    names_in(text, engine.syntax, super::of_path(path).is_none())
+}
 
+/// The names that the page of a template uses once it is in a browser.
+pub fn names_in_browser(text: &str) -> Names {
+    names_in(text, Syntax::Browser, true)
+}
+
+fn names_in(text: &str, syntax: Syntax, reads_scripts: bool) -> Names {
+    let mut names = Names::new();
     let mut line = 1;
     let mut counted_to = 0;
-    for region in regions::of(text, engine.syntax, reads_scripts) {
+    for region in regions::of(text, syntax, reads_scripts) {
         for (offset, word) in words(&text[region.range.clone()], region.is_tag) {
             let start = region.range.start + offset;
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..start]).count() as u32;

@@ -13,6 +13,8 @@ pub enum Syntax {
     Braces,
     /// Code and prose are too closely mixed to tell apart, so all of it counts.
     Unmarked,
+    /// Only what a browser runs counts: scripts, and attributes such as `@click`.
+    Browser,
 }
 
 pub struct Region {
@@ -84,7 +86,11 @@ impl<'t> Scanner<'t> {
             self.take_code_up_to(self.at + length_of_braces(rest));
         } else if let Some((open, close)) = CODE_MARKS.iter().find(|(open, _)| rest.starts_with(open)) {
             self.at += open.len();
-            self.take_code_up_to(self.find(close));
+            if syntax == Syntax::Browser {
+                self.at = self.find(close);
+            } else {
+                self.take_code_up_to(self.find(close));
+            }
         } else {
             self.at += 1;
             if rest.starts_with('<') {

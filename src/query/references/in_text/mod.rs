@@ -1,0 +1,210 @@
+//! Reads the stored text for the uses that an index has no rows for: prototypes, keys, strings, the tokens of macros,
+//! the attributes of markup, and the names that a framework derives from a symbol's.
+//!
+//! Invariant: the work is bounded, and a caveat says what was left unread. A line is passed over if it is known to mean
+//! another symbol of the same name.
+
+mod markup;
+mod target;
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::Place;
+use crate::base::error::Result;
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
+use crate::base::paths;
+use crate::base::text::{count, whole_words};
+use crate::semantics::lang::{self, templates};
+use crate::store::Keys;
+use crate::store::index::{Index, find};
+use crate::store::tables::{EdgeRow, FileRow, OutsideUseRow, Row, SourceRow};
+pub use target::Target;
+
+/// So much of the stored text is searched, in compressed bytes. It is about two million lines.
+const MAX_SEARCHED_BYTES: u64 = 16 << 20;
+/// So much of the text that has the name is parsed.
+const MAX_PARSED_BYTES: usize = 4 << 20;
+
+/// How the text of a line may use a symbol.
+#[derive(Clone, Copy, Serialize, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Sign {
+    /// It is a prototype or a doc tag.
+    Declaration,
+    /// It has a name that a framework makes from the symbol's.
+    DerivedName,
+    /// The name is in code that is expanded or generated, or that the language's reader does not follow.
+    Text,
+    /// The name is a key of a literal.
+    Key,
+    /// The name is a string, or a part of a path in a string or in markup.
+    String,
+}
+
+/// A line whose text may use the symbol.
+pub struct Sighting {
+    pub place: Place,
+    pub sign: Sign,
+    /// Whether it is a prototype that can mean nothing else.
+    pub is_sure: bool,
+}
+
+#[derive(Default)]
+pub struct InText {
+    pub sightings: Vec<Sighting>,
+    pub caveats: Vec<String>,
+}
+
+impl InText {
+    /// Finds the uses on all lines but those that are `listed`.
+    pub fn of(index: &Index, target: &Target, listed: &FxHashSet<Place>) -> Result<Self> {
+        let _phase = tracing::info_span!("references in text").entered();
+        let mut found = Self::default();
+        let mut sources = found.sources_with_name(index, target, listed)?;
+        found.keep_nearest(&mut sources, &target.symbol.path);
+
+        let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
+        let files = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
+        let in_file = |source: &SourceRow| sightings_in(source, find(&files, &source.path), target);
+        found.sightings = sources.par_iter().flat_map_iter(in_file).collect();
+        found.sightings.retain(|sighting| !listed.contains(&sighting.place));
+
+        let of_others = lines_of_namesakes(index, target, &found.sightings)?;
+        found.sightings.retain(|sighting| sighting.is_sure || !of_others.contains(&sighting.place));
+        Ok(found)
+    }
+
+    /// The files that have one of the names on a line that is not listed.
+    fn sources_with_name(
+        &mut self,
+        index: &Index,
+        target: &Target,
+        listed: &FxHashSet<Place>,
+    ) -> Result<Vec<SourceRow>> {
+        let home = target.symbol.path.as_str();
+        let mut shards: Vec<_> = index.manifest.shards(SourceRow::TABLE).iter().collect();
+        shards.sort_by_key(|shard| {
+            let holds_home = (shard.min.as_str()..=shard.max.as_str()).contains(&home);
+            Reverse((holds_home, paths::shared_depth(&shard.min, home)))
+        });
+        let searched = count_within(shards.iter().map(|shard| shard.bytes), MAX_SEARCHED_BYTES);
+        let unsearched: usize = shards[searched..].iter().map(|shard| shard.rows).sum();
+        if unsearched > 0 {
+            self.caveats.push(unread_caveat(&format!("the {} farthest from it", count(unsearched, "file"))));
+        }
+
+        let search_shard = |&shard: &_| {
+            let mut sources = index.rows_of::<SourceRow>(vec![shard], Keys::All)?;
+            sources.retain(|source| {
+                let has_name = target.names().any(|name| has_unlisted(source, name, listed));
+                has_name && (lang::may_use(&source.path, home) || lang::may_use_in_browser(&source.path, home))
+            });
+            Ok(sources)
+        };
+        let by_shard: Vec<Vec<SourceRow>> = shards[..searched].par_iter().map(search_shard).collect::<Result<_>>()?;
+        let mut sources: Vec<SourceRow> = by_shard.into_iter().flatten().collect();
+        sources.retain(|source| lang::of_path(&source.path).is_some() || markup::takes(&source.path));
+        Ok(sources)
+    }
+
+    /// Keeps as many of the files as can be parsed, and leaves them sorted by path.
+    fn keep_nearest(&mut self, sources: &mut Vec<SourceRow>, home: &str) {
+        sources.sort_by_cached_key(|source| {
+            (Reverse(paths::shared_depth(&source.path, home)), paths::is_secondary(&source.path), source.path.clone())
+        });
+        let kept = count_within(sources.iter().map(|source| source.text.len() as u64), MAX_PARSED_BYTES as u64);
+        if kept < sources.len() {
+            self.caveats.push(unread_caveat(&format!("{} with its name", count(sources.len() - kept, "more file"))));
+        }
+        sources.truncate(kept);
+        sources.sort_by(|left, right| left.path.cmp(&right.path));
+    }
+}
+
+fn unread_caveat(files: &str) -> String {
+    format!("strings, keys and prototypes were not looked for in {files}; use search_code")
+}
+
+/// How many of the first sizes it takes to reach `limit`, or all of them.
+fn count_within(sizes: impl Iterator<Item = u64>, limit: u64) -> usize {
+    let mut total = 0;
+    let mut taken = 0;
+    for size in sizes {
+        if total >= limit {
+            break;
+        }
+        total += size;
+        taken += 1;
+    }
+    taken
+}
+
+/// Each offset at which `name` stands in `text` as a whole word, with its line.
+fn offsets_and_lines<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = (usize, u32)> {
+    let mut line = 1;
+    let mut counted_to = 0;
+    whole_words(text, name).map(move |offset| {
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..offset]).count() as u32;
+        counted_to = offset;
+        (offset, line)
+    })
+}
+
+fn has_unlisted(source: &SourceRow, name: &str, listed: &FxHashSet<Place>) -> bool {
+    offsets_and_lines(&source.text, name).any(|(_, line)| !listed.contains(&(source.path.clone(), line)))
+}
+
+fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target) -> Vec<Sighting> {
+    let SourceRow { path, text } = source;
+    let language = file.and_then(|file| file.language.as_deref()).and_then(lang::named);
+    let mut sightings = Vec::new();
+    for name in target.names() {
+        if lang::may_use_in_browser(path, &target.symbol.path) {
+            for line in templates::names_in_browser(text).remove(name).unwrap_or_default() {
+                sightings.push(Sighting { place: (path.clone(), line), sign: Sign::Text, is_sure: false });
+            }
+            continue;
+        }
+        if whole_words(text, name).next().is_none() {
+            continue;
+        }
+        let mut occurrences = markup::occurrences(path, text, name, target.is_derived(name));
+        if let Some(language) = language {
+            occurrences.extend(language.occurrences(text, name).unwrap_or_default());
+        }
+        sightings.extend(occurrences.iter().filter_map(|occurrence| target.sighting(path, name, occurrence)));
+    }
+    sightings
+}
+
+/// The lines of the sightings' files that use another symbol of the name, or import the name from a dependency.
+fn lines_of_namesakes(index: &Index, target: &Target, sightings: &[Sighting]) -> Result<FxHashSet<Place>> {
+    let mut files: Vec<&FilePath> = sightings.iter().map(|sighting| &sighting.place.0).collect();
+    files.dedup();
+    let paths: Vec<&str> = files.iter().map(|file| file.as_str()).collect();
+    let mut top_levels: Vec<SymbolId> = files.iter().map(|file| file.top_level()).collect();
+    top_levels.sort_unstable();
+    let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+
+    let is_wanted = |name: &str| target.names().any(|wanted| wanted == name);
+    let mut places = FxHashSet::default();
+    for edge in index.rows::<EdgeRow>(Keys::InFiles(&top_levels))? {
+        if edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(edge.dst.name()) {
+            places.extend(edge.lines.iter().map(|&line| (FilePath::from(edge.src.path()), line)));
+        }
+    }
+    if !target.extends_outside_type {
+        for used in index.rows::<OutsideUseRow>(Keys::AnyOf(&paths))? {
+            if is_wanted(&used.name) {
+                places.extend(used.lines.iter().map(|&line| (used.path.clone(), line)));
+            }
+        }
+    }
+    Ok(places)
+}

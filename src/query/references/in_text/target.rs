@@ -1,0 +1,185 @@
+//! Decides which occurrences of a name may be uses of one symbol.
+//!
+//! Invariant: where the linker has decided what a name means, its decision stands, unless the symbol is of a kind that
+//! the linker cannot see the whole of.
+
+use super::{Sighting, Sign};
+use crate::base::error::Result;
+use crate::base::ids::FilePath;
+use crate::base::kinds::{Kind, Visibility};
+use crate::base::paths;
+use crate::base::text::last_word;
+use crate::query::references::by_name::{can_follow_a_value, used_name};
+use crate::semantics::extract::occurrences::{Occurrence, Prototype, Shape};
+use crate::semantics::facts::Form;
+use crate::semantics::lang::{self, Declared, Tier};
+use crate::store::Keys;
+use crate::store::index::Index;
+use crate::store::tables::{CardRow, NameRow, SourceRow, SymbolRow};
+
+/// The symbol whose uses are looked for, with what its own file says of it.
+pub struct Target<'s> {
+    pub(super) symbol: &'s SymbolRow,
+    /// Whether it is a method that is read like a field.
+    pub is_property: bool,
+    pub(super) extends_outside_type: bool,
+    derived_names: Vec<String>,
+    parameters: usize,
+    is_private: bool,
+    /// Whether another symbol has the same name in a type of the same name, or like this one in none.
+    has_twin: bool,
+}
+
+impl<'s> Target<'s> {
+    /// It is `None` if the index has no text of the symbol's file.
+    pub fn of(index: &Index, symbol: &'s SymbolRow) -> Result<Option<Self>> {
+        let Some(source) = index.row::<SourceRow>(&symbol.path)? else { return Ok(None) };
+        let lines = source.text.lines().take(symbol.end_line as usize);
+        let lines: Vec<&str> = lines.skip(symbol.start_line.saturating_sub(1) as usize).collect();
+        let owner = last_word(symbol.owner_name());
+        let declared = Declared {
+            path: &symbol.path,
+            name: &symbol.name,
+            owner,
+            kind: symbol.kind,
+            code: &lines.join("\n"),
+            file: &source.text,
+        };
+        let card = index.row::<CardRow>(&symbol.id)?;
+        let namesakes = index.rows::<NameRow>(Keys::Exact(&symbol.name.to_lowercase()))?;
+        let is_twin = |other: &NameRow| {
+            let other_owner = other.id.qualified().strip_suffix(&symbol.name).map(|rest| rest.trim_end_matches('.'));
+            other.id != symbol.id
+                && other_owner.is_some_and(|other_owner| last_word(other_owner) == owner)
+                && lang::may_use(other.id.path(), &symbol.path)
+        };
+        Ok(Some(Self {
+            symbol,
+            is_property: is_property(symbol, &source.text),
+            extends_outside_type: lang::extends_outside_type(&declared),
+            derived_names: lang::derived_names(&declared),
+            parameters: card.as_ref().map_or(0, |card| card.params.len()),
+            is_private: card.is_some_and(|card| card.visibility == Visibility::Private),
+            has_twin: namesakes.iter().any(is_twin),
+        }))
+    }
+
+    /// The names that its uses are written with.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let own = used_name(self.symbol);
+        let derived = self.derived_names.iter().map(String::as_str);
+        std::iter::once(own).chain(derived.filter(move |name| *name != own))
+    }
+
+    pub(super) fn is_derived(&self, name: &str) -> bool {
+        self.derived_names.iter().any(|derived| derived == name)
+    }
+
+    /// The use that an occurrence of `name` in the file at `path` may be.
+    pub(super) fn sighting(&self, path: &FilePath, name: &str, occurrence: &Occurrence) -> Option<Sighting> {
+        let place = (path.clone(), occurrence.line);
+        if let Shape::Prototype(prototype) = &occurrence.shape {
+            let is_sure = self.is_surely_declared_by(prototype, path)?;
+            return Some(Sighting { place, sign: Sign::Declaration, is_sure });
+        }
+        let is_own_line =
+            *path == self.symbol.path && (self.symbol.start_line..=self.symbol.end_line).contains(&place.1);
+        let sign = match occurrence.shape {
+            _ if !self.is_derived(name) => self.sign_of(path, occurrence)?,
+            Shape::DocTag => Sign::Declaration,
+            Shape::InImport { .. } => return None,
+            _ if is_own_line => return None,
+            // The linker never looked for the symbol under this name, so whatever it decided counts for nothing.
+            _ => Sign::DerivedName,
+        };
+        Some(Sighting { place, sign, is_sure: false })
+    }
+
+    fn sign_of(&self, path: &str, occurrence: &Occurrence) -> Option<Sign> {
+        let symbol = self.symbol;
+        let is_member = matches!(symbol.kind, Kind::Method | Kind::Field | Kind::Variant);
+        let holds_data = symbol.kind.is_field_or_variant() || self.is_property;
+        let is_open = !occurrence.is_linked || self.extends_outside_type;
+        let language = lang::of_path(path);
+        let (sign, may_be_use) = match &occurrence.shape {
+            Shape::Member { root } => {
+                // In a lambda that is given to a dependency, `this` can be of any type.
+                let is_any_receiver = root == "this" && language.is_some_and(|it| it.api.has_extension_functions);
+                let is_open = is_open || is_any_receiver || self.may_be_generated_from_owner(root);
+                (Sign::Text, is_open && can_follow_a_value(symbol))
+            }
+            Shape::InImport { qualifier } => {
+                (Sign::Text, symbol.kind.is_class_like() && self.is_qualified_by(qualifier))
+            }
+            Shape::Data => (Sign::String, holds_data),
+            // The basic tier does not know its local variables.
+            Shape::Bare => (Sign::Text, is_open && !is_member && language.is_some_and(|it| it.tier() != Tier::Basic)),
+            Shape::InMacro => (Sign::Text, is_open),
+            Shape::Key => (Sign::Key, holds_data),
+            Shape::Quoted { is_in_decorator } => {
+                let looks_up_code = *is_in_decorator || language.is_none_or(|language| language.rules.is_dynamic);
+                (Sign::String, holds_data || (looks_up_code && symbol.kind != Kind::Constructor))
+            }
+            Shape::InPath { qualifier } => {
+                (Sign::String, self.is_qualified_by(qualifier) || (holds_data && language.is_some()))
+            }
+            Shape::DocTag => (Sign::Declaration, is_member),
+            Shape::Prototype(_) => return None,
+        };
+        if may_be_use { Some(sign) } else { None }
+    }
+
+    /// Generators name a type after the one that they make it from, as with `DaggerShop`, `Shop_` or `ShopProj`.
+    fn may_be_generated_from_owner(&self, root: &str) -> bool {
+        let owner = last_word(self.symbol.owner_name());
+        !owner.is_empty() && root != owner && root.starts_with(char::is_uppercase) && root.contains(owner)
+    }
+
+    /// Whether a path to the symbol can have `qualifier` just before its name.
+    fn is_qualified_by(&self, qualifier: &str) -> bool {
+        let SymbolRow { path, kind, .. } = self.symbol;
+        let owner = last_word(self.symbol.owner_name());
+        if !owner.is_empty() && *kind != Kind::Constructor {
+            return qualifier.eq_ignore_ascii_case(owner);
+        }
+        let module = paths::without_extension(paths::file_name(path));
+        qualifier == module || qualifier.eq_ignore_ascii_case(paths::file_name(paths::parent(path)))
+    }
+
+    /// It is `None` if the prototype is of something else, and `false` if it may be.
+    fn is_surely_declared_by(&self, prototype: &Prototype, path: &FilePath) -> Option<bool> {
+        let symbol = self.symbol;
+        let fits_kind = match prototype.parameters {
+            Some(_) => matches!(symbol.kind, Kind::Function | Kind::Method | Kind::Constructor),
+            None => matches!(symbol.kind, Kind::Variable | Kind::Constant),
+        };
+        let is_method = matches!(symbol.kind, Kind::Method | Kind::Constructor);
+        let class = if is_method { last_word(symbol.owner_name()) } else { "" };
+        if !fits_kind || prototype.class != class {
+            return None;
+        }
+        // Empty brackets in C say nothing of the parameters.
+        let fits_count = prototype.parameters.is_none_or(|count| count == self.parameters);
+        if !fits_count && self.has_twin && (is_method || prototype.parameters != Some(0)) {
+            return None;
+        }
+        let is_local = !is_method && (prototype.is_static || self.is_private);
+        if is_local && *path != symbol.path {
+            // One file may include the other.
+            let are_both_local = prototype.is_static && self.is_private;
+            return if are_both_local && !self.has_twin { Some(false) } else { None };
+        }
+        // Overloads have parameter types in their ids. Without any, a file defines a name once.
+        let has_overloads = symbol.id.key().contains('(');
+        Some(fits_count && (!self.has_twin || (is_local && !has_overloads)))
+    }
+}
+
+fn is_property(symbol: &SymbolRow, text: &str) -> bool {
+    if symbol.kind != Kind::Method {
+        return false;
+    }
+    let Some(Ok(extraction)) = lang::of_path(&symbol.path).map(|language| language.extract(text)) else { return false };
+    let facts = &extraction.facts;
+    facts.symbols.iter().any(|other| other.form == Form::Property && facts.names.text(other.key) == symbol.id.key())
+}

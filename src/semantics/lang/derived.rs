@@ -1,0 +1,133 @@
+//! Knows the names that frameworks and code generators make from a symbol's, such as `published` from Laravel's
+//! `scopePublished`. No symbol has such a name, and yet its uses go with the symbol.
+//!
+//! Invariant: a name is derived only if the declaration, or the naming convention itself, asks for it.
+
+use super::of_path;
+use crate::base::kinds::Kind;
+use crate::base::text::{is_in_word, whole_words};
+use crate::base::words;
+
+/// A symbol as its file declares it.
+pub struct Declared<'a> {
+    pub path: &'a str,
+    pub name: &'a str,
+    /// The name of the type that it is a member of, or else empty.
+    pub owner: &'a str,
+    pub kind: Kind,
+    /// Its lines, with its decorators.
+    pub code: &'a str,
+    /// The text of the whole file.
+    pub file: &'a str,
+}
+
+/// The names by which generated or magic code offers the symbol. Its own is among them if a framework answers to it on
+/// values of other types.
+pub fn derived_names(symbol: &Declared) -> Vec<String> {
+    let mut names = match (of_path(symbol.path).map(|language| language.name), symbol.kind) {
+        (Some("python"), Kind::Field) => of_django_field(symbol),
+        (Some("php"), Kind::Method) => of_eloquent_method(symbol),
+        (Some("java"), Kind::Field) => of_lombok_field(symbol),
+        (Some("csharp"), Kind::Field | Kind::Method) => of_view_model_member(symbol),
+        _ => Vec::new(),
+    };
+    names.retain(|name| !name.is_empty() && name.chars().all(is_in_word));
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Whether the symbol may be added to a type or scope of a dependency, as by TypeScript's `declare global`. A value
+/// from that dependency can then have it.
+pub fn extends_outside_type(symbol: &Declared) -> bool {
+    let openings = ["declare global", "declare module", "declare namespace"];
+    symbol.path.ends_with(".d.ts")
+        || symbol.file.lines().any(|line| openings.iter().any(|opening| line.starts_with(opening)))
+}
+
+fn of_django_field(field: &Declared) -> Vec<String> {
+    let Declared { name, code, .. } = *field;
+    let mut names = Vec::new();
+    if has_word(code, "choices") {
+        names.push(format!("get_{name}_display"));
+    }
+    let is_one_to_one = has_word(code, "OneToOneField");
+    let is_to_one = is_one_to_one || has_word(code, "ForeignKey");
+    if is_to_one {
+        names.push(format!("{name}_id"));
+    }
+    if is_to_one || has_word(code, "ManyToManyField") {
+        match keyword_string(code, "related_name") {
+            Some(related) => names.push(related.to_owned()),
+            None if is_one_to_one => names.push(field.owner.to_lowercase()),
+            None => names.push(format!("{}_set", field.owner.to_lowercase())),
+        }
+        names.extend(keyword_string(code, "related_query_name").map(str::to_owned));
+    }
+    names
+}
+
+/// Gives `items` for the keyword `related_name` in `ForeignKey(Cart, related_name="items")`.
+fn keyword_string<'c>(code: &'c str, keyword: &str) -> Option<&'c str> {
+    let start = whole_words(code, keyword).next()?;
+    let value = code[start + keyword.len()..].trim_start().strip_prefix('=')?.trim_start();
+    value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
+}
+
+fn of_eloquent_method(method: &Declared) -> Vec<String> {
+    let name = method.name;
+    if let Some(scope) = name.strip_prefix("scope")
+        && scope.starts_with(char::is_uppercase)
+    {
+        return vec![lower_first(scope)];
+    }
+    if let Some(rest) = name.strip_prefix("get").or(name.strip_prefix("set"))
+        && let Some(attribute) = rest.strip_suffix("Attribute")
+    {
+        return vec![words::split(attribute).join("_"), lower_first(attribute)];
+    }
+    let header = method.code.split('{').next().unwrap_or_default();
+    if has_word(header, "Scope") {
+        return vec![name.to_owned()];
+    }
+    if header.trim_end().ends_with("Attribute") {
+        return vec![words::split(name).join("_"), name.to_owned()];
+    }
+    Vec::new()
+}
+
+fn of_lombok_field(field: &Declared) -> Vec<String> {
+    if !field.file.contains("import lombok") {
+        return Vec::new();
+    }
+    let capitalized = upper_first(field.name);
+    ["get", "is", "set", "with"].iter().map(|prefix| format!("{prefix}{capitalized}")).collect()
+}
+
+/// The properties that the MVVM Toolkit generates.
+fn of_view_model_member(member: &Declared) -> Vec<String> {
+    if has_word(member.code, "ObservableProperty") {
+        let property = upper_first(member.name.trim_start_matches("m_").trim_start_matches('_'));
+        return vec![format!("On{property}Changed"), format!("On{property}Changing"), property];
+    }
+    if has_word(member.code, "RelayCommand") {
+        let action = member.name.trim_end_matches("Async");
+        let action = action.strip_prefix("On").filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(action);
+        return vec![format!("{action}Command")];
+    }
+    Vec::new()
+}
+
+fn has_word(code: &str, word: &str) -> bool {
+    whole_words(code, word).next().is_some()
+}
+
+fn lower_first(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
+fn upper_first(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
