@@ -40,9 +40,10 @@ pub fn derived_names(symbol: &Declared) -> Vec<String> {
 /// Whether the symbol may be added to a type or scope of a dependency, as by TypeScript's `declare global`. A value
 /// from that dependency can then have it.
 pub fn extends_outside_type(symbol: &Declared) -> bool {
-    let openings = ["declare global", "declare module", "declare namespace"];
-    symbol.path.ends_with(".d.ts")
-        || symbol.file.lines().any(|line| openings.iter().any(|opening| line.starts_with(opening)))
+    let has_line = |starts: &[&str]| symbol.file.lines().any(|line| starts.iter().any(|start| line.starts_with(start)));
+    // A file of declarations is global unless it is a module.
+    let is_global = symbol.path.ends_with(".d.ts") && !has_line(&["import ", "export "]);
+    is_global || has_line(&["declare global", "declare module"])
 }
 
 fn of_django_field(field: &Declared) -> Vec<String> {

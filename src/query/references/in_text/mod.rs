@@ -199,11 +199,9 @@ fn lines_of_namesakes(index: &Index, target: &Target, sightings: &[Sighting]) ->
             places.extend(edge.lines.iter().map(|&line| (FilePath::from(edge.src.path()), line)));
         }
     }
-    if !target.extends_outside_type {
-        for used in index.rows::<OutsideUseRow>(Keys::AnyOf(&paths))? {
-            if is_wanted(&used.name) {
-                places.extend(used.lines.iter().map(|&line| (used.path.clone(), line)));
-            }
+    for used in index.rows::<OutsideUseRow>(Keys::AnyOf(&paths))? {
+        if is_wanted(&used.name) {
+            places.extend(used.lines.iter().map(|&line| (used.path.clone(), line)));
         }
     }
     Ok(places)

@@ -22,7 +22,7 @@ pub struct Target<'s> {
     pub(super) symbol: &'s SymbolRow,
     /// Whether it is a method that is read like a field.
     pub is_property: bool,
-    pub(super) extends_outside_type: bool,
+    extends_outside_type: bool,
     derived_names: Vec<String>,
     parameters: usize,
     is_private: bool,
@@ -158,8 +158,8 @@ impl<'s> Target<'s> {
         if !fits_kind || prototype.class != class {
             return None;
         }
-        // Empty brackets in C say nothing of the parameters.
         let fits_count = prototype.parameters.is_none_or(|count| count == self.parameters);
+        // Empty brackets in C say nothing of the parameters.
         if !fits_count && self.has_twin && (is_method || prototype.parameters != Some(0)) {
             return None;
         }

@@ -9,6 +9,7 @@ mod shapes;
 
 use std::borrow::Cow;
 
+use super::Purpose;
 use super::collector::Collector;
 use super::grammar::{Grammar, Role};
 use super::node::Node;
@@ -37,7 +38,7 @@ pub fn find(
     let text = if text.ends_with('\n') { Cow::from(text) } else { Cow::from(format!("{text}\n")) };
     let tree = Tree::parse(grammar, &text, 1).ok()?;
     let root = tree.root();
-    let mut collector = Collector::new(root);
+    let mut collector = Collector::new(root, Purpose::Index);
     read(&mut collector, root);
     let mut known = Known::of(&mut collector, name);
 
