@@ -174,6 +174,41 @@ fn members_of_generated_and_augmented_types_are_candidates() {
     assert_eq!(uses(&folder, "shop/Size.kt:Size"), "Order.kt:1 text?");
 }
 
+#[cfg(feature = "all-languages")]
+const MANY_LANGUAGES: &str = r#"
+-- schema.graphqls --
+type Receipt { id: ID }
+-- tables.sql --
+CREATE TABLE orders (id int);
+-- Orders.java --
+import shop.types.Receipt;
+interface Orders {
+    String ALL = "SELECT id FROM orders";
+    String HINT = "Select from your orders";
+    Receipt settle(int orders);
+}
+-- Orders.xml --
+<update id="settle">
+  update orders set paid = 1
+</update>
+-- lib.sh --
+prepare() { :; }
+-- run-test --
+#!/bin/sh
+# prepare first
+prepare
+"#;
+
+#[test]
+#[cfg(feature = "all-languages")]
+fn schemas_mappers_and_scripts_without_an_extension_are_searched() {
+    let folder = built(MANY_LANGUAGES);
+    assert_eq!(uses(&folder, "Receipt"), "Orders.java:1 derived-name?, Orders.java:5 derived-name?");
+    assert_eq!(uses(&folder, "tables.sql:orders"), "Orders.java:3 string?, Orders.xml:2 string?");
+    assert_eq!(uses(&folder, "settle"), "Orders.xml:1 string?");
+    assert_eq!(uses(&folder, "prepare"), "run-test:3 text?");
+}
+
 const INITIALIZER: &str = r#"
 -- Cart.java --
 class Rates { static int load() { return 1; } }

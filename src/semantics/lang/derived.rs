@@ -3,7 +3,7 @@
 //!
 //! Invariant: a name is derived only if the declaration, or the naming convention itself, asks for it.
 
-use super::of_path;
+use super::{Schema, of_path, schema_of};
 use crate::base::kinds::Kind;
 use crate::base::text::{is_in_word, whole_words};
 use crate::base::words;
@@ -29,6 +29,7 @@ pub fn derived_names(symbol: &Declared) -> Vec<String> {
         (Some("php"), Kind::Method) => of_eloquent_method(symbol),
         (Some("java"), Kind::Field) => of_lombok_field(symbol),
         (Some("csharp"), Kind::Field | Kind::Method) => of_view_model_member(symbol),
+        _ if schema_of(symbol.path) == Some(Schema::Types) => of_schema(symbol),
         _ => Vec::new(),
     };
     names.retain(|name| !name.is_empty() && name.chars().all(is_in_word));
@@ -117,6 +118,17 @@ fn of_view_model_member(member: &Declared) -> Vec<String> {
         return vec![format!("{action}Command")];
     }
     Vec::new()
+}
+
+/// Generators keep the name of a type, and spell its members in the way of their own language.
+fn of_schema(symbol: &Declared) -> Vec<String> {
+    let mut names = vec![symbol.name.to_owned()];
+    if !symbol.owner.is_empty() {
+        let capitalized: String = symbol.name.split('_').map(upper_first).collect();
+        names.extend([lower_first(&capitalized), format!("get{capitalized}"), format!("Get{capitalized}")]);
+        names.extend([format!("{capitalized}Async"), capitalized]);
+    }
+    names
 }
 
 fn has_word(code: &str, word: &str) -> bool {

@@ -48,7 +48,7 @@ use crate::semantics::link::Rules;
 pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
 pub use derived::{Declared, derived_names, extends_outside_type};
 pub use embedded::Code;
-pub use platforms::{may_use, may_use_in_browser};
+pub use platforms::{Schema, may_call, may_use, may_use_in_browser, of_script, schema_of};
 use walk::Walk;
 
 static DEEP: [&Language; 14] = [

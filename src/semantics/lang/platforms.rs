@@ -2,7 +2,7 @@
 //!
 //! Invariant: where a file's language is not known, it may use anything. A candidate too many is better than one lost.
 
-use super::{of_path, templates};
+use super::{Language, named, of_path, templates};
 
 /// The languages of one line can call each other directly. Any other language calls only itself.
 const PLATFORMS: [&[&str]; 6] = [
@@ -17,13 +17,45 @@ const PLATFORMS: [&[&str]; 6] = [
 /// Whether the code in the file `user` could use a symbol of the file `owner`.
 pub fn may_use(user: &str, owner: &str) -> bool {
     let user_language = templates::language_of(user).or(of_path(user).map(|language| language.name));
-    let Some(user_language) = user_language else { return true };
-    let Some(owner_language) = of_path(owner).map(|language| language.name) else { return true };
-    let has_both = |platform: &&[&str]| platform.contains(&user_language) && platform.contains(&owner_language);
-    user_language == owner_language || PLATFORMS.iter().any(has_both)
+    user_language.is_none_or(|language| may_call(language, owner))
 }
 
 /// Whether `user` is a template whose page can run the scripts of `owner`, though its own code is of another language.
 pub fn may_use_in_browser(user: &str, owner: &str) -> bool {
-    templates::is_template(user) && !may_use(user, owner) && may_use("page.js", owner)
+    templates::is_template(user) && !may_use(user, owner) && may_call("javascript", owner)
+}
+
+/// What the symbols of a file are to the programs of every language.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Schema {
+    /// Types from which code is generated.
+    Types,
+    /// The tables of a database, which code names in strings.
+    Tables,
+}
+
+pub fn schema_of(path: &str) -> Option<Schema> {
+    match of_path(path)?.name {
+        "graphql" | "protobuf" | "thrift" | "capnp" | "wit" => Some(Schema::Types),
+        "sql" => Some(Schema::Tables),
+        _ => None,
+    }
+}
+
+/// The language of a script without an extension, by the program that its `#!` line names.
+pub fn of_script(text: &str) -> Option<&'static Language> {
+    let line = text.strip_prefix("#!")?.lines().next()?;
+    let program = line.split(['/', ' ']).rfind(|word| !word.is_empty() && !word.starts_with('-'))?;
+    match program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
+        "sh" | "dash" | "ksh" | "zsh" => named("bash"),
+        "node" => named("javascript"),
+        name => named(name),
+    }
+}
+
+/// Whether code in `language` could use a symbol of the file `owner`.
+pub fn may_call(language: &str, owner: &str) -> bool {
+    let Some(owner_language) = of_path(owner).map(|language| language.name) else { return true };
+    let has_both = |platform: &&[&str]| platform.contains(&language) && platform.contains(&owner_language);
+    language == owner_language || PLATFORMS.iter().any(has_both)
 }

@@ -1,16 +1,16 @@
 //! Finds a name in the files that no grammar reads: in the attributes of markup, and in the paths of configuration.
 //!
-//! Invariant: prose gives nothing. A name counts only as the value of an attribute that names things, after a
-//! qualifier, or between the braces of an expression.
+//! Invariant: prose gives nothing. A name counts only as the value of an attribute, after a qualifier, or between the
+//! braces of an expression. The exception is a table, which the SQL in any text of an XML file may name.
 
-use super::offsets_and_lines;
+use super::{Target, offsets_and_lines};
 use crate::base::paths;
 use crate::base::text::{last_word, qualifier_before};
 use crate::semantics::extract::occurrences::{Occurrence, Shape};
-use crate::semantics::lang::templates;
+use crate::semantics::lang::{Schema, templates};
 
 const CONFIGURATION: [&str; 9] = ["xml", "yaml", "yml", "toml", "ini", "cfg", "properties", "neon", "config"];
-/// The value of an attribute names a symbol if the attribute's name ends in one of these words.
+/// In HTML, the value of an attribute names a symbol if the attribute's name ends in one of these words.
 const NAMING_ATTRIBUTES: [&str; 10] =
     ["name", "property", "field", "path", "method", "model", "click", "submit", "live", "blur"];
 /// An expression starts within this many bytes before a name in it.
@@ -20,25 +20,29 @@ pub fn takes(path: &str) -> bool {
     CONFIGURATION.contains(&paths::extension(path)) || templates::is_template(path)
 }
 
-/// The index lists the code of templates by the names of symbols, so it is read again only for an `is_derived` name.
-pub fn occurrences(path: &str, text: &str, name: &str, is_derived: bool) -> Vec<Occurrence> {
+/// The index lists the code of templates by the names of symbols, so it is read again only for a derived name.
+pub fn occurrences(path: &str, text: &str, name: &str, target: &Target) -> Vec<Occurrence> {
     let mut found = Vec::new();
     if !takes(path) {
         return found;
     }
     let is_template = templates::is_template(path);
-    if is_derived {
+    let is_xml = paths::extension(path) == "xml";
+    if target.is_derived(name) {
         let lines = templates::names(path, text).remove(name).unwrap_or_default();
         found.extend(lines.into_iter().map(|line| Occurrence { line, shape: Shape::Bare, is_linked: false }));
     }
     for (offset, line) in offsets_and_lines(text, name) {
         let (before, after) = (&text[..offset], &text[offset + name.len()..]);
-        let shape = if is_naming_value(before, after) {
+        let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
+        let shape = if is_quoted && (is_xml || ends_in_naming_attribute(before)) {
             Shape::Quoted { is_in_decorator: false }
         } else if is_template {
             continue;
-        } else if paths::extension(path) == "xml" && is_in_expression(before) {
-            Shape::Member { root: String::new() }
+        } else if is_xml && target.schema == Some(Schema::Tables) {
+            Shape::InQuery
+        } else if is_xml && is_in_expression(before) {
+            Shape::Member { root: String::new(), receiver: String::new() }
         } else if let Some(qualifier) = qualifier_before(before) {
             Shape::InPath { qualifier: qualifier.to_owned() }
         } else {
@@ -49,11 +53,11 @@ pub fn occurrences(path: &str, text: &str, name: &str, is_derived: bool) -> Vec<
     found
 }
 
-/// Whether the word between two texts is the value in `name="email"` or the like.
-fn is_naming_value(before: &str, after: &str) -> bool {
+/// Whether `before` ends in `name="` or the like.
+fn ends_in_naming_attribute(before: &str) -> bool {
     let Some(before) = before.strip_suffix("=\"").or(before.strip_suffix("='")) else { return false };
     let attribute = last_word(before).to_ascii_lowercase();
-    after.starts_with(['"', '\'']) && NAMING_ATTRIBUTES.iter().any(|ending| attribute.ends_with(ending))
+    NAMING_ATTRIBUTES.iter().any(|ending| attribute.ends_with(ending))
 }
 
 /// Whether `before` ends inside `#{ }`, `${ }` or `@{ }`, as MyBatis and Android's layouts write their code.

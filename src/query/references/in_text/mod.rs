@@ -19,6 +19,7 @@ use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths;
 use crate::base::text::{count, whole_words};
+use crate::semantics::extract::occurrences::Occurrence;
 use crate::semantics::lang::{self, templates};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
@@ -103,14 +104,12 @@ impl InText {
             let mut sources = index.rows_of::<SourceRow>(vec![shard], Keys::All)?;
             sources.retain(|source| {
                 let has_name = target.names().any(|name| has_unlisted(source, name, listed));
-                has_name && (lang::may_use(&source.path, home) || lang::may_use_in_browser(&source.path, home))
+                has_name && target.may_be_used_in(&source.path, &source.text)
             });
             Ok(sources)
         };
         let by_shard: Vec<Vec<SourceRow>> = shards[..searched].par_iter().map(search_shard).collect::<Result<_>>()?;
-        let mut sources: Vec<SourceRow> = by_shard.into_iter().flatten().collect();
-        sources.retain(|source| lang::of_path(&source.path).is_some() || markup::takes(&source.path));
-        Ok(sources)
+        Ok(by_shard.into_iter().flatten().collect())
     }
 
     /// Keeps as many of the files as can be parsed, and leaves them sorted by path.
@@ -174,9 +173,13 @@ fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target) -> 
         if whole_words(text, name).next().is_none() {
             continue;
         }
-        let mut occurrences = markup::occurrences(path, text, name, target.is_derived(name));
+        let mut occurrences = markup::occurrences(path, text, name, target);
         if let Some(language) = language {
             occurrences.extend(language.occurrences(text, name).unwrap_or_default());
+        } else if let Some(language) = lang::of_script(text) {
+            // A build does not parse such a file, so the linker has decided nothing in it.
+            let in_script = language.occurrences(text, name).unwrap_or_default();
+            occurrences.extend(in_script.into_iter().map(|found| Occurrence { is_linked: false, ..found }));
         }
         sightings.extend(occurrences.iter().filter_map(|occurrence| target.sighting(path, name, occurrence)));
     }

@@ -3,7 +3,7 @@
 //! Invariant: where the linker has decided what a name means, its decision stands, unless the symbol is of a kind that
 //! the linker cannot see the whole of.
 
-use super::{Sighting, Sign};
+use super::{Sighting, Sign, markup};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{Kind, Visibility};
@@ -12,7 +12,7 @@ use crate::base::text::last_word;
 use crate::query::references::by_name::{can_follow_a_value, used_name};
 use crate::semantics::extract::occurrences::{Occurrence, Prototype, Shape};
 use crate::semantics::facts::Form;
-use crate::semantics::lang::{self, Declared, Tier};
+use crate::semantics::lang::{self, Declared, Schema};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{CardRow, NameRow, SourceRow, SymbolRow};
@@ -23,6 +23,7 @@ pub struct Target<'s> {
     /// Whether it is a method that is read like a field.
     pub is_property: bool,
     extends_outside_type: bool,
+    pub(super) schema: Option<Schema>,
     derived_names: Vec<String>,
     parameters: usize,
     is_private: bool,
@@ -57,6 +58,7 @@ impl<'s> Target<'s> {
             symbol,
             is_property: is_property(symbol, &source.text),
             extends_outside_type: lang::extends_outside_type(&declared),
+            schema: lang::schema_of(&symbol.path),
             derived_names: lang::derived_names(&declared),
             parameters: card.as_ref().map_or(0, |card| card.params.len()),
             is_private: card.is_some_and(|card| card.visibility == Visibility::Private),
@@ -69,6 +71,17 @@ impl<'s> Target<'s> {
         let own = used_name(self.symbol);
         let derived = self.derived_names.iter().map(String::as_str);
         std::iter::once(own).chain(derived.filter(move |name| *name != own))
+    }
+
+    /// Whether the file at `path` is of a language that can use the symbol.
+    pub(super) fn may_be_used_in(&self, path: &str, text: &str) -> bool {
+        let home = self.symbol.path.as_str();
+        match lang::of_path(path).or_else(|| lang::of_script(text)) {
+            _ if markup::takes(path) && lang::may_use(path, home) => true,
+            _ if lang::may_use_in_browser(path, home) => true,
+            Some(language) => self.schema.is_some() || lang::may_call(language.name, home),
+            None => false,
+        }
     }
 
     pub(super) fn is_derived(&self, name: &str) -> bool {
@@ -85,9 +98,11 @@ impl<'s> Target<'s> {
         let is_own_line =
             *path == self.symbol.path && (self.symbol.start_line..=self.symbol.end_line).contains(&place.1);
         let sign = match occurrence.shape {
+            Shape::InQuery | Shape::Quoted { .. } | Shape::Data if self.schema == Some(Schema::Tables) => Sign::String,
+            _ if self.schema == Some(Schema::Tables) && !lang::may_use(path, &self.symbol.path) => return None,
             _ if !self.is_derived(name) => self.sign_of(path, occurrence)?,
             Shape::DocTag => Sign::Declaration,
-            Shape::InImport { .. } => return None,
+            Shape::InImport { .. } if self.schema.is_none() => return None,
             _ if is_own_line => return None,
             // The linker never looked for the symbol under this name, so whatever it decided counts for nothing.
             _ => Sign::DerivedName,
@@ -102,18 +117,20 @@ impl<'s> Target<'s> {
         let is_open = !occurrence.is_linked || self.extends_outside_type;
         let language = lang::of_path(path);
         let (sign, may_be_use) = match &occurrence.shape {
-            Shape::Member { root } => {
+            Shape::Member { receiver, .. } if !can_follow_a_value(symbol) => {
+                (Sign::Text, symbol.kind != Kind::Constructor && self.may_be_its_module(receiver))
+            }
+            Shape::Member { root, .. } => {
                 // In a lambda that is given to a dependency, `this` can be of any type.
                 let is_any_receiver = root == "this" && language.is_some_and(|it| it.api.has_extension_functions);
-                let is_open = is_open || is_any_receiver || self.may_be_generated_from_owner(root);
-                (Sign::Text, is_open && can_follow_a_value(symbol))
+                (Sign::Text, is_open || is_any_receiver || self.may_be_generated_from_owner(root))
             }
             Shape::InImport { qualifier } => {
-                (Sign::Text, symbol.kind.is_class_like() && self.is_qualified_by(qualifier))
+                (Sign::Text, is_open && symbol.kind.is_class_like() && self.is_qualified_by(qualifier))
             }
             Shape::Data => (Sign::String, holds_data),
-            // The basic tier does not know its local variables.
-            Shape::Bare => (Sign::Text, is_open && !is_member && language.is_some_and(|it| it.tier() != Tier::Basic)),
+            Shape::InQuery => (Sign::String, holds_data || symbol.kind.is_class_like()),
+            Shape::Bare => (Sign::Text, is_open && !is_member),
             Shape::InMacro => (Sign::Text, is_open),
             Shape::Key => (Sign::Key, holds_data),
             Shape::Quoted { is_in_decorator } => {
@@ -133,6 +150,14 @@ impl<'s> Target<'s> {
     fn may_be_generated_from_owner(&self, root: &str) -> bool {
         let owner = last_word(self.symbol.owner_name());
         !owner.is_empty() && root != owner && root.starts_with(char::is_uppercase) && root.contains(owner)
+    }
+
+    /// Whether a value of this name may be the symbol's module or the global scope, as one that is loaded at run time is.
+    fn may_be_its_module(&self, receiver: &str) -> bool {
+        let is_dynamic = lang::of_path(&self.symbol.path).is_some_and(|language| language.rules.is_dynamic);
+        let is_module =
+            matches!(receiver, "mod" | "window" | "globalThis") || receiver.to_lowercase().ends_with("module");
+        is_dynamic && is_module
     }
 
     /// Whether a path to the symbol can have `qualifier` just before its name.

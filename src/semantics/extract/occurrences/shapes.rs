@@ -14,12 +14,15 @@ const MAX_ANCESTORS: usize = 16;
 const MAX_BYTES_BEFORE: usize = 200;
 /// What these functions are given is shown to people, and names nothing.
 const SHOWING_TEXT: &str = "print println puts log debug info warn warning error describe context it test t _ __";
+/// The words that a statement or a clause of SQL starts with.
+const STARTING_QUERIES: &str = "select insert update delete with from join where";
 
 /// What a name is in the place where it stands.
 pub enum Shape {
-    /// It follows `.`, `->` or `::`. `root` is the first word of the chain, as `cart` is in `cart.items().total`.
+    /// It follows `.`, `->` or `::`. In `shop.cart.total`, the `root` is `shop` and the `receiver` is `cart`.
     Member {
         root: String,
+        receiver: String,
     },
     /// It stands alone in code.
     Bare,
@@ -33,10 +36,12 @@ pub enum Shape {
     },
     /// It is a string, or the start of a path or a parameter of a URL in one, and can name only data.
     Data,
-    /// It is on the way to what is imported, as `Size` is in `import shop.Size.SMALL`.
+    /// It is in the path of an import, as `Size` is in `import shop.Size.SMALL`.
     InImport {
         qualifier: String,
     },
+    /// It is inside a string of SQL.
+    InQuery,
     /// It is inside a string and follows another name, as in `"shop.Cart.total"`.
     InPath {
         qualifier: String,
@@ -71,8 +76,7 @@ pub(super) fn of(node: Node, text: &str, word: Range<usize>) -> Option<Shape> {
         return None;
     }
     if outwards(node).any(names_package) {
-        let qualifier = qualifier_before(before)?.to_owned();
-        return if text[word.end..].starts_with(['.', ':']) { Some(Shape::InImport { qualifier }) } else { None };
+        return Some(Shape::InImport { qualifier: qualifier_before(before)?.to_owned() });
     }
     let is_in_quotes = node.role() == Role::Unparsed && line_before(before).matches('"').count() % 2 == 1;
     if is_in_quotes {
@@ -81,7 +85,8 @@ pub(super) fn of(node: Node, text: &str, word: Range<usize>) -> Option<Shape> {
     if follows_member_operator(node, before) {
         let chain = node.parent().map_or("", Node::text);
         let root = chain.split(|letter| !is_in_word(letter)).next().unwrap_or_default();
-        return Some(Shape::Member { root: root.to_owned() });
+        let receiver = qualifier_before(before).unwrap_or_default();
+        return Some(Shape::Member { root: root.to_owned(), receiver: receiver.to_owned() });
     }
     if node.role() == Role::Unparsed || node.parent().is_some_and(|parent| parent.kind() == "token_tree") {
         return Some(Shape::InMacro);
@@ -105,7 +110,7 @@ fn outwards(node: Node) -> impl Iterator<Item = Node> {
 
 fn is_name(node: Node) -> bool {
     let kind = node.kind();
-    kind.contains("identifier") || kind.ends_with("name") || matches!(kind, "constant" | "hash_key_symbol")
+    kind.contains("identifier") || kind.ends_with("name") || matches!(kind, "constant" | "hash_key_symbol" | "word")
 }
 
 fn is_string(node: Node) -> bool {
@@ -154,6 +159,9 @@ fn of_string(literal: Node, text: &str, word: Range<usize>) -> Option<Shape> {
     }
     let before = text.get(literal.start()..word.start)?;
     let after = text.get(word.end..literal.end())?;
+    if is_query(literal.text()) {
+        return Some(Shape::InQuery);
+    }
     if let Some(qualifier) = qualifier_before(before) {
         return Some(Shape::InPath { qualifier: qualifier.to_owned() });
     }
@@ -173,6 +181,17 @@ fn of_string(literal: Node, text: &str, word: Range<usize>) -> Option<Shape> {
         return Some(Shape::Data);
     }
     Some(Shape::Quoted { is_in_decorator: outwards(literal).any(|outer| outer.role() == Role::Decorator) })
+}
+
+/// Whether a string starts as SQL does. A sentence such as "Select a file" has its first letter alone in capitals.
+fn is_query(literal: &str) -> bool {
+    let start = &literal[..literal.floor_char_boundary(MAX_BYTES_BEFORE)];
+    let mut words = start.split(|letter| !is_in_word(letter)).filter(|word| word.len() > 1);
+    let Some(first) = words.next() else { return false };
+    let is_among = |listed: &str, word: &str| listed.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word));
+    let is_shouted = !first.contains(char::is_lowercase);
+    let has_clause = !first.contains(char::is_uppercase) && words.clone().any(|word| is_among("from into set", word));
+    is_among(STARTING_QUERIES, first) && words.next().is_some() && (is_shouted || has_clause)
 }
 
 /// Whether a string is a message or a title, going by the function that it is given to.
