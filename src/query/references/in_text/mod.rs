@@ -202,6 +202,10 @@ fn lines_of_namesakes(index: &Index, target: &Target, sightings: &[Sighting]) ->
             places.extend(edge.lines.iter().map(|&line| (FilePath::from(edge.src.path()), line)));
         }
     }
+    // The code that is generated from a schema is not in the tree, and so looks like a dependency.
+    if target.schema.is_some() {
+        return Ok(places);
+    }
     for used in index.rows::<OutsideUseRow>(Keys::AnyOf(&paths))? {
         if is_wanted(&used.name) {
             places.extend(used.lines.iter().map(|&line| (used.path.clone(), line)));
