@@ -78,6 +78,9 @@ vocabulary! {
         Overridden,
     }
 
+    /// The registry that a package is published to, and whose conventions its versions follow.
+    pub enum Ecosystem { Cargo, Composer, Go, Maven, Npm, Nuget, Pypi, Swift }
+
     /// Where an import leads.
     pub enum Provenance {
         Repository,

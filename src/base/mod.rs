@@ -11,4 +11,5 @@ pub mod progress;
 pub mod redact;
 pub mod rules;
 pub mod text;
+pub mod versions;
 pub mod words;

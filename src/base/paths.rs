@@ -67,8 +67,6 @@ fn is_in_test_folder(path: &str) -> bool {
     })
 }
 
-const TEST_FILE_ENDINGS: [&str; 8] = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_unittest"];
-
 /// Whether a test runner would take this file, as opposed to one that only supports tests.
 pub fn is_runnable_test(path: &str) -> bool {
     let folder = parent(path);
@@ -78,9 +76,45 @@ pub fn is_runnable_test(path: &str) -> bool {
         return true;
     }
     let stem = without_extension(file_name(path));
-    // Go runs only the files that end in `_test`.
-    let has_test_prefix = stem.starts_with("test_") && extension(path) != "go";
-    stem == "tests" || has_test_prefix || TEST_FILE_ENDINGS.iter().any(|ending| stem.ends_with(ending))
+    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
+    let is_snake_case_test =
+        stem == "tests" || stem.starts_with("test_") || ends_with_any(&["_test", "_tests", "_unittest"]);
+    // Each language's runners have their own rule, so `hitTest.ts` and `pod_spec.go` are no tests.
+    match extension(path) {
+        "go" => stem.ends_with("_test"),
+        "py" | "pyi" | "rs" => is_snake_case_test,
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" => {
+            is_snake_case_test || ends_with_any(&[".test", ".spec", "_spec", ".test-d"])
+        }
+        // Maven and Gradle run nothing that lies in `src/main`.
+        _ if path.contains("src/main/") => false,
+        _ => is_snake_case_test || ends_with_any(&[".test", ".spec", "_spec", "Test", "Tests"]),
+    }
+}
+
+/// The folders that hold no part of a product, wherever they lie.
+const AUXILIARY_FOLDERS: &str =
+    "examples _examples benchmarks benches scripts docs fixtures __fixtures__ __mocks__ e2e";
+/// The same, but only at the top of a project. Deeper down these also name parts of libraries, as in `com/example`.
+const AUXILIARY_TOP_FOLDERS: &str = "example sample samples demo demos doc script bench benchmark perf fuzz tools \
+    hack ci website playground migrations buildsrc build-logic xtask";
+
+/// Whether a file is a test, script, example, benchmark, migration or the like, which no other project builds on.
+pub fn is_auxiliary(path: &str) -> bool {
+    let is_numbered = file_name(path).starts_with(|first: char| first.is_ascii_digit());
+    let is_migration = is_numbered && file_name(parent(path)).to_ascii_lowercase().starts_with("migrat");
+    is_test(path) || is_migration || is_in_auxiliary_folder(path)
+}
+
+/// Like [`is_auxiliary`], whatever the file itself is called.
+pub fn is_in_auxiliary_folder(path: &str) -> bool {
+    let is_among = |names: &str, folder: &str| names.split_whitespace().any(|name| name.eq_ignore_ascii_case(folder));
+    let mut folders = parent(path).split('/');
+    let is_at_top = folders.clone().next().is_some_and(|top| is_among(AUXILIARY_TOP_FOLDERS, top));
+    is_at_top
+        || is_in_test_folder(path)
+        || is_vendored(path)
+        || folders.any(|folder| folder.starts_with('.') || is_among(AUXILIARY_FOLDERS, folder))
 }
 
 /// The folder of a tree that holds its memories.
@@ -119,5 +153,6 @@ mod tests {
     fn test_files_are_told_from_test_support_libraries() {
         assert!(is_test("tests/app.py") && is_test("a/b.spec.ts") && is_test("x/y_test.go"));
         assert!(!is_test("django/test/client.py") && !is_test("src/contest.py"));
+        assert!(is_test("CartTest.java") && !is_test("src/hitTest.ts") && !is_test("pod_spec.go"));
     }
 }

@@ -1,4 +1,4 @@
-//! Writes the table `exports`.
+//! Writes the table `exports`, and has [`super::public_names`] write what follows from it.
 //!
 //! Invariant: a shard holds the files of one range, and no lines. It depends only on what files show to each other, so
 //! [`super::relink`] keeps the whole table.
@@ -16,7 +16,8 @@ use crate::store::tables::ExportRow;
 
 impl LinkStage<'_> {
     pub fn write_exports(&self) -> Result<()> {
-        let by_file = exports(self.program);
+        let (by_file, surface) = exports(self.program);
+        self.write_surface(surface)?;
         self.ranges.par_iter().try_for_each(|files| self.write_exports_of(files, &by_file))
     }
 

@@ -14,6 +14,7 @@ mod listing;
 mod memories;
 mod names;
 mod parsed;
+mod public_names;
 mod ranges;
 mod relink;
 mod requirement_history;
@@ -147,6 +148,7 @@ fn run_phases(
         has_sources: with_sources,
         config: snapshot.config.digest.clone(),
         aliases: snapshot.config.aliases.clone(),
+        api: snapshot.config.api.clone(),
         model: None,
         totals: totals.clone(),
         tables: shards.finish()?,

@@ -2,7 +2,7 @@
 //!
 //! Only the ranges that hold an edited file are linked again. They are called stale. The tables then follow:
 //!
-//! - `names` and `exports` are kept whole, since no symbol or member of a module has come or gone.
+//! - `names`, `exports`, `public_names` and `packages` are kept whole, since no symbol or member has come or gone.
 //! - `edges`, and the tables of what has no edge, are written anew for the stale ranges, and kept for the others.
 //! - `reverse_edges` is patched for each range that gains or loses an incoming edge, and kept for the others.
 //! - `unresolved` is made from the earlier rows of the other ranges and the new rows of the stale ones.
@@ -27,7 +27,9 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Name, NameHash};
 use crate::semantics::link::{FileId, Surroundings};
 use crate::store::manifest::{Manifest, ShardEntry, Totals};
-use crate::store::tables::{EdgeRow, ExportRow, FileRow, ImportRow, NameRow, ReverseEdgeRow, Row, UnresolvedRow};
+use crate::store::tables::{
+    EdgeRow, ExportRow, FileRow, ImportRow, NameRow, PackageRow, PublicNameRow, ReverseEdgeRow, Row, UnresolvedRow,
+};
 
 /// Holds everything that is needed of the cache. It is all read before anything is written, so that a damaged shard
 /// still leaves the long way open.
@@ -58,6 +60,8 @@ impl<'c> Plan<'c> {
         let mut planner = Planner { stage, cache, earlier, ids, stale, kept_shards: Vec::new() };
         planner.keep_whole(NameRow::TABLE);
         planner.keep_whole(ExportRow::TABLE);
+        planner.keep_whole(PublicNameRow::TABLE);
+        planner.keep_whole(PackageRow::TABLE);
         let replaced = planner.keep_or_read_edges()?;
         let patched_incoming = planner.keep_or_patch_reverse_edges(&replaced, &relinked)?;
         planner.keep_unlinked(&relinked)?;

@@ -41,6 +41,7 @@ pub fn reread(earlier: &Index, cache: &Index) -> Result<Option<Reread>> {
     if has_left_out_its_config {
         restore_languages(&mut snapshot.config, &files);
         snapshot.config.aliases = earlier.manifest.aliases.clone();
+        snapshot.config.api = earlier.manifest.api.clone();
     }
     let conventions = Conventions::new(snapshot.config.trace.clone()).map_err(|cause| config::invalid(&cause))?;
     let cache = Cache::borrowed(&cache.store, cache.at.clone());

@@ -11,7 +11,7 @@ use crate::delta::Pack;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{
-    CardRow, EdgeRow, ExportRow, FileRow, ImportRow, OutsideUseRow, SymbolRow, UnresolvedUseRow,
+    CardRow, EdgeRow, ExportRow, FileRow, ImportRow, OutsideUseRow, PublicNameRow, SymbolRow, UnresolvedUseRow,
 };
 
 pub type Statements = BTreeSet<String>;
@@ -33,6 +33,8 @@ const VERBS: &[&str] = &[
     "renamed",
     "moved",
     "breaking",
+    "bump",
+    "public",
     "broken",
     "possible",
     "compatible",
@@ -134,6 +136,11 @@ fn of_files_and_fields(index: &Index) -> Statements {
 
 fn of_exports(index: &Index) -> Statements {
     let mut statements = Statements::new();
+    for row in index.rows::<PublicNameRow>(Keys::All).unwrap() {
+        let words = ["public", &row.symbol, &row.module, &row.name].into_iter().filter(|word| !word.is_empty());
+        statements.insert(words.collect::<Vec<_>>().join(" "));
+        statements.insert(format!("public {}", row.symbol));
+    }
     for row in index.rows::<ExportRow>(Keys::All).unwrap() {
         let export = format!("exports {} {}", row.path, row.name);
         let target = [row.symbol.as_deref(), row.module.as_deref(), row.outside_name.as_deref()];
@@ -165,6 +172,9 @@ fn of_delta(pack: &Pack) -> Statements {
     }
     for change in list("breakingChanges") {
         statements.insert(format!("breaking {} {}", text(&change["symbol"]), text(&change["rule"])));
+    }
+    for package in list("packages") {
+        statements.insert(format!("bump {} {}", text(&package["name"]), text(&package["bump"])));
     }
     if list("breakingChanges").is_empty() {
         statements.insert("compatible".into());

@@ -54,10 +54,13 @@ pub fn symbols(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff>
     diff.pair_by_likeness(base, head, old, new)?;
     diff.old_ids = diff.new_ids.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
     diff.settle_changes_of_imports();
-    diff.changes
-        .sort_by(|left, right| (&left.file, left.line, &left.symbol).cmp(&(&right.file, right.line, &right.symbol)));
+    sort(&mut diff.changes);
     fields::tie_to_types(base, head, &mut diff)?;
     Ok(diff)
+}
+
+pub fn sort(changes: &mut [Change]) {
+    changes.sort_by(|left, right| (&left.file, left.line, &left.symbol).cmp(&(&right.file, right.line, &right.symbol)));
 }
 
 impl Diff {
@@ -176,6 +179,11 @@ fn versions(index: &Index, all_hashes: Vec<CardHashRow>, changed_files: &[FileCh
         versions.insert(symbol.id.clone(), version);
     }
     Ok(versions)
+}
+
+/// A symbol as an index has it, whether or not it changed.
+pub fn version_of(index: &Index, id: &SymbolId) -> Result<Option<Version>> {
+    Ok(versions(index, index.rows(Keys::Exact(id))?, &[])?.remove(id))
 }
 
 struct FileLanguage {

@@ -56,6 +56,8 @@ pub struct Pack {
     pub possible_breaks: Vec<broken::BrokenReference>,
     /// The ways in which the changes can break code outside the repository.
     pub breaking_changes: Vec<api::BreakingChange>,
+    /// The published packages that the change touches, each with the version that it calls for.
+    pub packages: Vec<api::PackageChange>,
     /// Every changed symbol, by file and line. No budget cuts this list.
     pub changes: Vec<Change>,
     /// Every file whose content changed, with or without changed symbols.
@@ -124,7 +126,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let comparison = Comparison::new(sides.base.index(), sides.head.index())?;
     let mut caveats = if comparison.files.is_empty() { Vec::new() } else { sides.caveats() };
     let breaks = broken::find_all(&comparison, &mut caveats)?;
-    let breaking_changes = api::find_all(&comparison)?;
+    let api::Verdict { breaking_changes, packages, further_changes } = api::judge(&comparison)?;
     let (radius, selection) =
         rayon::join(|| blast::radius(&comparison, budget), || test_selection::select(&comparison, Limits::REPORTED));
     let radius = radius?;
@@ -135,6 +137,8 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let memories = memories::compare(&comparison)?;
 
     let mut changes = comparison.diff.changes;
+    changes.extend(further_changes);
+    diff::sort(&mut changes);
     api::mark(&mut changes, &breaking_changes);
     let mut pack = Pack {
         base: base.at.clone(),
@@ -143,6 +147,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
         broken_references: breaks.certain,
         possible_breaks: breaks.possible,
         breaking_changes,
+        packages,
         changes,
         files: comparison.files,
         services: comparison.services.changes,

@@ -45,6 +45,9 @@ impl Rules {
         }
         let include = compile_configured(&config.include)?;
         let exclude = compile_configured(&config.exclude)?;
+        // A faulty pattern is reported now, and not by some later delta.
+        compile_configured(&config.api.include)?;
+        compile_configured(&config.api.exclude)?;
         Ok(Self { include, exclude, by_folder })
     }
 
@@ -80,12 +83,12 @@ impl Rules {
 }
 
 /// Whether a list of `sdl.toml` names the file, or a folder above it.
-fn lists(patterns: &Gitignore, path: &str) -> bool {
+pub fn lists(patterns: &Gitignore, path: &str) -> bool {
     patterns.matched_path_or_any_parents(path, false).is_ignore()
 }
 
 /// Compiles a list of `sdl.toml`. There `./src` is taken as `/src`, where in git it would match nothing.
-fn compile_configured(patterns: &[String]) -> Result<Gitignore> {
+pub fn compile_configured(patterns: &[String]) -> Result<Gitignore> {
     let anchored = patterns.iter().map(|pattern| if pattern.starts_with("./") { &pattern[1..] } else { pattern });
     compile(anchored).map_err(|cause| config::invalid(&cause.to_string()).caused_by(cause))
 }

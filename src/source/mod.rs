@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 pub use activity::{EarlierHistory, History};
 pub use git::Repository;
-pub use ignore_rules::compile as compile_patterns;
+pub use ignore_rules::{compile as compile_patterns, compile_configured, lists};
 pub use messages::Message;
 pub use snapshot::{Contents, Snapshot};
 

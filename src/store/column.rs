@@ -14,8 +14,8 @@ use strum::VariantNames;
 
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
-    Doubt, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind, Problem,
-    Provenance, Reason, Visibility, Wire,
+    Doubt, Ecosystem, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, ParamKind,
+    Problem, Provenance, Reason, Visibility, Wire,
 };
 
 /// A type that a column of a table can hold.
@@ -127,6 +127,7 @@ text_columns! {
     EdgeKind, EdgeKind::VARIANTS, Into::into;
     Doubt, Doubt::VARIANTS, Into::into;
     Provenance, Provenance::VARIANTS, Into::into;
+    Ecosystem, Ecosystem::VARIANTS, Into::into;
     Evidence, Evidence::VARIANTS, Into::into;
     FileStatus, FileStatus::VARIANTS, Into::into;
     Reason, Reason::VARIANTS, Into::into;

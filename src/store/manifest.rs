@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::config::Aliases;
+use crate::base::config::{Aliases, ApiSettings};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
 use crate::base::text::short_id;
@@ -61,6 +61,9 @@ pub struct Manifest {
     /// The `[aliases]` of `sdl.toml`, which a delta needs in order to link files again.
     #[serde(default, skip_serializing_if = "Aliases::is_empty")]
     pub aliases: Aliases,
+    /// The `[api]` of `sdl.toml`, which a delta applies.
+    #[serde(default, skip_serializing_if = "ApiSettings::is_default")]
+    pub api: ApiSettings,
     /// Only in the `vectors` layer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelPin>,

@@ -10,8 +10,8 @@ pub use super::row::Row;
 use super::row::tables;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{
-    Doubt, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem, Provenance,
-    Reason, Visibility, Wire,
+    Doubt, Ecosystem, EdgeKind, Evidence, FileStatus, ItemType, Kind, Level, LinkState, MemoryType, Param, Problem,
+    Provenance, Reason, Visibility, Wire,
 };
 
 tables! {
@@ -204,6 +204,35 @@ tables! {
         outside_name: Option<String>,
         /// Whether code outside the package can get at it, under this name or through a re-export.
         reachable: bool,
+    }
+
+    /// The packages that the tree's manifests build. C, C++, Ruby and the basic tier have no rows.
+    "packages" => PackageRow {
+        /// The path of its manifest.
+        manifest: FilePath,
+        /// Where it would be published.
+        ecosystem: Ecosystem,
+        /// As a registry knows it.
+        name: String,
+        /// If the manifest spells it out. For Go it is the major version at the end of the module's path.
+        version: Option<String>,
+        /// Whether it is a library for others, and no application, example or private part.
+        published: bool,
+    }
+
+    /// The names that code outside the repository can write, apart from the members of types. A symbol has a row for
+    /// each way to name it. C, C++, Ruby and the basic tier have no rows.
+    "public_names" => PublicNameRow {
+        /// What the name leads to. For a value that is no symbol, it is the top level of the file that exports it.
+        symbol: SymbolId,
+        /// The `manifest` in `packages`. It is empty in a tree that has no manifest.
+        package: String,
+        /// What outsiders import: a module, package, namespace or crate.
+        module: String,
+        /// The dotted path from the module.
+        name: String,
+        /// The file that exports it under this name, if that is not the symbol's own.
+        via: Option<String>,
     }
 
     /// The names that templates use. Any symbol of such a name may be meant.

@@ -4,6 +4,7 @@
 //! endpoint or a path outside the tree.
 
 mod aliases;
+mod api;
 pub mod requirements;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
 pub use aliases::Aliases;
+pub use api::ApiSettings;
 use requirements::Settings;
 
 pub const FILE_NAME: &str = "sdl.toml";
@@ -35,6 +37,8 @@ pub struct Config {
     pub languages: BTreeMap<String, String>,
     /// The start of an import, to the file or folder that it stands for. An alias comes ahead of a language's rules.
     pub aliases: Aliases,
+    /// What is public, where the manifests do not tell.
+    pub api: ApiSettings,
     pub trace: Settings,
     /// The hash of the file's text, or `None` if the tree has no such file.
     #[serde(skip)]
@@ -49,6 +53,7 @@ impl Default for Config {
             max_file_bytes: DEFAULT_MAX_FILE_BYTES,
             languages: BTreeMap::new(),
             aliases: Aliases::default(),
+            api: ApiSettings::default(),
             trace: Settings::default(),
             digest: None,
         }
@@ -68,6 +73,7 @@ impl Config {
             .map(|(extension, name)| (extension.trim_start_matches(['*', '.']).to_lowercase(), name.to_lowercase()))
             .collect();
         config.aliases = config.aliases.checked().map_err(|fault| invalid(&fault))?;
+        config.api.check().map_err(|fault| invalid(&fault))?;
         config.digest = Some(blake3::hash(text.as_bytes()).to_hex().to_string());
         Ok(config)
     }

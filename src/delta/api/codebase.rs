@@ -3,11 +3,14 @@
 //! Invariant: the symbols, cards and text of a file are read at most once, however many of its symbols changed.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::surface;
+use super::names::Names;
+use super::overrides::Overrides;
+use super::surface::Exposures;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Kind};
@@ -16,19 +19,31 @@ use crate::semantics::lang::Api;
 use crate::semantics::lang::compat::{Codebase, Declared};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{CardHashRow, CardRow, EdgeRow, FileRow, SourceRow, SymbolRow};
+use crate::store::tables::{
+    CardHashRow, CardRow, EdgeRow, FileRow, NameRow, PublicNameRow, ReverseEdgeRow, SourceRow, SymbolRow,
+};
 
 pub struct Side<'i> {
     pub index: &'i Index,
+    pub overrides: &'i Overrides,
+    pub names: Names<'i>,
+    pub exposures: Exposures,
     files: RefCell<FxHashMap<String, Rc<FileSymbols>>>,
     sources: RefCell<FxHashMap<String, Option<Rc<str>>>>,
+    /// For each file, the types of other files that it adds members to, or uses at its top level in another way.
+    extended_types: RefCell<FxHashMap<String, Rc<[Declared]>>>,
+    /// For each type, the other files that may declare members of it.
+    further_files: RefCell<FxHashMap<SymbolId, Rc<BTreeSet<String>>>>,
 }
 
 /// What one file declares.
 #[derive(Default)]
-struct FileSymbols {
+pub struct FileSymbols {
     /// In the order of the file.
-    symbols: Vec<Declared>,
+    pub symbols: Vec<Declared>,
+    pub public_names: FxHashMap<SymbolId, Vec<PublicNameRow>>,
+    /// Whether a part of it did not parse, or none of it was read.
+    pub is_incomplete: bool,
     by_id: FxHashMap<SymbolId, usize>,
     by_qualified_name: FxHashMap<String, Vec<usize>>,
     /// The members of each type, under its qualified name.
@@ -60,9 +75,32 @@ fn from_rows(symbol: &SymbolRow, card: &CardRow, hashes: &CardHashRow, api: &'st
     }
 }
 
+/// The qualified name of the symbol around a member. It is empty at the top level.
+pub fn owner_name(member: &Declared) -> &str {
+    let name_starts = |key: &str| key.find(&format!(".{}", member.name));
+    match member.id.qualified().strip_suffix(&member.name) {
+        Some(start) => start.trim_end_matches('.'),
+        // The name holds a mark that also starts the suffix of a key, as `operator()` does.
+        None => name_starts(member.id.key()).map_or("", |end| &member.id.key()[..end]),
+    }
+}
+
+pub fn is_type(symbol: &Declared) -> bool {
+    symbol.kind.is_class_like() || symbol.kind == Kind::Type
+}
+
 impl<'i> Side<'i> {
-    pub fn new(index: &'i Index) -> Self {
-        Self { index, files: RefCell::default(), sources: RefCell::default() }
+    pub fn new(index: &'i Index, overrides: &'i Overrides) -> Result<Self> {
+        Ok(Self {
+            index,
+            overrides,
+            names: Names::new(index, overrides)?,
+            exposures: Exposures::default(),
+            files: RefCell::default(),
+            sources: RefCell::default(),
+            extended_types: RefCell::default(),
+            further_files: RefCell::default(),
+        })
     }
 
     pub fn with_id(&self, id: &SymbolId) -> Result<Option<Declared>> {
@@ -70,7 +108,24 @@ impl<'i> Side<'i> {
         Ok(file.by_id.get(id).map(|&position| file.symbols[position].clone()))
     }
 
-    fn file(&self, path: &str) -> Result<Rc<FileSymbols>> {
+    /// The symbols of any file that have this qualified name, and whose last name is `name`.
+    pub fn namesakes(&self, qualified: &str, name: &str) -> Result<Vec<Declared>> {
+        let mut namesakes = Vec::new();
+        for row in self.index.rows::<NameRow>(Keys::Exact(&name.to_lowercase()))? {
+            if row.id.qualified() == qualified {
+                namesakes.extend(self.with_id(&row.id)?);
+            }
+        }
+        Ok(namesakes)
+    }
+
+    /// The members of one name that a type declares itself, in any file.
+    pub fn members_named(&self, owner: &Declared, name: &str) -> Result<Vec<Declared>> {
+        let qualified = format!("{}.{name}", owner.id.qualified());
+        self.members_among(owner, |file| file.at(file.by_qualified_name.get(&qualified)))
+    }
+
+    pub fn file(&self, path: &str) -> Result<Rc<FileSymbols>> {
         if let Some(file) = self.files.borrow().get(path) {
             return Ok(file.clone());
         }
@@ -79,9 +134,29 @@ impl<'i> Side<'i> {
         Ok(file)
     }
 
+    /// The symbols that sure edges from `id` lead to, among the edges that are wanted.
+    pub fn targets(&self, id: &SymbolId, is_wanted: impl Fn(&EdgeRow) -> bool) -> Result<Vec<Declared>> {
+        let mut targets = Vec::new();
+        for edge in self.index.rows::<EdgeRow>(Keys::Exact(id))? {
+            if edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(&edge) {
+                targets.extend(self.with_id(&edge.dst)?);
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The sure edges that lead to a symbol.
+    pub fn uses_of(&self, id: &SymbolId) -> Result<Vec<ReverseEdgeRow>> {
+        let mut uses = self.index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
+        uses.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+        Ok(uses)
+    }
+
     fn read_file(&self, path: &str) -> Result<FileSymbols> {
         let mut file = FileSymbols::default();
-        let Some(language) = self.index.row::<FileRow>(path)?.and_then(|row| row.language) else { return Ok(file) };
+        let Some(row) = self.index.row::<FileRow>(path)? else { return Ok(file) };
+        file.is_incomplete = row.shortfall().is_some();
+        let Some(language) = row.language else { return Ok(file) };
         let source = if Api::depends_on_source(&language) { self.source(path)? } else { None };
         let api = Api::of_file(&language, source.as_deref());
 
@@ -99,19 +174,63 @@ impl<'i> Side<'i> {
             file.by_qualified_name.entry(symbol.qualified).or_default().push(position);
             file.by_id.insert(symbol.id, position);
         }
+        for row in self.names.in_file(path)? {
+            file.public_names.entry(row.symbol.clone()).or_default().push(row);
+        }
         Ok(file)
     }
 
-    /// The symbols that sure edges from `id` lead to, among the edges that are wanted.
-    fn targets(&self, id: &SymbolId, is_wanted: impl Fn(&EdgeRow) -> bool) -> Result<Vec<Declared>> {
-        let mut targets = Vec::new();
-        for edge in self.index.rows::<EdgeRow>(Keys::Exact(id))? {
-            if edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(&edge) {
-                targets.extend(self.with_id(&edge.dst)?);
+    /// Those of the symbols that `pick` takes from each file that are members of `owner`, and not of a namesake.
+    fn members_among(&self, owner: &Declared, pick: impl Fn(&FileSymbols) -> Vec<Declared>) -> Result<Vec<Declared>> {
+        let mut members = Vec::new();
+        let further_files = self.further_files(owner)?;
+        for path in [owner.id.path()].into_iter().chain(further_files.iter().map(String::as_str)) {
+            for member in pick(&*self.file(path)?) {
+                let Some(found) = self.owner(&member)? else { continue };
+                if found.id == owner.id || (owner.api.surface.is_part)(&found, owner) {
+                    members.push(member);
+                }
             }
         }
-        Ok(targets)
+        Ok(members)
     }
+
+    /// A block that adds members to a type has no symbol, so its use of the type is that of the file's top level.
+    fn further_files(&self, owner: &Declared) -> Result<Rc<BTreeSet<String>>> {
+        if let Some(files) = self.further_files.borrow().get(&owner.id) {
+            return Ok(files.clone());
+        }
+        let mut files = BTreeSet::new();
+        if owner.api.methods_follow_their_type {
+            let blocks = self.uses_of(&owner.id)?.into_iter().filter(is_use_by_block);
+            files.extend(blocks.map(|edge| edge.src.path().to_owned()));
+        }
+        if (owner.api.surface.is_part)(owner, owner) {
+            let parts = self.namesakes(owner.id.qualified(), &owner.name)?;
+            files.extend(parts.iter().map(|part| part.id.path().to_owned()));
+        }
+        files.remove(owner.id.path());
+        let files = Rc::new(files);
+        self.further_files.borrow_mut().insert(owner.id.clone(), files.clone());
+        Ok(files)
+    }
+
+    fn extended_types(&self, path: &str) -> Result<Rc<[Declared]>> {
+        if let Some(types) = self.extended_types.borrow().get(path) {
+            return Ok(types.clone());
+        }
+        let mut types = Vec::new();
+        for module in self.file(path)?.symbols.iter().filter(|symbol| symbol.kind == Kind::Module) {
+            types.extend(self.targets(&module.id, |edge| edge.kind == EdgeKind::Type)?);
+        }
+        let types: Rc<[Declared]> = types.into();
+        self.extended_types.borrow_mut().insert(path.to_owned(), types.clone());
+        Ok(types)
+    }
+}
+
+fn is_use_by_block(edge: &ReverseEdgeRow) -> bool {
+    edge.kind == EdgeKind::Type && edge.src.is_top_level()
 }
 
 impl FileSymbols {
@@ -122,18 +241,29 @@ impl FileSymbols {
 
 impl Codebase for Side<'_> {
     fn owner(&self, member: &Declared) -> Result<Option<Declared>> {
-        let owner_name = member.id.qualified().strip_suffix(&member.name).unwrap_or_default().trim_end_matches('.');
+        let owner_name = owner_name(member);
         if owner_name.is_empty() {
             return Ok(None);
         }
         let file = self.file(member.id.path())?;
-        let namesakes = file.at(file.by_qualified_name.get(owner_name));
-        Ok(namesakes.into_iter().max_by_key(|owner| (owner.start..=owner.end).contains(&member.start)))
+        // Of several namesakes it is the one around the member, or else the last type before it.
+        let closeness = |owner: &Declared| {
+            ((owner.start..=owner.end).contains(&member.start), is_type(owner), owner.start <= member.start)
+        };
+        let in_file = file.at(file.by_qualified_name.get(owner_name)).into_iter().max_by_key(closeness);
+        if in_file.is_some() || !member.api.methods_follow_their_type {
+            return Ok(in_file);
+        }
+        let extended = self.extended_types(member.id.path())?;
+        Ok(extended.iter().find(|owner| owner.id.qualified() == owner_name).cloned())
     }
 
     fn members(&self, owner: &Declared) -> Result<Vec<Declared>> {
-        let file = self.file(owner.id.path())?;
-        Ok(file.at(file.by_owner_name.get(owner.id.qualified())))
+        if owner.kind == Kind::Module {
+            let file = self.file(owner.id.path())?;
+            return Ok(file.at(file.by_owner_name.get(owner.id.qualified())));
+        }
+        self.members_among(owner, |file| file.at(file.by_owner_name.get(owner.id.qualified())))
     }
 
     fn named(&self, path: &str, qualified: &str) -> Result<Vec<Declared>> {
@@ -150,11 +280,11 @@ impl Codebase for Side<'_> {
         let mut namesakes = self.targets(&user.id, |edge| edge.dst.name() == name)?;
         let file = self.file(user.id.path())?;
         namesakes.extend(file.at(file.by_qualified_name.get(name)));
-        Ok(namesakes.into_iter().find(|found| found.kind.is_class_like() || found.kind == Kind::Type))
+        Ok(namesakes.into_iter().find(is_type))
     }
 
     fn is_public(&self, symbol: &Declared) -> Result<bool> {
-        Ok(surface::is_public(symbol))
+        self.can_be_named(symbol)
     }
 
     fn source(&self, path: &str) -> Result<Option<Rc<str>>> {

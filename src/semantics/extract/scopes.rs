@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::collector::{Collector, Draft};
-use crate::semantics::facts::{Expr, ExprId, Member, Name, Reach, Space, SymbolIndex, TOP_LEVEL, special};
+use crate::semantics::facts::{Expr, ExprId, Member, Name, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
 
 /// Identifies a scope of the file that is being read.
 pub type ScopeId = usize;
@@ -274,12 +274,22 @@ impl Collector {
     /// Records that the module around this point offers `value` as `name`, where no public symbol shows that. It binds
     /// no name. With [`special::WILDCARD`] as the name, all that `value` exports is offered.
     pub fn export(&mut self, name: &str, value: ExprId) {
+        self.export_as(special::EXPORT, name, value);
+    }
+
+    /// The same, with a `marker` that says which sort of export it is.
+    pub fn export_as(&mut self, marker: &str, name: &str, value: ExprId) {
         if self.in_module()
             && let Some(module) = self.namespace()
         {
             let entry = self.labelled(name, value);
-            self.add_member(module, special::EXPORT, Space::ANY, entry, Reach::Outside);
+            self.add_member(module, marker, Space::ANY, entry, Reach::Outside);
         }
+    }
+
+    /// Records that a symbol is no promise to users, however public it is.
+    pub fn hide(&mut self, symbol: SymbolIndex) {
+        self.add_member(symbol, special::HIDDEN, Space::ANY, UNKNOWN, Reach::Inside);
     }
 
     /// Has the linker start at this scope's symbol for names that no block binds, and returns that symbol.

@@ -30,6 +30,10 @@ pub mod special {
     /// An export that no public symbol shows, such as Rust's `pub use`. Its value is a `Keyword` with the exported
     /// name, which may be [`WILDCARD`].
     pub const EXPORT: &str = "<export>";
+    /// Like an [`EXPORT`], but no promise to users, as with Rust's `#[doc(hidden)] pub use`.
+    pub const HIDDEN_EXPORT: &str = "<hidden export>";
+    /// Marks a public symbol that is no promise to users, as Rust's `#[doc(hidden)]` does.
+    pub const HIDDEN: &str = "<hidden>";
     /// An entry of a list that names all of a module's exports, such as Python's `__all__`. Its value is like that of
     /// an [`EXPORT`], or else unknown, which only shows that there is a list.
     pub const LISTED: &str = "<listed>";

@@ -4,11 +4,13 @@
 //! in the `api.rs` of its own folder. Only `inline_tests_marker` is read while an index is built.
 
 use super::compat::Compatibility;
-use super::{Language, Tier, named, of_path};
+use super::{Language, SurfaceRules, Tier, named, of_path};
 
 pub struct Api {
     /// Which changes to a public declaration break its users.
     pub compatibility: Compatibility,
+    /// What is public, and what stands in for a declaration that is gone.
+    pub surface: SurfaceRules,
     /// What users write to find a symbol, and so which moves they notice.
     pub address: Address,
     /// Whether a method is found through its type alone, whichever file defines it.
@@ -94,6 +96,7 @@ impl Api {
     /// What holds for most languages. Those of the basic tier use it as it is.
     pub const DEFAULT: Self = Self {
         compatibility: Compatibility::DEFAULT,
+        surface: SurfaceRules::UNLISTED,
         address: Address::NameAlone,
         methods_follow_their_type: false,
         relative_import_prefix: ".",

@@ -26,6 +26,7 @@ mod python;
 mod ruby;
 mod rust;
 mod script;
+mod surface;
 mod swift;
 mod table;
 pub mod templates;
@@ -49,6 +50,7 @@ pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
 pub use derived::{Declared, derived_names, extends_outside_type};
 pub use embedded::Code;
 pub use platforms::{Schema, may_call, may_use, may_use_in_browser, of_script, schema_of};
+pub use surface::{SurfaceRules, has_modifier};
 use walk::Walk;
 
 static DEEP: [&Language; 14] = [

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
 use super::program::{FileId, GlobalSymbol, Program};
+use super::public_names::{self, Surface};
 use super::reachability;
 use super::value::Value;
 use crate::base::kinds::{Kind, Visibility};
@@ -56,6 +57,8 @@ pub(super) struct Offer<'p> {
     pub symbol: Option<GlobalSymbol>,
     /// Where it was imported from, if it is a re-export of a module of the repository.
     pub source: Option<NameIn<'p>>,
+    /// Whether it is kept out of the documentation, and so is no promise to users.
+    pub is_hidden: bool,
 }
 
 /// A name in a module.
@@ -68,12 +71,14 @@ pub(super) struct NameIn<'p> {
 /// The offers of each module that has any.
 pub(super) type Offers<'p> = BTreeMap<GlobalSymbol, Vec<Offer<'p>>>;
 
-/// The sorted exports of each file of the repository, by its id.
-pub fn exports<'p>(program: &'p Program<'p>) -> Vec<Vec<Export<'p>>> {
+/// The sorted exports of each file of the repository, by its id, and what the whole tree offers to the world.
+pub fn exports<'p>(program: &'p Program<'p>) -> (Vec<Vec<Export<'p>>>, Surface<'p>) {
     let files = (0..program.units.len() as u32).into_par_iter().map(FileId);
     let listed = files.filter(|&file| program.family(file).rules.lists_exports);
     let offers: Offers = listed.flat_map_iter(|file| offers_of_file(program, file)).collect();
-    reachability::complete(program, &offers)
+    let entries = reachability::entries(program, &offers);
+    let surface = public_names::surface(program, &entries);
+    (reachability::complete(program, entries), surface)
 }
 
 fn offers_of_file<'p>(program: &'p Program<'p>, file: FileId) -> Offers<'p> {
@@ -105,9 +110,13 @@ impl<'p> Evaluator<'p> {
         let facts = self.program.facts(module.file);
         let name = facts.names.text(member.name);
         let value = facts.expr(member.value);
-        if name == special::EXPORT || name == special::LISTED {
+        if [special::EXPORT, special::HIDDEN_EXPORT, special::LISTED].contains(&name) {
             let &Expr::Keyword(label, exported) = value else { return Vec::new() };
-            return self.offers_named(module, facts.names.text(label), exported);
+            let mut offers = self.offers_named(module, facts.names.text(label), exported);
+            for offer in &mut offers {
+                offer.is_hidden = name == special::HIDDEN_EXPORT;
+            }
+            return offers;
         }
         if name == special::DELEGATE {
             // After `module.exports = require("./cart")`, a module has all the names of the other.
@@ -157,11 +166,11 @@ impl<'p> Evaluator<'p> {
         let symbols = self.symbols_among(&meanings);
         if symbols.is_empty() {
             let target = meanings.iter().find_map(outside_target).unwrap_or(Exported::Value);
-            return vec![Offer { name, target, symbol: None, source }];
+            return vec![Offer { name, target, symbol: None, source, is_hidden: false }];
         }
         let offer = |symbol: GlobalSymbol| {
             let target = Exported::Symbol { file: symbol.file, key: program.key(symbol) };
-            Offer { name, target, symbol: Some(symbol), source }
+            Offer { name, target, symbol: Some(symbol), source, is_hidden: false }
         };
         symbols.into_iter().map(offer).collect()
     }

@@ -58,6 +58,7 @@
 //! | What comes from outside the repository | `outside` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
+//! | What is published, and under which names | `publication`, `public_names` |
 //! | What a method overrides | `overrides` |
 //! | Why a name was not found, for a delta | `diagnose` |
 //! | Why code no longer compiles, for a delta | `check` |
@@ -99,6 +100,8 @@ mod overrides;
 mod packages;
 mod program;
 mod project_imports;
+mod public_names;
+mod publication;
 mod reachability;
 mod rules;
 mod surroundings;
@@ -112,6 +115,8 @@ pub use exports::{Export, Exported, exports};
 pub use findings::Edge;
 pub use kin::{Kin, Spelling};
 pub use program::{FileId, Program, Unit};
+pub use public_names::{PublicName, Surface};
+pub use publication::{Package, Publication};
 pub use rules::{Layout, Modules, ProjectImport, Rules, Target};
 pub use surroundings::Surroundings;
 pub use unlinked::Unlinked;

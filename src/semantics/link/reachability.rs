@@ -22,20 +22,26 @@ const MAX_WILDCARD_DEPTH: usize = 12;
 const DEFAULT: &str = "default";
 
 /// One meaning of a name that a module exports, by itself or through a wildcard.
-struct Entry<'p> {
+pub(super) struct Entry<'p> {
     target: Exported<'p>,
-    symbol: Option<GlobalSymbol>,
+    pub symbol: Option<GlobalSymbol>,
     /// The export that this one passes on.
     source: Option<NameIn<'p>>,
+    /// Whether it, or a wildcard that passes it on, is kept out of the documentation.
+    pub is_hidden: bool,
 }
 
 /// All that one module exports, by name.
 type Entries<'p> = BTreeMap<&'p str, Vec<Entry<'p>>>;
 
+pub(super) type ModuleEntries<'p> = FxHashMap<GlobalSymbol, Entries<'p>>;
+
+pub(super) fn entries<'p>(program: &'p Program<'p>, offers: &Offers<'p>) -> ModuleEntries<'p> {
+    offers.par_iter().map(|(&module, _)| (module, entries_of(program, offers, module))).collect()
+}
+
 /// The sorted exports of each file of the repository, by its id.
-pub(super) fn complete<'p>(program: &'p Program<'p>, offers: &Offers<'p>) -> Vec<Vec<Export<'p>>> {
-    let modules: FxHashMap<GlobalSymbol, Entries> =
-        offers.par_iter().map(|(&module, _)| (module, entries_of(program, offers, module))).collect();
+pub(super) fn complete<'p>(program: &'p Program<'p>, modules: ModuleEntries<'p>) -> Vec<Vec<Export<'p>>> {
     let reached = Reached::search(program, &modules);
 
     let mut by_file: Vec<Vec<Export>> = program.units.iter().map(|_| Vec::new()).collect();
@@ -70,44 +76,53 @@ fn entries_of<'p>(program: &'p Program<'p>, offers: &Offers<'p>, module: GlobalS
     let offers_of = |module: GlobalSymbol| offers.get(&module).map_or(&[][..], Vec::as_slice);
     let mut entries = Entries::new();
     for offer in offers_of(module) {
-        let entry = Entry { target: offer.target.clone(), symbol: offer.symbol, source: offer.source };
+        let entry = Entry {
+            target: offer.target.clone(),
+            symbol: offer.symbol,
+            source: offer.source,
+            is_hidden: offer.is_hidden,
+        };
         entries.entry(offer.name).or_default().push(entry);
     }
 
     let mut visited = FxHashSet::from_iter([module]);
-    let mut sources: Vec<GlobalSymbol> = wildcard_sources(offers_of(module)).collect();
+    let mut sources: Vec<_> = wildcard_sources(offers_of(module), false).collect();
     for _ in 0..MAX_WILDCARD_DEPTH {
-        sources.retain(|&source| visited.insert(source));
+        sources.retain(|&(source, _)| visited.insert(source));
         let mut passed_on = Entries::new();
-        for &source in &sources {
-            add_variants(program, source, &mut passed_on);
+        for &(source, is_hidden) in &sources {
+            add_variants(program, source, is_hidden, &mut passed_on);
             for offer in offers_of(source).iter().filter(|offer| ![DEFAULT, special::WILDCARD].contains(&offer.name)) {
                 let source = Some(NameIn { module: source, name: offer.name });
-                let entry = Entry { target: offer.target.clone(), symbol: offer.symbol, source };
+                let is_hidden = is_hidden || offer.is_hidden;
+                let entry = Entry { target: offer.target.clone(), symbol: offer.symbol, source, is_hidden };
                 passed_on.entry(offer.name).or_default().push(entry);
             }
         }
         for (name, meanings) in passed_on {
             entries.entry(name).or_insert(meanings);
         }
-        sources = sources.iter().flat_map(|&source| wildcard_sources(offers_of(source))).collect();
+        sources =
+            sources.iter().flat_map(|&(source, is_hidden)| wildcard_sources(offers_of(source), is_hidden)).collect();
     }
     entries
 }
 
-fn wildcard_sources(offers: &[Offer]) -> impl Iterator<Item = GlobalSymbol> {
-    offers.iter().filter(|offer| offer.name == special::WILDCARD).filter_map(|offer| offer.symbol)
+/// The module behind each wildcard, and whether the names that it passes on are hidden.
+fn wildcard_sources(offers: &[Offer], are_all_hidden: bool) -> impl Iterator<Item = (GlobalSymbol, bool)> {
+    let wildcards = offers.iter().filter(|offer| offer.name == special::WILDCARD);
+    wildcards.filter_map(move |offer| Some((offer.symbol?, are_all_hidden || offer.is_hidden)))
 }
 
 /// Adds what a wildcard passes on if its source is an enum, as in Rust's `pub use Color::*`.
-fn add_variants<'p>(program: &'p Program<'p>, source: GlobalSymbol, entries: &mut Entries<'p>) {
+fn add_variants<'p>(program: &'p Program<'p>, source: GlobalSymbol, is_hidden: bool, entries: &mut Entries<'p>) {
     let facts = program.facts(source.file);
     for member in facts.members_of(source.index) {
         let &Expr::Symbol(index) = facts.expr(member.value) else { continue };
         let variant = source.file.symbol(index);
         if program.kind(variant) == Kind::Variant {
             let target = Exported::Symbol { file: variant.file, key: program.key(variant) };
-            let entry = Entry { target, symbol: Some(variant), source: None };
+            let entry = Entry { target, symbol: Some(variant), source: None, is_hidden };
             entries.entry(program.name_text(variant)).or_default().push(entry);
         }
     }
@@ -123,7 +138,7 @@ struct Reached<'p> {
 }
 
 impl<'p> Reached<'p> {
-    fn search(program: &'p Program<'p>, modules: &FxHashMap<GlobalSymbol, Entries<'p>>) -> Self {
+    fn search(program: &'p Program<'p>, modules: &ModuleEntries<'p>) -> Self {
         let names_in = |module: GlobalSymbol| {
             modules.get(&module).into_iter().flat_map(Entries::keys).map(move |&name| NameIn { module, name })
         };

@@ -5,6 +5,7 @@
 
 use super::kin::Kin;
 use super::program::{FileId, Unit};
+use super::publication::Publication;
 use crate::base::kinds::Provenance;
 use crate::semantics::facts::{Facts, Space};
 
@@ -237,6 +238,11 @@ pub trait Modules: Send + Sync {
     /// Whether code outside the file's package can import it, as it can the root of a Rust library.
     fn is_entry_point(&self, _file: FileId) -> bool {
         false
+    }
+
+    /// The packages of the tree, and the modules that their users can import.
+    fn publication(&self) -> Publication {
+        Publication::default()
     }
 
     /// Whether a file offers its users what it imports from the repository, as Python's `__init__.py` does.

@@ -13,8 +13,8 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
     CardHashRow, CardRow, EdgeRow, ExportRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow,
-    OutsideUseRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow, UnresolvedRow, UnresolvedUseRow,
-    WiringRow, WordRow,
+    OutsideUseRow, PackageRow, PublicNameRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow,
+    UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
 };
 
 /// These are not all the tables, since a later version may add some without a new format.
@@ -27,6 +27,7 @@ const KEYED_BY_FILE: &[&str] = &[
     ImportRow::TABLE,
     OutsideUseRow::TABLE,
     UnresolvedUseRow::TABLE,
+    PackageRow::TABLE,
 ];
 
 /// By the name of a table, the ids in each of its shards.
@@ -78,6 +79,9 @@ impl ShardIds {
         } else if let Some(ExportRow { path, symbol, .. }) = any.downcast_ref() {
             self.files_named.push(hash(path));
             self.symbols_named.extend(symbol.as_deref().map(hash));
+        } else if let Some(PublicNameRow { symbol, via, .. }) = any.downcast_ref() {
+            self.symbols_named.push(hash(symbol));
+            self.files_named.extend(via.as_deref().map(hash));
         } else if KEYED_BY_FILE.contains(&R::TABLE) {
             self.files_named.push(hash(row.key()));
         } else if let Some(SymbolRow { id, path, .. }) = any.downcast_ref() {

@@ -44,6 +44,7 @@ pub fn layer(index: &IndexId, totals: Totals, writer: &Writer, tables: Tables) -
         has_sources: false,
         config: None,
         aliases: Default::default(),
+        api: Default::default(),
         model: None,
         totals,
         tables,

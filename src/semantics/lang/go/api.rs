@@ -1,5 +1,12 @@
 //! Says which changes break the users of Go code.
 
-use crate::semantics::lang::{Address, Api};
+use crate::base::kinds::Ecosystem;
+use crate::semantics::lang::{Address, Api, SurfaceRules};
 
-pub static API: Api = Api { address: Address::Folder, unwritten_result_is_nothing: true, ..Api::DEFAULT };
+pub static API: Api = Api {
+    surface: SurfaceRules { has_function_values: true, ..SurfaceRules::of(Ecosystem::Go) },
+    address: Address::Folder,
+    methods_follow_their_type: true,
+    unwritten_result_is_nothing: true,
+    ..Api::DEFAULT
+};

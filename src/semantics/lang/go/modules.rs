@@ -5,13 +5,13 @@
 
 use std::iter;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints::Constraint;
 use super::manifests::{self, Module, Source};
-use crate::base::kinds::Provenance;
+use crate::base::kinds::{Ecosystem, Provenance};
 use crate::base::paths;
-use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+use crate::semantics::link::{FileId, Layout, Modules, Package, Publication, Target, Unit};
 
 /// The first elements of the standard library's import paths, and cgo's `C`.
 const STANDARD_ROOTS: &str = "C archive bufio builtin bytes cmp compress container context crypto database debug embed \
@@ -81,6 +81,18 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
 /// The module paths that could provide a package, longest first: `a/b/c`, `a/b` and `a`.
 fn module_paths(import: &str) -> impl Iterator<Item = &str> {
     iter::successors(Some(import), |path| path.rsplit_once('/').map(|(shorter, _)| shorter))
+}
+
+/// Whether other modules can import a file, given its path inside its own. Only its own may import from `internal`.
+fn is_public_path(path: &str) -> bool {
+    let is_closed = paths::parent(path).split('/').any(|folder| folder == "internal" || folder.starts_with('_'));
+    !is_closed && !paths::is_auxiliary(path)
+}
+
+/// Gives `2` for `example.com/shop/v2`. No other part of a version is written in a module.
+fn major_version(module_path: &str) -> Option<String> {
+    let number: u32 = module_path.rsplit(['/', '.']).next()?.strip_prefix('v')?.parse().ok()?;
+    Some(number.to_string())
 }
 
 impl Go<'_> {
@@ -183,6 +195,40 @@ impl Modules for Go<'_> {
         let mut packages = imports.filter_map(|import| self.imported_package(from, import));
         let package = packages.find(|package| package.rsplit(':').next() == Some(name))?;
         Some(Target::Package(package.to_owned()))
+    }
+
+    fn publication(&self) -> Publication {
+        let mut publication = Publication::default();
+        let manifest_of = |module: &Module| paths::join(module.folder, "go.mod").unwrap_or_default();
+        let mut libraries = FxHashSet::default();
+        for (&id, file) in &self.files {
+            let path = self.path(id);
+            if file.is_ignored || self.importable.get(paths::parent(path)) != Some(&file.package) {
+                continue;
+            }
+            match self.module_of(path) {
+                Some(module) => {
+                    let inside = path[module.folder.len()..].trim_start_matches('/');
+                    let manifest = manifest_of(module);
+                    if is_public_path(inside) && is_public_path(&manifest) {
+                        libraries.insert(module.folder);
+                        publication.add_module(id, &manifest, paths::join(module.path, paths::parent(inside)));
+                    }
+                }
+                None if is_public_path(path) => publication.add_module(id, "", Some(paths::parent(path).to_owned())),
+                None => {}
+            }
+        }
+        for module in self.modules_by_folder.values() {
+            publication.add_package(Package {
+                manifest: manifest_of(module),
+                ecosystem: Ecosystem::Go,
+                name: module.path.to_owned(),
+                version: major_version(module.path),
+                is_published: libraries.contains(module.folder),
+            });
+        }
+        publication
     }
 
     fn package(&self, file: FileId) -> Option<&str> {

@@ -1,9 +1,11 @@
 //! Says which changes break the users of Python code.
 
+use super::surface::SURFACE;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
 use crate::semantics::lang::{Address, Api, TestSetup};
 
 pub static API: Api = Api {
+    surface: SURFACE,
     address: Address::File,
     arguments_can_be_named: true,
     // Annotations are hints, which nothing checks when the code runs.

@@ -26,9 +26,11 @@ mod modules;
 mod narrowing;
 mod patterns;
 mod projects;
+mod published;
 mod records;
 mod reflection;
 mod statements;
+mod surface;
 mod variables;
 
 use std::sync::LazyLock;

@@ -9,13 +9,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::distributions::is_standard;
-use super::exports;
 use super::installed::{Installed, Offer, top_name};
 use super::module_files::{ModuleFiles, module_path};
 use super::projects::Projects;
+use super::{exports, published};
 use crate::base::kinds::Provenance;
 use crate::base::paths;
-use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+use crate::semantics::link::{FileId, Layout, Modules, Publication, Target, Unit};
 
 /// The folders inside a root that are likely to be on `sys.path` too.
 const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
@@ -244,6 +244,10 @@ impl Modules for Python<'_> {
 
     fn is_entry_point(&self, file: FileId) -> bool {
         exports::is_public_module(self.units[file.index()].path)
+    }
+
+    fn publication(&self) -> Publication {
+        published::find(self.units, &self.files, &self.projects, &self.installed)
     }
 
     fn exports_its_imports(&self, file: FileId) -> bool {

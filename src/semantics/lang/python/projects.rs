@@ -16,6 +16,10 @@ use crate::base::paths;
 pub struct Project {
     /// The name of its distribution, if other projects of the tree can depend on that.
     pub name: Option<String>,
+    /// The path of the manifest that builds it, if one does.
+    pub manifest: Option<String>,
+    pub version: Option<String>,
+    pub is_private: bool,
     pub roots: Vec<String>,
     pub placements: Vec<Placement>,
     dependencies: FxHashSet<String>,
@@ -47,6 +51,12 @@ impl<'a> Projects<'a> {
             }
             let folder = manifests::project_folder(path);
             let project = projects.by_folder.entry(folder).or_default();
+            // A `setup.py` can compute its name.
+            if project.name.is_none() && (manifest.name.is_some() || manifest.is_private || path.ends_with(".py")) {
+                project.manifest = Some(path.to_owned());
+            }
+            project.version = project.version.take().or(manifest.version);
+            project.is_private |= manifest.is_private;
             project.name = project.name.take().or(manifest.name);
             project.roots.extend(manifest.roots.iter().filter_map(|root| paths::join(folder, root)));
             for placement in manifest.placements {

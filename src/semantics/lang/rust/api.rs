@@ -1,8 +1,10 @@
 //! Says which changes break the users of Rust code.
 
+use super::surface::SURFACE;
 use crate::semantics::lang::{Address, Api};
 
 pub static API: Api = Api {
+    surface: SURFACE,
     address: Address::File,
     // An `impl` block can stand anywhere in its crate.
     methods_follow_their_type: true,

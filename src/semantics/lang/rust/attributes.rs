@@ -34,6 +34,30 @@ pub fn attributes(item: Node) -> impl Iterator<Item = Node> {
     leading.filter(|node| node.role() == Role::Decorator).filter_map(Node::first)
 }
 
+/// Whether the attributes before an item keep it from the users of its crate.
+pub fn is_hidden(item: Node) -> bool {
+    are_hiding(attributes(item).map(Node::text))
+}
+
+/// Whether a file or a module's body says so of itself, as with `#![doc(hidden)]`.
+pub fn hides_itself(body: Node) -> bool {
+    are_hiding(body.children().filter(|child| child.kind() == "inner_attribute_item").map(Node::text))
+}
+
+/// An item that is hidden and deprecated is still promised to those who already use it.
+pub fn are_hiding<'t>(attributes: impl Iterator<Item = &'t str>) -> bool {
+    let mut is_hidden = false;
+    for attribute in attributes {
+        let attribute = attribute.trim_start_matches(['#', '!', '[']).trim_end_matches(']');
+        if attribute.starts_with("deprecated") {
+            return false;
+        }
+        let doc_options = attribute.strip_prefix("doc(").unwrap_or_default();
+        is_hidden |= attribute == "cfg(test)" || doc_options.split([',', ')']).any(|option| option.trim() == "hidden");
+    }
+    is_hidden
+}
+
 pub fn module_paths(mod_item: Node) -> ModulePaths {
     let mut paths = ModulePaths::default();
     for attribute in attributes(mod_item) {

@@ -6,7 +6,7 @@
 use std::iter;
 
 use super::Reader;
-use super::attributes::module_paths;
+use super::attributes::{is_hidden, module_paths};
 use super::modules::{DECLARED, EXPLICIT, OR_ELSE};
 use super::paths::last_name;
 use crate::base::kinds::EdgeKind;
@@ -133,7 +133,8 @@ impl Reader<'_> {
             .find(|part| matches!(part.kind(), "use_declaration" | "extern_crate_declaration" | "mod_item"));
         let visibility = line.and_then(|line| line.child("visibility_modifier"));
         if visibility.is_some_and(|visibility| visibility.text() == "pub") && name != "_" {
-            self.out.export(name, value);
+            let marker = if line.is_some_and(is_hidden) { special::HIDDEN_EXPORT } else { special::EXPORT };
+            self.out.export_as(marker, name, value);
         }
     }
 

@@ -3,7 +3,7 @@
 //!
 //! Invariant: an item's name is bound before its symbol opens, so the name belongs to the scope around the item.
 
-use super::attributes::{attributes, module_paths, procedural_macro};
+use super::attributes::{attributes, hides_itself, is_hidden, module_paths, procedural_macro};
 use super::{Context, OpenModule, Reader, inner_doc};
 use crate::base::kinds::{Kind, ParamKind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, children, fragment};
@@ -13,6 +13,7 @@ use crate::semantics::lang::Walk;
 impl Reader<'_> {
     /// Reads `node` if it is an item, and returns whether it is one.
     pub fn item(&mut self, node: Node) -> bool {
+        let symbol = self.out.next_symbol();
         match node.kind() {
             "function_item" | "function_signature_item" => self.function(node),
             "struct_item" | "union_item" | "enum_item" => self.data_type(node),
@@ -26,6 +27,9 @@ impl Reader<'_> {
             "const_item" | "static_item" => self.constant(node),
             "attribute_item" | "inner_attribute_item" | "associated_type" => {}
             _ => return false,
+        }
+        if self.out.next_symbol() != symbol && self.out.in_module() && is_hidden(node) {
+            self.out.hide(symbol);
         }
         true
     }
@@ -127,6 +131,9 @@ impl Reader<'_> {
         }
         let open = self.out.open(declaration);
         self.out.enter_members(Members::Module);
+        if hides_itself(body) {
+            self.out.hide(open.id);
+        }
         let folder = module_paths(node).fixed.unwrap_or(node.text_of("name").trim_start_matches("r#"));
         self.modules.push(OpenModule { symbol: open.id, folder: folder.to_owned() });
         self.visit_children(body);

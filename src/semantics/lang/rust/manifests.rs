@@ -14,6 +14,11 @@ const TARGET_TABLES: [&str; 4] = ["bin", "test", "example", "bench"];
 
 /// What one manifest says of its package.
 pub struct Package {
+    /// It is `None` for a manifest that only gathers a workspace.
+    pub name: Option<String>,
+    pub version: Option<String>,
+    /// Whether it may go to a registry.
+    pub may_be_published: bool,
     pub library: Option<Library>,
     /// The root files that the manifest names for its other targets.
     pub roots: Vec<String>,
@@ -148,11 +153,20 @@ impl Manifests<'_> {
         }
         let targets = TARGET_TABLES.into_iter().filter_map(|name| manifest.table.get(name)?.as_array()).flatten();
         let roots = targets.filter_map(|target| text_of(target, "path")).chain(manifest.text("package", "build"));
-        let edition = match manifest.setting("package", "edition") {
-            Some(Value::Table(_)) => workspace.setting("workspace", "package").and_then(|shared| shared.get("edition")),
+        let setting = |key: &str| match manifest.setting("package", key) {
+            Some(Value::Table(_)) => workspace.setting("workspace", "package").and_then(|shared| shared.get(key)),
             own => own,
         };
+        let edition = setting("edition");
+        let may_be_published = match setting("publish") {
+            Some(Value::Boolean(is_allowed)) => *is_allowed,
+            Some(Value::Array(registries)) => !registries.is_empty(),
+            _ => true,
+        };
         Package {
+            name: manifest.text("package", "name").map(str::to_owned),
+            version: setting("version").and_then(Value::as_str).map(str::to_owned),
+            may_be_published,
             library: manifest.library(),
             roots: roots.filter_map(|root| manifest.path(root)).collect(),
             dependencies,

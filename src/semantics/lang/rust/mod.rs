@@ -17,6 +17,7 @@ mod mask;
 mod modules;
 mod paths;
 mod patterns;
+mod surface;
 mod traits;
 mod types;
 
@@ -108,6 +109,9 @@ impl Reader<'_> {
 
 fn read(out: &mut Collector, root: Node) {
     out.document(&inner_doc(root));
+    if attributes::hides_itself(root) {
+        out.hide(TOP_LEVEL);
+    }
     let top_level = OpenModule { symbol: TOP_LEVEL, folder: String::new() };
     let mut reader =
         Reader { out, context: Context::plain(UNKNOWN), modules: vec![top_level], macro_depth: 0, names_read: None };

@@ -5,10 +5,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifests::{self, Package, Source};
-use crate::base::kinds::Provenance;
+use crate::base::kinds::{Ecosystem, Provenance};
 use crate::base::paths;
 use crate::semantics::facts::{Expr, NameHash, Space, TOP_LEVEL};
-use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+use crate::semantics::link::{self, FileId, Layout, Modules, Publication, Target, Unit};
 
 /// Starts the specifier of `mod name;`.
 pub const DECLARED: &str = "mod ";
@@ -219,6 +219,34 @@ impl Modules for Workspace<'_> {
 
     fn is_entry_point(&self, file: FileId) -> bool {
         self.libraries.values().any(|roots| roots.contains(&file))
+    }
+
+    fn publication(&self) -> Publication {
+        let mut publication = Publication::default();
+        for (folder, package) in &self.packages_by_folder {
+            let (Some(name), Some(library)) = (&package.name, &package.library) else { continue };
+            let manifest = paths::join(folder, "Cargo.toml").unwrap_or_default();
+            let root = self.file_at("", &library.root);
+            let is_published = publication.add_package(link::Package {
+                manifest: manifest.clone(),
+                ecosystem: Ecosystem::Cargo,
+                name: name.clone(),
+                version: package.version.clone(),
+                is_published: package.may_be_published && root.is_some(),
+            });
+            if is_published && let Some(root) = root {
+                publication.add_module(root, &manifest, Some(library.name.clone()));
+            }
+        }
+        // Without a manifest, any file that no other declares may be the root of a library.
+        for (path, &file) in &self.files_by_path {
+            let is_program = matches!(paths::file_name(path), "main.rs" | "build.rs") || path.contains("src/bin/");
+            let is_loose_root = !self.parents.contains_key(&file) && self.package_of(file).is_none();
+            if is_loose_root && !is_program && !paths::is_auxiliary(path) {
+                publication.add_module(file, "", Some(paths::without_extension(path).to_owned()));
+            }
+        }
+        publication
     }
 
     fn package(&self, file: FileId) -> Option<&str> {

@@ -1,10 +1,12 @@
 //! Says which changes break the users of JavaScript and TypeScript code.
 
+use crate::base::kinds::Ecosystem;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
-use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments};
+use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments, SurfaceRules};
 
 /// A JavaScript function takes any arguments.
 pub static JAVASCRIPT: Api = Api {
+    surface: SURFACE,
     address: Address::File,
     extra_arguments: ExtraArguments::Ignored,
     rejects_missing_arguments: false,
@@ -13,6 +15,7 @@ pub static JAVASCRIPT: Api = Api {
 };
 
 pub static TYPESCRIPT: Api = Api {
+    surface: SURFACE,
     address: Address::File,
     // Callers see the same `Promise<T>` with or without `async`.
     async_matters: AsyncMatters::WithoutResultType,
@@ -22,3 +25,10 @@ pub static TYPESCRIPT: Api = Api {
 
 /// The rules for a script that may be in either language. A change breaks its users only if it would in both.
 pub static EITHER: Api = Api { async_matters: TYPESCRIPT.async_matters, ..JAVASCRIPT };
+
+const SURFACE: SurfaceRules = SurfaceRules {
+    internal_tag: Some("@internal"),
+    has_function_values: true,
+    universal_methods: "toString valueOf",
+    ..SurfaceRules::of(Ecosystem::Npm)
+};

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a line that is indented further than its option goes on with that option's value.
 
-use super::{Manifest, normalize};
+use super::{Manifest, PRIVATE_CLASSIFIER, normalize};
 
 /// The option that a line belongs to.
 #[derive(Clone, Copy)]
@@ -51,6 +51,9 @@ fn read_value(setting: Setting, value: &str, manifest: &mut Manifest) {
     }
     match (setting.section, setting.key) {
         ("metadata", "name") => manifest.name = Some(normalize(value)),
+        // A version can also be `attr: shop.VERSION`.
+        ("metadata", "version") if !value.contains(':') => manifest.version = Some(value.to_owned()),
+        ("metadata", "classifiers") => manifest.is_private |= value.starts_with(PRIVATE_CLASSIFIER),
         ("options", "package_dir") => {
             for entry in value.split(',') {
                 if let Some((package, folder)) = entry.split_once('=') {

@@ -14,11 +14,17 @@ use crate::base::paths;
 const REQUIREMENT_SETS: &str = "all base build ci common core default dev develop development doc docs extras lint \
     local main optional prod production runtime staging test testing tests typing";
 
+/// The classifier that makes PyPI refuse an upload starts like this.
+const PRIVATE_CLASSIFIER: &str = "Private ::";
+
 /// What one file says. Its paths are relative to its folder.
 #[derive(Default)]
 pub struct Manifest {
     /// The normalized name of the distribution that the project builds.
     pub name: Option<String>,
+    pub version: Option<String>,
+    /// Whether it says that the project is not to be built or uploaded.
+    pub is_private: bool,
     /// The folders that are put on `sys.path`.
     pub roots: Vec<String>,
     pub placements: Vec<Placement>,

@@ -4,7 +4,7 @@
 
 use toml::Value;
 
-use super::{Manifest, normalize};
+use super::{Manifest, PRIVATE_CLASSIFIER, normalize};
 use crate::base::paths;
 
 /// The settings that hold requirements: as a list, or as a table of lists.
@@ -44,8 +44,15 @@ const ROOTS: [&str; 12] = [
 ];
 
 pub fn read(file: &Value, manifest: &mut Manifest) {
-    let name = setting(file, "project.name").or_else(|| setting(file, "tool.poetry.name"));
+    let metadata = |key: &str| {
+        setting(file, "project").and_then(|project| project.get(key)).or_else(|| setting(file, "tool.poetry")?.get(key))
+    };
+    let name = metadata("name").or_else(|| setting(file, "tool.flit.metadata.module"));
     manifest.name = name.and_then(Value::as_str).map(normalize);
+    manifest.version = metadata("version").and_then(Value::as_str).map(str::to_owned);
+    let is_off = |key: &&str| setting(file, key).and_then(Value::as_bool) == Some(false);
+    manifest.is_private = ["tool.poetry.package-mode", "tool.uv.package", "tool.pdm.distribution"].iter().any(is_off)
+        || strings(metadata("classifiers")).any(|classifier| classifier.starts_with(PRIVATE_CLASSIFIER));
     read_dependencies(file, manifest);
 
     for key in ROOTS {

@@ -5,13 +5,22 @@
 use rustc_hash::FxHashMap;
 
 use super::super::{PYTHON, last_name, string_text};
-use super::{Manifest, normalize};
+use super::{Manifest, PRIVATE_CLASSIFIER, normalize};
 use crate::semantics::extract::{Node, children};
 
 /// A script has a handful of these. The limit keeps the work linear in one that has thousands.
 const MAX_SETTINGS: usize = 64;
-const SETTINGS: [&str; 7] =
-    ["name", "package_dir", "packages", "install_requires", "extras_require", "tests_require", "setup_requires"];
+const SETTINGS: [&str; 9] = [
+    "name",
+    "version",
+    "classifiers",
+    "package_dir",
+    "packages",
+    "install_requires",
+    "extras_require",
+    "tests_require",
+    "setup_requires",
+];
 
 /// The values that each variable is given.
 type Variables<'t> = FxHashMap<&'t str, Vec<Node<'t>>>;
@@ -67,6 +76,10 @@ fn read_part(setting: &str, part: Node, manifest: &mut Manifest) {
             if let Some(name) = string_text(part) {
                 manifest.name = Some(normalize(name));
             }
+        }
+        "version" => manifest.version = string_text(part).map(str::to_owned),
+        "classifiers" => {
+            manifest.is_private |= string_text(part).is_some_and(|text| text.starts_with(PRIVATE_CLASSIFIER))
         }
         "package_dir" => {
             if let Some(package) = part.field("key").and_then(string_text)

@@ -159,14 +159,22 @@ impl Resolver<'_> {
             if ["name", "exports", "main"].iter().all(|&field| manifest[field].is_null()) {
                 continue;
             }
-            let keys = manifest["exports"].as_object().into_iter().flat_map(|map| map.keys());
-            let subpaths = keys.filter_map(|key| key.strip_prefix('.')).filter(|subpath| !subpath.is_empty());
-            for subpath in subpaths.chain([""]) {
-                if subpath.contains('*') {
-                    entry_points.extend(self.offered_by_pattern(folder, manifest, subpath));
-                } else {
-                    entry_points.extend(self.offered_at(folder, manifest, subpath));
-                }
+            entry_points.extend(self.entry_points_of(folder, manifest).into_iter().map(|(_, file)| file));
+        }
+        entry_points
+    }
+
+    /// The files that one manifest offers, each with the subpath that it is imported by.
+    pub fn entry_points_of(&self, folder: &str, manifest: &Value) -> Vec<(String, FileId)> {
+        let mut entry_points = Vec::new();
+        let keys = manifest["exports"].as_object().into_iter().flat_map(|map| map.keys());
+        let subpaths = keys.filter_map(|key| key.strip_prefix('.')).filter(|subpath| !subpath.is_empty());
+        for subpath in subpaths.chain([""]) {
+            if subpath.contains('*') {
+                entry_points.extend(self.offered_by_pattern(folder, manifest, subpath));
+            } else {
+                let files = self.offered_at(folder, manifest, subpath);
+                entry_points.extend(files.into_iter().map(|file| (subpath.to_owned(), file)));
             }
         }
         entry_points
@@ -183,7 +191,7 @@ impl Resolver<'_> {
     }
 
     /// The files behind a subpath such as `/fees/*`, less those that a closer pattern hides.
-    fn offered_by_pattern(&self, folder: &str, manifest: &Value, subpath: &str) -> Vec<FileId> {
+    fn offered_by_pattern(&self, folder: &str, manifest: &Value, subpath: &str) -> Vec<(String, FileId)> {
         let exports = &manifest["exports"];
         let pattern = format!(".{subpath}");
         let mut offered = Vec::new();
@@ -200,7 +208,7 @@ impl Resolver<'_> {
                     let is_hidden =
                         patterns::best_match(exports, &specifier).is_some_and(|best| best.targets.is_null());
                     if !is_hidden && !paths::is_test(path) {
-                        offered.push(file);
+                        offered.push((subpath.replace('*', starred), file));
                     }
                 }
                 if offered.len() > earlier_count {

@@ -8,6 +8,7 @@
 //! | `tsconfig.json` and `jsconfig.json`, here called configs | `tsconfig` |
 //! | Which package a name means, by `package.json`, here called a manifest | `packages`, `versions` |
 //! | Which file of a package an import means | `entry_points` |
+//! | What outsiders can import | `published` |
 //! | Aliases, and where they come from | `aliases`, `bundlers`, `constants`, `frameworks`, `import_maps` |
 //! | The modules of Node, Bun and Deno | `standard` |
 //! | Globs, and patterns with one `*` | `patterns` |
@@ -25,6 +26,7 @@ mod import_maps;
 mod packages;
 mod patterns;
 mod project_files;
+mod published;
 mod resolve;
 mod standard;
 mod tsconfig;
@@ -35,7 +37,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::kinds::Provenance;
-use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+use crate::semantics::link::{FileId, Layout, Modules, Publication, Target, Unit};
 use aliases::Aliases;
 use files::Files;
 use packages::Packages;
@@ -121,6 +123,10 @@ impl Modules for Resolver<'_> {
         let is_for_one_platform = files::names_platform(self.units[found.index()].path);
         let uses_metro = self.packages.is_declared(self.units[from.index()].path, "react-native");
         if is_for_one_platform || uses_metro { twins } else { Vec::new() }
+    }
+
+    fn publication(&self) -> Publication {
+        self.published()
     }
 
     fn is_entry_point(&self, file: FileId) -> bool {

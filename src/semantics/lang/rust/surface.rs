@@ -1,0 +1,36 @@
+//! Says where the public surface of Rust code ends, and what stands in for a method that is gone.
+
+use super::attributes::are_hiding;
+use crate::base::error::Result;
+use crate::base::kinds::Ecosystem;
+use crate::semantics::lang::SurfaceRules;
+use crate::semantics::lang::compat::{Codebase, Declared};
+
+pub const SURFACE: SurfaceRules = SurfaceRules {
+    is_hidden: |item| are_hiding(item.decorators.iter().map(String::as_str)),
+    // A trait's methods are found only where the trait is imported.
+    unnamed_interfaces_are_usable: false,
+    supplies: still_implements,
+    ..SurfaceRules::of(Ecosystem::Cargo)
+};
+
+/// Whether a type has the trait of a method by a derive, or by a block without methods.
+fn still_implements(method: &Declared, owner: &Declared, head: &dyn Codebase) -> Result<bool> {
+    let Some((_, written)) = method.id.key().split_once('@') else { return Ok(false) };
+    let path = written.split(['<', '~']).next().unwrap_or(written);
+    let name = path.rsplit([':', '.']).next().unwrap_or(path);
+    let is_derived = |attribute: &String| {
+        // The derive `Error` of the crate `thiserror` also writes `Display` and `From`.
+        let is_the_trait = |word: &str| word == name || (word == "Error" && matches!(name, "Display" | "From"));
+        attribute.contains("derive") && attribute.split(['(', ')', ',', ' ', ':']).any(is_the_trait)
+    };
+    if owner.decorators.iter().any(is_derived) || head.bases(owner)?.iter().any(|base| base.name == written) {
+        return Ok(true);
+    }
+    let header = format!("{written} for {}", owner.name);
+    let is_whole_name = |rest: &str| rest.starts_with([' ', '<', '\n']);
+    let source = head.source(method.id.path())?.unwrap_or_default();
+    Ok(source
+        .match_indices(&header)
+        .any(|(start, _)| source[..start].ends_with([' ', ':']) && is_whole_name(&source[start + header.len()..])))
+}
