@@ -75,7 +75,7 @@ pub fn lines_tagged(source: &str, tag: &str) -> FxHashSet<u32> {
     }
     let mut is_tagged = false;
     for (number, line) in (1..).zip(source.lines().map(str::trim)) {
-        let is_comment = line.starts_with("/*") || line.starts_with('*') || line.starts_with("//");
+        let is_comment = ["/*", "*", "//", "# "].iter().any(|start| line.starts_with(start)) || line == "#";
         is_tagged |= is_comment && mentions(line, tag);
         let has_code = !is_comment || line.split_once("*/").is_some_and(|(_, rest)| !rest.is_empty());
         if is_tagged && has_code {

@@ -20,7 +20,7 @@ use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::base::paths;
 use crate::semantics::lang::Address;
 use crate::semantics::lang::compat::{Codebase, Declared};
-use crate::store::tables::PublicNameRow;
+use crate::store::tables::{EdgeRow, PublicNameRow};
 
 /// The manifests of the packages that expose a symbol. A symbol can be public without any.
 pub type Exposure = Rc<[String]>;
@@ -145,7 +145,8 @@ impl Side<'_> {
         let path = symbol.id.path();
         let is_member = !owner_name(symbol).is_empty();
         if !self.is_listed(symbol) {
-            let is_public_file = !paths::is_auxiliary(path) && (symbol.api.surface.is_public_file)(path);
+            let is_public_file =
+                !paths::is_auxiliary(path) && (symbol.api.surface.is_public_file)(path) && self.is_in_header(symbol)?;
             let is_open = self.overrides.includes(path) || (is_public_file && !self.overrides.closes(path));
             let is_public = symbol.is_exported && is_open && (!is_member || self.owner(symbol)?.is_none());
             return Ok(if is_public { Some(Exposure::default()) } else { None });
@@ -158,9 +159,36 @@ impl Side<'_> {
             names.extend(file.public_names.values().flatten());
         }
         let mut manifests: Vec<String> = names.iter().map(|name| name.package.clone()).collect();
+        // Where files are no modules, one that only extends types has no names, and is as public as its package.
+        if extends_outsider && symbol.api.address == Address::NameAlone && !paths::is_auxiliary(path) {
+            let package = symbol.api.surface.ecosystem.and_then(|ecosystem| self.names.package_around(path, ecosystem));
+            let is_published = package.map_or(self.names.packages.is_empty(), |package| package.published);
+            if is_published && !self.overrides.closes(path) {
+                manifests.push(package.map(|package| package.manifest.to_string()).unwrap_or_default());
+            }
+        }
         manifests.sort_unstable();
         manifests.dedup();
         Ok(if manifests.is_empty() { None } else { Some(manifests.into()) })
+    }
+
+    /// In a language with headers, whether one that the symbol's file includes has its name. A file that includes
+    /// none of the repository's is taken to be used as it is, unless it is a program.
+    fn is_in_header(&self, symbol: &Declared) -> Result<bool> {
+        let extensions = symbol.api.surface.header_extensions;
+        let is_header = |path: &str| extensions.split(' ').any(|extension| extension == paths::extension(path));
+        let path = symbol.id.path();
+        if extensions.is_empty() || is_header(path) {
+            return Ok(true);
+        }
+        let includes = |edge: &EdgeRow| edge.kind == EdgeKind::Import && is_header(edge.dst.path());
+        let headers = self.targets(&symbol.id.top_level(), includes)?;
+        for header in &headers {
+            if self.source(header.id.path())?.is_none_or(|text| mentions(&text, &symbol.name)) {
+                return Ok(true);
+            }
+        }
+        Ok(headers.is_empty() && self.with_id(&SymbolId::new(path, "main"))?.is_none())
     }
 
     /// The symbol that `member` belongs to, if whoever can use that can use the member too.

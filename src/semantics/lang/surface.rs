@@ -10,6 +10,8 @@ use crate::base::kinds::{Ecosystem, Kind};
 pub struct SurfaceRules {
     /// Whether outsiders can get at what a file exports, in a language whose names are not listed.
     pub is_public_file: fn(&str) -> bool,
+    /// The extensions, separated by spaces, of the headers, in a language whose other files outsiders do not see.
+    pub header_extensions: &'static str,
     /// Where the packages that hold its files are published.
     pub ecosystem: Option<Ecosystem>,
     /// Whether an annotation or a convention takes a declaration out of the public surface.
@@ -39,6 +41,7 @@ pub struct SurfaceRules {
 impl SurfaceRules {
     pub const UNLISTED: Self = Self {
         is_public_file: |_| true,
+        header_extensions: "",
         ecosystem: None,
         is_hidden: |_| false,
         internal_tag: None,

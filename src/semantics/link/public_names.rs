@@ -110,7 +110,11 @@ impl<'l, 'p> Lister<'l, 'p> {
             let is_public = declaration.visibility == Visibility::Public && declaration.has_row();
             if is_in_package && is_public && !is_member && !self.is_hidden(symbol) {
                 let package = module.name.as_deref().or(program.package_of(scope)).unwrap_or_default();
-                names.push(self.public_name(module, package, name.to_owned(), symbol, module.file));
+                // By convention, a package of this name is public only so that its siblings can use it.
+                let is_internal = package.split('.').any(|part| part.eq_ignore_ascii_case("internal"));
+                if !is_internal || module.name.is_some() {
+                    names.push(self.public_name(module, package, name.to_owned(), symbol, module.file));
+                }
             }
         }
         names

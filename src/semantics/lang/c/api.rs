@@ -8,7 +8,7 @@ use crate::base::kinds::Kind;
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::{Compatibility, Declared};
-use crate::semantics::lang::{Api, ExtraArguments};
+use crate::semantics::lang::{Api, ExtraArguments, SurfaceRules};
 
 pub static API: Api = Api {
     compatibility: Compatibility {
@@ -17,8 +17,13 @@ pub static API: Api = Api {
     },
     // `int f()` leaves its parameters unsaid.
     extra_arguments: ExtraArguments::RejectedIfAnyDeclared,
+    surface: SURFACE,
     ..Api::DEFAULT
 };
+
+/// The rules of C and C++.
+pub const SURFACE: SurfaceRules =
+    SurfaceRules { header_extensions: "h hh hpp hxx h++ inl ipp tcc cuh", ..SurfaceRules::UNLISTED };
 
 static CLASSES: Classes = Classes { describe: |declared, _| Ok(describe(declared)), types: &TYPES, ..Classes::DEFAULT };
 

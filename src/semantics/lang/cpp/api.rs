@@ -19,6 +19,7 @@ pub static API: Api = Api {
     },
     // Defaults can stand in a prototype, where the definition does not show them.
     rejects_missing_arguments: false,
+    surface: c::api::SURFACE,
     ..Api::DEFAULT
 };
 

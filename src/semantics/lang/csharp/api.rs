@@ -5,12 +5,12 @@
 
 use super::type_system::{TYPES, without_nullable_references};
 use crate::base::error::Result;
-use crate::base::kinds::{Kind, ParamKind};
+use crate::base::kinds::{Ecosystem, Kind, ParamKind};
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_header::{CLIPPED, source_of};
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
-use crate::semantics::lang::{Api, AsyncMatters};
+use crate::semantics::lang::{Api, AsyncMatters, SurfaceRules, has_modifier};
 
 pub static API: Api = Api {
     compatibility: Compatibility {
@@ -20,7 +20,18 @@ pub static API: Api = Api {
     arguments_can_be_named: true,
     // Callers see the `Task`, however the body makes it.
     async_matters: AsyncMatters::Never,
+    surface: SURFACE,
     ..Api::DEFAULT
+};
+
+const SURFACE: SurfaceRules = SurfaceRules {
+    universal_methods: "ToString Equals GetHashCode",
+    is_part: |one, other| has_modifier(one, &["partial"]) && one.id.key() == other.id.key(),
+    // A struct always has a constructor that takes nothing.
+    supplies: |member, owner, _| {
+        Ok(member.kind == Kind::Constructor && member.params.is_empty() && has_modifier(owner, &["struct"]))
+    },
+    ..SurfaceRules::of(Ecosystem::Nuget)
 };
 
 static CLASSES: Classes = Classes {

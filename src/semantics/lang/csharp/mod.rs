@@ -15,6 +15,7 @@ mod msbuild;
 mod patterns;
 mod projects;
 mod provenance;
+mod published;
 mod type_system;
 mod types;
 mod variables;

@@ -10,6 +10,10 @@ pub struct Element {
     pub name: String,
     /// The text inside it, which is the value of a property.
     pub text: String,
+    /// Whether it, or an element around it, has a condition.
+    pub is_conditional: bool,
+    /// Whether it stands directly in a `PropertyGroup`.
+    pub is_property: bool,
     /// Its attributes, and then the elements inside it, since the metadata of an item can be written either way.
     metadata: Vec<(String, String)>,
 }
@@ -26,14 +30,23 @@ impl Element {
         self.get(key).unwrap_or("").split(';').map(str::trim).filter(|entry| !entry.is_empty())
     }
 
-    fn new(start: &BytesStart) -> Result<Self, String> {
+    fn new(start: &BytesStart, outer: Option<&Self>) -> Result<Self, String> {
         let owned = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let mut metadata = Vec::new();
         for attribute in start.attributes() {
             let attribute = attribute.map_err(|error| error.to_string())?;
             metadata.push((owned(attribute.key.as_ref()), owned(&attribute.value)));
         }
-        Ok(Self { name: owned(start.local_name().as_ref()), text: String::new(), metadata })
+        let is_conditional =
+            outer.is_some_and(|outer| outer.is_conditional) || metadata.iter().any(|(key, _)| key == "Condition");
+        let is_property = outer.is_some_and(|outer| outer.name == "PropertyGroup");
+        Ok(Self {
+            name: owned(start.local_name().as_ref()),
+            text: String::new(),
+            is_conditional,
+            is_property,
+            metadata,
+        })
     }
 }
 
@@ -52,14 +65,18 @@ pub fn parse(text: &str) -> Result<Vec<Element>, String> {
     let mut reader = Reader::from_str(text.trim_start_matches('\u{feff}'));
     let mut elements: Vec<Element> = Vec::new();
     // The positions in `elements` of those that are not closed yet.
-    let mut open = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
     loop {
         match reader.read_event().map_err(|error| error.to_string())? {
             Event::Start(start) => {
+                let element = Element::new(&start, open.last().map(|&outer| &elements[outer]))?;
                 open.push(elements.len());
-                elements.push(Element::new(&start)?);
+                elements.push(element);
             }
-            Event::Empty(start) => elements.push(Element::new(&start)?),
+            Event::Empty(start) => {
+                let element = Element::new(&start, open.last().map(|&outer| &elements[outer]))?;
+                elements.push(element);
+            }
             Event::Text(text) => {
                 if let Some(&innermost) = open.last() {
                     elements[innermost].text.push_str(String::from_utf8_lossy(&text).trim());

@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::msbuild::{self, Element};
 use super::provenance::{Outsiders, is_platform_name};
+use super::published::Packaging;
 use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::lang::packages::Packages;
-use crate::semantics::link::{FileId, Layout, Modules, ProjectImport, Target, Unit};
+use crate::semantics::link::{FileId, Layout, Modules, ProjectImport, Publication, Target, Unit};
 
 /// What `ImplicitUsings` imports with any SDK, and then with each of the others.
 const IMPLICIT_USINGS: [(&str, &str); 4] = [
@@ -42,6 +43,9 @@ type Documents<'a> = BTreeMap<&'a str, Vec<Element>>;
 #[derive(Default)]
 struct Project<'a> {
     folder: &'a str,
+    /// The path of its project file, or of the first of several.
+    path: &'a str,
+    packaging: Packaging,
     imports: Vec<ProjectImport>,
     has_implicit_usings: bool,
     outsiders: Outsiders,
@@ -55,6 +59,7 @@ struct Project<'a> {
 struct Projects<'a> {
     packages: Packages<'a>,
     units: &'a [Unit<'a>],
+    files: Vec<FileId>,
     projects: Vec<Project<'a>>,
     /// The position in `projects` of the project of each file that has one.
     project_of: FxHashMap<FileId, usize>,
@@ -74,7 +79,7 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let mut by_folder: BTreeMap<&str, Project> = BTreeMap::new();
     for path in project_paths {
         let folder = paths::parent(path);
-        let project = by_folder.entry(folder).or_insert_with(|| Project { folder, ..Project::default() });
+        let project = by_folder.entry(folder).or_insert_with(|| Project { folder, path, ..Project::default() });
         Loader {
             documents: &documents,
             folders_by_name: &folders_by_name,
@@ -98,6 +103,7 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     Box::new(Projects {
         packages: Packages::new(layout),
         units: layout.units,
+        files: layout.files.clone(),
         projects,
         project_of,
         all_outsiders,
@@ -192,6 +198,7 @@ impl Loader<'_, '_> {
     /// Takes in one element of a file in the folder `here`.
     fn apply(&mut self, element: &Element, here: &str) {
         let project_folder = self.project.folder;
+        self.project.packaging.add(element);
         match element.name.as_str() {
             "ImplicitUsings" => self.project.has_implicit_usings = is_on(&element.text),
             "Using" => self.using(element),
@@ -299,6 +306,22 @@ impl Modules for Projects<'_> {
 
     fn package(&self, file: FileId) -> Option<&str> {
         self.packages.package(file)
+    }
+
+    fn publication(&self) -> Publication {
+        let mut publication = Publication::default();
+        let packages = self.projects.iter().map(|project| project.packaging.package(project.path));
+        let are_published: Vec<bool> = packages.map(|package| publication.add_package(package)).collect();
+        for &file in &self.files {
+            match self.project_of.get(&file) {
+                Some(&project) if are_published[project] => {
+                    publication.add_module(file, self.projects[project].path, None)
+                }
+                None if !paths::is_auxiliary(self.units[file.index()].path) => publication.add_module(file, "", None),
+                _ => {}
+            }
+        }
+        publication
     }
 
     fn project(&self, file: FileId) -> &str {

@@ -10,7 +10,7 @@ use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::types::Type;
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
-use crate::semantics::lang::{Address, Api};
+use crate::semantics::lang::{Address, Api, jvm};
 
 pub static API: Api = Api {
     compatibility: Compatibility {
@@ -18,6 +18,7 @@ pub static API: Api = Api {
         added: |added, breaks| CLASSES.added(added, breaks),
     },
     address: Address::Folder,
+    surface: jvm::surface::JAVA,
     ..Api::DEFAULT
 };
 

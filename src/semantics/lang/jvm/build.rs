@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gradle::{self, Script};
+use super::gradle::{self, Script, is_build_script};
 use super::maven::{self, Pom};
 use crate::base::paths;
 
@@ -68,7 +68,9 @@ impl Build {
                 poms.extend(maven::read(text).map(|content| Placed { path, content }));
             } else if gradle::is_script(name) {
                 scripts.push(Placed { path, content: gradle::read_script(name, text) });
-            } else if let Ok(catalog) = gradle::read_catalog(text) {
+            } else if gradle::is_catalog(name)
+                && let Ok(catalog) = gradle::read_catalog(text)
+            {
                 build.add_plugins(&catalog.plugins);
                 for library in catalog.libraries {
                     by_alias.insert(library.key, library.artifact.clone());
@@ -179,10 +181,4 @@ impl Build {
         }
         projects
     }
-}
-
-/// Whether a script is that of a module: `core/build.gradle`, or `core/core.gradle`.
-fn is_build_script(path: &str) -> bool {
-    let stem = paths::file_name(path).trim_end_matches(".kts").trim_end_matches(".gradle");
-    stem == "build" || stem == paths::file_name(paths::parent(path))
 }

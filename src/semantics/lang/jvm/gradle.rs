@@ -4,6 +4,7 @@
 
 use super::build::Artifact;
 use super::tokens::{Dialect, Tokens};
+use crate::base::paths;
 
 #[derive(Default)]
 pub struct Script {
@@ -116,7 +117,7 @@ fn configured_project(tokens: &Tokens, mut position: usize) -> Option<String> {
     None
 }
 
-fn string_at<'s>(tokens: &Tokens<'s>, position: usize) -> Option<&'s str> {
+pub fn string_at<'s>(tokens: &Tokens<'s>, position: usize) -> Option<&'s str> {
     let token = tokens.at(position);
     if token.is_string() { Some(token.text.trim_matches(['"', '\''])) } else { None }
 }
@@ -173,4 +174,10 @@ fn library(entry: &toml::Value) -> Option<Artifact> {
     }
     let group = entry.get("group")?.as_str()?.to_owned();
     Some(Artifact { group, name: entry.get("name")?.as_str()?.to_owned() })
+}
+
+/// Whether a script is that of a module: `core/build.gradle`, or `core/core.gradle`.
+pub fn is_build_script(path: &str) -> bool {
+    let stem = paths::file_name(path).trim_end_matches(".kts").trim_end_matches(".gradle");
+    stem == "build" || stem == paths::file_name(paths::parent(path))
 }

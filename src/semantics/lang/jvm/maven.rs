@@ -10,6 +10,10 @@ use rustc_hash::FxHashMap;
 use super::build::Artifact;
 
 pub const FILE_NAME: &str = "pom.xml";
+/// No setting that is read lies deeper than this.
+const MAX_DEPTH: usize = 6;
+/// The plugins that make a program of a module.
+const APPLICATION_PLUGINS: [&str; 3] = ["spring-boot-maven-plugin", "quarkus-maven-plugin", "micronaut-maven-plugin"];
 
 #[derive(Default)]
 pub struct Pom {
@@ -18,6 +22,10 @@ pub struct Pom {
     pub dependencies: Vec<Artifact>,
     /// The artifacts whose versions it only fixes, for the modules that inherit from it.
     pub managed: Vec<Artifact>,
+    /// Its own, or else its parent's.
+    pub version: Option<String>,
+    /// Whether it builds a program, or something that is not uploaded.
+    pub is_no_library: bool,
 }
 
 /// The state of reading one file.
@@ -27,6 +35,8 @@ struct Reading {
     /// The names of the elements that are open, outermost first.
     path: Vec<String>,
     dependency: Artifact,
+    /// The name of the last plugin.
+    plugin: String,
     properties: FxHashMap<String, String>,
 }
 
@@ -45,7 +55,29 @@ pub fn read(text: &str) -> Result<Pom, String> {
 }
 
 impl Reading {
+    /// Takes in the text of an element, if it says what the module builds.
+    fn packaging(&mut self, text: &str) {
+        let path: Vec<&str> = self.path.iter().skip(1).take(MAX_DEPTH).map(String::as_str).collect();
+        match path[..] {
+            ["version"] => self.pom.version = Some(text.to_owned()),
+            ["parent", "version"] => self.pom.version = self.pom.version.take().or(Some(text.to_owned())),
+            ["packaging"] => self.pom.is_no_library |= matches!(text, "war" | "ear"),
+            ["properties", "maven.deploy.skip"] => self.pom.is_no_library |= text == "true",
+            ["build", "plugins", "plugin", "artifactId"] => {
+                self.pom.is_no_library |= APPLICATION_PLUGINS.contains(&text);
+                text.clone_into(&mut self.plugin);
+            }
+            ["build", "plugins", "plugin", "configuration", "skip"] => {
+                self.pom.is_no_library |= self.plugin == "maven-deploy-plugin" && text == "true";
+            }
+            _ => {}
+        }
+    }
+
     fn text(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.packaging(text);
+        }
         let [.., outer, element] = &self.path[..] else { return };
         if text.is_empty() {
             return;
@@ -88,6 +120,9 @@ impl Reading {
         }
         if pom.own.group.is_empty() {
             pom.own.group = pom.parent.group.clone();
+        }
+        if let Some(property) = pom.version.as_ref().and_then(|version| version.strip_prefix("${")?.strip_suffix('}')) {
+            pom.version = properties.get(property).cloned();
         }
         properties.insert("project.groupId".to_owned(), pom.own.group.clone());
         properties.insert("project.parent.groupId".to_owned(), pom.parent.group.clone());

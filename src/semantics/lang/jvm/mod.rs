@@ -11,6 +11,8 @@ mod maven;
 pub mod modules;
 pub mod overlay;
 mod provenance;
+mod published;
+pub mod surface;
 pub mod tokens;
 
 use crate::base::paths;
@@ -24,7 +26,7 @@ pub fn name_inner_symbols_after_class(out: &mut Collector) {
 
 /// Whether a file of this name declares modules or dependencies.
 pub fn is_project_file(name: &str) -> bool {
-    name == maven::FILE_NAME || gradle::is_script(name) || gradle::is_catalog(name)
+    name == maven::FILE_NAME || name == published::MODULE_INFO || gradle::is_script(name) || gradle::is_catalog(name)
 }
 
 /// Says why a project file does not parse. A Gradle script is a program, of which whatever can be understood is used.

@@ -10,15 +10,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::Build;
 use super::provenance::{self, Declared};
+use super::published::{self, Source};
 use crate::base::kinds::Provenance;
 use crate::semantics::lang::packages::Packages;
-use crate::semantics::link::{FileId, Layout, Modules, Target};
+use crate::semantics::link::{FileId, Layout, Modules, Publication, Target};
 
 const OWN_MODULE: u8 = u8::MAX;
 const UNRELATED: u8 = 0;
 
 struct JvmModules<'a> {
     packages: Packages<'a>,
+    project_files: Vec<(&'a str, &'a str)>,
+    sources: Vec<(&'a str, FileId)>,
     /// The packages that have files, unlike those that only hold other packages.
     with_files: FxHashSet<String>,
     build: Build,
@@ -35,7 +38,16 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     let module_of = layout.paths().filter_map(|(path, file)| Some((file, build.module_of(path)?))).collect();
     let reached = build.modules.iter().map(|_| OnceLock::new()).collect();
     let declared = Declared::new(&build.artifacts);
-    Box::new(JvmModules { packages, with_files, build, declared, module_of, reached })
+    Box::new(JvmModules {
+        packages,
+        project_files: layout.project_files.clone(),
+        sources: layout.paths().collect(),
+        with_files,
+        build,
+        declared,
+        module_of,
+        reached,
+    })
 }
 
 impl JvmModules<'_> {
@@ -99,6 +111,11 @@ impl Modules for JvmModules<'_> {
 
     fn package(&self, file: FileId) -> Option<&str> {
         self.packages.package(file)
+    }
+
+    fn publication(&self) -> Publication {
+        let source = |&(path, file)| Source { file, path, package: self.package(file).unwrap_or_default() };
+        published::find(&self.project_files, self.sources.iter().map(source))
     }
 
     fn closeness(&self, user: FileId, definer: FileId) -> Option<u8> {

@@ -9,7 +9,7 @@ use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_header::source_of;
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
-use crate::semantics::lang::{Address, Api, java};
+use crate::semantics::lang::{Address, Api, java, jvm};
 
 pub static API: Api = Api {
     compatibility: Compatibility {
@@ -21,6 +21,7 @@ pub static API: Api = Api {
     // An override may not repeat the defaults that it inherits.
     inherited_defaults_marker: Some("override "),
     has_extension_functions: true,
+    surface: jvm::surface::KOTLIN,
     ..Api::DEFAULT
 };
 

@@ -4,14 +4,14 @@
 //! nothing.
 
 use crate::base::error::Result;
-use crate::base::kinds::Kind;
+use crate::base::kinds::{Ecosystem, Kind};
 use crate::base::rules::ApiRule;
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_system::TypeSystem;
 use crate::semantics::lang::compat::types::Type;
 use crate::semantics::lang::compat::{Breaks, Changed, Codebase, Compatibility, Declared};
-use crate::semantics::lang::{Address, Api, ExtraArguments};
+use crate::semantics::lang::{Address, Api, ExtraArguments, SurfaceRules};
 
 pub static API: Api = Api {
     compatibility: Compatibility { changed, added: |added, breaks| CLASSES.added(added, breaks) },
@@ -19,6 +19,7 @@ pub static API: Api = Api {
     address: Address::Folder,
     arguments_can_be_named: true,
     extra_arguments: ExtraArguments::Ignored,
+    surface: SurfaceRules { internal_tag: Some("@internal"), ..SurfaceRules::of(Ecosystem::Composer) },
     ..Api::DEFAULT
 };
 

@@ -10,11 +10,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::builtins::is_built_in;
-use super::dotted;
+use super::{dotted, published};
 use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::lang::packages::Packages;
-use crate::semantics::link::{FileId, Layout, Modules, Target, Unit};
+use crate::semantics::link::{FileId, Layout, Modules, Publication, Target, Unit};
 
 /// The first names of the namespaces that well-known vendors bring besides their own.
 const BROUGHT_ALONG: [(&str, &str); 4] = [
@@ -140,6 +140,8 @@ impl Project {
 struct Namespaces<'a> {
     packages: Packages<'a>,
     units: &'a [Unit<'a>],
+    project_files: Vec<(&'a str, &'a str)>,
+    sources: Vec<(&'a str, FileId)>,
     /// The projects by their folders.
     projects: FxHashMap<&'a str, Project>,
 }
@@ -154,7 +156,13 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
         let folder = paths::parent(path);
         projects.entry(folder).or_default().add_manifest(manifest, locked_folders.contains(folder));
     }
-    Box::new(Namespaces { packages: Packages::new(layout), units: layout.units, projects })
+    Box::new(Namespaces {
+        packages: Packages::new(layout),
+        units: layout.units,
+        project_files: layout.project_files.clone(),
+        sources: layout.paths().collect(),
+        projects,
+    })
 }
 
 impl Modules for Namespaces<'_> {
@@ -169,6 +177,10 @@ impl Modules for Namespaces<'_> {
         let mut projects =
             paths::folders_above(self.units[from.index()].path).filter_map(|folder| self.projects.get(folder));
         projects.find_map(|project| project.provenance(module)).unwrap_or(Provenance::Unresolved)
+    }
+
+    fn publication(&self) -> Publication {
+        published::find(&self.project_files, &self.sources)
     }
 
     fn submodule(&self, parent: &Target, name: &str) -> Option<Target> {

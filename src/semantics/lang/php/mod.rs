@@ -14,6 +14,7 @@ mod functions;
 mod names;
 mod narrowing;
 mod properties;
+mod published;
 mod types;
 
 use std::sync::LazyLock;

@@ -1,5 +1,17 @@
 //! Says which changes break the users of Ruby code.
 
-use crate::semantics::lang::Api;
+use crate::semantics::lang::{Api, SurfaceRules};
 
-pub static API: Api = Api::DEFAULT;
+pub static API: Api = Api { surface: SURFACE, ..Api::DEFAULT };
+
+const SURFACE: SurfaceRules = SurfaceRules {
+    // A Rails application keeps its code in these folders, and a gem keeps its own in `lib`.
+    is_public_file: |path| {
+        !["app/", "bin/", "config/", "db/", "exe/", "lib/tasks/"].iter().any(|top| path.starts_with(top))
+    },
+    internal_tag: Some("@api private"),
+    universal_methods: "to_s inspect hash eql? ==",
+    // Any file can open a class again.
+    is_part: |one, other| one.id.qualified() == other.id.qualified(),
+    ..SurfaceRules::UNLISTED
+};

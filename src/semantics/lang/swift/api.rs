@@ -3,15 +3,15 @@
 //! Invariant: a conformance that a type no longer lists is no break, since an extension in any file may declare it.
 
 use crate::base::error::Result;
-use crate::base::kinds::Kind;
+use crate::base::kinds::{Ecosystem, Kind};
 use crate::semantics::extract::lexemes;
-use crate::semantics::lang::Api;
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_header::source_of;
 use crate::semantics::lang::compat::type_system::TypeSystem;
 use crate::semantics::lang::compat::types::TUPLE;
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
+use crate::semantics::lang::{Api, SurfaceRules};
 
 pub static API: Api = Api {
     compatibility: Compatibility {
@@ -19,7 +19,17 @@ pub static API: Api = Api {
         added: |added, breaks| CLASSES.added(added, breaks),
     },
     unwritten_result_is_nothing: true,
+    surface: SURFACE,
+    // An extension can stand in any file.
+    methods_follow_their_type: true,
     ..Api::DEFAULT
+};
+
+const SURFACE: SurfaceRules = SurfaceRules {
+    is_hidden: |symbol| symbol.name.starts_with('_') || symbol.decorators.iter().any(|mark| mark.starts_with("@_spi")),
+    // The initializer that Swift writes is not public.
+    has_default_constructor: false,
+    ..SurfaceRules::of(Ecosystem::Swift)
 };
 
 static CLASSES: Classes = Classes {

@@ -11,6 +11,7 @@ mod functions;
 mod modules;
 mod patterns;
 mod properties;
+mod published;
 mod statements;
 mod types;
 

@@ -9,9 +9,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::published;
 use crate::base::kinds::Provenance;
 use crate::base::paths;
-use crate::semantics::link::{FileId, Layout, Modules, Target};
+use crate::semantics::link::{FileId, Layout, Modules, Publication, Target};
 
 const XCODE_PROJECT: &str = "project.pbxproj";
 
@@ -42,7 +43,7 @@ const SDK_MODULES: &str = "Swift _Concurrency _StringProcessing _Differentiation
     UniformTypeIdentifiers UserNotifications UserNotificationsUI VideoToolbox Virtualization Vision VisionKit \
     WatchConnectivity WatchKit WeatherKit WebKit WidgetKit WorkoutKit";
 
-fn compile(pattern: &str) -> Regex {
+pub fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
@@ -85,13 +86,20 @@ pub fn check(file_name: &str, text: &str) -> Result<(), String> {
 }
 
 /// The names of the modules that the manifests know.
-struct Declared {
+struct Declared<'a> {
+    project_files: Vec<(&'a str, &'a str)>,
+    sources: Vec<(&'a str, FileId)>,
     targets: FxHashSet<String>,
     products: FxHashSet<String>,
 }
 
 pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
-    let mut declared = Declared { targets: FxHashSet::default(), products: FxHashSet::default() };
+    let mut declared = Declared {
+        project_files: layout.project_files.clone(),
+        sources: layout.paths().collect(),
+        targets: FxHashSet::default(),
+        products: FxHashSet::default(),
+    };
     for (_, text) in &layout.project_files {
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let code = lines.join("\n");
@@ -117,7 +125,7 @@ fn add_names(names: &mut FxHashSet<String>, patterns: &[Regex], code: &str) {
 }
 
 /// The module of the target `my-tool` is `my_tool`.
-fn module_name(target: &str) -> String {
+pub fn module_name(target: &str) -> String {
     target.replace(|letter: char| !letter.is_alphanumeric(), "_")
 }
 
@@ -126,7 +134,7 @@ fn is_in_sdk(module: &str) -> bool {
     NAMES.contains(module)
 }
 
-impl Modules for Declared {
+impl Modules for Declared<'_> {
     fn import(&self, _from: FileId, module: &str) -> Target {
         if self.targets.contains(module) { Target::Package(module.to_owned()) } else { Target::Outside }
     }
@@ -144,6 +152,10 @@ impl Modules for Declared {
     /// In `Shop.Cart`, the target's name stands for the one package that all files are in.
     fn root(&self, _from: FileId, name: &str) -> Option<Target> {
         if self.targets.contains(name) { Some(Target::Package(String::new())) } else { None }
+    }
+
+    fn publication(&self) -> Publication {
+        published::find(&self.project_files, &self.sources)
     }
 
     fn package(&self, _file: FileId) -> Option<&str> {
