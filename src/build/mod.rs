@@ -149,6 +149,7 @@ fn run_phases(
         config: snapshot.config.digest.clone(),
         aliases: snapshot.config.aliases.clone(),
         api: snapshot.config.api.clone(),
+        accepted: snapshot.accepted.clone(),
         model: None,
         totals: totals.clone(),
         tables: shards.finish()?,

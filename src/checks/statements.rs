@@ -37,6 +37,7 @@ const VERBS: &[&str] = &[
     "public",
     "broken",
     "possible",
+    "accepted",
     "compatible",
     "clean",
     "run",
@@ -175,6 +176,9 @@ fn of_delta(pack: &Pack) -> Statements {
     }
     for package in list("packages") {
         statements.insert(format!("bump {} {}", text(&package["name"]), text(&package["bump"])));
+    }
+    for finding in list("accepted") {
+        statements.insert(format!("accepted {} {}", text(&finding["target"]), text(&finding["rule"])));
     }
     if list("breakingChanges").is_empty() {
         statements.insert("compatible".into());

@@ -10,6 +10,7 @@ use super::output::despite_closed_pipe;
 use super::sides::{self, Sides};
 use super::start::Start;
 use super::{Context, GATE_FAILED, note, print, print_json, warn};
+use crate::base::config::accepted;
 use crate::base::error::Result;
 use crate::base::text::{count, printable};
 use crate::delta::{Budget, Level, Pack, compare, report, test_files};
@@ -18,10 +19,13 @@ use crate::delta::{Budget, Level, Pack, compare, report, test_files};
 pub struct Arguments {
     /// A..B or A...B compares their merge base with B, as a pull request does. A alone compares
     /// its merge base with the work tree
-    #[arg(value_name = "RANGE")]
-    base: String,
+    #[arg(value_name = "RANGE", required_unless_present = "staged")]
+    base: Option<String>,
     /// With two arguments, exactly those are compared: revisions, index ids or exported files
     head: Option<String>,
+    /// Compare HEAD, or the merge base with a revision, with what is staged for the next commit
+    #[arg(long, conflicts_with = "head")]
+    staged: bool,
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
@@ -72,7 +76,10 @@ enum Gate {
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<ExitCode> {
-    let sides = sides::open(context, &arguments.start, &arguments.base, arguments.head.as_deref())?;
+    let sides = match arguments.base.as_deref() {
+        Some(base) if !arguments.staged => sides::open(context, &arguments.start, base, arguments.head.as_deref())?,
+        revision => sides::open_staged(context, &arguments.start, revision)?,
+    };
     if arguments.tests_only {
         let printed = print_test_files(&sides);
         if arguments.fail_on.is_none() {
@@ -122,7 +129,11 @@ impl Gate {
     fn failure(self, pack: &Pack) -> Option<String> {
         let level = pack.risk.level;
         match self {
-            Self::Breaking if pack.has_breakage() => Some("there are breaking changes or broken references".into()),
+            Self::Breaking if pack.has_breakage() => Some(format!(
+                "there are breaking changes or broken references; mend them, or accept them in {} or an `{}` trailer",
+                accepted::FILE_NAME,
+                accepted::TRAILER
+            )),
             Self::High if level >= Level::High => Some("the risk is high".into()),
             Self::Medium if level >= Level::Medium => Some(format!("the risk is {level}")),
             _ => None,

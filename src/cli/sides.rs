@@ -24,6 +24,7 @@ pub struct Sides<T = Index> {
 enum Side {
     Commit(String),
     Index(Store, Ref),
+    /// The work tree, or the staged files if the project reads those.
     WorkTree,
 }
 
@@ -48,6 +49,36 @@ pub fn open(context: &Context, start: &Start, first: &str, second: Option<&str>)
     let cache = if base.store.is_archive() { None } else { Some(&base.at) };
     let publish = if opener.latest().is_some() { Publish::ForItsCommit } else { Publish::AsLatest };
     let head = opener.open(named.head, cache, publish)?;
+    Ok(Sides { base, head })
+}
+
+/// Opens the staged files as the head. The base is their merge base with `revision`, or else `HEAD`.
+pub fn open_staged(context: &Context, start: &Start, revision: Option<&str>) -> Result<Sides> {
+    let (mut project, store) = context.project()?;
+    project.reads_stage = true;
+    let repository = project.repository_for("--staged")?;
+    let base = match revision {
+        Some(range) if split_range(range).is_some() => {
+            return Err(Error::usage(format!("--staged takes the place of the end of `{range}`"))
+                .hint("give one revision, as in `sdl delta main --staged`, or none"));
+        }
+        _ if !repository.has_work_tree => {
+            return Err(
+                Error::usage("a bare repository has no staged files").hint("run this in a clone with a work tree")
+            );
+        }
+        Some(revision) => Side::Commit(repository.merge_base(revision, "HEAD")?.0),
+        None => match repository.find_commit("HEAD")? {
+            Some(commit) => Side::Commit(commit),
+            None => {
+                note("this is the first commit, so there is nothing that it can break");
+                Side::WorkTree
+            }
+        },
+    };
+    let opener = Opener { context, start, project, store };
+    let base = opener.open(base, None, Publish::ForItsCommit)?;
+    let head = opener.open(Side::WorkTree, Some(&base.at), Publish::ForItsCommit)?;
     Ok(Sides { base, head })
 }
 
@@ -108,10 +139,15 @@ impl Opener<'_> {
             return Ok(index);
         }
 
-        note(&format!("indexing {}", commit.map_or("the work tree", short_id)));
+        let uncommitted = if self.project.reads_stage { "the staged files" } else { "the work tree" };
+        note(&format!("indexing {}", commit.map_or(uncommitted, short_id)));
         let nearest = ancestor.or(other.cloned());
         // The latest build is most likely one of the work tree, and so the best cache for it.
-        let cache = if commit.is_none() { self.latest().or(nearest) } else { nearest.or(self.latest()) };
+        let cache = if commit.is_none() && !self.project.reads_stage {
+            self.latest().or(nearest)
+        } else {
+            nearest.or(self.latest())
+        };
         let with_sources = keeps_sources(&self.store, cache.as_ref());
         let request = Request { commit, cache, with_sources, scip: &[], publish };
         let report = build(&self.project, &self.store, request, &Meter::new())?;

@@ -22,7 +22,11 @@ pub struct Diff {
     /// The id at head of each symbol that was paired by likeness, under its id at base. This includes the members
     /// that only went along with their type, and so are no change.
     pub new_ids: FxHashMap<SymbolId, SymbolId>,
-    /// The same pairs the other way round.
+    /// The symbols that were not found at head, in files that did not parse in full. They are no changes.
+    pub unproven: Vec<SymbolId>,
+    /// The ids at head of the symbols that are new, or whose code differs.
+    edited: FxHashSet<SymbolId>,
+    /// The pairs of `new_ids` the other way round.
     old_ids: FxHashMap<SymbolId, SymbolId>,
 }
 
@@ -51,10 +55,13 @@ pub fn symbols(base: &Index, head: &Index, files: &[FileChange]) -> Result<Diff>
 
     let mut diff = Diff::default();
     diff.pair_by_id(&mut old, &mut new);
-    diff.pair_by_likeness(base, head, old, new)?;
+    diff.pair_by_likeness(base, head, files, old, new)?;
+    diff.drop_unproven_losses(head, files)?;
     diff.old_ids = diff.new_ids.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
     diff.settle_changes_of_imports();
     sort(&mut diff.changes);
+    let edited = diff.changes.iter().filter(|change| change.before.is_none() || !change.aspects.is_empty());
+    diff.edited = edited.map(|change| change.symbol.clone()).collect();
     fields::tie_to_types(base, head, &mut diff)?;
     Ok(diff)
 }
@@ -78,6 +85,10 @@ impl Diff {
         self.old_ids.get(id_at_head).unwrap_or(id_at_head)
     }
 
+    pub fn is_edited(&self, id_at_head: &SymbolId) -> bool {
+        self.edited.contains(id_at_head)
+    }
+
     /// Takes the symbols that have the same id on both sides out of `old` and `new`, as modified.
     fn pair_by_id(&mut self, old: &mut Versions, new: &mut Versions) {
         // When a twin comes or goes, the others are numbered anew, so their ids say nothing.
@@ -90,8 +101,22 @@ impl Diff {
     }
 
     /// Finds the renames and moves among the remaining symbols. The rest were removed or added.
-    fn pair_by_likeness(&mut self, base: &Index, head: &Index, old: Versions, new: Versions) -> Result<()> {
-        let outcome = pairing::pair(base, head, without_top_levels(old), without_top_levels(new))?;
+    fn pair_by_likeness(
+        &mut self,
+        base: &Index,
+        head: &Index,
+        files: &[FileChange],
+        old: Versions,
+        new: Versions,
+    ) -> Result<()> {
+        let mut new_paths = FxHashMap::default();
+        for file in files {
+            if let Some(old_path) = &file.moved_from {
+                self.new_ids.insert(old_path.top_level(), file.path.top_level());
+                new_paths.insert(old_path, &file.path);
+            }
+        }
+        let outcome = pairing::pair(base, head, &new_paths, without_top_levels(old), without_top_levels(new))?;
         for Pair { kind, before, after } in outcome.pairs {
             self.new_ids.insert(before.symbol.id.clone(), after.symbol.id.clone());
             let change = Change::between(kind, before, after);
@@ -101,6 +126,37 @@ impl Diff {
         }
         self.changes.extend(outcome.removed.into_iter().map(Change::removed));
         self.changes.extend(outcome.added.into_iter().map(Change::added));
+        Ok(())
+    }
+
+    /// A symbol that is not found in a file with syntax errors may lie in the part that did not parse. It is gone from
+    /// there only if its name is, or if it turned up in another file.
+    fn drop_unproven_losses(&mut self, head: &Index, files: &[FileChange]) -> Result<()> {
+        let partial =
+            files.iter().filter(|file| file.status == FileStatus::Partial && file.change == ChangeKind::Modified);
+        let paths: Vec<&str> = partial.filter(|file| file.reason.is_some()).map(|file| file.path.as_str()).collect();
+        let sources = head.rows::<SourceRow>(Keys::AnyOf(&paths))?;
+        let words: FxHashMap<&str, FxHashSet<&str>> = sources
+            .iter()
+            .map(|source| {
+                (
+                    source.path.as_str(),
+                    source.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect(),
+                )
+            })
+            .collect();
+        let is_unproven = |change: &mut Change| {
+            let Some(old) = &change.before else { return false };
+            let path = old.symbol.path.as_str();
+            let seems_lost = change.change != ChangeKind::Modified && change.file == path;
+            let name = old.symbol.name.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            seems_lost && paths.binary_search(&path).is_ok() && words.get(path).is_none_or(|words| words.contains(name))
+        };
+        for unproven in self.changes.extract_if(.., is_unproven) {
+            self.new_ids.remove(unproven.old_id());
+            self.unproven.push(unproven.old_id().clone());
+        }
+        self.unproven.sort();
         Ok(())
     }
 

@@ -7,7 +7,9 @@ use serde::Serialize;
 use strum::Display;
 
 use super::changes::ChangeKind;
+use super::moves::{self, MovedFolder};
 use super::rows::{self, RowChange};
+use crate::base::config::accepted;
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
@@ -32,10 +34,13 @@ pub enum Role {
     Code,
     /// Configuration, data, or code in a language that sdl does not parse.
     Other,
+    /// Says which findings the team accepts.
+    Policy,
     Documentation,
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct FileChange {
     pub path: FilePath,
     /// `added`, `removed` or `modified`.
@@ -45,13 +50,18 @@ pub struct FileChange {
     pub status: FileStatus,
     /// Why it is skipped or partial. A file that two versions of sdl read differently is partial without a reason.
     pub reason: Option<Reason>,
+    /// For an added file, the removed one that it was. Null if it is new.
+    pub moved_from: Option<FilePath>,
+    /// For both ends of a move along with a folder, that folder's position among the moved ones.
+    #[serde(skip)]
+    pub moved_folder: Option<usize>,
 }
 
 impl FileChange {
     /// Whether it can change behaviour in a way that no symbol shows.
     pub fn has_unknown_impact(&self) -> bool {
         match self.role {
-            Role::Documentation => false,
+            Role::Documentation | Role::Policy => false,
             Role::Code => self.status == FileStatus::Skipped || self.is_read_differently(),
             Role::Manifest | Role::Lockfile | Role::Other => true,
         }
@@ -67,9 +77,10 @@ impl FileChange {
     }
 }
 
-pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
+pub fn changed(base: &Index, head: &Index) -> Result<(Vec<FileChange>, Vec<MovedFolder>)> {
     let are_alike = base.manifest.generator == head.manifest.generator;
     let mut files = Vec::new();
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
     for RowChange { before, after } in rows::differing::<FileRow>(base, head)? {
         if let (Some(old), Some(new)) = (&before, &after)
             && is_unchanged(old, new, are_alike)
@@ -77,6 +88,11 @@ pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
             continue;
         }
         let change = ChangeKind::between(before.as_ref(), after.as_ref());
+        match (&before, &after) {
+            (Some(old), None) => removed.push(old.clone()),
+            (None, Some(new)) => added.push(new.clone()),
+            _ => {}
+        }
         let file = match (before, after) {
             // A file that is skipped on either side has no symbols to compare.
             (Some(old), _) if old.status == FileStatus::Skipped => old,
@@ -84,8 +100,15 @@ pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
             (Some(old), None) => old,
             (None, None) => continue,
         };
-        let mut changed =
-            FileChange { role: role(&file), reason: file.shortfall(), status: file.status, change, path: file.path };
+        let mut changed = FileChange {
+            role: role(&file),
+            reason: file.shortfall(),
+            status: file.status,
+            change,
+            path: file.path,
+            moved_from: None,
+            moved_folder: None,
+        };
         if !are_alike
             && change == ChangeKind::Modified
             && matches!(file.status, FileStatus::Parsed | FileStatus::Partial)
@@ -95,7 +118,18 @@ pub fn changed(base: &Index, head: &Index) -> Result<Vec<FileChange>> {
         }
         files.push(changed);
     }
-    Ok(files)
+    let moves = moves::find(&removed, &added);
+    for (path, moved) in moves.files {
+        for end in [&moved.from, &path] {
+            if let Ok(position) = files.binary_search_by(|file| file.path.cmp(end)) {
+                files[position].moved_folder = moved.folder;
+                if *end == path {
+                    files[position].moved_from = Some(moved.from.clone());
+                }
+            }
+        }
+    }
+    Ok((files, moves.folders))
 }
 
 /// Whether two rows that differ are of the same content, which no setting has made sdl read in another way.
@@ -113,7 +147,9 @@ pub fn find<'f>(files: &'f [FileChange], path: &str) -> Option<&'f FileChange> {
 fn role(file: &FileRow) -> Role {
     let folder = paths::parent(&file.path);
     let name = paths::file_name(&file.path).to_lowercase();
-    if is_lockfile(&name) {
+    if file.path == accepted::FILE_NAME {
+        Role::Policy
+    } else if is_lockfile(&name) {
         Role::Lockfile
     } else if is_manifest(folder, &name) || file.reason == Some(Reason::Submodule) {
         Role::Manifest

@@ -6,6 +6,7 @@
 //! Invariant: nothing in this folder knows a language. Whatever differs between languages is asked of
 //! [`Api`](crate::semantics::lang::Api).
 
+mod accept;
 mod api;
 mod blast;
 mod broken;
@@ -14,6 +15,7 @@ mod diff;
 mod fields;
 mod files;
 mod memories;
+mod moves;
 mod pairing;
 pub mod report;
 mod requirements;
@@ -33,10 +35,11 @@ pub use risk::Level;
 
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
+use crate::base::text::count;
 use crate::query::references::ByName;
 use crate::store::Ref;
 use crate::store::index::Index;
-use changes::Change;
+use changes::{Change, ChangeKind};
 use diff::Diff;
 use files::FileChange;
 use sides::Sides;
@@ -58,10 +61,15 @@ pub struct Pack {
     pub breaking_changes: Vec<api::BreakingChange>,
     /// The published packages that the change touches, each with the version that it calls for.
     pub packages: Vec<api::PackageChange>,
+    /// The findings that the team has accepted. They are in none of the three lists above, and fail no gate.
+    pub accepted: Vec<accept::Accepted>,
+    /// How the change itself alters what is accepted or public, in words.
+    pub policy_changes: Vec<String>,
     /// Every changed symbol, by file and line. No budget cuts this list.
     pub changes: Vec<Change>,
     /// Every file whose content changed, with or without changed symbols.
     pub files: Vec<FileChange>,
+    pub moved_folders: Vec<moves::MovedFolder>,
     #[serde(flatten)]
     pub services: services::ServiceChanges,
     pub requirements: requirements::RequirementChanges,
@@ -94,6 +102,20 @@ impl Pack {
         self.changes.iter().filter(|change| !change.goes_with_its_type)
     }
 
+    /// The position of the moved folder that a symbol only went along with.
+    fn folder_carrying(&self, change: &Change) -> Option<usize> {
+        if change.change != ChangeKind::Moved || !change.aspects.is_empty() {
+            return None;
+        }
+        self.folder_of_move(change.old_id(), &change.file)
+    }
+
+    /// The position of the moved folder that took the file of `old_id` to `path`.
+    fn folder_of_move(&self, old_id: &SymbolId, path: &str) -> Option<usize> {
+        let file = files::find(&self.files, path)?;
+        if file.moved_from.as_deref() == Some(old_id.path()) { file.moved_folder } else { None }
+    }
+
     pub fn has_breakage(&self) -> bool {
         !self.broken_references.is_empty() || !self.breaking_changes.is_empty()
     }
@@ -106,18 +128,19 @@ struct Comparison<'i> {
     head_wiring: Wiring<'i>,
     /// The changed files, sorted by path.
     files: Vec<FileChange>,
+    moved_folders: Vec<moves::MovedFolder>,
     diff: Diff,
     services: services::ServiceDiff,
 }
 
 impl<'i> Comparison<'i> {
     fn new(base: &'i Index, head: &'i Index) -> Result<Self> {
-        let files = files::changed(base, head)?;
+        let (files, moved_folders) = files::changed(base, head)?;
         let (diff, head_wiring) = rayon::join(|| diff::symbols(base, head, &files), || Wiring::open(head));
         let diff = diff?;
         let head_wiring = head_wiring?;
         let services = services::compare(base, &head_wiring, &files)?;
-        Ok(Self { base, head, head_wiring, files, diff, services })
+        Ok(Self { base, head, head_wiring, files, moved_folders, diff, services })
     }
 }
 
@@ -125,6 +148,10 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let sides = Sides::new(base, head)?;
     let comparison = Comparison::new(sides.base.index(), sides.head.index())?;
     let mut caveats = if comparison.files.is_empty() { Vec::new() } else { sides.caveats() };
+    if let Some(first) = comparison.diff.unproven.first() {
+        let symbols = count(comparison.diff.unproven.len(), "symbol");
+        caveats.push(format!("syntax errors hide what became of {symbols}, such as {first}"));
+    }
     let breaks = broken::find_all(&comparison, &mut caveats)?;
     let api::Verdict { breaking_changes, packages, further_changes } = api::judge(&comparison)?;
     let (radius, selection) =
@@ -150,6 +177,9 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
         packages,
         changes,
         files: comparison.files,
+        moved_folders: comparison.moved_folders,
+        accepted: Vec::new(),
+        policy_changes: Vec::new(),
         services: comparison.services.changes,
         requirements,
         memories,
@@ -159,6 +189,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
         unresolved,
         caveats,
     };
+    accept::apply(&mut pack, base, head);
     pack.risk = risk::assess(&pack);
     Ok(pack)
 }

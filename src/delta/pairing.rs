@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::changes::{ChangeKind, Version};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::semantics::extract::lexemes;
@@ -43,12 +43,20 @@ pub struct Outcome {
     pub added: Vec<Version>,
 }
 
-pub fn pair(base: &Index, head: &Index, removed: Vec<Version>, added: Vec<Version>) -> Result<Outcome> {
+/// `new_paths` has the path at head of each file that moved.
+pub fn pair(
+    base: &Index,
+    head: &Index,
+    new_paths: &FxHashMap<&FilePath, &FilePath>,
+    removed: Vec<Version>,
+    added: Vec<Version>,
+) -> Result<Outcome> {
     if removed.is_empty() || added.is_empty() {
         return Ok(Outcome { pairs: Vec::new(), removed, added });
     }
     let (removed, added) = rayon::join(|| Pool::read(base, removed), || Pool::read(head, added));
     let mut pairing = Pairing { removed: removed?, added: added?, pairs: Vec::new() };
+    pairing.pair_with_their_files(new_paths);
     pairing.pair_overloads();
     for stage in [Stage::Types, Stage::TopLevel, Stage::Everything] {
         pairing.pair_moved(stage);
@@ -283,6 +291,18 @@ struct Pairing {
 }
 
 impl Pairing {
+    /// A symbol that has the same key in a file that moved went along with that file, however many namesakes it has.
+    fn pair_with_their_files(&mut self, new_paths: &FxHashMap<&FilePath, &FilePath>) {
+        for old_position in 0..self.removed.candidates.len() {
+            if let Some(old) = &self.removed.candidates[old_position]
+                && let Some(new_path) = new_paths.get(&old.symbol().path)
+                && let Some(&new_position) = self.added.positions.get(&SymbolId::new(new_path, old.symbol().id.key()))
+            {
+                self.join(old_position, new_position, kind_of_change);
+            }
+        }
+    }
+
     /// An overload whose parameter types changed has another id, and nothing else new.
     fn pair_overloads(&mut self) {
         self.round(

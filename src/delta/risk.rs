@@ -9,6 +9,7 @@ use strum::Display;
 use super::Pack;
 use super::changes::{Change, ChangeKind};
 use super::files::Role;
+use super::report::findings;
 use crate::base::kinds::FileStatus;
 use crate::base::paths;
 use crate::base::text::count;
@@ -61,18 +62,19 @@ impl Risk {
 
 pub fn assess(pack: &Pack) -> Risk {
     let outside_tests = pack.counted_changes().filter(|change| change.affects_users() && !paths::is_test(&change.file));
+    let outside_tests = outside_tests.filter(|change| pack.folder_carrying(change).is_none());
     let (new, existing): (Vec<&Change>, Vec<&Change>) =
         outside_tests.partition(|change| change.change == ChangeKind::Added);
     let untested = existing.iter().filter(|change| pack.selection.untested.contains(&change.symbol)).count();
     let loosened = existing.iter().filter(|change| !change.invariants.removed.is_empty()).count();
     let with_new_effects = existing.iter().filter(|change| has_new_effect_beside_output(change)).count();
-    let breaking = pack.counted_changes().filter(|change| change.breaking).count();
+    let breaking = findings::distinct_breaking_changes(pack);
     let removed_routes = pack.services.routes.iter().filter(|route| route.change == ChangeKind::Removed).count();
     let manifests = pack.files.iter().filter(|file| matches!(file.role, Role::Manifest | Role::Lockfile)).count();
     let unparsed =
         pack.files.iter().filter(|file| file.role == Role::Code && file.status == FileStatus::Skipped).count();
     let read_differently = pack.files.iter().filter(|file| file.is_read_differently()).count();
-    let other_files = pack.files.iter().filter(|file| file.role == Role::Other).count();
+    let other_files = pack.files.iter().filter(|file| file.role == Role::Other && file.moved_folder.is_none()).count();
     let reworded = pack.requirements.text_changed_only.len();
 
     let mut risk = Risk::default();
@@ -90,6 +92,7 @@ pub fn assess(pack: &Pack) -> Risk {
     risk.add(30, with_new_effects, "function", " with a new side effect");
     risk.add(20, reworded, "requirement", " reworded with no change to code or tests");
     risk.add(20, other_files, "other changed file", ", whose effect is not analysed");
+    risk.add(20, pack.moved_folders.len(), "moved folder", "");
     risk.add(15, existing.len(), "existing symbol", " changed");
     risk.add(5, new.len(), "new symbol", "");
     risk

@@ -43,6 +43,22 @@ impl Repository {
         Some(commits.iter().map(Message::from_fields).collect())
     }
 
+    /// The commit and the value of each trailer called `key`, in the commits that `head` has and `base` lacks. There are
+    /// none if this clone lacks either.
+    pub fn trailers(&self, key: &str, base: &str, head: &str) -> Vec<(String, String)> {
+        let format = format!("--format=%x00%H%x00%(trailers:key={key},valueonly,unfold)%x00");
+        let limit = format!("--max-count={MAX_COMMITS}");
+        let range = format!("{base}..{head}");
+        let listed = self.text(&["rev-list", "--encoding=UTF-8", &limit, &format, "--end-of-options", &range, "--"]);
+        let listed = listed.unwrap_or_default();
+        let fields: Vec<&str> = listed.split('\0').collect();
+        let mut trailers = Vec::new();
+        for [_, commit, values] in fields.as_chunks().0 {
+            trailers.extend(values.lines().map(|value| (commit.to_string(), value.to_owned())));
+        }
+        trailers
+    }
+
     /// Gives a test of whether this clone can tell cheaply which files a commit changed.
     pub fn knows_changes(&self) -> impl Fn(&Message) -> bool {
         let has_trees = self.has_trees();

@@ -59,20 +59,24 @@ impl Entry {
 pub struct Project {
     pub root: PathBuf,
     pub repository: Option<Arc<Repository>>,
+    /// Whether a build without a commit takes the staged files, and not those of the work tree.
+    pub reads_stage: bool,
 }
 
 impl Project {
     /// The repository that `folder` lies in, or else the folder itself.
     pub fn discover(folder: &Path) -> Result<Self> {
         match Repository::discover(folder)? {
-            Some(repository) => Ok(Self { root: repository.root.clone(), repository: Some(Arc::new(repository)) }),
+            Some(repository) => {
+                Ok(Self { root: repository.root.clone(), repository: Some(Arc::new(repository)), reads_stage: false })
+            }
             None => Ok(Self::at(folder)),
         }
     }
 
     /// Takes `root` as a plain folder, without asking git.
     pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), repository: None }
+        Self { root: root.to_owned(), repository: None, reads_stage: false }
     }
 
     /// The commit that `revision` names.

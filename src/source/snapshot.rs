@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::git::ObjectFormat;
 use super::ignore_rules::{self, IgnoreFile, Rules};
 use super::{Entry, Project, Repository, folder, screen, work_tree};
+use crate::base::config::accepted::{self, Acceptance};
 use crate::base::config::{self, Config};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::Reason;
@@ -19,6 +20,8 @@ use crate::base::{paths, text};
 pub struct Snapshot {
     pub entries: Vec<Entry>,
     pub config: Config,
+    /// The findings that `sdl-accept.toml` accepts.
+    pub accepted: Vec<Acceptance>,
     pub commit: Option<String>,
     /// Whether the files differ from those of `commit`.
     pub dirty: bool,
@@ -54,6 +57,7 @@ impl Listing {
         };
         let commit = match commit {
             Some(commit) => commit.to_owned(),
+            None if project.reads_stage => return work_tree::list_staged(repository),
             None if repository.has_work_tree => return work_tree::list(repository, store),
             None => repository.commit("HEAD")?,
         };
@@ -69,8 +73,16 @@ impl Snapshot {
         entries.par_sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         let repository = project.repository.clone();
-        let mut snapshot =
-            Self { entries, config: Config::default(), commit, dirty, ignored: 0, repository, read_stored: None };
+        let mut snapshot = Self {
+            entries,
+            config: Config::default(),
+            accepted: Vec::new(),
+            commit,
+            dirty,
+            ignored: 0,
+            repository,
+            read_stored: None,
+        };
         snapshot.apply_rules()?;
         Ok(snapshot)
     }
@@ -78,8 +90,16 @@ impl Snapshot {
     /// The files that an earlier index lists, sorted by path. They are measured and past the ignore rules already.
     pub fn recorded(entries: Vec<Entry>, contents: Contents) -> Result<Self> {
         let config = Config::default();
-        let mut snapshot =
-            Self { entries, config, commit: None, dirty: false, ignored: 0, repository: None, read_stored: None };
+        let mut snapshot = Self {
+            entries,
+            config,
+            accepted: Vec::new(),
+            commit: None,
+            dirty: false,
+            ignored: 0,
+            repository: None,
+            read_stored: None,
+        };
         match contents {
             Contents::Stored(read) => snapshot.read_stored = Some(read),
             Contents::InGit(repository) => snapshot.repository = Some(repository),
@@ -88,13 +108,15 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// Reads `sdl.toml` and the `.sdlignore` files, and drops the entries that they leave out.
+    /// Reads `sdl.toml`, `sdl-accept.toml` and the `.sdlignore` files, and drops the entries that they leave out.
     fn apply_rules(&mut self) -> Result<()> {
         let rule_files: Vec<&Entry> = self.entries.iter().filter(|entry| is_rule_file(entry)).collect();
         let mut ignore_files = Vec::new();
         for (path, text) in self.read_texts(&rule_files)? {
             if path == config::FILE_NAME {
                 self.config = Config::parse(&text)?;
+            } else if path == accepted::FILE_NAME {
+                self.accepted = accepted::parse_file(&text)?;
             } else {
                 ignore_files.push(IgnoreFile { path, text });
             }
@@ -168,6 +190,7 @@ impl Snapshot {
 }
 
 fn is_rule_file(entry: &Entry) -> bool {
-    let has_rule_name = entry.path == config::FILE_NAME || paths::file_name(&entry.path) == ignore_rules::FILE_NAME;
+    let has_rule_name = [config::FILE_NAME, accepted::FILE_NAME].contains(&entry.path.as_str())
+        || paths::file_name(&entry.path) == ignore_rules::FILE_NAME;
     entry.skip.is_none() && has_rule_name
 }

@@ -1,4 +1,4 @@
-//! Lists the work tree as `git add --all` would commit it.
+//! Lists the work tree as `git add --all` would commit it, or the staged files as they are.
 //!
 //! Invariant: unmodified files are taken from git's objects, not from the disk. That is what makes a clean work tree
 //! equal `HEAD` under line-end conversion, LFS and sparse checkouts.
@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::snapshot::Listing;
 use super::{Entry, Repository, folder, names, objects};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::kinds::Reason;
 
 const STATUS: [&str; 8] = [
@@ -55,6 +55,27 @@ pub(super) fn list(repository: &Repository, store: &Path) -> Result<Listing> {
     Ok(Listing { entries: entries.into_values().collect(), commit: records().find_map(head_commit), dirty })
 }
 
+/// Lists what `git commit` would record now.
+pub(super) fn list_staged(repository: &Repository) -> Result<Listing> {
+    let mut entries = staged_entries(&repository.bytes(&["ls-files", "-z", "--stage"], &[])?);
+    let status = repository.bytes(&STATUS, &[])?;
+    let records = || status.split(|&byte| byte == 0);
+    let mut dirty = false;
+    for change in records().filter_map(ChangedFile::parse) {
+        let path = names::decode(change.name);
+        match change.stage {
+            Stage::AsInHead => {}
+            Stage::Changed => dirty = true,
+            Stage::OnlyIntended => _ = entries.remove(&*path),
+            Stage::Unmerged => {
+                return Err(Error::usage(format!("{path} has a conflict, so nothing is staged for it"))
+                    .hint("resolve the conflict and `git add` the file"));
+            }
+        }
+    }
+    Ok(Listing { entries: entries.into_values().collect(), commit: records().find_map(head_commit), dirty })
+}
+
 /// The commit that `git add` would record for the repository in `folder`. It is empty if there is none.
 fn checked_out_commit(folder: &Path) -> String {
     match Repository::discover(folder) {
@@ -90,6 +111,16 @@ struct ChangedFile<'a> {
     /// Whether its only change is staged, so that git already has its content.
     is_as_staged: bool,
     is_submodule: bool,
+    stage: Stage,
+}
+
+/// What is staged for a file.
+enum Stage {
+    AsInHead,
+    Changed,
+    /// `git add --intent-to-add` has staged its name alone, which a commit leaves out.
+    OnlyIntended,
+    Unmerged,
 }
 
 impl<'a> ChangedFile<'a> {
@@ -109,8 +140,15 @@ impl<'a> ChangedFile<'a> {
         };
         let fields: Vec<&[u8]> = record.splitn(fields_before_path + 1, |&byte| byte == b' ').collect();
         let name = *fields.get(fields_before_path)?;
+        let stage = match (kind, fields[1]) {
+            (UNMERGED, _) => Stage::Unmerged,
+            (CHANGED, b".A") => Stage::OnlyIntended,
+            (CHANGED, [staged, _]) if *staged != b'.' => Stage::Changed,
+            _ => Stage::AsInHead,
+        };
         Some(Self {
             name,
+            stage,
             is_as_staged: kind == CHANGED && fields[1].ends_with(b"."),
             is_submodule: kind != UNTRACKED && fields[2].starts_with(b"S"),
         })

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::config::accepted::Acceptance;
 use crate::base::config::{Aliases, ApiSettings};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::ids::{ContentHash, IndexId, is_hex};
@@ -64,6 +65,9 @@ pub struct Manifest {
     /// The `[api]` of `sdl.toml`, which a delta applies.
     #[serde(default, skip_serializing_if = "ApiSettings::is_default")]
     pub api: ApiSettings,
+    /// The findings that `sdl-accept.toml` accepts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Acceptance>,
     /// Only in the `vectors` layer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelPin>,

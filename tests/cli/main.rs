@@ -10,6 +10,7 @@ mod errors;
 mod fields;
 mod flaws;
 mod frozen;
+mod gate;
 mod graph;
 mod impact;
 mod inputs;

@@ -26,7 +26,9 @@ fn markdown_keeps_the_repositorys_text_in_code_spans_and_mermaid_entities() {
 fn annotations_escape_their_properties() {
     let report = odd_names().sdl("delta HEAD~1..HEAD --format github");
     assert!(
-        report.starts_with("::error file=a%2Cb%3A 100%25.ts,line=2,title=Broken reference::old was renamed to fresh\n"),
+        report.starts_with(
+            "::error file=a%2Cb%3A 100%25.ts,line=2,title=Broken reference::old was renamed to fresh [missing-name]\n"
+        ),
         "{report}"
     );
 }

@@ -3,6 +3,7 @@
 //! Invariant: the file is part of the indexed tree, which is not trusted. So no setting can name a program, an
 //! endpoint or a path outside the tree.
 
+pub mod accepted;
 mod aliases;
 mod api;
 pub mod requirements;

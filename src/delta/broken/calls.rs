@@ -2,70 +2,140 @@
 //!
 //! Invariant: only a call that the old signature took can be broken, which rules out any that the linker misreads.
 
-use super::{Fault, Search, Suspect};
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::suspects::Suspects;
+use super::{Fault, Search};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
-use crate::base::kinds::{Param, ParamKind};
+use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::{Kind, Param, ParamKind};
 use crate::base::rules::UseRule;
 use crate::base::text::count;
+use crate::delta::Comparison;
+use crate::delta::changes::{Aspect, Change, ChangeKind};
+use crate::query::references::ByName;
 use crate::semantics::lang::compat::signature::{is_by_position, is_required};
 use crate::semantics::lang::{Api, ExtraArguments};
-use crate::semantics::link::Call;
+use crate::semantics::link::{Call, Use};
 use crate::store::Keys;
-use crate::store::tables::CardRow;
+use crate::store::tables::{CardRow, NameRow};
+
+/// A name that is in doubt in more files is too common to say anything.
+const MAX_FILES_WITH_CANDIDATES: usize = 50;
+
+/// The functions that may take other arguments than they did.
+#[derive(Default)]
+pub struct Callees<'a> {
+    by_name: FxHashMap<&'a str, Vec<Callee<'a>>>,
+    /// The names that only one method has, so that a call on an unknown value may well mean it.
+    telling_names: FxHashSet<&'a str>,
+    pub files_with_candidates: BTreeSet<FilePath>,
+}
+
+#[derive(Clone, Copy)]
+struct Callee<'a>(&'a Change);
+
+impl<'a> Callees<'a> {
+    pub fn of(comparison: &Comparison, suspects: &Suspects<'a>) -> Result<Self> {
+        let mut callees = Self::default();
+        for &change in &suspects.changes {
+            let Some(version) = change.before.as_ref().or(change.after.as_ref()) else { continue };
+            // A class with a primary constructor has that constructor's parameters.
+            let takes_arguments = change.kind.is_callable()
+                || change.before.iter().chain(&change.after).any(|side| !side.card.params.is_empty());
+            let is_new_constructor = change.change == ChangeKind::Added && change.kind == Kind::Constructor;
+            if !takes_arguments || !(change.has(Aspect::Signature) || change.after.is_none() || is_new_constructor) {
+                continue;
+            }
+            let name = version.symbol.name.as_str();
+            callees.by_name.entry(name).or_default().push(Callee(change));
+            if change.kind != Kind::Method || change.change != ChangeKind::Modified {
+                continue;
+            }
+            let by_name = ByName::of(comparison.head, &version.symbol)?;
+            let namesakes = comparison.head.rows::<NameRow>(Keys::Exact(&name.to_lowercase()))?;
+            if namesakes.len() == 1 && by_name.files().len() <= MAX_FILES_WITH_CANDIDATES {
+                callees.telling_names.insert(name);
+                callees.files_with_candidates.extend(by_name.files().into_iter().map(FilePath::from));
+            }
+        }
+        Ok(callees)
+    }
+
+    pub fn names(&self) -> FxHashSet<&'a str> {
+        self.by_name.keys().copied().collect()
+    }
+}
 
 impl Search<'_> {
-    /// Why a call that a suspect took at base fits none of its targets at head.
-    pub(super) fn check_call(&self, call: &Call) -> Result<Option<Fault>> {
-        let Some(first_target) = call.targets.iter().min() else { return Ok(None) };
-        let mut suspects = self.suspects_named(first_target.name()).iter();
-        let Some(suspect) = suspects.find(|suspect| suspect.took(call)) else { return Ok(None) };
+    /// Why a call that was fine at base fits none of its targets at head.
+    pub(super) fn check_call(&self, used: &Use, call: &Call) -> Result<Option<Fault>> {
+        let is_candidate = call.targets.is_empty();
+        if is_candidate && !self.callees.telling_names.contains(call.name.as_str()) {
+            return Ok(None);
+        }
+        let namesakes = self.callees.by_name.get(call.name.as_str()).map_or(&[][..], Vec::as_slice);
+        let is_old_code = self.is_unedited(&used.within);
+        let Some(callee) = namesakes.iter().find(|callee| callee.took(call, is_old_code)) else { return Ok(None) };
 
         let mut targets: Vec<&str> = call.targets.iter().map(SymbolId::as_str).collect();
+        if is_candidate {
+            targets.push(&callee.0.symbol);
+        }
         targets.sort_unstable();
         let mut last_complaint = None;
         for card in self.comparison.head.rows::<CardRow>(Keys::AnyOf(&targets))? {
-            last_complaint = complaint(&card.params, call, suspect.api());
-            if last_complaint.is_none() || suspect.may_take_more_than_declared(&card) {
+            last_complaint = complaint(&card.params, call, callee.api());
+            if last_complaint.is_none() || callee.may_take_more_than_declared(&card) {
                 return Ok(None);
             }
         }
         Ok(last_complaint.map(|complaint| Fault {
-            target: suspect.change.symbol.clone(),
+            target: callee.0.symbol.clone(),
             rule: UseRule::WrongArguments,
-            reason: format!("the call of {} {complaint}", suspect.old.symbol.qualified),
+            reason: format!("the call of {} {complaint}", callee.0.old_id().qualified()),
+            doubt: if is_candidate { Some("its receiver may be of another type".into()) } else { None },
         }))
     }
 }
 
-impl Suspect<'_> {
+impl Callee<'_> {
     /// The rules that its calls are held to. A file that embeds code can switch that code's language, and the calls
     /// then have to fit the new one.
-    fn api(&self) -> &'static Api {
-        match &self.change.after {
-            Some(new) if new.language == self.old.language => new.api,
-            _ => self.old.api,
+    fn api(self) -> &'static Api {
+        match (&self.0.before, &self.0.after) {
+            (Some(old), Some(new)) if new.language != old.language => old.api,
+            (_, Some(version)) | (Some(version), None) => version.api,
+            (None, None) => &Api::DEFAULT,
         }
     }
 
     /// Whether the call may have meant this function at base, and fitted its parameters there.
-    fn took(&self, call: &Call) -> bool {
-        let was_removed = self.change.after.is_none();
-        let is_meant = |target: &SymbolId| *target == self.change.symbol || (was_removed && self.has_overload(target));
-        call.targets.iter().any(is_meant) && complaint(&self.old.card.params, call, self.api()).is_none()
+    fn took(self, call: &Call, is_old_code: bool) -> bool {
+        let Some(old) = &self.0.before else {
+            // Before its first constructor, a class had an implicit or inherited one.
+            return is_old_code && call.targets.contains(&self.0.symbol);
+        };
+        let was_removed = self.0.after.is_none();
+        let is_meant = |target: &SymbolId| *target == self.0.symbol || (was_removed && self.has_overload(target));
+        let may_be_meant = if call.targets.is_empty() { !was_removed } else { call.targets.iter().any(is_meant) };
+        may_be_meant && complaint(&old.card.params, call, self.api()).is_none()
     }
 
     /// Whether `other` has its file and qualified name, and is told from it by parameter types.
-    fn has_overload(&self, other: &SymbolId) -> bool {
-        let symbol = &self.old.symbol;
-        let variant = other.key().strip_prefix(&symbol.qualified);
-        symbol.path == other.path() && variant.is_some_and(|variant| variant.starts_with('('))
+    fn has_overload(self, other: &SymbolId) -> bool {
+        let id = self.0.old_id();
+        let variant = other.key().strip_prefix(id.qualified());
+        id.path() == other.path() && variant.is_some_and(|variant| variant.starts_with('('))
     }
 
     /// Whether an overload signature, a decorator or an overridden method's defaults can change what a target takes.
-    fn may_take_more_than_declared(&self, target: &CardRow) -> bool {
+    fn may_take_more_than_declared(self, target: &CardRow) -> bool {
         let api = self.api();
-        let is_wrapped_anew = api.decorators_change_parameters && target.decorators != self.old.card.decorators;
+        let old_decorators = self.0.before.as_ref().map_or(&[][..], |old| &old.card.decorators);
+        let is_wrapped_anew = api.decorators_change_parameters && target.decorators != old_decorators;
         let inherits_defaults = api.inherited_defaults_marker.is_some_and(|marker| target.signature.contains(marker));
         !target.overloads.is_empty() || is_wrapped_anew || inherits_defaults
     }

@@ -1,96 +1,221 @@
-//! Explains a name that the linker cannot find at head by a symbol that was removed, renamed or moved.
+//! Explains a name that the linker cannot find at head by what became of the symbol that it meant at base.
 //!
-//! Invariant: the symbol must have been where the code looks for the name. Having had the name is not enough.
+//! Invariant: that symbol is found by resolving the same use, or the same lookup, at base. Having had the name is not
+//! enough.
 
-use super::{Fault, FormerUse, Search, Suspect};
-use crate::base::kinds::{Kind, Visibility};
+use super::suspects::has_left_its_place;
+use super::{Fault, Search};
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, FileStatus, Kind, Visibility};
 use crate::base::rules::UseRule;
-use crate::delta::changes::{ChangeKind, Version};
+use crate::delta::changes::{Change, ChangeKind, Version};
 use crate::delta::files;
-use crate::semantics::link::{Missing, Place, Types};
+use crate::semantics::link::{Earlier, Missing, Place, Types, Use};
 
 impl Search<'_> {
-    /// The symbol that was where the file at `path` misses a name, and what became of it.
-    pub(super) fn explain_missing(&self, path: &str, missing: &Missing) -> Option<Fault> {
-        let mut gone = self.suspects_named(&missing.name).iter().filter(|suspect| suspect.has_left_its_place());
-        let Suspect { change, old } = gone.find(|suspect| self.was_found_in(suspect, &missing.place, path))?;
-        let name = &old.symbol.qualified;
-        let reason = match &change.after {
-            Some(new) if change.change == ChangeKind::Renamed => {
-                format!("{name} was renamed to {}", new.symbol.qualified)
+    pub(super) fn explain_missing(
+        &self,
+        used: &Use,
+        missing: &Missing,
+        earlier: &mut Earlier,
+    ) -> Result<Option<Fault>> {
+        let diff = &self.comparison.diff;
+        let in_place = earlier.in_place(missing, |id| diff.id_at_base(id).clone());
+        let same_use = earlier.same_use(diff.id_at_base(&used.within), used.shape);
+        let fault = match (&missing.place, in_place) {
+            (Place::Absent { importer, specifier }, Some(module)) => {
+                self.absent_module(used, importer, specifier, module, same_use)
             }
-            Some(new) => format!("{name} was moved to {}", new.symbol.id),
-            None => format!("{name} was removed"),
+            (Place::Types(types), Some(member)) => self.lost_member(types, member),
+            (Place::Types(types), None) => match same_use {
+                // The members of a type that is written inside a signature go by the name of the function.
+                Some(member) if self.was_member_of(&member, types) => self.lost_member(types, member),
+                Some(_) => self.other_receiver(used, missing, types),
+                None => None,
+            },
+            (Place::Absent { .. }, None) => None,
+            // The scopes around a bare name are known only for the use itself.
+            (Place::Scope(types), in_place) => {
+                same_use.or(in_place).and_then(|meant| self.lost_bare_name(used, types, meant))
+            }
+            (Place::Module(_) | Place::Package(_), in_place) => in_place
+                .or(same_use.filter(|meant| self.has_gone(meant)))
+                .and_then(|meant| self.lost_export(missing, meant)),
         };
-        Some(Fault { target: old.symbol.id.clone(), rule: UseRule::MissingName, reason })
-    }
-
-    /// Whether the file at `path` would have found the suspect at base by looking in `place`.
-    fn was_found_in(&self, suspect: &Suspect, place: &Place, path: &str) -> bool {
-        let symbol = &suspect.old.symbol;
-        let was_used = self.former_uses.contains(&FormerUse { symbol: &symbol.id, path });
-        let has_no_owner = suspect.owner_name().is_empty();
-        match place {
-            Place::Types(types) => {
-                // The method of a trait can still come from a default or a derive.
-                let may_be_supplied = symbol.id.implements_trait() && suspect.change.change != ChangeKind::Renamed;
-                suspect.is_lost_from(types) && !may_be_supplied
-            }
-            Place::Scope(types) => {
-                let was_in_scope = match symbol.kind {
-                    Kind::Method | Kind::Field => false,
-                    // C's variants need no qualifier, and those of other languages can be imported.
-                    Kind::Variant => was_used,
-                    _ => was_used || symbol.path == path,
-                };
-                suspect.is_lost_from(types) || (was_in_scope && !types.is_open)
-            }
-            Place::Module(module) => has_no_owner && (*module == symbol.path || was_used),
-            Place::Package => has_no_owner && was_used,
-            Place::Absent(specifier) => was_used && self.meant_deleted_file(suspect, specifier, path),
+        let Some(mut fault) = fault else { return Ok(None) };
+        if fault.doubt.is_none() {
+            fault.doubt = self.doubts.about(&fault.target, missing, self.by_old_id.get(&fault.target).copied())?;
         }
+        Ok(Some(fault))
     }
 
-    /// Whether an import of a module that is not in the tree, by the file at `path`, means the suspect's deleted file.
-    fn meant_deleted_file(&self, suspect: &Suspect, specifier: &str, path: &str) -> bool {
-        let changed_files = &self.comparison.files;
-        let old_file = files::find(changed_files, &suspect.old.symbol.path);
-        let is_deleted = old_file.is_some_and(|file| file.change == ChangeKind::Removed);
-        // A file that changed may have turned to a dependency for the name.
-        let is_unchanged = files::find(changed_files, path).is_none();
-        is_deleted && (is_unchanged || specifier.starts_with(suspect.old.api.relative_import_prefix))
+    /// Whether the symbol with this id at base was removed, renamed or moved, alone or along with its type or file.
+    fn has_gone(&self, symbol: &SymbolId) -> bool {
+        let has_another_id = self.comparison.diff.id_at_head(symbol).qualified() != symbol.qualified();
+        has_another_id
+            || self.is_deleted(symbol.path())
+            || self.by_old_id.get(symbol).is_some_and(|change| has_left_its_place(change))
+    }
+
+    fn is_deleted(&self, path: &str) -> bool {
+        files::find(&self.comparison.files, path).is_some_and(|file| file.change == ChangeKind::Removed)
+    }
+
+    /// The fault of a use of a symbol that has gone.
+    fn gone(&self, symbol: SymbolId) -> Fault {
+        let new_id = self.comparison.diff.id_at_head(&symbol);
+        let (rule, name) = if symbol.is_top_level() {
+            (UseRule::MissingModule, symbol.path())
+        } else {
+            (UseRule::MissingName, symbol.qualified())
+        };
+        let reason = if *new_id == symbol {
+            format!("{name} was removed")
+        } else if symbol.is_top_level() {
+            format!("{name} was moved to {}", new_id.path())
+        } else if new_id.name() != symbol.name() {
+            format!("{name} was renamed to {}", new_id.qualified())
+        } else {
+            format!("{name} was moved to {new_id}")
+        };
+        Fault { target: symbol, rule, reason, doubt: None }
+    }
+
+    /// `module` is what the specifier meant at base.
+    fn absent_module(
+        &self,
+        used: &Use,
+        importer: &SymbolId,
+        specifier: &str,
+        module: SymbolId,
+        same_use: Option<SymbolId>,
+    ) -> Option<Fault> {
+        if self.is_deleted(module.path()) {
+            return Some(self.gone(same_use.filter(|meant| self.has_gone(meant)).unwrap_or(module)));
+        }
+        let is_unread = files::find(&self.comparison.files, module.path()).is_some_and(|file| !file.has_symbols());
+        if is_unread || used.kind != EdgeKind::Import {
+            return None;
+        }
+        let reason = format!("{specifier} no longer leads to {}", module.path());
+        let importer_moved = self.comparison.diff.id_at_base(importer) != importer;
+        let doubt = if importer_moved && specifier.starts_with('.') {
+            None
+        } else {
+            Some("a build tool may still find it".into())
+        };
+        Some(Fault { target: module, rule: UseRule::MissingModule, reason, doubt })
+    }
+
+    fn was_member_of(&self, member: &SymbolId, types: &Types) -> bool {
+        let owner = member.qualified().rsplit_once('.').map_or("", |(owner, _)| owner);
+        let mut old_types = types.ids.iter().map(|id| self.comparison.diff.id_at_base(id));
+        !owner.is_empty() && old_types.any(|id| id.path() == member.path() && id.qualified() == owner)
+    }
+
+    fn lost_member(&self, types: &Types, member: SymbolId) -> Option<Fault> {
+        let change = self.by_old_id.get(&member).copied().filter(|change| has_left_its_place(change));
+        if let Some(change) = change {
+            return if may_come_from_elsewhere(change, types) { None } else { Some(self.gone(member)) };
+        }
+        let changed_type = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
+        if types.is_open || self.is_partly_parsed(member.path()) {
+            return None;
+        }
+        let reason = format!("{} no longer has {}", changed_type.symbol.qualified(), member.qualified());
+        Some(Fault { target: changed_type.symbol.clone(), rule: UseRule::MissingName, reason, doubt: None })
+    }
+
+    /// A member that was found at base, because its receiver then had another type.
+    fn other_receiver(&self, used: &Use, missing: &Missing, types: &Types) -> Option<Fault> {
+        // An author who edited the code may have narrowed the type in a way that the linker cannot follow.
+        if types.is_open || !self.is_unedited(&used.within) {
+            return None;
+        }
+        let change = missing.receiver_rests_on.iter().find_map(|id| self.suspects.change_of_interface(id))?;
+        let has_declared_type =
+            change.after.as_ref().is_some_and(|new| new.card.returns.is_some() || change.kind == Kind::Type);
+        if !has_declared_type {
+            return None;
+        }
+        let (symbol, type_name) = (change.symbol.qualified(), types.ids.first()?.qualified());
+        let reason = format!("{symbol} now leads to a {type_name}, which has no {}", missing.name);
+        Some(Fault { target: change.symbol.clone(), rule: UseRule::WrongType, reason, doubt: None })
+    }
+
+    fn lost_bare_name(&self, used: &Use, types: &Types, meant: SymbolId) -> Option<Fault> {
+        let change = self.by_old_id.get(&meant).copied();
+        let is_member = change.is_some_and(|change| matches!(change.kind, Kind::Method | Kind::Field));
+        if is_member {
+            return self.lost_member(types, meant);
+        }
+        // A type from outside may have a member of the name, unless the use is as it was when it meant something else.
+        if types.is_open && !self.is_unedited(&used.within) {
+            return None;
+        }
+        let user_file = files::find(&self.comparison.files, used.within.path());
+        if self.has_gone(&meant) {
+            let mut fault = self.gone(meant);
+            let rules = self.programs.head.rules(self.programs.head.file_at(used.within.path())?);
+            let dropped_its_import = user_file.is_some() && fault.target.path() != used.within.path();
+            if rules.shares_globals && dropped_its_import {
+                fault.doubt = Some("the name may be a global now".into());
+            }
+            return Some(fault);
+        }
+        if user_file.is_some() || self.is_partly_parsed(meant.path()) {
+            return None;
+        }
+        let change = self.suspects.change_of_interface(&meant)?;
+        let reason = format!("{} is no longer in sight", change.symbol.qualified());
+        Some(Fault { target: meant, rule: UseRule::Inaccessible, reason, doubt: None })
+    }
+
+    fn lost_export(&self, missing: &Missing, meant: SymbolId) -> Option<Fault> {
+        if self.has_gone(&meant) {
+            return Some(self.gone(meant));
+        }
+        let holder = match &missing.place {
+            Place::Module(module) if !self.is_partly_parsed(module.path()) => module.path(),
+            Place::Package(package) if files::find(&self.comparison.files, meant.path()).is_some() => package,
+            _ => return None,
+        };
+        if self.is_partly_parsed(meant.path()) {
+            return None;
+        }
+        if meant.is_top_level() {
+            let reason = format!("the module or package {} is no longer there", missing.name);
+            return Some(Fault { target: meant, rule: UseRule::MissingModule, reason, doubt: None });
+        }
+        let reason = format!("{holder} no longer exports {}", missing.name);
+        Some(Fault { target: meant, rule: UseRule::MissingExport, reason, doubt: None })
+    }
+
+    /// Whether the file changed, and its head may declare more than was read.
+    fn is_partly_parsed(&self, path: &str) -> bool {
+        files::find(&self.comparison.files, path).is_some_and(|file| file.status != FileStatus::Parsed)
     }
 }
 
-impl Suspect<'_> {
-    fn has_left_its_place(&self) -> bool {
-        self.change.change != ChangeKind::Modified
+/// Whether something unseen can stand in for a member that `types` have lost.
+fn may_come_from_elsewhere(change: &Change, types: &Types) -> bool {
+    let Some(old) = &change.before else { return true };
+    if change.change == ChangeKind::Renamed {
+        return false;
     }
+    // The method of a trait can still come from a default or a derive.
+    if old.symbol.id.implements_trait() {
+        return true;
+    }
+    // An outside base may have a method that this one overrode, unless this one is private.
+    let is_private = (old.api.is_private_name)(&old.symbol.name) || old.card.visibility == Visibility::Private;
+    types.is_open && !is_private && !was_own_data(old)
+}
 
-    /// The name of the symbol around it at base: `Cart` for `Shop.Cart.add`. It is empty at the top level.
-    fn owner_name(&self) -> &str {
-        let owners = self.old.symbol.owner_name();
-        owners.rsplit_once('.').map_or(owners, |(_, innermost)| innermost)
-    }
-
-    /// Whether it was a member of one of `types`, and no base outside the repository can stand in for it.
-    fn is_lost_from(&self, types: &Types) -> bool {
-        let owner = self.owner_name();
-        if !types.names.iter().any(|name| name == owner) {
-            return false;
-        }
-        // An outside base may have a method that this one overrode, unless this one is private or could be renamed.
-        let overrode_nothing = (self.old.api.is_private_name)(&self.old.symbol.name)
-            || self.old.card.visibility == Visibility::Private
-            || self.change.change == ChangeKind::Renamed;
-        !types.is_open || overrode_nothing || self.was_own_data()
-    }
-
-    /// Whether it was a variant, or a field that brought its own type or had to be given a value. Any other field may
-    /// only have set something that an outside base declares.
-    fn was_own_data(&self) -> bool {
-        let Version { symbol, card, .. } = self.old;
-        let was_declared = card.required || card.returns.is_some();
-        symbol.kind == Kind::Variant || (symbol.kind == Kind::Field && was_declared)
-    }
+/// Whether it was a variant, or a field that brought its own type or had to be given a value. Any other field may only
+/// have set something that an outside base declares.
+fn was_own_data(Version { symbol, card, .. }: &Version) -> bool {
+    let was_declared = card.required || card.returns.is_some();
+    symbol.kind == Kind::Variant || (symbol.kind == Kind::Field && was_declared)
 }

@@ -1,4 +1,4 @@
-//! Finds the uses at head that a change has broken.
+//! Finds the uses at head that a change has broken, and those that it may have broken.
 //!
 //! An index has no rows for what does not resolve or does not fit. So both sides are linked again, and the files that
 //! may hold such a use are checked. That happens only if a name went or an interface changed.
@@ -6,10 +6,14 @@
 //! Invariant: a use is reported only if one of the changes explains it, so what the linker never understood is not
 //! called broken.
 
+mod access;
 mod calls;
+mod candidates;
 mod demands;
+mod doubts;
 mod missing;
 mod suspects;
+mod syntax;
 mod trees;
 
 use rayon::prelude::*;
@@ -18,15 +22,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Comparison;
-use super::changes::{Change, Version};
+use super::changes::Change;
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
-use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::rules::UseRule;
-use crate::semantics::link::{FileId, Outcome, diagnose};
-use crate::store::Keys;
+use crate::semantics::link::{Earlier, FileId, Outcome, Questions, Use, diagnose};
 use crate::store::manifest::GENERATOR;
-use crate::store::tables::ReverseEdgeRow;
+use calls::Callees;
+use doubts::Doubts;
 use suspects::Suspects;
 use trees::Programs;
 
@@ -43,18 +46,10 @@ pub struct BrokenReference {
     pub line: u32,
     /// The id of the symbol that holds the use.
     pub symbol: SymbolId,
-    /// The id that it means: at base if that is gone, or else at head.
+    /// The id that it means: at base if that is gone, or else at head. For a syntax error it is the file's top level.
     pub target: SymbolId,
     pub rule: UseRule,
     pub reason: String,
-}
-
-/// A change that can break a use: the symbol went from its place, or is a function with another signature.
-#[derive(Clone, Copy)]
-struct Suspect<'a> {
-    change: &'a Change,
-    /// The symbol at base.
-    old: &'a Version,
 }
 
 /// Why one use is broken, with the meanings that the fields have in [`BrokenReference`].
@@ -62,13 +57,16 @@ struct Fault {
     target: SymbolId,
     rule: UseRule,
     reason: String,
+    /// Why it may be fine after all, as the end of a sentence.
+    doubt: Option<String>,
 }
 
 pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Breaks> {
     let Comparison { base, head, .. } = comparison;
+    let mut breaks = syntax::new_errors(comparison)?;
     let suspects = Suspects::of(comparison)?;
     if suspects.is_empty() {
-        return Ok(Breaks::default());
+        return Ok(breaks);
     }
     if head.manifest.generator != GENERATOR || base.manifest.generator != GENERATOR {
         caveats.push(
@@ -76,95 +74,125 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
              are not at hand; build both again with this version"
                 .into(),
         );
-        return Ok(Breaks::default());
+        return Ok(breaks);
+    }
+    if !head.manifest.has_sources {
+        caveats.push(
+            "built with --no-source, so only names and arguments were checked, and those across packages may be missed"
+                .into(),
+        );
     }
     let _phase = tracing::info_span!("broken", suspects = suspects.changes.len()).entered();
 
-    let mut old_ids: Vec<&str> = suspects.changes.iter().map(|change| change.old_id().as_str()).collect();
-    old_ids.sort_unstable();
-    let edges_at_base = base.rows::<ReverseEdgeRow>(Keys::AnyOf(&old_ids))?;
-    let checked = suspects.files_to_check(comparison)?;
-    let mut certain = trees::with_programs(comparison, &checked, |programs| {
-        let search = Search::new(comparison, &suspects, programs, &edges_at_base);
+    let callees = Callees::of(comparison, &suspects)?;
+    let mut checked = suspects.files_to_check(comparison)?;
+    checked.extend(callees.files_with_candidates.iter().cloned());
+    let by_file = trees::with_programs(comparison, &checked, |programs| {
+        let search = Search::new(comparison, &suspects, &callees, programs)?;
         let files: Vec<FileId> = checked.iter().filter_map(|path| programs.head.file_at(path)).collect();
-        let by_file = files.into_par_iter().map(|file| search.broken_in(file)).collect::<Result<Vec<_>>>()?;
-        Ok(by_file.into_iter().flatten().collect::<Vec<_>>())
+        files.into_par_iter().map(|file| search.breaks_in(file)).collect::<Result<Vec<_>>>()
     })?;
-    certain.sort();
-    certain.dedup();
-    Ok(Breaks { certain, possible: Vec::new() })
+    for found in by_file {
+        breaks.certain.extend(found.certain);
+        breaks.possible.extend(found.possible);
+    }
+    breaks.possible.extend(candidates::of_lost_names(comparison, &suspects, caveats)?);
+    breaks.settle();
+    Ok(breaks)
 }
 
-/// A file that used a suspect at base.
-#[derive(PartialEq, Eq, Hash)]
-struct FormerUse<'a> {
-    /// The suspect's id at base.
-    symbol: &'a SymbolId,
-    /// The path at head of the file that holds the user.
-    path: &'a str,
+impl Breaks {
+    fn add(&mut self, line: u32, user: SymbolId, Fault { target, rule, reason, doubt }: Fault) {
+        let mut reference = BrokenReference { file: user.path().into(), line, symbol: user, target, rule, reason };
+        match doubt {
+            Some(doubt) => {
+                reference.reason = format!("{}, but {doubt}", reference.reason);
+                self.possible.push(reference);
+            }
+            None => self.certain.push(reference),
+        }
+    }
+
+    fn has_line(&self, line: u32) -> bool {
+        self.certain.iter().chain(&self.possible).any(|reference| reference.line == line)
+    }
+
+    /// Sorts the lists, and leaves a use only in the first list that has it.
+    fn settle(&mut self) {
+        for list in [&mut self.certain, &mut self.possible] {
+            list.sort();
+            list.dedup_by(|left, right| {
+                (&left.file, left.line, &left.target) == (&right.file, right.line, &right.target)
+            });
+        }
+        let certain: FxHashSet<(&FilePath, u32)> = self.certain.iter().map(|found| (&found.file, found.line)).collect();
+        self.possible.retain(|found| !certain.contains(&(&found.file, found.line)));
+    }
 }
 
+/// All that the checks of single files share.
 struct Search<'a> {
     comparison: &'a Comparison<'a>,
     suspects: &'a Suspects<'a>,
+    callees: &'a Callees<'a>,
     programs: &'a Programs<'a>,
-    /// The suspects, by their names at base.
-    by_name: FxHashMap<&'a str, Vec<Suspect<'a>>>,
-    former_uses: FxHashSet<FormerUse<'a>>,
+    questions: Questions<'a>,
+    doubts: Doubts<'a>,
+    /// The changes to symbols that the base has, by their ids there.
+    by_old_id: FxHashMap<&'a SymbolId, &'a Change>,
 }
 
 impl<'a> Search<'a> {
     fn new(
         comparison: &'a Comparison<'a>,
         suspects: &'a Suspects<'a>,
+        callees: &'a Callees<'a>,
         programs: &'a Programs<'a>,
-        edges_at_base: &'a [ReverseEdgeRow],
-    ) -> Self {
-        let mut search =
-            Self { comparison, suspects, programs, by_name: FxHashMap::default(), former_uses: FxHashSet::default() };
-        for &change in &suspects.changes {
-            if let Some(old) = &change.before {
-                search.by_name.entry(&old.symbol.name).or_default().push(Suspect { change, old });
-            }
-        }
-        for edge in edges_at_base.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
-            let path = comparison.diff.id_at_head(&edge.src).path();
-            search.former_uses.insert(FormerUse { symbol: &edge.dst, path });
-        }
-        search
-    }
-
-    fn suspects_named(&self, name: &str) -> &[Suspect<'a>] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    ) -> Result<Self> {
+        let questions =
+            Questions { called: callees.names(), narrowed: access::narrowed(comparison, suspects, programs.head)? };
+        let existing = comparison.diff.changes.iter().filter(|change| change.before.is_some());
+        let by_old_id = existing.map(|change| (change.old_id(), change)).collect();
+        Ok(Self { comparison, suspects, callees, programs, questions, doubts: Doubts::new(comparison), by_old_id })
     }
 
     /// What the file at `path` was at base.
     fn file_at_base(&self, path: &str) -> Option<FileId> {
-        self.programs.base.file_at(path)
+        self.programs.base.file_at(self.comparison.diff.id_at_base(&SymbolId::new(path, "")).path())
     }
 
-    fn broken_in(&self, file: FileId) -> Result<Vec<BrokenReference>> {
+    /// Whether the symbol with this id at head had the same code at base.
+    fn is_unedited(&self, symbol: &SymbolId) -> bool {
+        !self.comparison.diff.is_edited(symbol)
+    }
+
+    fn breaks_in(&self, file: FileId) -> Result<Breaks> {
         let program = self.programs.head;
-        let path = program.path(file);
-        let names: FxHashSet<&str> = self.by_name.keys().copied().collect();
-        let mut broken = self.unmet_demands(file);
-        for used in diagnose(program, file, &names) {
+        let mut uses = diagnose(program, file, &self.questions);
+        uses.sort_by_key(is_on_the_way);
+        let mut earlier = Earlier::new(self.programs.base, self.file_at_base(program.path(file)));
+
+        let mut breaks = Breaks { certain: self.unmet_demands(file), possible: Vec::new() };
+        for used in uses {
             let fault = match &used.outcome {
-                Outcome::Missing(missing) => self.explain_missing(path, missing),
-                Outcome::Call(call) => self.check_call(call)?,
+                Outcome::Missing(missing) => self.explain_missing(&used, missing, &mut earlier)?,
+                Outcome::Inaccessible(symbol) => self.explain_inaccessible(symbol),
+                Outcome::Call(call) => self.check_call(&used, call)?,
             };
-            if let Some(Fault { target, rule, reason }) = fault {
-                broken.push(BrokenReference {
-                    file: path.into(),
-                    line: used.line,
-                    symbol: used.within,
-                    target,
-                    rule,
-                    reason,
-                });
+            // In `Cart.empty()`, a missing `Cart` says it all.
+            if let Some(fault) = fault
+                && !(is_on_the_way(&used) && breaks.has_line(used.line))
+            {
+                breaks.add(used.line, used.within, fault);
             }
         }
-        broken.retain(|reference| !program.facts(file).checks.is_excused(reference.line));
-        Ok(broken)
+        for list in [&mut breaks.certain, &mut breaks.possible] {
+            list.retain(|reference| !program.facts(file).checks.is_excused(reference.line));
+        }
+        Ok(breaks)
     }
+}
+
+fn is_on_the_way(used: &Use) -> bool {
+    matches!(&used.outcome, Outcome::Missing(missing) if missing.is_on_the_way)
 }

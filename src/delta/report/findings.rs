@@ -1,46 +1,68 @@
 //! Lists the places in the code that a reviewer should look at.
 //!
-//! Invariant: all broken references come before all breaking changes, so [`groups`] gives each rule at most once.
+//! Invariant: the findings come in the order of their classes, so [`groups`] gives each class at most once.
 
-use super::lists::outermost_changes;
-use super::wording::short_name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::wording::{self, short_name};
 use crate::base::ids::{FilePath, SymbolId};
+use crate::base::rules::ApiRule;
+use crate::base::text::count;
 use crate::delta::Pack;
+use crate::delta::accept::Accepted;
+use crate::delta::api::BreakingChange;
+use crate::delta::broken::BrokenReference;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Rule {
+pub enum Class {
     BrokenReference,
     BreakingChange,
+    PossibleBreak,
+    Accepted,
 }
 
-impl Rule {
-    /// How grave it is, in the word that both SARIF and GitHub use.
-    pub fn level(self) -> &'static str {
-        match self {
-            Self::BrokenReference => "error",
-            Self::BreakingChange => "warning",
-        }
-    }
-
+impl Class {
     /// The heading over a list of its findings.
     pub fn heading(self) -> &'static str {
         match self {
             Self::BrokenReference => "Broken references",
             Self::BreakingChange => "Breaking changes",
+            Self::PossibleBreak => "Possible breaks",
+            Self::Accepted => "Accepted",
         }
     }
 }
 
 pub struct Finding<'p> {
-    pub rule: Rule,
+    pub class: Class,
+    /// The code of the rule.
+    pub rule: &'p str,
     pub file: &'p FilePath,
     /// A symbol that is not at head has no line.
     pub line: Option<u32>,
     pub symbol: &'p SymbolId,
     pub message: String,
+    pub accepted: Option<&'p Accepted>,
 }
 
-impl Finding<'_> {
+impl<'p> Finding<'p> {
+    fn of_use(class: Class, reference: &'p BrokenReference) -> Self {
+        let BrokenReference { file, line, symbol, rule, reason, .. } = reference;
+        Self { class, rule: rule.into(), file, line: Some(*line), symbol, message: reason.clone(), accepted: None }
+    }
+
+    fn of_change(change: &'p BreakingChange) -> Self {
+        let BreakingChange { file, line, symbol, rule, reason, old_id, .. } = change;
+        let message = format!("{}: {reason}", short_name(old_id));
+        Self { class: Class::BreakingChange, rule: rule.into(), file, line: *line, symbol, message, accepted: None }
+    }
+
+    fn of_accepted(accepted: &'p Accepted) -> Self {
+        let Accepted { target, rule, reason, file, line, .. } = accepted;
+        let message = if accepted.is_of_a_use { reason.clone() } else { format!("{}: {reason}", short_name(target)) };
+        Self { class: Class::Accepted, rule, file, line: *line, symbol: target, message, accepted: Some(accepted) }
+    }
+
     /// `path:line`, or the path alone.
     pub fn place(&self) -> String {
         match self.line {
@@ -48,27 +70,59 @@ impl Finding<'_> {
             None => self.file.to_string(),
         }
     }
+
+    /// The message with the rule, and with the team's reason if it is accepted.
+    pub fn full_message(&self) -> String {
+        let message = format!("{} [{}]", self.message, self.rule);
+        match self.accepted {
+            Some(accepted) => format!("{message}; accepted in {}: {}", accepted.accepted_in, accepted.justification),
+            None => message,
+        }
+    }
 }
 
 pub fn all(pack: &Pack) -> Vec<Finding<'_>> {
-    let broken = pack.broken_references.iter().map(|broken| Finding {
-        rule: Rule::BrokenReference,
-        file: &broken.file,
-        line: Some(broken.line),
-        symbol: &broken.symbol,
-        message: broken.reason.clone(),
-    });
-    let breaking = outermost_changes(pack).into_iter().filter(|change| change.breaking).map(|change| Finding {
-        rule: Rule::BreakingChange,
-        file: &change.file,
-        line: if change.after.is_some() { Some(change.line) } else { None },
-        symbol: &change.symbol,
-        message: format!("{}: {}", short_name(change.old_id()), change.breaking_reasons.join(", ")),
-    });
-    broken.chain(breaking).collect()
+    let mut findings = Vec::new();
+    findings.extend(pack.broken_references.iter().map(|found| Finding::of_use(Class::BrokenReference, found)));
+    findings.extend(breaking_changes(pack));
+    findings.extend(pack.possible_breaks.iter().map(|found| Finding::of_use(Class::PossibleBreak, found)));
+    findings.extend(pack.accepted.iter().map(Finding::of_accepted));
+    findings
 }
 
-/// The findings of each rule that has any.
+/// How many symbols or moved folders have a breaking change.
+pub fn distinct_breaking_changes(pack: &Pack) -> usize {
+    breaking_changes(pack).iter().map(|finding| finding.symbol).collect::<FxHashSet<_>>().len()
+}
+
+/// All the symbols that moved along with one folder are one finding, at the first of them.
+fn breaking_changes(pack: &Pack) -> Vec<Finding<'_>> {
+    let folder_of = |change: &BreakingChange| {
+        if change.rule == ApiRule::Moved { pack.folder_of_move(&change.old_id, &change.file) } else { None }
+    };
+    let mut unreported = FxHashMap::<usize, usize>::default();
+    for folder in pack.breaking_changes.iter().filter_map(folder_of) {
+        *unreported.entry(folder).or_default() += 1;
+    }
+    let mut findings = Vec::new();
+    for change in &pack.breaking_changes {
+        let Some(folder) = folder_of(change) else {
+            findings.push(Finding::of_change(change));
+            continue;
+        };
+        if let Some(symbols) = unreported.remove(&folder) {
+            let message = format!(
+                "{}, with {}",
+                wording::folder_move(&pack.moved_folders[folder]),
+                count(symbols, "public symbol")
+            );
+            findings.push(Finding { message, ..Finding::of_change(change) });
+        }
+    }
+    findings
+}
+
+/// The findings of each class that has any.
 pub fn groups<'f, 'p>(findings: &'f [Finding<'p>]) -> impl Iterator<Item = &'f [Finding<'p>]> {
-    findings.chunk_by(|left, right| left.rule == right.rule)
+    findings.chunk_by(|left, right| left.class == right.class)
 }

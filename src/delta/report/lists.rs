@@ -1,6 +1,7 @@
 //! Chooses and orders the changed symbols, services and files that a report lists.
 //!
-//! Invariant: every changed file is accounted for: by its symbols, by a remark of its own, or as documentation.
+//! Invariant: every changed file is accounted for: by its symbols, by its moved folder, by a remark of its own, as
+//! a change of policy, or as documentation.
 
 use rustc_hash::FxHashSet;
 
@@ -12,13 +13,14 @@ use crate::delta::changes::{Change, ChangeKind};
 use crate::delta::files::{FileChange, Role};
 use crate::delta::services::ServiceChange;
 
-/// The changes without those that only lie inside a symbol that was added or removed whole. Tests come last.
+/// The changes without those that only lie inside a symbol that was added or removed whole, or that only went
+/// along with their folder. Tests come last.
 pub fn outermost_changes(pack: &Pack) -> Vec<&Change> {
     let mut shown: Vec<&Change> = Vec::new();
     for in_file in pack.changes.chunk_by(|left, right| left.file == right.file) {
         let mut wholes: Vec<&Change> = Vec::new();
         for change in in_file.iter().filter(|change| !change.goes_with_its_type) {
-            if wholes.iter().any(|whole| went_along_with(change, whole)) {
+            if pack.folder_carrying(change).is_some() || wholes.iter().any(|whole| went_along_with(change, whole)) {
                 continue;
             }
             shown.push(change);
@@ -70,7 +72,7 @@ impl<'p> OtherFiles<'p> {
         let with_services: FxHashSet<&FilePath> = services(pack).iter().map(|listed| &listed.service.file).collect();
         let mut remarked = Vec::new();
         let mut documentation = Vec::new();
-        for file in &pack.files {
+        for file in pack.files.iter().filter(|file| file.moved_folder.is_none() && file.role != Role::Policy) {
             if file.role == Role::Documentation {
                 documentation.push(file);
             } else if let Some(remark) = remark(file, &with_symbols, &with_services) {

@@ -12,8 +12,8 @@ use crate::base::text::{clip, code_span, count};
 use crate::delta::Pack;
 use crate::delta::changes::Change;
 
-/// GitHub takes 65,536 characters in a comment. Ten lists share them.
-const LIST_BYTES: usize = 5800;
+/// GitHub takes 65,536 characters in a comment. Fifteen lists share them.
+const LIST_BYTES: usize = 4000;
 /// A section with more entries than this starts folded.
 const MAX_OPEN_ENTRIES: usize = 10;
 /// No more untested functions are named, so that the test files have room after them.
@@ -24,8 +24,10 @@ const DIAGRAM_LABEL_CHARACTERS: usize = 40;
 pub fn render(pack: &Pack) -> String {
     let sections = [
         summary(pack),
-        findings_by_rule(pack),
+        policy_changes(pack),
+        findings_by_class(pack),
         diagram(pack),
+        moved_folders(pack),
         changed_symbols(pack),
         services(pack),
         note_section("Requirements", &notes::on_requirements(pack)),
@@ -44,12 +46,25 @@ fn summary(pack: &Pack) -> String {
     format!("## sdl delta: {} risk\n\n{}\n\n{}", pack.risk.level, wording::headline(pack), list(reasons.chain(caveats)))
 }
 
-fn findings_by_rule(pack: &Pack) -> String {
+fn policy_changes(pack: &Pack) -> String {
+    if pack.policy_changes.is_empty() {
+        return String::new();
+    }
+    format!("\n### Changes of policy\n\n{}", list(pack.policy_changes.iter().map(|change| code_span(change))))
+}
+
+fn moved_folders(pack: &Pack) -> String {
+    let entries = pack.moved_folders.iter().map(|folder| code_span(&wording::folder_move_with_files(folder)));
+    list_section(&format!("Moved folders ({})", pack.moved_folders.len()), entries)
+}
+
+fn findings_by_class(pack: &Pack) -> String {
     let mut text = String::new();
     for group in findings::groups(&findings::all(pack)) {
-        let entries =
-            group.iter().map(|finding| format!("{}: {}", code_span(&finding.place()), code_span(&finding.message)));
-        text += &format!("\n### {}\n\n{}", group[0].rule.heading(), list(entries));
+        let entries = group
+            .iter()
+            .map(|finding| format!("{}: {}", code_span(&finding.place()), code_span(&finding.full_message())));
+        text += &format!("\n### {}\n\n{}", group[0].class.heading(), list(entries));
     }
     text
 }

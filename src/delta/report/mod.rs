@@ -4,7 +4,7 @@
 //!
 //! Invariant: a report shows only what the pack holds, and reads no index.
 
-mod findings;
+pub(super) mod findings;
 pub mod github;
 mod lists;
 pub mod markdown;

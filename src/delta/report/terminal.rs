@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
-use super::findings::{self, Rule};
+use super::findings::{self, Class};
 use super::lists::{self, ListedService, OtherFiles, RemarkedFile};
 use super::notes::{self, Note};
 use super::wording::{self, Detail, short_name};
@@ -33,10 +33,12 @@ pub fn render(pack: &Pack, only_risk: bool) -> String {
         return report.text;
     }
     report.risk();
+    report.plain_list("Changes of policy", pack.policy_changes.clone());
     report.findings();
     report.notes("Requirements", &notes::on_requirements(pack));
     report.notes("Memories", &notes::on_memories(pack));
     if !only_risk {
+        report.plain_list("Moved folders", pack.moved_folders.iter().map(wording::folder_move_with_files).collect());
         report.changed_symbols();
         report.services();
         report.other_files();
@@ -72,19 +74,29 @@ impl Report<'_> {
 
     fn findings(&mut self) {
         for group in findings::groups(&findings::all(self.pack)) {
-            let rule = group[0].rule;
-            let colour = match rule {
-                Rule::BrokenReference => RED,
-                Rule::BreakingChange => YELLOW,
+            let class = group[0].class;
+            let colour = match class {
+                Class::BrokenReference => RED,
+                Class::BreakingChange | Class::PossibleBreak => YELLOW,
+                Class::Accepted => GREEN,
             };
-            self.heading(colour, rule.heading());
+            self.heading(colour, class.heading());
             for finding in group {
-                let mut line = format!("  {}: {}", finding.place(), finding.message);
-                if rule == Rule::BrokenReference && !finding.symbol.is_top_level() {
+                let mut line = format!("  {}: {}", finding.place(), finding.full_message());
+                if matches!(class, Class::BrokenReference | Class::PossibleBreak) && !finding.symbol.is_top_level() {
                     line += &format!(" (in {})", short_name(finding.symbol));
                 }
                 self.line(PLAIN, line);
             }
+        }
+    }
+
+    fn plain_list(&mut self, title: &str, entries: Vec<String>) {
+        if !entries.is_empty() {
+            self.heading(BOLD, title);
+        }
+        for entry in entries {
+            self.line(PLAIN, format!("  {entry}"));
         }
     }
 

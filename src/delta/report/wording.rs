@@ -7,6 +7,7 @@ use crate::base::text::count;
 use crate::delta::Pack;
 use crate::delta::blast::{Dependent, Limit};
 use crate::delta::changes::{Aspect, Change, ChangeKind};
+use crate::delta::moves::MovedFolder;
 
 /// An id without its path, unless that is all of it.
 pub fn short_name(id: &SymbolId) -> &str {
@@ -31,6 +32,18 @@ pub fn headline(pack: &Pack) -> String {
         }
     }
     format!("{files} and {} changed: {}.", count(changes.len(), "symbol"), tallies.join(", "))
+}
+
+/// A phrase such as "old/ moved to new/".
+pub fn folder_move(folder: &MovedFolder) -> String {
+    let [from, to] = [&folder.from, &folder.to].map(|path| if path.is_empty() { "." } else { path });
+    format!("{from}/ moved to {to}/")
+}
+
+/// The same with the number of files, as in "old/ moved to new/: 20 files, 1 edited".
+pub fn folder_move_with_files(folder: &MovedFolder) -> String {
+    let edited = if folder.edited > 0 { format!(", {} edited", folder.edited) } else { String::new() };
+    format!("{}: {}{edited}", folder_move(folder), count(folder.files, "file"))
 }
 
 pub fn aspects(change: &Change) -> String {

@@ -5,6 +5,8 @@
 //!
 //! Invariant: drafts are only ever appended. An [`ExprId`] therefore stays valid, and also tells when it was made.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashMap;
 
 use super::Purpose;
@@ -55,6 +57,8 @@ pub struct Collector {
     pub(super) members: Vec<Member>,
     pub(super) references: Vec<Reference>,
     pub(super) demands: Vec<Demand>,
+    /// The lines on which the author expects an error, or handles it.
+    pub excused: Vec<RangeInclusive<u32>>,
     purpose: Purpose,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
@@ -80,6 +84,7 @@ impl Collector {
             members: Vec::new(),
             references: Vec::new(),
             demands: Vec::new(),
+            excused: Vec::new(),
             purpose,
             scopes: Scopes::new(),
             current: TOP_LEVEL,

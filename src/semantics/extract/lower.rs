@@ -62,6 +62,7 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
 
     let mut facts = lowering.facts;
     facts.checks.demands = demands;
+    facts.checks.excused = lowering.collector.excused;
     // The facts of all files are in RAM together.
     facts.exprs.shrink_to_fit();
     facts.references.shrink_to_fit();

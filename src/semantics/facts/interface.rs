@@ -9,14 +9,14 @@ use std::mem;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{ExprId, Facts, Member, Name, Names, Parameter, Symbol, UNKNOWN};
+use super::{Expr, ExprId, Facts, Member, Name, Names, Parameter, Symbol, SymbolIndex, UNKNOWN};
 
 impl Facts {
     /// A digest that an edit inside a function usually leaves alone. While it stays the same, so do
     /// the edges of all other files.
     pub fn interface(&self) -> u64 {
         let Self { names, package, symbols, exprs: _, members, references: _, checks: _ } = self;
-        let mut digest = Digest { names, expr_hashes: self.expr_hashes(), hasher: Xxh3Default::new() };
+        let mut digest = Digest { names, expr_hashes: self.expr_hashes(|symbol| symbol), hasher: Xxh3Default::new() };
         digest.add(package.map(|package| names.hash(package)));
         digest.add(self.imports().collect::<Vec<_>>());
         digest.add(symbols.len());
@@ -29,8 +29,14 @@ impl Facts {
         digest.hasher.finish()
     }
 
-    /// For each expression, a hash of what it says, whatever ids its name and operands have.
-    fn expr_hashes(&self) -> Vec<u64> {
+    /// For each expression, a hash that the same code has in another version of the file too.
+    pub fn expr_shapes(&self) -> Vec<u64> {
+        self.expr_hashes(|symbol| SymbolIndex(self.names.hash(self.symbols[symbol.index()].name).bits() as u32))
+    }
+
+    /// For each expression, a hash of what it says, whatever ids its name and operands have. A symbol counts as what
+    /// `stand_in` gives for it.
+    fn expr_hashes(&self, stand_in: impl Fn(SymbolIndex) -> SymbolIndex) -> Vec<u64> {
         let mut hashes: Vec<u64> = Vec::with_capacity(self.exprs.len());
         for expr in &self.exprs {
             let mut hasher = Xxh3Default::new();
@@ -39,6 +45,9 @@ impl Facts {
                 hashes.get(operand.index()).hash(&mut hasher);
                 UNKNOWN
             });
+            if let Expr::Symbol(symbol) | Expr::Super(symbol) | Expr::Free { from: symbol, .. } = &mut without_ids {
+                *symbol = stand_in(*symbol);
+            }
             let name = without_ids.name_mut().map(mem::take);
             name.map(|name| self.names.hash(name)).hash(&mut hasher);
             without_ids.hash(&mut hasher);

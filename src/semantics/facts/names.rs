@@ -128,6 +128,10 @@ impl Names {
         Name(self.ends.len() as u32 - 1)
     }
 
+    pub fn has(&self, name: NameHash) -> bool {
+        self.hashes.contains(&name)
+    }
+
     pub fn count(&self) -> usize {
         self.ends.len()
     }

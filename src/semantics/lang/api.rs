@@ -4,6 +4,7 @@
 //! in the `api.rs` of its own folder. Only `inline_tests_marker` is read while an index is built.
 
 use super::compat::Compatibility;
+use super::usage::Usage;
 use super::{Language, SurfaceRules, Tier, named, of_path};
 
 pub struct Api {
@@ -23,6 +24,8 @@ pub struct Api {
     pub has_extension_functions: bool,
     /// Whether convention keeps a member of this name to its own class, whatever its declared visibility.
     pub is_private_name: fn(&str) -> bool,
+
+    pub usage: Usage,
 
     /// Whether callers can pass any parameter by name, which makes the name a part of the interface.
     pub arguments_can_be_named: bool,
@@ -103,6 +106,7 @@ impl Api {
         unresolved_import_remedy: "if it is a dependency, declare it in the project's manifest",
         has_extension_functions: false,
         is_private_name: has_private_underscore,
+        usage: Usage::DEFAULT,
         arguments_can_be_named: false,
         checks_parameter_types: true,
         extra_arguments: ExtraArguments::Rejected,

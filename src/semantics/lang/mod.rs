@@ -13,6 +13,7 @@ mod csharp;
 mod derived;
 mod dialect;
 mod embedded;
+mod excuses;
 #[cfg(test)]
 mod facts_tests;
 mod go;
@@ -30,6 +31,7 @@ mod surface;
 mod swift;
 mod table;
 pub mod templates;
+pub mod usage;
 mod walk;
 
 use std::sync::LazyLock;
@@ -161,6 +163,12 @@ impl Language {
         purpose: Purpose,
     ) -> Result<Extraction, Reason> {
         let find_wiring = |root: Node, definitions: &[Definition]| frameworks::rows(root, self.frameworks, definitions);
+        let read = |out: &mut Collector, root: Node| {
+            read(out, root);
+            if out.is_checking() {
+                out.excused = self.api.usage.excuses.lines(root);
+            }
+        };
         extract::extract(grammar, read, find_wiring, text, purpose)
     }
 

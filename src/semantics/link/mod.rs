@@ -109,7 +109,7 @@ mod unlinked;
 mod value;
 
 pub use check::{Complaint, complaints};
-pub use diagnose::{Call, Missing, Outcome, Place, Types, diagnose};
+pub use diagnose::{Audience, Call, Earlier, Missing, Outcome, Place, Questions, Types, Use, diagnose};
 pub use edges::{FileLinks, link_file};
 pub use exports::{Export, Exported, exports};
 pub use findings::Edge;

@@ -139,6 +139,12 @@ impl<'a> Program<'a> {
         Some(FileId(position as u32))
     }
 
+    /// Whether a project file has the word, or some code uses it as a name.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.surroundings.project_files_mention(word)
+            || self.units.iter().any(|unit| unit.facts.names.has(NameHash::of(word)))
+    }
+
     pub fn rules(&self, file: FileId) -> &'static Rules {
         self.family(file).rules
     }

@@ -102,8 +102,9 @@ impl<'a> Surroundings<'a> {
         self.consulted.contains(path)
     }
 
-    pub fn has_project_files(&self) -> bool {
-        !self.consulted.is_empty()
+    pub fn project_files_mention(&self, word: &str) -> bool {
+        let named = self.named_files.iter().map(|file| &file.text);
+        self.project_files.iter().map(|(_, text)| text).chain(named).any(|text| text.contains(word))
     }
 
     pub fn aliases(&self) -> &Aliases {

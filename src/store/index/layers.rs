@@ -45,6 +45,7 @@ pub fn layer(index: &IndexId, totals: Totals, writer: &Writer, tables: Tables) -
         config: None,
         aliases: Default::default(),
         api: Default::default(),
+        accepted: Vec::new(),
         model: None,
         totals,
         tables,

@@ -10,6 +10,7 @@ use crate::semantics::lang::compat::classes::{Classes, Description};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::types::Type;
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
+use crate::semantics::lang::usage::{TrustedErrors, Usage};
 use crate::semantics::lang::{Api, c};
 
 pub static API: Api = Api {
@@ -20,6 +21,7 @@ pub static API: Api = Api {
     // Defaults can stand in a prototype, where the definition does not show them.
     rejects_missing_arguments: false,
     surface: c::api::SURFACE,
+    usage: Usage { friend_marker: Some("friend "), trusted_errors: TrustedErrors::None, ..Usage::OF_CLASSES },
     ..Api::DEFAULT
 };
 

@@ -4,6 +4,7 @@
 //! lacks a new member of an enum.
 
 use super::type_system::{TYPES, without_nullable_references};
+use super::usage::USAGE;
 use crate::base::error::Result;
 use crate::base::kinds::{Ecosystem, Kind, ParamKind};
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
@@ -21,6 +22,7 @@ pub static API: Api = Api {
     // Callers see the `Task`, however the body makes it.
     async_matters: AsyncMatters::Never,
     surface: SURFACE,
+    usage: USAGE,
     ..Api::DEFAULT
 };
 

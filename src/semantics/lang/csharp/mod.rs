@@ -18,6 +18,7 @@ mod provenance;
 mod published;
 mod type_system;
 mod types;
+mod usage;
 mod variables;
 
 use std::sync::LazyLock;

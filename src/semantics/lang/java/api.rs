@@ -4,6 +4,7 @@
 //! sealed type does, since a `switch` over types must.
 
 use super::type_system::TYPES;
+use super::usage::USAGE;
 use crate::base::error::Result;
 use crate::base::kinds::{Kind, Param, ParamKind};
 use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
@@ -19,6 +20,7 @@ pub static API: Api = Api {
     },
     address: Address::Folder,
     surface: jvm::surface::JAVA,
+    usage: USAGE,
     ..Api::DEFAULT
 };
 

@@ -13,6 +13,7 @@ mod patterns;
 mod records;
 mod type_system;
 mod types;
+mod usage;
 
 use std::sync::LazyLock;
 

@@ -9,6 +9,7 @@ use crate::semantics::lang::compat::classes::{Classes, Description, Setter};
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_header::source_of;
 use crate::semantics::lang::compat::{Codebase, Compatibility, Declared};
+use crate::semantics::lang::usage::Usage;
 use crate::semantics::lang::{Address, Api, java, jvm};
 
 pub static API: Api = Api {
@@ -22,6 +23,7 @@ pub static API: Api = Api {
     inherited_defaults_marker: Some("override "),
     has_extension_functions: true,
     surface: jvm::surface::KOTLIN,
+    usage: Usage::OF_CLASSES,
     ..Api::DEFAULT
 };
 

@@ -3,6 +3,7 @@
 //! Invariant: a class is compared by its last name, so that to import a name in place of writing it in full changes
 //! nothing.
 
+use super::excuses::EXCUSES;
 use crate::base::error::Result;
 use crate::base::kinds::{Ecosystem, Kind};
 use crate::base::rules::ApiRule;
@@ -11,6 +12,7 @@ use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_system::TypeSystem;
 use crate::semantics::lang::compat::types::Type;
 use crate::semantics::lang::compat::{Breaks, Changed, Codebase, Compatibility, Declared};
+use crate::semantics::lang::usage::Usage;
 use crate::semantics::lang::{Address, Api, ExtraArguments, SurfaceRules};
 
 pub static API: Api = Api {
@@ -20,6 +22,7 @@ pub static API: Api = Api {
     arguments_can_be_named: true,
     extra_arguments: ExtraArguments::Ignored,
     surface: SurfaceRules { internal_tag: Some("@internal"), ..SurfaceRules::of(Ecosystem::Composer) },
+    usage: Usage { excuses: EXCUSES, ..Usage::OF_CLASSES },
     ..Api::DEFAULT
 };
 

@@ -9,6 +9,7 @@ mod builtins;
 mod calls;
 mod composer;
 mod declarations;
+mod excuses;
 mod expressions;
 mod functions;
 mod names;

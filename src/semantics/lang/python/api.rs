@@ -1,7 +1,9 @@
 //! Says which changes break the users of Python code.
 
+use super::excuses::EXCUSES;
 use super::surface::SURFACE;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
+use crate::semantics::lang::usage::{TrustedErrors, Usage};
 use crate::semantics::lang::{Address, Api, TestSetup};
 
 pub static API: Api = Api {
@@ -15,6 +17,7 @@ pub static API: Api = Api {
     has_view_classes: true,
     test_setup: Some(PYTEST_SETUP),
     unresolved_import_remedy: DECLARE_OR_ALIAS,
+    usage: Usage { excuses: EXCUSES, shares_packages: false, trusted_errors: TrustedErrors::All, ..Usage::DEFAULT },
     ..Api::DEFAULT
 };
 

@@ -12,6 +12,7 @@ mod classes;
 mod definitions;
 mod distributions;
 mod django;
+mod excuses;
 mod exports;
 mod expressions;
 mod fields;

@@ -6,6 +6,7 @@ pub(super) mod api;
 mod calls;
 mod definitions;
 mod directives;
+mod excuses;
 mod expressions;
 mod fields;
 mod gems;

@@ -1,6 +1,7 @@
 //! Says which changes break the users of Rust code.
 
 use super::surface::SURFACE;
+use super::usage::USAGE;
 use crate::semantics::lang::{Address, Api};
 
 pub static API: Api = Api {
@@ -10,5 +11,6 @@ pub static API: Api = Api {
     methods_follow_their_type: true,
     unwritten_result_is_nothing: true,
     inline_tests_marker: Some("#[cfg(test)]"),
+    usage: USAGE,
     ..Api::DEFAULT
 };

@@ -20,6 +20,7 @@ mod patterns;
 mod surface;
 mod traits;
 mod types;
+mod usage;
 
 use std::sync::LazyLock;
 

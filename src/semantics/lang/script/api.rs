@@ -1,8 +1,12 @@
 //! Says which changes break the users of JavaScript and TypeScript code.
 
+use super::excuses::EXCUSES;
 use crate::base::kinds::Ecosystem;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
+use crate::semantics::lang::usage::Usage;
 use crate::semantics::lang::{Address, Api, AsyncMatters, ExtraArguments, SurfaceRules};
+
+const USAGE: Usage = Usage { excuses: EXCUSES, shares_packages: false, ..Usage::OF_CLASSES };
 
 /// A JavaScript function takes any arguments.
 pub static JAVASCRIPT: Api = Api {
@@ -11,6 +15,7 @@ pub static JAVASCRIPT: Api = Api {
     extra_arguments: ExtraArguments::Ignored,
     rejects_missing_arguments: false,
     unresolved_import_remedy: DECLARE_OR_ALIAS,
+    usage: USAGE,
     ..Api::DEFAULT
 };
 
@@ -20,6 +25,7 @@ pub static TYPESCRIPT: Api = Api {
     // Callers see the same `Promise<T>` with or without `async`.
     async_matters: AsyncMatters::WithoutResultType,
     unresolved_import_remedy: DECLARE_OR_ALIAS,
+    usage: USAGE,
     ..Api::DEFAULT
 };
 

@@ -8,6 +8,7 @@ pub(super) mod api;
 mod calls;
 mod classes;
 mod declarations;
+mod excuses;
 mod exports;
 mod expressions;
 mod fields;

@@ -2,6 +2,7 @@
 //!
 //! Invariant: a conformance that a type no longer lists is no break, since an extension in any file may declare it.
 
+use super::usage::USAGE;
 use crate::base::error::Result;
 use crate::base::kinds::{Ecosystem, Kind};
 use crate::semantics::extract::lexemes;
@@ -22,6 +23,7 @@ pub static API: Api = Api {
     surface: SURFACE,
     // An extension can stand in any file.
     methods_follow_their_type: true,
+    usage: USAGE,
     ..Api::DEFAULT
 };
 

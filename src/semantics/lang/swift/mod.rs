@@ -14,6 +14,7 @@ mod properties;
 mod published;
 mod statements;
 mod types;
+mod usage;
 
 use std::sync::LazyLock;
 

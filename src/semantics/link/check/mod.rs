@@ -69,7 +69,7 @@ impl<'p> Checker<'p> {
 impl Evaluator<'_> {
     /// The symbols of the repository that an expression names, outermost first, with those that the variables and
     /// aliases among them take their types from.
-    pub(super) fn symbols_behind(&mut self, file: FileId, expr: ExprId) -> Vec<GlobalSymbol> {
+    pub fn symbols_behind(&mut self, file: FileId, expr: ExprId) -> Vec<GlobalSymbol> {
         let program = self.program;
         let mut symbols = Vec::new();
         let mut seen = FxHashSet::default();

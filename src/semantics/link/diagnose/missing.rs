@@ -4,7 +4,8 @@
 //! Invariant: a name is not called missing from a scope or type that could have it unseen, through
 //! a catch-all such as `__getattr__` or a wildcard import from outside the repository.
 
-use crate::base::kinds::Kind;
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::modules::{DELEGATE, SeenFrom, WILDCARD};
@@ -20,7 +21,12 @@ const MAX_ALIASES: usize = 16;
 /// A name that is not found where the code looks for it.
 pub struct Missing {
     pub name: String,
+    pub space: Space,
     pub place: Place,
+    /// Whether it is only a step on the way to what the code uses, as `store` is in `shop.store.load`.
+    pub is_on_the_way: bool,
+    /// The symbols that the type of a member's receiver follows from.
+    pub receiver_rests_on: Vec<SymbolId>,
 }
 
 /// Where the code looks for a name.
@@ -28,13 +34,12 @@ pub enum Place {
     /// A bare name, as in `load()`, is looked for in the file's own scopes, its package and its
     /// wildcard imports. It may also be a member of these types around it.
     Scope(Types),
-    /// The name is looked for in the module at this path, as in `from store import load`.
-    Module(String),
-    /// The name is looked for in a package, as in Go's `store.Load()`.
-    Package,
-    /// The name is imported from a module that is not in the tree, as in `from gone import load`.
-    /// This holds the specifier.
-    Absent(String),
+    /// The name is looked for in the module with this id, as in `from store import load`.
+    Module(SymbolId),
+    /// The name is looked for in this package, as in Go's `store.Load()`.
+    Package(String),
+    /// A file imports a module that is neither in the tree nor a known dependency, as in `from gone import load`.
+    Absent { importer: SymbolId, specifier: String },
     /// The name is looked for among the members of these types, as in `cart.total()`.
     Types(Types),
 }
@@ -42,16 +47,22 @@ pub enum Place {
 /// Types that lack a member.
 #[derive(Default)]
 pub struct Types {
-    /// The names of a type and of its ancestors in the repository.
-    pub names: Vec<String>,
+    /// A type and its ancestors in the repository.
+    pub ids: Vec<SymbolId>,
     /// Whether it also has an ancestor whose members are not known.
     pub is_open: bool,
 }
 
 impl Types {
     fn add(&mut self, other: Self) {
-        self.names.extend(other.names);
+        self.ids.extend(other.ids);
         self.is_open |= other.is_open;
+    }
+}
+
+impl Missing {
+    fn new(name: &str, space: Space, place: Place) -> Self {
+        Self { name: name.to_owned(), space, place, is_on_the_way: false, receiver_rests_on: Vec::new() }
     }
 }
 
@@ -66,7 +77,7 @@ struct Sought<'p> {
 
 impl Sought<'_> {
     fn missing_from(self, place: Place) -> Missing {
-        Missing { name: self.name.text.to_owned(), place }
+        Missing::new(self.name.text, self.space, place)
     }
 }
 
@@ -80,6 +91,7 @@ impl Evaluator<'_> {
         let facts = self.program.facts(file);
         let expr = facts.expr(id);
         let sought = match *expr {
+            Expr::Import(_) => return self.absent_module(file, id),
             Expr::Apply(generic, _) => return self.missing_in(file, generic, wanted, aliases_left),
             Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => {
                 Sought { name: SpelledName::new(&facts.names, name), space: space.within(wanted), aliases_left }
@@ -95,6 +107,26 @@ impl Evaluator<'_> {
             Expr::Member { base, .. } => self.missing_member(file, base, sought),
             _ => None,
         }
+    }
+
+    fn absent_module(&mut self, file: FileId, import: ExprId) -> Option<Missing> {
+        let Value::Outside(module) = self.resolve(file, import, Space::ANY) else { return None };
+        if !module.is_unresolved() || self.is_guarded(file, import) {
+            return None;
+        }
+        let specifier = module.origin?.specifier.to_string();
+        Some(Missing::new("", Space::ANY, Place::Absent { importer: self.program.id(file.top_level()), specifier }))
+    }
+
+    /// Whether the file is ready for an import to fail. The names that the import binds are then optional too.
+    fn is_guarded(&self, file: FileId, import: ExprId) -> bool {
+        let facts = self.program.facts(file);
+        if facts.checks.excused.is_empty() {
+            return false;
+        }
+        let mut statements =
+            facts.references.iter().filter(|used| used.kind == EdgeKind::Import && used.expr == import);
+        statements.any(|statement| facts.checks.is_excused(statement.line))
     }
 
     fn missing_bare_name(&mut self, from: GlobalSymbol, sought: Sought) -> Option<Missing> {
@@ -137,12 +169,20 @@ impl Evaluator<'_> {
         {
             return None;
         }
-        let place = match (&holder, facts.expr(base)) {
-            (Value::Package(_), _) => Place::Package,
-            (Value::Outside(_), &Expr::Import(specifier)) => Place::Absent(facts.names.text(specifier).to_owned()),
-            _ => Place::Types(self.types_lacking(&holder, sought)?),
-        };
-        Some(sought.missing_from(place))
+        match &holder {
+            Value::Package(package) => Some(sought.missing_from(Place::Package(package.to_string()))),
+            Value::Outside(_) | Value::Unknown => {
+                let step = self.step(|this| this.missing_in(file, base, Space::ANY, sought.aliases_left))??;
+                let is_on_the_way = !matches!(facts.expr(base), Expr::Import(_));
+                if matches!(step.place, Place::Types(_)) { None } else { Some(Missing { is_on_the_way, ..step }) }
+            }
+            _ => {
+                let mut missing = sought.missing_from(Place::Types(self.types_lacking(&holder, sought)?));
+                let behind = self.symbols_behind(file, base);
+                missing.receiver_rests_on = behind.into_iter().map(|symbol| self.program.id(symbol)).collect();
+                Some(missing)
+            }
+        }
     }
 
     fn missing_export(&mut self, module: GlobalSymbol, sought: Sought) -> Option<Missing> {
@@ -153,7 +193,7 @@ impl Evaluator<'_> {
         if !self.shows_all_names(module) || self.sole_export(module).is_some() {
             return None;
         }
-        Some(sought.missing_from(Place::Module(self.program.path(module.file).to_owned())))
+        Some(sought.missing_from(Place::Module(self.program.id(module.file.top_level()))))
     }
 
     /// The expressions that a module binds the name to, such as its imports and re-exports of it.
@@ -172,6 +212,9 @@ impl Evaluator<'_> {
         let aliases_left = sought.aliases_left.checked_sub(1)?;
         let mut last = None;
         for &alias in aliases {
+            if self.is_guarded(file, alias) {
+                return None;
+            }
             last = Some(self.missing_in(file, alias, sought.space, aliases_left)?);
         }
         last
@@ -241,7 +284,7 @@ impl Evaluator<'_> {
                 // The braces of `type Size = { … }` have no name, and their members go by that of the alias.
                 let named =
                     if self.program.form(class) == Form::Anonymous { self.program.parent(class) } else { class };
-                types.names.push(self.program.name_text(named).to_owned());
+                types.ids.push(self.program.id(named));
             } else if self.may_add_members(ancestor) {
                 types.is_open = true;
             }
