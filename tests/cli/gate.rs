@@ -124,3 +124,17 @@ fn a_change_that_hides_its_own_break_says_so() {
     assert_eq!(pack["breakingChanges"], json!([]));
     assert_eq!(pack["policyChanges"], json!([r#"api.exclude was [] and is now ["till.py"]"#]));
 }
+
+#[test]
+fn every_rule_is_documented_with_an_example() {
+    let repository = Sandbox::repository(&[BEFORE]);
+    let sarif = repository.json("delta HEAD HEAD --format sarif");
+    let mut codes = column(&sarif["runs"][0]["taxonomies"][0]["taxa"], "id");
+    codes.sort_unstable();
+
+    let sections = include_str!("../../docs/rules.md").split("\n### ").skip(1);
+    let with_examples = sections.filter(|section| section.contains("```diff"));
+    let mut documented: Vec<&str> = with_examples.filter_map(|section| section.lines().next()).collect();
+    documented.sort_unstable();
+    assert_eq!(documented, codes);
+}
