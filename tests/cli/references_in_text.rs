@@ -209,6 +209,36 @@ fn schemas_mappers_and_scripts_without_an_extension_are_searched() {
     assert_eq!(uses(&folder, "prepare"), "run-test:3 text?");
 }
 
+const FRONT_END: &str = r#"
+-- Card.tsx --
+export function Card() { return null; }
+export const Page = () => (
+  <Card>
+  </Card>
+);
+-- form_controller.js --
+export default class { cancel() {} }
+function escape() {}
+export const tools = { escape };
+-- plugin.js --
+export default (tools) => tools.escape();
+-- form.html.erb --
+<form data-action="keydown.esc->form#cancel" class="wide spinner">
+<a href="/help#cancel" class="spinner-small">cancel the spinner-less form</a>
+-- form.css --
+.spinner { color: red }
+"#;
+
+#[test]
+fn closing_tags_actions_and_styles_are_found() {
+    let folder = built(FRONT_END);
+    assert_eq!(uses(&folder, "Card"), "Card.tsx:3 call, Card.tsx:4 closing-tag");
+    assert_eq!(uses(&folder, "cancel"), "form.html.erb:1 string?");
+    assert_eq!(uses(&folder, "escape"), "form_controller.js:3 reference, plugin.js:1 text?");
+    #[cfg(feature = "all-languages")]
+    assert_eq!(uses(&folder, "spinner"), "form.html.erb:1 text?");
+}
+
 const INITIALIZER: &str = r#"
 -- Cart.java --
 class Rates { static int load() { return 1; } }

@@ -23,7 +23,7 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, FileRow, ReverseEdgeRow, Row, SymbolRow, UnresolvedUseRow};
 pub use by_name::ByName;
-use in_text::{InText, Target};
+use in_text::{InText, Listed, Target};
 pub use labels::{UseKind, Why};
 pub use tally::Tally;
 
@@ -97,8 +97,8 @@ impl Uses {
                 reference.kind = UseKind::Edge(EdgeKind::Read);
             }
         }
-        let mut listed: FxHashSet<Place> = self.references.iter().map(|it| (it.file.clone(), it.line)).collect();
-        listed.extend(self.candidates.iter().map(|candidate| (candidate.file.clone(), candidate.line)));
+        let mut listed: Listed = self.candidates.iter().map(|it| ((it.file.clone(), it.line), false)).collect();
+        listed.extend(self.references.iter().map(|it| ((it.file.clone(), it.line), true)));
         let InText { sightings, caveats } = InText::of(index, &target, &listed)?;
         self.caveats.extend(caveats);
 

@@ -32,12 +32,15 @@ pub enum Schema {
     Types,
     /// The tables of a database, which code names in strings.
     Tables,
+    /// The classes and the like of a style sheet, which markup names.
+    Styles,
 }
 
 pub fn schema_of(path: &str) -> Option<Schema> {
     match of_path(path)?.name {
         "graphql" | "protobuf" | "thrift" | "capnp" | "wit" => Some(Schema::Types),
         "sql" => Some(Schema::Tables),
+        "css" | "scss" => Some(Schema::Styles),
         _ => None,
     }
 }

@@ -1,13 +1,13 @@
 //! Finds a name in the files that no grammar reads: in the attributes of markup, and in the paths of configuration.
 //!
 //! Invariant: prose gives nothing. A name counts only as the value of an attribute, after a qualifier, or between the
-//! braces of an expression. The exception is a table, which the SQL in any text of an XML file may name.
+//! braces of an expression. The exceptions are tables, which any text of an XML file may name, and styles.
 
 use super::{Target, offsets_and_lines};
 use crate::base::paths;
 use crate::base::text::{last_word, qualifier_before};
 use crate::semantics::extract::occurrences::{Occurrence, Shape};
-use crate::semantics::lang::{Schema, templates};
+use crate::semantics::lang::{Schema, schema_of, templates};
 
 const CONFIGURATION: [&str; 9] = ["xml", "yaml", "yml", "toml", "ini", "cfg", "properties", "neon", "config"];
 /// In HTML, the value of an attribute names a symbol if the attribute's name ends in one of these words.
@@ -37,7 +37,9 @@ pub fn occurrences(path: &str, text: &str, name: &str, target: &Target) -> Vec<O
         let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
         let shape = if is_quoted && (is_xml || ends_in_naming_attribute(before)) {
             Shape::Quoted { is_in_decorator: false }
-        } else if is_template {
+        } else if is_template && before.ends_with("</") && name.starts_with(char::is_uppercase) {
+            Shape::Bare
+        } else if is_template && !before.ends_with('#') {
             continue;
         } else if is_xml && target.schema == Some(Schema::Tables) {
             Shape::InQuery
@@ -65,4 +67,22 @@ fn is_in_expression(before: &str) -> bool {
     let near = &before.as_bytes()[before.len().saturating_sub(MAX_EXPRESSION_BYTES)..];
     let Some(mark) = near.iter().rposition(|byte| matches!(byte, b'{' | b'}' | b'\n')) else { return false };
     near[mark] == b'{' && near[..mark].last().is_some_and(|byte| matches!(byte, b'#' | b'$' | b'@' | b'='))
+}
+
+/// The lines that may name a class, or anything else, of a style sheet. A dash is a part of such a name.
+pub fn lines_with_style(path: &str, text: &str, name: &str) -> Vec<u32> {
+    let is_style_sheet = schema_of(path) == Some(Schema::Styles);
+    let is_no_plain_word = name.contains(['-', '_']);
+    let mut lines = Vec::new();
+    for (offset, line) in offsets_and_lines(text, name) {
+        let near = &text[text.ceil_char_boundary(offset.saturating_sub(MAX_EXPRESSION_BYTES))..offset];
+        let before = near.rsplit('\n').next().unwrap_or_default();
+        let is_whole = !before.ends_with('-') && !text[offset + name.len()..].starts_with('-');
+        let is_comment = ["/*", "* ", "//"].iter().any(|mark| before.trim_start().starts_with(mark));
+        let is_selector = before.strip_suffix('.').is_some_and(|rest| rest.ends_with(['"', '\'', '`', ' ']));
+        if is_whole && !is_comment && (is_style_sheet || is_no_plain_word || is_selector || before.contains("class")) {
+            lines.push(line);
+        }
+    }
+    lines
 }

@@ -10,7 +10,7 @@ mod target;
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Place;
@@ -19,8 +19,8 @@ use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths;
 use crate::base::text::{count, whole_words};
-use crate::semantics::extract::occurrences::Occurrence;
-use crate::semantics::lang::{self, templates};
+use crate::semantics::extract::occurrences::{Occurrence, Shape};
+use crate::semantics::lang::{self, Schema, templates};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{EdgeRow, FileRow, OutsideUseRow, Row, SourceRow};
@@ -31,6 +31,9 @@ const MAX_SEARCHED_BYTES: u64 = 16 << 20;
 /// So much of the text that has the name is parsed.
 const MAX_PARSED_BYTES: usize = 4 << 20;
 
+/// The lines that the index lists, each with whether it is a reference and no mere candidate.
+pub type Listed = FxHashMap<Place, bool>;
+
 /// How the text of a line may use a symbol.
 #[derive(Clone, Copy, Serialize, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
@@ -38,6 +41,8 @@ const MAX_PARSED_BYTES: usize = 4 << 20;
 pub enum Sign {
     /// It is a prototype or a doc tag.
     Declaration,
+    /// It closes an element whose opening tag uses the symbol.
+    ClosingTag,
     /// It has a name that a framework makes from the symbol's.
     DerivedName,
     /// The name is in code that is expanded or generated, or that the language's reader does not follow.
@@ -52,7 +57,7 @@ pub enum Sign {
 pub struct Sighting {
     pub place: Place,
     pub sign: Sign,
-    /// Whether it is a prototype that can mean nothing else.
+    /// Whether it is a prototype or a closing tag that can mean nothing else.
     pub is_sure: bool,
 }
 
@@ -64,7 +69,7 @@ pub struct InText {
 
 impl InText {
     /// Finds the uses on all lines but those that are `listed`.
-    pub fn of(index: &Index, target: &Target, listed: &FxHashSet<Place>) -> Result<Self> {
+    pub fn of(index: &Index, target: &Target, listed: &Listed) -> Result<Self> {
         let _phase = tracing::info_span!("references in text").entered();
         let mut found = Self::default();
         let mut sources = found.sources_with_name(index, target, listed)?;
@@ -72,9 +77,9 @@ impl InText {
 
         let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
         let files = index.rows::<FileRow>(Keys::AnyOf(&paths))?;
-        let in_file = |source: &SourceRow| sightings_in(source, find(&files, &source.path), target);
+        let in_file = |source: &SourceRow| sightings_in(source, find(&files, &source.path), target, listed);
         found.sightings = sources.par_iter().flat_map_iter(in_file).collect();
-        found.sightings.retain(|sighting| !listed.contains(&sighting.place));
+        found.sightings.retain(|sighting| !listed.contains_key(&sighting.place));
 
         let of_others = lines_of_namesakes(index, target, &found.sightings)?;
         found.sightings.retain(|sighting| sighting.is_sure || !of_others.contains(&sighting.place));
@@ -82,12 +87,7 @@ impl InText {
     }
 
     /// The files that have one of the names on a line that is not listed.
-    fn sources_with_name(
-        &mut self,
-        index: &Index,
-        target: &Target,
-        listed: &FxHashSet<Place>,
-    ) -> Result<Vec<SourceRow>> {
+    fn sources_with_name(&mut self, index: &Index, target: &Target, listed: &Listed) -> Result<Vec<SourceRow>> {
         let home = target.symbol.path.as_str();
         let mut shards: Vec<_> = index.manifest.shards(SourceRow::TABLE).iter().collect();
         shards.sort_by_key(|shard| {
@@ -155,33 +155,44 @@ fn offsets_and_lines<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = (
     })
 }
 
-fn has_unlisted(source: &SourceRow, name: &str, listed: &FxHashSet<Place>) -> bool {
-    offsets_and_lines(&source.text, name).any(|(_, line)| !listed.contains(&(source.path.clone(), line)))
+fn has_unlisted(source: &SourceRow, name: &str, listed: &Listed) -> bool {
+    offsets_and_lines(&source.text, name).any(|(_, line)| !listed.contains_key(&(source.path.clone(), line)))
 }
 
-fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target) -> Vec<Sighting> {
+fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target, listed: &Listed) -> Vec<Sighting> {
     let SourceRow { path, text } = source;
     let language = file.and_then(|file| file.language.as_deref()).and_then(lang::named);
+    let in_text = |line| Sighting { place: (path.clone(), line), sign: Sign::Text, is_sure: false };
+    if target.schema == Some(Schema::Styles) {
+        let mut lines = markup::lines_with_style(path, text, &target.symbol.name);
+        lines.retain(|&line| *path != target.symbol.path || line != target.symbol.start_line);
+        return lines.into_iter().map(in_text).collect();
+    }
     let mut sightings = Vec::new();
     for name in target.names() {
-        if lang::may_use_in_browser(path, &target.symbol.path) {
-            for line in templates::names_in_browser(text).remove(name).unwrap_or_default() {
-                sightings.push(Sighting { place: (path.clone(), line), sign: Sign::Text, is_sure: false });
-            }
-            continue;
-        }
         if whole_words(text, name).next().is_none() {
             continue;
         }
         let mut occurrences = markup::occurrences(path, text, name, target);
-        if let Some(language) = language {
+        if lang::may_use_in_browser(path, &target.symbol.path) {
+            let lines = templates::names_in_browser(text).remove(name).unwrap_or_default();
+            sightings.extend(lines.into_iter().map(in_text));
+        } else if let Some(language) = language {
             occurrences.extend(language.occurrences(text, name).unwrap_or_default());
         } else if let Some(language) = lang::of_script(text) {
             // A build does not parse such a file, so the linker has decided nothing in it.
             let in_script = language.occurrences(text, name).unwrap_or_default();
             occurrences.extend(in_script.into_iter().map(|found| Occurrence { is_linked: false, ..found }));
         }
-        sightings.extend(occurrences.iter().filter_map(|occurrence| target.sighting(path, name, occurrence)));
+        for occurrence in &occurrences {
+            if let Shape::ClosingTag { opening_line } = occurrence.shape
+                && let Some(&is_sure) = listed.get(&(path.clone(), opening_line))
+            {
+                sightings.push(Sighting { place: (path.clone(), occurrence.line), sign: Sign::ClosingTag, is_sure });
+            } else {
+                sightings.extend(target.sighting(path, name, occurrence));
+            }
+        }
     }
     sightings
 }

@@ -24,6 +24,8 @@ pub struct Target<'s> {
     pub is_property: bool,
     extends_outside_type: bool,
     pub(super) schema: Option<Schema>,
+    /// Whether its file puts it in an object under its own name, as `{ total }` does.
+    is_put_in_object: bool,
     derived_names: Vec<String>,
     parameters: usize,
     is_private: bool,
@@ -59,6 +61,7 @@ impl<'s> Target<'s> {
             is_property: is_property(symbol, &source.text),
             extends_outside_type: lang::extends_outside_type(&declared),
             schema: lang::schema_of(&symbol.path),
+            is_put_in_object: is_put_in_object(symbol, &source.text),
             derived_names: lang::derived_names(&declared),
             parameters: card.as_ref().map_or(0, |card| card.params.len()),
             is_private: card.is_some_and(|card| card.visibility == Visibility::Private),
@@ -77,7 +80,7 @@ impl<'s> Target<'s> {
     pub(super) fn may_be_used_in(&self, path: &str, text: &str) -> bool {
         let home = self.symbol.path.as_str();
         match lang::of_path(path).or_else(|| lang::of_script(text)) {
-            _ if markup::takes(path) && lang::may_use(path, home) => true,
+            _ if markup::takes(path) && (self.schema.is_some() || lang::may_use(path, home)) => true,
             _ if lang::may_use_in_browser(path, home) => true,
             Some(language) => self.schema.is_some() || lang::may_call(language.name, home),
             None => false,
@@ -117,9 +120,10 @@ impl<'s> Target<'s> {
         let is_open = !occurrence.is_linked || self.extends_outside_type;
         let language = lang::of_path(path);
         let (sign, may_be_use) = match &occurrence.shape {
-            Shape::Member { receiver, .. } if !can_follow_a_value(symbol) => {
-                (Sign::Text, symbol.kind != Kind::Constructor && self.may_be_its_module(receiver))
-            }
+            Shape::Member { receiver, .. } if !can_follow_a_value(symbol) => (
+                Sign::Text,
+                self.is_put_in_object || (symbol.kind != Kind::Constructor && self.may_be_its_module(receiver)),
+            ),
             Shape::Member { root, .. } => {
                 // In a lambda that is given to a dependency, `this` can be of any type.
                 let is_any_receiver = root == "this" && language.is_some_and(|it| it.api.has_extension_functions);
@@ -132,7 +136,7 @@ impl<'s> Target<'s> {
             Shape::InQuery => (Sign::String, holds_data || symbol.kind.is_class_like()),
             Shape::Bare => (Sign::Text, is_open && !is_member),
             Shape::InMacro => (Sign::Text, is_open),
-            Shape::Key => (Sign::Key, holds_data),
+            Shape::Key => (Sign::Key, holds_data || (is_member && language.is_some_and(|it| it.rules.is_dynamic))),
             Shape::Quoted { is_in_decorator } => {
                 let looks_up_code = *is_in_decorator || language.is_none_or(|language| language.rules.is_dynamic);
                 (Sign::String, holds_data || (looks_up_code && symbol.kind != Kind::Constructor))
@@ -141,7 +145,7 @@ impl<'s> Target<'s> {
                 (Sign::String, self.is_qualified_by(qualifier) || (holds_data && language.is_some()))
             }
             Shape::DocTag => (Sign::Declaration, is_member),
-            Shape::Prototype(_) => return None,
+            Shape::Prototype(_) | Shape::ClosingTag { .. } => return None,
         };
         if may_be_use { Some(sign) } else { None }
     }
@@ -164,10 +168,12 @@ impl<'s> Target<'s> {
     fn is_qualified_by(&self, qualifier: &str) -> bool {
         let SymbolRow { path, kind, .. } = self.symbol;
         let owner = last_word(self.symbol.owner_name());
-        if !owner.is_empty() && *kind != Kind::Constructor {
-            return qualifier.eq_ignore_ascii_case(owner);
-        }
         let module = paths::without_extension(paths::file_name(path));
+        if !owner.is_empty() && *kind != Kind::Constructor {
+            // Rails and Stimulus write `cart#add` for a method in the file `cart_controller`.
+            let controller = module.strip_suffix("controller").map(|name| name.trim_end_matches(['_', '-']));
+            return qualifier.eq_ignore_ascii_case(owner) || controller.is_some_and(|name| name.ends_with(qualifier));
+        }
         qualifier == module || qualifier.eq_ignore_ascii_case(paths::file_name(paths::parent(path)))
     }
 
@@ -207,4 +213,14 @@ fn is_property(symbol: &SymbolRow, text: &str) -> bool {
     let Some(Ok(extraction)) = lang::of_path(&symbol.path).map(|language| language.extract(text)) else { return false };
     let facts = &extraction.facts;
     facts.symbols.iter().any(|other| other.form == Form::Property && facts.names.text(other.key) == symbol.id.key())
+}
+
+/// The linker follows `module.exports = { total }` by itself.
+fn is_put_in_object(symbol: &SymbolRow, text: &str) -> bool {
+    let Some(language) = lang::of_path(&symbol.path) else { return false };
+    if can_follow_a_value(symbol) || !language.rules.is_dynamic || text.contains("module.exports = {") {
+        return false;
+    }
+    let occurrences = language.occurrences(text, &symbol.name).unwrap_or_default();
+    occurrences.iter().any(|occurrence| matches!(occurrence.shape, Shape::Key) && occurrence.is_linked)
 }

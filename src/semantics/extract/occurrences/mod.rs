@@ -52,6 +52,7 @@ pub fn find(
             Shape::Quoted { .. } | Shape::Data | Shape::InQuery | Shape::InPath { .. } | Shape::DocTag => {
                 known.headers.contain(line)
             }
+            Shape::ClosingTag { .. } => false,
             _ if known.take_declaration(position) => true,
             Shape::Bare | Shape::InMacro | Shape::Prototype(_) => known.locals.contain(line),
             Shape::Member { .. } | Shape::InImport { .. } | Shape::Key => false,

@@ -40,6 +40,10 @@ pub enum Shape {
     InImport {
         qualifier: String,
     },
+    /// It is in the closing tag of an element that opens on the given line.
+    ClosingTag {
+        opening_line: u32,
+    },
     /// It is inside a string of SQL.
     InQuery,
     /// It is inside a string and follows another name, as in `"shop.Cart.total"`.
@@ -81,6 +85,9 @@ pub(super) fn of(node: Node, text: &str, word: Range<usize>) -> Option<Shape> {
     let is_in_quotes = node.role() == Role::Unparsed && line_before(before).matches('"').count() % 2 == 1;
     if is_in_quotes {
         return None;
+    }
+    if let Some(tag) = outwards(node).find(|outer| outer.kind() == "jsx_closing_element") {
+        return Some(Shape::ClosingTag { opening_line: tag.parent()?.line() });
     }
     if follows_member_operator(node, before) {
         let chain = node.parent().map_or("", Node::text);

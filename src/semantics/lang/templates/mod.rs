@@ -161,6 +161,7 @@ mod tests {
             found("a.html", "<b th:text=\"${owner.city}\" (click)='save()' title=\"no\">"),
             "city[1] owner[1] save[1]"
         );
+        assert_eq!(found("a.html", "@if (busy) { Wait }"), "busy[1] if[1]");
         assert_eq!(found("templates/mail.txt", "Dear {{ name }}"), "name[1]");
         assert_eq!(found("notes.txt", "Dear {{ name }}"), "");
     }

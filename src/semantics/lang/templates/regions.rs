@@ -27,6 +27,8 @@ const COMMENTS: [(&str, &str); 4] = [("{# ", "#}"), ("{{!", "}}"), ("<%#", "%>")
 const CODE_MARKS: [(&str, &str); 6] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("#{", "}"), ("*{", "}")];
 /// The value of an attribute is code if its name starts so, as in Vue, Angular, Alpine, Thymeleaf and plain HTML.
 const CODE_ATTRIBUTES: [&str; 11] = [":", "@", "#", "v-", "x-", "ng-", "th:", "(", "[", "*", "on"];
+/// The blocks of Angular, whose code runs up to their opening brace.
+const BLOCKS: [&str; 5] = ["@if (", "@else if (", "@for (", "@switch (", "@case ("];
 const MAX_ATTRIBUTE_BYTES: usize = 64;
 
 /// The code in `text`. With `reads_scripts`, that includes what stands between `<script>` tags.
@@ -41,7 +43,7 @@ pub fn of(text: &str, syntax: Syntax, reads_scripts: bool) -> Vec<Region> {
         scanner.at = "---".len();
         scanner.take_code_up_to(scanner.find("\n---"));
     }
-    while let Some(distance) = scanner.rest().find(['{', '<', '$', '#', '*', '=']) {
+    while let Some(distance) = scanner.rest().find(['{', '<', '$', '#', '*', '=', '@']) {
         scanner.at += distance;
         scanner.step(syntax, reads_scripts);
     }
@@ -82,6 +84,8 @@ impl<'t> Scanner<'t> {
                 self.take_code_up_to(end);
             }
             self.at = end;
+        } else if syntax == Syntax::Marked && BLOCKS.iter().any(|block| rest.starts_with(block)) {
+            self.take_code_up_to(self.find("{"));
         } else if syntax == Syntax::Braces && rest.starts_with('{') {
             self.take_code_up_to(self.at + length_of_braces(rest));
         } else if let Some((open, close)) = CODE_MARKS.iter().find(|(open, _)| rest.starts_with(open)) {
