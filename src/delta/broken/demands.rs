@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BrokenReference, Search};
+use super::{Breaks, BrokenReference, Search};
 use crate::base::ids::SymbolId;
 use crate::base::rules::UseRule;
 use crate::semantics::link::{Complaint, FileId, complaints};
@@ -15,30 +15,27 @@ use crate::semantics::link::{Complaint, FileId, complaints};
 struct Gist<'c> {
     within: &'c str,
     rule: UseRule,
-    /// The name of the symbol that it follows from most directly.
-    subject: Option<&'c str>,
+    subject: &'c str,
 }
 
 impl<'c> Gist<'c> {
     fn new(within: &'c SymbolId, complaint: &'c Complaint) -> Self {
-        Self {
-            within: within.qualified(),
-            rule: complaint.rule,
-            subject: complaint.rests_on.first().map(SymbolId::name),
-        }
+        Self { within: within.qualified(), rule: complaint.rule, subject: &complaint.subject }
     }
 }
 
 impl Search<'_> {
-    pub(super) fn unmet_demands(&self, file: FileId) -> Vec<BrokenReference> {
+    pub(super) fn unmet_demands(&self, file: FileId) -> Breaks {
         let mut blamed = Vec::new();
         for complaint in complaints(self.programs.head, file) {
-            if let Some(change) = complaint.rests_on.iter().find_map(|id| self.suspects.change_of_interface(id)) {
+            let changed = complaint.rests_on.iter().find_map(|id| self.suspects.change_of_interface(id));
+            let lost = complaint.lacks.iter().find_map(|name| self.suspects.loss_of_member(name));
+            if let Some(change) = lost.or(changed) {
                 blamed.push((complaint, change));
             }
         }
         if blamed.is_empty() {
-            return Vec::new();
+            return Breaks::default();
         }
 
         let path = self.programs.head.path(file);
@@ -48,11 +45,12 @@ impl Search<'_> {
             earlier.iter().map(|complaint| Gist::new(diff.id_at_head(&complaint.within), complaint)).collect();
         blamed.retain(|(complaint, _)| !earlier.contains(&Gist::new(&complaint.within, complaint)));
 
-        let mut broken = Vec::new();
-        for (Complaint { within, line, rule, reason, .. }, change) in blamed {
+        let mut breaks = Breaks::default();
+        for (Complaint { within, line, rule, reason, is_certain, .. }, change) in blamed {
             let target = change.symbol.clone();
-            broken.push(BrokenReference { file: path.into(), line, symbol: within, target, rule, reason });
+            let list = if is_certain { &mut breaks.certain } else { &mut breaks.possible };
+            list.push(BrokenReference { file: path.into(), line, symbol: within, target, rule, reason });
         }
-        broken
+        breaks
     }
 }

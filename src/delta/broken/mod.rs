@@ -11,6 +11,7 @@ mod calls;
 mod candidates;
 mod demands;
 mod doubts;
+mod duties;
 mod missing;
 mod suspects;
 mod syntax;
@@ -172,7 +173,7 @@ impl<'a> Search<'a> {
         uses.sort_by_key(is_on_the_way);
         let mut earlier = Earlier::new(self.programs.base, self.file_at_base(program.path(file)));
 
-        let mut breaks = Breaks { certain: self.unmet_demands(file), possible: Vec::new() };
+        let mut breaks = self.unmet_demands(file);
         for used in uses {
             let fault = match &used.outcome {
                 Outcome::Missing(missing) => self.explain_missing(&used, missing, &mut earlier)?,

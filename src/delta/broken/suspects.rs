@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::duties;
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{EdgeKind, Kind};
@@ -24,6 +25,8 @@ pub struct Suspects<'a> {
     pub changes: Vec<&'a Change>,
     /// Those that are still there, by their ids at head.
     at_head: FxHashMap<&'a SymbolId, &'a Change>,
+    /// The members that went from their types, by names such as `Cart.total`, and also by `Cart.` alone.
+    lost_members: FxHashMap<String, &'a Change>,
     /// The types, by their ids at base, that code can depend on without naming the member that changed.
     types: BTreeSet<SymbolId>,
     /// The modules that are gone, the modules that lost an export, and the symbols of those exports.
@@ -36,13 +39,17 @@ impl<'a> Suspects<'a> {
         let mut suspects = Self {
             changes: Vec::new(),
             at_head: FxHashMap::default(),
+            lost_members: FxHashMap::default(),
             types: BTreeSet::new(),
             lost_exports: lost_exports(comparison)?,
         };
         let added = diff.changes.iter().filter(|change| change.change == ChangeKind::Added);
         let added: FxHashSet<&SymbolId> = added.map(|change| &change.symbol).collect();
         for change in &diff.changes {
-            let is_new_duty = change.before.is_none() && change.after.as_ref().is_some_and(may_be_a_duty);
+            let is_new_duty = match (&change.before, &change.after) {
+                (None, Some(new)) => may_be_a_duty(new) || is_method_of_interface(head, new)?,
+                _ => false,
+            };
             if !is_new_duty && !has_another_interface(change) && !has_left_its_place(change) {
                 continue;
             }
@@ -65,7 +72,35 @@ impl<'a> Suspects<'a> {
                 }
             }
         }
+        suspects.add_duties(comparison)?;
         Ok(suspects)
+    }
+
+    fn add_duties(&mut self, comparison: &'a Comparison) -> Result<()> {
+        for &change in self.changes.iter().filter(|change| has_left_its_place(change)) {
+            let Some(Version { symbol, .. }) = &change.before else { continue };
+            let Some(owner) = symbol.owner_name().rsplit('.').next().filter(|owner| !owner.is_empty()) else {
+                continue;
+            };
+            self.lost_members.insert(format!("{owner}.{}", symbol.name), change);
+            if symbol.kind == Kind::Field {
+                self.lost_members.insert(format!("{owner}."), change);
+                self.types.extend(change.lasting_type.iter().map(|id| comparison.diff.id_at_base(id).clone()));
+            }
+        }
+        self.types.extend(duties::of_changed_methods(comparison.base, &self.changes)?);
+        for (change, sealed) in duties::new_cases(comparison)? {
+            if self.at_head.insert(&change.symbol, change).is_none() {
+                self.changes.push(change);
+            }
+            self.types.insert(comparison.diff.id_at_base(&sealed).clone());
+        }
+        Ok(())
+    }
+
+    /// The change by which a type lost a member, which is named as in `Cart.total`.
+    pub fn loss_of_member(&self, name: &str) -> Option<&'a Change> {
+        self.lost_members.get(name).copied()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -87,6 +122,7 @@ impl<'a> Suspects<'a> {
 
         let mut paths: BTreeSet<FilePath> = files.iter().map(|file| file.path.clone()).collect();
         paths.extend(self.types.iter().map(|id| id.path().into()));
+        paths.extend(duties::ancestors(base, &self.types)?.iter().map(|id| id.path().into()));
         for edge in edges_into(base, &used)? {
             paths.insert(diff.id_at_head(&edge.src).path().into());
         }
@@ -121,6 +157,12 @@ fn may_be_a_duty(new: &Version) -> bool {
             || new.symbol.kind == Kind::Constructor
             || new.hashes.body == 0
             || is_marked_abstract)
+}
+
+/// A method of a protocol is required though it has a body, such as `...`.
+fn is_method_of_interface(head: &Index, new: &Version) -> Result<bool> {
+    Ok(new.symbol.kind == Kind::Method
+        && head.owner_of(&new.symbol)?.is_some_and(|owner| owner.kind == Kind::Interface))
 }
 
 fn lost_exports(comparison: &Comparison) -> Result<BTreeSet<SymbolId>> {

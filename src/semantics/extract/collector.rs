@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::Purpose;
+use super::details::Described;
 use super::node::Node;
 use super::outline::Definition;
 use super::scopes::{ScopeId, Scopes};
@@ -59,6 +60,7 @@ pub struct Collector {
     pub(super) demands: Vec<Demand>,
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
+    pub(super) described: Described,
     purpose: Purpose,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
@@ -85,6 +87,7 @@ impl Collector {
             references: Vec::new(),
             demands: Vec::new(),
             excused: Vec::new(),
+            described: Described::default(),
             purpose,
             scopes: Scopes::new(),
             current: TOP_LEVEL,

@@ -177,6 +177,7 @@ impl Collector {
         self.current = self.push_symbol(&declaration);
         self.document(&declaration.doc);
         let outer_scope = self.enter();
+        self.describe(&declaration);
         Open { id: self.current, outer_scope, parts, body: declaration.body }
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::collector::{Collector, Draft};
 use super::scopes::Meaning;
-use crate::semantics::facts::{Expr, ExprId, Facts, Name, Reference, Symbol, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Facts, Name, Reference, Symbol, UNKNOWN, Written};
 
 /// Beyond this many steps through operands and locals, a value counts as unknown.
 const MAX_CHAIN: usize = 400;
@@ -43,6 +43,7 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     let mut members = mem::take(&mut collector.members);
     let references = mem::take(&mut collector.references);
     let mut demands = mem::take(&mut collector.demands);
+    let mut described = mem::take(&mut collector.described);
     let package = collector.package;
 
     let mut lowering = Lowering::new(collector);
@@ -59,8 +60,14 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     for demand in &mut demands {
         demand.need.map_operands(|operand| lowering.lower(operand));
     }
+    let thrown = described.details.iter_mut().flat_map(|details| &mut details.throws).map(|(class, _)| class);
+    for operand in thrown.chain(described.written.iter_mut().filter_map(Written::operand_mut)) {
+        *operand = lowering.lower(*operand);
+    }
 
     let mut facts = lowering.facts;
+    facts.checks.details = described.details;
+    facts.checks.written = described.written;
     facts.checks.demands = demands;
     facts.checks.excused = lowering.collector.excused;
     // The facts of all files are in RAM together.

@@ -24,6 +24,7 @@ mod collector;
 mod declare;
 mod dense;
 mod describe;
+mod details;
 mod docs;
 mod fields;
 mod fingerprint;
@@ -113,6 +114,7 @@ pub fn extract(
     if shortfall.is_none() && tree.has_errors {
         shortfall = Some(Reason::SyntaxErrors);
     }
+    collector.complete_details();
     let definitions = outline::finish(&mut collector);
     let wiring = find_wiring(root, &definitions);
     let remarks = if purpose == Purpose::Remarks { remarks::find(root, &definitions) } else { Remarks::default() };

@@ -7,12 +7,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::{ExprId, SymbolIndex};
+use super::{Details, ExprId, Shape, SymbolIndex, Written};
 
 /// What a reader adds to the facts when it reads a file for a delta. It is empty otherwise.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Checks {
     pub demands: Vec<Demand>,
+    /// The details of each symbol. The list is empty if the language gives none.
+    pub details: Vec<Details>,
+    pub written: Vec<Written>,
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
 }
@@ -31,8 +34,8 @@ pub enum Need {
     /// The value can be used where an instance like `wanted` is, as in `let count: number = load()`.
     Fits { value: ExprId, wanted: ExprId },
 
-    /// The type that makes the demand has every member that its bases require.
-    Implements,
+    /// The code leaves out no field, variant, member or exception.
+    Shape(Shape),
 }
 
 impl Checks {
@@ -50,7 +53,7 @@ impl Need {
                 *wanted = map(*wanted);
             }
 
-            Self::Implements => {}
+            Self::Shape(shape) => shape.map_operands(map),
         }
     }
 }

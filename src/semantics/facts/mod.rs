@@ -11,22 +11,28 @@
 //! fields and variants of every serialized type here a part of the index format.
 
 mod demands;
+mod details;
 mod expr;
 mod interface;
 mod names;
 mod packing;
+mod shapes;
 mod soundness;
 mod symbols;
 mod wiring;
+mod written;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::kinds::EdgeKind;
 pub use demands::{Checks, Demand, Need};
+pub use details::{Details, Mark};
 pub use expr::{Expr, Operator};
 pub use names::{NameHash, Names, Space, special};
+pub use shapes::{Conformance, Entry, Literal, Pattern, Shape};
 pub use symbols::{Form, Member, Parameter, Reach, Symbol};
 pub use wiring::Wiring;
+pub use written::{Property, Written, WrittenId};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident)*) => {$(

@@ -14,6 +14,7 @@ mod derived;
 mod dialect;
 mod embedded;
 mod excuses;
+mod exhaustion;
 #[cfg(test)]
 mod facts_tests;
 mod go;

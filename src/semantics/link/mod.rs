@@ -117,6 +117,6 @@ pub use kin::{Kin, Spelling};
 pub use program::{FileId, Program, Unit};
 pub use public_names::{PublicName, Surface};
 pub use publication::{Package, Publication};
-pub use rules::{Layout, Modules, ProjectImport, Rules, Target};
+pub use rules::{ExceptionGroup, Layout, Modules, ProjectImport, Rules, Target};
 pub use surroundings::Surroundings;
 pub use unlinked::Unlinked;

@@ -7,7 +7,7 @@ use super::kin::Kin;
 use super::program::{FileId, Unit};
 use super::publication::Publication;
 use crate::base::kinds::Provenance;
-use crate::semantics::facts::{Facts, Space};
+use crate::semantics::facts::{Facts, NameHash, Space};
 
 type PathAndText<'a> = (&'a str, &'a str);
 
@@ -114,6 +114,8 @@ pub struct Rules {
     /// definition is removed, its users get the language's own. A base class among them is taken
     /// to add few members.
     pub builtins: &'static str,
+    /// The standard exceptions, in a language that checks some.
+    pub exceptions: &'static [ExceptionGroup],
     /// The name of the type that every value has, such as Java's `Object`.
     pub root_type: &'static str,
 }
@@ -167,8 +169,32 @@ impl Rules {
             is_basic: false,
             primitives: &[],
             builtins: "",
+            exceptions: &[],
             root_type: "",
         }
+    }
+}
+
+/// The standard exceptions that have one direct base.
+pub struct ExceptionGroup {
+    /// It is empty for the class of all exceptions.
+    pub(super) base: &'static str,
+    /// Their names, separated by spaces.
+    names: &'static str,
+    pub(super) is_checked: bool,
+}
+
+impl ExceptionGroup {
+    pub const fn checked(base: &'static str, names: &'static str) -> Self {
+        Self { base, names, is_checked: true }
+    }
+
+    pub const fn unchecked(base: &'static str, names: &'static str) -> Self {
+        Self { base, names, is_checked: false }
+    }
+
+    pub(super) fn has(&self, name: NameHash) -> bool {
+        self.names.split(' ').any(|listed| NameHash::of(listed) == name)
     }
 }
 

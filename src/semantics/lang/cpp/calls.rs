@@ -7,7 +7,7 @@ use super::builtins::builtin_type;
 use super::names::{Named, segments, without_arguments};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Operator, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Operator, Shape, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The functions of the library that pass their arguments to the constructor of their type argument.
@@ -39,7 +39,8 @@ impl Reader<'_> {
         let arguments = self.arguments_for(node.field("arguments"), UNKNOWN);
         if let Some(class) = class_made_by(function) {
             let constructed = self.path(class, Space::TYPE).target;
-            self.out.refer_call(constructed, arguments.clone(), class);
+            let call = self.out.refer_call(constructed, arguments.clone(), class);
+            self.out.demand_shape(Shape::Makes { call }, class);
         }
         self.named_call(callee, arguments, function.field("field").unwrap_or(function))
     }
@@ -74,7 +75,8 @@ impl Reader<'_> {
         let class = self.path(name, Space::TYPE);
         let instance = self.out.instance(class.applied);
         let arguments = self.arguments_for(argument_list, instance);
-        self.out.refer_call(class.target, arguments, name);
+        let call = self.out.refer_call(class.target, arguments, name);
+        self.out.demand_shape(Shape::Makes { call }, name);
         instance
     }
 

@@ -8,6 +8,7 @@ pub(super) mod api;
 mod builtins;
 mod calls;
 mod classes;
+mod completeness;
 mod expressions;
 mod functions;
 mod names;
@@ -59,6 +60,7 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     c::macros::check_number_of_constants(out, root);
     let mut reader = Reader {
         out,

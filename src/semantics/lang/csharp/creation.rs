@@ -89,7 +89,8 @@ impl Reader<'_> {
     fn create(&mut self, class: ExprId, creation: Node, site: Node) -> ExprId {
         let arguments = creation.child("argument_list");
         self.labels_of_fields(class, arguments);
-        self.call(class, arguments, site);
+        let call = self.call(class, arguments, site);
+        self.demand_members(creation, class, call);
         let instance = self.out.instance(class);
         self.initializer(creation.child("initializer_expression"), instance);
         instance

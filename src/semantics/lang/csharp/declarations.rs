@@ -13,7 +13,7 @@ use crate::semantics::facts::{Form, NameHash, Reach, Space, TOP_LEVEL, special};
 use crate::semantics::lang::{Walk, starts_upper, without_spaces};
 
 /// Only the convention for names, as in `IDisposable`, tells an interface from a base class within one file.
-fn is_named_like_interface(base: Node) -> bool {
+pub fn is_named_like_interface(base: Node) -> bool {
     erased(base).strip_prefix('I').is_some_and(starts_upper)
 }
 

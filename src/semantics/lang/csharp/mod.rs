@@ -6,6 +6,7 @@
 pub(super) mod api;
 mod branches;
 mod calls;
+mod completeness;
 mod creation;
 mod declarations;
 mod expressions;
@@ -137,6 +138,7 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     let string = out.library("String", Vec::new());
     let named_like_types = FxHashSet::default();
     Reader { out, class: TOP_LEVEL, named_like_types, returns: Returns::default(), string }.visit_children(root);

@@ -122,6 +122,7 @@ impl Reader<'_> {
     /// Reads `subject switch { … }`, whose results have the type of `expected`.
     pub fn switch_expression(&mut self, node: Node, expected: ExprId) -> ExprId {
         let subject = self.visit_optional(node.tokens().next());
+        self.demand_coverage(node);
         let mut results = Vec::new();
         for arm in node.children().filter(|part| part.kind() == "switch_expression_arm") {
             results.push(self.scoped(|reader| {

@@ -3,7 +3,7 @@
 //! Invariant: a bare name before a colon is recorded as a field, unless the syntax shows that it cannot be one. If the
 //! type turns out to be a map or a list, the linker looks for a variable or constant of that name.
 
-use super::Reader;
+use super::{Reader, completeness};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, UNKNOWN};
@@ -21,6 +21,7 @@ impl Reader<'_> {
 
     /// Reads the braces that make `value`. An inner literal need not have its type `written`.
     fn literal_value(&mut self, body: Node, value: ExprId, written: Option<Node>) {
+        completeness::demand_fields(self.out, body, value);
         let item_type = written.and_then(|container| container.field("element").or(container.field("value")));
         for element in body.children() {
             let key = element.field("key").and_then(Node::first);

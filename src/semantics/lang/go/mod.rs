@@ -4,6 +4,7 @@
 //! those names. `modules` finds the package behind an import.
 
 pub(super) mod api;
+mod completeness;
 mod constraints;
 mod declarations;
 mod expressions;
@@ -61,6 +62,7 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     Reader { out, packages: FxHashSet::default(), returns: UNKNOWN }.visit_children(root);
 }
 

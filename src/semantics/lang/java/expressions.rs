@@ -7,7 +7,7 @@ use super::Reader;
 use super::literals::evident_type;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
 /// A name in an expression can be a variable's, or a type's as in `Math.abs(x)`.
@@ -39,7 +39,10 @@ impl Walk for Reader<'_> {
             }
             "object_creation_expression" => self.creation(node),
             "method_reference" => self.method_reference(node),
-            "lambda_expression" => self.scoped(|reader| reader.lambda(node, None)),
+            "lambda_expression" => {
+                self.demand_returned_lambda(node);
+                self.scoped(|reader| reader.lambda(node, None))
+            }
             "cast_expression" | "array_creation_expression" => {
                 for operand in node.children().filter(|part| part.field_name() != "type") {
                     self.visit(operand);
@@ -69,10 +72,13 @@ impl Walk for Reader<'_> {
             "block"
             | "constructor_body"
             | "for_statement"
-            | "catch_clause"
             | "try_with_resources_statement"
             | "switch_block"
             | "switch_rule" => self.scoped(|reader| reader.visit_children(node)),
+            "catch_clause" => {
+                self.demand_thrown(node);
+                self.scoped(|reader| reader.visit_children(node))
+            }
             "annotation" | "marker_annotation" => self.annotation_use(node),
             "labeled_statement" => self.visit_optional(node.children().nth(1)),
             // The label after either is not a variable.
@@ -150,6 +156,7 @@ impl Reader<'_> {
     fn annotation_use(&mut self, node: Node) -> ExprId {
         let Some(name) = node.field("name") else { return UNKNOWN };
         let annotation = self.named_type(name, EdgeKind::Type);
+        self.demand_elements(node, annotation);
         for argument in children(node.field("arguments")) {
             let is_pair = argument.kind() == "element_value_pair";
             let key = if is_pair { argument.text_of("key") } else { "value" };
@@ -218,14 +225,16 @@ impl Reader<'_> {
         };
         self.visit_field(node, "type_arguments");
         let arguments = self.arguments(callee, node);
-        self.out.refer_call(callee, arguments, name)
+        let call = self.out.refer_call(callee, arguments, name);
+        self.demand_handling(call, name)
     }
 
     /// Calls a constructor of the class of `instance` with the arguments of `node`, as `super(…)` does.
     pub fn call_constructor(&mut self, instance: ExprId, node: Node) -> ExprId {
         let constructor = self.out.member(instance, special::CONSTRUCTOR, Space::CALL);
         let arguments = self.arguments(constructor, node);
-        self.out.refer_call(constructor, arguments, node)
+        let call = self.out.refer_call(constructor, arguments, node);
+        self.demand_handling(call, node)
     }
 
     /// Reads `new Box<>(…)`, with any class body after it.
@@ -239,7 +248,11 @@ impl Reader<'_> {
         }
         let class = self.class_named(name, EdgeKind::Reference);
         let arguments = self.arguments(class.applied, node);
-        self.out.refer_call(class.target, arguments.clone(), name);
+        let call = self.out.refer_call(class.target, arguments.clone(), name);
+        self.demand_handling(call, name);
+        if node.child("class_body").is_none() {
+            self.out.demand_shape(Shape::Makes { call }, node);
+        }
         let inferred = self.out.call(class.applied, arguments);
         let declared = self.out.instance(class.applied);
         if let Some(body) = node.child("class_body") {
@@ -254,6 +267,12 @@ impl Reader<'_> {
         for argument in children(call.field("arguments")) {
             let value = if argument.kind() == "lambda_expression" {
                 let call_so_far = self.out.partial_call(callee, &values);
+                if let Some(call_so_far) = call_so_far
+                    && self.out.is_checking()
+                {
+                    let wanted = self.out.expected(call_so_far);
+                    self.demand_lambda(Some(argument), wanted);
+                }
                 self.scoped(|reader| reader.lambda(argument, call_so_far))
             } else {
                 self.visit(argument)

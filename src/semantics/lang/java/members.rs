@@ -127,6 +127,7 @@ impl Reader<'_> {
                 continue;
             }
             let declared = self.variable_type(statement, declarator);
+            self.demand_lambda(declarator.field("value"), declared);
             let initial = self.visit_field(declarator, "value");
             let value = if statement.text_of("type") == "var" { initial } else { declared };
             self.out.bind(name.text(), Space::VALUE, value);
@@ -148,6 +149,7 @@ impl Reader<'_> {
         self.visit_optional(statement.child("modifiers"));
         let value = self.variable_type(statement, declarator);
         self.out.yields(value, annotation);
+        self.demand_lambda(declarator.field("value"), value);
         self.visit_field(declarator, "value");
         self.out.close(open);
     }

@@ -4,7 +4,9 @@
 //! field and a method of one name never hide each other.
 
 pub(super) mod api;
+mod completeness;
 mod declarations;
+mod exceptions;
 mod expressions;
 mod literals;
 mod mask;
@@ -47,6 +49,7 @@ pub(super) static RULES: Rules = Rules {
     fields_have_accessors: true,
     implicit_members: true,
     overloads: true,
+    exceptions: &exceptions::STANDARD,
     root_type: "Object",
     primitives: &[
         ("boolean", &["Boolean"]),
@@ -69,6 +72,8 @@ struct Reader<'c> {
     generated: Generated,
     /// The name of each accessor that is generated for that type so far, with its field.
     accessors: Vec<(String, ExprId)>,
+    /// The calls so far, each with the offset at which it starts. They are kept only for a delta.
+    calls: Vec<(usize, ExprId)>,
 }
 
 fn grammar() -> Grammar {
@@ -81,7 +86,9 @@ fn grammar() -> Grammar {
 }
 
 fn read(out: &mut Collector, root: Node) {
-    Reader { out, class: TOP_LEVEL, generated: Generated::default(), accessors: Vec::new() }.visit_children(root);
+    out.describe_with(completeness::describe);
+    Reader { out, class: TOP_LEVEL, generated: Generated::default(), accessors: Vec::new(), calls: Vec::new() }
+        .visit_children(root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {

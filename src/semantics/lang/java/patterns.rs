@@ -17,6 +17,7 @@ fn bare_labels(switch: Node) -> impl Iterator<Item = Node> {
 impl Reader<'_> {
     pub fn switch(&mut self, node: Node) -> ExprId {
         let subject = self.visit_field(node, "condition");
+        self.demand_coverage(node, subject);
         if bare_labels(node).next().is_some() {
             // Such a name is a constant of the subject's enum before it is anything in scope.
             let open = self.out.open(Declaration::new(Kind::Function, node));

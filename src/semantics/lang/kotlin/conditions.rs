@@ -111,6 +111,7 @@ impl Reader<'_> {
         let header = node.child("when_subject");
         let mut subject = children(header).last();
         let value = self.visit_optional(subject);
+        super::completeness::demand_coverage(self.out, node, value);
         // In `when (val shape = next())`, the entries test the new variable.
         if let Some(variable) = header.and_then(|header| header.child("variable_declaration")) {
             self.bind_pattern(variable, value);

@@ -6,6 +6,7 @@ mod annotations;
 pub(super) mod api;
 mod calls;
 mod classes;
+mod completeness;
 mod conditions;
 mod declarations;
 mod expressions;
@@ -94,6 +95,7 @@ struct Label {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     let mut reader = Reader {
         out,
         class: TOP_LEVEL,

@@ -6,7 +6,7 @@ use super::Reader;
 use super::names::is_name;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
 use crate::semantics::lang::{Walk, starts_upper};
 
 /// The functions and classes, of PHP and of WordPress, that look a function or a member up by a string.
@@ -92,6 +92,9 @@ impl Reader<'_> {
         let class = if is_name(target) { self.named(written, Space::TYPE) } else { self.visit(target) };
         self.labels_of_properties(class, node);
         let instance = self.call(class, node, target);
+        if is_name(target) && !is_static {
+            self.out.demand_shape(Shape::Makes { call: instance }, node);
+        }
         if is_static { self.out.receiver(self.class.id) } else { instance }
     }
 

@@ -59,6 +59,10 @@ impl Walk for Reader<'_> {
                 self.out.union(vec![if_true, if_false])
             }
             "binary_expression" => self.binary(node),
+            "match_expression" => {
+                self.demand_coverage(node);
+                self.visit_children(node)
+            }
             "match_conditional_expression" => {
                 let conditions = node.field("conditional_expressions");
                 self.visit_optional(conditions);

@@ -7,6 +7,7 @@ pub(super) mod api;
 mod arrays;
 mod builtins;
 mod calls;
+mod completeness;
 mod composer;
 mod declarations;
 mod excuses;
@@ -66,6 +67,7 @@ struct Reader<'c> {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     let mut reader = Reader {
         out,
         class: Class::default(),

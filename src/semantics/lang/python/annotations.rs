@@ -122,6 +122,6 @@ impl Reader<'_> {
 }
 
 /// Lists what is in the brackets of `Name[…]`. The grammar has one rule for that in expressions, and one in types.
-fn type_arguments(node: Node) -> Vec<Node> {
+pub fn type_arguments(node: Node) -> Vec<Node> {
     node.fields("subscript").chain(children(node.child("type_parameter"))).collect()
 }

@@ -7,7 +7,7 @@ use super::keys::may_have_keys;
 use super::{Reader, last_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Need, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -32,6 +32,7 @@ impl Reader<'_> {
         let value = self.right_side(assignment, declared);
         let Some(annotation) = annotation else { return value };
         let declared = declared.unwrap_or(UNKNOWN);
+        self.out.demand(Need::Fits { value, wanted: declared }, assignment);
         // `limit: Final = 3` names no type.
         let is_bare_qualifier =
             !annotation.text().contains('[') && matches!(last_name(annotation), "Final" | "ClassVar");

@@ -3,12 +3,12 @@
 //! Invariant: whatever else a call is taken to mean, such as a lookup by name or a query, the call itself is recorded
 //! too. Only the calls that speak of nothing but types are not.
 
-use super::Reader;
 use super::django::keywords_are_fields;
 use super::keys::may_have_keys;
 use super::reflection::Call;
+use super::{Reader, unions};
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 fn keyword_of(argument: Node) -> Option<Node> {
@@ -42,11 +42,14 @@ impl Reader<'_> {
             values.push(value);
         }
 
+        self.demand_protocols(callee, &values, &arguments);
         let call = Call { function, receiver, arguments: &arguments, values: &values };
         let looked_up = self.reflective_call(&call);
         self.query(&call);
         self.overridden_settings(&call);
         let result = self.out.refer_call(callee, values, method.unwrap_or(function));
+        self.out.demand_shape(Shape::Makes { call: result }, node);
+        unions::demand_exhaustion(self.out, node);
         if let Some(method) = method {
             self.member_of_unknown_module(function, method);
         }

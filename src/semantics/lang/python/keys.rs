@@ -57,6 +57,9 @@ impl Reader<'_> {
         if expected == UNKNOWN || !may_have_keys(node) {
             return self.visit(node);
         }
+        if matches!(node.kind(), "dictionary" | "call") {
+            self.demand_keys(node, expected);
+        }
         match node.kind() {
             "dictionary" => {
                 let values: Vec<ExprId> = node.children().map(|entry| self.entry_as(entry, expected)).collect();

@@ -9,6 +9,7 @@ pub(super) mod api;
 mod assignments;
 mod calls;
 mod classes;
+mod completeness;
 mod definitions;
 mod distributions;
 mod django;
@@ -32,6 +33,7 @@ mod records;
 mod reflection;
 mod statements;
 mod surface;
+mod unions;
 mod variables;
 
 use std::sync::LazyLock;
@@ -120,6 +122,7 @@ struct Variable {
 }
 
 pub fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     if let Some(doc) = definitions::docstring(root) {
         out.document(&doc);
     }

@@ -118,7 +118,7 @@ fn is_false(value: Option<Node>) -> bool {
 }
 
 /// Whether a decorator writes an `__init__` that takes the fields of its class.
-fn writes_constructor(decorator: Node) -> bool {
+pub fn writes_constructor(decorator: Node) -> bool {
     let is_known = match last_name(decorator) {
         "dataclass" | "define" | "frozen" | "mutable" | "attrs" => true,
         "s" => decorator.text().starts_with("@attr."),

@@ -5,7 +5,7 @@
 use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Need, Reach, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, without_spaces};
 
 impl Reader<'_> {
@@ -34,6 +34,7 @@ impl Reader<'_> {
             }
             "return_statement" => {
                 let value = node.first().map_or(UNKNOWN, |value| self.visit_as(value, self.declared_result));
+                self.out.demand(Need::Fits { value, wanted: self.declared_result }, node);
                 self.out.returned(value);
             }
             "yield" if !node.has_token("from") => {

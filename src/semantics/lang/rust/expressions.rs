@@ -7,7 +7,7 @@ use super::paths::{last_name, name_node};
 use super::patterns::takes_position;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Walk for Reader<'_> {
@@ -106,6 +106,7 @@ impl Reader<'_> {
 
     fn match_expression(&mut self, node: Node) -> ExprId {
         let subject = self.visit_field(node, "value");
+        self.demand_coverage(node);
         let arms = children(node.field("body"));
         let results: Vec<ExprId> = arms.map(|arm| self.visit_with_pattern(arm, subject, "value")).collect();
         self.out.first(&results)
@@ -133,6 +134,7 @@ impl Reader<'_> {
         // A literal that ends in `..base` need not name every field.
         let has_base = children(node.field("body")).any(|part| part.kind() == "base_field_initializer");
         self.out.refer(if has_base { EdgeKind::Type } else { EdgeKind::Construct }, class, name_node(name));
+        self.demand_fields(node, class);
         let owner = self.out.add(Expr::Built(class));
         for initializer in children(node.field("body")) {
             let field = initializer.field("field").or(initializer.child("identifier"));
@@ -220,7 +222,11 @@ impl Reader<'_> {
         if is_variable || function.kind() == "parenthesized_expression" {
             return self.out.refer_call_of_value(callee, values, function);
         }
-        self.out.refer_call(callee, values, name_node(function))
+        let call = self.out.refer_call(callee, values, name_node(function));
+        if starts_upper(name_node(function).text()) {
+            self.out.demand_shape(Shape::Makes { call }, node);
+        }
+        call
     }
 
     /// Reads a closure. If it is an argument, `call` gives the types of the parameters that do not write theirs.

@@ -5,6 +5,7 @@
 
 pub(super) mod api;
 mod attributes;
+mod completeness;
 mod data;
 mod expressions;
 mod formats;
@@ -109,6 +110,7 @@ impl Reader<'_> {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     out.document(&inner_doc(root));
     if attributes::hides_itself(root) {
         out.hide(TOP_LEVEL);

@@ -76,6 +76,7 @@ impl Reader<'_> {
         let constructor = self.path(path, if pattern.kind() == "struct_pattern" { Space::TYPE } else { Space::CALL });
         let name = name_node(path);
         self.out.refer(EdgeKind::Destructure, constructor, name);
+        self.demand_fields(pattern, constructor);
         let owner = self.out.add(Expr::Built(constructor));
 
         let after_path = pattern.tokens().skip(1);

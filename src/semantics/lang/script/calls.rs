@@ -9,7 +9,7 @@ use super::literals::{COLUMN_KEYS, Wanted, may_hold_literal};
 use super::shapes::{bare, is_function, last_name, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
+use crate::semantics::facts::{ExprId, Shape, Space, UNKNOWN, special};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Reader<'_> {
@@ -42,9 +42,12 @@ impl Reader<'_> {
 
         // The result depends on the type arguments, but the reference is to the function as it is named.
         let result = self.out.call(callee, arguments.clone());
-        self.out.refer_call(named, arguments, last_name(function));
+        let call = self.out.refer_call(named, arguments, last_name(function));
         if node.kind() == "call_expression" {
             return result;
+        }
+        if self.checks_types(node) {
+            self.out.demand_shape(Shape::Makes { call }, node);
         }
         let instance = self.out.instance(callee);
         self.out.first(&[result, instance])
@@ -85,6 +88,7 @@ impl Reader<'_> {
             return;
         };
         let component = self.path(name);
+        self.demand_props(node);
         self.out.refer(EdgeKind::Call, component, last_name(name));
         let type_arguments = self.annotations(node.field("type_arguments"));
         let component = self.out.apply(component, type_arguments);

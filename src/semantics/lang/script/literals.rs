@@ -56,6 +56,10 @@ impl Reader<'_> {
     /// Like [`Walk::visit`], for a value of which something is wanted.
     pub fn visit_wanted(&mut self, node: Node, wanted: Wanted) -> ExprId {
         let expected = wanted.expected;
+        if node.kind() == "object" {
+            self.demand_members(node);
+        }
+        self.demand_exhaustion(node);
         match node.kind() {
             "object" if wanted.is_kept || is_object_with_methods(node) => self.anonymous_type(node, expected),
             "object" => self.passed_object(node, expected),

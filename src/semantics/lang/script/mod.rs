@@ -7,8 +7,10 @@
 pub(super) mod api;
 mod calls;
 mod classes;
+mod contracts;
 mod declarations;
 mod excuses;
+mod exhaustion;
 mod exports;
 mod expressions;
 mod fields;
@@ -20,6 +22,7 @@ mod mask;
 mod modules;
 mod narrowing;
 mod patterns;
+mod places;
 mod prototypes;
 mod react;
 mod repair;
@@ -30,6 +33,7 @@ mod type_operators;
 mod typedefs;
 mod types;
 mod variables;
+mod written;
 
 use std::sync::LazyLock;
 
@@ -130,6 +134,7 @@ struct Reader<'c> {
     exported_names: FxHashSet<String>,
     /// The top-level symbols that were declared without `export`.
     private_symbols: Vec<PrivateSymbol>,
+    exact_types: places::ExactTypes,
 }
 
 /// What `this` means at some point of a file.
@@ -150,6 +155,7 @@ struct PrivateSymbol {
 }
 
 pub fn read(out: &mut Collector, root: Node) {
+    contracts::describe_file(out, root);
     let mut reader = Reader {
         function_scope: out.scope(),
         out,
@@ -163,6 +169,7 @@ pub fn read(out: &mut Collector, root: Node) {
         suites: Vec::new(),
         exported_names: FxHashSet::default(),
         private_symbols: Vec::new(),
+        exact_types: places::ExactTypes::default(),
     };
     for node in root.tokens() {
         if node.role() == Role::Comment {

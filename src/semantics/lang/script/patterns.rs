@@ -49,6 +49,7 @@ impl Reader<'_> {
                 Names::Declared(scope) => {
                     let held = self.out.held(value);
                     self.out.hoist(scope, pattern.text(), Space::TERM, held);
+                    self.note_local(pattern, held);
                 }
                 Names::Assigned => {
                     self.out.refer_name(EdgeKind::Reference, pattern, Space::TERM);
@@ -79,6 +80,9 @@ impl Reader<'_> {
         for part in pattern.children() {
             let key = part.field("key").or(part.field("left")).unwrap_or(part);
             let is_rest = part.kind() == "rest_pattern";
+            if !is_rest {
+                self.demand_key(pattern, key);
+            }
             let value = if is_rest { object } else { self.refer_key(EdgeKind::Destructure, object, key) };
             self.pattern(part.field("value").unwrap_or(part), value, names);
         }

@@ -45,6 +45,7 @@ impl Reader<'_> {
                 self.out.returned(value);
             }
             "statement_block" | "for_statement" | "switch_body" => {
+                self.demand_exhaustion(node);
                 self.scoped(|reader| reader.visit_children(node));
             }
             "for_in_statement" | "catch_clause" => self.scoped(|reader| reader.block_with_variable(node)),

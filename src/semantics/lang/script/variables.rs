@@ -18,6 +18,7 @@ impl Reader<'_> {
     pub fn declarator(&mut self, declarator: Node, statement: Node) {
         let Some(name) = declarator.field("name") else { return };
         let value = declarator.field("value");
+        self.demand_exhaustion(declarator);
         if let Some(value) = value
             && self.try_require(name, value, statement)
         {

@@ -121,7 +121,8 @@ impl Reader<'_> {
         let operand = self.visit_up_to_last_operand(function);
         let callee = self.callee(operand, expected_of_operand(function, operand, expected));
         let arguments = self.arguments(&callee, suffix);
-        self.out.refer_call(callee.target, arguments.clone(), last_name(operand));
+        let call = self.out.refer_call(callee.target, arguments.clone(), last_name(operand));
+        super::completeness::demand_of_call(self.out, call, last_name(operand), suffix);
         let result = self.out.call(callee.applied, arguments);
         // A memberwise initializer has no declaration that would give the result of `.init(…)`.
         match callee.built {

@@ -5,6 +5,7 @@
 
 pub(super) mod api;
 mod calls;
+mod completeness;
 mod declarations;
 mod expressions;
 mod functions;
@@ -87,6 +88,7 @@ fn hide_awaits(root: Node, masked: &mut Masked) {
 }
 
 fn read(out: &mut Collector, root: Node) {
+    out.describe_with(completeness::describe);
     let enclosing =
         Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal, is_memberwise: false };
     Reader { out, result: UNKNOWN, enclosing, wrapped_fields: FxHashSet::default() }.visit_children(root);

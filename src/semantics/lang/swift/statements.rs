@@ -91,6 +91,7 @@ impl Reader<'_> {
             }
             subject => self.visit_optional(subject),
         };
+        super::completeness::demand_coverage(self.out, node, subject);
         for entry in node.children().filter(|part| part.kind() == "switch_entry") {
             self.scoped(|reader| reader.switch_entry(entry, subject, expected));
         }

@@ -3,7 +3,11 @@
 //! Invariant: a complaint is made only if the demand is surely not met, so whatever is not known is taken to be fine.
 //! This module knows nothing of the earlier revision. The delta reports a complaint only if a change explains it.
 
-use rustc_hash::FxHashSet;
+mod shapes;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Evaluator;
 use super::program::{FileId, GlobalSymbol, Program};
@@ -25,11 +29,24 @@ pub struct Complaint {
     /// The symbols whose declarations the complaint follows from, the most direct first. The first of them that changed
     /// is blamed.
     pub rests_on: Vec<SymbolId>,
+    /// The members whose absence it follows from, named as in `Cart.total`. `Cart.` stands for any field.
+    pub lacks: Vec<String>,
+    /// The name of what it is about, by which it is known again in another revision.
+    pub subject: String,
+    /// It is not certain if the compiler only warns, or if something that is not known could make the code right.
+    pub is_certain: bool,
 }
 
 /// The complaints about one file, whose facts were read for a check.
 pub fn complaints<'p>(program: &'p Program<'p>, file: FileId) -> Vec<Complaint> {
-    let mut checker = Checker { program, file, evaluator: Evaluator::new(program, file), complaints: Vec::new() };
+    let mut checker = Checker {
+        program,
+        file,
+        evaluator: Evaluator::new(program, file),
+        complaints: Vec::new(),
+        outlines: FxHashMap::default(),
+        subtypes: FxHashMap::default(),
+    };
     checker.evaluator.prepare_lineages();
     for demand in &program.facts(file).checks.demands {
         checker.evaluator.renew_allowance();
@@ -44,25 +61,39 @@ struct Checker<'p> {
     file: FileId,
     evaluator: Evaluator<'p>,
     complaints: Vec<Complaint>,
+    outlines: shapes::Outlines,
+    /// The direct subtypes of the sealed types that have been matched.
+    subtypes: FxHashMap<GlobalSymbol, Rc<[GlobalSymbol]>>,
 }
 
 impl<'p> Checker<'p> {
     fn check(&mut self, demand: &'p Demand) {
         match &demand.need {
-            Need::Fits { .. } => {}
+            &Need::Fits { value, wanted } => _ = self.check_structure(demand, value, wanted),
 
-            Need::Implements => {}
+            Need::Shape(shape) => _ = self.check_shape(demand, shape),
         }
     }
 
-    fn complain(&mut self, demand: &Demand, rule: UseRule, reason: String, rests_on: &[GlobalSymbol]) {
+    fn complain(
+        &mut self,
+        demand: &Demand,
+        rule: UseRule,
+        reason: String,
+        rests_on: &[GlobalSymbol],
+    ) -> &mut Complaint {
+        let position = self.complaints.len();
         self.complaints.push(Complaint {
             within: self.program.id(self.file.symbol(demand.from)),
             line: demand.line,
             rule,
             reason,
             rests_on: rests_on.iter().map(|&symbol| self.program.id(symbol)).collect(),
+            lacks: Vec::new(),
+            subject: rests_on.first().map_or("", |&symbol| self.program.name_text(symbol)).to_owned(),
+            is_certain: true,
         });
+        &mut self.complaints[position]
     }
 }
 
