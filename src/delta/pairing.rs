@@ -17,6 +17,7 @@ use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::semantics::extract::lexemes;
+use crate::semantics::lang::Address;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{SourceRow, SymbolRow};
@@ -320,6 +321,12 @@ impl Pairing {
             |old, new, similarity| {
                 // Unrelated types often have a field of the same name and type.
                 if old.seat.is_some() && old.owner() != new.owner() {
+                    return false;
+                }
+                // They often have the same short method too, and two packages can each have a type of one name.
+                let is_in_another_folder = paths::parent(&old.symbol().path) != paths::parent(&new.symbol().path);
+                let is_in_another_type = old.owner() != new.owner() || old.version.api.address == Address::Folder;
+                if !old.owner().is_empty() && is_in_another_folder && is_in_another_type && !old.is_distinctive() {
                     return false;
                 }
                 let is_no_accident = old.owner() == new.owner() || old.is_distinctive() || similarity == IDENTICAL;

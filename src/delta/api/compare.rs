@@ -9,9 +9,10 @@ use super::codebase::{Side, is_type};
 use super::spelling::{aliased_name, is_plain_data, is_property, looks_like_function};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::Kind;
+use crate::base::kinds::{Kind, Visibility};
 use crate::base::rules::ApiRule;
-use crate::semantics::lang::compat::{Breaks, Changed, Compatibility, Declared};
+use crate::semantics::lang::compat::{Breaks, Changed, Codebase, Compatibility, Declared};
+use crate::semantics::lang::has_modifier;
 
 /// A longer chain of aliases is not followed to its end.
 const MAX_ALIASES: usize = 8;
@@ -86,7 +87,8 @@ impl Judge<'_> {
 
     pub fn compare(&self, old: &Declared, new: &Declared) -> Result<Breaks> {
         let mut breaks = Breaks::default();
-        if new.visibility < old.visibility && new.id.qualified() == old.id.qualified() && old.is_exported {
+        let is_narrowed = new.visibility < old.visibility && !self.keeps_its_callers(old, new)?;
+        if is_narrowed && new.id.qualified() == old.id.qualified() && old.is_exported {
             breaks.add(ApiRule::VisibilityNarrowed, format!("now {}", new.visibility));
         }
         let (old_meaning, new_meaning) = (self.base.behind_aliases(old)?, self.head.behind_aliases(new)?);
@@ -103,6 +105,14 @@ impl Judge<'_> {
             self.ask_language(old, new, &mut breaks)?;
         }
         Ok(breaks)
+    }
+
+    /// Only subclasses call the constructor of an abstract class. One that is named for its class is not inherited.
+    fn keeps_its_callers(&self, old: &Declared, new: &Declared) -> Result<bool> {
+        if old.kind != Kind::Constructor || new.visibility != Visibility::Protected {
+            return Ok(false);
+        }
+        Ok(self.base.owner(old)?.is_some_and(|class| class.name == old.name && has_modifier(&class, &["abstract"])))
     }
 
     fn ask_language(&self, old: &Declared, new: &Declared, breaks: &mut Breaks) -> Result<()> {

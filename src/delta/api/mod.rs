@@ -212,15 +212,26 @@ impl Judge<'_> {
     }
 
     fn new_symbol(&self, member: &Declared) -> Result<Vec<Finding>> {
-        let Some(new_owner) = self.head.owner(member)? else { return Ok(Vec::new()) };
+        let mut owners = Vec::from_iter(self.head.owner(member)?);
+        if member.kind.is_class_like() && member.api.has_sealed_types {
+            owners = self.head.bases(member)?;
+        }
+        let mut findings = Vec::new();
+        for owner in &owners {
+            findings.extend(self.new_member(member, owner)?);
+        }
+        Ok(findings)
+    }
+
+    fn new_member(&self, member: &Declared, new_owner: &Declared) -> Result<Vec<Finding>> {
         let id_at_base = self.comparison.diff.id_at_base(&new_owner.id);
         let Some(old_owner) = self.base.with_id(id_at_base)? else { return Ok(Vec::new()) };
-        if old_owner.kind.is_callable() || !self.head.is_on_surface(&new_owner)? {
+        if old_owner.kind.is_callable() || !self.head.is_on_surface(new_owner)? {
             return Ok(Vec::new());
         }
         let Some(packages) = self.base.exposure(&old_owner)? else { return Ok(Vec::new()) };
         let mut breaks = Breaks::default();
-        let added = Added { member, owner: self.changed(&old_owner, &new_owner) };
+        let added = Added { member, owner: self.changed(&old_owner, new_owner) };
         (old_owner.api.compatibility.added)(&added, &mut breaks)?;
         let mut findings = Finding::all(&member.id, breaks, packages.iter());
         for finding in &mut findings {

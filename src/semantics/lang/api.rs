@@ -22,6 +22,8 @@ pub struct Api {
     pub unresolved_import_remedy: &'static str,
     /// Whether a function outside any type can be called like a method, as in `cart.total()`.
     pub has_extension_functions: bool,
+    /// Whether a type can close the set of its subtypes. A new type is then judged as a member of each of its bases.
+    pub has_sealed_types: bool,
     /// Whether convention keeps a member of this name to its own class, whatever its declared visibility.
     pub is_private_name: fn(&str) -> bool,
 
@@ -105,6 +107,7 @@ impl Api {
         relative_import_prefix: ".",
         unresolved_import_remedy: "if it is a dependency, declare it in the project's manifest",
         has_extension_functions: false,
+        has_sealed_types: false,
         is_private_name: has_private_underscore,
         usage: Usage::DEFAULT,
         arguments_can_be_named: false,

@@ -57,7 +57,8 @@ pub struct Subtyping<'c> {
 
 impl<'c> Subtyping<'c> {
     pub fn new(change: &Changed<'c>, system: &'static TypeSystem) -> Result<Self> {
-        let old = Scope::new(change.old, change.base, system)?;
+        let mut old = Scope::new(change.old, change.base, system)?;
+        old.later = Some(change.head);
         let new = Scope::new(change.new, change.head, system)?.following(&old);
         Ok(Self { system, old, new })
     }
@@ -98,11 +99,13 @@ impl<'c> Subtyping<'c> {
         let (given, wanted) = (from.read(given), to.read(wanted));
         let steps = Cell::new(0);
         let flow = Flow { system: self.system, from, to, depth: 0, steps: &steps };
-        if self.system.conversions.is_empty() {
+        let of_results = if from.is_old { None } else { self.system.result_conversions };
+        let conversions = of_results.unwrap_or(self.system.conversions);
+        if conversions.is_empty() {
             return flow.fits(&given, &wanted);
         }
         Fit::all(given.options().iter().map(|option| {
-            let converted = self.system.look_up(self.system.conversions, option);
+            let converted = self.system.look_up(conversions, option);
             let forms = [option].into_iter().chain(converted.iter().flat_map(Type::options));
             Fit::any(forms.map(|form| flow.fits(form, &wanted)))
         }))
@@ -164,7 +167,11 @@ impl Flow<'_, '_> {
     }
 
     fn fits_both_ways(self, given: &Type, wanted: &Type) -> Result<Fit> {
-        Ok(self.fits(given, wanted)?.min(self.reversed().fits(wanted, given)?))
+        let fit = self.fits(given, wanted)?.min(self.reversed().fits(wanted, given)?);
+        // Where no name is an alias, two names are two types.
+        let are_named = matches!((given, wanted), (Type::Named { .. }, Type::Named { .. }));
+        let are_two = are_named && !self.system.closed.is_empty() && !is_same_name(given, wanted);
+        Ok(if fit == Fit::Unknown && are_two { Fit::No } else { fit })
     }
 
     fn always_fits(self, given: &Type, wanted: &Type) -> bool {
@@ -208,6 +215,9 @@ impl Flow<'_, '_> {
         if given.simple_name() == TUPLE && self.system.is_structural {
             return self.tuple_fits(given, wanted);
         }
+        if !self.system.closed.is_empty() {
+            return self.fits_by_ancestry(given, wanted);
+        }
         let Some(supertypes) = self.from.supertypes(given)? else { return Ok(Fit::Unknown) };
         let inherited = Fit::any(supertypes.iter().map(|supertype| self.fits(supertype, wanted)))?;
         Ok(inherited.max(self.unrelated(wanted)?))
@@ -217,6 +227,17 @@ impl Flow<'_, '_> {
     pub fn unrelated(self, wanted: &Type) -> Result<Fit> {
         let is_known = matches!(wanted.simple_name(), "" | TUPLE) || self.to.supertypes(wanted)?.is_some();
         Ok(if is_known { Fit::No } else { Fit::Unknown })
+    }
+
+    /// How a type fits in a language where only its ancestors count. One from a dependency extends nothing of the
+    /// repository's.
+    fn fits_by_ancestry(self, given: &Type, wanted: &Type) -> Result<Fit> {
+        if let Some(supertypes) = self.from.supertypes(given)? {
+            return Fit::any(supertypes.iter().map(|supertype| self.fits(supertype, wanted)));
+        }
+        let is_closed = self.system.closed.split_whitespace().any(|name| name == wanted.simple_name());
+        let is_of_repository = self.to.is_parameter(wanted) || self.to.declaration(wanted)?.is_some();
+        Ok(if is_closed || is_of_repository { Fit::No } else { Fit::Unknown })
     }
 
     /// Compares the type arguments of two uses of one generic type.

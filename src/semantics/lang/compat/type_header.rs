@@ -60,7 +60,9 @@ pub fn split_at<'t>(tokens: &'t [&'t str], separators: &[&str]) -> (&'t [&'t str
 
 /// The types that a header lists after `extends`, `implements` or a colon, or as in `class Cart(Base):`.
 pub fn supertypes(declared: &Declared) -> Vec<Type> {
-    let tokens = type_parser::tokens(&declared.signature);
+    // PHP writes `\Shop\Cart` for `Shop.Cart`.
+    let signature = declared.signature.replace(" \\", " ").replace('\\', ".");
+    let tokens = type_parser::tokens(&signature);
     let (header, _) = split_at(&tokens, &["where", "permits"]);
     let list = match split_at(header, &["extends", "implements", ":"]) {
         (_, Some(list)) => list,

@@ -19,6 +19,8 @@ pub struct Scope<'c> {
     pub is_old: bool,
     system: &'static TypeSystem,
     codebase: &'c dyn Codebase,
+    /// On the old side, the new one. The values that users have of an old type get the supertypes that it gained.
+    pub later: Option<&'c dyn Codebase>,
     /// The type parameters of the declaration, and then those of its owner.
     parameters: Vec<TypeParameter>,
     /// What to write in place of some of those.
@@ -37,6 +39,7 @@ impl<'c> Scope<'c> {
             is_old: true,
             system,
             codebase,
+            later: None,
             parameters: users.iter().flat_map(TypeParameter::all_of).collect(),
             replacements: Vec::new(),
             inferred: Vec::new(),
@@ -140,7 +143,14 @@ impl<'c> Scope<'c> {
             return Ok(Some(self.bound(named).into_iter().collect()));
         }
         if let Some(declared) = self.declaration(named)? {
-            let written = type_header::supertypes(&declared);
+            let mut written = type_header::supertypes(&declared);
+            if let Some(later) = self.later {
+                for version in later.named(declared.id.path(), declared.id.qualified())? {
+                    let mut gained = type_header::supertypes(&version);
+                    gained.retain(|supertype| !written.contains(supertype));
+                    written.extend(gained);
+                }
+            }
             return Ok(Some(written.iter().map(|written| self.applied(written, &declared, named)).collect()));
         }
         Ok(self.system.look_up(self.system.library, named).map(|listed| match listed {

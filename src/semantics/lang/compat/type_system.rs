@@ -31,10 +31,15 @@ pub struct TypeSystem {
     /// What a value becomes by itself where it is passed or assigned: `("int", "long | double | Integer")`. At most
     /// one of these applies, and none to a type argument.
     pub conversions: &'static [(&'static str, &'static str)],
+    /// What takes the place of `conversions` for a result, if that differs. Callers also use a result's members.
+    pub result_conversions: Option<&'static [(&'static str, &'static str)]>,
     /// The library's types that fit wherever their type arguments do. Arrays are `[]`, and tuples are `()`.
     pub covariant: &'static [&'static str],
     /// The library's types that fit wherever their type arguments are fitted, such as `Action<T>`.
     pub contravariant: &'static [&'static str],
+    /// The library's types that no type from a dependency fits, with spaces between them. To list any also says that a
+    /// name from a dependency is no alias, so that a type whose ancestors are all known does not fit it.
+    pub closed: &'static str,
     /// Whether a generic type can be written without its type arguments, and then fits with any.
     pub has_raw_types: bool,
 
@@ -60,8 +65,10 @@ impl TypeSystem {
         normalize: |written| written,
         library: &[],
         conversions: &[],
+        result_conversions: None,
         covariant: &[],
         contravariant: &[],
+        closed: "",
         has_raw_types: false,
         is_structural: false,
         definition: type_header::alias_target,

@@ -42,6 +42,9 @@ pub static TYPES: TypeSystem = TypeSystem {
         "IReadOnlyList",
     ],
     contravariant: &["Action", "IComparable", "IComparer", "IEqualityComparer", "Predicate"],
+    closed: "[] () null bool byte sbyte char short ushort int uint long ulong float double decimal string CancellationToken \
+        DateTime DateTimeOffset Guid Task TimeSpan Uri ValueTask Action Func class new struct unmanaged",
+    doubt_breaks: false,
     ..TypeSystem::EXACT
 };
 
@@ -64,7 +67,7 @@ const CONVERSIONS: &[(&str, &str)] = &[
 
 const LIBRARY: &[(&str, &str)] = &[
     // These four stand for the constraints of those names.
-    ("class | new", ""),
+    ("class | new | null", ""),
     ("struct", "new"),
     ("unmanaged", "struct"),
     ("bool | char | sbyte | byte | short | ushort | int | uint | long | ulong", "IComparable & IConvertible"),
@@ -100,6 +103,14 @@ const VALUE_TYPES: &str = "bool byte sbyte char short ushort int uint long ulong
 pub fn without_nullable_references(written: &str, user: &Declared, codebase: &dyn Codebase) -> Result<String> {
     let mut kept: Vec<&str> = Vec::new();
     for lexeme in lexemes::split(written) {
+        // The parts of a tuple may have names, which are no part of its type.
+        if let [.., before, name] = kept.as_slice()
+            && [",", ")"].contains(&lexeme)
+            && name.starts_with(char::is_alphabetic)
+            && !["(", ",", "<", "."].contains(before)
+        {
+            kept.pop();
+        }
         if lexeme != "?" || is_value_type(kept.last().copied().unwrap_or_default(), user, codebase)? {
             kept.push(lexeme);
         }

@@ -21,6 +21,7 @@ pub static API: Api = Api {
     address: Address::Folder,
     surface: jvm::surface::JAVA,
     usage: USAGE,
+    has_sealed_types: true,
     ..Api::DEFAULT
 };
 

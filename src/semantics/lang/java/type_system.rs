@@ -10,12 +10,17 @@ pub static TYPES: TypeSystem = TypeSystem {
     no_result: &["void"],
     library: LIBRARY,
     conversions: CONVERSIONS,
+    result_conversions: Some(RESULT_CONVERSIONS),
     covariant: &[ARRAY],
     has_raw_types: true,
+    closed: "[] boolean byte short char int long float double Boolean Byte Short Character Integer Long Float Double \
+        String StringBuilder BigDecimal BigInteger Class Duration File Instant LocalDate LocalDateTime Optional Path URI \
+        URL UUID",
+    doubt_breaks: false,
     ..TypeSystem::EXACT
 };
 
-/// Widening and boxing. A box is not listed as fitting its primitive, which takes no `null` and has no methods.
+/// Widening and boxing. A primitive cannot take the place of its box, since it takes no `null`.
 const CONVERSIONS: &[(&str, &str)] = &[
     ("boolean", "Boolean"),
     ("byte", "short | int | long | float | double | Byte"),
@@ -27,12 +32,25 @@ const CONVERSIONS: &[(&str, &str)] = &[
     ("double", "Double"),
 ];
 
+/// Widening and unboxing. A primitive cannot take the place of its box, since it has no methods.
+const RESULT_CONVERSIONS: &[(&str, &str)] = &[
+    ("Boolean", "boolean"),
+    ("byte | Byte", "byte | short | int | long | float | double"),
+    ("short | Short", "short | int | long | float | double"),
+    ("char | Character", "char | int | long | float | double"),
+    ("int | Integer", "int | long | float | double"),
+    ("long | Long", "long | float | double"),
+    ("float | Float", "float | double"),
+    ("Double", "double"),
+];
+
 const LIBRARY: &[(&str, &str)] = &[
     ("boolean | byte | short | char | int | long | float | double | Serializable | Cloneable | Comparable<T>", ""),
-    ("CharSequence | Appendable | Runnable | AutoCloseable | Optional<T> | Class<T> | Temporal | Function<T, R>", ""),
+    ("CharSequence | Appendable | Runnable | AutoCloseable | Optional<T> | Temporal | Function<T, R>", ""),
     ("Supplier<T> | Consumer<T> | Predicate<T> | Callable<T> | Comparator<T> | Iterator<E> | Iterable<E>", ""),
     ("Map<K, V> | Future<T> | Executor | CompletionStage<T>", ""),
     ("T[]", "Serializable & Cloneable"),
+    ("Class<T>", "Type & AnnotatedElement & Serializable"),
     ("Number", "Serializable"),
     ("Byte", "Number & Comparable<Byte>"),
     ("Short", "Number & Comparable<Short>"),

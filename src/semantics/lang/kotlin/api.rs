@@ -24,6 +24,7 @@ pub static API: Api = Api {
     has_extension_functions: true,
     surface: jvm::surface::KOTLIN,
     usage: Usage::OF_CLASSES,
+    has_sealed_types: true,
     ..Api::DEFAULT
 };
 

@@ -35,5 +35,7 @@ pub static TYPES: TypeSystem = TypeSystem {
     ],
     covariant: &["Collection", "Flow", "Iterable", "Iterator", "List", "Map", "Pair", "Result", "Sequence", "Set"],
     contravariant: &["Comparable"],
+    closed: "null Any Array Boolean Byte ByteArray Char Double Duration Float Int Long Short String Unit",
+    doubt_breaks: false,
     ..TypeSystem::EXACT
 };

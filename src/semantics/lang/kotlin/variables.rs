@@ -79,7 +79,7 @@ impl Reader<'_> {
         };
         self.out.yields(value, annotation);
 
-        let last_sibling = property.accessors.last().copied().filter(|accessor| accessor.end() > node.end());
+        let last_sibling = all_accessors(node).last().filter(|accessor| accessor.end() > node.end());
         self.out.close_after(open, last_sibling);
     }
 
@@ -177,8 +177,12 @@ pub fn space_of(declaration: Node) -> Space {
 
 /// The grammar puts an accessor either inside its property or after it.
 fn accessors(property: Node) -> Vec<Node> {
+    all_accessors(property).filter(|accessor| accessor.child("function_body").is_some()).collect()
+}
+
+/// The accessors, with those that have no code, such as `private set`.
+fn all_accessors(property: Node) -> impl Iterator<Item = Node> {
     let is_accessor = |part: &Node| matches!(part.kind(), "getter" | "setter");
     let after = property.following().filter(|next| next.role() != Role::Comment).take_while(is_accessor);
-    let all = property.children().filter(is_accessor).chain(after);
-    all.filter(|accessor| accessor.child("function_body").is_some()).collect()
+    property.children().filter(is_accessor).chain(after)
 }

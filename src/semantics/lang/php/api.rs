@@ -44,15 +44,15 @@ static CLASSES: Classes = Classes {
 };
 
 static TYPES: TypeSystem = TypeSystem {
-    top: &["mixed"],
+    top: &["mixed", "object"],
     bottom: &["never"],
     no_result: &["void"],
     synonyms: &[("iterable", "array | Traversable")],
     library: &[
-        ("null | bool | int | float | string | array | callable | object", ""),
+        ("null | bool | int | float | string | array | callable", ""),
         ("true | false", "bool"),
-        ("Closure", "callable & object"),
-        ("Traversable | Countable | Stringable | Throwable | DateTimeInterface | stdClass", "object"),
+        ("Closure", "callable"),
+        ("Traversable | Countable | Stringable | Throwable | DateTimeInterface | stdClass", ""),
         ("Iterator | IteratorAggregate", "Traversable"),
         ("Generator | ArrayIterator", "Iterator"),
         ("DateTime | DateTimeImmutable", "DateTimeInterface"),
@@ -62,6 +62,8 @@ static TYPES: TypeSystem = TypeSystem {
         ("UnexpectedValueException | OutOfBoundsException", "RuntimeException"),
     ],
     conversions: &[("int", "float")],
+    closed: "null bool true false int float string array",
+    doubt_breaks: false,
     ..TypeSystem::EXACT
 };
 

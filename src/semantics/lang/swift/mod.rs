@@ -74,8 +74,12 @@ struct Enclosing {
 }
 
 fn grammar() -> Grammar {
-    let roles =
-        [(Role::Decorator, "attribute"), (Role::Visibility, "visibility_modifier"), (Role::Transparent, "modifiers")];
+    // `open` and the `(set)` of a modifier say more than a visibility does, and so count towards the interface.
+    let roles = [
+        (Role::Decorator, "attribute"),
+        (Role::Visibility, "public package internal fileprivate private"),
+        (Role::Transparent, "modifiers visibility_modifier"),
+    ];
     Grammar::new(tree_sitter_swift::LANGUAGE.into(), &roles).with_repair(hide_awaits)
 }
 
