@@ -30,7 +30,9 @@ def commit_version(clone: Path, version: str, repository: Path) -> None:
     run(repository, "git", "rm", "-r", "--quiet", "--ignore-unmatch", ".")
     run(repository, "tar", "-xf", archive)
     run(repository, "git", "add", "--all")
-    run(repository, "git", "-c", "user.name=sdl", "-c", "user.email=sdl@example.com", "commit", "--quiet", "-m", version)
+    run(
+        repository, "git", "-c", "user.name=sdl", "-c", "user.email=sdl@example.com", "commit", "--quiet", "-m", version
+    )
 
 
 def rules_by_case(clone: Path, binary: Path) -> dict[str, set[str]]:

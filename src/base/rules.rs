@@ -123,10 +123,10 @@ pub enum ApiRule {
     SupertypeRemoved,
     /// Type parameters came or went, or their bounds, defaults or variance are stricter.
     TypeParametersChanged,
-    /// A modifier came or went that users depend on, such as `static`, `final` or `const`.
+    /// A modifier came or went that users depend on, such as `static`, `readonly` or `const`.
     ModifierChanged,
     /// A function declares other checked exceptions.
     ExceptionsChanged,
-    /// Callers keep working, but a subclass that overrides the member does not.
+    /// Callers keep working, but a subclass that extends the type or overrides the member does not.
     OverrideBroken,
 }
