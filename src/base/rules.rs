@@ -112,6 +112,8 @@ pub enum ApiRule {
     AsyncChanged,
     /// A variable, field or alias has another type.
     TypeChanged,
+    /// A variant of an enum has another value.
+    ValueChanged,
 
     /// Code that makes an instance must give one more field.
     RequiredFieldAdded,

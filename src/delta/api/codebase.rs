@@ -30,6 +30,7 @@ pub struct Side<'i> {
     pub exposures: Exposures,
     files: RefCell<FxHashMap<String, Rc<FileSymbols>>>,
     sources: RefCell<FxHashMap<String, Option<Rc<str>>>>,
+    line_starts: RefCell<FxHashMap<String, Rc<[usize]>>>,
     /// For each file, the types of other files that it adds members to, or uses at its top level in another way.
     extended_types: RefCell<FxHashMap<String, Rc<[Declared]>>>,
     /// For each type, the other files that may declare members of it.
@@ -98,6 +99,7 @@ impl<'i> Side<'i> {
             exposures: Exposures::default(),
             files: RefCell::default(),
             sources: RefCell::default(),
+            line_starts: RefCell::default(),
             extended_types: RefCell::default(),
             further_files: RefCell::default(),
         })
@@ -281,6 +283,28 @@ impl Codebase for Side<'_> {
         let file = self.file(user.id.path())?;
         namesakes.extend(file.at(file.by_qualified_name.get(name)));
         Ok(namesakes.into_iter().find(is_type))
+    }
+
+    fn users_of_type(&self, named: &Declared, limit: usize) -> Result<Vec<Declared>> {
+        let edges = self.index.rows::<ReverseEdgeRow>(Keys::Exact(&named.id))?;
+        let names_it =
+            |edge: &&ReverseEdgeRow| matches!(edge.kind, EdgeKind::Type | EdgeKind::Extends | EdgeKind::Implements);
+        let mut users = Vec::new();
+        for edge in edges.iter().filter(names_it).take(limit) {
+            users.extend(self.with_id(&edge.src)?);
+        }
+        Ok(users)
+    }
+
+    fn line_starts(&self, path: &str) -> Result<Rc<[usize]>> {
+        if let Some(starts) = self.line_starts.borrow().get(path) {
+            return Ok(starts.clone());
+        }
+        let source = self.source(path)?.unwrap_or_default();
+        let after_breaks = source.match_indices('\n').map(|(offset, _)| offset + 1);
+        let starts: Rc<[usize]> = [0].into_iter().chain(after_breaks).collect();
+        self.line_starts.borrow_mut().insert(path.to_owned(), starts.clone());
+        Ok(starts)
     }
 
     fn is_public(&self, symbol: &Declared) -> Result<bool> {

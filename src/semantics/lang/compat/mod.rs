@@ -7,6 +7,7 @@
 //! Invariant: the rules are those of the language that the symbol had at base, since that is what its users were
 //! written for. A change is breaking only if some use that compiled before no longer does.
 
+pub mod arguments;
 pub mod classes;
 pub mod header;
 pub mod signature;
@@ -79,13 +80,20 @@ pub trait Codebase {
     /// The type of the repository that `name` means in the declaration of `user`.
     fn type_named(&self, user: &Declared, name: &str) -> Result<Option<Declared>>;
 
+    /// The declarations that write the name of a type, up to `limit` of them.
+    fn users_of_type(&self, named: &Declared, limit: usize) -> Result<Vec<Declared>>;
+
     /// Whether code outside the repository can name the symbol.
     fn is_public(&self, symbol: &Declared) -> Result<bool>;
 
     /// The text of a file, unless the index was built without sources.
     fn source(&self, path: &str) -> Result<Option<Rc<str>>>;
+
+    /// The offset in that text at which each line starts.
+    fn line_starts(&self, path: &str) -> Result<Rc<[usize]>>;
 }
 
+#[derive(Clone, Copy)]
 pub struct Changed<'a> {
     pub old: &'a Declared,
     pub new: &'a Declared,

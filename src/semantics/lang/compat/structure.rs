@@ -44,7 +44,10 @@ impl Flow<'_, '_> {
             // Strings and arrays have members too, which no table lists.
             let needs_only_common_members =
                 needs.by_name.keys().all(|name| matches!(name.as_str(), "" | "length" | ANY_KEY));
-            return Ok(if needs_only_common_members { Some(Fit::Unknown) } else { None });
+            let is_object_of_library = given.simple_name().starts_with(char::is_uppercase)
+                && !self.from.is_parameter(given)
+                && self.from.declaration(given)?.is_none();
+            return Ok(if needs_only_common_members || is_object_of_library { Some(Fit::Unknown) } else { None });
         }
         // An object literal may not have a member that its type lacks, so callers notice when one goes.
         let is_written_by_callers = self.from.is_old && given.simple_name().is_empty();

@@ -11,6 +11,7 @@ use super::type_scope::Scope;
 use super::type_system::TypeSystem;
 use super::types::{NULL, TUPLE, Type, is_literal};
 use crate::base::error::Result;
+use crate::base::kinds::Kind;
 
 /// Types can be recursive, so one comparison goes no deeper than this, and takes no more steps than that.
 const MAX_DEPTH: usize = 24;
@@ -200,14 +201,15 @@ impl Flow<'_, '_> {
             }
             (Type::Named { .. }, _) => self.named_type_fits(given, wanted),
             (Type::Function { .. }, Type::Named { name, .. }) if name == "Function" => Ok(Fit::Yes),
-            (_, Type::Named { .. }) => self.unrelated(wanted),
+            (Type::Object(_), Type::Function { .. }) => Ok(Fit::Unknown),
+            (_, Type::Named { .. }) => self.unrelated(given, wanted),
             _ => Ok(Fit::No),
         }
     }
 
     fn named_type_fits(self, given: &Type, wanted: &Type) -> Result<Fit> {
         if is_same_name(given, wanted) {
-            let is_raw = self.system.has_raw_types && given.simple_name() != TUPLE;
+            let is_raw = (self.system.has_raw_types || self.system.is_structural) && given.simple_name() != TUPLE;
             if is_raw || given.args().len() == wanted.args().len() {
                 return self.arguments_fit(given, wanted);
             }
@@ -220,11 +222,15 @@ impl Flow<'_, '_> {
         }
         let Some(supertypes) = self.from.supertypes(given)? else { return Ok(Fit::Unknown) };
         let inherited = Fit::any(supertypes.iter().map(|supertype| self.fits(supertype, wanted)))?;
-        Ok(inherited.max(self.unrelated(wanted)?))
+        Ok(inherited.max(self.unrelated(given, wanted)?))
     }
 
     /// How a type fits `wanted` when nothing says that it does. An unknown name may stand for anything.
-    pub fn unrelated(self, wanted: &Type) -> Result<Fit> {
+    fn unrelated(self, given: &Type, wanted: &Type) -> Result<Fit> {
+        let has_own_members = matches!(given, Type::Object(_)) || self.from.declaration(given)?.is_some();
+        if has_own_members && self.system.protocols.contains(&wanted.simple_name()) {
+            return Ok(Fit::Unknown);
+        }
         let is_known = matches!(wanted.simple_name(), "" | TUPLE) || self.to.supertypes(wanted)?.is_some();
         Ok(if is_known { Fit::No } else { Fit::Unknown })
     }
@@ -244,7 +250,12 @@ impl Flow<'_, '_> {
     fn arguments_fit(self, given: &Type, wanted: &Type) -> Result<Fit> {
         let name = wanted.simple_name();
         let declared = self.to.declaration(wanted)?.as_ref().map(TypeParameter::all_of);
-        Fit::all(given.args().iter().zip(wanted.args()).enumerate().map(|(position, (given, wanted))| {
+        // An alias, or a type that is not known, can make the same type of different arguments.
+        let is_computed = self.system.is_structural
+            && name != TUPLE
+            && (self.to.supertypes(wanted)?.is_none()
+                || self.to.declaration(wanted)?.is_some_and(|found| found.kind == Kind::Type));
+        let fit = Fit::all(given.args().iter().zip(wanted.args()).enumerate().map(|(position, (given, wanted))| {
             let variance = match &declared {
                 Some(parameters) => parameters.get(position).map_or(Variance::Unsaid, |parameter| parameter.variance),
                 None if self.system.covariant.contains(&name) => Variance::Covariant,
@@ -252,7 +263,8 @@ impl Flow<'_, '_> {
                 None => Variance::Unsaid,
             };
             self.argument_fits(given, wanted, variance)
-        }))
+        }))?;
+        Ok(if is_computed { fit.max(Fit::Unknown) } else { fit })
     }
 
     fn argument_fits(self, given: &Type, wanted: &Type, variance: Variance) -> Result<Fit> {

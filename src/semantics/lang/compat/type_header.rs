@@ -90,9 +90,9 @@ pub fn alias_target(alias: &Declared, codebase: &dyn Codebase) -> Result<Option<
 /// The text of a declaration, with its body.
 pub fn source_of(declared: &Declared, codebase: &dyn Codebase) -> Result<Option<String>> {
     let Some(source) = codebase.source(declared.id.path())? else { return Ok(None) };
+    let line_starts = codebase.line_starts(declared.id.path())?;
     let offset = |(line, column): (u32, u32)| {
-        let lines_before = source.split_inclusive('\n').take(line.saturating_sub(1) as usize);
-        lines_before.map(str::len).sum::<usize>() + column as usize
+        line_starts.get(line.saturating_sub(1) as usize).map_or(source.len(), |start| start + column as usize)
     };
     Ok(source.get(offset(declared.start)..offset(declared.end)).map(str::to_owned))
 }

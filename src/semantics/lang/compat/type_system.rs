@@ -28,6 +28,8 @@ pub struct TypeSystem {
     /// The well-known types, each with all its direct supertypes: `("ArrayList<E>", "List<E> & RandomAccess")`, or
     /// `("int", "")`.
     pub library: &'static [(&'static str, &'static str)],
+    /// Those of them that a type of the repository can fit without saying so, by having the right members.
+    pub protocols: &'static [&'static str],
     /// What a value becomes by itself where it is passed or assigned: `("int", "long | double | Integer")`. At most
     /// one of these applies, and none to a type argument.
     pub conversions: &'static [(&'static str, &'static str)],
@@ -64,6 +66,7 @@ impl TypeSystem {
         synonyms: &[],
         normalize: |written| written,
         library: &[],
+        protocols: &[],
         conversions: &[],
         result_conversions: None,
         covariant: &[],

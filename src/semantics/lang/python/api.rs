@@ -1,5 +1,6 @@
 //! Says which changes break the users of Python code.
 
+use super::compatibility::COMPATIBILITY;
 use super::excuses::EXCUSES;
 use super::surface::SURFACE;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
@@ -7,6 +8,7 @@ use crate::semantics::lang::usage::{TrustedErrors, Usage};
 use crate::semantics::lang::{Address, Api, TestSetup};
 
 pub static API: Api = Api {
+    compatibility: COMPATIBILITY,
     surface: SURFACE,
     address: Address::File,
     arguments_can_be_named: true,

@@ -9,6 +9,7 @@ pub(super) mod api;
 mod assignments;
 mod calls;
 mod classes;
+mod compatibility;
 mod completeness;
 mod definitions;
 mod distributions;

@@ -28,7 +28,7 @@ pub enum Flavor {
 
 impl Flavor {
     /// The flavor that a base gives by its name alone.
-    fn of_base(name: &str) -> Self {
+    pub fn of_base(name: &str) -> Self {
         match name {
             "NamedTuple" | "namedtuple" => Self::NamedTuple,
             "TypedDict" => Self::TypedDict { is_total: true },
@@ -119,12 +119,17 @@ fn is_false(value: Option<Node>) -> bool {
 
 /// Whether a decorator writes an `__init__` that takes the fields of its class.
 pub fn writes_constructor(decorator: Node) -> bool {
-    let is_known = match last_name(decorator) {
+    is_record_decorator(last_name(decorator), decorator.text())
+        && !is_false(keyword_value(decorator.first().and_then(|call| call.field("arguments")), "init"))
+}
+
+/// Whether a decorator, of which `name` is the last name, is that of a dataclass or of attrs.
+pub fn is_record_decorator(name: &str, written: &str) -> bool {
+    match name {
         "dataclass" | "define" | "frozen" | "mutable" | "attrs" => true,
-        "s" => decorator.text().starts_with("@attr."),
+        "s" => written.starts_with("@attr."),
         _ => false,
-    };
-    is_known && !is_false(keyword_value(decorator.first().and_then(|call| call.field("arguments")), "init"))
+    }
 }
 
 /// One field in the arguments of a call that makes a class.

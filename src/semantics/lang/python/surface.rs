@@ -1,5 +1,6 @@
 //! Says where the public surface of Python code ends, and what stands in for a member that is gone.
 
+use super::compatibility::takes_calls_of;
 use crate::base::error::Result;
 use crate::base::kinds::{Ecosystem, Kind};
 use crate::semantics::lang::SurfaceRules;
@@ -27,9 +28,7 @@ fn is_for_own_use(symbol: &Declared) -> bool {
 
 fn supplies(member: &Declared, class: &Declared, head: &dyn Codebase) -> Result<bool> {
     if member.kind == Kind::Constructor {
-        // A decorator such as `@dataclass` writes a constructor, and so may a base from elsewhere.
-        let has_outside_base = class.signature.contains('(') && head.bases(class)?.is_empty();
-        return Ok(!class.decorators.is_empty() || has_outside_base);
+        return takes_calls_of(member, class, head);
     }
     Ok(head.members(class)?.iter().any(|other| other.name == "__getattr__"))
 }

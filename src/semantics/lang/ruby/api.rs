@@ -1,10 +1,16 @@
 //! Says which changes break the users of Ruby code.
 
+use super::compatibility::COMPATIBILITY;
 use super::excuses::EXCUSES;
 use crate::semantics::lang::usage::Usage;
 use crate::semantics::lang::{Api, SurfaceRules};
 
-pub static API: Api = Api { surface: SURFACE, usage: Usage { excuses: EXCUSES, ..Usage::OF_CLASSES }, ..Api::DEFAULT };
+pub static API: Api = Api {
+    compatibility: COMPATIBILITY,
+    surface: SURFACE,
+    usage: Usage { excuses: EXCUSES, ..Usage::OF_CLASSES },
+    ..Api::DEFAULT
+};
 
 const SURFACE: SurfaceRules = SurfaceRules {
     // A Rails application keeps its code in these folders, and a gem keeps its own in `lib`.

@@ -4,6 +4,7 @@
 
 pub(super) mod api;
 mod calls;
+mod compatibility;
 mod definitions;
 mod directives;
 mod excuses;

@@ -1,5 +1,6 @@
 //! Says which changes break the users of JavaScript and TypeScript code.
 
+use super::compatibility;
 use super::excuses::EXCUSES;
 use crate::base::kinds::Ecosystem;
 use crate::semantics::lang::api::DECLARE_OR_ALIAS;
@@ -10,6 +11,7 @@ const USAGE: Usage = Usage { excuses: EXCUSES, shares_packages: false, ..Usage::
 
 /// A JavaScript function takes any arguments.
 pub static JAVASCRIPT: Api = Api {
+    compatibility: compatibility::JAVASCRIPT,
     surface: SURFACE,
     address: Address::File,
     extra_arguments: ExtraArguments::Ignored,
@@ -20,6 +22,7 @@ pub static JAVASCRIPT: Api = Api {
 };
 
 pub static TYPESCRIPT: Api = Api {
+    compatibility: compatibility::TYPESCRIPT,
     surface: SURFACE,
     address: Address::File,
     // Callers see the same `Promise<T>` with or without `async`.

@@ -7,6 +7,7 @@
 pub(super) mod api;
 mod calls;
 mod classes;
+mod compatibility;
 mod contracts;
 mod declarations;
 mod excuses;

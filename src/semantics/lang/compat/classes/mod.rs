@@ -87,6 +87,14 @@ impl Classes {
         }
     }
 
+    /// Judges the type parameters alone.
+    pub fn compare_type_parameters(&self, change: &Changed, breaks: &mut Breaks) -> Result<()> {
+        let (base, head) = self.sides(change);
+        let (old, new) = (base.describe(change.old)?, head.describe(change.new)?);
+        let pair = Pair { base, head, old: &old, new: &new };
+        generics::compare(pair, &pair.types()?, breaks)
+    }
+
     /// Whether code outside the repository can override the member at base.
     pub fn could_be_overridden(&self, change: &Changed) -> Result<bool> {
         let (base, _) = self.sides(change);
