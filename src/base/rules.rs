@@ -127,6 +127,10 @@ pub enum ApiRule {
     TypeParametersChanged,
     /// A modifier came or went that users depend on, such as `static`, `readonly` or `const`.
     ModifierChanged,
+    /// A type has another layout, or its variants have other numbers, where it promised them.
+    LayoutChanged,
+    /// A feature of a package is gone, or enables less than it did.
+    FeatureRemoved,
     /// A function declares other checked exceptions.
     ExceptionsChanged,
     /// Callers keep working, but a subclass that extends the type or overrides the member does not.

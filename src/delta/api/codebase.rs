@@ -46,6 +46,7 @@ pub struct FileSymbols {
     /// Whether a part of it did not parse, or none of it was read.
     pub is_incomplete: bool,
     by_id: FxHashMap<SymbolId, usize>,
+    by_name: FxHashMap<String, Vec<usize>>,
     by_qualified_name: FxHashMap<String, Vec<usize>>,
     /// The members of each type, under its qualified name.
     by_owner_name: FxHashMap<String, Vec<usize>>,
@@ -173,6 +174,8 @@ impl<'i> Side<'i> {
             let position = file.symbols.len();
             file.symbols.push(from_rows(&symbol, card, hashes, api));
             file.by_owner_name.entry(symbol.owner_name().to_owned()).or_default().push(position);
+            let name = if symbol.id.is_top_level() { String::new() } else { symbol.name };
+            file.by_name.entry(name).or_default().push(position);
             file.by_qualified_name.entry(symbol.qualified).or_default().push(position);
             file.by_id.insert(symbol.id, position);
         }
@@ -236,6 +239,14 @@ fn is_use_by_block(edge: &ReverseEdgeRow) -> bool {
 }
 
 impl FileSymbols {
+    /// The symbol of this name whose declaration covers a line. The top level has an empty name, and covers all.
+    pub fn named_on_line(&self, name: &str, line: u32) -> Option<&Declared> {
+        let namesakes = self.by_name.get(name)?;
+        let started = namesakes.partition_point(|&position| self.symbols[position].start.0 <= line);
+        let symbol = &self.symbols[namesakes[started.saturating_sub(1)]];
+        if name.is_empty() || (symbol.start.0..=symbol.end.0).contains(&line) { Some(symbol) } else { None }
+    }
+
     fn at(&self, positions: Option<&Vec<usize>>) -> Vec<Declared> {
         positions.into_iter().flatten().map(|&position| self.symbols[position].clone()).collect()
     }
@@ -309,6 +320,12 @@ impl Codebase for Side<'_> {
 
     fn is_public(&self, symbol: &Declared) -> Result<bool> {
         self.can_be_named(symbol)
+    }
+
+    fn files_in(&self, folder: &str) -> Result<Vec<String>> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let below = self.index.rows::<FileRow>(Keys::Prefix(&prefix))?.into_iter().map(|file| file.path.to_string());
+        Ok(below.filter(|path| !path[prefix.len()..].contains('/')).collect())
     }
 
     fn source(&self, path: &str) -> Result<Option<Rc<str>>> {

@@ -8,6 +8,7 @@
 //! | What is public on one side | `names`, `surface`, `overrides` |
 //! | Which public names are lost | `addresses` |
 //! | What a name leads to at head, and whether that serves its users | `successors`, `compare` |
+//! | What only the declarations of a whole package show | `whole_packages` |
 //! | The next version of each package | `packages` |
 //!
 //! Invariant: only a symbol that was public at base can break anyone, and a change is marked as breaking exactly if
@@ -22,6 +23,7 @@ mod packages;
 mod spelling;
 mod successors;
 mod surface;
+mod whole_packages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -110,6 +112,7 @@ pub fn judge(comparison: &Comparison) -> Result<Verdict> {
             (None, None) => {}
         }
     }
+    findings.extend(judge.judge_whole_packages(&findings)?);
     let packages = judge.package_changes(&findings)?;
     let further_changes = judge.further_changes(&findings)?;
     let breaking_changes = judge.tied_to_changes(findings, &further_changes);
@@ -166,6 +169,10 @@ impl Judge<'_> {
             && old.kind.is_callable()
             && new.as_ref().is_some_and(|new| new.has_body == old.has_body && new.signature == old.signature);
         if is_same_to_users || old.id.is_top_level() {
+            return Ok(Vec::new());
+        }
+        // Such a member comes and goes with its block, which only the whole package shows.
+        if old.id.implements_trait() && old.api.compare_packages.is_some() && self.has_sources() {
             return Ok(Vec::new());
         }
         let Some(packages) = self.base.exposure(&old)? else { return Ok(Vec::new()) };

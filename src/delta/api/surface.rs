@@ -254,6 +254,13 @@ impl Side<'_> {
 
 /// A long signature is cut short, so its parts are asked too.
 fn has_in_signature(user: &Declared, name: &str) -> bool {
+    // The signature of a variable also has the start of its value, which a declared type hides from users.
+    if let Some(declared_type) = &user.returns
+        && user.kind.is_variable()
+        && user.params.is_empty()
+    {
+        return mentions(declared_type, name);
+    }
     let annotations = user.params.iter().filter_map(|param| param.annotation.as_ref());
     let mut parts = [&user.signature].into_iter().chain(annotations).chain(&user.returns).chain(&user.overloads);
     parts.any(|part| mentions(part, name))

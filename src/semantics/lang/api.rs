@@ -4,6 +4,7 @@
 //! in the `api.rs` of its own folder. Only `inline_tests_marker` is read while an index is built.
 
 use super::compat::Compatibility;
+use super::compat::packages::ComparePackages;
 use super::usage::Usage;
 use super::{Language, SurfaceRules, Tier, named, of_path};
 
@@ -12,6 +13,8 @@ pub struct Api {
     pub compatibility: Compatibility,
     /// What is public, and what stands in for a declaration that is gone.
     pub surface: SurfaceRules,
+    /// The rules that need to see all of a package's declarations at once.
+    pub compare_packages: Option<ComparePackages>,
     /// What users write to find a symbol, and so which moves they notice.
     pub address: Address,
     /// Whether a method is found through its type alone, whichever file defines it.
@@ -102,6 +105,7 @@ impl Api {
     pub const DEFAULT: Self = Self {
         compatibility: Compatibility::DEFAULT,
         surface: SurfaceRules::UNLISTED,
+        compare_packages: None,
         address: Address::NameAlone,
         methods_follow_their_type: false,
         relative_import_prefix: ".",

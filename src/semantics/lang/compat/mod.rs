@@ -10,6 +10,7 @@
 pub mod arguments;
 pub mod classes;
 pub mod header;
+pub mod packages;
 pub mod signature;
 pub mod structure;
 pub mod subtyping;
@@ -91,6 +92,9 @@ pub trait Codebase {
 
     /// The offset in that text at which each line starts.
     fn line_starts(&self, path: &str) -> Result<Rc<[usize]>>;
+
+    /// The paths of the files that lie directly in a folder.
+    fn files_in(&self, folder: &str) -> Result<Vec<String>>;
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +103,12 @@ pub struct Changed<'a> {
     pub new: &'a Declared,
     pub base: &'a dyn Codebase,
     pub head: &'a dyn Codebase,
+}
+
+impl Changed<'_> {
+    pub fn has_sources(&self) -> Result<bool> {
+        Ok(self.base.source(self.old.id.path())?.is_some() && self.head.source(self.new.id.path())?.is_some())
+    }
 }
 
 pub struct Added<'a> {

@@ -165,7 +165,7 @@ fn is_test(function: Node, name: &str) -> bool {
 }
 
 /// Guesses a package's name from its import path: `redis` for `github.com/redis/go-redis/v9`.
-fn likely_package_name(path: &str) -> &str {
+pub fn likely_package_name(path: &str) -> &str {
     let last = path.rsplit('/').find(|part| !is_major_version(part)).unwrap_or(path);
     last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
 }

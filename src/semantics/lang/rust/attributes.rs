@@ -94,6 +94,15 @@ fn key_of<'t>(value: Node<'t>) -> Option<&'t str> {
 }
 
 impl Reader<'_> {
+    /// An `impl` block has no card, so the attribute that hides it goes to the open symbol, which is its member.
+    pub fn inherit_hiding(&mut self, member: Node) {
+        let Some(block) = member.parent().and_then(Node::parent) else { return };
+        if block.kind() == "impl_item" && is_hidden(block) {
+            let hiding = attributes(block).filter(|attribute| are_hiding([attribute.text()].into_iter()));
+            self.out.definition().decorators.extend(hiding.map(|attribute| format!("#[{}]", attribute.text())));
+        }
+    }
+
     /// Records the names that the attributes of `item` use. The item's symbol must be open.
     pub fn attribute_uses(&mut self, item: Node) {
         for attribute in attributes(item) {

@@ -75,6 +75,7 @@ impl Reader<'_> {
         let kind = if node.child("mutable_specifier").is_some() { Kind::Variable } else { Kind::Constant };
         let declaration = self.declare(kind, node, Space::TERM);
         let open = self.out.open(Declaration { body: node.field("value"), ..declaration });
+        self.inherit_hiding(node);
         let value = self.annotation_of(node, "type");
         self.visit_field(node, "value");
         self.out.yields(value, node.field("type"));
@@ -99,6 +100,7 @@ impl Reader<'_> {
         // `point.x` is never the method `x`, so a method does not answer to a read.
         let declaration = self.declare(kind, node, if is_member { Space::CALL } else { Space::TERM });
         let open = self.out.open(Declaration { form, ..declaration });
+        self.inherit_hiding(node);
         self.attribute_uses(node);
         self.within(Context::plain(self.context.this), |reader| {
             reader.type_parameters(node);

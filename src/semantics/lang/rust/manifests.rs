@@ -19,6 +19,8 @@ pub struct Package {
     pub version: Option<String>,
     /// Whether it may go to a registry.
     pub may_be_published: bool,
+    /// Whether it has a `[[bin]]`.
+    pub names_a_program: bool,
     pub library: Option<Library>,
     /// The root files that the manifest names for its other targets.
     pub roots: Vec<String>,
@@ -58,7 +60,7 @@ pub fn check(_file_name: &str, text: &str) -> Result<(), String> {
     parse(text).map(drop)
 }
 
-fn parse(text: &str) -> Result<Table, String> {
+pub fn parse(text: &str) -> Result<Table, String> {
     let text = text.trim_start_matches('\u{feff}');
     text.parse().map_err(|error: toml::de::Error| {
         let offset = error.span().map_or(0, |span| span.start);
@@ -167,6 +169,7 @@ impl Manifests<'_> {
             name: manifest.text("package", "name").map(str::to_owned),
             version: setting("version").and_then(Value::as_str).map(str::to_owned),
             may_be_published,
+            names_a_program: manifest.table.contains_key("bin"),
             library: manifest.library(),
             roots: roots.filter_map(|root| manifest.path(root)).collect(),
             dependencies,

@@ -140,6 +140,13 @@ impl<'a> Workspace<'a> {
         self.file_at(folder, &format!("{name}.rs")).or_else(|| self.file_at(folder, &format!("{name}/mod.rs")))
     }
 
+    fn has_program(&self, folder: &str, package: &Package) -> bool {
+        let programs = paths::join(folder, "src/bin").unwrap_or_default();
+        package.names_a_program
+            || self.file_at(folder, "src/main.rs").is_some()
+            || self.files_by_path.keys().any(|path| paths::folders_above(path).any(|above| above == programs))
+    }
+
     /// The package that a file is compiled in.
     fn package_of(&self, file: FileId) -> Option<&Package> {
         let root = self.path(self.crate_root(file));
@@ -227,12 +234,14 @@ impl Modules for Workspace<'_> {
             let (Some(name), Some(library)) = (&package.name, &package.library) else { continue };
             let manifest = paths::join(folder, "Cargo.toml").unwrap_or_default();
             let root = self.file_at("", &library.root);
+            // A library that is alone in its tree, and has no program, can only be there for others to depend on.
+            let is_only_for_others = self.packages_by_folder.len() == 1 && !self.has_program(folder, package);
             let is_published = publication.add_package(link::Package {
                 manifest: manifest.clone(),
                 ecosystem: Ecosystem::Cargo,
                 name: name.clone(),
                 version: package.version.clone(),
-                is_published: package.may_be_published && root.is_some(),
+                is_published: (package.may_be_published || is_only_for_others) && root.is_some(),
             });
             if is_published && let Some(root) = root {
                 publication.add_module(root, &manifest, Some(library.name.clone()));

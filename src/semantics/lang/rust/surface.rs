@@ -24,13 +24,5 @@ fn still_implements(method: &Declared, owner: &Declared, head: &dyn Codebase) ->
         let is_the_trait = |word: &str| word == name || (word == "Error" && matches!(name, "Display" | "From"));
         attribute.contains("derive") && attribute.split(['(', ')', ',', ' ', ':']).any(is_the_trait)
     };
-    if owner.decorators.iter().any(is_derived) || head.bases(owner)?.iter().any(|base| base.name == written) {
-        return Ok(true);
-    }
-    let header = format!("{written} for {}", owner.name);
-    let is_whole_name = |rest: &str| rest.starts_with([' ', '<', '\n']);
-    let source = head.source(method.id.path())?.unwrap_or_default();
-    Ok(source
-        .match_indices(&header)
-        .any(|(start, _)| source[..start].ends_with([' ', ':']) && is_whole_name(&source[start + header.len()..])))
+    Ok(owner.decorators.iter().any(is_derived) || head.bases(owner)?.iter().any(|base| base.name == written))
 }
