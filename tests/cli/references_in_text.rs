@@ -89,6 +89,9 @@ def show(request, one: Owner):
 def hourly(schedule):
     schedule("shop.models.notify")
     schedule("other.notify")
+    schedule("Parcel.id")
+-- AndroidManifest.xml --
+<activity android:name=".Parcel" />
 -- form.html --
 <p>email</p>
 <input name="email">
@@ -102,6 +105,7 @@ fn keys_and_paths_in_strings_are_candidates_but_prose_and_locals_are_not() {
     assert_eq!(uses(&folder, "Owner.email"), "form.html:2 string?, shop/views.py:4 string?, shop/views.py:6 string?");
     assert_eq!(uses(&folder, "notify"), "jobs.yaml:1 string?, shop/views.py:11 string?");
     assert_eq!(uses(&folder, "Parcel.owner"), "shop/views.py:8 derived-name?");
+    assert_eq!(uses(&folder, "Parcel"), "AndroidManifest.xml:1 string?, shop/views.py:13 string?");
     assert_eq!(uses(&folder, "Owner.label"), "shop/views.py:9 read");
 }
 

@@ -34,7 +34,8 @@ pub fn occurrences(path: &str, text: &str, name: &str, target: &Target) -> Vec<O
     }
     for (offset, line) in offsets_and_lines(text, name) {
         let (before, after) = (&text[..offset], &text[offset + name.len()..]);
-        let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
+        // An Android manifest writes `".Main"` for a class of its own package.
+        let is_quoted = (before.ends_with(['"', '\'']) || before.ends_with("\".")) && after.starts_with(['"', '\'']);
         let shape = if is_quoted && (is_xml || ends_in_naming_attribute(before)) {
             Shape::Quoted { is_in_decorator: false }
         } else if is_template && before.ends_with("</") && name.starts_with(char::is_uppercase) {

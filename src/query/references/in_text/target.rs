@@ -101,7 +101,11 @@ impl<'s> Target<'s> {
         let is_own_line =
             *path == self.symbol.path && (self.symbol.start_line..=self.symbol.end_line).contains(&place.1);
         let sign = match occurrence.shape {
-            Shape::InQuery | Shape::Quoted { .. } | Shape::Data if self.schema == Some(Schema::Tables) => Sign::String,
+            Shape::InQuery | Shape::Quoted { .. } | Shape::Data | Shape::StartOfPath
+                if self.schema == Some(Schema::Tables) =>
+            {
+                Sign::String
+            }
             _ if self.schema == Some(Schema::Tables) && !lang::may_use(path, &self.symbol.path) => return None,
             _ if !self.is_derived(name) => self.sign_of(path, occurrence)?,
             Shape::DocTag => Sign::Declaration,
@@ -133,7 +137,7 @@ impl<'s> Target<'s> {
                 (Sign::Text, is_open && symbol.kind.is_class_like() && self.is_qualified_by(qualifier))
             }
             Shape::Data => (Sign::String, holds_data),
-            Shape::InQuery => (Sign::String, holds_data || symbol.kind.is_class_like()),
+            Shape::InQuery | Shape::StartOfPath => (Sign::String, holds_data || symbol.kind.is_class_like()),
             Shape::Bare => (Sign::Text, is_open && !is_member),
             Shape::InMacro => (Sign::Text, is_open),
             Shape::Key => (Sign::Key, holds_data || (is_member && language.is_some_and(|it| it.rules.is_dynamic))),

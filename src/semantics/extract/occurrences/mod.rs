@@ -49,9 +49,12 @@ pub fn find(
         let node = innermost_at(root, start);
         let Some(shape) = shapes::of(node, &text, start..start + name.len()) else { continue };
         let is_explained = match shape {
-            Shape::Quoted { .. } | Shape::Data | Shape::InQuery | Shape::InPath { .. } | Shape::DocTag => {
-                known.headers.contain(line)
-            }
+            Shape::Quoted { .. }
+            | Shape::Data
+            | Shape::StartOfPath
+            | Shape::InQuery
+            | Shape::InPath { .. }
+            | Shape::DocTag => known.headers.contain(line),
             Shape::ClosingTag { .. } => false,
             _ if known.take_declaration(position) => true,
             Shape::Bare | Shape::InMacro | Shape::Prototype(_) => known.locals.contain(line),

@@ -34,8 +34,10 @@ pub enum Shape {
     Quoted {
         is_in_decorator: bool,
     },
-    /// It is a string, or the start of a path or a parameter of a URL in one, and can name only data.
+    /// It is a string that is only kept or compared, or a parameter of a URL in one, and can name only data.
     Data,
+    /// It starts a string and has a member after it, as `Cart` does in `"Cart.owner_id"`.
+    StartOfPath,
     /// It is in the path of an import, as `Size` is in `import shop.Size.SMALL`.
     InImport {
         qualifier: String,
@@ -177,8 +179,11 @@ fn of_string(literal: Node, text: &str, word: Range<usize>) -> Option<Shape> {
     let ends_string = matches!(after, "" | "\"" | "'" | "`");
     let starts_path = after.strip_prefix(['.', ':']).is_some_and(|rest| rest.starts_with(is_in_word));
     let is_in_query = before.ends_with(['?', '&']) && after.starts_with('=');
-    if is_in_query || (starts_string && starts_path) {
+    if is_in_query {
         return Some(Shape::Data);
+    }
+    if starts_string && starts_path {
+        return Some(Shape::StartOfPath);
     }
     if !starts_string || !ends_string {
         return None;
