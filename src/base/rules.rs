@@ -52,7 +52,7 @@ pub enum UseRule {
     WrongType,
     /// The code takes another number of results than the function gives.
     WrongResultCount,
-    /// The function became asynchronous, and the code uses its result without waiting for it.
+    /// The code uses an asynchronous result without waiting for it, or waits for one that no longer is.
     MissingAwait,
     /// The file parsed before, and no longer does.
     SyntaxError,

@@ -88,7 +88,7 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
     let callees = Callees::of(comparison, &suspects)?;
     let mut checked = suspects.files_to_check(comparison)?;
     checked.extend(callees.files_with_candidates.iter().cloned());
-    let by_file = trees::with_programs(comparison, &checked, |programs| {
+    let by_file = trees::with_programs(comparison, &trees::with_used_files(comparison, &checked)?, |programs| {
         let search = Search::new(comparison, &suspects, &callees, programs)?;
         let files: Vec<FileId> = checked.iter().filter_map(|path| programs.head.file_at(path)).collect();
         files.into_par_iter().map(|file| search.breaks_in(file)).collect::<Result<Vec<_>>>()

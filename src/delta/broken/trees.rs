@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::delta::Comparison;
 use crate::delta::files;
 use crate::semantics::facts::Facts;
@@ -18,7 +19,7 @@ use crate::semantics::lang::{self, Language};
 use crate::semantics::link::{Program, Rules, Surroundings, Unit};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{FactsRow, FileRow, SourceRow};
+use crate::store::tables::{EdgeRow, FactsRow, FileRow, SourceRow};
 
 /// The two sides, ready to be asked about.
 pub struct Programs<'p> {
@@ -35,6 +36,22 @@ struct LoadedFile {
 /// The families of the changed files. A family is the languages that share rules of linking, and only its own files and
 /// those of its kin can use one of its symbols.
 struct Families(Vec<&'static Rules>);
+
+/// Some files, with those whose symbols they use. The types that those declare are known only if they are read again too.
+pub fn with_used_files(comparison: &Comparison, users: &BTreeSet<FilePath>) -> Result<BTreeSet<FilePath>> {
+    let top_levels: Vec<_> = users.iter().map(FilePath::top_level).collect();
+    let mut keys: Vec<&str> = top_levels.iter().map(|id| id.as_str()).collect();
+    keys.sort_unstable();
+    let mut paths = users.clone();
+    for index in [comparison.base, comparison.head] {
+        for edge in index.rows::<EdgeRow>(Keys::InFiles(&keys))? {
+            if edge.kind != EdgeKind::Import && edge.confidence >= DEFAULT_MIN_CONFIDENCE {
+                paths.insert(edge.dst.path().into());
+            }
+        }
+    }
+    Ok(paths)
+}
 
 /// Gives `work` the programs of both sides. The files at `checked` have their demands.
 pub fn with_programs<T>(

@@ -14,10 +14,11 @@ use super::details::Described;
 use super::node::Node;
 use super::outline::Definition;
 use super::scopes::{ScopeId, Scopes};
+use super::spots::Spots;
 use crate::base::kinds::{EdgeKind, Reason};
 use crate::semantics::facts::{
     Demand, Expr, ExprId, Member, Name, NameHash, Names, Need, Reference, Space, Symbol, SymbolIndex, TOP_LEVEL,
-    UNKNOWN, special,
+    Typing, UNKNOWN, special,
 };
 
 /// Keeps the work linear for a call with thousands of lambdas.
@@ -61,6 +62,8 @@ pub struct Collector {
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
     pub(super) described: Described,
+    pub(super) spots: Spots,
+    pub(super) typing: Option<Typing>,
     purpose: Purpose,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
@@ -88,6 +91,8 @@ impl Collector {
             demands: Vec::new(),
             excused: Vec::new(),
             described: Described::default(),
+            spots: Spots::default(),
+            typing: None,
             purpose,
             scopes: Scopes::new(),
             current: TOP_LEVEL,
@@ -126,8 +131,9 @@ impl Collector {
 
     /// What the bare `name` means at this point of the file. Only bindings whose space overlaps `space` count.
     pub fn lookup(&mut self, name: &str, space: Space) -> ExprId {
-        let name = self.name(name);
-        self.add_draft(Draft::Use { scope: self.scopes.current, name, space })
+        let draft = Draft::Use { scope: self.scopes.current, name: self.name(name), space };
+        let used = self.add_draft(draft);
+        self.note_use(name, used)
     }
 
     /// The module that the language's rules find for a specifier such as `./cart`. It binds no name.
@@ -138,8 +144,9 @@ impl Collector {
 
     /// The value of `base.name`, where `base` is a module, a type or an instance.
     pub fn member(&mut self, base: ExprId, name: &str, space: Space) -> ExprId {
-        let name = self.name(name);
-        self.add(Expr::Member { base, name, space })
+        let expr = Expr::Member { base, name: self.name(name), space };
+        let member = self.add(expr);
+        self.note_use(name, member)
     }
 
     /// The result of `callee(args)`. Use [`Self::refer_call`] for a call that should be an edge.
@@ -286,6 +293,7 @@ impl Collector {
     /// Records a call whose callee's name is at `node`, and gives its result.
     pub fn refer_call(&mut self, callee: ExprId, args: Vec<ExprId>, node: Node) -> ExprId {
         let call = self.call(callee, args);
+        self.note_use(node.text(), call);
         self.refer(EdgeKind::Call, call, node)
     }
 

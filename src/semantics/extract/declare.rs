@@ -175,6 +175,7 @@ impl Collector {
         };
         self.definitions.push(definition);
         self.current = self.push_symbol(&declaration);
+        self.note_symbol(&declaration, self.current);
         self.document(&declaration.doc);
         let outer_scope = self.enter();
         self.describe(&declaration);

@@ -44,6 +44,7 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     let references = mem::take(&mut collector.references);
     let mut demands = mem::take(&mut collector.demands);
     let mut described = mem::take(&mut collector.described);
+    let mut typing = collector.typing.take();
     let package = collector.package;
 
     let mut lowering = Lowering::new(collector);
@@ -65,9 +66,14 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
         *operand = lowering.lower(*operand);
     }
 
+    if let Some(typing) = &mut typing {
+        typing.map_exprs(|meaning| lowering.lower(meaning));
+    }
+
     let mut facts = lowering.facts;
     facts.checks.details = described.details;
     facts.checks.written = described.written;
+    facts.checks.typing = typing;
     facts.checks.demands = demands;
     facts.checks.excused = lowering.collector.excused;
     // The facts of all files are in RAM together.

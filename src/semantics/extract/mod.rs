@@ -37,6 +37,7 @@ mod outline;
 mod remarks;
 mod scopes;
 mod signature;
+mod spots;
 mod tree;
 mod unparsed;
 
@@ -51,6 +52,7 @@ pub use node::{Node, children};
 pub use outline::Definition;
 pub use scopes::{Members, ScopeId};
 pub use signature::fragment;
+pub use spots::{Meant, Spot};
 pub use tree::{Claim, Position, Tree};
 
 use crate::base::kinds::Reason;

@@ -65,7 +65,7 @@ pub(super) struct Binding {
     pub value: ExprId,
     space: Space,
     /// Uses from this moment on see it, up to `until`.
-    since: Moment,
+    pub since: Moment,
     until: Moment,
     /// Earlier uses see it too, if they see no other binding of this scope.
     hoisted: bool,
@@ -237,7 +237,7 @@ impl Collector {
         kind: BindingKind,
         reach: Reach,
     ) {
-        let name = self.name(name);
+        let (text, name) = (name, self.name(name));
         let namespace = self.scopes.all[scope].namespace;
         if let Some(Namespace { owner, .. }) = namespace {
             self.members.push(Member { owner, name, space, reach, value });
@@ -252,6 +252,10 @@ impl Collector {
             is_definition: kind == BindingKind::Definition,
             owner: self.current,
         };
+        if self.is_checking() {
+            let first = self.scopes.bindings_of(scope, name).first().copied();
+            self.note_binding(text, name, binding, if kind == BindingKind::HoistedVariable { first } else { None });
+        }
         self.scopes.bindings.entry((scope, name)).or_default().push(binding);
     }
 

@@ -7,7 +7,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Details, ExprId, Shape, SymbolIndex, Written};
+use super::{Details, ExprId, Shape, SymbolIndex, Typing, Written};
 
 /// What a reader adds to the facts when it reads a file for a delta. It is empty otherwise.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -16,6 +16,8 @@ pub struct Checks {
     /// The details of each symbol. The list is empty if the language gives none.
     pub details: Vec<Details>,
     pub written: Vec<Written>,
+    /// It is `None` in a language whose types are not checked.
+    pub typing: Option<Typing>,
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
 }

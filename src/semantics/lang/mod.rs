@@ -32,6 +32,7 @@ mod surface;
 mod swift;
 mod table;
 pub mod templates;
+mod typing;
 pub mod usage;
 mod walk;
 

@@ -21,6 +21,7 @@ mod standard_headers;
 mod tokens;
 pub(super) mod type_system;
 mod types;
+pub(super) mod typing;
 
 use std::sync::LazyLock;
 
@@ -81,6 +82,7 @@ fn grammar() -> Grammar {
 fn read(out: &mut Collector, root: Node) {
     macros::check_number_of_constants(out, root);
     Reader { out }.visit(root);
+    typing::SYNTAX.read(out, root);
 }
 
 pub(super) fn is_static(node: Node) -> bool {

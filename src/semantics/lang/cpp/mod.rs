@@ -73,6 +73,7 @@ fn read(out: &mut Collector, root: Node) {
         namespaces: FxHashSet::default(),
     };
     reader.visit(root);
+    c::typing::SYNTAX.read(out, root);
 }
 
 /// The `template <…>` declarations around `node`, innermost first.

@@ -19,6 +19,7 @@ mod provenance;
 mod published;
 mod type_system;
 mod types;
+mod typing;
 mod usage;
 mod variables;
 
@@ -143,6 +144,7 @@ fn read(out: &mut Collector, root: Node) {
     let named_like_types = FxHashSet::default();
     Reader { out, class: TOP_LEVEL, named_like_types, returns: Returns::default(), string }.visit_children(root);
     branches::mention_unread_names(out, root);
+    typing::SYNTAX.read(out, root);
 }
 
 /// How a field of this type can be used. A call looks past one that is no delegate, as `Count()` does past `Count`.

@@ -3,6 +3,8 @@
 //! Invariant: a written type is read as a value of that type. A `ref`, a pointer and any nullable
 //! type but a primitive or a `where T : struct` are each the same as the type inside.
 
+use std::borrow::Cow;
+
 use super::Reader;
 use super::expressions::TESTED;
 use crate::base::kinds::EdgeKind;
@@ -108,11 +110,12 @@ impl Reader<'_> {
 
     /// Looks up `Name` or `Name<T>` in `base`, or else in scope.
     fn last_name(&mut self, base: Option<ExprId>, name: Node, space: Space, suffix: &str) -> Named {
-        let written = [name.first().unwrap_or(name).text(), suffix].concat();
+        let plain = name.first().unwrap_or(name).text();
+        let written = if suffix.is_empty() { Cow::from(plain) } else { Cow::from([plain, suffix].concat()) };
         let type_arguments = name.child("type_argument_list");
         // A generic method is bound under its plain name.
         let is_generic_type = space.overlaps(Space::TYPE) && type_arguments.is_some();
-        let bound_as = if is_generic_type { with_arity(&written, type_arguments) } else { written };
+        let bound_as = if is_generic_type { with_arity(&written, type_arguments).into() } else { written };
         let target = match base {
             Some(base) => self.out.member(base, &bound_as, space),
             None => self.out.lookup(&bound_as, space),

@@ -16,6 +16,7 @@ mod manifests;
 mod mask;
 mod modules;
 mod types;
+mod typing;
 mod variables;
 
 use std::sync::LazyLock;
@@ -64,6 +65,7 @@ fn grammar() -> Grammar {
 fn read(out: &mut Collector, root: Node) {
     out.describe_with(completeness::describe);
     Reader { out, packages: FxHashSet::default(), returns: UNKNOWN }.visit_children(root);
+    typing::SYNTAX.read(out, root);
 }
 
 /// Finds the name inside a type: `T` in `*pkg.T[K]`.

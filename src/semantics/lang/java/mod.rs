@@ -15,6 +15,7 @@ mod patterns;
 mod records;
 mod type_system;
 mod types;
+mod typing;
 mod usage;
 
 use std::sync::LazyLock;
@@ -89,6 +90,7 @@ fn read(out: &mut Collector, root: Node) {
     out.describe_with(completeness::describe);
     Reader { out, class: TOP_LEVEL, generated: Generated::default(), accessors: Vec::new(), calls: Vec::new() }
         .visit_children(root);
+    typing::SYNTAX.read(out, root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {

@@ -15,6 +15,7 @@ mod mask;
 mod misread;
 mod type_system;
 mod types;
+mod typing;
 mod variables;
 
 use std::rc::Rc;
@@ -109,4 +110,5 @@ fn read(out: &mut Collector, root: Node) {
     for statement in root.children() {
         reader.top_level(statement);
     }
+    typing::SYNTAX.read(out, root);
 }

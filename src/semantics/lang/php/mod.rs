@@ -18,6 +18,7 @@ mod narrowing;
 mod properties;
 mod published;
 mod types;
+mod typing;
 
 use std::sync::LazyLock;
 
@@ -98,6 +99,7 @@ fn read(out: &mut Collector, root: Node) {
     if let Some(last) = open_namespace {
         reader.out.close(last);
     }
+    typing::syntax_of(root).read(out, root);
 }
 
 /// Respells `App\Models\User` as `App.Models.User`.

@@ -34,6 +34,7 @@ mod records;
 mod reflection;
 mod statements;
 mod surface;
+mod typing;
 mod unions;
 mod variables;
 
@@ -141,6 +142,7 @@ pub fn read(out: &mut Collector, root: Node) {
     };
     reader.visit_children(root);
     exports::read(reader.out, root);
+    typing::SYNTAX.read(out, root);
 }
 
 impl Reader<'_> {

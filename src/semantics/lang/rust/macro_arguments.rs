@@ -55,8 +55,10 @@ impl Reader<'_> {
         let outer_names =
             mem::replace(&mut self.names_read, if tree.has_errors { Some(FxHashSet::default()) } else { None });
         self.macro_depth += 1;
+        self.out.begin_copy(&code, arguments.text());
         let values: Vec<ExprId> =
             array.unwrap_or(tree.root()).children().map(|part| self.macro_argument(part)).collect();
+        self.out.end_copy();
         self.macro_depth -= 1;
         if let Some(names) = mem::replace(&mut self.names_read, outer_names) {
             self.unread_names(arguments, &Reading { root: tree.root(), start: arguments.start(), names });

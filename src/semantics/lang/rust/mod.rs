@@ -21,6 +21,7 @@ mod patterns;
 mod surface;
 mod traits;
 mod types;
+mod typing;
 mod usage;
 
 use std::sync::LazyLock;
@@ -119,6 +120,7 @@ fn read(out: &mut Collector, root: Node) {
     let mut reader =
         Reader { out, context: Context::plain(UNKNOWN), modules: vec![top_level], macro_depth: 0, names_read: None };
     reader.visit_children(root);
+    typing::SYNTAX.read(out, root);
 }
 
 /// The documentation that a file or a module's body gives itself with `//!`.

@@ -33,6 +33,7 @@ mod test_blocks;
 mod type_operators;
 mod typedefs;
 mod types;
+mod typing;
 mod variables;
 mod written;
 
@@ -53,7 +54,7 @@ pub static JAVASCRIPT: Language = Language {
     rules: &RULES,
     api: &api::JAVASCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
-    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_javascript::LANGUAGE.into())), read),
+    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_javascript::LANGUAGE.into())), read_javascript),
 };
 
 pub static TYPESCRIPT: Language = Language {
@@ -64,7 +65,7 @@ pub static TYPESCRIPT: Language = Language {
     frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(
         LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).with_mask(mask::mask)),
-        read,
+        read_typescript,
     ),
 };
 
@@ -74,7 +75,7 @@ pub static TSX: Language = Language {
     rules: &RULES,
     api: &api::TYPESCRIPT,
     frameworks: Some(&frameworks::SCRIPT),
-    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TSX.into())), read),
+    syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TSX.into())), read_typescript),
 };
 
 fn grammar(language: tree_sitter::Language) -> Grammar {
@@ -153,6 +154,16 @@ impl This {
 struct PrivateSymbol {
     name: String,
     id: SymbolIndex,
+}
+
+fn read_javascript(out: &mut Collector, root: Node) {
+    read(out, root);
+    typing::JAVASCRIPT.read(out, root);
+}
+
+fn read_typescript(out: &mut Collector, root: Node) {
+    read(out, root);
+    typing::TYPESCRIPT.read(out, root);
 }
 
 pub fn read(out: &mut Collector, root: Node) {

@@ -15,6 +15,7 @@ mod properties;
 mod published;
 mod statements;
 mod types;
+mod typing;
 mod usage;
 
 use std::sync::LazyLock;
@@ -96,6 +97,7 @@ fn read(out: &mut Collector, root: Node) {
     let enclosing =
         Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal, is_memberwise: false };
     Reader { out, result: UNKNOWN, enclosing, wrapped_fields: FxHashSet::default() }.visit_children(root);
+    typing::SYNTAX.read(out, root);
 }
 
 fn has_modifier(node: Node, word: &str) -> bool {

@@ -4,6 +4,7 @@
 //! This module knows nothing of the earlier revision. The delta reports a complaint only if a change explains it.
 
 mod shapes;
+mod types;
 
 use std::rc::Rc;
 
@@ -52,6 +53,7 @@ pub fn complaints<'p>(program: &'p Program<'p>, file: FileId) -> Vec<Complaint> 
         checker.evaluator.renew_allowance();
         checker.check(demand);
     }
+    checker.check_types();
     checker.complaints
 }
 

@@ -1,0 +1,349 @@
+//! Describes the types in a file for a delta, in a second pass over the tree that a reader has read.
+//!
+//! One pass serves every language. Each says in its `typing.rs` which nodes are which construct, and what its own types
+//! are. This file has the walk and the functions, `expressions` has the values, and `variables` what holds them.
+//!
+//! Invariant: the pass looks up no name itself. It asks the collector what the reader made of each.
+
+mod expressions;
+mod syntax;
+mod variables;
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::kinds::Kind;
+use crate::base::text;
+use crate::semantics::extract::{Collector, Definition, Node, Spot, fragment};
+use crate::semantics::facts::{
+    Annotations, NO_TERM, Operand, SymbolIndex, TOP_LEVEL, Term, TermId, TypedUse, Typing, UnaryOperator, Usage,
+    is_listed,
+};
+pub use syntax::{Construct, TypedSyntax};
+use syntax::{after_token, any_field, has_word, operands, unwrapped};
+use variables::Local;
+
+/// A message quotes this much of a value's code.
+const QUOTED_CHARS: usize = 40;
+
+impl TypedSyntax {
+    /// Adds the file's [`Typing`] to what the reader has collected, if the file is read for a delta.
+    pub fn read(&'static self, out: &mut Collector, root: Node) {
+        if out.is_checking() {
+            read(out, root, self);
+        }
+    }
+}
+
+fn read(out: &mut Collector, root: Node, syntax: &'static TypedSyntax) {
+    let mut constructs = FxHashMap::default();
+    for &(construct, kinds) in syntax.constructs {
+        constructs.extend(kinds.split(' ').map(|kind| (kind, construct)));
+    }
+    let symbols = out.definitions().iter().map(|definition| annotations(definition, syntax)).collect();
+    let mut pass = Pass {
+        out,
+        syntax,
+        constructs,
+        typing: Typing { rules: syntax.rules, terms: vec![Term::Unknown], symbols, uses: Vec::new() },
+        symbol: TOP_LEVEL,
+        lacks_function: false,
+        function: Function::default(),
+        locals: FxHashMap::default(),
+        tested: FxHashMap::default(),
+        macro_depth: 0,
+    };
+    pass.visit(root);
+    let typing = pass.typing;
+    out.set_typing(typing);
+}
+
+fn annotations(definition: &Definition, syntax: &TypedSyntax) -> Annotations {
+    let changes_types = |decorator: &String| {
+        let path = decorator.trim_start_matches(['@', '#', '[']).split(['(', ']', ' ']).next().unwrap_or_default();
+        let name = path.rsplit(['.', ':']).next().unwrap_or_default();
+        syntax.plain_decorators.is_some_and(|plain| !is_listed(plain, name))
+    };
+    Annotations {
+        params: definition.params.iter().map(|param| param.annotation.clone().unwrap_or_default()).collect(),
+        holds: definition.returns.clone().unwrap_or_default(),
+        is_decorated: !definition.decorators.is_empty(),
+        is_opaque: definition.kind.is_callable() && definition.decorators.iter().any(changes_types),
+        ..Annotations::default()
+    }
+}
+
+struct Pass<'c> {
+    out: &'c mut Collector,
+    syntax: &'static TypedSyntax,
+    constructs: FxHashMap<&'static str, Construct>,
+    typing: Typing,
+    /// The innermost symbol around this point.
+    symbol: SymbolIndex,
+    /// Whether that symbol is a function whose node is still to come, as it is at the start of `const load = () => 1`.
+    lacks_function: bool,
+    function: Function,
+    locals: FxHashMap<Spot, Local>,
+    /// The names that code may have tested by now, each with the offset of its last mention.
+    tested: FxHashMap<String, usize>,
+    macro_depth: usize,
+}
+
+/// What is known of the innermost function.
+#[derive(Default)]
+struct Function {
+    /// Where the outermost function starts. Outside all functions it is 0.
+    outermost_start: usize,
+    /// What `return` must be given.
+    result: TermId,
+    /// Whether what it returns is awaited first.
+    awaits_result: bool,
+    returned: Vec<TermId>,
+    is_generator: bool,
+    is_untyped: bool,
+    cannot_wait: bool,
+}
+
+impl Pass<'_> {
+    fn construct(&self, node: Node) -> Option<Construct> {
+        self.constructs.get(node.kind()).copied()
+    }
+
+    fn add(&mut self, term: Term) -> TermId {
+        self.typing.terms.push(term);
+        TermId(self.typing.terms.len() as u32 - 1)
+    }
+
+    fn unary(&mut self, operator: UnaryOperator, operand: TermId) -> TermId {
+        if operand == NO_TERM { NO_TERM } else { self.add(Term::Unary(operator, operand)) }
+    }
+
+    /// A value of the type that is written at `node`.
+    fn written(&mut self, node: Node) -> TermId {
+        self.add(Term::Written(fragment(node), self.symbol))
+    }
+
+    fn demand(&mut self, term: TermId, usage: Usage, node: Node) {
+        if term != NO_TERM && usage != Usage::GivenTo(NO_TERM) {
+            let is_untyped = self.function.is_untyped;
+            self.typing.uses.push(TypedUse { from: self.symbol, value: operand(term, node), usage, is_untyped });
+        }
+    }
+
+    /// Adds a term whose own operands must suit it.
+    fn evaluated(&mut self, term: Term, node: Node) -> TermId {
+        let term = self.add(term);
+        self.demand(term, Usage::Evaluated, node);
+        term
+    }
+
+    /// Records the uses of types in `node`, and returns its term.
+    fn visit(&mut self, node: Node) -> TermId {
+        let Some(symbol) = self.declared_symbol(node) else { return self.visit_construct(node) };
+        let outer = mem::replace(&mut self.symbol, symbol);
+        self.lacks_function = self.out.symbol(symbol).kind.is_callable() && self.out.symbol(symbol).has_row();
+        self.describe_symbol(node);
+        let term = self.visit_construct(node);
+        self.lacks_function = false;
+        self.symbol = outer;
+        term
+    }
+
+    fn declared_symbol(&mut self, node: Node) -> Option<SymbolIndex> {
+        let symbol = self.out.symbol_declared_by(node)?;
+        // A field that an assignment or a parameter declares does not hold that code.
+        let is_inside_code = self.function.outermost_start > 0 && self.out.symbol(symbol).kind == Kind::Field;
+        if symbol == self.symbol || is_inside_code { None } else { Some(symbol) }
+    }
+
+    /// Notes what the card of the current symbol does not say of its type.
+    fn describe_symbol(&mut self, node: Node) {
+        let kind = self.out.symbol(self.symbol).kind;
+        let annotations = &mut self.typing.symbols[self.symbol.index()];
+        if kind == Kind::Type {
+            let aliased = after_token(node, &["="]).or(node.first().unwrap_or(node).field("type"));
+            annotations.holds = aliased.or(node.field("type")).map(fragment).unwrap_or_default();
+        }
+        // A star or brackets beside the name are a part of the type that the card may leave out.
+        let declarator = node.field("declarator").unwrap_or(node).kind();
+        if matches!(declarator, "pointer_declarator" | "array_declarator") {
+            annotations.holds = "…".into();
+        }
+        let can_only_get = node.child("accessor_list").is_some_and(|accessors| {
+            !accessors.children().any(|accessor| accessor.has_token("set") || accessor.has_token("init"))
+        });
+        annotations.is_optional = node.has_token("?");
+        annotations.has_default = node.has_token("=") || node.first().is_some_and(|inner| inner.has_token("="));
+        annotations.is_read_only = can_only_get
+            || self.syntax.read_only_words.split_terminator(' ').any(|word| has_word(node, word))
+            || annotations.holds.split('[').next() == Some("Final");
+    }
+
+    fn visit_optional(&mut self, node: Option<Node>) -> TermId {
+        node.map_or(NO_TERM, |node| self.visit(node))
+    }
+
+    fn visit_children(&mut self, node: Node) -> TermId {
+        for child in node.children() {
+            self.visit(child);
+        }
+        NO_TERM
+    }
+
+    /// Visits all children but some that were visited before.
+    fn visit_others(&mut self, node: Node, visited: &[Option<Node>]) {
+        for child in node.children().filter(|&child| !visited.contains(&Some(child))) {
+            self.visit(child);
+        }
+    }
+
+    /// Visits a value that is given to the place `wanted`. Each branch of it is held against the place by itself.
+    fn visit_given(&mut self, node: Node, wanted: TermId) -> TermId {
+        match self.construct(node) {
+            Some(Construct::Branches) => self.branches(node, wanted),
+            Some(Construct::Last) => self.last(node, wanted),
+            _ => {
+                self.expect_function(node, wanted);
+                let term = self.visit(node);
+                self.demand(term, Usage::GivenTo(wanted), node);
+                term
+            }
+        }
+    }
+
+    /// Gives the parameters of a lambda the types that `wanted` passes to them. A written type replaces these later.
+    fn expect_function(&mut self, node: Node, wanted: TermId) {
+        if wanted == NO_TERM || self.construct(node) != Some(Construct::Function) {
+            return;
+        }
+        let Some(list) = any_field(node, &["parameters", "parameter"]) else { return };
+        let params = if list.is_leaf() { vec![list] } else { list.children().collect() };
+        for (position, param) in params.into_iter().enumerate() {
+            let name = unwrapped(param);
+            if name.is_leaf() {
+                let passed = self.unary(UnaryOperator::Input(position), wanted);
+                self.bind_passed(name, passed);
+            }
+        }
+    }
+
+    fn last(&mut self, node: Node, wanted: TermId) -> TermId {
+        let Some(last) = operands(node).pop() else { return NO_TERM };
+        if node.has_token(";") {
+            return self.visit_children(node);
+        }
+        self.visit_others(node, &[Some(last)]);
+        self.visit_given(last, wanted)
+    }
+
+    fn branches(&mut self, node: Node, wanted: TermId) -> TermId {
+        let condition = node.field("condition").or(after_token(node, &["if"]));
+        // A condition may be written after the value that it guards.
+        if let Some(condition) = condition {
+            self.condition(condition);
+        }
+        for child in node.children().filter(|&child| Some(child) != condition) {
+            let is_subject = child.field_name() == "value";
+            self.visit_given(child, if is_subject { NO_TERM } else { wanted });
+        }
+        NO_TERM
+    }
+
+    fn condition(&mut self, node: Node) {
+        let term = self.visit(node);
+        self.demand(term, Usage::Condition, node);
+    }
+
+    fn function(&mut self, node: Node) -> TermId {
+        let is_symbol = mem::take(&mut self.lacks_function);
+        let is_async = has_word(node, self.syntax.async_word);
+        let result = match any_field(node, &["return_type", "result"]) {
+            Some(written) if written.text().starts_with(':') => written.first().map(fragment).unwrap_or_default(),
+            _ if is_symbol => self.typing.symbols[self.symbol.index()].holds.clone(),
+            written => written.map(fragment).unwrap_or_default(),
+        };
+        let inner = self.enter_function(node, result, is_symbol, is_async);
+        let outer = mem::replace(&mut self.function, inner);
+
+        let body = node.field("body").or(node.child("function_body")).or(node.child("arrow_expression_clause"));
+        self.visit_others(node, &[body]);
+        if let Some(body) = body {
+            let value = self.returned_value(body);
+            let is_expression = value != NO_TERM;
+            if is_expression {
+                self.function.returned.push(value);
+            }
+        }
+
+        let inner = mem::replace(&mut self.function, outer);
+        if is_symbol {
+            let is_free = self.out.symbol(self.symbol).kind == Kind::Function;
+            let inferred = match inner.returned.len() {
+                0 if is_free && body.is_some_and(|body| body.kind().ends_with("block")) => self.add(Term::Null),
+                0 => NO_TERM,
+                _ => self.add(Term::OneOf(inner.returned)),
+            };
+            let annotations = &mut self.typing.symbols[self.symbol.index()];
+            annotations.inferred = inferred;
+            annotations.is_async = is_async;
+            annotations.is_opaque |= inner.is_generator;
+        }
+        self.add(Term::Lambda)
+    }
+
+    /// The state for a function with the written `result`.
+    fn enter_function(&mut self, node: Node, result: String, is_symbol: bool, is_async: bool) -> Function {
+        let rules = self.syntax.rules;
+        let has_annotations =
+            !result.is_empty() || self.typing.symbols[self.symbol.index()].params.iter().any(|text| !text.is_empty());
+        let is_void = result.is_empty() && is_symbol && rules.omitted_result_is_void;
+        let mut wanted = NO_TERM;
+        if is_void || !result.is_empty() {
+            wanted = self.add(Term::Written(if is_void { "()".into() } else { result }, self.symbol));
+        }
+        if is_async && !rules.declares_awaited_result && !self.syntax.async_spreads {
+            wanted = self.unary(UnaryOperator::Await, wanted);
+        }
+        let is_outermost = self.function.outermost_start == 0;
+        Function {
+            outermost_start: if is_outermost { node.start() + 1 } else { self.function.outermost_start },
+            result: wanted,
+            awaits_result: is_async && rules.infers_results,
+            returned: Vec::new(),
+            is_generator: node.has_token("*"),
+            is_untyped: if is_symbol && self.syntax.is_gradual { !has_annotations } else { self.function.is_untyped },
+            cannot_wait: self.syntax.async_spreads && is_symbol && !is_async,
+        }
+    }
+
+    /// Visits a value that the function returns.
+    fn returned_value(&mut self, node: Node) -> TermId {
+        if !self.function.awaits_result {
+            return self.visit_given(node, self.function.result);
+        }
+        let value = self.visit(node);
+        let awaited = self.unary(UnaryOperator::Await, value);
+        self.demand(awaited, Usage::GivenTo(self.function.result), node);
+        awaited
+    }
+
+    fn return_statement(&mut self, node: Node) -> TermId {
+        let is_plain_return = node.text().starts_with("return") && !node.text().starts_with("return@");
+        if !is_plain_return {
+            self.function.is_generator |= node.text().starts_with("yield");
+            return self.visit_children(node);
+        }
+        let value = match operands(node).pop() {
+            Some(value) => self.returned_value(value),
+            None => self.add(Term::Null),
+        };
+        self.function.returned.push(value);
+        NO_TERM
+    }
+}
+
+fn operand(term: TermId, node: Node) -> Operand {
+    let start = &node.text()[..node.text().floor_char_boundary(4 * QUOTED_CHARS)];
+    Operand { term, line: node.line(), code: text::clip(text::collapse(start), QUOTED_CHARS) }
+}
