@@ -2,8 +2,9 @@
 """Compare the breaking changes that `sdl delta` finds between two releases of a Python package with griffe's.
 
 It downloads the wheels of each pair, and only reads them. A finding of griffe's counts as found if sdl has one for the
-same object, or for the class or module around it. corpora/semver_python.tsv says why each of the others is true or not,
-and those labels are model-labelled. Run it with a Python that has griffe.
+same object, or for the class or module around it, or for the contents of a module that is gone.
+corpora/semver_python.tsv says why each of the others is true or not, and
+those labels are model-labelled. Run it with a Python that has griffe.
 """
 
 import argparse
@@ -71,6 +72,10 @@ def griffe_findings(package: str, old: Path, new: Path) -> list[Finding]:
                 paths.append(breakage.obj.canonical_path)
             except (griffe.AliasResolutionError, griffe.CyclicAliasError):
                 paths.append(breakage.obj.target_path)
+        # To leave out `object` changes nothing in Python 3.
+        is_about_bases = breakage.kind is griffe.BreakageKind.CLASS_REMOVED_BASE
+        if is_about_bases and set(map(str, breakage.old_value)) - set(map(str, breakage.new_value)) == {"object"}:
+            continue
         values = (breakage.old_value, breakage.new_value)
         parameter = next((value.name for value in values if isinstance(value, griffe.Parameter)), "")
         findings.add(Finding(tuple(paths), breakage.kind.name.lower(), parameter))
@@ -105,6 +110,8 @@ def dotted(symbol: str) -> str:
 def is_same(theirs: Finding, ours: Finding) -> bool:
     (path,) = ours.paths
     is_loss = ours.kind in {"removed", "renamed", "moved", "export-removed", "kind-changed"}
+    if is_loss and theirs.kind == "object_removed" and path.startswith(f"{theirs.paths[0]}."):
+        return True
     if is_loss and any(other.startswith(f"{path}.") for other in theirs.paths):
         is_about_module = ours.kind == "export-removed"
         return not is_about_module or theirs.paths[0].rpartition(".")[2] in ours.detail.replace(",", " ").split()
@@ -138,7 +145,7 @@ def main() -> None:
                 continue
             verdict = labels.get((finding.paths[0], finding.kind), {}).get("verdict", "unlabelled")
             counts[f"only griffe, {verdict}"] += 1
-            if verdict != "false":
+            if verdict in {"true", "unlabelled"}:
                 print(f"  {verdict}: {finding.paths[0]} {finding.kind} {finding.detail}")
         for found in ours:
             if not any(is_same(finding, found) for finding in theirs):

@@ -229,7 +229,7 @@ tables! {
         package: String,
         /// What outsiders import: a module, package, namespace or crate.
         module: String,
-        /// The dotted path from the module.
+        /// The dotted path from the module. It is empty for a submodule that offers no name.
         name: String,
         /// The file that exports it under this name, if that is not the symbol's own.
         via: Option<String>,

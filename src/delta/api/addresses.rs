@@ -130,6 +130,9 @@ impl Judge<'_> {
         if self.may_be_unread(old, path)? || self.may_be_unread(old, old.id.path())? {
             return Ok(true);
         }
+        if self.base.source(path)?.is_some_and(|source| (old.api.surface.is_false_export)(&source, &row.name)) {
+            return Ok(true);
+        }
         // It may come from a dependency whose names the module has begun to pass on.
         let prefix = row.name.rfind('.').map_or("", |dot| &row.name[..=dot]);
         let wildcard = Address { module: row.module.clone(), name: [prefix, special::WILDCARD].concat() };
@@ -142,6 +145,10 @@ impl Judge<'_> {
             return Ok(false);
         };
         let binds = |name: &str| !facts.members_named(TOP_LEVEL, NameHash::of(name)).is_empty();
+        // Users read a name such as `__version__` whether or not the module lists it.
+        if row.name.starts_with("__") && binds(&row.name) {
+            return Ok(true);
+        }
         if binds(fallback) && self.head.source(path)?.is_none_or(|source| mentions(&source, &row.name)) {
             return Ok(true);
         }
@@ -189,6 +196,8 @@ impl Judge<'_> {
         });
 
         let remaining = if losses.is_empty() { FxHashSet::default() } else { self.head.names.containers()? };
+        // A module that offered no name is still there if it offers some now, or has submodules.
+        losses.retain(|loss| !loss.row.name.is_empty() || !remaining.contains(&loss.row.module));
         let mut by_lost_module = BTreeMap::<Option<String>, Vec<Loss>>::new();
         for loss in losses {
             let lost_module = Address::of(loss.row).containers().into_iter().find(|name| !remaining.contains(name));
@@ -236,9 +245,11 @@ impl Judge<'_> {
             let more = names.split_off(names.len().min(MAX_NAMES_SHOWN)).len();
             let rest = if more == 0 { String::new() } else { format!(" and {more} more") };
             let module = if row.module.is_empty() { "the package" } else { &row.module };
-            reason = self
-                .fate_of_package(row)
-                .unwrap_or_else(|| format!("{module} no longer exports {}{rest}", names.join(", ")));
+            reason = match self.fate_of_package(row) {
+                Some(fate) => fate,
+                None if row.name.is_empty() => format!("{module} can no longer be imported"),
+                None => format!("{module} no longer exports {}{rest}", names.join(", ")),
+            };
         }
         Finding::new(blamed, Break { rule: found.rule, reason }, losses.iter().map(|loss| &loss.row.package))
     }

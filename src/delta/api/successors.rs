@@ -118,6 +118,9 @@ impl Judge<'_> {
         let mut successors = Vec::new();
         for (position, owner) in self.with_bases(types)?.iter().enumerate() {
             let is_own = position < types.len();
+            if old.api.surface.members_hide_inherited && !is_own && !successors.is_empty() {
+                break;
+            }
             let mut members = self.head.members_named(owner, &old.name)?;
             if old.kind == Kind::Constructor
                 && is_own

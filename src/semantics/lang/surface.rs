@@ -24,6 +24,10 @@ pub struct SurfaceRules {
     pub unnamed_interfaces_are_usable: bool,
     /// Whether a variable that holds a function is called as that function is.
     pub has_function_values: bool,
+    /// Whether a member hides all inherited ones of its name, so that none of those can take its calls.
+    pub members_hide_inherited: bool,
+    /// Whether a module with this source only seemed to offer a name that it imports.
+    pub is_false_export: fn(source: &str, name: &str) -> bool,
     /// Whether a class is called as a function is.
     pub classes_are_callable: bool,
     /// Whether a class that declares no constructor has one that takes nothing.
@@ -48,6 +52,8 @@ impl SurfaceRules {
         is_extensible: is_open_class,
         unnamed_interfaces_are_usable: true,
         has_function_values: false,
+        members_hide_inherited: false,
+        is_false_export: |_, _| false,
         classes_are_callable: false,
         has_default_constructor: true,
         universal_methods: "",

@@ -155,6 +155,10 @@ impl<'l, 'p> Lister<'l, 'p> {
                 }
             }
         }
+        // Users can import a submodule that offers no name, so the module stands for itself.
+        if names.is_empty() && !entry_point.manifest.is_empty() && imported_as.contains('.') {
+            names.push(self.public_name(entry_point, imported_as, String::new(), root, root.file));
+        }
         names
     }
 

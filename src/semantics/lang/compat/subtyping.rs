@@ -231,6 +231,10 @@ impl Flow<'_, '_> {
         if has_own_members && self.system.protocols.contains(&wanted.simple_name()) {
             return Ok(Fit::Unknown);
         }
+        // Users could not name a hidden type, and relied only on its members.
+        if self.system.is_structural && self.to.is_old && self.to.is_hidden(wanted)? {
+            return Ok(Fit::Unknown);
+        }
         let is_known = matches!(wanted.simple_name(), "" | TUPLE) || self.to.supertypes(wanted)?.is_some();
         Ok(if is_known { Fit::No } else { Fit::Unknown })
     }

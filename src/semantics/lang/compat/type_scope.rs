@@ -125,6 +125,14 @@ impl<'c> Scope<'c> {
         Ok(found)
     }
 
+    /// Whether it is a class of the repository that outsiders cannot name.
+    pub fn is_hidden(&self, named: &Type) -> Result<bool> {
+        match self.declaration(named)? {
+            Some(declared) => Ok(declared.kind.is_class_like() && !self.codebase.is_public(&declared)?),
+            None => Ok(false),
+        }
+    }
+
     /// What the name stands for, if it is only a name for something else.
     pub fn definition(&self, named: &Type) -> Result<Option<Type>> {
         let Some(declared) = self.declaration(named)? else { return Ok(None) };

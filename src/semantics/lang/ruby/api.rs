@@ -17,6 +17,7 @@ const SURFACE: SurfaceRules = SurfaceRules {
     is_public_file: |path| {
         !["app/", "bin/", "config/", "db/", "exe/", "lib/tasks/"].iter().any(|top| path.starts_with(top))
     },
+    members_hide_inherited: true,
     internal_tag: Some("@api private"),
     universal_methods: "to_s inspect hash eql? ==",
     // Any file can open a class again.

@@ -38,6 +38,7 @@ pub static EITHER: Api = Api { async_matters: TYPESCRIPT.async_matters, ..JAVASC
 const SURFACE: SurfaceRules = SurfaceRules {
     internal_tag: Some("@internal"),
     has_function_values: true,
+    members_hide_inherited: true,
     universal_methods: "toString valueOf",
     ..SurfaceRules::of(Ecosystem::Npm)
 };

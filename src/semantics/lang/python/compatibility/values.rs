@@ -9,7 +9,7 @@ use super::has_decorator;
 use crate::base::error::Result;
 use crate::base::kinds::Kind;
 use crate::base::rules::ApiRule;
-use crate::semantics::lang::compat::subtyping::Subtyping;
+use crate::semantics::lang::compat::subtyping::{Fit, Subtyping};
 use crate::semantics::lang::compat::type_header::CLIPPED;
 use crate::semantics::lang::compat::{Breaks, Changed, Declared};
 
@@ -71,9 +71,24 @@ pub fn assigned(variable: &Declared) -> Option<&str> {
 
 pub fn compare(change: &Changed, breaks: &mut Breaks) -> Result<()> {
     let Changed { old, new, .. } = change;
+    if has_decorator(old, "setter") && new.kind.is_callable() {
+        let accessors = change.head.named(new.id.path(), new.id.qualified())?;
+        if !accessors
+            .iter()
+            .any(|accessor| has_decorator(accessor, "setter") || has_decorator(accessor, "cached_property"))
+        {
+            breaks.add(ApiRule::ModifierChanged, "can no longer be assigned");
+        }
+    }
     let is_accessor = |side: &Declared| has_decorator(side, "setter") || has_decorator(side, "deleter");
     if is_accessor(old) || is_accessor(new) || old.name.starts_with("__") {
         return Ok(());
+    }
+    if let Some(old_target) = (TYPES.definition)(old, change.base)?
+        && let Some(new_target) = (TYPES.definition)(new, change.head)?
+        && Subtyping::new(change, &TYPES)?.takes(&old_target, &new_target)? == Fit::No
+    {
+        breaks.add(ApiRule::TypeChanged, "no longer takes every value that it took");
     }
     if let (Some(old_type), Some(new_type)) = (&old.returns, &new.returns) {
         if !Subtyping::new(change, &TYPES)?.still_gives(&unquoted(old_type), &unquoted(new_type))? {

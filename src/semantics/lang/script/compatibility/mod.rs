@@ -119,7 +119,8 @@ fn compare_member(change: &Changed, owner: Changed, breaks: &mut Breaks) -> Resu
         _ => Role::GIVEN,
     };
     let is_read_only = has_word(new, "readonly") || (has_word(new, "get") && !has_setter(new, change.head)?);
-    if old.kind == Kind::Field && !has_word(old, "readonly") && is_read_only && role.is_given {
+    let was_assignable = has_word(old, "set") || (old.kind == Kind::Field && !has_word(old, "readonly"));
+    if was_assignable && is_read_only && role.is_given {
         breaks.add(ApiRule::ModifierChanged, "can no longer be assigned");
     }
     if has_word(new, "abstract") && !has_word(old, "abstract") {

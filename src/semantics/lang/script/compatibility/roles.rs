@@ -7,12 +7,16 @@
 use crate::base::error::Result;
 use crate::base::kinds::Kind;
 use crate::base::paths;
+use crate::semantics::lang::compat::type_header::alias_target;
 use crate::semantics::lang::compat::types::Type;
 use crate::semantics::lang::compat::{Codebase, Declared};
 
 /// A type that more declarations lead to is not followed to its end.
-const MAX_TYPES: usize = 32;
+const MAX_TYPES: usize = 64;
 const MAX_USERS: usize = 256;
+/// By convention, the name of a type that users fill in ends like this.
+const NAMES_OF_INPUTS: [&str; 9] =
+    ["Options", "Props", "Config", "Settings", "Params", "Args", "Hook", "Handler", "Callback"];
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Role {
@@ -61,7 +65,7 @@ impl Role {
                 let taken = params.iter().map(|param| &param.holds).fold(Self::default(), each);
                 taken.reversed().and(self.within(result, name))
             }
-            Type::Opaque(text) if text.split(' ').any(|word| word == name) => Self::UNTOLD,
+            Type::Opaque(text) if text.split(' ').any(|word| word == name) => self,
             _ => Self::default(),
         }
     }
@@ -93,6 +97,10 @@ impl Search<'_> {
                 break;
             }
         }
+        // A package often shows again what it was given, but users make such values far more often than they read them.
+        if role.is_taken && !role.is_assumed && NAMES_OF_INPUTS.iter().any(|ending| declared.name.ends_with(ending)) {
+            role = Role::TAKEN;
+        }
         self.met[position].1 = role;
         Ok(role)
     }
@@ -100,8 +108,13 @@ impl Search<'_> {
     /// The role that one declaration gives to the type `name`.
     fn role_in(&mut self, user: &Declared, name: &str) -> Result<Role> {
         match user.kind {
-            Kind::Interface | Kind::Type => return self.role(user),
-            Kind::Class if self.codebase.is_public(user)? => return Ok(Role::UNTOLD),
+            Kind::Interface => return self.role(user),
+            Kind::Type => {
+                let target = alias_target(user, self.codebase)?.unwrap_or(Type::Wildcard);
+                return Ok(self.role(user)?.within(&target, name));
+            }
+            // The package implements the type, and users get the instances.
+            Kind::Class if self.codebase.is_public(user)? => return Ok(Role::GIVEN),
             _ => {}
         }
         let own_role = match self.codebase.owner(user)? {
@@ -127,9 +140,7 @@ impl Search<'_> {
 }
 
 fn is_in_package(declared: &Declared, codebase: &dyn Codebase) -> Result<bool> {
-    let mut folder = declared.id.path();
-    while !folder.is_empty() {
-        folder = paths::parent(folder);
+    for folder in paths::folders_above(declared.id.path()) {
         if let Some(manifest) = paths::join(folder, "package.json")
             && codebase.source(&manifest)?.is_some()
         {
