@@ -66,11 +66,15 @@ impl Finder<'_> {
     fn of_symbol(&mut self, change: &Change, old: &Version) -> Result<Vec<BrokenReference>> {
         let base = self.comparison.base;
         let by_name = ByName::of(base, &old.symbol)?;
-        if by_name.count() == 0 || self.overrode_another(old)? {
+        if by_name.count() == 0 || self.is_local(old)? || self.overrode_another(old)? {
+            return Ok(Vec::new());
+        }
+        let namesakes = self.namesakes(old)?;
+        if namesakes.iter().any(|namesake| namesake.path() == old.symbol.path) {
             return Ok(Vec::new());
         }
         // A name that other symbols have too, or that a whole type took along, is no sign unless the file knew the place.
-        let is_telling = !change.goes_with_its_type && !self.has_namesakes(old)?;
+        let is_telling = !change.goes_with_its_type && namesakes.is_empty();
         let acquaintances = if is_telling { None } else { Some(self.users_of_file(&old.symbol.path)?) };
         let is_private = matches!(
             (old.api.usage.audience)(old.card.visibility, &old.card.signature),
@@ -84,7 +88,8 @@ impl Finder<'_> {
             let is_stranger = acquaintances.as_ref().is_some_and(|files| !files.contains(&doubted.file));
             let is_shut_out = (is_private && doubted.why != Doubt::Template)
                 || (paths::is_test(&old.symbol.path) && !paths::is_test(&doubted.file));
-            if (!is_own_file && (is_stranger || is_shut_out)) || found.len() > MAX_LINES {
+            let has_other_meanings = doubted.why == Doubt::Ambiguous && !namesakes.is_empty();
+            if has_other_meanings || (!is_own_file && (is_stranger || is_shut_out)) || found.len() > MAX_LINES {
                 continue;
             }
             let file = self.file_at_head(&doubted.file)?;
@@ -116,11 +121,19 @@ impl Finder<'_> {
         Ok(false)
     }
 
-    fn has_namesakes(&self, old: &Version) -> Result<bool> {
-        let namesakes = self.comparison.head.rows::<NameRow>(Keys::Exact(&old.symbol.name.to_lowercase()))?;
-        Ok(namesakes
-            .iter()
-            .any(|row| row.id.name() == old.symbol.name && lang::may_use(row.id.path(), &old.symbol.path)))
+    /// Whether it was declared inside a function, or inside something else that is no type.
+    fn is_local(&self, old: &Version) -> Result<bool> {
+        if old.symbol.owner_name().is_empty() || old.card.exported {
+            return Ok(false);
+        }
+        Ok(self.comparison.base.owner_of(&old.symbol)?.is_some_and(|owner| owner.kind.is_callable()))
+    }
+
+    /// The symbols at head that a use of its name can mean.
+    fn namesakes(&self, old: &Version) -> Result<Vec<SymbolId>> {
+        let rows = self.comparison.head.rows::<NameRow>(Keys::Exact(&old.symbol.name.to_lowercase()))?;
+        let ids = rows.into_iter().map(|row| row.id);
+        Ok(ids.filter(|id| id.name() == old.symbol.name && lang::may_use(id.path(), &old.symbol.path)).collect())
     }
 
     /// The files that used any symbol of a file at base.
