@@ -129,6 +129,10 @@ impl Judge<'_> {
                 members = self.head.members(owner)?;
                 members.retain(|member| member.kind == Kind::Constructor);
             }
+            // The component of a record may supply the method, which `is_supplied` decides.
+            if old.kind == Kind::Method && has_modifier(owner, &["record"]) {
+                members.retain(|member| member.kind != Kind::Field);
+            }
             for symbol in members {
                 let is_itself = diff.id_at_base(&symbol.id) == &old.id;
                 let is_visible = symbol.visibility >= Visibility::Protected;

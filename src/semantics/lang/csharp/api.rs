@@ -29,9 +29,11 @@ pub static API: Api = Api {
 const SURFACE: SurfaceRules = SurfaceRules {
     universal_methods: "ToString Equals GetHashCode",
     is_part: |one, other| has_modifier(one, &["partial"]) && one.id.key() == other.id.key(),
-    // A struct always has a constructor that takes nothing.
+    // A struct always has a constructor that takes nothing, and the header of a type can declare another.
     supplies: |member, owner, _| {
-        Ok(member.kind == Kind::Constructor && member.params.is_empty() && has_modifier(owner, &["struct"]))
+        let is_there =
+            if member.params.is_empty() { has_modifier(owner, &["struct"]) } else { member.params == owner.params };
+        Ok(member.kind == Kind::Constructor && is_there)
     },
     ..SurfaceRules::of(Ecosystem::Nuget)
 };
@@ -125,6 +127,11 @@ fn describe_member(header: &Header, codebase: &dyn Codebase, description: &mut D
         description.fix("static");
     }
     description.offers.extend(header.among(&["implicit"]));
+    if header.before_name.last() != Some(&".") {
+        description.offers.push("usable without a cast to its interface");
+    }
+    let result = declared.returns.as_deref().unwrap_or_default().split('<').next();
+    description.is_async = declared.kind.is_callable() && matches!(result, Some("Task" | "ValueTask"));
     if header.has("event") {
         description.sort = "an event";
     }
@@ -189,6 +196,12 @@ fn describe_parameters(header: &Header, description: &mut Description) {
         }
         let is_written_back = |word: &&str| words.contains(word) && !words.contains(&"readonly");
         description.passing.push(["ref", "out"].into_iter().find(is_written_back).unwrap_or_default());
+    }
+    // No one names the operands of an operator or an indexer.
+    if description.declared.name.starts_with("operator ") || description.declared.name == "this[]" {
+        for (position, param) in description.declared.params.iter_mut().enumerate() {
+            param.name = (position + 1).to_string();
+        }
     }
     for param in description.declared.params.iter_mut().filter(|param| param.kind == ParamKind::Variadic) {
         param.annotation = param.annotation.as_deref().map(element_of);

@@ -7,7 +7,7 @@ use crate::base::kinds::Kind;
 use crate::semantics::extract::lexemes;
 use crate::semantics::lang::compat::header::{self, Header};
 use crate::semantics::lang::compat::type_system::TypeSystem;
-use crate::semantics::lang::compat::types::{ARRAY, TUPLE};
+use crate::semantics::lang::compat::types::{ARRAY, Property, TUPLE, Type};
 use crate::semantics::lang::compat::{Codebase, Declared};
 
 pub static TYPES: TypeSystem = TypeSystem {
@@ -30,6 +30,7 @@ pub static TYPES: TypeSystem = TypeSystem {
         ("UInt32", "uint"),
         ("UInt64", "ulong"),
     ],
+    normalize: delegate_as_function,
     library: LIBRARY,
     conversions: CONVERSIONS,
     covariant: &[
@@ -41,9 +42,9 @@ pub static TYPES: TypeSystem = TypeSystem {
         "IReadOnlyCollection",
         "IReadOnlyList",
     ],
-    contravariant: &["Action", "IComparable", "IComparer", "IEqualityComparer", "Predicate"],
+    contravariant: &["IComparable", "IComparer", "IEqualityComparer", "Predicate"],
     closed: "[] () null bool byte sbyte char short ushort int uint long ulong float double decimal string CancellationToken \
-        DateTime DateTimeOffset Guid Task TimeSpan Uri ValueTask Action Func class new struct unmanaged",
+        DateTime DateTimeOffset Guid Task TimeSpan Uri ValueTask class new struct unmanaged",
     doubt_breaks: false,
     ..TypeSystem::EXACT
 };
@@ -67,7 +68,7 @@ const CONVERSIONS: &[(&str, &str)] = &[
 
 const LIBRARY: &[(&str, &str)] = &[
     // These four stand for the constraints of those names.
-    ("class | new | null", ""),
+    ("class | new | null | void", ""),
     ("struct", "new"),
     ("unmanaged", "struct"),
     ("bool | char | sbyte | byte | short | ushort | int | uint | long | ulong", "IComparable & IConvertible"),
@@ -95,6 +96,19 @@ const LIBRARY: &[(&str, &str)] = &[
     ("ArgumentException | InvalidOperationException | IOException | FormatException", "Exception"),
     ("ArgumentNullException | ArgumentOutOfRangeException", "ArgumentException"),
 ];
+
+/// `Func<int, string>` and `Action<int>` fit each of their kind as functions do.
+fn delegate_as_function(written: Type) -> Type {
+    let mut inputs = written.args().to_vec();
+    let result = match written.simple_name() {
+        "Action" => Some(Type::named("void", Vec::new())),
+        "Func" => inputs.pop(),
+        _ => None,
+    };
+    let Some(result) = result else { return written };
+    let params = inputs.into_iter().map(|holds| Property { name: String::new(), is_optional: false, holds }).collect();
+    Type::Function { params, result: Box::new(result) }
+}
 
 const VALUE_TYPES: &str = "bool byte sbyte char short ushort int uint long ulong nint nuint float double decimal Boolean \
     Int32 Int64 Double Decimal DateTime DateTimeOffset DateOnly TimeOnly TimeSpan Guid CancellationToken";

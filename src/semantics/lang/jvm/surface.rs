@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::kinds::{Ecosystem, Kind};
+use crate::semantics::lang::compat::header::Header;
 use crate::semantics::lang::compat::{Codebase, Declared};
 use crate::semantics::lang::{SurfaceRules, has_modifier};
 
@@ -43,7 +44,7 @@ fn supplies(member: &Declared, class: &Declared, head: &dyn Codebase) -> Result<
     let has_lombok = |symbol: &Declared| annotations(symbol).any(|name| LOMBOK.contains(&name));
     let is_record = has_modifier(class, &["record"]);
     if member.kind == Kind::Constructor {
-        return Ok(has_lombok(class) || (is_record && class.params.len() == member.params.len()));
+        return Ok(has_lombok(class) || (is_record && Header::of(class).parameters().len() == member.params.len()));
     }
     let accessed = ["get", "set", "is", "with"].into_iter().find_map(|prefix| member.name.strip_prefix(prefix));
     let has_properties = class.api.has_extension_functions;

@@ -91,11 +91,13 @@ fn describe(declared: &Declared, codebase: &dyn Codebase) -> Result<Description>
     description.declared.required = false;
     if declared.kind.is_class_like() {
         describe_type(&header, &mut description);
+        description.is_final |= is_documented_as_final(declared, codebase)?;
         return Ok(description);
     }
     let owner = codebase.owner(declared)?;
     if declared.kind.is_callable() {
         describe_function(&header, owner.as_ref(), &mut description);
+        description.is_final |= is_documented_as_final(declared, codebase)?;
     } else {
         describe_value(&header, owner.as_ref(), &mut description);
     }
@@ -108,6 +110,16 @@ fn describe(declared: &Declared, codebase: &dyn Codebase) -> Result<Description>
         header::join(&parts)
     });
     Ok(description)
+}
+
+/// Whether the comment above a declaration has the tag `@final`, by which libraries disown subclasses.
+fn is_documented_as_final(declared: &Declared, codebase: &dyn Codebase) -> Result<bool> {
+    let path = declared.id.path();
+    let Some(source) = codebase.source(path)? else { return Ok(false) };
+    let line_start = codebase.line_starts(path)?.get(declared.start.0.saturating_sub(1) as usize).copied();
+    let above = source.get(..line_start.unwrap_or(0)).unwrap_or_default();
+    let mut comment = above.lines().rev().take_while(|line| line.trim_start().starts_with(['*', '/']));
+    Ok(comment.any(|line| line.split_whitespace().any(|word| word == "@final")))
 }
 
 /// `Cart|int` for `\Shop\Cart|int`.

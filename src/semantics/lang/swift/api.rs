@@ -78,8 +78,12 @@ fn describe(declared: &Declared, codebase: &dyn Codebase) -> Result<Description>
         describe_member(&header, codebase, &mut description)?;
     }
     for constraint in header::entries(header::after(&header.after_name, "where")) {
-        if let [name, ":", bound @ ..] = constraint {
-            description.add_bound(name, &header::join(bound));
+        match constraint {
+            [name, ":", bound @ ..] => description.add_bound(name, &header::join(bound)),
+            [name, "==", same @ ..] => {
+                description.respell(|written| if written == *name { header::join(same) } else { written.to_owned() })
+            }
+            _ => {}
         }
     }
     if declared.decorators.iter().any(|attribute| attribute.starts_with("@available(*, unavailable")) {

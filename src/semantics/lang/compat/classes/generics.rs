@@ -19,6 +19,9 @@ pub fn compare(pair: Pair, types: &Subtyping, breaks: &mut Breaks) -> Result<()>
         report(format!("type parameters: {} in place of {}", after.len(), before.len()));
         return Ok(());
     }
+    if pair.old.declared.kind.is_class_like() && are_swapped_under_members(pair, &before, &after)? {
+        report("type parameters have another order".to_owned());
+    }
     for (old, new) in before.iter().zip(&after) {
         let is_same_parameter = before.len() == after.len() || old.name == new.name;
         if is_same_parameter && pair.is_complete() && !keeps_bound(old, new, types)? {
@@ -55,6 +58,26 @@ fn takes_old_arguments(pair: Pair, before: &[TypeParameter], after: &[TypeParame
         is_function && before.is_empty() && written.any(|text| lexemes::split(text).contains(&parameter.name.as_str()))
     };
     added.iter().all(|parameter| parameter.default.is_some() || is_inferred(parameter))
+}
+
+/// Whether a name has another position, and a member that is written as it was now means another type by it.
+fn are_swapped_under_members(class: Pair, before: &[TypeParameter], after: &[TypeParameter]) -> Result<bool> {
+    let has_moved = |(old, new): &(&TypeParameter, &TypeParameter)| {
+        old.name != new.name && after.iter().any(|other| other.name == old.name)
+    };
+    let moved: Vec<&str> = before.iter().zip(after).filter(has_moved).map(|(old, _)| old.name.as_str()).collect();
+    if moved.is_empty() {
+        return Ok(false);
+    }
+    for member in class.base.codebase.members(&class.old.declared)? {
+        let is_affected =
+            member.is_exported && lexemes::split(&member.signature).iter().any(|word| moved.contains(word));
+        let namesakes = class.head.codebase.named(class.new.declared.id.path(), member.id.qualified())?;
+        if is_affected && namesakes.iter().any(|new| new.signature == member.signature) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether every type that met the old bound meets the new one.

@@ -19,7 +19,11 @@ pub fn judge_new_member(owner: Pair, member: &Description, breaks: &mut Breaks) 
     if is_case && old.is_exhaustive && new.is_exhaustive {
         breaks.add(ApiRule::VariantAdded, format!("a match on {} must now cover it", new.declared.name));
     } else if member.declared.required {
-        if old.declared.kind != Kind::Class || base.can_be_made(old)? || base.can_be_extended(old)? {
+        // A class that became a record is judged by whether its constructors still take their calls.
+        let is_of_first_header = old.declared.params.is_empty()
+            && new.declared.params.iter().any(|param| param.name == member.declared.name);
+        let was_made = old.declared.kind != Kind::Class || base.can_be_made(old)? || base.can_be_extended(old)?;
+        if was_made && !is_of_first_header {
             breaks.add(ApiRule::RequiredFieldAdded, format!("each new {} must be given it", new.declared.name));
         }
     } else if is_newly_required(owner, member)? {
