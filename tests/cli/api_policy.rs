@@ -101,9 +101,7 @@ fn the_cells_of_a_notebook_have_the_rules_of_python() {
     for flags in ["", "--no-source"] {
         let edited = |lines: &[&str]| delta("plot.ipynb", &before, &notebook(lines), flags);
         let renamed = edited(&["def scale(width: int): return 1", "scale(1)"]);
-        assert_eq!(breaking_reasons(&renamed), ["parameter size removed", "new required parameter width"]);
-        let retyped = edited(&["def scale(size: str): return 1", "scale(1)"]);
-        assert_eq!(breaking_reasons(&retyped), [""; 0]);
+        assert_eq!(breaking_reasons(&renamed), [""; 0], "nothing can import a notebook");
         let widened = edited(&["def scale(size: int, unit): return 1", "scale(1)"]);
         assert_eq!(broken(&widened), ["the call of scale lacks the required unit"]);
         let decorated = edited(&["@with_unit", "def scale(size: int, unit): return 1", "scale(1)"]);
@@ -152,4 +150,35 @@ fn marks_in_a_path_change_no_report() {
             assert_eq!(&report.replace(folder, "plain"), expected, "{folder}");
         }
     }
+}
+
+#[test]
+fn a_report_says_which_release_a_change_needs() {
+    let manifest = |version: &str| format!("[package]\nname = 'shop'\nversion = '{version}'\n");
+    let repository = Sandbox::repository(&[("Cargo.toml", &manifest("0.4.2")), ("src/lib.rs", "pub fn total() {}")]);
+    repository.commit(&[("src/lib.rs", "pub fn total(tax: u8) {}")]);
+    let package = &repository.json("delta HEAD~1..HEAD --format json")["packages"][0];
+    assert_eq!(package["bump"], "major");
+    assert_eq!(package["nextVersion"], "0.5.0");
+    assert_eq!(package["covered"], false);
+
+    repository.commit(&[("Cargo.toml", &manifest("0.5.0"))]);
+    for format in ["text", "markdown"] {
+        let report = repository.sdl(&format!("delta HEAD~2..HEAD --format {format}"));
+        assert!(report.contains("Release: shop major (covered by 0.5.0)"), "{report}");
+    }
+}
+
+#[test]
+fn the_settings_of_the_surface_hold_without_sources() {
+    let repository = Sandbox::repository(&[("app.py", "def run(): pass"), ("sdk/client.py", "def send(): pass")]);
+    let base = repository.index("--no-source");
+    repository.commit(&[
+        ("sdl.toml", "[api]\napplication = true\ninclude = ['sdk/']"),
+        ("app.py", "def run(port): pass"),
+        ("sdk/client.py", "def send(body): pass"),
+    ]);
+    let head = repository.index("--no-source");
+    let pack = repository.json(&format!("delta {base} {head} --format json"));
+    assert_eq!(column(&pack["breakingChanges"], "symbol"), ["sdk/client.py:send"]);
 }

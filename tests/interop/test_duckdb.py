@@ -30,7 +30,7 @@ def test_every_table_has_its_documented_columns(sdl, store):
     for name in tables:
         table = database.view(name)
         assert table.columns == [column["name"] for column in SCHEMAS[name]["columns"]]
-        assert table.fetchall() or name in {"wiring", *OF_USES}
+        assert table.fetchall() or name in {"wiring", "packages", *OF_USES}
 
 
 def test_tables_join_on_ids(sdl, store):
@@ -65,3 +65,27 @@ def test_the_tables_of_imports_and_doubts_are_read(sdl, tmp_path):
         [("run", "a.py", 1, "unknown-receiver", 1)],
         [("a.py", "run", "unknown-receiver", [4])],
     ]
+
+
+def test_the_uses_of_one_repository_join_the_public_names_of_another(sdl, tmp_path):
+    trees = {
+        "library": {
+            "pyproject.toml": '[project]\nname = "shop"\nversion = "1.2.0"\n',
+            "src/shop/__init__.py": "from ._cart import total\n",
+            "src/shop/_cart.py": "def total(): ...\n",
+        },
+        "user": {"till.py": "from shop import total\ntotal()\n"},
+    }
+    for name, files in trees.items():
+        for path, text in files.items():
+            (tmp_path / name / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name / path).write_text(text)
+        subprocess.run([sdl, "-C", tmp_path / name, "--store", tmp_path / f"{name}.sdl", "build"], check=True)
+    database, _ = connect(sdl, tmp_path / "library.sdl")
+    _, of_user = connect(sdl, tmp_path / "user.sdl")
+    database.read_parquet(of_user["outside_uses"]).create_view("uses")
+    query = """
+        select uses.path, symbol, packages.version
+        from uses join public_names using (module, name) join packages on manifest = package
+    """
+    assert database.sql(query).fetchall() == [("till.py", "src/shop/_cart.py:total", "1.2.0")]

@@ -43,6 +43,8 @@ pub struct FileSymbols {
     /// In the order of the file.
     pub symbols: Vec<Declared>,
     pub public_names: FxHashMap<SymbolId, Vec<PublicNameRow>>,
+    /// The manifests of the packages that publish any of them.
+    pub packages: BTreeSet<String>,
     /// Whether a part of it did not parse, or none of it was read.
     pub is_incomplete: bool,
     by_id: FxHashMap<SymbolId, usize>,
@@ -122,12 +124,6 @@ impl<'i> Side<'i> {
         Ok(namesakes)
     }
 
-    /// The members of one name that a type declares itself, in any file.
-    pub fn members_named(&self, owner: &Declared, name: &str) -> Result<Vec<Declared>> {
-        let qualified = format!("{}.{name}", owner.id.qualified());
-        self.members_among(owner, |file| file.at(file.by_qualified_name.get(&qualified)))
-    }
-
     pub fn file(&self, path: &str) -> Result<Rc<FileSymbols>> {
         if let Some(file) = self.files.borrow().get(path) {
             return Ok(file.clone());
@@ -180,6 +176,7 @@ impl<'i> Side<'i> {
             file.by_id.insert(symbol.id, position);
         }
         for row in self.names.in_file(path)? {
+            file.packages.insert(row.package.clone());
             file.public_names.entry(row.symbol.clone()).or_default().push(row);
         }
         Ok(file)
@@ -282,6 +279,11 @@ impl Codebase for Side<'_> {
     fn named(&self, path: &str, qualified: &str) -> Result<Vec<Declared>> {
         let file = self.file(path)?;
         Ok(file.at(file.by_qualified_name.get(qualified)))
+    }
+
+    fn members_named(&self, owner: &Declared, name: &str) -> Result<Vec<Declared>> {
+        let qualified = format!("{}.{name}", owner.id.qualified());
+        self.members_among(owner, |file| file.at(file.by_qualified_name.get(&qualified)))
     }
 
     fn bases(&self, owner: &Declared) -> Result<Vec<Declared>> {

@@ -43,6 +43,8 @@ pub struct Names<'i> {
     pub are_stored: bool,
     /// Sorted by manifest.
     pub packages: Vec<PackageRow>,
+    /// Whether the tree has packages and publishes none, which makes it an application.
+    pub are_all_unpublished: bool,
     /// The names that only `[api]` makes public, sorted by symbol.
     included: Vec<PublicNameRow>,
     whole: OnceCell<Whole>,
@@ -58,11 +60,15 @@ struct Whole {
 
 impl<'i> Names<'i> {
     pub fn new(index: &'i Index, overrides: &'i Overrides) -> Result<Self> {
+        let packages: Vec<PackageRow> = index.rows(Keys::All)?;
+        // The manifest of a documentation site or of some tools says nothing of the library beside it.
+        let has_package_at_top = packages.iter().any(|package| paths::parent(&package.manifest).is_empty());
         Ok(Self {
             index,
             overrides,
             are_stored: index.manifest.tables.contains_key(PublicNameRow::TABLE),
-            packages: index.rows(Keys::All)?,
+            are_all_unpublished: has_package_at_top && packages.iter().all(|package| !package.published),
+            packages,
             included: overrides.included_names(index)?,
             whole: OnceCell::new(),
         })

@@ -58,8 +58,12 @@ impl Judge<'_> {
         for file in &self.comparison.files {
             bumps.raise(touched_package(&self.head, &file.path), Bump::Patch);
         }
-        for manifest in findings.iter().flat_map(|finding| &finding.packages) {
-            bumps.raise(find(before, manifest), Bump::Major);
+        for finding in findings {
+            for manifest in &finding.packages {
+                // The base may be from before the project had a manifest.
+                let package = find(before, manifest).or_else(|| touched_package(&self.head, finding.about.path()));
+                bumps.raise(package, Bump::Major);
+            }
         }
         if before.iter().chain(after).all(|package| !package.published) {
             return Ok(Vec::new());

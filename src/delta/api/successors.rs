@@ -52,7 +52,11 @@ impl Judge<'_> {
             return if found.is_none() && self.may_be_unread(old, old.id.path())? { Ok(unharmed()) } else { Ok(found) };
         };
         let mut breaks = Breaks::default();
-        for holder in self.base.holders(owner)? {
+        for holder in self.base.holders(owner.clone())? {
+            // An heir that has a member of this name never showed that of its base.
+            if holder.id != owner.id && !self.base.members_named(&holder, &old.name)?.is_empty() {
+                continue;
+            }
             let types = self.types_after(&holder, MAX_NESTING)?;
             if types.is_empty() {
                 continue;
@@ -66,8 +70,15 @@ impl Judge<'_> {
         Ok(Some(breaks))
     }
 
-    /// Whether a file may declare a symbol's name at head in a part that was not read.
+    /// Whether a file may declare a symbol's name at head in a part that was not read, or that a macro writes.
     pub fn may_be_unread(&self, old: &Declared, path: &str) -> Result<bool> {
+        if let Some(is_given_to_macro) = old.api.surface.is_given_to_macro
+            && let (Some(before), Some(after)) = (self.base.source(path)?, self.head.source(path)?)
+            && is_given_to_macro(&after, &old.name)
+            && !is_given_to_macro(&before, &old.name)
+        {
+            return Ok(true);
+        }
         if !self.head.file(path)?.is_incomplete && !self.base.file(path)?.is_incomplete {
             return Ok(false);
         }
@@ -115,6 +126,7 @@ impl Judge<'_> {
     /// The members of `types` and of their bases that answer to the name of `old`.
     fn members_after(&self, old: &Declared, types: &[Declared]) -> Result<Vec<Successor>> {
         let diff = &self.comparison.diff;
+        let overridden = self.base.targets(&old.id, |edge| edge.kind == EdgeKind::Overrides)?;
         let mut successors = Vec::new();
         for (position, owner) in self.with_bases(types)?.iter().enumerate() {
             let is_own = position < types.len();
@@ -137,7 +149,8 @@ impl Judge<'_> {
                 let is_itself = diff.id_at_base(&symbol.id) == &old.id;
                 let is_visible = symbol.visibility >= Visibility::Protected;
                 if is_itself || (is_visible && trait_of(&symbol) == trait_of(old)) {
-                    let was_beside_it = !is_itself && self.base.with_id(&symbol.id)?.is_some();
+                    let was_behind_it = overridden.iter().any(|method| method.id == symbol.id);
+                    let was_beside_it = !is_itself && !was_behind_it && self.base.with_id(&symbol.id)?.is_some();
                     successors.push(Successor { symbol, was_beside_it });
                 }
             }

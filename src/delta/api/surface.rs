@@ -18,8 +18,8 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::base::paths;
-use crate::semantics::lang::Address;
 use crate::semantics::lang::compat::{Codebase, Declared};
+use crate::semantics::lang::{Address, has_modifier};
 use crate::store::tables::{EdgeRow, PublicNameRow};
 
 /// The manifests of the packages that expose a symbol. A symbol can be public without any.
@@ -147,18 +147,19 @@ impl Side<'_> {
         if !self.is_listed(symbol) {
             let is_public_file =
                 !paths::is_auxiliary(path) && (symbol.api.surface.is_public_file)(path) && self.is_in_header(symbol)?;
-            let is_open = self.overrides.includes(path) || (is_public_file && !self.overrides.closes(path));
+            let is_closed = self.overrides.closes(path) || self.names.are_all_unpublished;
+            let is_open = self.overrides.includes(path) || (is_public_file && !is_closed);
             let is_public = symbol.is_exported && is_open && (!is_member || self.owner(symbol)?.is_none());
             return Ok(if is_public { Some(Exposure::default()) } else { None });
         }
         let file = self.file(path)?;
-        let mut names: Vec<&PublicNameRow> = file.public_names.get(&symbol.id).into_iter().flatten().collect();
+        let names = file.public_names.get(&symbol.id).into_iter().flatten();
+        let mut manifests: Vec<String> = names.map(|name| name.package.clone()).collect();
         // A member that a file adds to a type from elsewhere is as public as the file.
         let extends_outsider = is_member && symbol.is_exported && self.owner(symbol)?.is_none();
         if symbol.id.is_top_level() || (extends_outsider && self.implements_public_trait(symbol)? != Some(false)) {
-            names.extend(file.public_names.values().flatten());
+            manifests.extend(file.packages.iter().cloned());
         }
-        let mut manifests: Vec<String> = names.iter().map(|name| name.package.clone()).collect();
         // Where files are no modules, one that only extends types has no names, and is as public as its package.
         if extends_outsider && symbol.api.address == Address::NameAlone && !paths::is_auxiliary(path) {
             let package = symbol.api.surface.ecosystem.and_then(|ecosystem| self.names.package_around(path, ecosystem));
@@ -203,10 +204,23 @@ impl Side<'_> {
         if is_local
             || (is_for_heirs_alone && !(owner.api.surface.is_extensible)(&owner))
             || self.implements_public_trait(member)? == Some(false)
+            || !self.can_be_reached_without_value(member, &owner)?
         {
             return Ok(None);
         }
         Ok(Some(owner))
+    }
+
+    /// A constructor or a static member is used through a name: that of its type, of an alias or of an heir.
+    fn can_be_reached_without_value(&self, member: &Declared, owner: &Declared) -> Result<bool> {
+        let needs_name = member.kind == Kind::Constructor || has_modifier(member, &["static"]);
+        if !needs_name || !owner_name(owner).is_empty() || self.own_exposure(owner)?.is_some() {
+            return Ok(true);
+        }
+        let Carriers { heirs, users } = self.carriers(owner)?;
+        // A constructor that is named for its class is not inherited.
+        let is_inherited = !heirs.is_empty() && member.name != owner.name;
+        Ok(is_inherited || users.iter().any(|user| aliased_name(user) == Some(&owner.name)))
     }
 
     /// It is `None` unless the member implements a method of one of the repository's traits.
@@ -238,7 +252,7 @@ impl Side<'_> {
         for edge in &uses {
             if edge.kind == EdgeKind::Extends {
                 carriers.heirs.extend(self.with_id(&edge.src)?);
-            } else if edge.kind == EdgeKind::Type && edge.src.is_top_level() {
+            } else if edge.kind == EdgeKind::Type && edge.src.is_top_level() && !symbol.api.methods_follow_their_type {
                 // The declared type of a variable that holds a function is a use by the top level.
                 let file = self.file(edge.src.path())?;
                 let users = file.symbols.iter().filter(|user| owner_name(user).is_empty() && shows_it(user));

@@ -42,8 +42,9 @@ pub fn render(pack: &Pack) -> String {
 
 fn summary(pack: &Pack) -> String {
     let reasons = pack.risk.reasons.iter().cloned();
-    let caveats = pack.caveats.iter().map(|caveat| code_span(caveat));
-    format!("## sdl delta: {} risk\n\n{}\n\n{}", pack.risk.level, wording::headline(pack), list(reasons.chain(caveats)))
+    let releases = wording::releases(pack);
+    let remarks = releases.iter().chain(&pack.caveats).map(|remark| code_span(remark));
+    format!("## sdl delta: {} risk\n\n{}\n\n{}", pack.risk.level, wording::headline(pack), list(reasons.chain(remarks)))
 }
 
 fn policy_changes(pack: &Pack) -> String {

@@ -33,6 +33,9 @@ pub fn render(pack: &Pack, only_risk: bool) -> String {
         return report.text;
     }
     report.risk();
+    if let Some(releases) = wording::releases(pack) {
+        report.line(PLAIN, releases);
+    }
     report.plain_list("Changes of policy", pack.policy_changes.clone());
     report.findings();
     report.notes("Requirements", &notes::on_requirements(pack));

@@ -2,12 +2,18 @@
 //!
 //! Invariant: "there are none", "a budget cut the list" and "some could not be resolved" never read alike.
 
+use std::cmp::Reverse;
+
 use crate::base::ids::SymbolId;
 use crate::base::text::count;
 use crate::delta::Pack;
+use crate::delta::api::PackageChange;
 use crate::delta::blast::{Dependent, Limit};
 use crate::delta::changes::{Aspect, Change, ChangeKind};
 use crate::delta::moves::MovedFolder;
+
+/// No more packages are named in one line. The JSON has them all.
+const MAX_RELEASES: usize = 5;
 
 /// An id without its path, unless that is all of it.
 pub fn short_name(id: &SymbolId) -> &str {
@@ -44,6 +50,29 @@ pub fn folder_move(folder: &MovedFolder) -> String {
 pub fn folder_move_with_files(folder: &MovedFolder) -> String {
     let edited = if folder.edited > 0 { format!(", {} edited", folder.edited) } else { String::new() };
     format!("{}: {}{edited}", folder_move(folder), count(folder.files, "file"))
+}
+
+/// A sentence such as "Release: shop major (needs 2.0.0, is 1.4.2); shop-cli patch", unless no package is touched.
+pub fn releases(pack: &Pack) -> Option<String> {
+    let mut packages: Vec<&PackageChange> = pack.packages.iter().collect();
+    if packages.is_empty() {
+        return None;
+    }
+    packages.sort_by_key(|package| Reverse(package.bump));
+    let mut entries: Vec<String> = packages.iter().take(MAX_RELEASES).map(|package| release(package)).collect();
+    if packages.len() > MAX_RELEASES {
+        entries.push(format!("and {} more", packages.len() - MAX_RELEASES));
+    }
+    Some(format!("Release: {}", entries.join("; ")))
+}
+
+fn release(package: &PackageChange) -> String {
+    let versions = match (&package.next_version, &package.version_after) {
+        (Some(_), Some(version)) if package.covered == Some(true) => format!(" (covered by {version})"),
+        (Some(next), Some(version)) => format!(" (needs {next}, is {version})"),
+        _ => String::new(),
+    };
+    format!("{} {}{versions}", package.name, package.bump)
 }
 
 pub fn aspects(change: &Change) -> String {

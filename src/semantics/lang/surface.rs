@@ -36,6 +36,8 @@ pub struct SurfaceRules {
     pub universal_methods: &'static str,
     /// Whether a type at head gets a member that it no longer declares by other means, as from a derive.
     pub supplies: fn(member: &Declared, owner: &Declared, head: &dyn Codebase) -> Result<bool>,
+    /// Whether a text passes a name to a macro that may declare it, in a language whose macros are not expanded.
+    pub is_given_to_macro: Option<fn(source: &str, name: &str) -> bool>,
     /// Whether two declarations of one name are parts of the same type.
     pub is_part: fn(&Declared, &Declared) -> bool,
     /// If importers can take any name that a module binds, this is the function that answers for all other names.
@@ -58,6 +60,7 @@ impl SurfaceRules {
         has_default_constructor: true,
         universal_methods: "",
         supplies: |_, _, _| Ok(false),
+        is_given_to_macro: None,
         is_part: |_, _| false,
         module_fallback: None,
     };

@@ -69,11 +69,14 @@ pub trait Codebase {
     /// The type that a member belongs to.
     fn owner(&self, member: &Declared) -> Result<Option<Declared>>;
 
-    /// The members that a type declares itself, in the order of its file.
+    /// The members that a type declares itself, in the order of its files.
     fn members(&self, owner: &Declared) -> Result<Vec<Declared>>;
 
     /// The symbols of a file that have a qualified name, in the order of the file. Overloads share one.
     fn named(&self, path: &str, qualified: &str) -> Result<Vec<Declared>>;
+
+    /// Those of them that have one name.
+    fn members_named(&self, owner: &Declared, name: &str) -> Result<Vec<Declared>>;
 
     /// The types of the repository that a type directly extends or implements.
     fn bases(&self, owner: &Declared) -> Result<Vec<Declared>>;

@@ -24,7 +24,7 @@ pub struct Pom {
     pub managed: Vec<Artifact>,
     /// Its own, or else its parent's.
     pub version: Option<String>,
-    /// Whether it builds a program, or something that is not uploaded.
+    /// Whether it builds a program, no code, or something that is not uploaded.
     pub is_no_library: bool,
 }
 
@@ -61,7 +61,7 @@ impl Reading {
         match path[..] {
             ["version"] => self.pom.version = Some(text.to_owned()),
             ["parent", "version"] => self.pom.version = self.pom.version.take().or(Some(text.to_owned())),
-            ["packaging"] => self.pom.is_no_library |= matches!(text, "war" | "ear"),
+            ["packaging"] => self.pom.is_no_library |= matches!(text, "war" | "ear" | "pom"),
             ["properties", "maven.deploy.skip"] => self.pom.is_no_library |= text == "true",
             ["build", "plugins", "plugin", "artifactId"] => {
                 self.pom.is_no_library |= APPLICATION_PLUGINS.contains(&text);

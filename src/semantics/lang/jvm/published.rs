@@ -36,7 +36,8 @@ pub fn find<'a>(project_files: &[(&str, &str)], sources: impl Iterator<Item = So
     let mut publication = Publication::default();
     // For the folder of each module, its manifest if it is published.
     let mut modules: FxHashMap<&str, Option<String>> = FxHashMap::default();
-    for (folder, package) in packages(project_files) {
+    for (folder, mut package) in packages(project_files) {
+        package.is_published &= !is_named_as_a_trial(paths::file_name(folder));
         let manifest = package.manifest.clone();
         modules.insert(folder, if publication.add_package(package) { Some(manifest) } else { None });
     }
@@ -60,6 +61,13 @@ pub fn find<'a>(project_files: &[(&str, &str)], sources: impl Iterator<Item = So
         }
     }
     publication
+}
+
+/// Holds for `test-jpms` and `shop-examples`, but not for `shop-test`, which helps users to test their own code.
+fn is_named_as_a_trial(module: &str) -> bool {
+    let is_trial =
+        |word: &str| matches!(word, "tests" | "example" | "examples" | "sample" | "samples" | "benchmarks" | "demo");
+    module.starts_with("test-") || module.split(['-', '_']).any(is_trial)
 }
 
 /// Whether a file is compiled into its module's artifact, given its path inside the module.

@@ -46,14 +46,21 @@ fn supplies(member: &Declared, class: &Declared, head: &dyn Codebase) -> Result<
     if member.kind == Kind::Constructor {
         return Ok(has_lombok(class) || (is_record && Header::of(class).parameters().len() == member.params.len()));
     }
-    let accessed = ["get", "set", "is", "with"].into_iter().find_map(|prefix| member.name.strip_prefix(prefix));
+    if member.kind != Kind::Method {
+        return Ok(false);
+    }
+    let mut field_names = vec![member.name.clone()];
+    for prefix in ["get", "set", "is", "with"] {
+        let mut letters = member.name.strip_prefix(prefix).unwrap_or_default().chars();
+        field_names.extend(letters.next().map(|first| first.to_lowercase().chain(letters).collect::<String>()));
+    }
     let has_properties = class.api.has_extension_functions;
-    for field in head.members(class)?.iter().filter(|field| field.kind == Kind::Field) {
-        let is_its_field = accessed.is_some_and(|name| name.eq_ignore_ascii_case(&field.name));
-        let has_accessors = (has_properties && field.is_exported) || has_lombok(class) || has_lombok(field);
-        let is_namesake = field.name == member.name && member.kind == Kind::Method && member.params.is_empty();
-        if (is_its_field && has_accessors) || (is_namesake && (is_record || has_accessors)) {
-            return Ok(true);
+    for name in &field_names {
+        for field in head.members_named(class, name)?.iter().filter(|field| field.kind == Kind::Field) {
+            let has_accessors = (has_properties && field.is_exported) || has_lombok(class) || has_lombok(field);
+            if has_accessors || (is_record && *name == member.name && member.params.is_empty()) {
+                return Ok(true);
+            }
         }
     }
     Ok(false)

@@ -27,6 +27,10 @@ pub struct Project {
 }
 
 impl Project {
+    pub fn has_dependencies(&self) -> bool {
+        !self.dependencies.is_empty()
+    }
+
     pub fn depends_on(&self, distribution: Option<&str>) -> bool {
         distribution.is_some_and(|name| self.dependencies.contains(name))
     }

@@ -5,7 +5,7 @@
 use super::exports::is_public_module;
 use super::installed::Installed;
 use super::module_files::{ModuleFiles, module_path};
-use super::projects::Projects;
+use super::projects::{Project, Projects};
 use crate::base::kinds::Ecosystem;
 use crate::base::paths;
 use crate::semantics::link::{Package, Publication, Unit};
@@ -30,6 +30,10 @@ pub fn find(units: &[Unit], files: &ModuleFiles, projects: &Projects, installed:
         }
     }
 
+    // What lists its requirements, or has Django's `manage.py`, but builds no distribution, is only ever run.
+    let is_application = |folder: &str| {
+        files.has_module(folder, "manage") || projects.by_folder.get(folder).is_some_and(Project::has_dependencies)
+    };
     for &file in files.modules.values() {
         let path = units[file.index()].path;
         let built = paths::folders_above(path)
@@ -43,8 +47,7 @@ pub fn find(units: &[Unit], files: &ModuleFiles, projects: &Projects, installed:
                 }
                 (manifest, installed.module_of(module_path(path)))
             }
-            // A `manage.py` marks a Django site, which is an application.
-            None if paths::folders_above(path).any(|folder| files.has_module(folder, "manage")) => continue,
+            None if paths::folders_above(path).any(is_application) => continue,
             None if paths::is_auxiliary(path) => continue,
             None => ("", installed.module_of(module_path(path)).or(Some(module_path(path).to_owned()))),
         };

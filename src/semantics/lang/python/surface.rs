@@ -32,7 +32,7 @@ fn supplies(member: &Declared, class: &Declared, head: &dyn Codebase) -> Result<
     if member.kind == Kind::Constructor {
         return takes_calls_of(member, class, head);
     }
-    Ok(head.members(class)?.iter().any(|other| other.name == "__getattr__"))
+    Ok(!head.members_named(class, "__getattr__")?.is_empty())
 }
 
 /// Whether the name is imported under `if TYPE_CHECKING:`, in a module that cannot load it later either.

@@ -11,8 +11,21 @@ pub const SURFACE: SurfaceRules = SurfaceRules {
     // A trait's methods are found only where the trait is imported.
     unnamed_interfaces_are_usable: false,
     supplies: still_implements,
+    is_given_to_macro: Some(is_given_to_macro),
     ..SurfaceRules::of(Ecosystem::Cargo)
 };
+
+/// Whether the name is the first argument of a macro that starts a line, as in `define_id!(UserId);`.
+fn is_given_to_macro(source: &str, name: &str) -> bool {
+    source.match_indices(name).any(|(start, _)| {
+        let is_whole = source[start + name.len()..].trim_start().starts_with([',', ')', '}', ':', ';']);
+        let opened = source[..start].trim_end().strip_suffix(['(', '{']);
+        let Some(invoked) = opened.and_then(|before| before.trim_end().strip_suffix('!')) else { return false };
+        let macro_name = invoked.rsplit('\n').next().unwrap_or(invoked).trim_start();
+        let is_path = macro_name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ':'));
+        is_whole && is_path && !macro_name.contains("assert")
+    })
+}
 
 /// Whether a type has the trait of a method by a derive, or by a block without methods.
 fn still_implements(method: &Declared, owner: &Declared, head: &dyn Codebase) -> Result<bool> {

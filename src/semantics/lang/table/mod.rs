@@ -17,7 +17,7 @@ mod symbols;
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::{Api, Language, Syntax};
+use super::{Api, Language, SurfaceRules, Syntax};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{Expr, Facts, Form, Symbol, TOP_LEVEL, UNKNOWN};
@@ -39,6 +39,10 @@ struct Loaded {
     patterns: Patterns,
 }
 
+static ORDINARY: Api = Api::DEFAULT;
+static TOOLING: Api =
+    Api { surface: SurfaceRules { is_public_file: |_| false, ..SurfaceRules::UNLISTED }, ..Api::DEFAULT };
+
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| rows::all().map(Entry::new).collect());
 
 pub static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| ENTRIES.iter().map(language).collect());
@@ -48,7 +52,7 @@ fn language(entry: &'static Entry) -> Language {
         name: entry.row.name,
         extensions: entry.row.extensions,
         rules: &entry.rules,
-        api: &Api::DEFAULT,
+        api: if entry.row.is_tooling { &TOOLING } else { &ORDINARY },
         frameworks: None,
         syntax: Syntax::Table(entry),
     }

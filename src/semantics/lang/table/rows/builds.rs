@@ -5,6 +5,7 @@ use super::{PLAIN, Row, Sharing};
 pub const ROWS: &[Row] = &[
     Row {
         name: "cmake",
+        is_tooling: true,
         extensions: &["cmake"],
         file_names: &["CMakeLists.txt"],
         grammar: || tree_sitter_cmake::LANGUAGE.into(),
@@ -22,6 +23,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "css",
+        is_tooling: true,
         extensions: &["css"],
         grammar: || tree_sitter_css::LANGUAGE.into(),
         patterns: "
@@ -33,6 +35,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "dockerfile",
+        is_tooling: true,
         extensions: &["dockerfile"],
         file_names: &["Dockerfile", "Containerfile"],
         grammar: || arborium_dockerfile::language().into(),
@@ -44,6 +47,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "hcl",
+        is_tooling: true,
         extensions: &["tf", "hcl"],
         grammar: || tree_sitter_hcl::LANGUAGE.into(),
         sharing: Sharing::Folder,
@@ -61,6 +65,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "just",
+        is_tooling: true,
         extensions: &["just"],
         file_names: &["justfile", "Justfile", ".justfile"],
         grammar: || arborium_just::language().into(),
@@ -73,6 +78,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "make",
+        is_tooling: true,
         extensions: &["mk", "mak"],
         file_names: &["Makefile", "makefile", "GNUmakefile"],
         grammar: || tree_sitter_make::LANGUAGE.into(),
@@ -86,6 +92,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "meson",
+        is_tooling: true,
         file_names: &["meson.build"],
         grammar: || arborium_meson::language().into(),
         patterns: "
@@ -95,6 +102,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "nix",
+        is_tooling: true,
         extensions: &["nix"],
         grammar: || tree_sitter_nix::LANGUAGE.into(),
         patterns: "
@@ -131,6 +139,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "starlark",
+        is_tooling: true,
         extensions: &["bzl", "star", "bazel"],
         file_names: &["BUILD", "WORKSPACE", "Tiltfile"],
         grammar: || tree_sitter_starlark::LANGUAGE.into(),

@@ -170,6 +170,8 @@ pub struct Row {
     pub sharing: Sharing,
     /// Whether names that differ only in case are the same name.
     pub ignores_case: bool,
+    /// Whether its files build, configure or run a project, and so are no part of what the project offers.
+    pub is_tooling: bool,
     /// The patterns and settings, one on each line, as the header of this module explains.
     pub patterns: &'static str,
 }
@@ -211,6 +213,7 @@ const PLAIN: Row = Row {
     imports: Imports::Paths,
     sharing: Sharing::Nothing,
     ignores_case: false,
+    is_tooling: false,
     patterns: "",
 };
 

@@ -56,6 +56,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "sql",
+        is_tooling: true,
         extensions: &["sql"],
         grammar: || arborium_sql::language().into(),
         sharing: Sharing::Everything,

@@ -5,6 +5,7 @@ use super::{Imports, PLAIN, Row, Sharing};
 pub const ROWS: &[Row] = &[
     Row {
         name: "awk",
+        is_tooling: true,
         extensions: &["awk", "gawk"],
         grammar: || arborium_awk::language().into(),
         patterns: "
@@ -15,6 +16,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "bash",
+        is_tooling: true,
         extensions: &["sh", "bash", "zsh", "ksh", "bats"],
         grammar: || tree_sitter_bash::LANGUAGE.into(),
         patterns: "
@@ -25,6 +27,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "fish",
+        is_tooling: true,
         extensions: &["fish"],
         grammar: || arborium_fish::language().into(),
         sharing: Sharing::Everything,
@@ -143,6 +146,7 @@ pub const ROWS: &[Row] = &[
     },
     Row {
         name: "powershell",
+        is_tooling: true,
         extensions: &["ps1", "psm1"],
         grammar: || tree_sitter_powershell::LANGUAGE.into(),
         ignores_case: true,
