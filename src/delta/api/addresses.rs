@@ -73,6 +73,7 @@ impl Judge<'_> {
                     findings.extend(Finding::all(&module, breaks, [&row.package]));
                 }
                 None if self.may_still_be_there(&old, row)? => {}
+                None if self.has_become_application(row, &exporters)? => {}
                 None => losses.push(self.loss(&old, row, change, module)?),
             }
         }
@@ -156,6 +157,15 @@ impl Judge<'_> {
         let has_left = row.via.is_none() && self.head.with_id(&SymbolId::new(path, old.id.key()))?.is_none();
         let has_moved = self.changes.get(&old.id).is_some_and(|change| change.change == ChangeKind::Moved);
         Ok(has_left && (binds(&row.name) || (has_moved && binds(special::WILDCARD))))
+    }
+
+    /// Without a manifest nothing was published, so nothing is lost when a tree turns out to be an application.
+    fn has_become_application(&self, row: &PublicNameRow, exporters: &FxHashMap<SymbolId, SymbolId>) -> Result<bool> {
+        let Some(new) = self.head.with_id(&row.symbol)? else { return Ok(false) };
+        let is_still_exported = new.is_exported && !exporters.contains_key(&new.id) && !self.head.is_hidden(&new)?;
+        let offering = row.via.as_deref().unwrap_or(new.id.path());
+        let is_file_there = self.head.with_id(&SymbolId::new(offering, ""))?.is_some();
+        Ok(row.package.is_empty() && is_still_exported && is_file_there && self.head.names.is_empty()?)
     }
 
     /// For each symbol, a changed file that exported it and no longer does so under that name.

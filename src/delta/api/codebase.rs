@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::blocks::Blocks;
 use super::names::Names;
 use super::overrides::Overrides;
 use super::surface::Exposures;
@@ -28,13 +29,10 @@ pub struct Side<'i> {
     pub overrides: &'i Overrides,
     pub names: Names<'i>,
     pub exposures: Exposures,
+    pub blocks: Blocks,
     files: RefCell<FxHashMap<String, Rc<FileSymbols>>>,
     sources: RefCell<FxHashMap<String, Option<Rc<str>>>>,
     line_starts: RefCell<FxHashMap<String, Rc<[usize]>>>,
-    /// For each file, the types of other files that it adds members to, or uses at its top level in another way.
-    extended_types: RefCell<FxHashMap<String, Rc<[Declared]>>>,
-    /// For each type, the other files that may declare members of it.
-    further_files: RefCell<FxHashMap<SymbolId, Rc<BTreeSet<String>>>>,
 }
 
 /// What one file declares.
@@ -103,8 +101,7 @@ impl<'i> Side<'i> {
             files: RefCell::default(),
             sources: RefCell::default(),
             line_starts: RefCell::default(),
-            extended_types: RefCell::default(),
-            further_files: RefCell::default(),
+            blocks: Blocks::default(),
         })
     }
 
@@ -181,58 +178,6 @@ impl<'i> Side<'i> {
         }
         Ok(file)
     }
-
-    /// Those of the symbols that `pick` takes from each file that are members of `owner`, and not of a namesake.
-    fn members_among(&self, owner: &Declared, pick: impl Fn(&FileSymbols) -> Vec<Declared>) -> Result<Vec<Declared>> {
-        let mut members = Vec::new();
-        let further_files = self.further_files(owner)?;
-        for path in [owner.id.path()].into_iter().chain(further_files.iter().map(String::as_str)) {
-            for member in pick(&*self.file(path)?) {
-                let Some(found) = self.owner(&member)? else { continue };
-                if found.id == owner.id || (owner.api.surface.is_part)(&found, owner) {
-                    members.push(member);
-                }
-            }
-        }
-        Ok(members)
-    }
-
-    /// A block that adds members to a type has no symbol, so its use of the type is that of the file's top level.
-    fn further_files(&self, owner: &Declared) -> Result<Rc<BTreeSet<String>>> {
-        if let Some(files) = self.further_files.borrow().get(&owner.id) {
-            return Ok(files.clone());
-        }
-        let mut files = BTreeSet::new();
-        if owner.api.methods_follow_their_type {
-            let blocks = self.uses_of(&owner.id)?.into_iter().filter(is_use_by_block);
-            files.extend(blocks.map(|edge| edge.src.path().to_owned()));
-        }
-        if (owner.api.surface.is_part)(owner, owner) {
-            let parts = self.namesakes(owner.id.qualified(), &owner.name)?;
-            files.extend(parts.iter().map(|part| part.id.path().to_owned()));
-        }
-        files.remove(owner.id.path());
-        let files = Rc::new(files);
-        self.further_files.borrow_mut().insert(owner.id.clone(), files.clone());
-        Ok(files)
-    }
-
-    fn extended_types(&self, path: &str) -> Result<Rc<[Declared]>> {
-        if let Some(types) = self.extended_types.borrow().get(path) {
-            return Ok(types.clone());
-        }
-        let mut types = Vec::new();
-        for module in self.file(path)?.symbols.iter().filter(|symbol| symbol.kind == Kind::Module) {
-            types.extend(self.targets(&module.id, |edge| edge.kind == EdgeKind::Type)?);
-        }
-        let types: Rc<[Declared]> = types.into();
-        self.extended_types.borrow_mut().insert(path.to_owned(), types.clone());
-        Ok(types)
-    }
-}
-
-fn is_use_by_block(edge: &ReverseEdgeRow) -> bool {
-    edge.kind == EdgeKind::Type && edge.src.is_top_level()
 }
 
 impl FileSymbols {

@@ -4,7 +4,7 @@
 //!
 //! | Job | Files |
 //! |---|---|
-//! | What one side declares | `codebase`, `spelling` |
+//! | What one side declares | `codebase`, `blocks`, `spelling` |
 //! | What is public on one side | `names`, `surface`, `overrides` |
 //! | Which public names are lost | `addresses` |
 //! | What a name leads to at head, and whether that serves its users | `successors`, `compare` |
@@ -15,6 +15,7 @@
 //! some finding is about it.
 
 mod addresses;
+mod blocks;
 mod codebase;
 mod compare;
 mod names;

@@ -100,6 +100,10 @@ impl<'i> Names<'i> {
         Ok(self.whole()?.by_address.get(address).map_or(&[], Vec::as_slice))
     }
 
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.whole()?.by_address.is_empty())
+    }
+
     /// The file behind a module, in a language whose modules are files.
     pub fn file_of(&self, module: &str) -> Result<Option<&str>> {
         Ok(self.whole()?.files.get(module).map(String::as_str))

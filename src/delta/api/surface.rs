@@ -161,7 +161,12 @@ impl Side<'_> {
             manifests.extend(file.packages.iter().cloned());
         }
         // Where files are no modules, one that only extends types has no names, and is as public as its package.
-        if extends_outsider && symbol.api.address == Address::NameAlone && !paths::is_auxiliary(path) {
+        let is_public_member = is_member && symbol.visibility == Visibility::Public;
+        if is_public_member
+            && symbol.api.address == Address::NameAlone
+            && !paths::is_auxiliary(path)
+            && self.owner(symbol)?.is_none()
+        {
             let package = symbol.api.surface.ecosystem.and_then(|ecosystem| self.names.package_around(path, ecosystem));
             let is_published = package.map_or(self.names.packages.is_empty(), |package| package.published);
             if is_published && !self.overrides.closes(path) {

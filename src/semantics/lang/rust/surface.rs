@@ -10,7 +10,7 @@ pub const SURFACE: SurfaceRules = SurfaceRules {
     is_hidden: |item| are_hiding(item.decorators.iter().map(String::as_str)),
     // A trait's methods are found only where the trait is imported.
     unnamed_interfaces_are_usable: false,
-    supplies: still_implements,
+    supplies: |method, owner, head| Ok(still_implements(method, owner, head)? || is_made_by_macro(owner, head)?),
     is_given_to_macro: Some(is_given_to_macro),
     ..SurfaceRules::of(Ecosystem::Cargo)
 };
@@ -25,6 +25,18 @@ fn is_given_to_macro(source: &str, name: &str) -> bool {
         let is_path = macro_name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ':'));
         is_whole && is_path && !macro_name.contains("assert")
     })
+}
+
+/// Whether a type is declared inside a macro that may also give it methods, as `define_error! { pub struct Late; }` may.
+fn is_made_by_macro(owner: &Declared, head: &dyn Codebase) -> Result<bool> {
+    let Some(source) = head.source(owner.id.path())? else { return Ok(false) };
+    let starts = head.line_starts(owner.id.path())?;
+    let Some(&start) = starts.get(owner.start.0.saturating_sub(1) as usize) else { return Ok(false) };
+    let mut lines_before = source[..start].lines().rev();
+    let opener = lines_before.find(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).unwrap_or_default();
+    let is_macro = owner.start.1 > 0 && opener.trim_end_matches(['{', '(', ' ']).ends_with('!');
+    // These only pass their items on.
+    Ok(is_macro && !opener.contains("pin_project") && !opener.contains("cfg_"))
 }
 
 /// Whether a type has the trait of a method by a derive, or by a block without methods.
