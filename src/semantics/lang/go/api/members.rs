@@ -37,6 +37,8 @@ pub struct Members {
     /// The unions of a constraint. A type must be in each.
     pub unions: Vec<Vec<Type>>,
     pub needs_comparable: bool,
+    /// Whether a part of a package that did not parse may declare further methods.
+    pub may_lack_methods: bool,
 }
 
 /// A type whose members are still to be listed.
@@ -68,9 +70,7 @@ impl Program<'_> {
         let named = self.unaliased(&owner.written);
         let Head::Named(Package::Folder(folder), name) = &named.head else { return };
         let package = self.package(folder);
-        if package.is_partial {
-            members.opaque.insert(Type::UNKNOWN.to_string());
-        }
+        members.may_lack_methods |= package.is_partial;
         for method in package.methods.get(name).into_iter().flatten() {
             members.by_name.entry(method.place.name.clone()).or_insert_with(|| Selector {
                 place: Some(method.place.clone()),

@@ -81,7 +81,7 @@ impl Versions<'_> {
     ) {
         for (name, had) in before.by_name.iter().filter(|(name, _)| is_exported(name)) {
             let Some(has) = after.by_name.get(name) else {
-                if had.is_promoted && after.opaque.is_subset(&before.opaque) {
+                if had.is_promoted && !after.may_lack_methods && after.opaque.is_subset(&before.opaque) {
                     found.add(
                         &old.place,
                         &new.place,

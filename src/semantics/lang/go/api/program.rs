@@ -70,9 +70,10 @@ impl<'a> Program<'a> {
         };
         let mut contents = Contents::default();
         for path in self.codebase.files_in(folder)?.iter().filter(|path| is_library_file(path)) {
-            let declarations = self.codebase.source(path)?.and_then(|text| read::file(path, &text, &package_at));
-            contents.is_partial |= declarations.is_none();
-            for declaration in declarations.into_iter().flatten() {
+            let text = self.codebase.source(path)?;
+            let file = text.map(|text| read::file(path, &text, &package_at)).unwrap_or_default();
+            contents.is_partial |= !file.is_whole;
+            for declaration in file.declarations {
                 let list = match &declaration.receiver {
                     Some(receiver) => contents.methods.entry(receiver.type_name.clone()).or_default(),
                     None => contents.by_name.entry(declaration.place.name.clone()).or_default(),

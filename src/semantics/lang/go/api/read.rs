@@ -1,6 +1,6 @@
 //! Reads the top-level declarations of one Go file.
 //!
-//! Invariant: a file with syntax errors, or of the package `main`, declares nothing.
+//! Invariant: a statement with syntax errors declares nothing, and nor does a file of the package `main`.
 
 use std::rc::Rc;
 
@@ -39,15 +39,19 @@ pub struct Receiver {
     pub is_pointer: bool,
 }
 
-/// `package_at` says where an import path leads. There is no answer for a file that does not parse.
-pub fn file(path: &str, text: &str, package_at: &dyn Fn(&str) -> Package) -> Option<Vec<Declaration>> {
-    let tree = GO.parse(text)?;
+#[derive(Default)]
+pub struct File {
+    pub declarations: Vec<Declaration>,
+    /// Whether all of it parsed.
+    pub is_whole: bool,
+}
+
+/// `package_at` says where an import path leads.
+pub fn file(path: &str, text: &str, package_at: &dyn Fn(&str) -> Package) -> File {
+    let Some(tree) = GO.parse(text) else { return File::default() };
     let root = tree.root();
-    if tree.has_errors {
-        return None;
-    }
     if root.child("package_clause").and_then(Node::first).is_some_and(|name| name.text() == "main") {
-        return Some(Vec::new());
+        return File { declarations: Vec::new(), is_whole: true };
     }
     let mut imports = FxHashMap::default();
     let statements = root.children().filter(|statement| statement.kind() == "import_declaration");
@@ -60,6 +64,9 @@ pub fn file(path: &str, text: &str, package_at: &dyn Fn(&str) -> Package) -> Opt
     let scope = Scope { path: &Rc::from(path), package: &package, imports: &imports, type_params: Vec::new() };
     let mut declarations = Vec::new();
     for statement in root.children() {
+        if tree.has_errors && statement.descendants().any(|part| part.kind() == "ERROR" || part.text().is_empty()) {
+            continue;
+        }
         match statement.kind() {
             "function_declaration" | "method_declaration" => declarations.extend(declare(&scope, statement)),
             "type_declaration" => declarations.extend(statement.children().filter_map(|spec| declare(&scope, spec))),
@@ -75,7 +82,7 @@ pub fn file(path: &str, text: &str, package_at: &dyn Fn(&str) -> Package) -> Opt
             _ => {}
         }
     }
-    Some(declarations)
+    File { declarations, is_whole: !tree.has_errors }
 }
 
 /// Reads a function, a method or a type.

@@ -68,7 +68,7 @@ impl Traits<'_> {
         for before in self.old.members.iter().filter(|member| member.is_offered()) {
             match new_members.like(before) {
                 Some(after) if stays_offered(before, after, found) => self.compare_member(before, after, found),
-                None if before.form == Form::Alias => {
+                None if before.form == Form::Alias && (self.can_be_implemented || !self.inherits(before)) => {
                     let reason = format!("associated type {} removed", before.name);
                     found.add(&self.old.place, &self.new.place, ApiRule::Removed, reason);
                 }
@@ -88,6 +88,13 @@ impl Traits<'_> {
             };
             found.add(&self.old.place, &required.place, ApiRule::RequiredMemberAdded, reason);
         }
+    }
+
+    /// Whether a supertrait at head has a member of this name.
+    fn inherits(&self, member: &Item) -> bool {
+        let supertraits = self.new.supertraits().filter_map(Type::local);
+        let mut ancestors = supertraits.flat_map(|id| family(self.library, id, |_| true));
+        ancestors.any(|id| self.library.items[id].members.iter().any(|inherited| inherited.name == member.name))
     }
 
     fn compare_member(&mut self, old: &Item, new: &Item, found: &mut Findings) {

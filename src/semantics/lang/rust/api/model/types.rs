@@ -262,6 +262,9 @@ impl fmt::Display for Type {
         let list = args.join(", ");
         match &self.head {
             Head::Path(_) | Head::Local(..) if args.is_empty() => write!(out, "{}", self.name()),
+            Head::Path(_) if matches!(self.name(), "Fn" | "FnMut" | "FnOnce") => {
+                write!(out, "{}{}", self.name(), list.replace(", Output =", " ->").trim_end_matches(" -> ()"))
+            }
             Head::Path(_) | Head::Local(..) => write!(out, "{}<{list}>", self.name()),
             Head::Param(name) => write!(out, "{name}"),
             Head::Reference { is_mut, is_static } => {
