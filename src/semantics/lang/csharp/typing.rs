@@ -38,6 +38,7 @@ const CONSTRUCTS: &[(Construct, &str)] = &[
     (Construct::Return, "return_statement"),
     (Construct::Test, "if_statement while_statement do_statement for_statement"),
     (Construct::Loop, "foreach_statement"),
+    (Construct::Misread, "constant_pattern relational_pattern"),
 ];
 
 static RULES: TypeRules = TypeRules {
@@ -56,7 +57,7 @@ static RULES: TypeRules = TypeRules {
     ],
     results: &[("string", ".ToString")],
     members: &[
-        (VALUE_TYPES, "CompareTo"),
+        (VALUE_TYPES, "CompareTo Scale"),
         ("string", "CompareTo EndsWith Length Replace Split StartsWith Substring ToLower ToUpper Trim"),
         (
             "Task ValueTask",

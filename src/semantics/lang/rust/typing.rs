@@ -56,7 +56,12 @@ static RULES: TypeRules = TypeRules {
         (TypeName::Of(Sort::Wrapper), "Option Result"),
         (TypeName::Of(Sort::Other), "PathBuf Duration Instant"),
     ],
-    results: &[("String", ".to_string format!"), ("Vec", "vec!"), ("Option", "Some"), ("Result", "Ok")],
+    results: &[
+        ("String", ".to_string format! String::from String::new"),
+        ("Vec", "vec!"),
+        ("Option", "Some"),
+        ("Result", "Ok"),
+    ],
     members: &[
         (INTEGERS, "abs pow checked_add checked_sub saturating_add saturating_sub"),
         ("f64 f32", "abs sqrt round floor ceil"),

@@ -1,21 +1,14 @@
-//! Gives the terms of literals, names, members, calls and operators.
+//! Gives the terms of literals, names, members and operators.
 //!
 //! Invariant: each child of a node is visited once. A node of no known construct has an unknown term.
 
 use super::syntax::{any_field, member_name, operands, operator, unwrapped};
-use super::{Construct, Pass, operand};
-use crate::semantics::extract::{Meant, Node, Tree};
-use crate::semantics::facts::{
-    BinaryOperator, ExprId, NO_TERM, Operand, Sort, Term, TermId, UNKNOWN, UnaryOperator, Usage, is_listed,
-};
+use super::{Construct, Pass};
+use crate::semantics::extract::{Meant, Node};
+use crate::semantics::facts::{BinaryOperator, NO_TERM, Sort, Term, TermId, UNKNOWN, UnaryOperator, Usage};
 
 /// A longer literal is compared with no other.
 const MAX_LITERAL_BYTES: usize = 100;
-/// Each level of nested macros parses its arguments once more.
-const MAX_MACRO_DEPTH: usize = 3;
-/// The macros whose arguments are plain values.
-const VALUE_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint \
-    eprintln format panic print println vec write writeln";
 
 impl Pass<'_> {
     pub fn visit_construct(&mut self, node: Node) -> TermId {
@@ -74,6 +67,7 @@ impl Pass<'_> {
             }
             Construct::Loop => self.loop_over_items(node),
             Construct::Entry => self.entry(node),
+            Construct::Misread => NO_TERM,
             Construct::Arguments | Construct::Argument | Construct::Pattern | Construct::MemberPattern => {
                 self.visit_children(node)
             }
@@ -130,101 +124,22 @@ impl Pass<'_> {
         *last = offset.max(*last);
     }
 
-    fn member(&mut self, node: Node, owner_node: Node, name: Node) -> TermId {
+    pub fn member(&mut self, node: Node, owner_node: Node, name: Node) -> TermId {
         let mut owner = self.visit(owner_node);
         let mark = node.source_between(owner_node.end(), name.start());
+        let meaning = self.out.member_at(name).unwrap_or(UNKNOWN);
+        // What stands before `::` is a module or a type, and no value.
         if mark.contains("::") {
-            owner = NO_TERM;
-        } else if mark.contains('?') {
+            return self.add(Term::Name(meaning));
+        }
+        if mark.contains('?') {
             owner = self.unary(UnaryOperator::Narrowed, owner);
         }
-        let meaning = self.out.member_at(name).unwrap_or(UNKNOWN);
         let member = self.add(Term::Member { owner, name: name.text().to_owned(), meaning });
         if owner != NO_TERM {
             self.demand(member, Usage::Evaluated, name);
         }
         self.narrowed_if_tested(member, name)
-    }
-
-    fn call(&mut self, node: Node) -> TermId {
-        let list = self.argument_list(node);
-        let Some(function) = any_field(node, &["function", "name", "constructor", "type"]).or(node.first()) else {
-            return NO_TERM;
-        };
-        let owner = node.field("object");
-        let callee = match owner {
-            Some(owner) => self.member(node, owner, function),
-            None => self.visit(function),
-        };
-        let is_member = self.construct(function) == Some(Construct::Member);
-        let name = if is_member { member_name(function).unwrap_or(function) } else { function };
-        let has_name = is_member || name.is_leaf() || name.field_name() == "type" || name.kind().ends_with("name");
-        let meaning = if has_name { self.out.call_at(name).unwrap_or(UNKNOWN) } else { UNKNOWN };
-        let args = list.map(|list| self.arguments(list, meaning)).unwrap_or_default();
-        for child in node.children().filter(|&child| ![Some(function), owner, list].contains(&Some(child))) {
-            // The arguments may lie inside a suffix, beside a trailing lambda.
-            if list.and_then(Node::parent) == Some(child) {
-                self.visit_others(child, &[list]);
-            } else {
-                self.visit(child);
-            }
-        }
-
-        let spelled = if name.is_leaf() { name.text().to_owned() } else { String::new() };
-        let call = self.evaluated(Term::Call { callee, name: spelled, meaning, args }, node);
-        if self.function.cannot_wait {
-            self.demand(call, Usage::CalledWithoutWaiting, node);
-        }
-        call
-    }
-
-    fn argument_list<'t>(&self, call: Node<'t>) -> Option<Node<'t>> {
-        let holder = call.child("call_suffix").unwrap_or(call);
-        holder.children().find(|&child| self.construct(child) == Some(Construct::Arguments))
-    }
-
-    fn arguments(&mut self, list: Node, call: ExprId) -> Vec<Operand> {
-        let mut args = Vec::new();
-        for argument in list.children() {
-            let is_wrapped = self.construct(argument) == Some(Construct::Argument);
-            let value = if is_wrapped { operands(argument).pop().unwrap_or(argument) } else { argument };
-            if self.construct(value) == Some(Construct::Function) {
-                let expected = self.add(Term::Expected { call, position: args.len() });
-                self.expect_function(value, expected);
-            }
-            let term = self.visit(value);
-            args.push(operand(term, value));
-        }
-        args
-    }
-
-    fn macro_call(&mut self, node: Node) -> TermId {
-        let name = node.text_of("macro");
-        let Some(tokens) = node.children().last() else { return NO_TERM };
-        if !is_listed(VALUE_MACROS, name) || self.macro_depth >= MAX_MACRO_DEPTH {
-            return NO_TERM;
-        }
-        let inside = tokens.source_between(tokens.start() + 1, tokens.end().saturating_sub(1));
-        let code = format!("[{inside}];\n");
-        let Ok(tree) = Tree::parse(node.grammar(), &code, tokens.line()) else { return NO_TERM };
-        let Some(list) = tree.root().first().and_then(Node::first) else { return NO_TERM };
-        if tree.has_errors {
-            return NO_TERM;
-        }
-        self.out.begin_copy(&code, tokens.text());
-        self.macro_depth += 1;
-        let args = self.arguments(list, UNKNOWN);
-        self.macro_depth -= 1;
-        self.out.end_copy();
-
-        match &args[..] {
-            [condition, ..] if name.ends_with("assert") => self.demand(condition.term, Usage::Condition, node),
-            [left, right, ..] if name.contains("assert_") => {
-                self.evaluated(Term::Binary(BinaryOperator::Equality, left.term, right.term), node);
-            }
-            _ => {}
-        }
-        self.add(Term::Call { callee: NO_TERM, name: format!("{name}!"), meaning: UNKNOWN, args })
     }
 
     fn binary(&mut self, node: Node) -> TermId {
@@ -260,6 +175,12 @@ impl Pass<'_> {
                 self.add(Term::Unary(UnaryOperator::Address { is_mutable }, value))
             }
             ("*", _) if self.syntax.rules.is_exact => self.evaluated(Term::Unary(UnaryOperator::Deref, value), node),
+            // A grammar can take `!found!` for `(!found)!`.
+            (_, "!")
+                if matches!(self.construct(inner), Some(Construct::Unary | Construct::Binary | Construct::Await)) =>
+            {
+                NO_TERM
+            }
             (_, "!" | "!!") => self.unary(UnaryOperator::Narrowed, value),
             _ => NO_TERM,
         }
@@ -295,7 +216,8 @@ impl Pass<'_> {
     /// Reads `key: value` in a literal, a JSX attribute, or a name that is both key and value.
     fn entry(&mut self, node: Node) -> TermId {
         let key = unwrapped(node.first().unwrap_or(node));
-        let field = if key.is_leaf() { self.out.member_at(key) } else { None };
+        // A JSX attribute with a hyphen in its name is not checked.
+        let field = if key.is_leaf() && !key.text().contains('-') { self.out.member_at(key) } else { None };
         let mut place = field.map_or(NO_TERM, |field| self.add(Term::Name(field)));
         if self.syntax.rules.is_structural {
             // The literal may be meant for a type such as `Partial<Cart>`, which the linker takes for `Cart`.

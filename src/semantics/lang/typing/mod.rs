@@ -1,11 +1,13 @@
 //! Describes the types in a file for a delta, in a second pass over the tree that a reader has read.
 //!
 //! One pass serves every language. Each says in its `typing.rs` which nodes are which construct, and what its own types
-//! are. This file has the walk and the functions, `expressions` has the values, and `variables` what holds them.
+//! are. This file has the walk, and those beside it have the constructs.
 //!
 //! Invariant: the pass looks up no name itself. It asks the collector what the reader made of each.
 
+mod calls;
 mod expressions;
+mod functions;
 mod syntax;
 mod variables;
 
@@ -21,7 +23,7 @@ use crate::semantics::facts::{
     is_listed,
 };
 pub use syntax::{Construct, TypedSyntax};
-use syntax::{after_token, any_field, has_word, operands, unwrapped};
+use syntax::{after_token, has_word, is_in_one_of_several_types, operands};
 use variables::Local;
 
 /// A message quotes this much of a value's code.
@@ -167,12 +169,15 @@ impl Pass<'_> {
         }
         // A star or brackets beside the name are a part of the type that the card may leave out.
         let declarator = node.field("declarator").unwrap_or(node).kind();
-        if matches!(declarator, "pointer_declarator" | "array_declarator") {
+        if matches!(declarator, "pointer_declarator" | "array_declarator")
+            || (kind == Kind::Field && node.has_token("*"))
+        {
             annotations.holds = "…".into();
         }
         let can_only_get = node.child("accessor_list").is_some_and(|accessors| {
             !accessors.children().any(|accessor| accessor.has_token("set") || accessor.has_token("init"))
         });
+        annotations.is_opaque |= is_in_one_of_several_types(node);
         annotations.is_optional = node.has_token("?");
         annotations.has_default = node.has_token("=") || node.first().is_some_and(|inner| inner.has_token("="));
         annotations.is_read_only = can_only_get
@@ -212,22 +217,6 @@ impl Pass<'_> {
         }
     }
 
-    /// Gives the parameters of a lambda the types that `wanted` passes to them. A written type replaces these later.
-    fn expect_function(&mut self, node: Node, wanted: TermId) {
-        if wanted == NO_TERM || self.construct(node) != Some(Construct::Function) {
-            return;
-        }
-        let Some(list) = any_field(node, &["parameters", "parameter"]) else { return };
-        let params = if list.is_leaf() { vec![list] } else { list.children().collect() };
-        for (position, param) in params.into_iter().enumerate() {
-            let name = unwrapped(param);
-            if name.is_leaf() {
-                let passed = self.unary(UnaryOperator::Input(position), wanted);
-                self.bind_passed(name, passed);
-            }
-        }
-    }
-
     fn last(&mut self, node: Node, wanted: TermId) -> TermId {
         let Some(last) = operands(node).pop() else { return NO_TERM };
         if node.has_token(";") {
@@ -253,93 +242,6 @@ impl Pass<'_> {
     fn condition(&mut self, node: Node) {
         let term = self.visit(node);
         self.demand(term, Usage::Condition, node);
-    }
-
-    fn function(&mut self, node: Node) -> TermId {
-        let is_symbol = mem::take(&mut self.lacks_function);
-        let is_async = has_word(node, self.syntax.async_word);
-        let result = match any_field(node, &["return_type", "result"]) {
-            Some(written) if written.text().starts_with(':') => written.first().map(fragment).unwrap_or_default(),
-            _ if is_symbol => self.typing.symbols[self.symbol.index()].holds.clone(),
-            written => written.map(fragment).unwrap_or_default(),
-        };
-        let inner = self.enter_function(node, result, is_symbol, is_async);
-        let outer = mem::replace(&mut self.function, inner);
-
-        let body = node.field("body").or(node.child("function_body")).or(node.child("arrow_expression_clause"));
-        self.visit_others(node, &[body]);
-        if let Some(body) = body {
-            let value = self.returned_value(body);
-            let is_expression = value != NO_TERM;
-            if is_expression {
-                self.function.returned.push(value);
-            }
-        }
-
-        let inner = mem::replace(&mut self.function, outer);
-        if is_symbol {
-            let is_free = self.out.symbol(self.symbol).kind == Kind::Function;
-            let inferred = match inner.returned.len() {
-                0 if is_free && body.is_some_and(|body| body.kind().ends_with("block")) => self.add(Term::Null),
-                0 => NO_TERM,
-                _ => self.add(Term::OneOf(inner.returned)),
-            };
-            let annotations = &mut self.typing.symbols[self.symbol.index()];
-            annotations.inferred = inferred;
-            annotations.is_async = is_async;
-            annotations.is_opaque |= inner.is_generator;
-        }
-        self.add(Term::Lambda)
-    }
-
-    /// The state for a function with the written `result`.
-    fn enter_function(&mut self, node: Node, result: String, is_symbol: bool, is_async: bool) -> Function {
-        let rules = self.syntax.rules;
-        let has_annotations =
-            !result.is_empty() || self.typing.symbols[self.symbol.index()].params.iter().any(|text| !text.is_empty());
-        let is_void = result.is_empty() && is_symbol && rules.omitted_result_is_void;
-        let mut wanted = NO_TERM;
-        if is_void || !result.is_empty() {
-            wanted = self.add(Term::Written(if is_void { "()".into() } else { result }, self.symbol));
-        }
-        if is_async && !rules.declares_awaited_result && !self.syntax.async_spreads {
-            wanted = self.unary(UnaryOperator::Await, wanted);
-        }
-        let is_outermost = self.function.outermost_start == 0;
-        Function {
-            outermost_start: if is_outermost { node.start() + 1 } else { self.function.outermost_start },
-            result: wanted,
-            awaits_result: is_async && rules.infers_results,
-            returned: Vec::new(),
-            is_generator: node.has_token("*"),
-            is_untyped: if is_symbol && self.syntax.is_gradual { !has_annotations } else { self.function.is_untyped },
-            cannot_wait: self.syntax.async_spreads && is_symbol && !is_async,
-        }
-    }
-
-    /// Visits a value that the function returns.
-    fn returned_value(&mut self, node: Node) -> TermId {
-        if !self.function.awaits_result {
-            return self.visit_given(node, self.function.result);
-        }
-        let value = self.visit(node);
-        let awaited = self.unary(UnaryOperator::Await, value);
-        self.demand(awaited, Usage::GivenTo(self.function.result), node);
-        awaited
-    }
-
-    fn return_statement(&mut self, node: Node) -> TermId {
-        let is_plain_return = node.text().starts_with("return") && !node.text().starts_with("return@");
-        if !is_plain_return {
-            self.function.is_generator |= node.text().starts_with("yield");
-            return self.visit_children(node);
-        }
-        let value = match operands(node).pop() {
-            Some(value) => self.returned_value(value),
-            None => self.add(Term::Null),
-        };
-        self.function.returned.push(value);
-        NO_TERM
     }
 }
 

@@ -3,6 +3,8 @@
 //! Invariant: the parts are found by the field names and tokens that the grammars share. A part that is not found makes
 //! a term unknown, and never wrong.
 
+use std::iter;
+
 use crate::semantics::extract::{Node, Role};
 use crate::semantics::facts::{Sort, TypeRules};
 
@@ -94,6 +96,8 @@ pub enum Construct {
     Loop,
     /// `key: value` in a literal, or a name that is both.
     Entry,
+    /// Code that the grammar is known to group wrongly.
+    Misread,
 }
 
 /// The children, with a keyword such as `this` that has no node of its own.
@@ -109,6 +113,12 @@ pub fn operands(node: Node) -> Vec<Node> {
 pub fn after_token<'t>(node: Node<'t>, tokens: &[&str]) -> Option<Node<'t>> {
     let token = node.tokens().find(|token| token.kind().is_empty() && tokens.contains(&token.text()))?;
     token.following().find(|next| next.role() != Role::Comment)
+}
+
+/// The first few children, where modifiers and a type stand. To look no further keeps a long list from being slow.
+pub fn leading_tokens(node: Node) -> impl Iterator<Item = Node> {
+    const MAX_LEADING: usize = 8;
+    node.tokens().take(MAX_LEADING)
 }
 
 /// The first of some fields that a node has.
@@ -144,6 +154,17 @@ pub fn written_type(node: Node) -> Option<Node> {
         None => after_token(node, &[":"]).or(node.field("type"))?,
     };
     if written.text().starts_with(':') { written.first() } else { Some(written) }
+}
+
+/// Whether a member is declared in one alternative, as in `{ kind: "open" } | { kind: "closed" }`. One symbol then
+/// stands for the members of that name in all of them.
+pub fn is_in_one_of_several_types(member: Node) -> bool {
+    let is_part_of_type = |node: &Node| node.kind().contains("type") || node.kind() == "property_signature";
+    let mut around = iter::successors(member.parent(), |node| node.parent()).take_while(is_part_of_type);
+    around.any(|node| match node.kind() {
+        "union_type" => !leading_tokens(node).any(|option| option.kind() == "literal_type"),
+        kind => kind == "conditional_type",
+    })
 }
 
 /// Whether a word is among the modifiers of a declaration.

@@ -3,7 +3,9 @@
 //! Invariant: a local without a written type has that of its first value only if it is never assigned again.
 
 use super::expressions::binary_operator;
-use super::syntax::{after_token, any_field, has_word, member_name, operands, operator, unwrapped, written_type};
+use super::syntax::{
+    after_token, any_field, has_word, leading_tokens, member_name, operands, operator, unwrapped, written_type,
+};
 use super::{Construct, Pass};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Meant, Node, Spot};
@@ -52,7 +54,8 @@ impl Pass<'_> {
         }
 
         let holders = [Some(node), node.parent()];
-        let is_constant = holders.iter().flatten().any(|holder| holder.has_token("const"));
+        let is_constant =
+            holders.iter().flatten().any(|holder| leading_tokens(*holder).any(|token| token.text() == "const"));
         let kept = if is_constant { UnaryOperator::Constant } else { UnaryOperator::Variable };
         match targets[..] {
             _ if declared != NO_TERM => {
@@ -90,18 +93,17 @@ impl Pass<'_> {
 
     fn declared_type(&mut self, node: Node) -> TermId {
         // The type stands beside the name, or before a list of names.
-        let holder = match node.parent() {
-            Some(list) if node.kind().ends_with("_declarator") && written_type(node).is_none() => list,
-            _ => node.child("variable_declaration").unwrap_or(node),
-        };
-        let Some(written) = written_type(holder) else { return NO_TERM };
+        let mut written = written_type(node.child("variable_declaration").unwrap_or(node));
+        if written.is_none() && node.kind().ends_with("_declarator") {
+            written = node.parent().and_then(|list| leading_tokens(list).find(|token| token.field_name() == "type"));
+        }
+        let Some(written) = written else { return NO_TERM };
         if matches!(written.text(), "var" | "Final" | "ClassVar") {
             return NO_TERM;
         }
         let follows_vararg = node.preceding().next().is_some_and(|before| before.text().ends_with("vararg"));
         let says_more = node.field("dimensions").is_some()
             || node.field("declarator").is_some_and(|declarator| !declarator.is_leaf())
-            || holder.kind() == "spread_parameter"
             || node.tokens().any(|token| token.text() == "...")
             || has_word(node, "vararg")
             || follows_vararg;

@@ -20,7 +20,7 @@ impl Types<'_, '_> {
     pub fn check_member(&mut self, owner: TermId, name: &str, meaning: ExprId) -> Option<Fault> {
         let owner = self.type_of(self.file, owner);
         let is_special = name.starts_with("__") || name.starts_with(|letter: char| letter.is_ascii_digit());
-        if is_special || meaning == UNKNOWN || is_listed(COMMON_MEMBERS, name) && !owner.is(Sort::Future) {
+        if is_special || meaning == UNKNOWN || (is_listed(COMMON_MEMBERS, name) && !owner.is(Sort::Future)) {
             return None;
         }
         let target = if self.rules.is_exact { owner.behind_pointers() } else { &owner };
@@ -79,11 +79,12 @@ impl Types<'_, '_> {
         if is_listed(members, name) || is_common {
             return false;
         }
-        if !self.may_be_extension(meaning) {
+        let hash = NameHash::of(name);
+        let is_field = self.evaluator.family.fields_named.contains_key(&hash) && !self.may_be_extension(meaning);
+        if is_field || !self.rules.has_extension_methods {
             return true;
         }
         // The name is no extension if it belongs to what the value holds, or to another of the language's types.
-        let hash = NameHash::of(name);
         let is_wrapped = owner.is(Sort::Future) || owner.is(Sort::Wrapper);
         if is_wrapped && let Type::Class(inside) = *owner.inside().behind_pointers() {
             return self.evaluator.instance_member(&Value::plain_object(inside), hash, Space::TERM).is_some();

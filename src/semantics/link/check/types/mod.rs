@@ -2,13 +2,14 @@
 //!
 //! | Job | File |
 //! |---|---|
-//! | Each use of a value (start here) | this one |
+//! | Each use of a value (start here) | this one, `arguments` |
 //! | What a type is, and how its text is read | `model`, `written` |
 //! | The type of a term | `terms`, `calls`, `operators` |
 //! | Whether one type fits another, and has a member | `fit`, `members` |
 //!
 //! Invariant: only a misfit is ever proved. What is unknown, generic or cut short by a limit is taken to fit.
 
+mod arguments;
 mod calls;
 mod fit;
 mod members;
@@ -185,6 +186,9 @@ impl<'p> Types<'_, 'p> {
 
     fn check_condition(&mut self, value: &Operand) -> Option<Fault> {
         let given = self.type_of(self.file, value.term);
+        if self.rules.counts_results && result_count(&given) != 1 {
+            return Some(wrong_count(&value.code, result_count(&given), 1));
+        }
         let is_wrong = if self.rules.conditions_are_bool {
             let truth = Type::builtin(Sort::Bool, self.rules.first_name(Sort::Bool), Vec::new());
             !given.is(Sort::Bool) && self.misfits(&given, &truth)

@@ -155,7 +155,7 @@ impl Types<'_, '_> {
 
     fn item(&self, container: &Type, index: &Type) -> Option<Type> {
         let is_sequence = container.is(Sort::List) || container.is(Sort::Array);
-        if container.is(Sort::Map) && !self.rules.is_structural || is_sequence && index.is_number() {
+        if (container.is(Sort::Map) && !self.rules.is_structural) || (is_sequence && index.is_number()) {
             return Some(self.held(container, false).inside());
         }
         if let (Type::Tuple(items), Type::Literal(Sort::Integer, position)) = (container, index)
@@ -176,32 +176,23 @@ impl Types<'_, '_> {
             let is_not_awaited = |future: &Type, other: &Type| future.is(Sort::Future) && other.is_scalar();
             return if is_not_awaited(left, right) || is_not_awaited(right, left) { None } else { Some(Type::Unknown) };
         }
-        let truth = Some(Type::any_of(Sort::Bool));
-        for left in left.options() {
-            for right in right.options() {
-                let is_null = *left == Type::Null || *right == Type::Null;
-                let are_numbers = left.is_number() && right.is_number() && !self.rules.mixed_numbers.is_empty();
-                let is_comparable = |side: &Type| is_plain(side) || !self.rules.overloads_operators;
-                // A cast may lead from one class to the other.
-                let are_objects = !left.is_scalar() && !right.is_scalar() && !self.rules.is_exact;
-                if (is_null && !self.rules.is_exact) || are_numbers || are_objects {
-                    return truth;
-                }
-                let are_texts = left.is(Sort::Text) && right.is(Sort::Text) && !self.rules.has_literal_types;
-                if are_texts || !is_comparable(left) || !is_comparable(right) {
-                    return truth;
-                }
-                if !self.misfits(left, right)
-                    || (*left != Type::Null && *right == Type::Null && !self.misfits(right, left))
-                {
-                    return truth;
-                }
-                if *right != Type::Null && *left != Type::Null && !self.misfits(right, left) {
-                    return truth;
-                }
-            }
+        let may_be_equal =
+            left.options().iter().any(|left| right.options().iter().any(|right| self.overlap(left, right)));
+        if may_be_equal { Some(Type::any_of(Sort::Bool)) } else { None }
+    }
+
+    /// Whether values of two types that are no unions may be compared.
+    fn overlap(&mut self, left: &Type, right: &Type) -> bool {
+        let rules = self.rules;
+        match (left, right) {
+            (Type::Null, other) | (other, Type::Null) => !rules.is_exact || !self.misfits(&Type::Null, other),
+            _ if rules.overloads_operators && !(is_plain(left) && is_plain(right)) => true,
+            _ if left.is_number() && right.is_number() && !rules.mixed_numbers.is_empty() => true,
+            _ if left.is(Sort::Text) && right.is(Sort::Text) && !rules.has_literal_types => true,
+            // A cast may lead from one class to the other.
+            _ if !left.is_scalar() && !right.is_scalar() && !rules.is_exact => true,
+            _ => !self.misfits(left, right) || !self.misfits(right, left),
         }
-        None
     }
 
     fn arithmetic(&mut self, operator: BinaryOperator, left: &Type, right: &Type) -> Option<Type> {
