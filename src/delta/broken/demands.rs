@@ -34,6 +34,10 @@ impl Search<'_> {
                 blamed.push((complaint, change));
             }
         }
+        // Code that was edited along with a function was written for its exceptions, so a mere doubt says nothing.
+        blamed.retain(|(complaint, _)| {
+            complaint.is_certain || complaint.rule != UseRule::UnhandledException || self.is_unedited(&complaint.within)
+        });
         if blamed.is_empty() {
             return Breaks::default();
         }

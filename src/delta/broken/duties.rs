@@ -66,10 +66,12 @@ pub fn new_cases<'a>(comparison: &'a Comparison) -> Result<Vec<(&'a Change, Symb
     Ok(cases)
 }
 
-/// All that some types extend or implement. A check needs the details of those too.
-pub fn ancestors(index: &Index, types: &BTreeSet<SymbolId>) -> Result<BTreeSet<SymbolId>> {
-    let mut ancestors = BTreeSet::new();
-    let mut newest = types.clone();
+/// The types that some symbols name, and all that those and the symbols themselves extend or implement. A check of the
+/// symbols' users needs the details of those too.
+pub fn types_behind(index: &Index, symbols: &BTreeSet<SymbolId>) -> Result<BTreeSet<SymbolId>> {
+    let named = edges_from(index, symbols)?.into_iter().filter(|edge| edge.kind == EdgeKind::Type);
+    let mut ancestors: BTreeSet<SymbolId> = named.map(|edge| edge.dst).collect();
+    let mut newest: BTreeSet<SymbolId> = symbols.union(&ancestors).cloned().collect();
     for _ in 0..MAX_BASE_STEPS {
         let bases = edges_from(index, &newest)?.into_iter().filter(is_to_base).map(|edge| edge.dst);
         newest = bases.filter(|base| ancestors.insert(base.clone())).collect();

@@ -114,6 +114,18 @@ impl Breaks {
         }
     }
 
+    /// Adds the unmet demands of one file. One about fields or arguments only repeats a broken use on its line.
+    fn add_unmet(&mut self, mut unmet: Self) {
+        let is_about_names = |found: &BrokenReference| {
+            matches!(found.rule, UseRule::MissingName | UseRule::MissingField | UseRule::WrongArguments)
+        };
+        let lines: FxHashSet<u32> =
+            self.certain.iter().filter(|found| is_about_names(found)).map(|found| found.line).collect();
+        unmet.certain.retain(|found| !(is_about_names(found) && lines.contains(&found.line)));
+        self.certain.extend(unmet.certain);
+        self.possible.extend(unmet.possible);
+    }
+
     fn has_line(&self, line: u32) -> bool {
         self.certain.iter().chain(&self.possible).any(|reference| reference.line == line)
     }
@@ -173,7 +185,7 @@ impl<'a> Search<'a> {
         uses.sort_by_key(is_on_the_way);
         let mut earlier = Earlier::new(self.programs.base, self.file_at_base(program.path(file)));
 
-        let mut breaks = self.unmet_demands(file);
+        let mut breaks = Breaks::default();
         for used in uses {
             let fault = match &used.outcome {
                 Outcome::Missing(missing) => self.explain_missing(&used, missing, &mut earlier)?,
@@ -187,6 +199,7 @@ impl<'a> Search<'a> {
                 breaks.add(used.line, used.within, fault);
             }
         }
+        breaks.add_unmet(self.unmet_demands(file));
         for list in [&mut breaks.certain, &mut breaks.possible] {
             list.retain(|reference| !program.facts(file).checks.is_excused(reference.line));
         }

@@ -122,7 +122,9 @@ impl<'a> Suspects<'a> {
 
         let mut paths: BTreeSet<FilePath> = files.iter().map(|file| file.path.clone()).collect();
         paths.extend(self.types.iter().map(|id| id.path().into()));
-        paths.extend(duties::ancestors(base, &self.types)?.iter().map(|id| id.path().into()));
+        let changed = self.types.iter().map(|id| diff.id_at_head(id)).chain(self.at_head.keys().copied());
+        let behind = duties::types_behind(comparison.head, &changed.cloned().collect())?;
+        paths.extend(behind.iter().map(|id| id.path().into()));
         for edge in edges_into(base, &used)? {
             paths.insert(diff.id_at_head(&edge.src).path().into());
         }

@@ -17,6 +17,8 @@ pub enum Shape {
     Makes { call: ExprId },
     /// A literal has the members that a structural type asks for.
     Literal { literal: Literal, wanted: WrittenId },
+    /// An instance of a class has the members that a structural type asks for.
+    Instance { class: ExprId, wanted: WrittenId },
     /// A value of a structural type has the member that a pattern takes from it.
     Takes { from: WrittenId, key: String },
     /// The patterns of a match leave no value out. It is not certain where the compiler only warns.
@@ -67,6 +69,8 @@ pub struct Entry {
     pub key: WrittenId,
     /// The type of the value, which can tell the members of a union apart.
     pub value: WrittenId,
+    /// How many arguments the value needs, if it is a function that is written in place.
+    pub needed_arguments: usize,
     pub line: u32,
     /// Whether it is an error if the wanted type lacks the key.
     pub must_be_known: bool,
@@ -115,6 +119,7 @@ impl Shape {
             Self::Gives { class: only, .. }
             | Self::HasKeys { dictionary: only, .. }
             | Self::Lists { class: only, .. }
+            | Self::Instance { class: only, .. }
             | Self::Makes { call: only }
             | Self::Lambda { wanted: only, .. }
             | Self::CannotFail { call: only } => *only = map(*only),

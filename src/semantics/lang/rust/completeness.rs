@@ -110,7 +110,9 @@ impl Reader<'_> {
     }
 
     pub fn demand_coverage(&mut self, node: Node) {
-        if !self.out.is_checking() {
+        // The arguments of `matches!` are read as a match with this one arm, which need not cover anything.
+        let is_test = self.macro_depth > 0 && node.text().ends_with("=> () }");
+        if !self.out.is_checking() || is_test {
             return;
         }
         let mut arms = Vec::new();

@@ -48,6 +48,7 @@ impl Reader<'_> {
         }
         if self.checks_types(node) {
             self.out.demand_shape(Shape::Makes { call }, node);
+            self.demand_instance(node, named);
         }
         let instance = self.out.instance(callee);
         self.out.first(&[result, instance])

@@ -10,8 +10,9 @@ use super::Reader;
 use super::jsdoc::is_in_javascript;
 use super::shapes::{is_function, key_name, unquoted};
 use super::written::exact_type;
-use crate::semantics::extract::Node;
+use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Entry, ExprId, Literal, Shape, Space, UNKNOWN, Written, WrittenId};
+use crate::semantics::lang::exhaustion::follows_test_of;
 
 /// An argument after more tokens than this is not given a type, which keeps the work linear.
 const MAX_TOKENS_BEFORE_ARGUMENT: usize = 32;
@@ -59,9 +60,22 @@ impl Reader<'_> {
             };
             let value = self.type_of_value(member.field("value"));
             let must_be_known = place.is_exact && key.kind() != "number";
-            literal.entries.push(Entry { key: key_type, value, line: key.line(), must_be_known });
+            literal.entries.push(Entry {
+                key: key_type,
+                value,
+                needed_arguments: needed_arguments(member.field("value").unwrap_or(member)),
+                line: key.line(),
+                must_be_known,
+            });
         }
         self.out.demand_shape(Shape::Literal { literal, wanted: place.wanted }, object);
+    }
+
+    /// Demands that the instance which `new` makes of `class` has the members that its place asks for.
+    pub fn demand_instance(&mut self, creation: Node, class: ExprId) {
+        if let Some(place) = self.place(creation) {
+            self.out.demand_shape(Shape::Instance { class, wanted: place.wanted }, creation);
+        }
     }
 
     pub fn demand_props(&mut self, tag: Node) {
@@ -77,12 +91,18 @@ impl Reader<'_> {
             let key = self.constant(name.text());
             let value = self.type_of_value(attribute.children().nth(1));
             let must_be_known = !name.text().contains(['-', ':']) && !UNIVERSAL_ATTRIBUTES.contains(&name.text());
-            literal.entries.push(Entry { key, value, line: name.line(), must_be_known });
+            literal.entries.push(Entry {
+                key,
+                value,
+                needed_arguments: attribute.children().nth(1).and_then(Node::first).map_or(0, needed_arguments),
+                line: name.line(),
+                must_be_known,
+            });
         }
         let is_content = |node: Node| node.kind() != "jsx_closing_element" && !node.text().trim().is_empty();
         if tag.kind() == "jsx_opening_element" && tag.following().any(is_content) {
             let (key, value) = (self.constant("children"), self.type_of_value(None));
-            literal.entries.push(Entry { key, value, line: tag.line(), must_be_known: false });
+            literal.entries.push(Entry { key, value, needed_arguments: 0, line: tag.line(), must_be_known: false });
         }
         let wanted = self.props(tag);
         self.out.demand_shape(Shape::Literal { literal, wanted }, tag);
@@ -265,7 +285,12 @@ impl Reader<'_> {
                 self.out.write(Written::Input { of, position: 0 })
             }
             "variable_declarator" if parent.parent()?.tokens().next()?.text() == "const" => {
-                self.type_of_value(parent.field("value"))
+                let value = parent.field("value")?;
+                // A type guard can give the value more members than it is declared with.
+                if pattern.kind() == "object_pattern" && follows_test_of(parent, value.text()) {
+                    return None;
+                }
+                self.type_of_value(Some(value))
             }
             "object_pattern" => {
                 let object = self.type_of_pattern(parent)?;
@@ -280,6 +305,19 @@ impl Reader<'_> {
         self.exact_types.places.insert((pattern.start(), pattern.end()), Some(Place { wanted, is_exact: true }));
         Some(wanted)
     }
+}
+
+/// How many parameters of a function must be given. It is 0 for a setter, and for anything that is no function.
+fn needed_arguments(function: Node) -> usize {
+    if function.has_token("set") {
+        return 0;
+    }
+    let is_needed = |param: &Node| {
+        let is_plain = param.field("pattern").is_some_and(|name| !matches!(name.kind(), "this" | "rest_pattern"));
+        param.kind() == "required_parameter" && is_plain && param.field("value").is_none()
+    };
+    children(function.field("parameters")).filter(is_needed).count()
+        + usize::from(function.field("parameter").is_some())
 }
 
 /// The innermost function or method around `node`.

@@ -7,6 +7,9 @@ use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{Property, Space, UNKNOWN, Written, WrittenId};
 use crate::semantics::lang::last_segment;
 
+/// A rest parameter is read as this many.
+const REST_POSITIONS: usize = 16;
+
 /// Reads a type that may be absent.
 pub fn exact_type(out: &mut Collector, node: Option<Node>) -> WrittenId {
     let Some(node) = node else { return out.write(Written::Unknown) };
@@ -100,7 +103,7 @@ pub fn signature(out: &mut Collector, function: Node) -> WrittenId {
             Some("this") => {}
             Some("rest_pattern") => {
                 let list = exact_type(out, param.field("type"));
-                params.push(out.write(Written::Item(list)));
+                params.extend([out.write(Written::Item(list)); REST_POSITIONS]);
             }
             _ => params.push(exact_type(out, param.field("type"))),
         }

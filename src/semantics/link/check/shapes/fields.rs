@@ -159,7 +159,7 @@ impl<'p> Checker<'p> {
             }
         }
         let name = self.shown_name(class);
-        let reason = format!("no constructor of {name} takes these {}", count(args.exprs.len(), "argument"));
+        let reason = format!("no constructor of {name} takes {}", count(args.exprs.len(), "argument"));
         self.complain_of_class(demand, fault?, reason, class)
     }
 

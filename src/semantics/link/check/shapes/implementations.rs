@@ -36,7 +36,7 @@ impl<'p> Checker<'p> {
         // Such a class may be incomplete on purpose, if there are subclasses to complete it.
         let may_stay_abstract = gaps.iter().all(|gap| self.is_marked(gap.required, Mark::BarsInstances));
         if gaps.is_empty() && conformance == Conformance::Exact {
-            return self.check_associated_types(demand, owner);
+            return self.check_associated_types(demand, owner).or_else(|| self.check_supertraits(demand, owner));
         }
         if gaps.is_empty() || (may_stay_abstract && self.evaluator.family.base_names.contains(&program.name(owner))) {
             return None;
@@ -56,6 +56,31 @@ impl<'p> Checker<'p> {
         let reason =
             format!("{} does not implement {}", self.shown_name(block), self.member_name(implemented, lacking));
         self.complain(demand, UseRule::MissingImplementation, reason, &[implemented]);
+        Some(())
+    }
+
+    fn check_supertraits(&mut self, demand: &Demand, block: GlobalSymbol) -> Option<()> {
+        let program = self.program;
+        let implemented = self.evaluator.declared_bases(block).first()?.class()?;
+        let this = self.evaluator.this_in(block);
+        let class = self.own_class(&this)?;
+        let mut present = FxHashSet::default();
+        for &other in program.extensions_of(class).iter().chain(&self.evaluator.family.blanket_extensions) {
+            present.extend(self.evaluator.declared_bases(other).iter().filter_map(Value::class));
+        }
+        let supertraits = self.evaluator.declared_bases(implemented);
+        let lacking =
+            supertraits.iter().filter_map(|base| self.own_class(base)).find(|base| !present.contains(base))?;
+        // A macro beside the trait or the block may write the implementation.
+        let has_macros = |file| program.symbols(file).any(|(_, declaration)| declaration.kind == Kind::Macro);
+        let is_certain = !has_macros(lacking.file) && !has_macros(block.file);
+        let reason = format!(
+            "{} does not implement {}, which {} requires",
+            program.name_text(class),
+            program.name_text(lacking),
+            program.name_text(implemented)
+        );
+        self.complain(demand, UseRule::MissingImplementation, reason, &[implemented]).is_certain = is_certain;
         Some(())
     }
 

@@ -7,15 +7,17 @@ use rustc_hash::FxHashSet;
 use super::listed;
 use super::written::{Choice, Member, Object, Types};
 use crate::base::rules::UseRule;
-use crate::semantics::facts::{Demand, Entry, Literal, NameHash, WrittenId};
+use crate::base::text::count;
+use crate::semantics::facts::{Demand, Entry, ExprId, Literal, NameHash, Space, WrittenId};
 use crate::semantics::link::check::Checker;
 use crate::semantics::link::program::GlobalSymbol;
+use crate::semantics::link::value::Value;
 
 /// The members that every object has.
 const UNIVERSAL_MEMBERS: [&str; 5] = ["constructor", "hasOwnProperty", "toLocaleString", "toString", "valueOf"];
 
-/// Only so many entries of a literal are used to tell the alternatives of a union apart.
-const MAX_DISCRIMINANTS: usize = 32;
+/// The values of only so many entries of a literal are looked at, which keeps the work linear.
+const MAX_VALUES: usize = 32;
 
 impl<'p> Checker<'p> {
     pub(super) fn check_literal(&mut self, demand: &Demand, literal: &'p Literal, wanted: WrittenId) -> Option<()> {
@@ -34,8 +36,14 @@ impl<'p> Checker<'p> {
         let takes_any_key =
             objects.iter().any(|object| object.is_open || (object.members.is_empty() && !literal.is_tag));
         if objects.len() > 1 {
-            for &(key, entry) in keyed.iter().take(MAX_DISCRIMINANTS) {
+            for &(key, entry) in keyed.iter().take(MAX_VALUES) {
                 keep_matching(&mut types, &mut objects, key, entry);
+            }
+        }
+
+        if let [only] = &objects[..] {
+            for &(key, entry) in keyed.iter().filter(|(_, entry)| entry.needed_arguments > 0).take(MAX_VALUES) {
+                check_function(&mut types, demand, only, key, entry);
             }
         }
 
@@ -72,6 +80,33 @@ impl<'p> Checker<'p> {
         Some(())
     }
 
+    pub(super) fn check_instance(&mut self, demand: &Demand, class: ExprId, wanted: WrittenId) -> Option<()> {
+        let class = self.class_named(class, Space::TERM)?;
+        let mut types = Types::new(self);
+        let objects = objects_among(types.own(wanted))?;
+        let mut trail = types.trail;
+        let [object] = &objects[..] else { return None };
+        let required = object.members.iter().filter(|member| member.is_required).map(|member| member.name);
+        let instance = Value::plain_object(class);
+        let is_lacking = |name: &&str| {
+            !UNIVERSAL_MEMBERS.contains(name)
+                && self.evaluator.instance_member(&instance, NameHash::of(name), Space::TERM).is_none()
+        };
+        let lacking: Vec<&str> = required.filter(is_lacking).collect();
+        let first = *lacking.first()?;
+        if self.may_get_unseen_code(class, *trail.last()?) {
+            return None;
+        }
+        let reason = format!("{} lacks the required {}", self.shown_name(class), listed(lacking));
+        trail.reverse();
+        let rests_on = [self.members_along(&trail, first), trail].concat();
+        let (subject, lost) = (self.shown_name(class), self.member_name(class, first));
+        let complaint = self.complain(demand, UseRule::MissingImplementation, reason, &rests_on);
+        complaint.subject = subject.to_owned();
+        complaint.lacks = vec![lost];
+        Some(())
+    }
+
     pub(super) fn check_taken_key(&mut self, demand: &Demand, from: WrittenId, key: &str) -> Option<()> {
         let mut types = Types::new(self);
         let choices = types.own(from);
@@ -101,6 +136,27 @@ impl<'p> Checker<'p> {
         let namesakes = self.evaluator.family.members_named(NameHash::of(name));
         namesakes.filter(|&member| program.scopes_outwards(member).any(|scope| trail.contains(&scope))).collect()
     }
+}
+
+/// Complains if the function of an entry needs more arguments than the member of its name is called with.
+fn check_function<'p>(
+    types: &mut Types<'_, 'p>,
+    demand: &Demand,
+    object: &Object<'p>,
+    key: &str,
+    entry: &Entry,
+) -> Option<()> {
+    let mut choices = types.intersection(&object.member(key)?.types);
+    choices.retain(|choice| !matches!(choice, Choice::Scalar));
+    let [Choice::Function { params, .. }] = &choices[..] else { return None };
+    if entry.needed_arguments > params.len() {
+        let reason =
+            format!("{key} needs {}, but is given {}", count(entry.needed_arguments, "argument"), params.len());
+        let rests_on = [types.checker.members_along(&types.trail, key), types.trail.clone()].concat();
+        let place = Demand { line: entry.line, ..demand.clone() };
+        types.checker.complain(&place, UseRule::WrongOverride, reason, &rests_on).subject = key.to_owned();
+    }
+    Some(())
 }
 
 /// The alternatives that a literal can be, if there are any and all are known.

@@ -39,6 +39,7 @@ impl<'p> Checker<'p> {
             Shape::Lists { class, count } => self.check_listed_fields(demand, *class, *count),
             Shape::Makes { call } => self.check_construction(demand, *call),
             Shape::Literal { literal, wanted } => self.check_literal(demand, literal, *wanted),
+            Shape::Instance { class, wanted } => self.check_instance(demand, *class, *wanted),
             Shape::Takes { from, key } => self.check_taken_key(demand, *from, key),
             Shape::Covers { subject, arms, is_certain } => self.check_match(demand, *subject, arms, *is_certain),
             Shape::Exhausts { subject, cases, sink, is_certain } => {

@@ -64,7 +64,7 @@ impl<'p> Checker<'p> {
         }
         for (position, (my, their)) in mine.params.iter().zip(&theirs.params).enumerate() {
             let is_gathering = [my.kind, their.kind].contains(&ParamKind::Variadic) && my.kind != their.kind;
-            if is_gathering || (!is_strict && !(my.by_position && their.by_position)) {
+            if !is_strict && (is_gathering || !my.by_position || !their.by_position) {
                 break;
             }
             let my_type = self.evaluator.value(own.symbol.file, my.value).substitute(&own.bindings);
@@ -72,11 +72,17 @@ impl<'p> Checker<'p> {
             let written = |member: &Candidate| Some(self.details(member.symbol)?.params.get(position)?.as_str());
             let (my_text, their_text) = (written(own), written(base));
             let differs = match conformance {
+                // `String...` can stand for `String[]`, but not for `String`.
+                _ if is_gathering => self.evaluator.is_same_type(&my_type, &their_type),
                 Conformance::Overload => self.are_other_types(&my_type, &their_type, MAX_DEPTH),
                 Conformance::Exact => {
                     self.are_other_types(&my_type, &their_type, MAX_DEPTH) || differ_in_pointers(my_text, their_text)
                 }
-                Conformance::Substitute | Conformance::Prefix => are_other_scalars(my_text, their_text),
+                Conformance::Substitute => {
+                    are_other_scalars(my_text, their_text)
+                        || self.is_other_class((&my_type, my_text), (&their_type, their_text))
+                }
+                Conformance::Prefix => are_other_scalars(my_text, their_text),
             };
             if differs {
                 return Some(format!("its parameter {} has another type", position + 1));
@@ -146,7 +152,10 @@ impl<'p> Checker<'p> {
                 (Some(_), Some(_)) => self.cannot_be_narrower(&mine, &theirs),
                 _ => false,
             },
-            Conformance::Substitute | Conformance::Prefix => are_other_scalars(their_text, my_text),
+            Conformance::Substitute => {
+                are_other_scalars(their_text, my_text) || self.is_other_class((&theirs, their_text), (&mine, my_text))
+            }
+            Conformance::Prefix => are_other_scalars(their_text, my_text),
         };
         if differs { Some("its result has another type".to_owned()) } else { None }
     }
@@ -163,6 +172,33 @@ impl<'p> Checker<'p> {
         let is_known_in_full = self.own_class(mine).is_some() || self.own_class(theirs).is_some();
         let is_text = |value: &Value| self.sure_name(value) == Some(NameHash::of("String"));
         (is_known_in_full || is_text(theirs)) && self.evaluator.fit(mine, theirs).is_none()
+    }
+
+    /// Whether `given` cannot be passed for `taken`, where one of them is a class of the repository. Each comes with
+    /// the text of its type, since a value does not show all the alternatives of a union.
+    fn is_other_class(&mut self, taken: (&Value, Option<&str>), given: (&Value, Option<&str>)) -> bool {
+        let names_its_class = |(value, text): (&Value, Option<&str>)| {
+            let (Some(class), Some(text)) = (value.class(), text) else { return false };
+            text.split('[').next() == Some(self.program.name_text(class)) && !text.contains('|')
+        };
+        if !names_its_class(taken) || !names_its_class(given) {
+            return false;
+        }
+        let is_keyed = [taken.0, given.0].map(|value| self.evaluator.keyed(value.clone()).is_known());
+        match (self.own_class(taken.0), self.own_class(given.0)) {
+            (Some(wanted), _) if self.details(wanted).is_none_or(|details| details.has(Mark::Structural)) => false,
+            (Some(_), None) => true,
+            (Some(wanted), Some(class)) => {
+                is_keyed != [true, true]
+                    && !self.own_lineage(class).contains(&wanted)
+                    && !self.may_get_unseen_code(class, wanted)
+            }
+            (None, Some(class)) => {
+                let is_scalar = SCALARS.iter().any(|(name, _)| taken.1 == Some(name));
+                is_scalar && self.own_lineage(class).len() == self.evaluator.lineage(class).len()
+            }
+            (None, None) => false,
+        }
     }
 
     fn is_root(&self, value: &Value) -> bool {
