@@ -3,8 +3,8 @@
 
 It downloads the wheels of each pair, and only reads them. A finding of griffe's counts as found if sdl has one for the
 same object, or for the class or module around it, or for the contents of a module that is gone.
-corpora/semver_python.tsv says why each of the others is true or not, and
-those labels are model-labelled. Run it with a Python that has griffe.
+corpora/semver_python.tsv says of each of the others whether it is true, and why. Those labels are model-labelled.
+Run it with a Python that has griffe.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import griffe
-
 from common import ROOT, SDL, run
 
 LABELS = ROOT / "benchmarks/corpora/semver_python.tsv"

@@ -162,12 +162,13 @@ impl Judge<'_> {
     fn existing_symbol(&self, change: &Change, before: &Version) -> Result<Vec<Finding>> {
         let old = declared(before);
         let new = change.after.as_ref().map(declared);
-        // What is in a function's body is nothing that its callers are compiled against.
+        // In most languages, what is in a function's body is nothing that its callers can see.
         let is_same_to_users = change.change == ChangeKind::Modified
             && change.from.is_none()
             && !change.has(Aspect::Signature)
             && !change.has(Aspect::Visibility)
             && old.kind.is_callable()
+            && !old.api.body_shows_result
             && new.as_ref().is_some_and(|new| new.has_body == old.has_body && new.signature == old.signature);
         if is_same_to_users || old.id.is_top_level() {
             return Ok(Vec::new());

@@ -46,6 +46,8 @@ pub struct Api {
     pub inherited_defaults_marker: Option<&'static str>,
     /// Whether a function that writes no result type returns nothing. Otherwise its result is only left unsaid.
     pub unwritten_result_is_nothing: bool,
+    /// Whether the body of a function can show what callers get, so that a change to the body alone is judged too.
+    pub body_shows_result: bool,
     /// The word before the parameters that makes a function asynchronous.
     pub async_keyword: &'static str,
     /// When callers notice that the word came or went.
@@ -121,6 +123,7 @@ impl Api {
         decorators_change_parameters: false,
         inherited_defaults_marker: None,
         unwritten_result_is_nothing: false,
+        body_shows_result: false,
         async_keyword: "async",
         async_matters: AsyncMatters::Always,
         implicit_method_prefix: "__",

@@ -41,13 +41,7 @@ impl Flow<'_, '_> {
         }
         self.collect(given, self.from, &mut has)?;
         if !has.is_object {
-            // Strings and arrays have members too, which no table lists.
-            let needs_only_common_members =
-                needs.by_name.keys().all(|name| matches!(name.as_str(), "" | "length" | ANY_KEY));
-            let is_object_of_library = given.simple_name().starts_with(char::is_uppercase)
-                && !self.from.is_parameter(given)
-                && self.from.declaration(given)?.is_none();
-            return Ok(if needs_only_common_members || is_object_of_library { Some(Fit::Unknown) } else { None });
+            return self.lacks_members(given, &needs);
         }
         // An object literal may not have a member that its type lacks, so callers notice when one goes.
         let is_written_by_callers = self.from.is_old && given.simple_name().is_empty();
@@ -61,6 +55,20 @@ impl Flow<'_, '_> {
         let members_fit = Fit::all(needed.map(|member| self.has_member(&has, member)))?;
         let others_fit = Fit::all(needs.others.iter().map(|other| self.fits(given, other)))?;
         Ok(Some(members_fit.min(others_fit)))
+    }
+
+    /// How a type that lists no members fits an object type, if that can be told without looking at its name's meaning.
+    fn lacks_members(self, given: &Type, needs: &Members) -> Result<Option<Fit>> {
+        // Strings and arrays have members too, which no table lists.
+        if needs.by_name.keys().all(|name| matches!(name.as_str(), "" | "length" | ANY_KEY)) {
+            return Ok(Some(Fit::Unknown));
+        }
+        let name = given.simple_name();
+        if name.is_empty() || self.from.is_parameter(given) || self.from.declaration(given)?.is_some() {
+            return Ok(None);
+        }
+        let is_primitive = !name.starts_with(char::is_uppercase) && self.from.supertypes(given)?.is_some();
+        Ok(Some(if is_primitive { Fit::No } else { Fit::Unknown }))
     }
 
     fn collect(self, part: &Type, scope: &Scope, members: &mut Members) -> Result<()> {

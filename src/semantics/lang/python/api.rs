@@ -15,6 +15,7 @@ pub static API: Api = Api {
     // Annotations are hints, which nothing checks when the code runs.
     checks_parameter_types: false,
     decorators_change_parameters: true,
+    body_shows_result: true,
     // Django and Flask call the `get` or `post` of a view class.
     has_view_classes: true,
     test_setup: Some(PYTEST_SETUP),

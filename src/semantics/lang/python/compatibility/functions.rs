@@ -3,7 +3,7 @@
 //! Invariant: what `*args` and `**kwargs` took is known only if the old body ignored them.
 
 use super::annotations::{TYPES, unquoted};
-use super::values::Literal;
+use super::code::Code;
 use super::{decorator_name, has_decorator, values};
 use crate::base::error::Result;
 use crate::base::kinds::{Kind, Param};
@@ -11,7 +11,7 @@ use crate::base::rules::ApiRule;
 use crate::semantics::extract::lexemes;
 use crate::semantics::lang::compat::arguments::{self, Outcome, Parameter, Passed};
 use crate::semantics::lang::compat::subtyping::Subtyping;
-use crate::semantics::lang::compat::{Breaks, Changed, Codebase, Declared, type_header};
+use crate::semantics::lang::compat::{Breaks, Changed, Declared};
 
 /// A function with one of these decorators is called by a framework, or with other arguments than it declares.
 const REPLACING_DECORATORS: [&str; 9] =
@@ -38,6 +38,12 @@ pub fn compare(change: &Changed, breaks: &mut Breaks) -> Result<()> {
     } else if old_code.yields() && new_code.yields() && old_code.is_entered() != new_code.is_entered() {
         let reason = if new_code.is_entered() { "now a context manager" } else { "no longer a context manager" };
         breaks.add(ApiRule::ResultTypeChanged, reason);
+    } else if let (Some(old_count), Some(new_count)) = (old_code.result_count(), new_code.result_count())
+        && old_count != new_count
+    {
+        breaks.add(ApiRule::ResultTypeChanged, format!("gives {new_count} values in place of {old_count}"));
+    } else if old_code.gives_list() && new_code.is_generator() {
+        breaks.add(ApiRule::ResultTypeChanged, "now a generator, and no longer gives a list");
     } else if let (Some(old_type), Some(new_type)) = (&old.returns, &new.returns)
         && old_type != "None"
         && old_code.is_async() == new_code.is_async()
@@ -121,61 +127,4 @@ pub fn parameters(function: &Declared) -> Vec<Parameter> {
         Parameter::of(param, if is_nameless { Passed::ByPosition } else { Passed::EitherWay })
     };
     function.params.iter().map(parameter).collect()
-}
-
-/// A declaration together with its text, which is empty in an index without sources.
-pub struct Code<'c> {
-    pub declared: &'c Declared,
-    pub codebase: &'c dyn Codebase,
-    text: String,
-}
-
-impl<'c> Code<'c> {
-    fn of(declared: &'c Declared, codebase: &'c dyn Codebase) -> Result<Self> {
-        Ok(Self { declared, codebase, text: type_header::source_of(declared, codebase)?.unwrap_or_default() })
-    }
-
-    /// The lines after the header that are neither comments nor a part of a docstring.
-    fn statements(&self) -> impl Iterator<Item = &str> {
-        let outside_docstrings = self.text.split("\"\"\"").step_by(2).flat_map(str::lines).map(str::trim);
-        let code = outside_docstrings.map(|line| line.split(" #").next().unwrap_or(line).trim_end());
-        code.skip_while(|line| !line.ends_with(':')).skip(1).filter(|line| !line.starts_with('#'))
-    }
-
-    /// Whether the body may put this value in place of a `None`.
-    pub fn has_value(&self, value: &Literal) -> bool {
-        let value = value.text.trim_matches('"');
-        self.statements().any(|line| line.contains(value))
-    }
-
-    /// Whether the body hands the arguments on, or takes them apart.
-    fn passes_on(&self, many: &Parameter) -> bool {
-        let written = if many.passed == Passed::Rest { format!("*{}", many.name) } else { many.name.clone() };
-        self.text.is_empty() || self.statements().any(|line| line.contains(&written))
-    }
-
-    fn is_async(&self) -> bool {
-        self.declared.api.is_async(&self.declared.signature)
-    }
-
-    fn yields(&self) -> bool {
-        self.statements().any(|line| line == "yield" || line.starts_with("yield ") || line.contains("= yield"))
-    }
-
-    fn is_entered(&self) -> bool {
-        has_decorator(self.declared, "contextmanager") || has_decorator(self.declared, "asynccontextmanager")
-    }
-
-    /// Whether callers await the result, where that can be told.
-    fn is_awaited(&self) -> Option<bool> {
-        let result = self.declared.returns.as_deref().unwrap_or_default();
-        if self.is_async() {
-            return Some(!self.yields());
-        }
-        let is_wrapped = self.declared.decorators.iter().any(|text| decorator_name(text).contains("coroutine"));
-        if is_wrapped || ["Awaitable", "Coroutine", "Future", "Task"].iter().any(|name| result.contains(name)) {
-            return None;
-        }
-        Some(false)
-    }
 }

@@ -4,6 +4,7 @@
 //! them only if the old and the new type are known not to fit.
 
 mod annotations;
+mod code;
 mod constructors;
 mod functions;
 mod values;

@@ -4,7 +4,7 @@
 //! come to the same.
 
 use super::annotations::{TYPES, unquoted};
-use super::functions::Code;
+use super::code::Code;
 use super::has_decorator;
 use crate::base::error::Result;
 use crate::base::kinds::Kind;

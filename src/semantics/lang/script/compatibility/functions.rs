@@ -3,7 +3,7 @@
 //! Invariant: each call that one old signature took must be taken by one new signature, with a result that fits.
 
 use super::roles::Role;
-use super::signatures::{has_word, is_async, overloads};
+use super::signatures::{has_word, is_async, overloads, type_of_literal};
 use super::type_system::{TYPES, extended};
 use super::{CLASSES, javascript};
 use crate::base::error::Result;
@@ -13,7 +13,7 @@ use crate::semantics::lang::compat::arguments::{self, Parameter, Passed};
 use crate::semantics::lang::compat::structure::UNDEFINED;
 use crate::semantics::lang::compat::subtyping::{Fit, Subtyping};
 use crate::semantics::lang::compat::types::{ARRAY, READONLY_ARRAY, Type};
-use crate::semantics::lang::compat::{Added, Breaks, Changed, Codebase, Declared, signature};
+use crate::semantics::lang::compat::{Added, Breaks, Changed, Codebase, Declared, signature, type_parser};
 
 /// More overloads than this are not paired, and no constructor is looked for further up than that.
 const MAX_OVERLOADS: usize = 32;
@@ -64,7 +64,7 @@ fn is_served(change: &Changed, old: &Declared, after: &[Declared], may_be_split:
             // The alternatives of a union may each have got an overload.
             if may_be_split && parameter.annotation.as_ref().is_some_and(|text| text.contains('|') || text == "boolean")
             {
-                parameter.annotation = None;
+                (parameter.annotation, parameter.default) = (None, None);
             }
         }
         let mut is_taken = false;
@@ -111,7 +111,8 @@ fn compare_signatures(change: &Changed, before: &[Parameter], after: &[Parameter
             if new.takes_many() && !old.takes_many() {
                 passed = Type::named(ARRAY, old.annotation.iter().map(|text| Type::parse(text)).collect());
             }
-            if types.takes(&passed, &taken)? == Fit::No {
+            // A type that is only now written may well be the one that was inferred.
+            if old.annotation.is_some() == new.annotation.is_some() && types.takes(&passed, &taken)? == Fit::No {
                 outcome.add(old, ApiRule::ParameterTypeChanged, format!("parameter {} has another type", old.name));
             }
         }
@@ -137,7 +138,8 @@ fn compare_signatures(change: &Changed, before: &[Parameter], after: &[Parameter
 
 /// What a call may pass. For a parameter that need not be given, that is also `undefined`.
 fn type_of(parameter: &Parameter) -> Option<Type> {
-    let written = Type::parse(parameter.annotation.as_ref()?);
+    let inferred = parameter.default.as_deref().and_then(|default| type_of_literal(&type_parser::tokens(default)));
+    let written = Type::parse(parameter.annotation.as_deref().or(inferred)?);
     if parameter.takes_many() || (parameter.is_required && parameter.default.is_none()) {
         return Some(written);
     }

@@ -14,6 +14,7 @@ use crate::base::kinds::Kind;
 use crate::base::rules::ApiRule;
 use crate::semantics::lang::compat::classes::{Classes, Description};
 use crate::semantics::lang::compat::subtyping::{Fit, Subtyping};
+use crate::semantics::lang::compat::type_header::alias_target;
 use crate::semantics::lang::compat::types::{Property, Type};
 use crate::semantics::lang::compat::{Added, Breaks, Changed, Codebase, Compatibility, Declared, structure};
 pub use javascript::JAVASCRIPT;
@@ -65,6 +66,7 @@ fn added(added: &Added, breaks: &mut Breaks) -> Result<()> {
         }
         (Kind::Class, Kind::Constructor) => functions::judge_new_constructor(added, breaks),
         (Kind::Class, _) => CLASSES.added(added, breaks),
+        (Kind::Type, _) if is_union(owner)? => compare_types(owner, breaks),
         (Kind::Interface | Kind::Type, _) => judge_new_member(added, breaks),
         _ => Ok(()),
     }
@@ -113,6 +115,9 @@ fn compare_types(change: &Changed, breaks: &mut Breaks) -> Result<()> {
 
 fn compare_member(change: &Changed, owner: Changed, breaks: &mut Breaks) -> Result<()> {
     let Changed { old, new, base, .. } = *change;
+    if is_union(&owner)? {
+        return compare_types(&owner, breaks);
+    }
     let role = match owner.old.kind {
         Kind::Interface | Kind::Type => Role::of(owner.old, base)?,
         Kind::Class if old.kind == Kind::Field && !has_word(old, "readonly") => Role::UNTOLD,
@@ -127,6 +132,12 @@ fn compare_member(change: &Changed, owner: Changed, breaks: &mut Breaks) -> Resu
         CLASSES.added(&Added { member: new, owner }, breaks)?;
     }
     compare_value(change, role, breaks)
+}
+
+/// Whether an alias has alternatives on either side. Their members can share names, so it is judged as a whole.
+fn is_union(alias: &Changed) -> Result<bool> {
+    let targets = [alias_target(alias.old, alias.base)?, alias_target(alias.new, alias.head)?];
+    Ok(targets.iter().any(|target| matches!(target, Some(Type::Union(_)))))
 }
 
 fn has_setter(getter: &Declared, codebase: &dyn Codebase) -> Result<bool> {
@@ -182,16 +193,13 @@ fn judge_new_member(Added { member, owner }: &Added, breaks: &mut Breaks) -> Res
     if added.is_optional || !Role::of(owner.old, owner.base)?.is_taken {
         return Ok(());
     }
-    // The old type may have had it from a base, or the new one may have it only in a new alternative.
-    if let Some(before) = (TYPES.definition)(owner.old, owner.base)?
-        && let Some(after) = (TYPES.definition)(owner.new, owner.head)?
-    {
+    // The old type may have had it from a base.
+    if let Some(before) = (TYPES.definition)(owner.old, owner.base)? {
         let types = Subtyping::new(owner, &TYPES)?;
         // Without a name, the member stands for any others that the old type has.
         let others = Property { name: String::new(), is_optional: true, holds: Type::Wildcard };
         let with_it = Type::Object(vec![Property { holds: Type::Wildcard, ..added }, others]);
-        let is_in_alternative = after.options().len() > 1 && types.takes(&before, &after)? != Fit::No;
-        if is_in_alternative || types.takes(&before, &with_it)? == Fit::Yes {
+        if types.takes(&before, &with_it)? == Fit::Yes {
             return Ok(());
         }
     }

@@ -65,6 +65,8 @@ impl Role {
                 let taken = params.iter().map(|param| &param.holds).fold(Self::default(), each);
                 taken.reversed().and(self.within(result, name))
             }
+            // An indexed access picks one member, of which nothing is known here.
+            Type::Opaque(text) if text.ends_with("\" ]") => Self::default(),
             Type::Opaque(text) if text.split(' ').any(|word| word == name) => self,
             _ => Self::default(),
         }

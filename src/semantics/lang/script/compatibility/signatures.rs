@@ -176,10 +176,14 @@ pub fn as_property(declared: &Declared, codebase: &dyn Codebase) -> Result<Prope
 /// The type of the literal that a variable without a written type is set to, as `number` is for `size = 0`.
 pub fn literal_type(variable: &Declared) -> Option<&'static str> {
     let tokens = type_parser::tokens(&variable.signature);
-    match parts(&tokens, &variable.name).1 {
-        ["=", "true" | "false"] => Some("boolean"),
-        ["=", text] if text.starts_with(['"', '\'']) => Some("string"),
-        ["=", number] | ["=", number, ".", _] if number.parse::<u64>().is_ok() => Some("number"),
+    type_of_literal(parts(&tokens, &variable.name).1.strip_prefix(&["="])?)
+}
+
+pub fn type_of_literal(tokens: &[&str]) -> Option<&'static str> {
+    match tokens {
+        ["true" | "false"] => Some("boolean"),
+        [text] if text.starts_with(['"', '\'']) => Some("string"),
+        [number] | [number, ".", _] if number.parse::<u64>().is_ok() => Some("number"),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::lang::compat::type_header::{self, split_at};
 use crate::semantics::lang::compat::type_parser::{self, position_outside_brackets};
 use crate::semantics::lang::compat::type_system::TypeSystem;
-use crate::semantics::lang::compat::types::{ARRAY, READONLY_ARRAY, TUPLE, Type};
+use crate::semantics::lang::compat::types::{ARRAY, Property, READONLY_ARRAY, TUPLE, Type};
 use crate::semantics::lang::compat::{Codebase, Declared};
 
 pub static TYPES: TypeSystem = TypeSystem {
@@ -21,7 +21,7 @@ pub static TYPES: TypeSystem = TypeSystem {
     synonyms: &[("Array<T>", "T[]"), ("boolean", "true | false"), ("Readonly<T> | NoInfer<T>", "T")],
     library: &[
         ("unknown | void | null | undefined | true | false | number | bigint | symbol | Date | RegExp | Error", ""),
-        ("Iterable<T> | ArrayLike<T> | PromiseLike<T> | Record<K, V>", ""),
+        ("object | Iterable<T> | ArrayLike<T> | PromiseLike<T> | Record<K, V>", ""),
         ("string", "Iterable<string> & ArrayLike<string>"),
         ("T[]", "ReadonlyArray<T>"),
         ("ReadonlyArray<T>", "Iterable<T> & ArrayLike<T>"),
@@ -60,7 +60,7 @@ fn definition(declared: &Declared, codebase: &dyn Codebase) -> Result<Option<Typ
             }
             Type::Object(members)
         }
-        // An enum fits strings or numbers, by the values of its members.
+        Kind::Enum => return Ok(Some(Type::union(codebase.members(declared)?.iter().map(variant).collect()))),
         _ => return Ok(Some(unclear())),
     };
     let mut parts = extended(declared);
@@ -70,6 +70,16 @@ fn definition(declared: &Declared, codebase: &dyn Codebase) -> Result<Option<Typ
     }
     parts.push(own_members);
     Ok(Some(Type::Intersection(parts)))
+}
+
+/// A member of an enum fits the type of its value, but no other value fits it.
+fn variant(member: &Declared) -> Type {
+    let value = match member.signature.split_once('=') {
+        Some((_, value)) => Type::parse(value),
+        None => Type::named("number", Vec::new()),
+    };
+    let mark = Property { name: member.id.qualified().to_owned(), is_optional: false, holds: Type::Wildcard };
+    Type::Intersection(vec![value, Type::Object(vec![mark])])
 }
 
 /// The members of an interface, with the call and index signatures that are no symbols.
