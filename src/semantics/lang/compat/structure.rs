@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::subtyping::{Fit, Flow};
 use super::type_scope::Scope;
-use super::types::{ANY_KEY, ARRAY, Property, REST, TUPLE, Type};
+use super::types::{ANY_KEY, ARRAY, Property, REST, TUPLE, Type, is_literal};
 use crate::base::error::Result;
 
 /// What a member holds while it is left out.
@@ -24,7 +24,9 @@ struct Members {
 
 impl Members {
     fn may_have_more(&self) -> bool {
-        !self.others.is_empty() || self.by_name.contains_key("") || self.by_name.contains_key(ANY_KEY)
+        let is_plain =
+            |other: &Type| is_literal(other.simple_name()) || matches!(other.simple_name(), "number" | "string");
+        !self.others.iter().all(is_plain) || self.by_name.contains_key("") || self.by_name.contains_key(ANY_KEY)
     }
 }
 

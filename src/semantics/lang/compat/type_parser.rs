@@ -244,7 +244,8 @@ impl<'t> Parser<'t> {
     fn name_ahead(&self, skipped: usize) -> Option<(&'t str, usize)> {
         match self.rest.get(skipped..)? {
             ["[", _, ":", _, "]", ":", ..] => Some((ANY_KEY, 5)),
-            [name, ":" | "(", ..] | [name, "?", ":" | "(", ..] if is_word(name) && !is_prefix(name) => {
+            [name, "(", ..] if is_prefix(name) => None,
+            [name, ":" | "(", ..] | [name, "?", ":" | "(", ..] if is_word(name) => {
                 Some((name.trim_matches(['"', '\'']), 1))
             }
             _ => None,
