@@ -30,7 +30,8 @@ pub fn compare(pair: Pair, types: &Subtyping, breaks: &mut Breaks) -> Result<()>
             }
             declared => {
                 if !is_kept(pair, types, &supertype, declared.is_some())? {
-                    let has_namesake = pair.new.bases.iter().any(|base| base.simple_name() == name);
+                    let has_namesake = pair.new.bases.iter().any(|base| base.simple_name() == name)
+                        || pair.head.lineage(&pair.new.declared)?.iter().skip(1).any(|kept| kept.name == name);
                     let reason = if has_namesake { "other type arguments for" } else { "no longer a subtype of" };
                     breaks.add(ApiRule::SupertypeRemoved, format!("{reason} {name}"));
                 }

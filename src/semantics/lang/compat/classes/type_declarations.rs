@@ -10,8 +10,10 @@ use crate::semantics::lang::compat::{Breaks, Declared};
 
 pub fn compare(pair: Pair, breaks: &mut Breaks) -> Result<()> {
     let Pair { base, old, new, .. } = pair;
-    let could_be_made = base.can_be_made(old)?;
-    let could_be_extended = base.can_be_extended(old)?;
+    // Users can get values of a type that they cannot name, but can neither make nor extend it.
+    let could_be_named = base.codebase.is_public(&old.declared)?;
+    let could_be_made = could_be_named && base.can_be_made(old)?;
+    let could_be_extended = could_be_named && base.can_be_extended(old)?;
     pair.compare_qualities(breaks);
     if could_be_made && new.is_abstract {
         breaks.add(ApiRule::ModifierChanged, "can no longer be instantiated");
