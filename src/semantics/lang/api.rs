@@ -19,8 +19,6 @@ pub struct Api {
     pub address: Address,
     /// Whether a method is found through its type alone, whichever file defines it.
     pub methods_follow_their_type: bool,
-    /// How the specifier of an import starts when it can only mean a file of the same tree.
-    pub relative_import_prefix: &'static str,
     /// What to do about an import that does not resolve.
     pub unresolved_import_remedy: &'static str,
     /// Whether a function outside any type can be called like a method, as in `cart.total()`.
@@ -110,7 +108,6 @@ impl Api {
         compare_packages: None,
         address: Address::NameAlone,
         methods_follow_their_type: false,
-        relative_import_prefix: ".",
         unresolved_import_remedy: "if it is a dependency, declare it in the project's manifest",
         has_extension_functions: false,
         has_sealed_types: false,

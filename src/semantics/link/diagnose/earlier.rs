@@ -141,7 +141,8 @@ impl<'p> Earlier<'p> {
             return None;
         }
         // What only filled in for a part of the platform, as a polyfill does, is the platform's once it is gone.
-        let package = if let Value::Package(package) = found { Some(&**package) } else { self.program.package_around(symbol) };
+        let package =
+            if let Value::Package(package) = found { Some(&**package) } else { self.program.package_around(symbol) };
         if package.is_some_and(|package| self.program.family(symbol.file).modules.is_borrowed(symbol.file, package)) {
             return None;
         }

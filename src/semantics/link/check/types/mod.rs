@@ -64,7 +64,7 @@ struct Types<'e, 'p> {
     /// The symbols whose declarations were consulted for the use at hand.
     trail: Vec<GlobalSymbol>,
     /// The type of each term so far, with its part of the trail.
-    known: FxHashMap<(FileId, TermId), (Type, Rc<[GlobalSymbol]>)>,
+    known: FxHashMap<(FileId, TermId), (Type, Trail)>,
     depth: usize,
     steps: usize,
 }
