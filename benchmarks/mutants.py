@@ -38,7 +38,7 @@ EDITS = {
         "interface method": Edit("class", r"abstract class NAME\b[^{]*\{$", r"\g<0> abstract extra(): void;"),
         "variant added": Edit("type", r"type NAME = (?=')", r"\g<0>'extra' | "),
         "export dropped": Edit("function class interface type constant variable", r"^export (\w+ NAME\b)", r"\1"),
-        "visibility narrowed": Edit("method field", r"^  (NAME[(:<].*[{(]$|NAME:)", r"  private \1"),
+        "visibility narrowed": Edit("method", r"^  (NAME[(<].*\{$)", r"  private \1"),
         "parameter type": Edit(CALLABLE, r"(NAME\(\s*\w+: )(?!boolean)\w+(?=[,)])", r"\1boolean"),
         "result type": Edit(CALLABLE, r"(NAME\([^)]*\): )(?!void|symbol)\w+ \{", r"\1symbol {"),
         "turned async": Edit(

@@ -24,11 +24,11 @@ pub fn narrowed<'a>(
     let mut mentions = FxHashMap::<&str, bool>::default();
     for &change in &suspects.changes {
         let (Some(old), Some(new)) = (&change.before, &change.after) else { continue };
-        if old.card.visibility == new.card.visibility || is_a_matter_of_exports(new) {
-            continue;
-        }
         let usage = &new.api.usage;
         let audience = (usage.audience)(new.card.visibility, &new.card.signature);
+        if audience == (usage.audience)(old.card.visibility, &old.card.signature) || is_a_matter_of_exports(new) {
+            continue;
+        }
         let has_friends = match usage.friend_marker {
             Some(marker) if audience == Audience::Project => {
                 *mentions.entry(marker).or_insert_with(|| head.mentions(marker))
@@ -53,6 +53,15 @@ fn is_a_matter_of_exports(new: &Version) -> bool {
 }
 
 impl Search<'_> {
+    /// The fault of a path that leads through a name which `module` binds, but no longer exports.
+    pub(super) fn explain_private_step(&self, module: &SymbolId, name: &str) -> Option<Fault> {
+        if !self.suspects.lost_names.contains(&(module.path().to_owned(), name.to_owned())) {
+            return None;
+        }
+        let reason = format!("{name} is now private to {}", module.path());
+        Some(Fault { target: module.clone(), rule: UseRule::Inaccessible, reason, doubt: None })
+    }
+
     pub(super) fn explain_inaccessible(&self, symbol: &SymbolId) -> Option<Fault> {
         let new = self.suspects.change_of_interface(symbol)?.after.as_ref()?;
         let reason = format!("{} is now {}", new.symbol.qualified, new.card.visibility);

@@ -6,7 +6,7 @@
 use super::suspects::has_left_its_place;
 use super::{Fault, Search};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
+use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{EdgeKind, FileStatus, Kind, Visibility};
 use crate::base::rules::UseRule;
 use crate::delta::changes::{Change, ChangeKind, Version};
@@ -32,7 +32,7 @@ impl Search<'_> {
                 // The members of a type that is written inside a signature go by the name of the function.
                 Some(member) if self.was_member_of(&member, types) => self.lost_member(types, member),
                 Some(_) => self.other_receiver(used, missing, types),
-                None => None,
+                None => self.lost_key(used, missing, types, earlier),
             },
             (Place::Absent { .. }, None) => None,
             // The scopes around a bare name are known only for the use itself.
@@ -55,11 +55,16 @@ impl Search<'_> {
         let has_another_id = self.comparison.diff.id_at_head(symbol).qualified() != symbol.qualified();
         has_another_id
             || self.is_deleted(symbol.path())
+            || self.is_regrouped(symbol.path())
             || self.by_old_id.get(symbol).is_some_and(|change| has_left_its_place(change))
     }
 
     fn is_deleted(&self, path: &str) -> bool {
         files::find(&self.comparison.files, path).is_some_and(|file| file.change == ChangeKind::Removed)
+    }
+
+    fn is_regrouped(&self, path: &str) -> bool {
+        self.suspects.unlisted.regrouped.contains(&FilePath::from(path))
     }
 
     /// The fault of a use of a symbol that has gone.
@@ -70,7 +75,11 @@ impl Search<'_> {
         } else {
             (UseRule::MissingName, symbol.qualified())
         };
-        let reason = if *new_id == symbol {
+        let reason = if self.is_regrouped(symbol.path())
+            && !self.by_old_id.get(&symbol).is_some_and(|change| has_left_its_place(change))
+        {
+            format!("{name} is now in another package or namespace")
+        } else if *new_id == symbol {
             format!("{name} was removed")
         } else if symbol.is_top_level() {
             format!("{name} was moved to {}", new_id.path())
@@ -91,7 +100,7 @@ impl Search<'_> {
         module: SymbolId,
         same_use: Option<SymbolId>,
     ) -> Option<Fault> {
-        if self.is_deleted(module.path()) {
+        if self.is_deleted(module.path()) || self.is_regrouped(module.path()) {
             return Some(self.gone(same_use.filter(|meant| self.has_gone(meant)).unwrap_or(module)));
         }
         let is_unread = files::find(&self.comparison.files, module.path()).is_some_and(|file| !file.has_symbols());
@@ -125,6 +134,27 @@ impl Search<'_> {
         }
         let reason = format!("{} no longer has {}", changed_type.symbol.qualified(), member.qualified());
         Some(Fault { target: changed_type.symbol.clone(), rule: UseRule::MissingName, reason, doubt: None })
+    }
+
+    /// A key of an object literal, which is no symbol.
+    fn lost_key(&self, used: &Use, missing: &Missing, types: &Types, earlier: &mut Earlier) -> Option<Fault> {
+        let change = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
+        let within = self.comparison.diff.id_at_base(&used.within);
+        if types.is_open || !self.suspects.has_lost_a_key(change) || !earlier.had_member(within, used.shape) {
+            return None;
+        }
+        let program = self.programs.head;
+        let is_checked = |path: &str| {
+            let typing = program.file_at(path).and_then(|file| program.facts(file).checks.typing.as_ref());
+            typing.is_some_and(|typing| !typing.rules.is_never_checked)
+        };
+        let is_certain = is_checked(used.within.path()) && is_checked(change.symbol.path());
+        Some(Fault {
+            target: change.symbol.clone(),
+            rule: UseRule::MissingName,
+            reason: format!("the object of {} no longer has {}", change.symbol.qualified(), missing.name),
+            doubt: if is_certain { None } else { Some("other code may add it".into()) },
+        })
     }
 
     /// A member that was found at base, because its receiver then had another type.
@@ -166,6 +196,10 @@ impl Search<'_> {
         }
         if user_file.is_some() || self.is_partly_parsed(meant.path()) {
             return None;
+        }
+        if self.suspects.is_lost_export(&meant) {
+            let reason = format!("no wildcard import brings in {} any more", meant.qualified());
+            return Some(Fault { target: meant, rule: UseRule::MissingExport, reason, doubt: None });
         }
         let change = self.suspects.change_of_interface(&meant)?;
         let reason = format!("{} is no longer in sight", change.symbol.qualified());

@@ -16,6 +16,7 @@ mod missing;
 mod suspects;
 mod syntax;
 mod trees;
+mod unlisted;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +33,7 @@ use crate::store::manifest::GENERATOR;
 use calls::Callees;
 use doubts::Doubts;
 use suspects::Suspects;
+use syntax::Damage;
 use trees::Programs;
 
 /// Both lists are sorted by file and line.
@@ -93,8 +95,16 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
         let files: Vec<FileId> = checked.iter().filter_map(|path| programs.head.file_at(path)).collect();
         files.into_par_iter().map(|file| search.breaks_in(file)).collect::<Result<Vec<_>>>()
     })?;
+    let damage = Damage::of(&breaks);
     for found in by_file {
-        breaks.certain.extend(found.certain);
+        for mut reference in found.certain {
+            if damage.may_explain(&reference.target, &suspects) {
+                reference.reason = format!("{}, but {} does not parse", reference.reason, reference.target.path());
+                breaks.possible.push(reference);
+            } else {
+                breaks.certain.push(reference);
+            }
+        }
         breaks.possible.extend(found.possible);
     }
     breaks.possible.extend(candidates::of_lost_names(comparison, &suspects, caveats)?);
@@ -190,6 +200,7 @@ impl<'a> Search<'a> {
             let fault = match &used.outcome {
                 Outcome::Missing(missing) => self.explain_missing(&used, missing, &mut earlier)?,
                 Outcome::Inaccessible(symbol) => self.explain_inaccessible(symbol),
+                Outcome::PrivateStep { module, name } => self.explain_private_step(module, name),
                 Outcome::Call(call) => self.check_call(&used, call)?,
             };
             // In `Cart.empty()`, a missing `Cart` says it all.

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::duties;
+use super::unlisted::Losses;
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{EdgeKind, Kind};
@@ -31,6 +32,9 @@ pub struct Suspects<'a> {
     types: BTreeSet<SymbolId>,
     /// The modules that are gone, the modules that lost an export, and the symbols of those exports.
     lost_exports: BTreeSet<SymbolId>,
+    /// The path and name of each export that was lost.
+    pub lost_names: FxHashSet<(String, String)>,
+    pub unlisted: Losses,
 }
 
 impl<'a> Suspects<'a> {
@@ -41,8 +45,11 @@ impl<'a> Suspects<'a> {
             at_head: FxHashMap::default(),
             lost_members: FxHashMap::default(),
             types: BTreeSet::new(),
-            lost_exports: lost_exports(comparison)?,
+            lost_exports: BTreeSet::new(),
+            lost_names: FxHashSet::default(),
+            unlisted: Losses::of(comparison)?,
         };
+        suspects.add_lost_exports(comparison)?;
         let added = diff.changes.iter().filter(|change| change.change == ChangeKind::Added);
         let added: FxHashSet<&SymbolId> = added.map(|change| &change.symbol).collect();
         for change in &diff.changes {
@@ -50,7 +57,8 @@ impl<'a> Suspects<'a> {
                 (None, Some(new)) => may_be_a_duty(new) || is_method_of_interface(head, new)?,
                 _ => false,
             };
-            if !is_new_duty && !has_another_interface(change) && !has_left_its_place(change) {
+            let is_reshaped = has_another_interface(change) || suspects.has_lost_a_key(change);
+            if !is_new_duty && !is_reshaped && !has_left_its_place(change) {
                 continue;
             }
             let mut affected_type = change.lasting_type.clone();
@@ -64,7 +72,7 @@ impl<'a> Suspects<'a> {
                 continue;
             }
             suspects.changes.push(change);
-            if is_new_duty || has_another_interface(change) {
+            if is_new_duty || is_reshaped {
                 suspects.at_head.insert(&change.symbol, change);
                 suspects.types.extend(affected_type.map(|id| diff.id_at_base(&id).clone()));
                 if change.kind.is_class_like() || change.kind == Kind::Type {
@@ -74,6 +82,46 @@ impl<'a> Suspects<'a> {
         }
         suspects.add_duties(comparison)?;
         Ok(suspects)
+    }
+
+    /// Whether a symbol that takes its type from its code has an object literal that lost a key.
+    pub fn has_lost_a_key(&self, change: &Change) -> bool {
+        let (Some(_), Some(new)) = (&change.before, &change.after) else { return false };
+        let holder = (new.symbol.path.to_string(), new.symbol.name.clone());
+        new.card.returns.is_none() && self.unlisted.key_holders.contains(&holder)
+    }
+
+    fn add_lost_exports(&mut self, comparison: &Comparison) -> Result<()> {
+        let Comparison { base, head, files, .. } = comparison;
+        let removed = files.iter().filter(|file| file.change == ChangeKind::Removed && file.has_symbols());
+        self.lost_exports.extend(removed.map(|file| file.path.top_level()));
+        let mut whole_modules: BTreeSet<SymbolId> = self.unlisted.regrouped.iter().map(FilePath::top_level).collect();
+
+        let at_head = head.rows_not_shared::<ExportRow>(base)?;
+        let kept: FxHashSet<(&str, &str)> = at_head.iter().map(|row| (row.path.as_str(), row.name.as_str())).collect();
+        for export in base.rows_not_shared::<ExportRow>(head)? {
+            if kept.contains(&(export.path.as_str(), export.name.as_str())) {
+                continue;
+            }
+            self.lost_exports.insert(export.path.top_level());
+            self.lost_names.insert((export.path.to_string(), export.name));
+            match export.symbol {
+                Some(module) if module.is_top_level() => _ = whole_modules.insert(module),
+                symbol => self.lost_exports.extend(symbol),
+            }
+        }
+
+        // A path through a module has an edge only to the symbol at its end.
+        let mut modules: Vec<&str> = whole_modules.iter().map(SymbolId::as_str).collect();
+        modules.sort_unstable();
+        let inside = base.rows::<SymbolRow>(Keys::InFiles(&modules))?;
+        self.lost_exports.extend(inside.into_iter().map(|symbol| symbol.id));
+        Ok(())
+    }
+
+    /// Whether some module exported the symbol with this id at base, and no longer does.
+    pub fn is_lost_export(&self, id: &SymbolId) -> bool {
+        self.lost_exports.contains(id)
     }
 
     fn add_duties(&mut self, comparison: &'a Comparison) -> Result<()> {
@@ -165,21 +213,6 @@ fn may_be_a_duty(new: &Version) -> bool {
 fn is_method_of_interface(head: &Index, new: &Version) -> Result<bool> {
     Ok(new.symbol.kind == Kind::Method
         && head.owner_of(&new.symbol)?.is_some_and(|owner| owner.kind == Kind::Interface))
-}
-
-fn lost_exports(comparison: &Comparison) -> Result<BTreeSet<SymbolId>> {
-    let Comparison { base, head, files, .. } = comparison;
-    let removed = files.iter().filter(|file| file.change == ChangeKind::Removed && file.has_symbols());
-    let mut lost: BTreeSet<SymbolId> = removed.map(|file| file.path.top_level()).collect();
-    let at_head = head.rows_not_shared::<ExportRow>(base)?;
-    let kept: FxHashSet<(&str, &str)> = at_head.iter().map(|row| (row.path.as_str(), row.name.as_str())).collect();
-    for export in base.rows_not_shared::<ExportRow>(head)? {
-        if !kept.contains(&(export.path.as_str(), export.name.as_str())) {
-            lost.insert(export.path.top_level());
-            lost.extend(export.symbol);
-        }
-    }
-    Ok(lost)
 }
 
 /// Some types, with the symbols through which code can reach them without naming them: their members, their subtypes

@@ -3,6 +3,9 @@
 //! Invariant: an error is certain only where the grammar can be trusted. Elsewhere it may be valid code that the
 //! grammar lacks, and is a possible break.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::suspects::Suspects;
 use super::{Breaks, Fault};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -54,6 +57,29 @@ pub fn new_errors(comparison: &Comparison) -> Result<Breaks> {
         }
     }
     Ok(breaks)
+}
+
+/// The files that a change has left with errors, in which the parser may have misread declarations.
+pub struct Damage {
+    certain: FxHashSet<String>,
+    /// The line of the first error, where that may be the grammar's.
+    possible: FxHashMap<String, u32>,
+}
+
+impl Damage {
+    pub fn of(errors: &Breaks) -> Self {
+        Self {
+            certain: errors.certain.iter().map(|error| error.file.to_string()).collect(),
+            possible: errors.possible.iter().map(|error| (error.file.to_string(), error.line)).collect(),
+        }
+    }
+
+    /// Whether a symbol may only seem to have changed.
+    pub fn may_explain(&self, symbol: &SymbolId, suspects: &Suspects) -> bool {
+        let new = suspects.change_of_interface(symbol).and_then(|change| change.after.as_ref());
+        let starts_with_error = new.is_some_and(|new| self.possible.get(symbol.path()) == Some(&new.symbol.start_line));
+        starts_with_error || self.certain.contains(symbol.path())
+    }
 }
 
 /// Markers in a file that parses are inside a string or a comment. Only the scripts of a component are parsed.

@@ -61,6 +61,7 @@ pub struct Collector {
     pub(super) demands: Vec<Demand>,
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
+    pub private_names: Vec<String>,
     pub(super) described: Described,
     pub(super) spots: Spots,
     pub(super) typing: Option<Typing>,
@@ -90,6 +91,7 @@ impl Collector {
             references: Vec::new(),
             demands: Vec::new(),
             excused: Vec::new(),
+            private_names: Vec::new(),
             described: Described::default(),
             spots: Spots::default(),
             typing: None,

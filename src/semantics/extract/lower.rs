@@ -76,6 +76,7 @@ pub(super) fn finish(mut collector: Collector) -> Facts {
     facts.checks.typing = typing;
     facts.checks.demands = demands;
     facts.checks.excused = lowering.collector.excused;
+    facts.checks.private_names = lowering.collector.private_names.into_iter().collect();
     // The facts of all files are in RAM together.
     facts.exprs.shrink_to_fit();
     facts.references.shrink_to_fit();

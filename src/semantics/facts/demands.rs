@@ -5,6 +5,7 @@
 //!
 //! Invariant: demands are never stored, so they can change freely and cost a build nothing.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::{Details, ExprId, Shape, SymbolIndex, Typing, Written};
@@ -20,6 +21,8 @@ pub struct Checks {
     pub typing: Option<Typing>,
     /// The lines on which the author expects an error, or handles it.
     pub excused: Vec<RangeInclusive<u32>>,
+    /// The names that the top level binds to an import or to a module's file, and keeps from other modules.
+    pub private_names: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -59,7 +59,7 @@ pub enum Mark {
     Parameter,
     /// If its class is a model, this field is required.
     NoDefault,
-    /// A constructor gives this field its value, so an initializer need not.
+    /// A constructor gives this field its value, so an initializer need not. Or every class inherits this method.
     Supplied,
     /// An instance of the class can also be made without a value for each field.
     Lenient,

@@ -33,7 +33,7 @@ pub use expr::{Expr, Operator};
 pub use names::{NameHash, Names, Space, special};
 pub use shapes::{Conformance, Entry, Literal, Pattern, Shape};
 pub use symbols::{Form, Member, Parameter, Reach, Symbol};
-pub use type_rules::{Sort, TypeName, TypeRules, is_listed};
+pub use type_rules::{Sort, Takes, TypeName, TypeRules, is_listed};
 pub use typing::{Annotations, BinaryOperator, NO_TERM, Operand, Term, TermId, TypedUse, Typing, UnaryOperator, Usage};
 pub use wiring::Wiring;
 pub use written::{Property, Written, WrittenId};

@@ -46,12 +46,30 @@ pub enum TypeName {
     Callable,
 }
 
+/// What one of the language's own functions needs of its first argument.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Takes {
+    /// Something to loop over or to measure.
+    Items,
+    Number,
+    Text,
+    /// A number or a string.
+    Scalar,
+    /// Any value but a future.
+    Awaited,
+    Anything,
+}
+
 #[derive(Debug)]
 pub struct TypeRules {
     /// The language's own types. The first name of a sort is the type of its literals.
     pub names: &'static [(TypeName, &'static str)],
     /// Types, each with the language's own functions and methods that return it.
     pub results: &'static [(&'static str, &'static str)],
+    /// The language's own functions, by what they take.
+    pub takes: &'static [(Takes, &'static str)],
+    /// The members by which a class has items. It is `None` if a class can get them in other ways.
+    pub item_members: Option<&'static str>,
     /// Types, each with all the members that they have.
     pub members: &'static [(&'static str, &'static str)],
     /// Numbers and strings, each with the others that it converts to without a cast.
@@ -100,6 +118,10 @@ pub struct TypeRules {
     pub coerces_scalars: bool,
     /// A class without a constructor takes its fields in their order.
     pub fields_make_constructor: bool,
+    /// `Cart.total` is an error unless `total` is static.
+    pub classes_lack_methods: bool,
+    /// `cart.total` is an error if `total` is static.
+    pub instances_lack_statics: bool,
     pub conditions_are_bool: bool,
     /// A function that writes no result has none.
     pub omitted_result_is_void: bool,
@@ -125,6 +147,8 @@ impl TypeRules {
     pub const NONE: Self = Self {
         names: &[],
         results: &[],
+        takes: &[],
+        item_members: None,
         members: &[],
         widenings: &[],
         mixed_numbers: "",
@@ -149,6 +173,8 @@ impl TypeRules {
         converts_freely: false,
         coerces_scalars: false,
         fields_make_constructor: false,
+        classes_lack_methods: false,
+        instances_lack_statics: false,
         conditions_are_bool: false,
         omitted_result_is_void: false,
         infers_results: false,

@@ -150,6 +150,8 @@ pub enum Usage {
     /// The term's own operator, call or member must suit its operands.
     Evaluated,
     Condition,
+    /// A pattern of the type that this term stands for is matched against the value.
+    MatchedAs(TermId),
     /// The value is taken apart into this many. `may_leave_rest` says that it may have more.
     Unpacked {
         count: usize,

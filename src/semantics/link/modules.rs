@@ -16,7 +16,7 @@ use super::rules::Target;
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Kind, Provenance, Visibility};
 use crate::base::paths;
-use crate::semantics::facts::{Form, Member, NameHash, Reach, Space, special};
+use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, Space, TOP_LEVEL, special};
 
 pub(super) const WILDCARD: NameHash = NameHash::of_const(special::WILDCARD);
 pub(super) const DELEGATE: NameHash = NameHash::of_const(special::DELEGATE);
@@ -227,7 +227,11 @@ impl Evaluator<'_> {
                             continue;
                         }
                         pending.push((module, SeenFrom::Outside));
-                        self.direct_member(module, name, space, SeenFrom::Outside)
+                        let found = self.direct_member(module, name, space, SeenFrom::Outside);
+                        if found.is_some() && is_left_off_list(program.facts(module.file), name) {
+                            continue;
+                        }
+                        found
                     }
                     Value::Union(twins) if self.family.rules.links_every_twin => {
                         let mut members = Vec::new();
@@ -289,6 +293,16 @@ impl Evaluator<'_> {
         twins.insert(0, found);
         merge_alternatives(twins)
     }
+}
+
+/// Whether a module lists all that a wildcard import takes from it, and the name is not on that list.
+fn is_left_off_list(facts: &Facts, name: NameHash) -> bool {
+    let list = facts.members_named(TOP_LEVEL, NameHash::of_const(special::LISTED));
+    let may_be_it = |entry: &Member| match *facts.expr(entry.value) {
+        Expr::Keyword(label, _) => [name, WILDCARD].contains(&facts.names.hash(label)),
+        _ => false,
+    };
+    !list.is_empty() && !list.iter().any(may_be_it)
 }
 
 /// The module that an import leads to, if the repository has it.

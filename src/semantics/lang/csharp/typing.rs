@@ -2,7 +2,7 @@
 //!
 //! A nullable reference only gives a warning, so null is checked for numbers and truth values alone.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 const VALUE_TYPES: &str = "int long short byte sbyte uint ulong ushort char double float decimal bool";
@@ -56,9 +56,22 @@ static RULES: TypeRules = TypeRules {
         (TypeName::Nullable, "Nullable"),
     ],
     results: &[("string", ".ToString")],
+    takes: &[
+        (Takes::Number, "Math.Abs Math.Ceiling Math.Floor Math.Max Math.Min Math.Pow Math.Round Math.Sqrt"),
+        (Takes::Anything, "Console.Write Console.WriteLine"),
+    ],
+    classes_lack_methods: true,
+    instances_lack_statics: true,
     members: &[
         (VALUE_TYPES, "CompareTo Scale"),
-        ("string", "CompareTo EndsWith Length Replace Split StartsWith Substring ToLower ToUpper Trim"),
+        ("List", "Capacity Count"),
+        // An array has the methods of a span, and `Count` as an extension.
+        (
+            "[]",
+            "CompareTo Count EndsWith IsFixedSize IsReadOnly IsSynchronized Length LongLength Rank Replace Split \
+             StartsWith SyncRoot Trim",
+        ),
+        ("string", "CompareTo Count EndsWith Length Replace Split StartsWith Substring ToLower ToUpper Trim"),
         (
             "Task ValueTask",
             "AsTask AsyncState ConfigureAwait ContinueWith CreationOptions Dispose Exception GetAwaiter Id IsCanceled \

@@ -1,6 +1,6 @@
 //! Tells the check of types how Go writes values, and what its own types are.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 const SCALARS: &str = "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float64 float32 \
@@ -37,12 +37,23 @@ pub static SYNTAX: TypedSyntax = TypedSyntax::new(
 static RULES: TypeRules = TypeRules {
     names: &[
         (TypeName::Of(Sort::Integer), "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune"),
+        (TypeName::Of(Sort::Integer), "Duration"),
         (TypeName::Of(Sort::Fraction), "float64 float32"),
         (TypeName::Of(Sort::Bool), "bool"),
         (TypeName::Of(Sort::Text), "string"),
         (TypeName::Of(Sort::Other), "error Time Context Request"),
     ],
     results: &[("int", "len cap int"), ("int64", "int64"), ("float64", "float64"), ("string", "string")],
+    takes: &[
+        (Takes::Items, "append cap len"),
+        (Takes::Number, "float32 float64 int int32 int64 strconv.Itoa uint uint32 uint64"),
+        (
+            Takes::Text,
+            "errors.New strconv.Atoi strings.Contains strings.HasPrefix strings.HasSuffix strings.Split strings.ToLower \
+             strings.ToUpper strings.TrimSpace",
+        ),
+    ],
+    item_members: Some(""),
     members: &[(SCALARS, ""), ("[] map", ""), ("error", "Error")],
     widenings: &[("byte uint8", "byte uint8"), ("rune int32", "rune int32")],
     never_null: SCALARS,

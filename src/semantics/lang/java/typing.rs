@@ -1,6 +1,6 @@
 //! Tells the check of types how Java writes values, and what its own types are.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 const PRIMITIVES: &str = "int long short byte char double float boolean";
@@ -46,7 +46,41 @@ static RULES: TypeRules = TypeRules {
         (TypeName::Void, "void"),
     ],
     results: &[("String", ".toString")],
+    takes: &[
+        (Takes::Number, "Math.abs Math.ceil Math.floor Math.max Math.min Math.pow Math.round Math.sqrt"),
+        (Takes::Text, "Double.parseDouble Integer.parseInt Long.parseLong"),
+        (Takes::Anything, "String.valueOf out.print out.println"),
+    ],
+    item_members: Some(""),
+    classes_lack_methods: true,
     members: &[
+        (
+            "List",
+            "add addAll addFirst addLast clear contains containsAll copyOf forEach get getFirst getLast indexOf isEmpty \
+             iterator lastIndexOf listIterator of parallelStream remove removeAll removeFirst removeIf removeLast \
+             replaceAll retainAll reversed set size sort spliterator stream subList toArray",
+        ),
+        (
+            "Set",
+            "add addAll clear contains containsAll copyOf forEach isEmpty iterator of parallelStream remove removeAll \
+             removeIf retainAll size spliterator stream toArray",
+        ),
+        (
+            "Map",
+            "clear compute computeIfAbsent computeIfPresent containsKey containsValue copyOf entry entrySet forEach get \
+             getOrDefault isEmpty keySet merge of ofEntries put putAll putIfAbsent remove replace replaceAll size values",
+        ),
+        (
+            "CompletableFuture Future",
+            "acceptEither acceptEitherAsync applyToEither applyToEitherAsync cancel complete completeAsync \
+             completeExceptionally completeOnTimeout copy defaultExecutor exceptionNow exceptionally exceptionallyAsync \
+             exceptionallyCompose exceptionallyComposeAsync get getNow getNumberOfDependents handle handleAsync \
+             isCancelled isCompletedExceptionally isDone join minimalCompletionStage newIncompleteFuture \
+             obtrudeException obtrudeValue orTimeout resultNow runAfterBoth runAfterBothAsync runAfterEither \
+             runAfterEitherAsync state thenAccept thenAcceptAsync thenAcceptBoth thenAcceptBothAsync thenApply \
+             thenApplyAsync thenCombine thenCombineAsync thenCompose thenComposeAsync thenRun thenRunAsync \
+             toCompletableFuture whenComplete whenCompleteAsync",
+        ),
         (PRIMITIVES, ""),
         ("[]", "length"),
         ("Optional", "filter get ifPresent ifPresentOrElse isEmpty isPresent or orElse orElseGet orElseThrow stream"),

@@ -28,6 +28,10 @@ const PLAIN_DECORATORS: [&str; 11] = [
 const SIGNS_OF_OTHER_VALUES: [&str; 7] =
     ["KW_ONLY", "alias", "model_validator", "root_validator", "__new__", "table=", "init="];
 
+/// The methods that every class has, and so meets a protocol with.
+const METHODS_OF_OBJECT: [&str; 9] =
+    ["__dir__", "__eq__", "__format__", "__hash__", "__init__", "__ne__", "__reduce__", "__repr__", "__str__"];
+
 pub fn describe(out: &mut Collector, declaration: &Declaration) {
     let Declaration { node, outer, .. } = *declaration;
     let is_plain = |decorator: Node| PLAIN_DECORATORS.contains(&last_name(decorator)) || writes_constructor(decorator);
@@ -92,6 +96,7 @@ fn describe_method(out: &mut Collector, method: Node, outer: Node) {
     let is_abstract = is_stub || has_decorator(outer, &["abstractmethod", "abstractproperty"]);
     out.mark_if(Mark::Abstract, is_abstract);
     out.mark_if(Mark::BarsInstances, is_abstract);
+    out.mark_if(Mark::Supplied, METHODS_OF_OBJECT.contains(&method.text_of("name")));
     out.mark_if(Mark::Async, method.has_token("async"));
     out.mark_if(Mark::Overrides, has_decorator(outer, &["override"]));
     if !method.text_of("name").starts_with("__") || method.text_of("name") == "__call__" {

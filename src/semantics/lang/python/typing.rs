@@ -1,6 +1,6 @@
 //! Tells the check of types how Python writes values, and what its own types are. It judges as mypy does by default.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 pub static SYNTAX: TypedSyntax = TypedSyntax {
@@ -30,6 +30,7 @@ const CONSTRUCTS: &[(Construct, &str)] = &[
     (Construct::Index, "subscript"),
     (Construct::Tuple, "tuple expression_list"),
     (Construct::List, "list"),
+    (Construct::Spread, "list_splat"),
     (Construct::Function, "function_definition lambda"),
     (Construct::Parameter, "typed_parameter typed_default_parameter"),
     (Construct::Pattern, "pattern_list tuple_pattern list_pattern"),
@@ -59,7 +60,19 @@ static RULES: TypeRules = TypeRules {
         (TypeName::Callable, "Callable"),
     ],
     results: &[("int", "len int"), ("float", "float"), ("str", "str repr")],
+    takes: &[
+        (Takes::Items, "all any dict enumerate frozenset len list reversed set sorted sum tuple zip"),
+        (Takes::Number, "abs range round"),
+        (Takes::Scalar, "float int"),
+        (Takes::Awaited, "json.dumps max min"),
+    ],
+    item_members: Some("__aiter__ __contains__ __delitem__ __getitem__ __iter__ __len__ __setitem__"),
     members: &[
+        (
+            "set Set frozenset FrozenSet",
+            "add clear copy difference difference_update discard intersection intersection_update isdisjoint \
+             issubset issuperset pop remove symmetric_difference symmetric_difference_update union update",
+        ),
         (
             "int bool float",
             "as_integer_ratio bit_count bit_length conjugate denominator from_bytes fromhex hex imag is_integer \

@@ -132,6 +132,10 @@ impl Reader<'_> {
         let line = iter::successors(Some(node), |part| part.parent())
             .find(|part| matches!(part.kind(), "use_declaration" | "extern_crate_declaration" | "mod_item"));
         let visibility = line.and_then(|line| line.child("visibility_modifier"));
+        let is_at_top_level = line.and_then(Node::parent).is_some_and(|around| around.kind() == "source_file");
+        if self.out.is_checking() && is_at_top_level && visibility.is_none() {
+            self.out.private_names.push(name.to_owned());
+        }
         if visibility.is_some_and(|visibility| visibility.text() == "pub") && name != "_" {
             let marker = if line.is_some_and(is_hidden) { special::HIDDEN_EXPORT } else { special::EXPORT };
             self.out.export_as(marker, name, value);

@@ -2,13 +2,14 @@
 //!
 //! Any trait can add methods, so a method is missing only if it is listed here for another type and not for its own.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 const INTEGERS: &str = "i32 i8 i16 i64 i128 isize u8 u16 u32 u64 u128 usize";
 
 pub static SYNTAX: TypedSyntax = TypedSyntax {
     plain_decorators: Some("allow cfg cold deprecated doc expect inline instrument must_use track_caller"),
+    wrapper_patterns: &[("Option", "Some"), ("Result", "Ok Err")],
     ..TypedSyntax::new(&RULES, CONSTRUCTS)
 };
 
@@ -35,6 +36,7 @@ const CONSTRUCTS: &[(Construct, &str)] = &[
     (Construct::Variable, "let_declaration const_item static_item"),
     (Construct::Parameter, "parameter"),
     (Construct::Pattern, "tuple_pattern"),
+    (Construct::PatternTest, "let_condition"),
     (Construct::Assignment, "assignment_expression compound_assignment_expr"),
     (Construct::Return, "return_expression"),
     (Construct::Test, "while_expression"),
@@ -62,7 +64,9 @@ static RULES: TypeRules = TypeRules {
         ("Option", "Some"),
         ("Result", "Ok"),
     ],
+    takes: &[(Takes::Awaited, "dbg! eprint! eprintln! format! panic! print! println! write! writeln!")],
     members: &[
+        ("Vec", "contains ends_with is_empty len push starts_with"),
         (INTEGERS, "abs pow checked_add checked_sub saturating_add saturating_sub"),
         ("f64 f32", "abs sqrt round floor ceil"),
         ("bool Future", ""),

@@ -1,6 +1,6 @@
 //! Tells the check of types how JavaScript and TypeScript write values, and what their own types are.
 
-use crate::semantics::facts::{Sort, TypeName, TypeRules};
+use crate::semantics::facts::{Sort, Takes, TypeName, TypeRules};
 use crate::semantics::lang::typing::{Construct, TypedSyntax};
 
 pub static TYPESCRIPT: TypedSyntax = syntax(&TYPESCRIPT_RULES);
@@ -36,6 +36,7 @@ const CONSTRUCTS: &[(Construct, &str)] = &[
     (Construct::Typed, "as_expression"),
     (Construct::Index, "subscript_expression"),
     (Construct::List, "array"),
+    (Construct::Spread, "spread_element"),
     (
         Construct::Function,
         "function_declaration function_expression arrow_function method_definition generator_function \
@@ -48,6 +49,7 @@ const CONSTRUCTS: &[(Construct, &str)] = &[
     (Construct::Assignment, "assignment_expression augmented_assignment_expression"),
     (Construct::Return, "return_statement"),
     (Construct::Test, "if_statement while_statement do_statement"),
+    (Construct::Switch, "switch_statement"),
     (Construct::Loop, "for_in_statement"),
     (Construct::Entry, "pair jsx_attribute shorthand_property_identifier"),
 ];
@@ -66,7 +68,22 @@ const RULES: TypeRules = TypeRules {
         (TypeName::Null, "null undefined"),
     ],
     results: &[("string", "String"), ("number", "Number parseInt parseFloat")],
+    takes: &[
+        (Takes::Number, "Math.abs Math.ceil Math.floor Math.max Math.min Math.pow Math.round Math.sqrt"),
+        (Takes::Text, "JSON.parse parseFloat parseInt"),
+    ],
+    classes_lack_methods: true,
+    instances_lack_statics: true,
     members: &[
+        (
+            "Map ReadonlyMap",
+            "clear delete entries forEach get getOrInsert getOrInsertComputed has keys set size values",
+        ),
+        (
+            "Set ReadonlySet",
+            "add clear delete difference entries forEach has intersection isDisjointFrom isSubsetOf isSupersetOf keys \
+             size symmetricDifference union values",
+        ),
         ("number", "toExponential toFixed toPrecision"),
         ("boolean true false", ""),
         ("Promise", "then catch finally"),

@@ -19,6 +19,10 @@ impl Pass<'_> {
         let Some(function) = any_field(node, &["function", "name", "constructor", "type"]).or(node.first()) else {
             return NO_TERM;
         };
+        // The argument of C#'s `nameof` is only spelled, and never evaluated.
+        if function.text() == "nameof" {
+            return NO_TERM;
+        }
         let owner = node.field("object");
         let callee = match owner {
             Some(owner) => self.member(node, owner, function),
@@ -99,6 +103,6 @@ impl Pass<'_> {
             }
             _ => {}
         }
-        self.add(Term::Call { callee: NO_TERM, name: format!("{name}!"), meaning: UNKNOWN, args })
+        self.evaluated(Term::Call { callee: NO_TERM, name: format!("{name}!"), meaning: UNKNOWN, args }, node)
     }
 }

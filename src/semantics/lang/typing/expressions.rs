@@ -4,8 +4,8 @@
 
 use super::syntax::{any_field, member_name, operands, operator, unwrapped};
 use super::{Construct, Pass};
-use crate::semantics::extract::{Meant, Node};
-use crate::semantics::facts::{BinaryOperator, NO_TERM, Sort, Term, TermId, UNKNOWN, UnaryOperator, Usage};
+use crate::semantics::extract::{Meant, Node, children};
+use crate::semantics::facts::{BinaryOperator, NO_TERM, Sort, Term, TermId, UNKNOWN, UnaryOperator, Usage, is_listed};
 
 /// A longer literal is compared with no other.
 const MAX_LITERAL_BYTES: usize = 100;
@@ -67,6 +67,23 @@ impl Pass<'_> {
             }
             Construct::Loop => self.loop_over_items(node),
             Construct::Entry => self.entry(node),
+            Construct::Spread => {
+                let value = self.visit_optional(node.first());
+                // Anything can be spread into an object.
+                let around = node.parent().and_then(|around| self.construct(around));
+                if matches!(around, Some(Construct::List | Construct::Arguments)) {
+                    self.evaluated(Term::Unary(UnaryOperator::Each, value), node);
+                }
+                NO_TERM
+            }
+            Construct::Switch => self.switch(node),
+            Construct::PatternTest => {
+                let subject = node.field("value");
+                let value = self.visit_optional(subject);
+                self.demand_match(value, subject, node.field("pattern"));
+                self.visit_others(node, &[subject]);
+                NO_TERM
+            }
             Construct::Misread => NO_TERM,
             Construct::Arguments | Construct::Argument | Construct::Pattern | Construct::MemberPattern => {
                 self.visit_children(node)
@@ -150,6 +167,9 @@ impl Pass<'_> {
             self.demand(left, Usage::Condition, left_node);
             self.demand(right, Usage::Condition, right_node);
         }
+        if matches!(mark, "in" | "not in") && self.syntax.rules.has_loose_operators {
+            self.evaluated(Term::Unary(UnaryOperator::Each, right), right_node);
+        }
         binary_operator(mark).map_or(NO_TERM, |operator| self.evaluated(Term::Binary(operator, left, right), node))
     }
 
@@ -162,6 +182,7 @@ impl Pass<'_> {
             ("!" | "not", _) => {
                 // Where there are references, `!` also flips the bits of a number.
                 if self.syntax.rules.has_references {
+                    self.evaluated(Term::Unary(UnaryOperator::Negate, value), node);
                     return NO_TERM;
                 }
                 self.demand(value, Usage::Condition, inner);
@@ -183,6 +204,29 @@ impl Pass<'_> {
             }
             (_, "!" | "!!") => self.unary(UnaryOperator::Narrowed, value),
             _ => NO_TERM,
+        }
+    }
+
+    fn switch(&mut self, node: Node) -> TermId {
+        let subject = self.visit_optional(node.field("value"));
+        for case in children(node.field("body")) {
+            let label = case.field("value");
+            if let Some(label) = label {
+                let value = self.visit(label);
+                self.evaluated(Term::Binary(BinaryOperator::Equality, subject, value), label);
+            }
+            self.visit_others(case, &[label]);
+        }
+        NO_TERM
+    }
+
+    /// Demands that a value is of the type that a pattern such as `Some(cart)` shows.
+    pub fn demand_match(&mut self, value: TermId, subject: Option<Node>, pattern: Option<Node>) {
+        let (Some(subject), Some(pattern)) = (subject, pattern) else { return };
+        let Some((variant, _)) = pattern.text().split_once('(') else { return };
+        if let Some((wrapper, _)) = self.syntax.wrapper_patterns.iter().find(|(_, names)| is_listed(names, variant)) {
+            let wanted = self.add(Term::Written((*wrapper).to_owned(), self.symbol));
+            self.demand(value, Usage::MatchedAs(wanted), subject);
         }
     }
 

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::kinds::Kind;
 use crate::base::text;
-use crate::semantics::extract::{Collector, Definition, Node, Spot, fragment};
+use crate::semantics::extract::{Collector, Definition, Node, Spot, children, fragment};
 use crate::semantics::facts::{
     Annotations, NO_TERM, Operand, SymbolIndex, TOP_LEVEL, Term, TermId, TypedUse, Typing, UnaryOperator, Usage,
     is_listed,
@@ -175,7 +175,9 @@ impl Pass<'_> {
             annotations.holds = "…".into();
         }
         let can_only_get = node.child("accessor_list").is_some_and(|accessors| {
-            !accessors.children().any(|accessor| accessor.has_token("set") || accessor.has_token("init"))
+            let mut setters =
+                accessors.children().filter(|accessor| accessor.has_token("set") || accessor.has_token("init"));
+            setters.all(|setter| has_word(setter, "private"))
         });
         annotations.is_opaque |= is_in_one_of_several_types(node);
         annotations.is_optional = node.has_token("?");
@@ -234,7 +236,12 @@ impl Pass<'_> {
         }
         for child in node.children().filter(|&child| Some(child) != condition) {
             let is_subject = child.field_name() == "value";
-            self.visit_given(child, if is_subject { NO_TERM } else { wanted });
+            let value = self.visit_given(child, if is_subject { NO_TERM } else { wanted });
+            if is_subject {
+                for arm in children(node.field("body")) {
+                    self.demand_match(value, Some(child), arm.field("pattern"));
+                }
+            }
         }
         NO_TERM
     }

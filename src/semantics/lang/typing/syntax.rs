@@ -28,6 +28,8 @@ pub struct TypedSyntax {
     pub read_only_words: &'static str,
     /// The decorators that leave the types of a function alone. `None` means that all do.
     pub plain_decorators: Option<&'static str>,
+    /// The language's own wrappers, each with the variants by which a pattern shows it.
+    pub wrapper_patterns: &'static [(&'static str, &'static str)],
 }
 
 impl TypedSyntax {
@@ -43,6 +45,7 @@ impl TypedSyntax {
             async_spreads: false,
             read_only_words: "",
             plain_decorators: None,
+            wrapper_patterns: &[],
         }
     }
 }
@@ -96,6 +99,12 @@ pub enum Construct {
     Loop,
     /// `key: value` in a literal, or a name that is both.
     Entry,
+    /// The items of a value, one by one, as in `[...items]`.
+    Spread,
+    /// It compares a value with that of each case.
+    Switch,
+    /// It tests a value against a pattern, as `if let` does.
+    PatternTest,
     /// Code that the grammar is known to group wrongly.
     Misread,
 }

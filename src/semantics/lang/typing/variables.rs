@@ -46,6 +46,7 @@ impl Pass<'_> {
             Some(value_node) if targets.len() == 1 => self.visit_given(value_node, wanted),
             _ => self.visit_optional(value_node),
         };
+        self.demand_match(value, value_node, node.field("pattern"));
         for child in node.children().filter(|&child| Some(child) != value_node && !child.is_leaf()) {
             let is_code = child.field_name() == "alternative" || self.construct(child) == Some(Construct::Function);
             if is_code || matches!(child.kind(), "property_delegate" | "accessor_list" | "arrow_expression_clause") {
@@ -275,6 +276,10 @@ impl Pass<'_> {
             Some(written) => Local { term: self.written(written), is_written: true },
             None => Local { term: item, is_written: false },
         };
+        // Where a class can define conversions, a loop casts each item to the type of its variable.
+        if local.is_written && !self.syntax.rules.overloads_operators && !self.syntax.rules.converts_freely {
+            self.demand(item, Usage::GivenTo(local.term), items_node);
+        }
         let targets = self.declared_targets(node);
         // A `range` gives the key first.
         if let Some(&target) = targets.get(usize::from(node.has_token("range"))) {

@@ -4,10 +4,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Outcome;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::base::paths;
-use crate::semantics::facts::{Expr, ExprId, Form, Reference, Space};
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Reference, Space};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::program::GlobalSymbol;
 use crate::semantics::link::value::Value;
@@ -29,6 +30,8 @@ pub enum Audience {
     Project,
     /// Its module, and the modules inside that one.
     Module,
+    /// The module around its own, and the modules inside that one.
+    OuterModule,
 }
 
 impl Evaluator<'_> {
@@ -53,6 +56,32 @@ impl Evaluator<'_> {
             hidden = Some(id);
         }
         hidden
+    }
+
+    /// The first step of a path that takes a name from a module which keeps that name to itself.
+    pub(super) fn private_step(&mut self, reference: &Reference, named: ExprId) -> Option<Outcome> {
+        let program = self.program;
+        let facts = program.facts(self.home);
+        let user = self.home.symbol(reference.from);
+        let mut step = named;
+        while let Expr::Member { base, name, .. } = *facts.expr(step) {
+            step = base;
+            let Some(module) = self.value(self.home, base).first_definition() else { continue };
+            let name = facts.names.text(name);
+            if module.is_top_level()
+                && program.facts(module.file).checks.private_names.contains(name)
+                && self.binds_once(module, name)
+                && !(program.package_around(user) == program.package_around(module) && self.is_inside(user, module))
+            {
+                return Some(Outcome::PrivateStep { module: program.id(module), name: name.to_owned() });
+            }
+        }
+        None
+    }
+
+    /// Whether a module binds a name just once. A private import can share its name with a public item of another kind.
+    fn binds_once(&self, module: GlobalSymbol, name: &str) -> bool {
+        self.program.facts(module.file).members_named(module.index, NameHash::of(name)).len() == 1
     }
 
     /// What a reference may mean. Of overloads and constructors, only those count that can take its arguments.
@@ -103,7 +132,12 @@ impl Evaluator<'_> {
             Audience::RelativesAndPackage => is_same_package || self.are_relatives(user, symbol),
             Audience::Package => is_same_package,
             Audience::Project => self.family.modules.project(user.file) == self.family.modules.project(symbol.file),
-            Audience::Module => is_same_package && self.is_inside_module_of(user, symbol),
+            Audience::Module => {
+                is_same_package && self.module_around(symbol).is_none_or(|module| self.is_inside(user, module))
+            }
+            Audience::OuterModule => {
+                is_same_package && self.module_around(symbol).is_none_or(|module| self.is_inside_outer(user, module))
+            }
         }
     }
 
@@ -134,19 +168,40 @@ impl Evaluator<'_> {
         self.extends(class, base) || self.lineage(class).contains(&Value::Unknown)
     }
 
-    fn is_inside_module_of(&self, user: GlobalSymbol, symbol: GlobalSymbol) -> bool {
+    fn module_around(&self, symbol: GlobalSymbol) -> Option<GlobalSymbol> {
         let program = self.program;
         let is_module =
             |&scope: &GlobalSymbol| program.kind(scope) == Kind::Module && program.form(scope) != Form::Extension;
-        let Some(module) = program.scopes_outwards(program.parent(symbol)).find(is_module) else { return true };
-        if user.file == symbol.file {
+        program.scopes_outwards(program.parent(symbol)).find(is_module)
+    }
+
+    /// Whether the code of `user` is in a module, or in one inside it.
+    fn is_inside(&self, user: GlobalSymbol, module: GlobalSymbol) -> bool {
+        let program = self.program;
+        if user.file == module.file {
             return program.scopes_outwards(user).any(|scope| scope == module);
         }
-        let path = program.path(symbol.file);
-        let is_package_root = program.package_around(symbol) == Some(path);
-        let has_modules_beside = FOLDER_MODULES.contains(&paths::without_extension(paths::file_name(path)));
-        let folder = if has_modules_beside { paths::parent(path) } else { paths::without_extension(path) };
-        let is_below = paths::folders_above(program.path(user.file)).any(|above| above == folder);
+        let path = program.path(module.file);
+        let is_package_root = program.package_around(module) == Some(path);
+        let is_below = paths::folders_above(program.path(user.file)).any(|above| above == folder_of_modules(path));
         is_below || (is_package_root && module.is_top_level())
     }
+
+    /// Whether the code of `user` is in the module around `module`, or in one inside that.
+    fn is_inside_outer(&self, user: GlobalSymbol, module: GlobalSymbol) -> bool {
+        if !module.is_top_level() {
+            return self.module_around(module).is_none_or(|outer| self.is_inside(user, outer));
+        }
+        let outer = paths::parent(folder_of_modules(self.program.path(module.file)));
+        let path = self.program.path(user.file);
+        outer.is_empty()
+            || paths::without_extension(path) == outer
+            || paths::folders_above(path).any(|above| above == outer)
+    }
+}
+
+/// The folder that has the files of the modules inside a file's own.
+fn folder_of_modules(path: &str) -> &str {
+    let has_modules_beside = FOLDER_MODULES.contains(&paths::without_extension(paths::file_name(path)));
+    if has_modules_beside { paths::parent(path) } else { paths::without_extension(path) }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Missing, Place, named_by};
 use crate::base::ids::SymbolId;
-use crate::semantics::facts::{ExprId, NameHash, Space};
+use crate::semantics::facts::{Expr, ExprId, NameHash, Space};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::findings::is_credible;
 use crate::semantics::link::names::SpelledName;
@@ -46,6 +46,19 @@ impl<'p> Earlier<'p> {
         let named = *self.uses.get(&(within.key(), shape))?;
         let found = self.evaluator(file).resolve(file, named, Space::ANY);
         self.symbol_of(&found)
+    }
+
+    /// Whether the file had such a use of a member, and its receiver had that member.
+    pub fn had_member(&mut self, within: &SymbolId, shape: u64) -> bool {
+        let (Some(file), Some(&named)) = (self.file, self.uses.get(&(within.key(), shape))) else { return false };
+        let facts = self.program.facts(file);
+        let &Expr::Member { base, name, space } = facts.expr(named) else { return false };
+        let evaluator = self.evaluator(file);
+        let receiver = evaluator.value(file, base);
+        receiver
+            .options()
+            .iter()
+            .any(|option| evaluator.instance_member(option, facts.names.hash(name), space).is_some())
     }
 
     /// What the name meant in the place where it is missing. `to_earlier` gives the id that a symbol had.

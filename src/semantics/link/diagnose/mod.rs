@@ -49,6 +49,8 @@ pub enum Outcome {
     Missing(Missing),
     /// The name means this symbol, which the code may not use.
     Inaccessible(SymbolId),
+    /// The path leads through a name that this module keeps to itself, as after Rust's `mod tax;` without `pub`.
+    PrivateStep { module: SymbolId, name: String },
     /// The name is called, as in `store.load(path)`, so its arguments can be checked.
     Call(Call),
 }
@@ -84,7 +86,10 @@ impl Evaluator<'_> {
         if let Some(symbol) = self.out_of_reach(reference, named, &questions.narrowed) {
             return Some(Outcome::Inaccessible(symbol));
         }
-        self.call_shape(reference, &questions.called).map(Outcome::Call)
+        if let Some(call) = self.call_shape(reference, &questions.called) {
+            return Some(Outcome::Call(call));
+        }
+        self.private_step(reference, named)
     }
 }
 

@@ -253,7 +253,10 @@ impl<'p> Checker<'p> {
             for required in self.declared_in(part) {
                 let declaration = program.declaration(required);
                 let is_hidden = declaration.form == Form::Assigned || declaration.visibility == Visibility::Private;
-                if !is_hidden && matches!(declaration.kind, Kind::Method | Kind::Field) {
+                if !is_hidden
+                    && !self.is_marked(required, Mark::Supplied)
+                    && matches!(declaration.kind, Kind::Method | Kind::Field)
+                {
                     gaps.extend(self.gap_in_structure(&given, required, conformance));
                 }
             }

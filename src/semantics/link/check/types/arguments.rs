@@ -98,7 +98,15 @@ impl Types<'_, '_> {
 
     /// Checks the call of a variable or field.
     fn check_call_of_value(&mut self, callee: TermId, args: &[Operand]) -> Option<Fault> {
-        let Type::Function(Some(signature)) = self.type_of(self.file, callee) else { return None };
+        let held = self.type_of(self.file, callee);
+        // Where there are overloads, a method can have the name of a field, and an extension can make any value callable.
+        let is_only_data =
+            held.is_scalar() && !self.program.rules(self.file).overloads && !self.rules.is_checked_at_run_time;
+        let is_method = self.rules.has_references && matches!(self.typing.term(callee), Term::Member { .. });
+        if is_only_data && !is_method {
+            return Some(Fault::new(UseRule::WrongType, format!("{} is called as a function", self.shown(&held))));
+        }
+        let Type::Function(Some(signature)) = held else { return None };
         // A spread or a label can move the arguments after it, and a method may have the variable's name.
         if args.len() != signature.params.len() || self.program.rules(self.file).overloads {
             return None;

@@ -136,7 +136,7 @@ impl<'p> Types<'_, 'p> {
     pub fn declared_result(&mut self, file: FileId, callee: TermId, call: ExprId) -> Option<Type> {
         let held = self.type_of(file, callee);
         let Some(Callee { class, functions, .. }) = self.callee(file, call) else {
-            let Type::Function(Some(signature)) = held else { return None };
+            let Type::Function(Some(signature)) = held else { return self.result_of_accessor(file, call) };
             return Some(signature.result.clone());
         };
         if let Some(class) = class {
@@ -154,6 +154,23 @@ impl<'p> Types<'_, 'p> {
             results.push(self.result_of(taker.function)?);
         }
         if results.iter().all(|result| *result == results[0]) { results.pop() } else { None }
+    }
+
+    /// What a method gives that the compiler writes for a field, as for the component of a Java record.
+    fn result_of_accessor(&mut self, file: FileId, call: ExprId) -> Option<Type> {
+        let program = self.program;
+        let Expr::Call { callee, args } = program.facts(file).expr(call) else { return None };
+        if !program.rules(file).fields_have_accessors || !args.is_empty() {
+            return None;
+        }
+        let field = self.only_symbol(file, *callee)?;
+        let &Expr::Member { name, .. } = program.facts(file).expr(*callee) else { return None };
+        // A generated getter has another name than its field, and may wrap the value.
+        if program.kind(field) != Kind::Field || program.facts(file).names.hash(name) != program.name(field) {
+            return None;
+        }
+        self.trail.push(field);
+        Some(self.written(&self.annotations(field)?.holds, field))
     }
 
     pub fn result_of_call(&mut self, file: FileId, callee: TermId, name: &str, call: ExprId, args: &[Operand]) -> Type {
@@ -204,13 +221,24 @@ impl<'p> Types<'_, 'p> {
         let is_extension = program.declaration(function).receiver != UNKNOWN;
         let owner = program.parent(function);
         let is_inherited = program.declaration(owner).has_instances() && self.has_outside_base(program.whole(owner));
-        let is_common = is_listed(ROOT_METHODS, name) || program.rules(function.file).is_common_method(name);
+        // A dependency can extend an instance with a method of a common name, but not a class with a static one.
+        let may_be_extended =
+            program.form(function) != Form::Static && program.rules(function.file).is_common_method(name);
+        let is_common = is_listed(ROOT_METHODS, name) || may_be_extended;
         has_other_extension || is_extension || (takes_arguments && (is_inherited || is_common))
     }
 
     pub fn parameter_type(&mut self, function: GlobalSymbol, position: usize) -> Type {
         let params = &self.program.declaration(function).params;
-        let Some(annotations) = self.annotations(function) else { return Type::Unknown };
+        let Some(mut annotations) = self.annotations(function) else { return Type::Unknown };
+        // The parameters of a primary constructor can be written on its class, and a change to them is the class's.
+        let class = self.program.parent(function);
+        if self.program.kind(function) == Kind::Constructor && self.program.form(function) == Form::Anonymous {
+            self.trail.push(class);
+            if annotations.params.is_empty() {
+                annotations = self.annotations(class).unwrap_or(annotations);
+            }
+        }
         if params.len() != annotations.params.len() {
             return Type::Unknown;
         }

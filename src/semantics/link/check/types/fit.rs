@@ -124,7 +124,7 @@ impl Types<'_, '_> {
                 !rules.widens(name, other)
             }
             (Type::Literal(..), Type::Builtin { name, .. }) => {
-                sort != wanted_sort && !rules.widens(rules.first_name(sort), name)
+                sort != wanted_sort && (name.is_empty() || !rules.widens(rules.first_name(sort), name))
             }
             (Type::Builtin { name, args, .. }, Type::Builtin { name: other, args: wanted_args, .. })
                 if sort == wanted_sort =>

@@ -23,6 +23,9 @@ impl Types<'_, '_> {
         if is_special || meaning == UNKNOWN || (is_listed(COMMON_MEMBERS, name) && !owner.is(Sort::Future)) {
             return None;
         }
+        if let Some(fault) = self.check_static(&owner, meaning) {
+            return Some(fault);
+        }
         let target = if self.rules.is_exact { owner.behind_pointers() } else { &owner };
         let is_missing = match target {
             Type::Void | Type::Null => !self.rules.has_extension_methods,
@@ -35,11 +38,50 @@ impl Types<'_, '_> {
         if !is_missing {
             return None;
         }
+        if let Type::Class(class) = *target {
+            self.trail.push(class);
+        }
         let reason = format!("{name} is taken of {}, which has no such member", self.shown(&owner));
         if matches!(owner, Type::Tuple(_)) {
             return Some(Fault::new(UseRule::WrongResultCount, reason));
         }
         Some(Fault::of_value(target, reason))
+    }
+
+    /// Checks that a member is taken of its class if it is static, and of an instance if it is not.
+    fn check_static(&mut self, owner: &Type, meaning: ExprId) -> Option<Fault> {
+        let program = self.program;
+        let &Expr::Member { base, name, .. } = program.facts(self.file).expr(meaning) else { return None };
+        let (instance, is_of_class) = match (owner, self.evaluator.value(self.file, base)) {
+            (Type::Unknown, Value::Class(instance)) if self.rules.classes_lack_methods => ((*instance).clone(), true),
+            (&Type::Class(class), _) if self.rules.instances_lack_statics => (Value::plain_object(class), false),
+            _ => return None,
+        };
+        let class = instance.class()?;
+        if program.kind(class) != Kind::Class || self.has_outside_base(class) {
+            return None;
+        }
+        let facts = program.facts(self.file);
+        // A class itself has a name and a length in some languages, and in others a property can be named like its class.
+        let is_named_like_class =
+            matches!(*facts.expr(base), Expr::Free { name, .. } if facts.names.hash(name) == program.name(class));
+        if matches!(facts.names.text(name), "name" | "length") || (is_named_like_class && !is_of_class) {
+            return None;
+        }
+        let hash = facts.names.hash(name);
+        let Value::Named(members, _) = self.evaluator.instance_member(&instance, hash, Space::TERM)? else {
+            return None;
+        };
+        for member in members.iter() {
+            let declaration = program.declaration(member.symbol);
+            let wrong_form = if is_of_class { Form::Plain } else { Form::Static };
+            if !matches!(declaration.kind, Kind::Method | Kind::Field) || declaration.form != wrong_form {
+                return None;
+            }
+        }
+        self.trail = members.iter().map(|member| member.symbol).collect();
+        let what = if is_of_class { "needs an instance" } else { "is static, and is taken of an instance" };
+        Some(Fault::new(UseRule::WrongType, format!("{} {what}", program.name_text(members[0].symbol))))
     }
 
     /// All the members of one of the language's own types, if they are known.
@@ -80,7 +122,8 @@ impl Types<'_, '_> {
             return false;
         }
         let hash = NameHash::of(name);
-        let is_field = self.evaluator.family.fields_named.contains_key(&hash) && !self.may_be_extension(meaning);
+        let is_known_name = self.evaluator.family.fields_named.contains_key(&hash) || owner.is(Sort::Future);
+        let is_field = is_known_name && !self.may_be_extension(meaning);
         if is_field || !self.rules.has_extension_methods {
             return true;
         }
@@ -93,18 +136,22 @@ impl Types<'_, '_> {
         is_of_other_type && !self.program.symbol_names.contains(&hash)
     }
 
-    /// Whether a class lacks a member that another type of the repository has.
+    /// Whether a class lacks a member that another type has.
     fn class_lacks(&mut self, class: GlobalSymbol, name: &str, meaning: ExprId) -> bool {
         let program = self.program;
         let family = self.evaluator.family;
         let hash = NameHash::of(name);
         // An annotation or a decorator can generate members.
         let is_complete = |own: &Annotations| !own.is_decorated || self.rules.has_references;
-        (family.fields_named.contains_key(&hash) || family.methods_named.contains_key(&hash))
+        let is_standard = self.rules.members.iter().any(|(_, members)| is_listed(members, name));
+        let is_of_wrapper =
+            is_listed(self.rules.members_of(self.rules.first_name(Sort::Wrapper)).unwrap_or_default(), name)
+                && !program.symbol_names.contains(&hash);
+        (is_standard || family.fields_named.contains_key(&hash) || family.methods_named.contains_key(&hash))
             && self.annotations(class).is_some_and(is_complete)
             && !self.rules.is_checked_at_run_time
             && program.form(class) != Form::Partial
-            && !self.may_be_extension(meaning)
+            && (is_of_wrapper || !self.may_be_extension(meaning))
             && program.kind(class) != Kind::Enum
             && !self.has_outside_base(class)
             && !self.evaluator.resolve(self.file, meaning, Space::TERM).is_known()

@@ -5,6 +5,7 @@
 //! | Each use of a value (start here) | this one, `arguments` |
 //! | What a type is, and how its text is read | `model`, `written` |
 //! | The type of a term | `terms`, `calls`, `operators` |
+//! | What the language's own functions, loops and patterns take | `standard` |
 //! | Whether one type fits another, and has a member | `fit`, `members` |
 //!
 //! Invariant: only a misfit is ever proved. What is unknown, generic or cut short by a limit is taken to fit.
@@ -15,6 +16,7 @@ mod fit;
 mod members;
 mod model;
 mod operators;
+mod standard;
 mod terms;
 mod written;
 
@@ -25,7 +27,7 @@ use rustc_hash::FxHashMap;
 use super::{Checker, Complaint};
 use crate::base::kinds::Kind;
 use crate::base::rules::UseRule;
-use crate::semantics::facts::{Annotations, Operand, Sort, Term, TermId, TypeRules, TypedUse, Typing, Usage};
+use crate::semantics::facts::{Annotations, Form, Operand, Sort, Term, TermId, TypeRules, TypedUse, Typing, Usage};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::program::{FileId, GlobalSymbol, Program};
 use model::Type;
@@ -146,11 +148,14 @@ impl<'p> Types<'_, 'p> {
             }
             Usage::Evaluated => match self.typing.term(value.term) {
                 Term::Member { owner, name, meaning } => self.check_member(*owner, name, *meaning),
-                Term::Call { callee, meaning, args, .. } => self.check_arguments(*callee, *meaning, args),
+                Term::Call { callee, name, meaning, args } => self
+                    .check_arguments(*callee, *meaning, args)
+                    .or_else(|| self.check_standard_call(name, *meaning, args)),
                 &Term::Binary(operator, left, right) => self.check_binary(value, operator, left, right),
                 &Term::Unary(operator, operand) => self.check_unary(value, operator, operand),
                 _ => None,
             },
+            Usage::MatchedAs(wanted) => self.check_matched(value, wanted),
             Usage::Condition => self.check_condition(value),
             Usage::Unpacked { count, may_leave_rest } => self.check_count(value, count, may_leave_rest),
             Usage::Written => self.check_write(used),
@@ -237,7 +242,10 @@ impl<'p> Types<'_, 'p> {
         let symbol = self.only_symbol(self.file, meaning)?;
         let is_constant = self.program.kind(symbol) == Kind::Constant && self.rules.conditions_are_bool;
         // A type's own code may set such a field as it makes an instance.
-        let is_own = symbol.file == self.file || self.program.kind(self.file.symbol(used.from)) == Kind::Constructor;
+        let is_in_parts = self.program.form(self.program.parent(symbol)) == Form::Partial;
+        let is_own = symbol.file == self.file
+            || is_in_parts
+            || self.program.kind(self.file.symbol(used.from)) == Kind::Constructor;
         if is_own || !(is_constant || self.annotations(symbol)?.is_read_only) {
             return None;
         }

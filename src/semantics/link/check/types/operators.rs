@@ -80,6 +80,7 @@ impl Types<'_, '_> {
                 _ => Some(Type::Unknown),
             },
             UnaryOperator::Each if is_future || is_nothing || value.is(Sort::Bool) => None,
+            UnaryOperator::Each if self.lacks_items(value) => None,
             UnaryOperator::Each if value.is_number() && !self.rules.counts_results => None,
             UnaryOperator::Each if value.is(Sort::List) || value.is(Sort::Array) => {
                 Some(self.held(value, false).inside())
@@ -134,6 +135,7 @@ impl Types<'_, '_> {
         let (left, right) =
             if sees_through { (left.behind_pointers(), right.behind_pointers()) } else { (left, right) };
         match operator {
+            BinaryOperator::Index if self.lacks_items(left) => None,
             BinaryOperator::Index => self.item(left, right),
             BinaryOperator::Equality => self.compared(left, right),
             _ => {
@@ -167,6 +169,7 @@ impl Types<'_, '_> {
         let may_be_member = self.rules.is_structural && !index.is_number();
         let has_no_items = container.is_number()
             || matches!(container.sort(), Some(Sort::Bool | Sort::Future | Sort::Wrapper))
+            || (container.is(Sort::Set) && !self.rules.has_extension_methods)
             || matches!(container, Type::Void | Type::Null);
         if has_no_items && !may_be_member { None } else { Some(Type::Unknown) }
     }
@@ -218,6 +221,10 @@ impl Types<'_, '_> {
         if rules.has_loose_operators {
             return self.loose_arithmetic(operator, left, right);
         }
+        let is_tuple = |side: &Type| matches!(side, Type::Tuple(_));
+        if (is_tuple(left) && right.is_number()) || (left.is_number() && is_tuple(right)) {
+            return None;
+        }
         if rules.overloads_operators && !(is_plain(left) && is_plain(right)) {
             return Some(Type::Unknown);
         }
@@ -249,6 +256,11 @@ impl Types<'_, '_> {
         }
         if has_text && rules.has_references {
             return Some(Type::builtin(Sort::Text, rules.first_name(Sort::Text), Vec::new()));
+        }
+        let is_any_number = |side: &Type| matches!(side, Type::Builtin { name: "", .. });
+        let are_sorts_known = left.is_number() && !is_any_number(left) && !is_any_number(right);
+        if are_sorts_known && !rules.integer_literals_are_fractions && left.sort() != right.sort() {
+            return None;
         }
         let are_literals = matches!((left, right), (Type::Literal(..), Type::Literal(..)));
         if !are_literals && self.misfits(left, right) && self.misfits(right, left) {

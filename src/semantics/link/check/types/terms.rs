@@ -202,6 +202,8 @@ impl<'p> Types<'_, 'p> {
     pub fn held(&self, value: &Type, is_constant: bool) -> Type {
         match value {
             Type::Null => Type::Unknown,
+            // The assignment is the fault, and the uses of its variable need not repeat that.
+            Type::Tuple(_) | Type::Void if self.rules.counts_results => Type::Unknown,
             Type::Literal(sort, _) if !sort.is_scalar() => Type::Unknown,
             Type::Literal(..) if is_constant => value.clone(),
             Type::Literal(sort, _) if self.rules.settles_literals => {
