@@ -36,6 +36,9 @@ use model::Type;
 const MAX_DEPTH: usize = 100;
 const MAX_STEPS: usize = 5_000;
 
+/// The symbols whose declarations a type rests on.
+type Trail = Rc<[GlobalSymbol]>;
+
 /// Why one use is wrong.
 struct Fault {
     rule: UseRule,
