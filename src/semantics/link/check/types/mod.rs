@@ -58,9 +58,6 @@ impl Fault {
     }
 }
 
-/// The symbols whose declarations a type follows from.
-type Trail = Rc<[GlobalSymbol]>;
-
 /// Works out types on behalf of one file.
 struct Types<'e, 'p> {
     program: &'p Program<'p>,
