@@ -22,7 +22,7 @@ Command = list[str | Path]
 Project = dict[str, str]
 
 VERDICTS = ROOT / "target/verdicts"
-ERROR = re.compile(r"^(?:\./)?([\w./$-]+\.\w+)[:(](\d+)(?:[:,]\d+)?\)?: (?!warning|note)", re.M)
+ERROR = re.compile(r"^(?:\./)?(\S+?\.\w+)[:(](\d+)(?:[:,]\d+)?\)?: (?!warning|note)", re.M)
 IMPORT = re.compile(r'\s*(?:import|from|using|(?:pub )?use|export .* from)\b(.*)|\s*("[\w./-]+")$')
 
 
