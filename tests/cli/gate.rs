@@ -56,6 +56,7 @@ fn a_trailer_accepts_a_finding_only_in_its_own_range() {
     let repository = Sandbox::repository(&[BEFORE]);
     let amend = |trailer: &str| {
         let mut git = repository.command("git");
+        git.args(["-c", "user.name=t", "-c", "user.email=t@example.com"]);
         assert!(git.args(["commit", "-q", "--amend", "-m", "Add tax", "-m", trailer]).status().unwrap().success());
     };
     repository.commit(&[AFTER]);

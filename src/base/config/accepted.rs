@@ -5,7 +5,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
+use strum::VariantNames;
 
 use crate::base::error::{Error, Result};
 use crate::base::rules::{ApiRule, UseRule};
@@ -54,8 +54,7 @@ impl Acceptance {
 
     fn checked(self) -> Result<Self, String> {
         let rule = self.rule.trim().to_lowercase();
-        let use_rules = UseRule::VARIANTS.iter().map(<&str>::from);
-        let codes: Vec<&str> = use_rules.chain(ApiRule::VARIANTS.iter().map(<&str>::from)).collect();
+        let codes = [UseRule::VARIANTS, ApiRule::VARIANTS].concat();
         if !codes.contains(&rule.as_str()) {
             let guess = text::nearest(&rule, codes).map(|code| format!("; did you mean `{code}`?"));
             return Err(format!("no rule is called `{rule}`{}", guess.unwrap_or_default()));

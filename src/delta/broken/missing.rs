@@ -7,11 +7,14 @@ use super::suspects::has_left_its_place;
 use super::{Fault, Search};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
-use crate::base::kinds::{EdgeKind, FileStatus, Kind, Visibility};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind, Visibility};
 use crate::base::rules::UseRule;
 use crate::delta::changes::{Change, ChangeKind, Version};
 use crate::delta::files;
 use crate::semantics::link::{Earlier, Missing, Place, Types, Use};
+use crate::store::Keys;
+use crate::store::manifest::GENERATOR;
+use crate::store::tables::EdgeRow;
 
 impl Search<'_> {
     pub(super) fn explain_missing(
@@ -22,7 +25,11 @@ impl Search<'_> {
     ) -> Result<Option<Fault>> {
         let diff = &self.comparison.diff;
         let in_place = earlier.in_place(missing, |id| diff.id_at_base(id).clone());
-        let same_use = earlier.same_use(diff.id_at_base(&used.within), used.shape);
+        let same_use = if self.comparison.base.manifest.generator == GENERATOR {
+            earlier.same_use(diff.id_at_base(&used.within), used.shape)
+        } else {
+            self.by_stored_edge(used, missing)?
+        };
         let fault = match (&missing.place, in_place) {
             (Place::Absent { importer, specifier }, Some(module)) => {
                 self.absent_module(used, importer, specifier, module, same_use)
@@ -48,6 +55,14 @@ impl Search<'_> {
             fault.doubt = self.doubts.about(&fault.target, missing, self.by_old_id.get(&fault.target).copied())?;
         }
         Ok(Some(fault))
+    }
+
+    /// What the use meant at a base that cannot be linked again, as far as its edges tell.
+    fn by_stored_edge(&self, used: &Use, missing: &Missing) -> Result<Option<SymbolId>> {
+        let user = self.comparison.diff.id_at_base(&used.within);
+        let mut edges = self.comparison.base.rows::<EdgeRow>(Keys::Exact(user))?;
+        edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && edge.dst.name() == missing.name);
+        Ok(edges.into_iter().map(|edge| edge.dst).find(|target| self.has_gone(target)))
     }
 
     /// Whether the symbol with this id at base was removed, renamed or moved, alone or along with its type or file.

@@ -65,13 +65,13 @@ struct Fault {
 }
 
 pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Breaks> {
-    let Comparison { base, head, .. } = comparison;
+    let head = comparison.head;
     let mut breaks = syntax::new_errors(comparison)?;
     let suspects = Suspects::of(comparison)?;
     if suspects.is_empty() {
         return Ok(breaks);
     }
-    if head.manifest.generator != GENERATOR || base.manifest.generator != GENERATOR {
+    if head.manifest.generator != GENERATOR {
         caveats.push(
             "broken references were not looked for, since the indexes are from another version of sdl and their sources \
              are not at hand; build both again with this version"

@@ -19,6 +19,7 @@ use crate::semantics::lang::{self, Language};
 use crate::semantics::link::{Program, Rules, Surroundings, Unit};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
+use crate::store::manifest::GENERATOR;
 use crate::store::tables::{EdgeRow, FactsRow, FileRow, SourceRow};
 
 /// The two sides, ready to be asked about.
@@ -68,7 +69,9 @@ pub fn with_programs<T>(
     let families = Families::of(old_versions.iter().copied().chain(new_versions));
 
     let at_head = families.load(head, new_files.iter().collect(), checked)?;
-    let only_at_base = families.load(base, old_versions, checked)?;
+    // Only the version of sdl that wrote some facts can read them.
+    let readable = if base.manifest.generator == GENERATOR { old_versions } else { Vec::new() };
+    let only_at_base = families.load(base, readable, checked)?;
     let head_units: Vec<Unit> = at_head.iter().map(LoadedFile::unit).collect();
     let unchanged = at_head.iter().filter(|file| !is_changed(&file.path));
     let mut base_units: Vec<Unit> = unchanged.chain(&only_at_base).map(LoadedFile::unit).collect();

@@ -67,7 +67,8 @@ pub fn compare_calls<'p>(change: &Changed, before: &'p [Parameter], after: &'p [
         if let (Some(old_default), Some(new_default)) = (&old_param.default, &new_param.default)
             && values::is_another_default((old_default, &old_code), (new_default, &new_code))?
         {
-            let reason = format!("parameter {name} defaults to {new_default} in place of {old_default}");
+            // The values stay out of the reason, where a secret among them would not be recognised.
+            let reason = format!("parameter {name} has another default");
             outcome.add(old_param, ApiRule::DefaultChanged, reason);
         } else if let (Some(old_type), Some(new_type)) = (annotation(old_param), annotation(new_param))
             && has_one_signature(change)

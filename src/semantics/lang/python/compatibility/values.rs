@@ -99,7 +99,7 @@ pub fn compare(change: &Changed, breaks: &mut Breaks) -> Result<()> {
     let literal = |side: &Declared| assigned(side).and_then(Literal::parse);
     let (Some(old_value), Some(new_value)) = (literal(old), literal(new)) else { return Ok(()) };
     if old.kind == Kind::Variant && !old_value.equals(&new_value) {
-        breaks.add(ApiRule::ValueChanged, format!("is {} in place of {}", new_value.text, old_value.text));
+        breaks.add(ApiRule::ValueChanged, "has another value");
     } else if old_value.sort != new_value.sort && old_value.sort != Sort::Nothing && new_value.sort != Sort::Nothing {
         breaks.add(ApiRule::TypeChanged, "another type");
     }

@@ -59,7 +59,10 @@ pub fn compare_async(change: &Changed, breaks: &mut Breaks) -> Result<()> {
         type_header::source_of(new, head)?.unwrap_or_default(),
     );
     let (plain_code, async_code) = if is_async(new) { (old_code, new_code) } else { (new_code, old_code) };
-    let makes_promise = ["Promise", ".then(", ".catch("].iter().any(|mark| plain_code.contains(mark));
+    let declares_promise =
+        [old, new].iter().all(|side| side.returns.as_ref().is_some_and(|result| result.starts_with("Promise")));
+    let makes_promise =
+        declares_promise || ["Promise", ".then(", ".catch("].iter().any(|mark| plain_code.contains(mark));
     let mut results = plain_code.split("return ").skip(1).chain(plain_code.split("=> ").skip(1));
     let passes_promise_on = results.any(|result| {
         let is_in_path = |letter: char| letter.is_alphanumeric() || "_$.#".contains(letter);
