@@ -135,6 +135,10 @@ impl<'p> Checker<'p> {
                     is_certain &= self.program.is_library(function.file) && caught.class.is_some();
                     continue;
                 };
+                // Another language declares exceptions in its own way, as Kotlin does with `@Throws`.
+                if !std::ptr::eq(self.program.rules(function.file), self.program.rules(self.file)) {
+                    return None;
+                }
                 for (class, _) in &details.throws {
                     let thrown = self.exception(function.file, *class)?;
                     if thrown.is_a(&caught) || caught.is_a(&thrown) || !thrown.is_known_in_full {

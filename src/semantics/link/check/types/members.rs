@@ -74,6 +74,8 @@ impl Types<'_, '_> {
         };
         for member in members.iter() {
             let declaration = program.declaration(member.symbol);
+            // Another language has its own ways to make a member static, such as Kotlin's companion objects.
+            self.annotations(member.symbol)?;
             let wrong_form = if is_of_class { Form::Plain } else { Form::Static };
             if !matches!(declaration.kind, Kind::Method | Kind::Field) || declaration.form != wrong_form {
                 return None;
