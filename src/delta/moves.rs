@@ -94,6 +94,12 @@ impl Moves {
         if pairs.len() < MIN_FILES {
             return;
         }
+        // The route is as short as it can be, and the files may all lie in one folder further down.
+        let (first, last) = (&pairs[0], &pairs[pairs.len() - 1]);
+        let holds_all = |folder: &&str| last.0.path.starts_with(&with_slash(folder));
+        let from = paths::folders_above(&first.0.path).find(holds_all).unwrap_or(from);
+        let inside = first.0.path.len() - with_slash(from).len();
+        let to = first.1.path[..first.1.path.len() - inside].trim_end_matches('/');
         let mut folder = MovedFolder { from: from.to_owned(), to: to.to_owned(), files: pairs.len(), edited: 0 };
         for (old, new) in pairs {
             unpaired.remove(old.path.as_str());

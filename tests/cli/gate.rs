@@ -105,15 +105,18 @@ fn a_moved_folder_is_one_line_however_many_namesakes_it_has() {
         repository.write(&format!("old/m{number}.py"), "class Step:\n    def run(self):\n        return 1\n");
     }
     repository.commit(&[("old/use.py", "from .m1 import Step\nStep().run()\n")]);
+    let stale: String = (0..20).map(|number| format!("import old.m{number}\n")).collect();
+    repository.commit(&[("main.py", &stale)]);
     repository.git("mv old fresh");
     repository.commit(&[]);
 
     let pack = repository.json("delta HEAD~1..HEAD --format json");
     assert_eq!(pack["movedFolders"], json!([{"from": "old", "to": "fresh", "files": 203, "edited": 0}]));
     assert_eq!(column(&pack["changes"], "change"), ["moved"; 201]);
-    assert_eq!(pack["brokenReferences"], json!([]));
+    assert_eq!(column(&pack["brokenReferences"], "file"), ["main.py"; 20]);
     let report = repository.sdl("delta HEAD~1..HEAD");
     assert!(report.contains("old/ moved to fresh/: 203 files"), "{report}");
+    assert!(report.contains("but 20 uses in 1 file still name the old place"), "{report}");
     assert!(report.lines().count() < 25, "{report}");
 }
 

@@ -133,6 +133,8 @@ fn is_another_kind(old: &Declared, new: &Declared) -> bool {
     let rules = &old.api.surface;
     let is_data = |value: &Declared| !rules.has_function_values || is_property(value) || is_plain_data(value);
     match (sort_of(old), sort_of(new)) {
+        // Two languages declare the same thing in different ways, as Java and Kotlin do an annotation and its elements.
+        (Sort::Type, Sort::Type) | (Sort::Function, Sort::Value) if !ptr::eq(old.api, new.api) => false,
         (Sort::Type, Sort::Type) => {
             let are_declared = old.kind.is_class_like() && new.kind.is_class_like();
             are_declared && old.kind != new.kind && !rules.classes_are_callable

@@ -70,17 +70,19 @@ impl Finder<'_> {
             return Ok(Vec::new());
         }
         let namesakes = self.namesakes(old)?;
-        if namesakes.iter().any(|namesake| namesake.path() == old.symbol.path) {
+        let is_successor = |id: &SymbolId| id.path() == old.symbol.path || id.qualified() == old.symbol.qualified;
+        if namesakes.iter().any(is_successor) {
             return Ok(Vec::new());
         }
         // A name that other symbols have too, or that a whole type took along, is no sign unless the file knew the place.
-        let is_telling = !change.goes_with_its_type && namesakes.is_empty();
+        let is_telling = namesakes.is_empty() && !self.has_lost_its_type(old)?;
         let acquaintances = if is_telling { None } else { Some(self.users_of_file(&old.symbol.path)?) };
         let is_private = matches!(
             (old.api.usage.audience)(old.card.visibility, &old.card.signature),
             Audience::Type | Audience::File
         );
 
+        let is_static = old.card.signature.split(' ').take(3).any(|word| word == "static");
         let fate = if change.change == ChangeKind::Renamed { "renamed" } else { "removed" };
         let mut found = Vec::new();
         for doubted in by_name.lines(base)? {
@@ -89,7 +91,12 @@ impl Finder<'_> {
             let is_shut_out = (is_private && doubted.why != Doubt::Template)
                 || (paths::is_test(&old.symbol.path) && !paths::is_test(&doubted.file));
             let has_other_meanings = doubted.why == Doubt::Ambiguous && !namesakes.is_empty();
-            if has_other_meanings || (!is_own_file && (is_stranger || is_shut_out)) || found.len() > MAX_LINES {
+            let cannot_follow_a_value = doubted.why == Doubt::UnknownReceiver && is_static;
+            if has_other_meanings
+                || cannot_follow_a_value
+                || (!is_own_file && (is_stranger || is_shut_out))
+                || found.len() > MAX_LINES
+            {
                 continue;
             }
             let file = self.file_at_head(&doubted.file)?;
@@ -127,6 +134,12 @@ impl Finder<'_> {
             return Ok(false);
         }
         Ok(self.comparison.base.owner_of(&old.symbol)?.is_some_and(|owner| owner.kind.is_callable()))
+    }
+
+    fn has_lost_its_type(&self, old: &Version) -> Result<bool> {
+        let Comparison { base, head, diff, .. } = self.comparison;
+        let Some(owner) = base.owner_of(&old.symbol)? else { return Ok(false) };
+        Ok(head.row::<SymbolRow>(diff.id_at_head(&owner.id))?.is_none())
     }
 
     /// The symbols at head that a use of its name can mean.

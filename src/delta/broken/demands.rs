@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Breaks, BrokenReference, Search};
 use crate::base::ids::SymbolId;
 use crate::base::rules::UseRule;
+use crate::semantics::lang::Api;
 use crate::semantics::link::{Complaint, FileId, complaints};
 
 /// What stays the same of a complaint when lines shift and files move.
@@ -52,6 +53,9 @@ impl Search<'_> {
         let mut breaks = Breaks::default();
         for (Complaint { within, line, rule, reason, is_certain, .. }, change) in blamed {
             let target = change.symbol.clone();
+            // Where types are only hints, code that was edited along with them may well run as its author means it to.
+            let is_only_a_hint = rule == UseRule::WrongType && !Api::of_path(path).checks_parameter_types;
+            let is_certain = is_certain && (!is_only_a_hint || self.is_unedited(&within));
             let list = if is_certain { &mut breaks.certain } else { &mut breaks.possible };
             list.push(BrokenReference { file: path.into(), line, symbol: within, target, rule, reason });
         }

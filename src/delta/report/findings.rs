@@ -12,6 +12,11 @@ use crate::delta::Pack;
 use crate::delta::accept::Accepted;
 use crate::delta::api::BreakingChange;
 use crate::delta::broken::BrokenReference;
+use crate::delta::changes::ChangeKind;
+use crate::delta::files;
+
+/// No more uses of a moved folder are listed one by one.
+const MAX_USES_OF_MOVED_FOLDER: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -83,7 +88,7 @@ impl<'p> Finding<'p> {
 
 pub fn all(pack: &Pack) -> Vec<Finding<'_>> {
     let mut findings = Vec::new();
-    findings.extend(pack.broken_references.iter().map(|found| Finding::of_use(Class::BrokenReference, found)));
+    findings.extend(broken_references(pack));
     findings.extend(breaking_changes(pack));
     findings.extend(pack.possible_breaks.iter().map(|found| Finding::of_use(Class::PossibleBreak, found)));
     findings.extend(pack.accepted.iter().map(Finding::of_accepted));
@@ -95,27 +100,55 @@ pub fn distinct_breaking_changes(pack: &Pack) -> usize {
     breaking_changes(pack).iter().map(|finding| finding.symbol).collect::<FxHashSet<_>>().len()
 }
 
+/// Where many uses still name the old place of a moved folder, they are one finding, at the first of them.
+fn broken_references(pack: &Pack) -> Vec<Finding<'_>> {
+    let folder_of = |reference: &BrokenReference| {
+        let old_file = files::find(&pack.files, reference.target.path())?;
+        if old_file.change == ChangeKind::Removed { old_file.moved_folder } else { None }
+    };
+    let mut by_folder = FxHashMap::<usize, Vec<&FilePath>>::default();
+    for reference in &pack.broken_references {
+        if let Some(folder) = folder_of(reference) {
+            by_folder.entry(folder).or_default().push(&reference.file);
+        }
+    }
+    by_folder.retain(|_, uses| uses.len() > MAX_USES_OF_MOVED_FOLDER);
+
+    let mut findings = Vec::new();
+    let mut reported = FxHashSet::default();
+    for reference in &pack.broken_references {
+        let finding = Finding::of_use(Class::BrokenReference, reference);
+        match folder_of(reference).and_then(|folder| by_folder.get_key_value(&folder)) {
+            None => findings.push(finding),
+            Some((&folder, uses)) if reported.insert(folder) => {
+                let moved = wording::folder_move(&pack.moved_folders[folder]);
+                let files = count(uses.chunk_by(|left, right| left == right).count(), "file");
+                let message = format!(
+                    "{moved}, but {} uses in {files} still name the old place; the JSON lists them",
+                    uses.len()
+                );
+                findings.push(Finding { message, ..finding });
+            }
+            Some(_) => {}
+        }
+    }
+    findings
+}
+
 /// All the symbols that moved along with one folder are one finding, at the first of them.
 fn breaking_changes(pack: &Pack) -> Vec<Finding<'_>> {
     let folder_of = |change: &BreakingChange| {
         if change.rule == ApiRule::Moved { pack.folder_of_move(&change.old_id, &change.file) } else { None }
     };
-    let mut unreported = FxHashMap::<usize, usize>::default();
-    for folder in pack.breaking_changes.iter().filter_map(folder_of) {
-        *unreported.entry(folder).or_default() += 1;
-    }
+    let mut reported = FxHashSet::default();
     let mut findings = Vec::new();
     for change in &pack.breaking_changes {
         let Some(folder) = folder_of(change) else {
             findings.push(Finding::of_change(change));
             continue;
         };
-        if let Some(symbols) = unreported.remove(&folder) {
-            let message = format!(
-                "{}, with {}",
-                wording::folder_move(&pack.moved_folders[folder]),
-                count(symbols, "public symbol")
-            );
+        if reported.insert(folder) {
+            let message = wording::folder_move(&pack.moved_folders[folder]);
             findings.push(Finding { message, ..Finding::of_change(change) });
         }
     }
