@@ -17,7 +17,7 @@ use crate::delta::Comparison;
 use crate::delta::changes::{Aspect, Change, ChangeKind};
 use crate::query::references::ByName;
 use crate::semantics::lang::compat::signature::{is_by_position, is_required};
-use crate::semantics::lang::{Api, ExtraArguments};
+use crate::semantics::lang::{self, Api, ExtraArguments, Tier};
 use crate::semantics::link::{Call, Use};
 use crate::store::Keys;
 use crate::store::tables::{CardRow, NameRow};
@@ -72,6 +72,12 @@ impl<'a> Callees<'a> {
 impl Search<'_> {
     /// Why a call that was fine at base fits none of its targets at head.
     pub(super) fn check_call(&self, used: &Use, call: &Call) -> Result<Option<Fault>> {
+        // Plain JavaScript can pass anything, even to a function that is written in TypeScript.
+        let takes_anything =
+            |api: &Api| api.extra_arguments == ExtraArguments::Ignored && !api.rejects_missing_arguments;
+        if lang::of_path(used.within.path()).is_some_and(|user| user.tier() == Tier::Deep && takes_anything(user.api)) {
+            return Ok(None);
+        }
         let is_candidate = call.targets.is_empty();
         if is_candidate && !self.callees.telling_names.contains(call.name.as_str()) {
             return Ok(None);
@@ -137,7 +143,10 @@ impl Callee<'_> {
         let old_decorators = self.0.before.as_ref().map_or(&[][..], |old| &old.card.decorators);
         let is_wrapped_anew = api.decorators_change_parameters && target.decorators != old_decorators;
         let inherits_defaults = api.inherited_defaults_marker.is_some_and(|marker| target.signature.contains(marker));
-        !target.overloads.is_empty() || is_wrapped_anew || inherits_defaults
+        // In `const load: Loader = (path, options) => …`, callers go by `Loader`.
+        let before_parameters = target.signature.split('(').next().unwrap_or_default();
+        let has_declared_type = before_parameters.contains(&format!(" {}: ", target.id.name()));
+        !target.overloads.is_empty() || has_declared_type || is_wrapped_anew || inherits_defaults
     }
 }
 

@@ -22,6 +22,7 @@ use crate::store::Keys;
 use crate::store::tables::{SourceRow, SymbolRow};
 
 const IGNORE_FILES: [&str; 3] = [".gitignore", ".sdlignore", config::FILE_NAME];
+const TOKEN_PASTE: &str = "##";
 /// How a line starts that is a comment in some language.
 const COMMENT_STARTS: [&str; 4] = ["//", "/*", "*", "# "];
 
@@ -67,6 +68,10 @@ impl<'a> Doubts<'a> {
         {
             return Ok(Some(format!("{annotation} may generate it")));
         }
+        let has_macros = lang::of_path(path).is_some_and(|language| language.rules.textual_includes);
+        if has_macros && self.has_new_word(path, TOKEN_PASTE)? {
+            return Ok(Some(format!("a macro of {path} may put its name together")));
+        }
         let looked_in = if let Place::Module(module) = &missing.place { module.path() } else { path };
         let is_still_declared = change.is_none_or(|change| change.change == ChangeKind::Modified) && looked_in == path;
         if !is_still_declared && self.has_new_word(looked_in, &missing.name)? {
@@ -108,6 +113,12 @@ impl<'a> Doubts<'a> {
         };
         let old_lines: FxHashSet<&str> = old.text.lines().map(str::trim).collect();
         let mut lines: Vec<&str> = new.text.lines().map(str::trim).collect();
+        // A macro that pastes tokens can make any name from a new line that calls or defines it.
+        let is_new_macro_line =
+            |line: &&str| !old_lines.contains(line) && (line.contains(TOKEN_PASTE) || line.ends_with('\\'));
+        if new.text.contains(TOKEN_PASTE) && lines.iter().any(is_new_macro_line) {
+            words.insert(TOKEN_PASTE.to_owned());
+        }
         for symbol in head.rows::<SymbolRow>(Keys::Prefix(&SymbolId::new(path, "")))? {
             let is_understood = symbol.kind.is_callable() || symbol.kind.is_field_or_variant();
             let last_line = if is_understood { symbol.end_line } else { symbol.start_line };

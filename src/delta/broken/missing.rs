@@ -11,6 +11,7 @@ use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind, Vis
 use crate::base::rules::UseRule;
 use crate::delta::changes::{Change, ChangeKind, Version};
 use crate::delta::files;
+use crate::semantics::lang;
 use crate::semantics::link::{Earlier, Missing, Place, Types, Use};
 use crate::store::Keys;
 use crate::store::manifest::GENERATOR;
@@ -30,6 +31,10 @@ impl Search<'_> {
         } else {
             self.by_stored_edge(used, missing)?
         };
+        // The way to a name may lead through a package of the repository, and on into a dependency's part of it.
+        if missing.is_on_the_way && same_use.is_none() && matches!(missing.place, Place::Package(_)) {
+            return Ok(None);
+        }
         let fault = match (&missing.place, in_place) {
             (Place::Absent { importer, specifier }, Some(module)) => {
                 self.absent_module(used, importer, specifier, module, same_use)
@@ -51,6 +56,18 @@ impl Search<'_> {
                 .and_then(|meant| self.lost_export(missing, meant)),
         };
         let Some(mut fault) = fault else { return Ok(None) };
+        if self.has_global_names(&fault.target) && fault.rule == UseRule::MissingName {
+            // A symbol that only moved is as visible as it was, so the linker has merely lost sight of it.
+            let new_id = diff.id_at_head(&fault.target);
+            if *new_id != fault.target && new_id.qualified() == fault.target.qualified() {
+                return Ok(None);
+            }
+            let kind = self.by_old_id.get(&fault.target).map(|change| change.kind);
+            let is_code_or_member = matches!(kind, Some(Kind::Function | Kind::Method | Kind::Field | Kind::Variant));
+            if !is_code_or_member && *new_id == fault.target {
+                fault.doubt = Some("a header from outside or the build may define it".into());
+            }
+        }
         if fault.doubt.is_none() {
             fault.doubt = self.doubts.about(&fault.target, missing, self.by_old_id.get(&fault.target).copied())?;
         }
@@ -72,6 +89,11 @@ impl Search<'_> {
             || self.is_deleted(symbol.path())
             || self.is_regrouped(symbol.path())
             || self.by_old_id.get(symbol).is_some_and(|change| has_left_its_place(change))
+    }
+
+    /// Whether the symbol is of a language in which any included file can declare a name, as in C.
+    fn has_global_names(&self, symbol: &SymbolId) -> bool {
+        lang::of_path(symbol.path()).is_some_and(|language| language.rules.textual_includes)
     }
 
     fn is_deleted(&self, path: &str) -> bool {
@@ -141,7 +163,14 @@ impl Search<'_> {
     fn lost_member(&self, types: &Types, member: SymbolId) -> Option<Fault> {
         let change = self.by_old_id.get(&member).copied().filter(|change| has_left_its_place(change));
         if let Some(change) = change {
-            return if may_come_from_elsewhere(change, types) { None } else { Some(self.gone(member)) };
+            if may_come_from_elsewhere(change, types) {
+                return None;
+            }
+            let mut fault = self.gone(member);
+            if types.has_outside_shape && change.change != ChangeKind::Renamed {
+                fault.doubt = Some("a type from a dependency may have it".into());
+            }
+            return Some(fault);
         }
         let changed_type = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
         if types.is_open || self.is_partly_parsed(member.path()) {
@@ -194,6 +223,12 @@ impl Search<'_> {
         let is_member = change.is_some_and(|change| matches!(change.kind, Kind::Method | Kind::Field));
         if is_member {
             return self.lost_member(types, meant);
+        }
+        let new_id = self.comparison.diff.id_at_head(&meant);
+        let went_with_its_type =
+            *new_id != meant && new_id.qualified() == meant.qualified() && meant.qualified() != meant.name();
+        if went_with_its_type {
+            return None;
         }
         // A type from outside may have a member of the name, unless the use is as it was when it meant something else.
         if types.is_open && !self.is_unedited(&used.within) {

@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
-use super::findings::{self, Class};
+use super::findings::{self, Class, Finding};
 use super::lists::{self, ListedService, OtherFiles, RemarkedFile};
 use super::notes::{self, Note};
 use super::wording::{self, Detail, short_name};
@@ -84,12 +84,11 @@ impl Report<'_> {
                 Class::Accepted => GREEN,
             };
             self.heading(colour, class.heading());
-            for finding in group {
-                let mut line = format!("  {}: {}", finding.place(), finding.full_message());
-                if matches!(class, Class::BrokenReference | Class::PossibleBreak) && !finding.symbol.is_top_level() {
-                    line += &format!(" (in {})", short_name(finding.symbol));
-                }
-                self.line(PLAIN, line);
+            let lines = group.iter().map(describe_finding);
+            if class == Class::PossibleBreak {
+                self.short_list(lines);
+            } else {
+                lines.for_each(|line| self.line(PLAIN, format!("  {line}")));
             }
         }
     }
@@ -199,6 +198,16 @@ impl Report<'_> {
         if left_out > 0 {
             self.line(DIM, format!("  and {left_out} more; the JSON lists them"));
         }
+    }
+}
+
+fn describe_finding(finding: &Finding) -> String {
+    let line = format!("{}: {}", finding.place(), finding.full_message());
+    let is_of_a_use = matches!(finding.class, Class::BrokenReference | Class::PossibleBreak);
+    if is_of_a_use && !finding.symbol.is_top_level() {
+        format!("{line} (in {})", short_name(finding.symbol))
+    } else {
+        line
     }
 }
 

@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
-use crate::semantics::facts::{Expr, ExprId, Form, Reference, special};
+use crate::semantics::facts::{Expr, ExprId, Form, Reference, Space, special};
 use crate::semantics::link::arguments::Arguments;
 use crate::semantics::link::evaluate::Evaluator;
+use crate::semantics::link::program::GlobalSymbol;
 use crate::semantics::link::value::Value;
 
 /// What a call means, and what it passes.
@@ -45,6 +46,9 @@ impl Evaluator<'_> {
             return None;
         }
 
+        if self.has_memberwise_constructor(targets[0].symbol) {
+            return None;
+        }
         let args = self.without_receiver(&targets[0], args);
         let mut call = self.describe(program.name_text(targets[0].symbol), args);
         // `Type.method(value)` passes the receiver among the arguments. Where members are implicit,
@@ -59,6 +63,18 @@ impl Evaluator<'_> {
         }
         call.targets = targets.iter().map(|target| program.id(target.symbol)).collect();
         Some(call)
+    }
+
+    /// Whether a constructor lies in an extension of a type that also has one without a declaration, which takes its
+    /// fields by label.
+    fn has_memberwise_constructor(&mut self, function: GlobalSymbol) -> bool {
+        let program = self.program;
+        let block = program.parent(function);
+        if program.kind(function) != Kind::Constructor || program.form(block) != Form::Extension {
+            return false;
+        }
+        let Some(class) = self.this_in(block).class() else { return false };
+        program.facts(class.file).members_of(class.index).iter().any(|member| member.space.overlaps(Space::LABEL))
     }
 
     fn call_on_unknown_value(&mut self, callee: ExprId, args: Arguments, names: &FxHashSet<&str>) -> Option<Call> {

@@ -51,12 +51,15 @@ pub struct Types {
     pub ids: Vec<SymbolId>,
     /// Whether it also has an ancestor whose members are not known.
     pub is_open: bool,
+    /// Whether it is in part a shape from outside, whose fields it may only have declared again.
+    pub has_outside_shape: bool,
 }
 
 impl Types {
     fn add(&mut self, other: Self) {
         self.ids.extend(other.ids);
         self.is_open |= other.is_open;
+        self.has_outside_shape |= other.has_outside_shape;
     }
 }
 
@@ -243,7 +246,12 @@ impl Evaluator<'_> {
                 for option in options.iter() {
                     if matches!(option, Value::Foreign(_)) {
                         // In `Own & ButtonProps`, the outside type is as a base from outside would be.
+                        // One that is given a type of the repository, as in `Except<Styles, "wrap">`, can have any member.
+                        if matches!(option, Value::Foreign(outside) if outside.holds_ours) {
+                            return None;
+                        }
                         types.is_open = true;
+                        types.has_outside_shape = true;
                     } else {
                         types.add(self.types_lacking(option, sought)?);
                     }
@@ -287,6 +295,8 @@ impl Evaluator<'_> {
                 types.ids.push(self.program.id(named));
             } else if self.may_add_members(ancestor) {
                 types.is_open = true;
+                types.has_outside_shape |=
+                    lineage[0].class().is_some_and(|class| self.program.kind(class) == Kind::Interface);
             }
         }
         match self.member_in_lineage(lineage, &[], receiver, sought.name.hash, sought.space) {

@@ -4,7 +4,7 @@
 
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::rules::UseRule;
-use crate::semantics::facts::{Conformance, Demand, Form, Mark};
+use crate::semantics::facts::{Conformance, Demand, Form, Mark, Symbol};
 use crate::semantics::link::check::Checker;
 use crate::semantics::link::program::GlobalSymbol;
 use crate::semantics::link::value::{Candidate, Value};
@@ -59,7 +59,7 @@ impl<'p> Checker<'p> {
             return self.check_nothing_is_overridden(demand, member, &ancestors, &inherited);
         }
         for base in &overridden {
-            if conformance == Conformance::Overload && !self.evaluator.has_same_params(member, base) {
+            if conformance == Conformance::Overload && !self.surely_overrides(member, base) {
                 continue;
             }
             let fault = if self.is_marked(base.symbol, Mark::Final) {
@@ -77,6 +77,20 @@ impl<'p> Checker<'p> {
             break;
         }
         Some(())
+    }
+
+    /// Among overloads, a method with other type parameters is another one. And a sibling with the same parameters may
+    /// be the one that implements `base`, as C#'s explicit implementations do.
+    fn surely_overrides(&mut self, member: GlobalSymbol, base: &Candidate) -> bool {
+        let program = self.program;
+        let own = program.declaration(member);
+        if own.generics.len() != program.generics(base.symbol).len() || !self.evaluator.has_same_params(member, base) {
+            return false;
+        }
+        let is_namesake = |other: &Symbol| other.parent == own.parent && other.name == own.name;
+        let mut siblings =
+            program.symbols(member.file).filter(|(other, declared)| *other != member && is_namesake(declared));
+        !siblings.any(|(sibling, _)| self.evaluator.has_same_params(sibling, base))
     }
 
     fn has_written_types(&self, function: GlobalSymbol) -> bool {
@@ -114,6 +128,14 @@ impl<'p> Checker<'p> {
     ) -> Option<()> {
         let program = self.program;
         if !self.is_always(member, Mark::Overrides) {
+            return None;
+        }
+        // A generated part of the class may name its base.
+        let has_base_class = ancestors
+            .iter()
+            .filter_map(Value::class)
+            .any(|base| program.kind(base) == Kind::Class && !program.is_library(base.file));
+        if program.form(program.parent(member)) == Form::Partial && !has_base_class {
             return None;
         }
         let name = program.name_text(member);

@@ -147,7 +147,7 @@ impl<'p> Checker<'p> {
                     || differ_in_pointers(my_text, their_text)
             }
             Conformance::Overload => match (my_text, their_text) {
-                (Some("Nothing" | "Never"), _) => false,
+                (Some("Nothing" | "Nothing?" | "Never"), _) => false,
                 (Some(my), Some(their)) if (my == "void") != (their == "void") => true,
                 (Some(_), Some(_)) => self.cannot_be_narrower(&mine, &theirs),
                 _ => false,

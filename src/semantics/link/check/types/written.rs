@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::Types;
 use super::model::{ARRAY, Type};
 use crate::base::kinds::{Kind, Provenance};
-use crate::semantics::facts::{Form, NameHash, Sort, Space, TypeName};
+use crate::semantics::facts::{Expr, Form, NameHash, Sort, Space, TypeName};
 use crate::semantics::link::names::SpelledName;
 use crate::semantics::link::program::GlobalSymbol;
 use crate::semantics::link::value::Value;
@@ -225,7 +225,10 @@ impl Types<'_, '_> {
         // An associated type is only a default for those that implement the trait.
         let is_associated = self.program.kind(self.program.parent(symbol)) == Kind::Interface;
         let Some(annotations) = self.annotations(symbol) else { return Type::Unknown };
-        if declaration.kind != Kind::Type || is_associated {
+        // What a delegate writes as its type is only its result.
+        let is_function = matches!(self.program.facts(symbol.file).expr(declaration.value), Expr::Function { .. });
+        let is_delegate = is_function && !annotations.holds.contains(['(', '[']);
+        if declaration.kind != Kind::Type || is_associated || is_delegate {
             return Type::Unknown;
         }
         self.trail.push(symbol);
