@@ -23,10 +23,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Comparison;
 use super::changes::Change;
+use super::{Comparison, files};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
+use crate::base::kinds::Reason;
 use crate::base::rules::UseRule;
 use crate::semantics::link::{Earlier, FileId, Outcome, Questions, Use, diagnose};
 use crate::store::manifest::GENERATOR;
@@ -189,6 +190,17 @@ impl<'a> Search<'a> {
         !self.comparison.diff.is_edited(symbol)
     }
 
+    /// A file with syntax errors shows that a name is gone from it, but not what is declared in its place.
+    fn doubt_if_misread(&self, fault: &mut Fault) {
+        let path = self.comparison.diff.id_at_head(&fault.target).path();
+        let rests_on_its_declarations = fault.rule == UseRule::WrongArguments || path != fault.target.path();
+        let is_partial =
+            files::find(&self.comparison.files, path).is_some_and(|file| file.reason == Some(Reason::SyntaxErrors));
+        if fault.doubt.is_none() && rests_on_its_declarations && is_partial {
+            fault.doubt = Some(format!("{path} did not parse in full"));
+        }
+    }
+
     fn breaks_in(&self, file: FileId) -> Result<Breaks> {
         let program = self.programs.head;
         let mut uses = diagnose(program, file, &self.questions);
@@ -204,9 +216,10 @@ impl<'a> Search<'a> {
                 Outcome::Call(call) => self.check_call(&used, call)?,
             };
             // In `Cart.empty()`, a missing `Cart` says it all.
-            if let Some(fault) = fault
+            if let Some(mut fault) = fault
                 && !(is_on_the_way(&used) && breaks.has_line(used.line))
             {
+                self.doubt_if_misread(&mut fault);
                 breaks.add(used.line, used.within, fault);
             }
         }
