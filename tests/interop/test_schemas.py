@@ -11,7 +11,9 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture
 def delta(sdl, tmp_path):
     def index(text):
-        (tmp_path / "odd [name].py").write_text(text)
+        # Nothing can import the first, so only the second has a breaking change.
+        for name in ["odd [name].py", "plain.py"]:
+            (tmp_path / name).write_text(text)
         return json.loads(subprocess.check_output([sdl, "build", "--json"], cwd=tmp_path))["index"]
 
     sides = [index("def f(): pass\ndef g(): f()\n"), index("def g(): f()\n")]
@@ -24,7 +26,7 @@ def test_sarif_follows_the_official_schema(delta):
     report = delta("sarif")
     jsonschema.validate(report, json.loads((Path(manifest).parent / "src/schema.json").read_text()))
     results = report["runs"][0]["results"]
-    assert [result["ruleId"] for result in results] == ["broken-reference", "breaking-change"]
+    assert [result["ruleId"] for result in results] == ["broken-reference", "broken-reference", "breaking-change"]
     assert results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "odd%20%5Bname%5D.py"
 
 
