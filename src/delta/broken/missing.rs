@@ -49,7 +49,8 @@ impl Search<'_> {
             (Place::Absent { .. }, None) => None,
             // The scopes around a bare name are known only for the use itself.
             (Place::Scope(types), in_place) => {
-                same_use.or(in_place).and_then(|meant| self.lost_bare_name(used, types, meant))
+                let local = earlier.local(diff.id_at_base(&used.within), &missing.name);
+                same_use.or(local).or(in_place).and_then(|meant| self.lost_bare_name(used, types, meant))
             }
             (Place::Module(_) | Place::Package(_), in_place) => in_place
                 .or(same_use.filter(|meant| self.has_gone(meant)))

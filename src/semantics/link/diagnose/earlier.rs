@@ -20,6 +20,8 @@ pub struct Earlier<'p> {
     evaluator: Option<Evaluator<'p>>,
     /// The file's uses, by the key of the symbol that holds each and by its shape.
     uses: FxHashMap<(&'p str, u64), ExprId>,
+    /// Its uses of functions and types that are declared inside a function, by the key of the user and by their name.
+    local_uses: FxHashMap<(&'p str, &'p str), GlobalSymbol>,
     /// The types that have been looked for by id.
     types: FxHashMap<SymbolId, Option<GlobalSymbol>>,
 }
@@ -27,14 +29,24 @@ pub struct Earlier<'p> {
 impl<'p> Earlier<'p> {
     /// `file` is `None` for a file that is new.
     pub fn new(program: &'p Program<'p>, file: Option<FileId>) -> Self {
-        let mut earlier =
-            Self { program, file, evaluator: None, uses: FxHashMap::default(), types: FxHashMap::default() };
+        let mut earlier = Self {
+            program,
+            file,
+            evaluator: None,
+            uses: FxHashMap::default(),
+            local_uses: FxHashMap::default(),
+            types: FxHashMap::default(),
+        };
         let Some(file) = file else { return earlier };
         let facts = program.facts(file);
         let shapes = facts.expr_shapes();
         for reference in &facts.references {
             let named = named_by(facts, reference);
-            earlier.uses.insert((program.key(file.symbol(reference.from)), shapes[named.index()]), named);
+            let user = program.key(file.symbol(reference.from));
+            earlier.uses.insert((user, shapes[named.index()]), named);
+            if let &Expr::Symbol(local) = facts.expr(named) {
+                earlier.local_uses.insert((user, program.name_text(file.symbol(local))), file.symbol(local));
+            }
         }
         earlier.evaluator(file).prepare_lineages();
         earlier
@@ -59,6 +71,11 @@ impl<'p> Earlier<'p> {
             .options()
             .iter()
             .any(|option| evaluator.instance_member(option, facts.names.hash(name), space).is_some())
+    }
+
+    /// The local declaration that a bare name meant inside the symbol `within`. Its use has another shape once it is gone.
+    pub fn local(&self, within: &SymbolId, name: &str) -> Option<SymbolId> {
+        self.symbol_of(&Value::named(*self.local_uses.get(&(within.key(), name))?))
     }
 
     /// What the name meant in the place where it is missing. `to_earlier` gives the id that a symbol had.
