@@ -1,6 +1,7 @@
 //! Sets aside the findings that the team has accepted, and says how the change itself alters the policy.
 //!
-//! Invariant: an accepted finding is moved, never dropped, and every acceptance that the change brings is shown.
+//! Invariant: an accepted finding is moved, never dropped, and each change to `sdl-accept.toml` or `[api]` is shown.
+//! Trailers are read only if there is a finding for them to accept.
 
 use std::env;
 

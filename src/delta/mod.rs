@@ -142,6 +142,10 @@ impl<'i> Comparison<'i> {
         let services = services::compare(base, &head_wiring, &files)?;
         Ok(Self { base, head, head_wiring, files, moved_folders, diff, services })
     }
+
+    fn is_deleted(&self, path: &str) -> bool {
+        files::find(&self.files, path).is_some_and(|file| file.change == ChangeKind::Removed)
+    }
 }
 
 pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {

@@ -3,7 +3,7 @@
 //! Files of equal content, or of equal name, suggest where a folder went. Each suggestion that several files agree on
 //! then pairs all the files that it can, edited or not.
 //!
-//! Invariant: a file is in at most one pair, and the work is linear in the number of files.
+//! Invariant: a file is in at most one pair.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -128,7 +128,7 @@ impl Finder<'_> {
         Ok(false)
     }
 
-    /// Whether it was declared inside a function, or inside something else that is no type.
+    /// Whether it was declared inside a function.
     fn is_local(&self, old: &Version) -> Result<bool> {
         if old.symbol.owner_name().is_empty() || old.card.exported {
             return Ok(false);

@@ -14,7 +14,7 @@ use crate::base::kinds::{FileStatus, Kind};
 use crate::base::paths;
 use crate::delta::Comparison;
 use crate::delta::changes::{Change, ChangeKind};
-use crate::delta::files::{self, FileChange, Role};
+use crate::delta::files::{FileChange, Role};
 use crate::semantics::extract::lexemes;
 use crate::semantics::lang::{self, Api, Tier};
 use crate::semantics::link::{Missing, Place};
@@ -56,9 +56,7 @@ impl<'a> Doubts<'a> {
     pub fn about(&self, symbol: &SymbolId, missing: &Missing, change: Option<&Change>) -> Result<Option<String>> {
         let path = symbol.path();
         let has_new_place = self.comparison.diff.id_at_head(symbol) != symbol;
-        let is_deleted =
-            files::find(&self.comparison.files, path).is_some_and(|file| file.change == ChangeKind::Removed);
-        if is_deleted {
+        if self.comparison.is_deleted(path) {
             return Ok(if has_new_place { None } else { self.about_deleted_file(path) });
         }
         if let Some(old) = change.and_then(|change| change.before.as_ref())

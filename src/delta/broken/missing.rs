@@ -59,13 +59,12 @@ impl Search<'_> {
         let Some(mut fault) = fault else { return Ok(None) };
         if self.has_global_names(&fault.target) && fault.rule == UseRule::MissingName {
             // A symbol that only moved is as visible as it was, so the linker has merely lost sight of it.
-            let new_id = diff.id_at_head(&fault.target);
-            if *new_id != fault.target && new_id.qualified() == fault.target.qualified() {
+            if self.has_only_moved(&fault.target) {
                 return Ok(None);
             }
             let kind = self.by_old_id.get(&fault.target).map(|change| change.kind);
             let is_code_or_member = matches!(kind, Some(Kind::Function | Kind::Method | Kind::Field | Kind::Variant));
-            if !is_code_or_member && *new_id == fault.target {
+            if !is_code_or_member && *diff.id_at_head(&fault.target) == fault.target {
                 fault.doubt = Some("a header from outside or the build may define it".into());
             }
         }
@@ -85,20 +84,22 @@ impl Search<'_> {
 
     /// Whether the symbol with this id at base was removed, renamed or moved, alone or along with its type or file.
     fn has_gone(&self, symbol: &SymbolId) -> bool {
-        let has_another_id = self.comparison.diff.id_at_head(symbol).qualified() != symbol.qualified();
-        has_another_id
-            || self.is_deleted(symbol.path())
+        let has_another_name = self.comparison.diff.id_at_head(symbol).qualified() != symbol.qualified();
+        has_another_name
+            || self.comparison.is_deleted(symbol.path())
             || self.is_regrouped(symbol.path())
             || self.by_old_id.get(symbol).is_some_and(|change| has_left_its_place(change))
+    }
+
+    /// Whether the symbol with this id at base has another id at head, but the same qualified name.
+    fn has_only_moved(&self, symbol: &SymbolId) -> bool {
+        let new_id = self.comparison.diff.id_at_head(symbol);
+        new_id != symbol && new_id.qualified() == symbol.qualified()
     }
 
     /// Whether the symbol is of a language in which any included file can declare a name, as in C.
     fn has_global_names(&self, symbol: &SymbolId) -> bool {
         lang::of_path(symbol.path()).is_some_and(|language| language.rules.textual_includes)
-    }
-
-    fn is_deleted(&self, path: &str) -> bool {
-        files::find(&self.comparison.files, path).is_some_and(|file| file.change == ChangeKind::Removed)
     }
 
     fn is_regrouped(&self, path: &str) -> bool {
@@ -138,7 +139,7 @@ impl Search<'_> {
         module: SymbolId,
         same_use: Option<SymbolId>,
     ) -> Option<Fault> {
-        if self.is_deleted(module.path()) || self.is_regrouped(module.path()) {
+        if self.comparison.is_deleted(module.path()) || self.is_regrouped(module.path()) {
             return Some(self.gone(same_use.filter(|meant| self.has_gone(meant)).unwrap_or(module)));
         }
         let is_unread = files::find(&self.comparison.files, module.path()).is_some_and(|file| !file.has_symbols());
@@ -225,9 +226,7 @@ impl Search<'_> {
         if is_member {
             return self.lost_member(types, meant);
         }
-        let new_id = self.comparison.diff.id_at_head(&meant);
-        let went_with_its_type =
-            *new_id != meant && new_id.qualified() == meant.qualified() && meant.qualified() != meant.name();
+        let went_with_its_type = self.has_only_moved(&meant) && meant.qualified() != meant.name();
         if went_with_its_type {
             return None;
         }

@@ -98,10 +98,10 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
     })?;
     let damage = Damage::of(&breaks);
     for found in by_file {
-        for mut reference in found.certain {
+        for reference in found.certain {
             if damage.may_explain(&reference.target, &suspects) {
-                reference.reason = format!("{}, but {} does not parse", reference.reason, reference.target.path());
-                breaks.possible.push(reference);
+                let doubt = format!("{} does not parse", reference.target.path());
+                breaks.add_possible(reference, &doubt);
             } else {
                 breaks.certain.push(reference);
             }
@@ -115,14 +115,16 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
 
 impl Breaks {
     fn add(&mut self, line: u32, user: SymbolId, Fault { target, rule, reason, doubt }: Fault) {
-        let mut reference = BrokenReference { file: user.path().into(), line, symbol: user, target, rule, reason };
+        let reference = BrokenReference { file: user.path().into(), line, symbol: user, target, rule, reason };
         match doubt {
-            Some(doubt) => {
-                reference.reason = format!("{}, but {doubt}", reference.reason);
-                self.possible.push(reference);
-            }
+            Some(doubt) => self.add_possible(reference, &doubt),
             None => self.certain.push(reference),
         }
+    }
+
+    fn add_possible(&mut self, mut reference: BrokenReference, doubt: &str) {
+        reference.reason = format!("{}, but {doubt}", reference.reason);
+        self.possible.push(reference);
     }
 
     /// Adds the unmet demands of one file. One about fields or arguments only repeats a broken use on its line.
