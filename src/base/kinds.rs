@@ -116,7 +116,7 @@ vocabulary! {
     /// What a row of the `wiring` table states.
     pub enum Wire {
         Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
-        Unreadable,
+        Unreadable, Framework, RouteName, Table, Column, Query,
     }
 
     /// A fault in the specifications.
@@ -227,13 +227,6 @@ impl EdgeKind {
     /// Whether the target is used as a value, and not called, imported or named as a type.
     pub fn is_use_as_value(self) -> bool {
         matches!(self, Self::Reference | Self::Read | Self::Write | Self::Construct | Self::Destructure)
-    }
-}
-
-impl Wire {
-    /// Whether source code states this, as opposed to a deployment file.
-    pub fn is_of_code(self) -> bool {
-        matches!(self, Self::Router | Self::Route | Self::Mount | Self::Request | Self::ReadsVariable)
     }
 }
 

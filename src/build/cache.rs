@@ -156,9 +156,9 @@ impl EarlierRows {
     fn moved(&self, twin: &FileRow, path: &FilePath) -> Option<Parsed> {
         let packed_facts = find(&self.facts, &twin.path)?.facts.0.clone();
         let mut parsed = Parsed::from_packed_facts(packed_facts, twin.shortfall())?;
-        // What a file deploys depends on its name, so that part of its wiring is read again.
+        // Some of a file's wiring depends on its path, so that part is read again.
         let wiring = run_of(&self.wiring, &twin.path);
-        parsed.wiring = wiring.iter().filter(|row| row.kind.is_of_code()).cloned().collect();
+        parsed.wiring = wiring.iter().filter(|row| !row.by_path).cloned().collect();
 
         let top_level = twin.path.top_level();
         let first = self.symbols.partition_point(|symbol| symbol.id < top_level);

@@ -16,7 +16,7 @@ use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
 use crate::semantics::facts::Facts;
-use crate::semantics::frameworks::deployment;
+use crate::semantics::frameworks;
 use crate::semantics::lang::{self, Tier, templates};
 use crate::semantics::link::Unit;
 use crate::source::screen::{self, PrivateKeys};
@@ -269,9 +269,10 @@ impl RangeRows {
         parsed.facts
     }
 
-    /// Takes a file's text, what it says of deployment, and the names that it uses as a template.
+    /// Takes a file's text, what it says of deployment and frameworks, and the names that it uses as a template.
     fn add_text(&mut self, path: &FilePath, text: String) {
-        self.add_wiring(path, deployment::rows(path, &text).into_iter().map(wiring_row));
+        let of_text = frameworks::rows_of_text(path, &text).into_iter().map(wiring_row);
+        self.add_wiring(path, of_text.map(|row| WiringRow { by_path: true, ..row }));
         for (name, lines) in templates::names(path, &text) {
             self.template_names.push(TemplateNameRow { name, path: path.clone(), lines });
         }

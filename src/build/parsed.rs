@@ -95,7 +95,7 @@ impl Parsed {
 /// Makes a row whose path is still empty.
 pub fn wiring_row(wiring: Wiring) -> WiringRow {
     let Wiring { line, kind, symbol, verb, name, owner, target, target_line } = wiring;
-    WiringRow { path: FilePath::default(), line, kind, symbol, verb, name, owner, target, target_line }
+    WiringRow { path: FilePath::default(), line, kind, symbol, verb, name, owner, target, target_line, by_path: false }
 }
 
 /// A hash is only compared with another version of its symbol, so 32 bits miss one edit in four billion.

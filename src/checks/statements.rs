@@ -8,6 +8,9 @@ use super::case::Case;
 use super::workspace::Workspace;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind};
 use crate::delta::Pack;
+use crate::query::analyze::dead_code;
+use crate::query::relations::LinkKind;
+use crate::query::services::Services;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{
@@ -27,6 +30,8 @@ const VERBS: &[&str] = &[
     "outside",
     "required",
     "parsed",
+    "service",
+    "dead",
     "added",
     "removed",
     "modified",
@@ -47,7 +52,7 @@ const VERBS: &[&str] = &[
 /// Whether a line starts as some statement does.
 pub fn is_known(statement: &str) -> bool {
     let verb = statement.split(' ').next().unwrap_or_default();
-    [VERBS, Kind::VARIANTS, EdgeKind::VARIANTS].iter().any(|verbs| verbs.contains(&verb))
+    [VERBS, Kind::VARIANTS, EdgeKind::VARIANTS, LinkKind::VARIANTS].iter().any(|verbs| verbs.contains(&verb))
 }
 
 pub fn of_case(case: &Case) -> Statements {
@@ -61,7 +66,17 @@ pub fn of_case(case: &Case) -> Statements {
     statements.extend(by_line(&index));
     statements.extend(of_files_and_fields(&index));
     statements.extend(of_exports(&index));
+    statements.extend(of_services(&index));
+    for candidate in dead_code::candidates(&index, "").unwrap() {
+        statements.insert(format!("dead {}", candidate.symbol_id));
+    }
     statements
+}
+
+fn of_services(index: &Index) -> Statements {
+    let services = Services::of(index).unwrap();
+    let things = services.things().iter().map(|thing| format!("service {}", thing.id));
+    things.chain(services.ties.all().iter().map(|tie| format!("{} {} => {}", tie.kind, tie.from, tie.to))).collect()
 }
 
 /// Every symbol and edge by its exact id, and those summaries that `expectations` ask about.

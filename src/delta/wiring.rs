@@ -86,7 +86,7 @@ impl<'i> Wiring<'i> {
 }
 
 pub fn is_of_routes(row: &WiringRow) -> bool {
-    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount)
+    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount | Wire::RouteName)
 }
 
 /// Whether a route refers to its handler, as `app.get("/", list)` does. Otherwise the symbol that declares the route

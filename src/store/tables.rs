@@ -286,6 +286,8 @@ tables! {
         target: String,
         /// Where `target` is written; 0 if `symbol` itself is the handler, or there is no target.
         target_line: u32,
+        /// Whether the file's path has a part in it. Other rows follow from the code alone, and move with it.
+        by_path: bool = false,
     }
 
     /// The last 500 commits, apart from merges. It has rows only in the `history` layer.

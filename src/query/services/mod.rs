@@ -6,6 +6,7 @@
 mod deployment;
 mod references;
 mod requests;
+mod route_names;
 mod routers;
 mod routes;
 
@@ -96,6 +97,7 @@ impl Services {
         routes::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.
         requests::add(rows, &mut found);
+        route_names::add(rows, &mut found);
         deployment::add(index, rows, &mut found)?;
         add_variables(of_kind(rows, Wire::ReadsVariable), LinkKind::Configures, &mut found);
         add_variables(of_kind(rows, Wire::DeclaresVariable), LinkKind::Declares, &mut found);

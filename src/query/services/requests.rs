@@ -53,7 +53,8 @@ type RoutesByLastWord<'t> = FxHashMap<&'t str, Vec<Route<'t>>>;
 /// Ties each request to the route that it calls. The routes must already be in `found`.
 pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
     let routes = routes_by_last_word(&found.things);
-    for request in of_kind(rows, Wire::Request).filter(|request| may_be_own_host(&request.owner)) {
+    let by_url = of_kind(rows, Wire::Request).filter(|request| request.target.is_empty());
+    for request in by_url.filter(|request| may_be_own_host(&request.owner)) {
         if let Some(tie) = tie_to_route(request, &routes) {
             found.ties.push(tie);
         }

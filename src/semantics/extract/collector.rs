@@ -70,6 +70,8 @@ pub struct Collector {
     /// The innermost symbol that is open.
     pub(super) current: SymbolIndex,
     pub(super) package: Option<Name>,
+    /// The modules that the file imports, as they are written, in order.
+    imports: Vec<String>,
     /// The values of the `return` statements of each function that is open.
     returns: Vec<Vec<ExprId>>,
     /// The fields that are declared so far, by their owner and name.
@@ -99,6 +101,7 @@ impl Collector {
             scopes: Scopes::new(),
             current: TOP_LEVEL,
             package: None,
+            imports: Vec::new(),
             returns: Vec::new(),
             fields: FxHashMap::default(),
             shortfall: None,
@@ -140,8 +143,20 @@ impl Collector {
 
     /// The module that the language's rules find for a specifier such as `./cart`. It binds no name.
     pub fn import(&mut self, specifier: &str) -> ExprId {
+        self.note_import(specifier);
         let specifier = self.name(specifier);
         self.add(Expr::Import(specifier))
+    }
+
+    /// Notes that the file imports a module. A language that imports by name calls this with the whole path.
+    pub fn note_import(&mut self, module: &str) {
+        if !module.is_empty() {
+            self.imports.push(module.to_owned());
+        }
+    }
+
+    pub fn imports(&self) -> &[String] {
+        &self.imports
     }
 
     /// The value of `base.name`, where `base` is a module, a type or an instance.

@@ -90,13 +90,13 @@ pub struct Extraction {
     pub remarks: Remarks,
 }
 
-/// Parses `text`, has `read` report what is in it, and has `find_wiring` look at the same tree afterwards.
+/// Parses `text`, has `read` report what is in it, and has `find_wiring` look at the same tree and its imports.
 ///
 /// It fails only if the file is too deep or too costly to parse. Syntax errors give a result with a shortfall.
 pub fn extract(
     grammar: &'static Grammar,
     read: impl FnOnce(&mut Collector, Node),
-    find_wiring: impl FnOnce(Node, &[Definition]) -> Vec<Wiring>,
+    find_wiring: impl FnOnce(Node, &[String], &[Definition]) -> Vec<Wiring>,
     text: &str,
     purpose: Purpose,
 ) -> Result<Extraction, Reason> {
@@ -118,7 +118,7 @@ pub fn extract(
     }
     collector.complete_details();
     let definitions = outline::finish(&mut collector);
-    let wiring = find_wiring(root, &definitions);
+    let wiring = find_wiring(root, collector.imports(), &definitions);
     let remarks = if purpose == Purpose::Remarks { remarks::find(root, &definitions) } else { Remarks::default() };
     let facts = lower::finish(collector);
     Ok(Extraction { definitions, facts, wiring, shortfall, remarks })

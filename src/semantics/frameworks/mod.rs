@@ -1,22 +1,33 @@
-//! Finds what one file says of HTTP routes, requests and environment variables. `query::services` joins those rows
-//! across files.
+//! Knows what frameworks do: which values have which types, which members they generate, which symbols they call, and
+//! what a file says through them of routes, requests, tables and environment variables.
+//!
+//! `framework` defines what each one declares, and a folder for each language has their files. `reading` shows them the
+//! code as it is read, and `scan` follows its routers and strings. `query::services` joins the rows across files.
 //!
 //! A "router" is anything that routes are declared on: an application, a blueprint, a group. A "mount" puts one router
-//! under another, at a prefix. Each framework has a file here that recognises its calls, and `scan` drives them.
+//! under another, at a prefix.
 //!
-//! Invariant: rows come from the syntax of one file alone. What is defined elsewhere is recorded by the name that it
-//! is written with, and a part of a URL that cannot be worked out is [`UNKNOWN_PART`].
+//! Invariant: rows come from one file alone. What is defined elsewhere is recorded by the name that it is written
+//! with, and a part of a URL that cannot be worked out is [`UNKNOWN_PART`].
 
 mod annotations;
+mod catalog;
 pub mod deployment;
-mod django;
-mod express;
-mod flask;
-mod go;
+pub mod dotnet;
+mod framework;
+pub mod go;
+pub mod jvm;
+mod manifests;
+pub mod php;
+pub mod python;
+pub mod reading;
 mod requests;
-mod rust;
+pub mod ruby;
+pub mod rust;
 mod scan;
+pub mod script;
 mod strings;
+pub mod swift;
 mod syntax;
 mod variables;
 
@@ -24,8 +35,9 @@ use crate::base::kinds::Wire;
 use crate::base::text;
 use crate::semantics::extract::{Definition, Node, Position};
 use crate::semantics::facts::Wiring;
-use scan::{NewRouter, Scan};
-use syntax::Call;
+pub use catalog::every_framework;
+pub use framework::{Declared, Framework, Frameworks, NONE, Routing, Stub, is_among};
+use scan::Scan;
 
 /// Stands in a URL for a part that is only known at run time.
 pub const UNKNOWN_PART: &str = "{?}";
@@ -34,34 +46,6 @@ pub const ANY_METHOD: &str = "ANY";
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 /// A longer path or name is cut.
 const NAME_CHARS: usize = 500;
-
-/// How the web frameworks of a language declare routes in calls.
-pub struct Frameworks {
-    /// The router that a call makes, if it makes one.
-    new_router: for<'t> fn(&Scan<'t>, Call<'t>) -> Option<NewRouter>,
-    /// Adds the routes and mounts that a call declares.
-    visit: for<'t> fn(&mut Scan<'t>, Call<'t>),
-    /// Whether a router's methods return it, so that calls can be chained.
-    chains: bool,
-}
-
-/// Flask, FastAPI and Django.
-pub static PYTHON: Frameworks = Frameworks {
-    new_router: flask::new_router,
-    visit: |scan, call| {
-        flask::visit(scan, call);
-        django::visit(scan, call);
-    },
-    chains: false,
-};
-/// Express, in JavaScript and TypeScript.
-pub static SCRIPT: Frameworks = Frameworks { new_router: express::new_router, visit: express::visit, chains: true };
-/// Gin, `net/http` and gorilla.
-pub static GO: Frameworks = Frameworks { new_router: go::new_router, visit: go::visit, chains: true };
-/// axum and actix-web.
-pub static RUST: Frameworks = Frameworks { new_router: rust::new_router, visit: rust::visit, chains: true };
-/// Java declares its routes in annotations, so its calls are scanned only for requests.
-pub static JAVA: Frameworks = Frameworks { new_router: |_, _| None, visit: |_, _| {}, chains: false };
 
 /// A row whose symbol is still to be found from where it stands.
 struct Placed {
@@ -94,17 +78,32 @@ pub fn http_method(word: &str) -> Option<&'static str> {
     METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(word))
 }
 
-/// The rows of one file of code: those of its statements in source order, and then those of its annotations.
+/// The rows of one file of code that has these `imports`.
 ///
-/// A language without `frameworks` still gets its reads of variables and its annotated routes.
-pub fn rows(root: Node, frameworks: Option<&'static Frameworks>, definitions: &[Definition]) -> Vec<Wiring> {
-    let mut placed = match frameworks {
-        Some(frameworks) => Scan::run(root, frameworks),
-        None => Vec::new(),
-    };
+/// A language without frameworks still gets its reads of variables and its annotated routes.
+pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions: &[Definition]) -> Vec<Wiring> {
+    let mut switched_on = frameworks.all.to_vec();
+    switched_on.retain(|framework| framework.is_switched_on_by(imports));
+    let mut placed = Vec::new();
+    if !frameworks.all.is_empty() {
+        placed = Scan::run(root, &switched_on, imports, frameworks.chains);
+    }
     placed.extend(variables::reads(root));
     let mut rows = with_symbols(placed, definitions);
     rows.extend(annotations::routes(root, definitions));
+    for framework in switched_on {
+        rows.extend((framework.wiring)(root, definitions));
+    }
+    rows
+}
+
+/// The rows that a file gives by its path and text, whether or not it is code.
+pub fn rows_of_text(path: &str, text: &str) -> Vec<Wiring> {
+    let mut rows = deployment::rows(path, text);
+    rows.extend(manifests::rows(path, text));
+    for framework in every_framework() {
+        rows.extend((framework.text_wiring)(path, text));
+    }
     rows
 }
 

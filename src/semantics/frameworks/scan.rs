@@ -10,7 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{Assignment, Call, chain_start, is_name, is_string};
-use super::{Frameworks, Placed, go, requests, row};
+use super::{Framework, Placed, Routing, go, requests, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
@@ -105,7 +105,12 @@ struct Binding<'t> {
 
 /// What is known so far in the pass over one file. Its methods for strings are in `strings`.
 pub struct Scan<'t> {
-    frameworks: &'static Frameworks,
+    /// That of each framework that is switched on.
+    routings: Vec<&'static Routing>,
+    /// Whether a router's methods return it.
+    chains: bool,
+    /// The modules that the file imports.
+    pub imports: &'t [String],
     /// The text of the whole file.
     pub source: &'t str,
     /// The bindings of each name, oldest first.
@@ -116,9 +121,16 @@ pub struct Scan<'t> {
 }
 
 impl<'t> Scan<'t> {
-    pub(super) fn run(root: Node<'t>, frameworks: &'static Frameworks) -> Vec<Placed> {
+    pub(super) fn run(
+        root: Node<'t>,
+        frameworks: &[&'static Framework],
+        imports: &'t [String],
+        chains: bool,
+    ) -> Vec<Placed> {
         let mut scan = Self {
-            frameworks,
+            routings: frameworks.iter().filter_map(|framework| framework.routing.as_ref()).collect(),
+            chains,
+            imports,
             source: root.source_between(0, root.end()),
             bindings: FxHashMap::default(),
             routers: FxHashMap::default(),
@@ -141,7 +153,9 @@ impl<'t> Scan<'t> {
     /// makes anything of it.
     fn visit_call(&mut self, call: Call<'t>) {
         let rows_before = self.found.len();
-        (self.frameworks.visit)(self, call);
+        for position in 0..self.routings.len() {
+            (self.routings[position].visit)(self, call);
+        }
         if self.found.len() == rows_before {
             requests::visit(self, call);
         }
@@ -152,7 +166,7 @@ impl<'t> Scan<'t> {
             self.bind(name, Meaning::Router(router));
         } else if is_string(value) && name.is_leaf() && value.text().contains('/') {
             self.bind(name, Meaning::Text(value));
-        } else if self.frameworks.chains && name.is_leaf() && Call::of(value).is_some() {
+        } else if self.chains && name.is_leaf() && Call::of(value).is_some() {
             self.bind(name, Meaning::Result(value));
         }
     }
@@ -195,9 +209,9 @@ impl<'t> Scan<'t> {
         if let Some(&known) = self.routers.get(&(node.start()..node.end())) {
             return Some(known);
         }
-        let Some(new) = (self.frameworks.new_router)(self, call) else {
+        let Some(new) = self.routings.iter().find_map(|routing| (routing.new_router)(self, call)) else {
             // Where calls are chained, any other method of a router gives that router back.
-            return if self.frameworks.chains { self.router(call.receiver?) } else { None };
+            return if self.chains { self.router(call.receiver?) } else { None };
         };
         let router = self.declare(node, new.framework, &new.prefix);
         if new.is_group

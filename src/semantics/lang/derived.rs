@@ -7,19 +7,7 @@ use super::{Schema, of_path, schema_of};
 use crate::base::kinds::Kind;
 use crate::base::text::{is_in_word, whole_words};
 use crate::base::words;
-
-/// A symbol as its file declares it.
-pub struct Declared<'a> {
-    pub path: &'a str,
-    pub name: &'a str,
-    /// The name of the type that it is a member of, or else empty.
-    pub owner: &'a str,
-    pub kind: Kind,
-    /// Its lines, with its decorators.
-    pub code: &'a str,
-    /// The text of the whole file.
-    pub file: &'a str,
-}
+use crate::semantics::frameworks::Declared;
 
 /// The names by which generated or magic code offers the symbol. Its own is among them if a framework answers to it on
 /// values of other types.
@@ -32,6 +20,10 @@ pub fn derived_names(symbol: &Declared) -> Vec<String> {
         _ if schema_of(symbol.path) == Some(Schema::Types) => of_schema(symbol),
         _ => Vec::new(),
     };
+    let frameworks = of_path(symbol.path).map_or(&[][..], |language| language.rules.frameworks.all);
+    for framework in frameworks {
+        names.extend((framework.derived_names)(symbol));
+    }
     names.retain(|name| !name.is_empty() && name.chars().all(is_in_word));
     names.sort_unstable();
     names.dedup();

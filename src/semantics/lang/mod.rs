@@ -48,10 +48,10 @@ use crate::semantics::extract::occurrences::{self, Occurrence};
 use crate::semantics::extract::{self, Extraction, Grammar, Purpose, Reader};
 use crate::semantics::extract::{Collector, Definition, Node};
 use crate::semantics::facts::Facts;
-use crate::semantics::frameworks::{self, Frameworks};
+use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
-pub use derived::{Declared, derived_names, extends_outside_type};
+pub use derived::{derived_names, extends_outside_type};
 pub use embedded::Code;
 pub use platforms::{Schema, may_call, may_use, may_use_in_browser, of_script, schema_of};
 pub use surface::{SurfaceRules, has_modifier};
@@ -89,8 +89,6 @@ pub struct Language {
     pub rules: &'static Rules,
     /// Which changes break the users of a symbol.
     pub api: &'static Api,
-    /// How its web frameworks declare routes, if sdl knows any.
-    frameworks: Option<&'static Frameworks>,
     syntax: Syntax,
 }
 
@@ -164,7 +162,9 @@ impl Language {
         text: &str,
         purpose: Purpose,
     ) -> Result<Extraction, Reason> {
-        let find_wiring = |root: Node, definitions: &[Definition]| frameworks::rows(root, self.frameworks, definitions);
+        let find_wiring = |root: Node, imports: &[String], definitions: &[Definition]| {
+            frameworks::rows(root, self.rules.frameworks, imports, definitions)
+        };
         let read = |out: &mut Collector, root: Node| {
             read(out, root);
             if out.is_checking() {
@@ -203,7 +203,7 @@ impl Language {
         if let Syntax::Embedded(host) = self.syntax { host.code(text) } else { None }
     }
 
-    /// Reads the stub of the standard library.
+    /// Reads the stub of the standard library, or of a framework.
     fn library(&'static self, stub: &str) -> Facts {
         let extraction = self.extract(stub).expect("a stub is small and shallow");
         debug_assert_eq!(extraction.shortfall, None, "the {} stub must parse", self.name);

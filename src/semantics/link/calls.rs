@@ -79,7 +79,7 @@ impl<'p> Evaluator<'p> {
         }
         // A variant with a payload is called like a function, and gives an instance of its enum.
         let is_variant = callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Variant);
-        let callee = self.contents(callee);
+        let callee = self.stubbed_contents(callee);
         if is_variant && !matches!(callee, Value::Function(_)) { callee } else { self.result_of(&callee, args) }
     }
 
@@ -179,7 +179,7 @@ impl<'p> Evaluator<'p> {
         // `call` stops at the lambda, but the call in the source can have more arguments.
         let args = Arguments { open_ended: true, ..self.arguments(file, written) };
         let callee = self.callee(*callee, args);
-        let functions = match self.contents(callee) {
+        let functions = match self.stubbed_contents(callee) {
             Value::Named(functions, _) => functions,
             Value::Class(instance) => match self.constructors(&instance) {
                 Some(constructors) => constructors,
@@ -213,7 +213,7 @@ impl<'p> Evaluator<'p> {
             return None;
         }
         let callee = self.callee(*callee, args);
-        let functions = match self.contents(callee) {
+        let functions = match self.stubbed_contents(callee) {
             Value::Named(functions, _) => functions,
             Value::Class(instance) => self.constructors(&instance)?,
             Value::Outside(outsider) | Value::Foreign(outsider) => {

@@ -182,6 +182,10 @@ impl Evaluator<'_> {
     /// a subclass, but `super` never is.
     fn doubt_of_missing_member(&mut self, class: GlobalSymbol, name: NameHash, may_be_subclass: bool) -> Option<Doubt> {
         let program = self.program;
+        // A project's own subclass, such as a Django manager, can stand behind a type of a dynamic framework.
+        if self.is_of_stub(class) && self.family.rules.is_dynamic && self.is_name_of_member(name) {
+            return Some(Doubt::UnknownReceiver);
+        }
         if program.is_library(class.file) || !self.is_name_of_member(name) {
             return None;
         }

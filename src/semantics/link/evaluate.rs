@@ -193,7 +193,7 @@ impl<'p> Evaluator<'p> {
         {
             return Value::union(twins.iter().map(|twin| Value::plain_object(twin.symbol)));
         }
-        match self.contents(class) {
+        match self.stubbed_contents(class) {
             Value::Class(instance) => (*instance).clone(),
             Value::Outside(outsider) => Value::Foreign(outsider),
             Value::Foreign(outsider) => {
@@ -322,6 +322,7 @@ impl<'p> Evaluator<'p> {
 
     /// Gives type arguments to a generic class, function or alias, as in `List<Cart>` or `load<Cart>`.
     fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
+        let generic = self.or_stub(generic);
         if let Value::Named(candidates, evidence) = &generic {
             let declaration = self.program.declaration(candidates[0].symbol);
             let is_alias = declaration.kind == Kind::Type && !declaration.has_instances();

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::evaluate::Evaluator;
+use super::outside::Outsider;
 use super::program::GlobalSymbol;
 use super::value::{Binding, Value};
 use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, TOP_LEVEL};
@@ -44,6 +45,10 @@ impl Evaluator<'_> {
                 append_ancestor(&mut lineage, ancestor, &bindings);
             }
             lineage.truncate(MAX_LINEAGE);
+        }
+        // A stub declares only some members, so the rest are inherited from outside.
+        if self.is_of_stub(class) && !matches!(lineage.last(), Some(Value::Foreign(_))) {
+            lineage.push(Value::Foreign(Outsider::named(self.program.name(class))));
         }
         if self.family.rules.embeds_bases && bases.len() > 1 {
             self.sort_by_depth(class, &mut lineage);

@@ -72,6 +72,12 @@ impl Evaluator<'_> {
     /// A member of an outside type or module. The repository may extend the type, and the library
     /// may declare the name, as it does `List` in `typing.List`.
     fn member_of_outside(&mut self, outside: &Outsider, name: SpelledName, space: Space) -> Value {
+        if let Some(declared) = self.stub_of(outside) {
+            let declared = self.contents(declared);
+            if let member @ Value::Named(..) = self.member(&declared, name, space) {
+                return member;
+            }
+        }
         self.instance_member(&Value::Foreign(outside.clone()), name.hash, space)
             .or_else(|| self.library_member(name.hash, space))
             .unwrap_or_else(|| Value::Outside(outside.member(name)))
@@ -182,7 +188,8 @@ impl Evaluator<'_> {
         // Operators and loops ask for members such as `__iter__` or `0`, which the type need not have.
         let is_implicit = name.text.starts_with(|first: char| first == '_' || first.is_ascii_digit());
         // What a class inherits from outside can give its own instances back, as `Parcel.objects` does.
-        if is_implicit || self.may_hold_ours(instance) { Value::Unknown } else { FOREIGN }
+        let is_stub = instance.class().is_some_and(|class| self.is_of_stub(class));
+        if is_implicit || is_stub || self.may_hold_ours(instance) { Value::Unknown } else { FOREIGN }
     }
 
     /// Where a static and an instance member share a name, keeps the one that suits `base`. In a

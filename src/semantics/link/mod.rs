@@ -55,7 +55,7 @@
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `fields` |
 //! | How two languages use each other | `kin` |
 //! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
-//! | What comes from outside the repository | `outside` |
+//! | What comes from outside the repository | `outside`, `stubs` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
 //! | What is published, and under which names | `publication`, `public_names` |
@@ -104,6 +104,7 @@ mod public_names;
 mod publication;
 mod reachability;
 mod rules;
+mod stubs;
 mod surroundings;
 mod unlinked;
 mod value;

@@ -42,6 +42,10 @@ impl SeenFrom {
 impl Evaluator<'_> {
     /// The module that `specifier` means in the file `from`.
     pub fn import(&self, from: FileId, specifier: &str) -> Value {
+        // A stub can only import from another framework.
+        if self.program.is_library(from) {
+            return Value::Outside(Outsider::module(specifier, Provenance::Dependency));
+        }
         let surroundings = self.program.surroundings;
         let aliased = surroundings.aliases.path_of(specifier, self.family.rules.module_separator);
         if let Some(module) = aliased.as_deref().and_then(|path| self.module_at(from, path)) {

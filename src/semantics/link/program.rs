@@ -1,7 +1,7 @@
 //! The program holds the facts of all files, with the few tables that lookups across files need.
 //!
 //! Invariant: the repository's files have the first file ids, in the order in which they were
-//! given. One library for each family follows them, and has no path.
+//! given. One library for each family follows them, and then the stubs of their frameworks. These have no path.
 
 use std::{iter, ptr};
 
@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
 use super::rules::{Layout, Rules};
+use super::stubs::StubFile;
 use super::surroundings::Surroundings;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
@@ -62,6 +63,8 @@ pub struct Program<'a> {
     pub(super) families: Vec<Family<'a>>,
     /// For each file and library, the position of its family in `families`.
     pub(super) family_of: Vec<usize>,
+    /// Their file ids follow those of the libraries.
+    pub(super) stubs: Vec<StubFile>,
     /// For each type, the blocks that add members to it: its extensions and its further parts.
     pub(super) extensions: FxHashMap<GlobalSymbol, Vec<GlobalSymbol>>,
     /// For each further part of a partial type, the part that stands for the whole.
@@ -95,7 +98,7 @@ impl<'a> Program<'a> {
         // The libraries follow the repository's files, in the order of their families.
         family_of.extend(0..layouts.len());
         let library_of = |family: usize| FileId((units.len() + family) as u32);
-        let (families, symbol_names) = rayon::join(
+        let (families, symbol_names): (Vec<Family>, _) = rayon::join(
             || {
                 let layouts = layouts.into_par_iter().enumerate();
                 layouts.map(|(family, (rules, layout))| Family::new(rules, &layout, library_of(family))).collect()
@@ -103,7 +106,18 @@ impl<'a> Program<'a> {
             || symbol_names(units),
         );
 
+        let mut stubs = Vec::new();
+        for (position, family) in families.iter().enumerate() {
+            for framework in family.rules.frameworks.all {
+                if let Some(stub) = StubFile::new(FileId(family_of.len() as u32), family.rules, framework) {
+                    stubs.push(stub);
+                    family_of.push(position);
+                }
+            }
+        }
+
         let mut program = Self {
+            stubs,
             units,
             surroundings,
             families,
@@ -116,16 +130,21 @@ impl<'a> Program<'a> {
         program
     }
 
-    /// The number of files, with the libraries.
+    /// The number of files, with the libraries but without the stubs.
     pub fn file_count(&self) -> usize {
-        self.family_of.len()
+        self.units.len() + self.families.len()
     }
 
     pub fn facts(&self, file: FileId) -> &Facts {
         match self.units.get(file.index()) {
             Some(unit) => unit.facts,
-            None => &self.family(file).library_facts,
+            None => self.stub(file).map_or(&self.family(file).library_facts, StubFile::facts),
         }
+    }
+
+    /// The stub that has this file id, if one does.
+    pub(super) fn stub(&self, file: FileId) -> Option<&StubFile> {
+        self.stubs.get(file.index().checked_sub(self.file_count())?)
     }
 
     /// The path of a file, which is empty for a library.
@@ -149,6 +168,7 @@ impl<'a> Program<'a> {
         self.family(file).rules
     }
 
+    /// Whether the file is a language's library or a framework's stub.
     pub(super) fn is_library(&self, file: FileId) -> bool {
         file.index() >= self.units.len()
     }

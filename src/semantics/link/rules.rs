@@ -8,6 +8,7 @@ use super::program::{FileId, Unit};
 use super::publication::Publication;
 use crate::base::kinds::Provenance;
 use crate::semantics::facts::{Facts, NameHash, Space};
+use crate::semantics::frameworks::{self, Frameworks};
 
 type PathAndText<'a> = (&'a str, &'a str);
 
@@ -36,6 +37,9 @@ pub struct Rules {
     /// Gives the library, which declares the standard types that project types flow through, such
     /// as lists. Its symbols are never the target of an edge.
     pub library: fn() -> Facts,
+    pub frameworks: &'static Frameworks,
+    /// Reads the stub of one of the `frameworks`.
+    pub read_stub: fn(&str) -> Facts,
     /// A bare name can mean a member of the enclosing type, as `total()` means `this.total()` in Java.
     pub implicit_members: bool,
     /// A bare name in a nested module can mean a member of the outer one.
@@ -137,6 +141,8 @@ impl Rules {
             module_separator: '/',
             lists_exports: false,
             library,
+            frameworks: &frameworks::NONE,
+            read_stub: |_| Facts::default(),
             implicit_members: false,
             modules_nest: false,
             packages_nest: false,

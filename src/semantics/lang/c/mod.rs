@@ -43,7 +43,6 @@ pub static C: Language = Language {
     extensions: &["c", "h"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 

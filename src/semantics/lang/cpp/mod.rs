@@ -29,7 +29,6 @@ pub static CPP: Language = Language {
     extensions: &["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl", "tcc"],
     rules: &c::RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 

@@ -31,6 +31,7 @@ use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, NameHash, Space, SymbolIndex, TOP_LEVEL, special};
+use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
 pub static CSHARP: Language = Language {
@@ -38,7 +39,6 @@ pub static CSHARP: Language = Language {
     extensions: &["cs"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -92,6 +92,8 @@ static RULES: Rules = Rules {
         ("double", &["ValueType"]),
         ("decimal", &["ValueType"]),
     ],
+    frameworks: &frameworks::dotnet::ALL,
+    read_stub: |stub| CSHARP.library(stub),
     ..Rules::new(projects::find, || CSHARP.library(include_str!("library.stub")))
 };
 

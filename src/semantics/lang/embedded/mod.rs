@@ -15,14 +15,12 @@ use super::{Language, Syntax, named, python, script};
 use crate::base::kinds::Reason;
 use crate::semantics::extract::{Collector, Extraction, Masked, Node, Purpose};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
-use crate::semantics::frameworks;
 
 pub static VUE: Language = Language {
     name: "vue",
     extensions: &["vue"],
     rules: &script::RULES,
     api: &script::api::EITHER,
-    frameworks: None,
     syntax: Syntax::Embedded(Host::Component),
 };
 
@@ -31,7 +29,6 @@ pub static SVELTE: Language = Language {
     extensions: &["svelte"],
     rules: &script::RULES,
     api: &script::api::EITHER,
-    frameworks: None,
     syntax: Syntax::Embedded(Host::Component),
 };
 
@@ -40,7 +37,6 @@ pub static NOTEBOOK: Language = Language {
     extensions: &["ipynb"],
     rules: &python::RULES,
     api: &python::api::API,
-    frameworks: None,
     syntax: Syntax::Embedded(Host::Notebook),
 };
 
@@ -50,7 +46,6 @@ static CELLS: Language = Language {
     extensions: &[],
     rules: &python::RULES,
     api: &python::api::API,
-    frameworks: Some(&frameworks::PYTHON),
     syntax: Syntax::Deep(LazyLock::new(|| python::grammar().with_mask(with_inner_breaks)), python::read),
 };
 

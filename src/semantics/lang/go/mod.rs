@@ -34,7 +34,6 @@ pub static GO: Language = Language {
     extensions: &["go"],
     rules: &RULES,
     api: &api::API,
-    frameworks: Some(&frameworks::GO),
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -47,6 +46,8 @@ static RULES: Rules = Rules {
     structural_interfaces: true,
     root_type: "any",
     builtins: "min max clear any comparable",
+    frameworks: &frameworks::go::ALL,
+    read_stub: |stub| GO.library(stub),
     ..Rules::new(modules::find, || GO.library(include_str!("library.stub")))
 };
 

@@ -34,7 +34,6 @@ pub static JAVA: Language = Language {
     extensions: &["java"],
     rules: &RULES,
     api: &api::API,
-    frameworks: Some(&frameworks::JAVA),
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -62,6 +61,8 @@ pub(super) static RULES: Rules = Rules {
         ("float", &["double", "Float"]),
         ("double", &["Double"]),
     ],
+    frameworks: &frameworks::jvm::ALL,
+    read_stub: |stub| JAVA.library(stub),
     ..Rules::new(jvm::modules::find, || JAVA.library(include_str!("library.stub")))
 };
 

@@ -27,6 +27,7 @@ use super::jvm::{self, interop};
 use super::{Language, Syntax, java};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks;
 use crate::semantics::link::{Kin, Rules};
 use conditions::Cast;
 
@@ -35,7 +36,6 @@ pub static KOTLIN: Language = Language {
     extensions: &["kt", "kts"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -56,6 +56,8 @@ pub(super) static RULES: Rules = Rules {
     implicit_members: true,
     overloads: true,
     root_type: "Any",
+    frameworks: &frameworks::jvm::ALL,
+    read_stub: |stub| KOTLIN.library(stub),
     ..Rules::new(jvm::modules::find, || KOTLIN.library(include_str!("library.stub")))
 };
 

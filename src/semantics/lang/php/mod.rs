@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Doc, Grammar, Node, Role};
+use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 use declarations::Class;
 use narrowing::{Assignment, Narrowing};
@@ -35,7 +36,6 @@ pub static PHP: Language = Language {
     extensions: &["php"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -45,6 +45,8 @@ static RULES: Rules = Rules {
     is_dynamic: true,
     modules_nest: true,
     reduces_unions: true,
+    frameworks: &frameworks::php::ALL,
+    read_stub: |stub| PHP.library(stub),
     ..Rules::new(composer::find, || PHP.library(""))
 };
 

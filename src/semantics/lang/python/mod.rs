@@ -54,7 +54,6 @@ pub static PYTHON: Language = Language {
     extensions: &["py", "pyi", "pyw"],
     rules: &RULES,
     api: &api::API,
-    frameworks: Some(&frameworks::PYTHON),
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -83,6 +82,8 @@ pub static RULES: Rules = Rules {
     builtins: "abs all any ascii bin breakpoint bytes callable chr compile dir divmod enumerate filter format hash input iter \
         aiter anext len map max min next open print range repr reversed round sorted sum zip ExceptionGroup \
         NamedTuple Enum IntEnum Exception FileNotFoundError ModuleNotFoundError TimeoutError ConnectionError",
+    frameworks: &frameworks::python::ALL,
+    read_stub: |stub| PYTHON.library(stub),
     ..Rules::new(modules::find, || PYTHON.library(include_str!("library.stub")))
 };
 

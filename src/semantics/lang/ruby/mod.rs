@@ -23,6 +23,7 @@ use super::{Language, Syntax, Walk};
 use crate::base::kinds::Visibility;
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{Name, SymbolIndex, TOP_LEVEL};
+use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
 pub static RUBY: Language = Language {
@@ -30,7 +31,6 @@ pub static RUBY: Language = Language {
     extensions: &["rb", "rake"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -42,6 +42,8 @@ static RULES: Rules = Rules {
     is_project_file: gems::is_project_file,
     check_project_file: gems::check,
     implicit_members: true,
+    frameworks: &frameworks::ruby::ALL,
+    read_stub: |stub| RUBY.library(stub),
     ..Rules::new(modules::find, || RUBY.library(""))
 };
 

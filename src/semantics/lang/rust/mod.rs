@@ -39,7 +39,6 @@ pub static RUST: Language = Language {
     extensions: &["rs"],
     rules: &RULES,
     api: &api::API,
-    frameworks: Some(&frameworks::RUST),
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -51,6 +50,8 @@ static RULES: Rules = Rules {
     check_project_file: manifests::check,
     builtins: "Result Option Box Default drop size_of matches todo",
     lists_exports: true,
+    frameworks: &frameworks::rust::ALL,
+    read_stub: |stub| RUST.library(stub),
     ..Rules::new(modules::find, || RUST.library(include_str!("library.stub")))
 };
 

@@ -53,7 +53,6 @@ pub static JAVASCRIPT: Language = Language {
     extensions: &["js", "jsx", "mjs", "cjs"],
     rules: &RULES,
     api: &api::JAVASCRIPT,
-    frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_javascript::LANGUAGE.into())), read_javascript),
 };
 
@@ -62,7 +61,6 @@ pub static TYPESCRIPT: Language = Language {
     extensions: &["ts", "mts", "cts"],
     rules: &RULES,
     api: &api::TYPESCRIPT,
-    frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(
         LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).with_mask(mask::mask)),
         read_typescript,
@@ -74,7 +72,6 @@ pub static TSX: Language = Language {
     extensions: &["tsx"],
     rules: &RULES,
     api: &api::TYPESCRIPT,
-    frameworks: Some(&frameworks::SCRIPT),
     syntax: Syntax::Deep(LazyLock::new(|| grammar(tree_sitter_typescript::LANGUAGE_TSX.into())), read_typescript),
 };
 
@@ -110,6 +107,8 @@ pub static RULES: Rules = Rules {
     builtins: "fetch structuredClone queueMicrotask setImmediate atob btoa isNaN isFinite URL URLSearchParams Map Set \
         WeakMap WeakRef Promise Symbol Request Response Headers AbortController TextEncoder TextDecoder Event \
         EventTarget Awaited Omit NoInfer Partial",
+    frameworks: &frameworks::script::ALL,
+    read_stub: |stub| TYPESCRIPT.library(stub),
     ..Rules::new(modules::find, || TYPESCRIPT.library(include_str!("library.stub")))
 };
 

@@ -26,6 +26,7 @@ use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Masked, Node, Role, children};
 use crate::semantics::facts::{ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks;
 use crate::semantics::link::Rules;
 
 pub static SWIFT: Language = Language {
@@ -33,7 +34,6 @@ pub static SWIFT: Language = Language {
     extensions: &["swift"],
     rules: &RULES,
     api: &api::API,
-    frameworks: None,
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
@@ -43,6 +43,8 @@ static RULES: Rules = Rules {
     implicit_members: true,
     overloads: true,
     root_type: "Any",
+    frameworks: &frameworks::swift::ALL,
+    read_stub: |stub| SWIFT.library(stub),
     ..Rules::new(modules::find, || SWIFT.library(include_str!("library.stub")))
 };
 

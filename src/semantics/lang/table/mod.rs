@@ -53,7 +53,6 @@ fn language(entry: &'static Entry) -> Language {
         extensions: entry.row.extensions,
         rules: &entry.rules,
         api: if entry.row.is_tooling { &TOOLING } else { &ORDINARY },
-        frameworks: None,
         syntax: Syntax::Table(entry),
     }
 }

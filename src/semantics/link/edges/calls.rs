@@ -21,6 +21,7 @@ impl<'p> Linker<'p> {
         if self.rules.invokes_values {
             found = self.pass_through_name(site, callee, found);
         }
+        self.link_query(site, &found, args);
         match found {
             Value::Named(fields, evidence) if fields[0].is_accessor() && fields.len() == 1 => {
                 let kind = if args.exprs.is_empty() { EdgeKind::Read } else { EdgeKind::Write };

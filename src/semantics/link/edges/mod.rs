@@ -5,6 +5,7 @@
 
 mod calls;
 mod implied;
+mod queries;
 mod unsure;
 mod uses;
 

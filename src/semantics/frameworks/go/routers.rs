@@ -3,14 +3,21 @@
 //! Invariant: a call that is named after an HTTP method is a route only in upper case, as Gin has it. `Get` and `Post`
 //! are left to be read as requests.
 
-use super::scan::{Handler, Mount, NewRouter, Scan};
-use super::syntax::{Call, is_name};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method};
 use crate::semantics::extract::Node;
+use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, is_name};
+use crate::semantics::frameworks::{ANY_METHOD, UNKNOWN_PART, http_method};
+use crate::semantics::frameworks::{Framework, Routing};
 
 const GIN: &str = "gin";
 /// Gorilla's router counts as this too.
 const NET_HTTP: &str = "net/http";
+
+pub static GIN_AND_NET_HTTP: Framework = Framework {
+    is_ambient: true,
+    routing: Some(Routing { new_router, visit }),
+    ..Framework::new(GIN, "github.com/gin-gonic/gin", "github.com/gin-gonic/gin")
+};
 
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
     match (call.receiver_text(), call.name) {

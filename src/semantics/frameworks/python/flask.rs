@@ -3,11 +3,20 @@
 //! Invariant: a call that is named after an HTTP method is a route only as a decorator. Anywhere else, it is left to
 //! be read as a request.
 
-use super::scan::{Handler, Mount, NewRouter, Scan};
-use super::syntax::{Call, is_name, one_or_many};
-use super::{ANY_METHOD, http_method};
 use crate::base::paths;
 use crate::semantics::extract::Node;
+use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, is_name, one_or_many};
+use crate::semantics::frameworks::{ANY_METHOD, http_method};
+use crate::semantics::frameworks::{Framework, Routing};
+
+/// A module can add routes to an application that it imports from another, so the reading goes by shape.
+pub static FLASK: Framework = Framework {
+    is_ambient: true,
+    routing: Some(Routing { new_router, visit }),
+    ..Framework::new("flask", "flask", "flask")
+};
+pub static FASTAPI: Framework = Framework::new("fastapi", "fastapi", "fastapi");
 
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
     let (framework, prefix_keyword) = match call.name {

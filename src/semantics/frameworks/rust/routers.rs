@@ -4,13 +4,20 @@
 //! Invariant: methods with such common names as `merge` and `service` count only on a known router, or in a file that
 //! mentions one of the two frameworks.
 
-use super::scan::{Handler, Mount, NewRouter, Scan};
-use super::syntax::{Call, is_name};
-use super::{ANY_METHOD, http_method};
 use crate::semantics::extract::Node;
+use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, is_name};
+use crate::semantics::frameworks::{ANY_METHOD, http_method};
+use crate::semantics::frameworks::{Framework, Routing};
 
 const AXUM: &str = "axum";
 const ACTIX: &str = "actix";
+
+pub static AXUM_AND_ACTIX: Framework = Framework {
+    is_ambient: true,
+    routing: Some(Routing { new_router, visit }),
+    ..Framework::new("axum", "axum actix_web", "axum")
+};
 
 /// Recognises `Router::new()`, `App::new()`, `web::scope("/api")` and `web::resource("/users")`.
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {

@@ -6,12 +6,12 @@
 
 use std::iter;
 
-use super::scan::{Handler, Mount, Scan};
-use super::syntax::{Call, is_name, is_string};
-use super::{ANY_METHOD, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
+use crate::semantics::frameworks::scan::{Handler, Mount, Scan};
+use crate::semantics::frameworks::syntax::{Call, is_name, is_string};
+use crate::semantics::frameworks::{ANY_METHOD, row};
 
 const FRAMEWORK: &str = "django";
 

@@ -3,17 +3,24 @@
 //! Invariant: `get`, `use` and the like count only on something that is known to be a router or is named like one,
 //! because maps, caches and HTTP clients have the same methods.
 
-use super::scan::{Handler, Mount, NewRouter, Scan};
-use super::syntax::{Call, chain_start, is_name, one_or_many};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
+use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, chain_start, is_name, one_or_many};
+use crate::semantics::frameworks::{ANY_METHOD, UNKNOWN_PART, http_method, row};
+use crate::semantics::frameworks::{Framework, Routing};
 
 const FRAMEWORK: &str = "express";
 /// How the names of routers end, in lower case.
 const ROUTER_ENDINGS: [&str; 4] = ["app", "router", "routes", "server"];
 /// How the names of constants that hold a path end, in lower case.
 const PATH_ENDINGS: [&str; 3] = ["prefix", "path", "url"];
+
+pub static EXPRESS: Framework = Framework {
+    is_ambient: true,
+    routing: Some(Routing { new_router, visit }),
+    ..Framework::new(FRAMEWORK, "express", "express")
+};
 
 /// Recognises `express()`, `Router()`, `require("express")()` and `app.route("/users")`.
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {

@@ -1,0 +1,98 @@
+//! Lets frameworks add to a file's facts while the language's reader goes through it.
+//!
+//! Invariant: a hook sees one file and not its path, since the facts are cached by content.
+
+use super::{Framework, Frameworks};
+use crate::semantics::extract::{Collector, Node};
+use crate::semantics::facts::ExprId;
+
+/// What a language's reader offers to frameworks.
+pub trait Host {
+    fn out(&mut self) -> &mut Collector;
+
+    /// A reader answers this with [`Switchboard::update`].
+    fn switched_on(&mut self) -> Switchboard;
+
+    /// Reads an expression with the references in it, and gives its value. Reading a name again does no harm, since
+    /// equal references are merged. Reading a declaration again would declare it twice.
+    fn value(&mut self, expression: Node) -> ExprId;
+}
+
+/// The moments at which a framework is asked.
+pub struct Hooks {
+    /// A class is still open, and its body has been read. Generated members are added here.
+    pub class: fn(&mut dyn Host, class: Node),
+    /// A statement in the body of a class is about to be read. The answer says whether the hook has read it instead.
+    pub directive: fn(&mut dyn Host, statement: Node) -> bool,
+    /// A field is being declared. The answer is what it holds, if the framework knows better than the language.
+    pub field: fn(&mut dyn Host, declaration: Node) -> Option<ExprId>,
+    /// A call has been read. The answer is its result, if the framework knows better than the language.
+    pub call: fn(&mut dyn Host, &ReadCall) -> Option<ExprId>,
+}
+
+impl Hooks {
+    pub const NONE: Self = Self { class: |_, _| {}, directive: |_, _| false, field: |_, _| None, call: |_, _| None };
+}
+
+/// A call whose receiver and arguments have been read.
+pub struct ReadCall<'a, 't> {
+    pub node: Node<'t>,
+    /// The last name of its callee.
+    pub name: &'t str,
+    /// What stands before the dot. It is unknown if nothing does.
+    pub receiver: ExprId,
+    pub arguments: &'a [Node<'t>],
+    /// The value of each of `arguments`.
+    pub values: &'a [ExprId],
+}
+
+/// Which frameworks the imports that were read so far have switched on.
+#[derive(Clone, Copy)]
+pub struct Switchboard {
+    all: &'static [&'static Framework],
+    /// There is one bit for each of `all`.
+    on: u64,
+    imports_seen: Option<usize>,
+}
+
+impl Switchboard {
+    pub fn new(frameworks: &'static Frameworks) -> Self {
+        Self { all: frameworks.all, on: 0, imports_seen: None }
+    }
+
+    /// Takes in the imports that are new since the last time.
+    pub fn update(&mut self, out: &Collector) -> Self {
+        let imports = out.imports();
+        if self.imports_seen != Some(imports.len()) {
+            let new_imports = &imports[self.imports_seen.unwrap_or(0)..];
+            for (position, framework) in self.all.iter().enumerate() {
+                self.on |= u64::from(framework.is_switched_on_by(new_imports)) << position;
+            }
+            self.imports_seen = Some(imports.len());
+        }
+        *self
+    }
+
+    fn hooks(self) -> impl Iterator<Item = &'static Hooks> {
+        let switched_on = self.all.iter().enumerate().filter(move |(position, _)| self.on >> position & 1 == 1);
+        switched_on.map(|(_, framework)| &framework.hooks)
+    }
+}
+
+pub fn class(host: &mut dyn Host, class: Node) {
+    for hooks in host.switched_on().hooks() {
+        (hooks.class)(host, class);
+    }
+}
+
+pub fn directive(host: &mut dyn Host, statement: Node) -> bool {
+    host.switched_on().hooks().any(|hooks| (hooks.directive)(host, statement))
+}
+
+pub fn field(host: &mut dyn Host, declaration: Node) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.field)(host, declaration))
+}
+
+pub fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.call)(host, call))
+}
