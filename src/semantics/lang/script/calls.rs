@@ -10,6 +10,7 @@ use super::shapes::{bare, is_function, last_name, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, Shape, Space, UNKNOWN, special};
+use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Reader<'_> {
@@ -24,7 +25,7 @@ impl Reader<'_> {
             return UNKNOWN;
         }
 
-        let mut named = self.path(function);
+        let (receiver, mut named) = self.receiver_and_path(function);
         if function.kind() == "super" {
             named = self.out.member(named, special::CONSTRUCTOR, Space::CALL);
         }
@@ -34,15 +35,21 @@ impl Reader<'_> {
         // The lambda of `items.map(…)` makes the items of the result.
         let is_map = function.text_of("property") == "map";
         let lambda_result = if is_map { self.out.implicit_call(expected, "_item") } else { UNKNOWN };
+        let written: Vec<Node> = children(node.field("arguments")).collect();
         let mut arguments = Vec::new();
-        for argument in children(node.field("arguments")) {
+        for &argument in &written {
             let value = self.argument(argument, callee, &arguments, lambda_result);
             arguments.push(value);
         }
 
         // The result depends on the type arguments, but the reference is to the function as it is named.
         let result = self.out.call(callee, arguments.clone());
-        let call = self.out.refer_call(named, arguments, last_name(function));
+        let call = self.out.refer_call(named, arguments.clone(), last_name(function));
+        let name = unquoted(last_name(function));
+        let read = ReadCall { node, name, receiver, arguments: &written, values: &arguments };
+        if let Some(known) = reading::call(self, &read) {
+            return known;
+        }
         if node.kind() == "call_expression" {
             return result;
         }

@@ -11,6 +11,7 @@ use super::{Reader, This};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, UNKNOWN, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// One entry in the body of a class, interface or literal.
@@ -78,6 +79,7 @@ impl Reader<'_> {
             let is_named = self.out.symbol(id).has_row();
             self.naming_fields(is_named, |reader| reader.members(body, UNKNOWN));
         }
+        reading::class(self, class);
         self.out.close(open);
         id
     }

@@ -89,14 +89,19 @@ impl Walk for Reader<'_> {
 impl Reader<'_> {
     /// Like [`Self::visit`], but the last name of `a.b.c` is left for the caller to refer to.
     pub fn path(&mut self, node: Node) -> ExprId {
+        self.receiver_and_path(node).1
+    }
+
+    /// Like [`Self::path`], but it first gives what stands before the last dot.
+    pub fn receiver_and_path(&mut self, node: Node) -> (ExprId, ExprId) {
         match node.kind() {
-            "identifier" | "shorthand_property_identifier" => self.name(node, Space::TERM),
+            "identifier" | "shorthand_property_identifier" => (UNKNOWN, self.name(node, Space::TERM)),
             _ if is_member_access(node) => {
                 let base = self.visit_field(node, "object");
-                self.out.member(base, unquoted(last_name(node)), Space::TERM)
+                (base, self.out.member(base, unquoted(last_name(node)), Space::TERM))
             }
-            "non_null_expression" => node.first().map_or(UNKNOWN, |inner| self.path(inner)),
-            _ => self.visit(node),
+            "non_null_expression" => node.first().map_or((UNKNOWN, UNKNOWN), |inner| self.receiver_and_path(inner)),
+            _ => (UNKNOWN, self.visit(node)),
         }
     }
 

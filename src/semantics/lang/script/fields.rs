@@ -13,6 +13,7 @@ use super::shapes::{bare, declares_symbols, is_object_with_methods, unquoted};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Declaration, Node};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, SymbolIndex, UNKNOWN};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// A value that `this.name = value` gives to a field of `class`.
@@ -92,6 +93,9 @@ impl Reader<'_> {
                 value => reader.visit_optional_wanted(value, Wanted::passed(declared)),
             }
         });
+        if let Some(held) = reading::field(self, node) {
+            return held;
+        }
         if annotation.is_some() { declared } else { self.out.first(&[declared, initial]) }
     }
 

@@ -46,6 +46,7 @@ use crate::base::kinds::Visibility;
 use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
 use crate::semantics::facts::{ExprId, Name, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{self, Switchboard};
 use crate::semantics::link::Rules;
 
 pub static JAVASCRIPT: Language = Language {
@@ -136,6 +137,21 @@ struct Reader<'c> {
     /// The top-level symbols that were declared without `export`.
     private_symbols: Vec<PrivateSymbol>,
     exact_types: places::ExactTypes,
+    frameworks: Switchboard,
+}
+
+impl reading::Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.frameworks.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 /// What `this` means at some point of a file.
@@ -181,6 +197,7 @@ pub fn read(out: &mut Collector, root: Node) {
         exported_names: FxHashSet::default(),
         private_symbols: Vec::new(),
         exact_types: places::ExactTypes::default(),
+        frameworks: Switchboard::new(&frameworks::script::ALL),
     };
     for node in root.tokens() {
         if node.role() == Role::Comment {
