@@ -4,6 +4,7 @@
 
 pub mod config;
 pub mod error;
+pub mod generated;
 pub mod ids;
 pub mod kinds;
 pub mod paths;

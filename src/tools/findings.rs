@@ -4,13 +4,15 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::arguments::{self, MAX_PATH_BYTES, within};
 use super::page::{List, Page};
 use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::Result;
 use crate::base::text::count;
-use crate::query::analyze::{co_change, dead_code, duplicates};
+use crate::query::analyze::dead_code::{self, DeadCode};
+use crate::query::analyze::{co_change, duplicates};
 use crate::query::search::names::Filter;
 use crate::store::index::Index;
 
@@ -66,11 +68,18 @@ struct DuplicateArguments {
 fn find_dead_code(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { path, page } = arguments::parse(arguments)?;
     let range = page.range(index, DEFAULT_CANDIDATES)?;
-    let candidates = dead_code::candidates(index, &arguments::folder(index, &path)?)?;
+    let DeadCode { candidates, published } = dead_code::find_all(index, &arguments::folder(index, &path)?)?;
 
     let total = count(candidates.len(), "candidate");
-    let heading = format!("{total}; other repositories, and names built at run time, may still use them");
-    List::new(heading, "results", candidates.len()).reply_from_all(index, range, &candidates, |candidate| {
+    let mut heading = format!("{total}; other repositories, and names built at run time, may still use them");
+    if published > 0 {
+        heading += &format!("; without {published} that a published library offers");
+    }
+    if !index.manifest.has_sources {
+        heading += "; built with --no-source, so mentions in strings and settings were not looked for";
+    }
+    let list = List::new(heading, "results", candidates.len()).with_fields(json!({"published": published}));
+    list.reply_from_all(index, range, &candidates, |candidate| {
         let exported = if candidate.exported { "exported " } else { "" };
         let length = count(candidate.lines as usize, "line");
         format!("{} {exported}{} L{}, {length}", candidate.symbol_id, candidate.kind, candidate.line)

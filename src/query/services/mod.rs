@@ -4,6 +4,7 @@
 //! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
 
 mod deployment;
+mod frameworks;
 mod references;
 mod requests;
 mod route_names;
@@ -11,6 +12,8 @@ mod routers;
 mod routes;
 
 use serde::Serialize;
+
+pub use frameworks::frameworks_in_use;
 
 use super::relations::{Label, LinkKind, Tie, Ties};
 use crate::base::error::Result;

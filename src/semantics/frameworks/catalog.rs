@@ -1,21 +1,38 @@
 //! Lists the frameworks of all languages, by the registry that they come from.
 
-use super::{Framework, Frameworks, dotnet, go, jvm, php, python, ruby, rust, script, swift};
+use std::ptr;
 
-/// The frameworks that the manifests of one registry can name.
+use super::{Framework, Frameworks, dotnet, go, jvm, php, python, ruby, rust, script, swift, unread};
+
+/// The frameworks that the manifests of one registry can name. The last are those whose routes are not read.
 pub(super) type Ecosystem = &'static [&'static Frameworks];
 
-pub(super) static CARGO: Ecosystem = &[&rust::ALL];
-pub(super) static COMPOSER: Ecosystem = &[&php::ALL];
-pub(super) static GEMS: Ecosystem = &[&ruby::ALL];
-pub(super) static GO: Ecosystem = &[&go::ALL];
-pub(super) static MAVEN: Ecosystem = &[&jvm::ALL];
-pub(super) static NPM: Ecosystem = &[&script::ALL];
-pub(super) static NUGET: Ecosystem = &[&dotnet::ALL];
-pub(super) static PYPI: Ecosystem = &[&python::ALL];
-pub(super) static SWIFT: Ecosystem = &[&swift::ALL];
+pub(super) static CARGO: Ecosystem = &[&rust::ALL, &unread::CARGO];
+pub(super) static COMPOSER: Ecosystem = &[&php::ALL, &unread::COMPOSER];
+pub(super) static GEMS: Ecosystem = &[&ruby::ALL, &unread::GEMS];
+pub(super) static GO: Ecosystem = &[&go::ALL, &unread::GO];
+pub(super) static MAVEN: Ecosystem = &[&jvm::ALL, &unread::MAVEN];
+pub(super) static NPM: Ecosystem = &[&script::ALL, &unread::NPM];
+pub(super) static NUGET: Ecosystem = &[&dotnet::ALL, &unread::NUGET];
+pub(super) static PYPI: Ecosystem = &[&python::ALL, &unread::PYPI];
+pub(super) static SWIFT: Ecosystem = &[&swift::ALL, &unread::SWIFT];
+pub(super) static HEX: Ecosystem = &[&unread::HEX];
+pub(super) static PUB: Ecosystem = &[&unread::PUB];
+
+static ECOSYSTEMS: [Ecosystem; 11] = [CARGO, COMPOSER, GEMS, GO, HEX, MAVEN, NPM, NUGET, PUB, PYPI, SWIFT];
 
 pub fn every_framework() -> impl Iterator<Item = &'static Framework> {
-    let ecosystems = [CARGO, COMPOSER, GEMS, GO, MAVEN, NPM, NUGET, PYPI, SWIFT];
-    ecosystems.into_iter().flatten().flat_map(|frameworks| frameworks.all).copied()
+    ECOSYSTEMS.into_iter().flatten().flat_map(|frameworks| frameworks.all).copied()
+}
+
+/// The frameworks of a language, and the others that its code can import.
+pub fn with_unread(frameworks: &Frameworks) -> impl Iterator<Item = &'static Framework> {
+    let ecosystem = ECOSYSTEMS.into_iter().find(|ecosystem| ptr::eq(ecosystem[0], frameworks));
+    ecosystem.into_iter().flatten().flat_map(|frameworks| frameworks.all).copied()
+}
+
+/// Whether it is a web framework whose routes are not read.
+pub fn is_unread(framework: &Framework) -> bool {
+    let mut unread = ECOSYSTEMS.into_iter().filter_map(<[_]>::last).flat_map(|frameworks| frameworks.all);
+    unread.any(|other| ptr::eq(*other, framework))
 }

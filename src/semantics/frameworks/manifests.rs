@@ -43,6 +43,8 @@ fn dependencies(path: &str, text: &str) -> Option<(catalog::Ecosystem, BTreeSet<
         }
         (_, "csproj") => (catalog::NUGET, of_lines(text)),
         ("package.swift", _) => (catalog::SWIFT, of_lines(text)),
+        ("mix.exs", _) => (catalog::HEX, of_lines(text)),
+        ("pubspec.yaml", _) => (catalog::PUB, of_lines(text)),
         _ => return None,
     };
     Some((ecosystem, packages.into_iter().map(|package| package.to_lowercase()).collect()))

@@ -29,13 +29,14 @@ pub mod script;
 mod strings;
 pub mod swift;
 mod syntax;
+mod unread;
 mod variables;
 
 use crate::base::kinds::Wire;
 use crate::base::text;
 use crate::semantics::extract::{Definition, Node, Position};
 use crate::semantics::facts::Wiring;
-pub use catalog::every_framework;
+pub use catalog::{every_framework, is_unread, with_unread};
 pub use framework::{Declared, Framework, Frameworks, NONE, Routing, Stub, is_among};
 use scan::Scan;
 

@@ -18,6 +18,7 @@ mod exhaustion;
 #[cfg(test)]
 mod facts_tests;
 mod go;
+mod implicit;
 mod java;
 mod jvm;
 mod kotlin;
@@ -53,6 +54,7 @@ use crate::semantics::link::Rules;
 pub use api::{Address, Api, AsyncMatters, ExtraArguments, TestSetup};
 pub use derived::{derived_names, extends_outside_type};
 pub use embedded::Code;
+pub use implicit::{is_called_by_runtime, is_inert_base, overrides_privately, written_bases};
 pub use platforms::{Schema, may_call, may_use, may_use_in_browser, of_script, schema_of};
 pub use surface::{SurfaceRules, has_modifier};
 use walk::Walk;

@@ -104,9 +104,12 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
 fn list_in_full(index: &Index, survey: &Survey, aspect: Aspect, page: &Page) -> Result<Reply> {
     let default_limit = if aspect == Aspect::Processes { DEFAULT_PROCESSES } else { DEFAULT_LIMIT };
     let range = page.range(index, default_limit)?;
-    let Section { total, note, entries } = survey.section(aspect, range.clone())?;
+    let Section { total, note, entries, unread_frameworks } = survey.section(aspect, range.clone())?;
     let entries = entries.into_iter().map(|entry| Ok(Part { text: lines::line(entry.full), json: entry.json }));
-    List::new(format!("{aspect} ({total}){note}"), &aspect.field(), total).reply(index, range, entries)
+    let fields = if aspect == Aspect::Routes { json!({"unreadFrameworks": unread_frameworks}) } else { json!({}) };
+    List::new(format!("{aspect} ({total}){note}"), &aspect.field(), total)
+        .with_fields(fields)
+        .reply(index, range, entries)
 }
 
 /// The first entries of each aspect in `named`. If none is named, the text has every aspect that is not empty.
@@ -122,8 +125,13 @@ fn overview(index: &Index, survey: &Survey, named: &[Aspect]) -> Result<Reply> {
         let part = summarize(aspect, &section);
         if section.total > 0 && fits(&text, &part) {
             text += &part;
+        } else if !section.unread_frameworks.is_empty() {
+            text += &format!("{aspect}: {}{}\n", section.total, section.note);
         } else if section.total > 0 || !named.is_empty() {
             text += &format!("{aspect}: {}\n", section.total);
+        }
+        if aspect == Aspect::Routes {
+            result["unreadFrameworks"] = json!(section.unread_frameworks);
         }
         result[aspect.field()] = section.entries.into_iter().map(|entry| entry.json).collect();
         result["totals"][aspect.field()] = section.total.into();
@@ -133,7 +141,7 @@ fn overview(index: &Index, survey: &Survey, named: &[Aspect]) -> Result<Reply> {
 
 /// An aspect's part of an overview, such as `languages (2 of 3), by files: python 80, css 2`.
 fn summarize(aspect: Aspect, section: &Section) -> String {
-    let Section { total, note, entries } = section;
+    let Section { total, note, entries, .. } = section;
     let extent = if *total > entries.len() { format!(" ({} of {total})", entries.len()) } else { String::new() };
     let briefs: Vec<String> = entries.iter().map(|entry| lines::clipped(&entry.brief, BRIEF_CHARS)).collect();
     if aspect.takes_one_line() {

@@ -18,7 +18,8 @@ use crate::query::analyze::{FileGraph, clusters, cycles, processes};
 use crate::query::cards::overview::{Directory, Overview, overview};
 use crate::query::graph::once;
 use crate::query::relations::{Label, LinkKind};
-use crate::query::services::{Services, Thing};
+use crate::query::services::{Services, Thing, frameworks_in_use};
+use crate::semantics::frameworks::is_unread;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
@@ -29,19 +30,22 @@ const CENTRAL_FILES: usize = 3;
 const ROOT_FOLDER: &str = "./";
 
 /// Some of the entries of one aspect.
+#[derive(Default)]
 pub struct Section {
     /// How many entries the aspect has in all.
     pub total: usize,
     /// What follows the aspect's name in its heading, such as `, by files`.
     pub note: String,
     pub entries: Vec<Entry>,
+    /// The frameworks in use that would add entries, if they were understood.
+    pub unread_frameworks: Vec<&'static str>,
 }
 
 impl Section {
     /// Describes the entries of `all` that are in `range`, but no more than a reply has lines.
     fn of<T>(all: Vec<T>, range: Range<usize>, describe: impl FnMut(T) -> Entry) -> Self {
         let total = all.len();
-        Self { total, note: String::new(), entries: in_range(all, range).map(describe).collect() }
+        Self { total, entries: in_range(all, range).map(describe).collect(), ..Self::default() }
     }
 
     fn with_note(self, note: impl Into<String>) -> Self {
@@ -217,8 +221,14 @@ impl<'i> Survey<'i> {
         routes.retain(|route| self.covers(&route.file));
         routes.sort_by_key(|route| (&route.name, &route.verb));
         let in_tests = total_with_tests - routes.len();
-        let note = if in_tests > 0 { format!(", without {in_tests} in tests") } else { String::new() };
-        Ok(Section::of(routes, range, |route| route_entry(services, route)).with_note(note))
+        let mut note = if in_tests > 0 { format!(", without {in_tests} in tests") } else { String::new() };
+        let unread = frameworks_in_use(self.index)?.into_iter().filter(|framework| is_unread(framework));
+        let unread: Vec<&str> = unread.map(|framework| framework.name).collect();
+        if !unread.is_empty() {
+            note += &format!(", without those of {}, which sdl does not read", unread.join(" and "));
+        }
+        let section = Section::of(routes, range, |route| route_entry(services, route));
+        Ok(Section { unread_frameworks: unread, ..section.with_note(note) })
     }
 
     fn hotspots(&self, range: Range<usize>) -> Result<Section> {
@@ -270,7 +280,7 @@ impl<'i> Survey<'i> {
             let text = format!("{} {}{chain}", process.entry.trigger, process.entry.symbol_id);
             entries.push(Entry::new(text, json!(process)));
         }
-        Ok(Section { total, note: String::new(), entries })
+        Ok(Section { total, entries, ..Section::default() })
     }
 
     fn variables(&self, range: Range<usize>) -> Result<Section> {

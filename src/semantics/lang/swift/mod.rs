@@ -27,6 +27,7 @@ use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Masked, Node, Role, children};
 use crate::semantics::facts::{ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{Host, Switchboard};
 use crate::semantics::link::Rules;
 
 pub static SWIFT: Language = Language {
@@ -63,6 +64,21 @@ struct Reader<'c> {
     enclosing: Enclosing,
     /// The fields that have an attribute, which may be a property wrapper such as `@State`.
     wrapped_fields: FxHashSet<SymbolIndex>,
+    switchboard: Switchboard,
+}
+
+impl Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.switchboard.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 /// The type or extension whose body is being read, or else the file's top level.
@@ -98,7 +114,14 @@ fn read(out: &mut Collector, root: Node) {
     out.describe_with(completeness::describe);
     let enclosing =
         Enclosing { class: TOP_LEVEL, this: UNKNOWN, default_visibility: Visibility::Internal, is_memberwise: false };
-    Reader { out, result: UNKNOWN, enclosing, wrapped_fields: FxHashSet::default() }.visit_children(root);
+    Reader {
+        out,
+        result: UNKNOWN,
+        enclosing,
+        wrapped_fields: FxHashSet::default(),
+        switchboard: Switchboard::new(RULES.frameworks),
+    }
+    .visit_children(root);
     typing::SYNTAX.read(out, root);
 }
 

@@ -8,6 +8,7 @@ use super::{Reader, has_modifier, is_static};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// The attributes that leave it to the memberwise initializer to give a value. Others, such as `@Environment(…)`, can
@@ -164,7 +165,8 @@ impl Reader<'_> {
         self.attributes(property.statement);
         let declared = self.optional_annotation(property.annotation);
         let initial = self.visit_expecting(property.initializer, declared);
-        let value = self.out.first(&[declared, initial]);
+        let provided = reading::field(self, property.statement).unwrap_or(initial);
+        let value = self.out.first(&[declared, provided]);
         self.scoped(|reader| {
             // Setters and observers get the property's values under these names.
             reader.out.bind("newValue", Space::VALUE, value);
