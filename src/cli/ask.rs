@@ -73,7 +73,7 @@ pub enum Question {
     },
     /// Show the packages, clusters, entry points, routes and cycles
     Architecture {
-        /// List all of one, such as routes, clusters, variables or resources
+        /// List all of one, such as routes, tables, clusters, variables or resources
         aspect: Option<String>,
         /// Only this folder
         #[arg(long)]

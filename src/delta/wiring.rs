@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::query::services::Services;
+use crate::query::services::tables::is_of_tables;
 use crate::semantics::frameworks::http_method;
 use crate::semantics::lang::Api;
 use crate::store::Keys;
@@ -57,13 +58,12 @@ impl<'i> Wiring<'i> {
     }
 
     fn join(&self, extent: Extent) -> Result<Services> {
-        match extent {
-            Extent::WithRoutes => Services::from_rows(self.index, &self.rows),
-            Extent::WithoutRoutes => {
-                let wanted = self.rows.iter().filter(|row| !is_of_routes(row) && row.kind != Wire::Request);
-                Services::from_rows(self.index, &wanted.cloned().collect::<Vec<_>>())
-            }
-        }
+        let is_wanted = |row: &&WiringRow| match extent {
+            Extent::WithRoutes => true,
+            Extent::WithoutRoutes => !is_of_routes(row) && row.kind != Wire::Request,
+        };
+        let wanted = self.rows.iter().filter(|row| !is_of_tables(row)).filter(is_wanted);
+        Services::from_rows(self.index, &wanted.cloned().collect::<Vec<_>>())
     }
 
     /// What depends on `id` other than by an edge. `users` are the edges to it.

@@ -62,7 +62,7 @@ struct GraphArguments {
     /// A folder, a file, or a pattern with * and ?.
     #[serde(default)]
     file_pattern: String,
-    /// Such as Function, Class, Route or EnvVar.
+    /// Such as Function, Class, Route, Table or EnvVar.
     label: Option<String>,
     /// Only nodes with a relationship of this type.
     relationship: Option<String>,

@@ -10,7 +10,7 @@ use crate::query::services::Thing;
 use crate::store::tables::{CardRow, SymbolRow};
 
 /// Each kind of owner, with the names of its properties. A query that uses any other name is refused.
-pub const PROPERTIES: [(&str, &str); 6] = [
+pub const PROPERTIES: [(&str, &str); 7] = [
     ("every node", "name qualified_name file_path start_line is_test"),
     (
         "code",
@@ -19,6 +19,7 @@ pub const PROPERTIES: [(&str, &str); 6] = [
     ),
     ("Route", "method path framework"),
     ("Resource", "kind namespace"),
+    ("Column", "table"),
     ("File", "path"),
     ("relationships", "confidence line"),
 ];
@@ -102,6 +103,7 @@ fn thing_property<'g>(thing: &'g Thing, name: &str) -> Value<'g> {
     match (thing.label, name) {
         (Label::Route, "method") | (Label::Resource, "kind") => null_if_empty(&thing.verb),
         (Label::Route, "framework") | (Label::Resource, "namespace") => null_if_empty(&thing.realm),
+        (Label::Column, "table") => null_if_empty(&thing.realm),
         (Label::Route, "path") => null_if_empty(&thing.name),
         _ => Value::Null,
     }

@@ -36,6 +36,8 @@ pub enum Label {
     Route,
     EnvVar,
     Resource,
+    Table,
+    Column,
 }
 
 /// The type of a relationship. It is a stored edge up to `Override`, a tie of services from `Handles` to `DependsOn`,
@@ -71,6 +73,9 @@ pub enum LinkKind {
     /// It leads from code to an environment variable that the code reads.
     Configures,
     Declares,
+    /// It leads from code to a table or column, as `Writes` does.
+    Reads,
+    Writes,
     DependsOn,
     SimilarTo,
     FileChangesWith,

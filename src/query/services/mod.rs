@@ -1,4 +1,4 @@
-//! Joins the rows of the `wiring` table across files, into routes, environment variables and resources.
+//! Joins the rows of the `wiring` table across files, into routes, tables, environment variables and resources.
 //!
 //! Invariant: a row states only what its own file says. Whatever takes two files to know, such as the whole path of a
 //! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
@@ -10,6 +10,7 @@ mod requests;
 mod route_names;
 mod routers;
 mod routes;
+pub mod tables;
 
 use serde::Serialize;
 
@@ -23,10 +24,10 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
 
-/// A node that is not a symbol: a route, an environment variable, a resource, or a plain file that a resource needs.
+/// A node that is not a symbol: a route, a table, a column, an environment variable, a resource, or a plain file.
 #[derive(Serialize)]
 pub struct Thing {
-    /// It has the form `path:GET /users`, `path:Deployment/web`, `env:PORT` or `image:postgres`.
+    /// It has the form `path:GET /users`, `path:Deployment/web`, `env:PORT`, `table:carts` or `column:carts.id`.
     pub id: SymbolId,
     pub label: Label,
     /// The name of a route is its whole path.
@@ -37,7 +38,7 @@ pub struct Thing {
     /// A route's method, or a resource's kind.
     #[serde(skip)]
     pub verb: String,
-    /// A route's framework, or a resource's namespace.
+    /// A route's framework, a resource's namespace, or a column's table.
     #[serde(skip)]
     pub realm: String,
     /// A route's handler as written, or a resource's hash.
@@ -102,6 +103,7 @@ impl Services {
         requests::add(rows, &mut found);
         route_names::add(rows, &mut found);
         deployment::add(index, rows, &mut found)?;
+        tables::add(index, rows, &mut found)?;
         add_variables(of_kind(rows, Wire::ReadsVariable), LinkKind::Configures, &mut found);
         add_variables(of_kind(rows, Wire::DeclaresVariable), LinkKind::Declares, &mut found);
 

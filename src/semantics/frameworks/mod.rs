@@ -29,6 +29,7 @@ pub mod script;
 mod strings;
 pub mod swift;
 mod syntax;
+pub mod tables;
 mod unread;
 mod variables;
 

@@ -3,6 +3,7 @@
 //! Invariant: an aspect that does not fit in an overview still gives its total, so that a client knows to ask for it.
 
 mod sections;
+mod tables;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,19 +19,20 @@ use sections::{Section, Survey};
 pub const TOOL: Tool = Tool {
     action: "get_architecture",
     gateway: Gateway::Repo,
-    description: "Languages, packages, entry points, routes, hotspots, clusters and cycles. One aspect alone is listed in full.",
+    description: "Languages, packages, entry points, routes, tables, hotspots, clusters and cycles. One aspect alone is listed in full.",
     example: "{}",
     schema: arguments::schema::<Arguments>,
     run,
 };
 
 /// The aspects of an overview, each with how many of its entries are shown.
-const OVERVIEW: [(Aspect, usize); 11] = [
+const OVERVIEW: [(Aspect, usize); 12] = [
     (Aspect::Languages, 8),
     (Aspect::Packages, 10),
     (Aspect::Clusters, 14),
     (Aspect::EntryPoints, 4),
     (Aspect::Routes, 5),
+    (Aspect::Tables, 8),
     (Aspect::Hotspots, 8),
     (Aspect::Boundaries, 4),
     (Aspect::Cycles, 2),
@@ -69,6 +71,7 @@ enum Aspect {
     Clusters,
     EntryPoints,
     Routes,
+    Tables,
     Hotspots,
     #[serde(alias = "dependencies", alias = "layers")]
     Boundaries,
@@ -88,7 +91,7 @@ impl Aspect {
 
     /// Whether its entries are short enough to share a line in an overview.
     fn takes_one_line(self) -> bool {
-        matches!(self, Self::Languages | Self::Packages | Self::Hotspots | Self::Variables)
+        matches!(self, Self::Languages | Self::Packages | Self::Hotspots | Self::Variables | Self::Tables)
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::Aspect;
+use super::{Aspect, tables};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::paths::{self, is_secondary};
@@ -66,12 +66,12 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(brief: String, json: Value) -> Self {
+    pub fn new(brief: String, json: Value) -> Self {
         Self { full: brief.clone(), brief, json }
     }
 
     /// Adds `detail` to the full text only.
-    fn with_detail(mut self, detail: &str) -> Self {
+    pub fn with_detail(mut self, detail: &str) -> Self {
         self.full += detail;
         self
     }
@@ -123,6 +123,7 @@ impl<'i> Survey<'i> {
             Aspect::Clusters => self.clusters(range),
             Aspect::EntryPoints => self.entry_points(range),
             Aspect::Routes => self.routes(range),
+            Aspect::Tables => self.tables(range),
             Aspect::Hotspots => self.hotspots(range),
             Aspect::Boundaries => self.boundaries(range),
             Aspect::Cycles => self.cycles(range),
@@ -229,6 +230,10 @@ impl<'i> Survey<'i> {
         }
         let section = Section::of(routes, range, |route| route_entry(services, route));
         Ok(Section { unread_frameworks: unread, ..section.with_note(note) })
+    }
+
+    fn tables(&self, range: Range<usize>) -> Result<Section> {
+        Ok(Section::of(tables::covered(self.services()?, |path| self.covers(path)), range, tables::entry))
     }
 
     fn hotspots(&self, range: Range<usize>) -> Result<Section> {
@@ -394,7 +399,7 @@ fn short_name(id: &SymbolId) -> &str {
 }
 
 /// `lead` and then the entries with commas between them, or nothing if there are none.
-fn listed(lead: &str, entries: &[impl AsRef<str>]) -> String {
+pub fn listed(lead: &str, entries: &[impl AsRef<str>]) -> String {
     if entries.is_empty() {
         return String::new();
     }
