@@ -116,7 +116,7 @@ vocabulary! {
     /// What a row of the `wiring` table states.
     pub enum Wire {
         Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
-        Unreadable, Framework, RouteName, Table, Column, Query,
+        Unreadable, Framework, RouteName, Table, Column, Query, Wrapper, PassesUrl,
     }
 
     /// A fault in the specifications.

@@ -35,6 +35,8 @@ pub enum UseRule {
     MissingExport,
     /// The imported module or package is gone.
     MissingModule,
+    /// No route answers the request or the link any more.
+    MissingRoute,
     /// The symbol is no longer visible from here.
     Inaccessible,
     /// The function no longer takes arguments of this number or these names.

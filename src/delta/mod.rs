@@ -24,6 +24,7 @@ mod rows;
 mod services;
 mod sides;
 mod test_selection;
+mod unanswered;
 mod wiring;
 
 use rayon::prelude::*;

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::changes::ChangeKind;
 use super::files::FileChange;
-use super::wiring::{Extent, Wiring, is_of_routes};
+use super::unanswered::{self, Unanswered};
+use super::wiring::{Extent, Wiring, is_of_requests, is_of_routes};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Wire;
@@ -56,6 +57,7 @@ pub struct Seed {
 pub struct ServiceDiff {
     pub changes: ServiceChanges,
     pub seeds: Vec<Seed>,
+    pub unanswered: Vec<Unanswered>,
 }
 
 pub fn compare(base: &Index, head: &Wiring, files: &[FileChange]) -> Result<ServiceDiff> {
@@ -90,7 +92,7 @@ fn extent_to_compare(base: &Index, head: &Wiring, files: &[FileChange]) -> Resul
 
     if mounts_router || differ_in(is_of_routes) {
         Ok(Some(Extent::WithRoutes))
-    } else if differ_in(|row| row.kind != Wire::Request) {
+    } else if differ_in(|row| !is_of_requests(row)) {
         Ok(Some(Extent::WithoutRoutes))
     } else {
         Ok(None)
@@ -119,7 +121,7 @@ fn compare_services(base: &Wiring, head: &Wiring, extent: Extent) -> Result<Serv
     seeds.extend(changes.variables.iter().map(|variable| seed_in(new, &variable.id)));
     seeds.extend(changes.resources.iter().map(|resource| seed_in(side_of(resource), &resource.id)));
     drop_users_gone_at_head(&mut seeds, head.index, new)?;
-    Ok(ServiceDiff { changes, seeds })
+    Ok(ServiceDiff { changes, seeds, unanswered: unanswered::find(old, new) })
 }
 
 fn drop_users_gone_at_head(seeds: &mut [Seed], head: &Index, services: &Services) -> Result<()> {

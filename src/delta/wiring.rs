@@ -36,7 +36,7 @@ pub struct Wiring<'i> {
 impl<'i> Wiring<'i> {
     pub fn open(index: &'i Index) -> Result<Self> {
         let rows = index.rows::<WiringRow>(Keys::All)?;
-        let has_requests = rows.iter().any(|row| row.kind == Wire::Request);
+        let has_requests = rows.iter().any(is_of_requests);
         Ok(Self { index, rows, has_requests, without_routes: OnceLock::new(), with_routes: OnceLock::new() })
     }
 
@@ -83,6 +83,10 @@ impl<'i> Wiring<'i> {
     fn routes_declared_by(&self, id: &SymbolId) -> impl Iterator<Item = &WiringRow> {
         self.rows_in(id.path()).iter().filter(|row| row.kind == Wire::Route && row.symbol == id.key())
     }
+}
+
+pub fn is_of_requests(row: &WiringRow) -> bool {
+    matches!(row.kind, Wire::Request | Wire::Wrapper | Wire::PassesUrl)
 }
 
 pub fn is_of_routes(row: &WiringRow) -> bool {

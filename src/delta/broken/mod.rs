@@ -66,6 +66,16 @@ struct Fault {
 }
 
 pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Breaks> {
+    let mut breaks = in_code(comparison, caveats)?;
+    for request in &comparison.services.unanswered {
+        let (target, reason, doubt) = (request.route.clone(), request.reason.clone(), request.doubt.clone());
+        breaks.add(request.line, request.from.clone(), Fault { target, rule: UseRule::MissingRoute, reason, doubt });
+    }
+    breaks.settle();
+    Ok(breaks)
+}
+
+fn in_code(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Breaks> {
     let head = comparison.head;
     let mut breaks = syntax::new_errors(comparison)?;
     let suspects = Suspects::of(comparison)?;
@@ -109,7 +119,6 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
         breaks.possible.extend(found.possible);
     }
     breaks.possible.extend(candidates::of_lost_names(comparison, &suspects, caveats)?);
-    breaks.settle();
     Ok(breaks)
 }
 

@@ -11,10 +11,12 @@ mod route_names;
 mod routers;
 mod routes;
 pub mod tables;
+mod wrappers;
 
 use serde::Serialize;
 
 pub use frameworks::frameworks_in_use;
+pub use route_names::BY_NAME;
 
 use super::relations::{Label, LinkKind, Tie, Ties};
 use crate::base::error::Result;
@@ -78,6 +80,8 @@ pub struct Services {
     /// They are sorted by id, and no id occurs twice.
     things: Vec<Thing>,
     pub ties: Ties,
+    /// Every request that may be meant for the repository's own routes.
+    pub requests: Vec<Request>,
     /// The path and line of each manifest that could not be read.
     pub unreadable: Vec<(FilePath, u32)>,
 }
@@ -87,6 +91,34 @@ pub struct Services {
 struct Found {
     things: Vec<Thing>,
     ties: Vec<Tie>,
+    requests: Vec<Request>,
+}
+
+/// One place that sends a request, or links to a route.
+pub struct Request {
+    pub from: SymbolId,
+    pub line: u32,
+    /// The method with the path or the route's name.
+    pub written: String,
+    pub answer: Answer,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Answer {
+    /// `is_sure` says that the whole path or the name fits, and not only the end of a path.
+    Route {
+        id: SymbolId,
+        is_sure: bool,
+    },
+    /// Several routes fit equally well.
+    Ambiguous,
+    Nothing,
+}
+
+impl Request {
+    fn new(row: &WiringRow, answer: Answer) -> Self {
+        Self { from: holder(row), line: row.line, written: format!("{} {}{}", row.verb, row.name, row.target), answer }
+    }
 }
 
 impl Services {
@@ -100,7 +132,7 @@ impl Services {
         let mut found = Found::default();
         routes::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.
-        requests::add(rows, &mut found);
+        requests::add(&wrappers::requests(index, rows)?, &mut found);
         route_names::add(rows, &mut found);
         deployment::add(index, rows, &mut found)?;
         tables::add(index, rows, &mut found)?;
@@ -110,7 +142,7 @@ impl Services {
         found.things.sort_by(|left, right| left.id.cmp(&right.id));
         found.things.dedup_by(|later, earlier| later.id == earlier.id);
         let unreadable = of_kind(rows, Wire::Unreadable).map(|row| (row.path.clone(), row.line)).collect();
-        Ok(Self { things: found.things, ties: Ties::new(found.ties), unreadable })
+        Ok(Self { things: found.things, ties: Ties::new(found.ties), requests: found.requests, unreadable })
     }
 
     pub fn things(&self) -> &[Thing] {

@@ -2,9 +2,11 @@
 //!
 //! Invariant: a request is tied to at most one route. If two routes fit it equally well, neither is chosen.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
-use super::{Found, Thing, holder, of_kind};
+use super::{Answer, Found, Request, Thing, holder, of_kind};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
@@ -14,6 +16,8 @@ use crate::store::tables::WiringRow;
 const WHOLE_PATH_CONFIDENCE: f64 = 0.8;
 /// A request may match only the end of a route, since the client may have a base URL that supplies the start.
 const END_OF_PATH_CONFIDENCE: f64 = 0.6;
+
+const USUAL_BASE: &str = "api";
 
 /// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}` and `{*p}`.
 const REST_MARKS: [&str; 4] = ["<path:", ":path}", "...}", "{*"];
@@ -55,9 +59,13 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
     let routes = routes_by_last_word(&found.things);
     let by_url = of_kind(rows, Wire::Request).filter(|request| request.target.is_empty());
     for request in by_url.filter(|request| may_be_own_host(&request.owner)) {
-        if let Some(tie) = tie_to_route(request, &routes) {
-            found.ties.push(tie);
+        let answer = answer(request, &routes);
+        if let Answer::Route { id, is_sure } = &answer {
+            let confidence = if *is_sure { WHOLE_PATH_CONFIDENCE } else { END_OF_PATH_CONFIDENCE };
+            let tie = Tie::new(holder(request), LinkKind::HttpCalls, id.clone());
+            found.ties.push(Tie { confidence, line: request.line, ..tie });
         }
+        found.requests.push(Request::new(request, answer));
     }
 }
 
@@ -80,25 +88,36 @@ fn may_be_own_host(host: &str) -> bool {
     !host.contains('.') || host.starts_with("127.") || host.starts_with("0.0.0.0") || host.contains(".svc")
 }
 
-fn tie_to_route(request: &WiringRow, routes: &RoutesByLastWord) -> Option<Tie> {
-    let path: Vec<&str> = segments(&request.name).collect();
+fn answer(request: &WiringRow, routes: &RoutesByLastWord) -> Answer {
+    let path: Vec<&str> = segments(&request.name).map(without_unknown_end).collect();
     let ending_in = |word: &str| routes.get(word).map_or(&[][..], Vec::as_slice);
     let with_same_last_word = path.last().map_or(&[][..], |word| ending_in(word));
     let candidates = with_same_last_word.iter().chain(ending_in("")).filter(|route| takes_method(route.thing, request));
-    let tie = |route: &Thing, confidence: f64| Tie {
-        confidence,
-        line: request.line,
-        ..Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone())
+    let best = |is_sure: bool, count_words: &dyn Fn(&[Segment]) -> Option<usize>| {
+        best_route(request, candidates.clone(), count_words, is_sure)
     };
 
-    if let Some(route) = best_route(request, candidates.clone(), |pattern| agreeing_words(pattern, &path)) {
-        return Some(tie(route, WHOLE_PATH_CONFIDENCE));
+    // A client with a base of its own wants `/api/carts`, and not the page at `/carts`.
+    if request.owner == UNKNOWN_PART {
+        let under_api = [&[USUAL_BASE], &path[..]].concat();
+        let answer = best(true, &|pattern| agreeing_words(pattern, &under_api).filter(|words| *words > 1));
+        if answer != Answer::Nothing {
+            return answer;
+        }
     }
-    if path.is_empty() || !may_have_base_url(request) {
-        return None;
+    let answer = best(true, &|pattern| agreeing_words(pattern, &path));
+    if answer != Answer::Nothing || path.is_empty() || !may_have_base_url(request) {
+        return answer;
     }
-    let route = best_route(request, candidates, |pattern| agreeing_words_at_end(pattern, &path))?;
-    Some(tie(route, END_OF_PATH_CONFIDENCE))
+    best(false, &|pattern| agreeing_words_at_end(pattern, &path))
+}
+
+/// What follows a word with no slash between them is taken for a query, as in `/carts${query}`.
+fn without_unknown_end(segment: &str) -> &str {
+    match segment.strip_suffix(UNKNOWN_PART) {
+        Some(word) if word.ends_with(char::is_alphabetic) => word,
+        _ => segment,
+    }
 }
 
 fn takes_method(route: &Thing, request: &WiringRow) -> bool {
@@ -141,6 +160,8 @@ fn agreeing_words_at_end(pattern: &[Segment], path: &[&str]) -> Option<usize> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
     agreeing_words: usize,
+    /// Where only the end of a path fits, the route with the shortest base is the likeliest.
+    shortness: Reverse<usize>,
     /// How many leading parts the paths of the two files share.
     shared_depth: usize,
     agrees_in_final_slash: bool,
@@ -152,7 +173,8 @@ fn best_route<'t>(
     request: &WiringRow,
     candidates: impl Iterator<Item = &'t Route<'t>>,
     count_words: impl Fn(&[Segment]) -> Option<usize>,
-) -> Option<&'t Thing> {
+    is_sure: bool,
+) -> Answer {
     let mut fitting = Vec::new();
     for Route { thing: route, pattern } in candidates {
         let Some(agreeing_words) = count_words(pattern) else { continue };
@@ -162,15 +184,16 @@ fn best_route<'t>(
         }
         let fit = Fit {
             agreeing_words,
+            shortness: Reverse(if is_sure { 0 } else { pattern.len() }),
             shared_depth,
             agrees_in_final_slash: route.name.ends_with('/') == request.name.ends_with('/'),
             is_earlier_in_same_file: route.file == request.path && route.line <= request.line,
         };
         fitting.push((fit, *route));
     }
-    let &(best_fit, best) = fitting.iter().max_by_key(|(fit, _)| *fit)?;
+    let Some(&(best_fit, best)) = fitting.iter().max_by_key(|(fit, _)| *fit) else { return Answer::Nothing };
     let has_rival = fitting.iter().any(|(fit, route)| *fit == best_fit && route.id != best.id);
-    if has_rival { None } else { Some(best) }
+    if has_rival { Answer::Ambiguous } else { Answer::Route { id: best.id.clone(), is_sure } }
 }
 
 /// Neither the product nor a test in another folder calls a route that a test declares.

@@ -5,13 +5,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Found, Thing, holder, of_kind};
+use super::{Answer, Found, Request, Thing, holder, of_kind};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::ANY_METHOD;
 use crate::store::tables::WiringRow;
 
+/// The `how` of such a tie.
+pub const BY_NAME: &str = "name";
 const CONFIDENCE: f64 = 0.9;
 
 /// The routes must already be in `found`.
@@ -28,14 +30,21 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
         routes_named.entry(&naming.name).or_default().extend(named);
     }
 
-    for request in of_kind(rows, Wire::Request) {
+    for request in of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty()) {
         // A namespace, as in Django's `shop:cart`, is given where the routes are included and not where they are named.
         let last_part = request.target.rsplit(':').next().unwrap_or_default();
-        let Some(routes) = routes_named.get(request.target.as_str()).or(routes_named.get(last_part)) else { continue };
-        for route in meant_routes(request, routes) {
+        let Some(routes) = routes_named.get(request.target.as_str()).or(routes_named.get(last_part)) else {
+            found.requests.push(Request::new(request, Answer::Nothing));
+            continue;
+        };
+        let meant = meant_routes(request, routes);
+        for route in &meant {
             let tie = Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone());
-            found.ties.push(Tie { confidence: CONFIDENCE, line: request.line, ..tie });
+            found.ties.push(Tie { confidence: CONFIDENCE, line: request.line, how: BY_NAME.into(), ..tie });
         }
+        let answer =
+            meant.first().map_or(Answer::Ambiguous, |route| Answer::Route { id: route.id.clone(), is_sure: true });
+        found.requests.push(Request::new(request, answer));
     }
 }
 

@@ -21,6 +21,7 @@ mod manifests;
 pub mod php;
 pub mod python;
 pub mod reading;
+mod request_parts;
 mod requests;
 pub mod ruby;
 pub mod rust;

@@ -1,136 +1,216 @@
 //! Finds the calls of HTTP clients, and of the clients that frameworks have for tests.
 //!
+//! A call whose URL is a parameter makes its function a wrapper, and any call that is given a URL may be a call of
+//! one. `query::services` joins the two.
+//!
 //! Invariant: a row holds only the method, host and path of a request. The query, the fragment and the credentials
 //! before a host are dropped.
 
+use super::request_parts::{self, Method, Url, is_function, method_among};
 use super::scan::Scan;
-use super::syntax::{Call, property};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method, row};
+use super::syntax::{Assignment, Call};
+use super::{UNKNOWN_PART, http_method, is_among, row};
 use crate::base::kinds::Wire;
+use crate::base::words;
+use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 
-/// Takes the place of [`UNKNOWN_PART`] while a URL is split, because the `?` in that would start a query.
-const UNKNOWN_MARK: &str = "\0";
-
 /// How the names of clients end, in lower case. `get` on anything else is seldom a request.
-const CLIENTS: [&str; 13] = [
-    "client",
-    "session",
-    "requests",
-    "httpx",
-    "axios",
-    "http",
-    "api",
-    "agent",
-    "request",
-    "supertest",
-    "reqwest",
-    "ky",
-    "got",
-];
+const CLIENTS: &str = "client session requests httpx axios http api agent request supertest reqwest ky got $ jquery \
+    resttemplate axiosinstance dio";
+/// The functions that send a request to the URL that they are given, whatever they are called on.
+const SENDERS: &str = "fetch $fetch ofetch axios ky ajax useFetch useLazyFetch useSWR EventSource NewRequest \
+    NewRequestWithContext urlopen";
+/// A function with one of these words in its name may send a request.
+const SENDING_WORDS: &str = "fetch fetcher request req api http send call execute do ajax query mutation get post put \
+    patch delete del client";
+/// The variable in which the clients of OpenAPI Generator build each path.
+const GENERATED_PATH: &str = "localVarPath";
 
-struct Request {
-    method: String,
-    url: String,
-}
-
-/// Adds a row if the call is a request whose URL has a path.
+/// Adds the rows of a call that is a request, or may lead to one.
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    let Some(Request { method, url }) = request(scan, call) else { return };
-    let url = url.replace(UNKNOWN_PART, UNKNOWN_MARK);
-    let url = url.split(['#', '?']).next().unwrap_or_default();
-    let (authority, path) = match url.split_once("://") {
-        Some((_scheme, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
-        // Without a scheme, an unknown start is taken for the host, as in `${base}/users`.
-        None => url.split_at(url.len() - url.trim_start_matches(UNKNOWN_MARK).len()),
-    };
-    if !path.starts_with('/') {
-        return;
-    }
-    // What stands before an `@` is a password.
-    let host = authority.rsplit('@').next().unwrap_or(authority);
-    let request = row(Wire::Request, call.node.line(), &method, &path.replace(UNKNOWN_MARK, UNKNOWN_PART));
-    scan.add(call.node, Wiring { owner: host.replace(UNKNOWN_MARK, UNKNOWN_PART), ..request });
-}
-
-fn request<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
-    match call.name {
-        "fetch" | "axios" => request_with_options(scan, call),
-        "NewRequest" => request_with_method_at(scan, call, 0),
-        "NewRequestWithContext" => request_with_method_at(scan, call, 1),
-        "request" if is_on_client(call) => request_with_method_at(scan, call, 0),
-        // These are the methods of Spring's `RestTemplate`.
-        "getForObject" | "getForEntity" | "postForObject" | "postForEntity" => {
-            let (method, _) = call.name.split_once("For")?;
-            Some(Request { method: method.to_uppercase(), url: first_argument_text(scan, call)? })
+    let Some(url) = request_parts::url_among(scan, call) else { return };
+    let given_method = method_among(scan, call);
+    let own_method = sent_method(call, given_method, &url);
+    match (url, own_method) {
+        (Url::Parameter { function, prefix }, Some(method)) => add_wrapper(scan, function, method, &prefix, ""),
+        (Url::Parameter { function, prefix }, None) => {
+            if matches!(given_method, Method::Named(_)) || may_send(call.name) {
+                add_wrapper(scan, function, given_method.or_default(""), &prefix, call.name);
+            }
         }
-        _ => request_named_after_method(scan, call),
+        (Url::Written(url), _) => visit_written(scan, call, &url, own_method, given_method),
     }
 }
 
-/// Reads `fetch("/users", { method: "POST" })` and `axios({ url: "/users" })`.
-fn request_with_options<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
-    let options = call.arguments().find(|argument| argument.kind() == "object");
-    let method = match options.and_then(|options| property(options, "method")) {
-        Some(method) => scan.text(method).unwrap_or(ANY_METHOD.into()).to_uppercase(),
-        // Options that are not written in place may hold any method.
-        None if options.is_none() && call.argument(1).is_some() => ANY_METHOD.into(),
-        None => "GET".into(),
+fn visit_written<'t>(scan: &mut Scan<'t>, call: Call<'t>, url: &str, own_method: Option<&str>, given_method: Method) {
+    let Some(mut address) = Address::of(url) else { return };
+    let is_wrapped = !is_among(SENDERS, call.name) && is_named_like_wrapper(call);
+    if (is_wrapped || address.is_relative) && address.host.is_empty() {
+        address.host = UNKNOWN_PART.into();
+    }
+    // `session.get("user")` asks for a key.
+    let is_one_word = address.is_relative && !address.path[1..].contains('/');
+    if let Some(method) = own_method
+        && (is_wrapped || !is_one_word)
+    {
+        scan.add(call.node, address.row(Wire::Request, call.node.line(), method));
+    }
+    let may_be_wrapper = match own_method {
+        Some(_) => is_wrapped,
+        None if address.is_relative => !is_one_word && may_send(call.name),
+        None => address.path.len() > 1 && !address.names_file() && !is_assertion(call.name),
     };
-    let url = match first_argument_text(scan, call) {
-        Some(url) => url,
-        None => scan.text(property(options?, "url")?)?,
-    };
-    Some(Request { method, url })
+    if may_be_wrapper && !call.name.is_empty() {
+        let passed = address.row(Wire::PassesUrl, call.node.line(), given_method.or_default(""));
+        scan.add(call.node, Wiring { target: call.name.into(), ..passed });
+    }
 }
 
-/// Reads a call whose argument at `position` is the method, and whose next is the URL:
-/// `http.NewRequest(http.MethodGet, "/users", nil)`.
-fn request_with_method_at<'t>(scan: &Scan<'t>, call: Call<'t>, position: usize) -> Option<Request> {
-    let written = call.argument(position)?.text().trim_matches(['"', '\'']);
-    let method = http_method(written.trim_start_matches("http.Method")).unwrap_or(ANY_METHOD);
-    let url = scan.text(call.argument(position + 1)?)?;
-    Some(Request { method: method.into(), url })
+/// Adds the request of a generated client that keeps its path in a variable, and its method somewhere near.
+pub fn visit_assignment<'t>(scan: &mut Scan<'t>, assignment: &Assignment<'t>) {
+    if assignment.name.text() == GENERATED_PATH
+        && let Some(address) = scan.text(assignment.value).and_then(|url| Address::of(&url))
+        && let Some(method) = request_parts::method_in_function_around(assignment.name)
+    {
+        scan.add(assignment.name, address.row(Wire::Request, assignment.name.line(), method));
+    }
 }
 
-/// Reads `client.get("/users")` and `client.get(url="/users")`.
-fn request_named_after_method<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Request> {
-    let method = http_method(call.name)?;
-    if !is_on_client(call) {
+/// Adds the request that an object describes, as `{ url: "/carts", method: "POST" }` does, unless a call takes it.
+pub fn visit_object<'t>(scan: &mut Scan<'t>, object: Node<'t>) {
+    let is_argument = object.parent().is_some_and(|parent| parent.kind().starts_with("argument"));
+    if !is_argument
+        && let Some((method, url)) = request_parts::described_by(scan, object)
+        && let Some(address) = Address::of(&url)
+    {
+        scan.add(object, address.row(Wire::Request, object.line(), method));
+    }
+}
+
+fn add_wrapper<'t>(scan: &mut Scan<'t>, function: Node<'t>, method: &str, prefix: &str, callee: &str) {
+    let address =
+        Address::of(prefix).unwrap_or(Address { host: prefix.into(), path: String::new(), is_relative: false });
+    let wrapper = address.row(Wire::Wrapper, function.line(), method);
+    scan.add(function, Wiring { target: callee.into(), ..wrapper });
+}
+
+/// The method that a call sends, if it is known to be a request. It is empty if the caller of a wrapper may choose.
+fn sent_method(call: Call, given: Method, url: &Url) -> Option<&'static str> {
+    let unstated = if matches!(url, Url::Parameter { .. }) { "" } else { "GET" };
+    if is_among(SENDERS, call.name) || (call.name == "request" && is_on_client(call)) {
+        return Some(given.or_default(unstated));
+    }
+    if matches!((call.receiver_text(), call.name), ("page", "goto") | ("cy", "visit" | "request")) {
+        return Some(given.or_default("GET"));
+    }
+    // Spring's clients say `client.get().uri("/carts")`.
+    if call.name == "uri" {
+        return call.chain().find_map(|earlier| http_method(earlier.name));
+    }
+    if let Some(method) = method_in_name(call.name)
+        && is_on_client(call)
+    {
+        return Some(method);
+    }
+    // A generated client hands an object with a method and a URL to a function of any name.
+    match given {
+        Method::Named(method) if request_parts::has_description(call) && matches!(url, Url::Written(_)) => Some(method),
+        _ => None,
+    }
+}
+
+/// The method that a name such as `post`, `del`, `getJSON` or `PostAsJsonAsync` starts with.
+fn method_in_name(name: &str) -> Option<&'static str> {
+    let words = words::split(name);
+    let (first, rest) = words.split_first()?;
+    let is_plain = rest.iter().all(|word| is_among("for from as object entity json string async form", word));
+    if !is_plain {
         return None;
     }
-    let url = match first_argument_text(scan, call) {
-        Some(url) => url,
-        None => scan.text(call.keyword("url")?)?,
-    };
-    Some(Request { method: method.into(), url })
+    http_method(if first == "del" { "delete" } else { first })
 }
 
-fn first_argument_text<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<String> {
-    scan.text(call.argument(0)?)
-}
-
-/// Whether the call is made on something whose name is that of a client.
+/// Whether the call is made on something whose name is that of a client, or is a bare `get("/carts")`.
 fn is_on_client(call: Call) -> bool {
     let Some(receiver) = call.receiver else {
-        return is_argument_of_perform(call);
+        let is_decorator = call.node.parent().is_some_and(|parent| parent.kind() == "decorator");
+        return !is_decorator && !call.arguments().any(is_function);
     };
     let name = match Call::of(receiver) {
         // `Client::new().get(url)` is known by its type, and `request(app).get(url)` by its function.
         Some(maker) if maker.name == "new" => maker.receiver_text(),
         Some(maker) => maker.name,
-        None => receiver.text(),
+        None => receiver.text().trim_end_matches(')'),
     };
-    CLIENTS.iter().any(|ending| ends_with_in_any_case(name, ending))
+    CLIENTS.split_whitespace().any(|ending| ends_with_in_any_case(name, ending))
 }
 
-/// Spring's tests say `mockMvc.perform(get("/"))`.
+/// Whether the project itself may have written the function, which then adds a base to the URL.
+fn is_named_like_wrapper(call: Call) -> bool {
+    match call.receiver {
+        Some(receiver) => ends_with_in_any_case(receiver.text(), "api"),
+        None => !is_argument_of_perform(call),
+    }
+}
+
+/// Spring's tests say `mockMvc.perform(get("/"))`, perhaps with more calls chained on the inner one.
 fn is_argument_of_perform(call: Call) -> bool {
-    let outer = call.node.parent().and_then(|arguments| arguments.parent());
-    outer.is_some_and(|outer| Call::named(outer, "perform").is_some())
+    let mut outwards = std::iter::successors(call.node.parent(), |node| node.parent());
+    let arguments = outwards.find(|node| Call::of(*node).is_none());
+    arguments.and_then(Node::parent).is_some_and(|outer| Call::named(outer, "perform").is_some())
+}
+
+fn may_send(name: &str) -> bool {
+    words::split(name).iter().any(|word| is_among(SENDING_WORDS, word))
+}
+
+fn is_assertion(name: &str) -> bool {
+    words::split(name).first().is_some_and(|word| is_among("assert expect to equal", word))
 }
 
 fn ends_with_in_any_case(name: &str, ending: &str) -> bool {
     let start = name.len().saturating_sub(ending.len());
     name.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
+}
+
+/// The parts of a URL that are kept.
+struct Address {
+    host: String,
+    /// It starts with a `/`.
+    path: String,
+    /// Whether it was written without that `/`, and so continues some base.
+    is_relative: bool,
+}
+
+impl Address {
+    /// Takes the place of [`UNKNOWN_PART`] while a URL is split, because the `?` in that would start a query.
+    const UNKNOWN_MARK: &str = "\0";
+
+    fn of(url: &str) -> Option<Self> {
+        let url = url.replace(UNKNOWN_PART, Self::UNKNOWN_MARK);
+        let url = url.split(['#', '?']).next().unwrap_or_default();
+        let (authority, path) = match url.split_once("://") {
+            Some((_scheme, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+            // Without a scheme, an unknown start is taken for the host, as in `${base}/users`.
+            None => url.split_at(url.len() - url.trim_start_matches(Self::UNKNOWN_MARK).len()),
+        };
+        let is_relative = path.starts_with(|first: char| first.is_ascii_alphabetic()) && !path.contains(['.', ':']);
+        if (!is_relative && !path.starts_with('/')) || path.contains(char::is_whitespace) {
+            return None;
+        }
+        // What stands before an `@` is a password.
+        let host = authority.rsplit('@').next().unwrap_or(authority);
+        let path = if is_relative { format!("/{path}") } else { path.to_owned() };
+        let restored = |part: &str| part.replace(Self::UNKNOWN_MARK, UNKNOWN_PART);
+        Some(Self { host: restored(host), path: restored(&path), is_relative })
+    }
+
+    fn names_file(&self) -> bool {
+        self.path.rsplit('/').next().is_some_and(|last| last.contains('.'))
+    }
+
+    fn row(&self, kind: Wire, line: u32, method: &str) -> Wiring {
+        Wiring { owner: self.host.clone(), ..row(kind, line, method, &self.path) }
+    }
 }

@@ -140,7 +140,10 @@ impl<'t> Scan<'t> {
             if let Some(call) = Call::of(node) {
                 scan.visit_call(call);
             } else if let Some(assignment) = Assignment::of(node) {
+                requests::visit_assignment(&mut scan, &assignment);
                 scan.visit_assignment(assignment);
+            } else if matches!(node.kind(), "object" | "dictionary") {
+                requests::visit_object(&mut scan, node);
             } else if let Some(parameter) = go::router_parameter(node) {
                 let router = scan.declare(node, parameter.framework, "");
                 scan.bind(parameter.name, Meaning::Router(router));
