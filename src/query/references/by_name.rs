@@ -107,7 +107,7 @@ pub(super) fn can_follow_a_value(symbol: &SymbolRow) -> bool {
 /// In the markup of a Vue or Svelte component, a name that the component's own script defines means that.
 fn drop_components_with_their_own(index: &Index, symbol: &SymbolRow, rows: &mut Vec<TemplateNameRow>) -> Result<()> {
     let namesake = |row: &TemplateNameRow| SymbolId::new(&row.path, &row.name);
-    let ids: Vec<SymbolId> = rows.iter().filter(|row| lang::of_path(&row.path).is_some()).map(namesake).collect();
+    let ids: Vec<SymbolId> = rows.iter().filter(|row| lang::templates::is_component(&row.path)).map(namesake).collect();
     let mut keys: Vec<&str> = ids.iter().map(SymbolId::as_str).collect();
     keys.sort_unstable();
     let defined = index.rows::<SymbolRow>(Keys::AnyOf(&keys))?;

@@ -66,6 +66,7 @@ pub struct Collector {
     pub(super) spots: Spots,
     pub(super) typing: Option<Typing>,
     purpose: Purpose,
+    pub(super) is_template: bool,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
     pub(super) current: SymbolIndex,
@@ -98,6 +99,7 @@ impl Collector {
             spots: Spots::default(),
             typing: None,
             purpose,
+            is_template: false,
             scopes: Scopes::new(),
             current: TOP_LEVEL,
             package: None,

@@ -94,6 +94,8 @@ pub enum Expr {
     /// The result of an operator on a value or a type, as in `*left` or `left[right]`. An operator with one operand
     /// leaves `right` unknown.
     Operation { operator: Operator, left: ExprId, right: ExprId },
+    /// The template whose file a pattern finds, as in `render(request, "cart.html")`. See `link/templates.rs`.
+    Template { pattern: Name, is_optional: bool },
 }
 
 /// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
@@ -143,6 +145,7 @@ impl Expr {
             | Self::Import(_)
             | Self::Mention(_)
             | Self::Unparsed(_)
+            | Self::Template { .. }
             | Self::Spread
             | Self::Super(_) => {}
             Self::Member { base: operand, .. }
@@ -189,6 +192,7 @@ impl Expr {
             | Self::Unparsed(name)
             | Self::Member { name, .. }
             | Self::Keyword(name, _)
+            | Self::Template { pattern: name, .. }
             | Self::Param { name, .. } => Some(name),
             _ => None,
         }

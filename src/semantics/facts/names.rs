@@ -45,6 +45,11 @@ pub mod special {
     pub const IMPLICIT_CONVERSION: &str = "<implicit>";
     /// The type of a literal such as `1`, which is an `int` that also converts to the narrower integers.
     pub const INT_CONSTANT: &str = "<int>";
+    /// Marks a file that is a template.
+    pub const TEMPLATE: &str = "<template>";
+    /// What a file gives to a template. Its value is a call of an `Expr::Template`, whose arguments are the scopes, then
+    /// the variables as keywords, and last a spread if the file passes on what it was given itself.
+    pub const RENDER: &str = "<render>";
     /// The type parameter that stands for the receiver, such as Swift's `Self`.
     pub const SELF: &str = "<self>";
 }

@@ -80,7 +80,7 @@ static DEEP: [&Language; 14] = [
 pub static ALL: LazyLock<Vec<&Language>> = LazyLock::new(|| {
     let mut basic: Vec<_> = table::LANGUAGES.iter().collect();
     basic.sort_by_key(|language| language.name);
-    [&DEEP[..], &[&embedded::NOTEBOOK, &embedded::SVELTE, &embedded::VUE], &basic].concat()
+    [&DEEP[..], embedded::ALL, &basic].concat()
 });
 
 pub struct Language {
@@ -242,6 +242,12 @@ pub fn of_path(path: &str) -> Option<&'static Language> {
     static BY_FILE_NAME: LazyLock<Lookup> = LazyLock::new(|| lookup_by(Language::file_names));
     let name = paths::file_name(path);
     if let Some(language) = BY_FILE_NAME.get(name) {
+        return Some(language);
+    }
+    // An extension can have two parts, as in `cart.blade.php`.
+    if let Some((dot, _)) = name.rmatch_indices('.').nth(1)
+        && let Some(language) = with_extension(&name[dot + 1..])
+    {
         return Some(language);
     }
     let extension = paths::extension(path).to_lowercase();

@@ -16,7 +16,11 @@ const PLATFORMS: [&[&str]; 6] = [
 
 /// Whether the code in the file `user` could use a symbol of the file `owner`.
 pub fn may_use(user: &str, owner: &str) -> bool {
-    let user_language = templates::language_of(user).or(of_path(user).map(|language| language.name));
+    let user_language = if templates::is_template(user) {
+        templates::language_of(user)
+    } else {
+        of_path(user).map(|language| language.name)
+    };
     user_language.is_none_or(|language| may_call(language, owner))
 }
 

@@ -218,7 +218,9 @@ impl<'p> Evaluator<'p> {
         let names = &self.program.facts(file).names;
         let or_wanted = |space: Space| if space == Space::ANY { wanted } else { space };
         match *expr {
-            Expr::Unknown | Expr::Spread | Expr::Mention(_) | Expr::Unparsed(_) => Value::Unknown,
+            Expr::Unknown | Expr::Spread | Expr::Mention(_) | Expr::Unparsed(_) | Expr::Template { .. } => {
+                Value::Unknown
+            }
             Expr::Null => Value::Null,
             Expr::Symbol(index) => Value::named(file.symbol(index)),
             Expr::Free { from, name, space } => {

@@ -56,6 +56,7 @@
 //! | How two languages use each other | `kin` |
 //! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
 //! | What comes from outside the repository | `outside`, `stubs` |
+//! | Which template is rendered, and what its names mean | `templates`, `template_files` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
 //! | What is published, and under which names | `publication`, `public_names` |
@@ -106,6 +107,8 @@ mod reachability;
 mod rules;
 mod stubs;
 mod surroundings;
+mod template_files;
+mod templates;
 mod unlinked;
 mod value;
 

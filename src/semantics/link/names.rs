@@ -44,6 +44,11 @@ impl Evaluator<'_> {
                 Some(value) if value.is_known() => return self.with_package_overloads(value, scope, name, space),
                 // This is a field of unknown type.
                 Some(_) if !is_module => return Value::Unknown,
+                None if scope.is_top_level()
+                    && let Some(given) = self.given_name(scope.file, name.hash, space) =>
+                {
+                    return given;
+                }
                 _ => {}
             }
             if let Some(value) = self.name_in_package(scope, name, space) {
@@ -140,7 +145,7 @@ impl Evaluator<'_> {
     }
 
     /// The member of `this` that a bare name means, as `total()` means `this.total()` in Java.
-    fn implicit_member(&mut self, this: &Value, name: NameHash, space: Space) -> Option<Value> {
+    pub fn implicit_member(&mut self, this: &Value, name: NameHash, space: Space) -> Option<Value> {
         let member = match this {
             Value::Param(param) => self.member_of_bounds(&param.bound, this, name, space),
             Value::Package(package) => self.package_member(package, self.home, name, space),

@@ -12,6 +12,7 @@ use super::family::Family;
 use super::rules::{Layout, Rules};
 use super::stubs::StubFile;
 use super::surroundings::Surroundings;
+use super::templates::Templates;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Kind;
 use crate::semantics::facts::{Facts, Form, NameHash, Symbol, SymbolIndex, TOP_LEVEL};
@@ -65,6 +66,7 @@ pub struct Program<'a> {
     pub(super) family_of: Vec<usize>,
     /// Their file ids follow those of the libraries.
     pub(super) stubs: Vec<StubFile>,
+    pub(super) templates: Templates<'a>,
     /// For each type, the blocks that add members to it: its extensions and its further parts.
     pub(super) extensions: FxHashMap<GlobalSymbol, Vec<GlobalSymbol>>,
     /// For each further part of a partial type, the part that stands for the whole.
@@ -118,6 +120,7 @@ impl<'a> Program<'a> {
 
         let mut program = Self {
             stubs,
+            templates: Templates::new(units),
             units,
             surroundings,
             families,

@@ -1,4 +1,5 @@
-//! Reads files that hold code of a deep language inside another format: Vue and Svelte components, and notebooks.
+//! Reads files that hold code of a deep language inside another format: Vue and Svelte components, templates, and
+//! notebooks.
 //!
 //! The code is taken out of the file and handed to the reader of its own language.
 //!
@@ -6,6 +7,7 @@
 
 mod component;
 mod notebook;
+mod template;
 
 use std::sync::LazyLock;
 
@@ -15,6 +17,11 @@ use super::{Language, Syntax, named, python, script};
 use crate::base::kinds::Reason;
 use crate::semantics::extract::{Collector, Extraction, Masked, Node, Purpose};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
+
+pub use template::Format;
+
+/// The languages of this tier, sorted by name.
+pub static ALL: &[&Language] = &[&NOTEBOOK, &SVELTE, &VUE];
 
 pub static VUE: Language = Language {
     name: "vue",
@@ -50,10 +57,11 @@ static CELLS: Language = Language {
 };
 
 /// A format that holds code.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Host {
     Component,
     Notebook,
+    Template(&'static Format),
 }
 
 /// The code in a file, on the same lines as there.
@@ -74,12 +82,18 @@ impl Host {
                 Some(Code { language: named(language)?, text, replaces_file: false })
             }
             Self::Notebook => Some(Code { language: &CELLS, text: notebook::cells(file)?, replaces_file: true }),
+            Self::Template(format) => {
+                Some(Code { language: format.language, text: (format.translate)(file), replaces_file: false })
+            }
         }
     }
 
     pub fn extract(self, file: &str, purpose: Purpose) -> Result<Extraction, Reason> {
+        if let Self::Template(format) = self {
+            return format.extract(file, purpose);
+        }
         let code = self.code(file).ok_or(Reason::SyntaxErrors)?;
-        if self == Self::Component
+        if matches!(self, Self::Component)
             && let Some(grammar) = code.language.grammar()
         {
             let mut extraction = code.language.extract_with(grammar, read_component, &code.text, purpose)?;

@@ -78,6 +78,11 @@ pub fn is_template(path: &str) -> bool {
     Engine::of_path(path).is_some()
 }
 
+/// Whether the file has both a template and the script that goes with it.
+pub fn is_component(path: &str) -> bool {
+    matches!(paths::extension(path), "vue" | "svelte")
+}
+
 /// The name of the language whose symbols the template at `path` uses, if its kind says.
 pub fn language_of(path: &str) -> Option<&'static str> {
     Engine::of_path(path)?.language
@@ -87,7 +92,7 @@ pub fn language_of(path: &str) -> Option<&'static str> {
 pub fn names(path: &str, text: &str) -> Names {
     let Some(engine) = Engine::of_path(path) else { return Names::new() };
     // The scripts of a Vue or Svelte component are parsed, and so need no guessing.
-    names_in(text, engine.syntax, super::of_path(path).is_none())
+    names_in(text, engine.syntax, !is_component(path))
 }
 
 /// The names that the page of a template uses once it is in a browser.

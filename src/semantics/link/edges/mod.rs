@@ -44,6 +44,10 @@ pub fn link_file(program: &Program, file: FileId) -> FileLinks {
             _ => {}
         }
     }
+    // The names of a template are candidates already.
+    if program.templates.files.has(file) {
+        linker.unlinked.doubts.clear();
+    }
     FileLinks { edges: merge_findings(linker.findings), unlinked: linker.unlinked }
 }
 
@@ -102,7 +106,12 @@ impl<'p> Linker<'p> {
 
     fn link_reference(&mut self, reference: &Reference) {
         let site = Site { from: self.file.symbol(reference.from), line: Some(reference.line) };
-        if reference.kind != EdgeKind::Call {
+        if let Expr::Template { pattern, .. } = *self.facts.expr(reference.expr) {
+            let pattern = self.facts.names.text(pattern);
+            for template in self.program.templates.files.find(self.program.path(self.file), pattern) {
+                self.add(site, template.top_level(), EdgeKind::Call, Evidence::Import);
+            }
+        } else if reference.kind != EdgeKind::Call {
             self.link_use(site, reference.expr, reference.kind);
         } else if let Expr::Call { callee, args } = self.facts.expr(reference.expr) {
             self.link_call(site, *callee, self.evaluator.arguments(self.file, args));

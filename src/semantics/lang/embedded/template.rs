@@ -1,0 +1,43 @@
+//! Reads a template by translating it to the language that it holds. `link/templates.rs` has the whole recipe.
+//!
+//! Invariant: a template never counts as parsed only in part. Whatever its translation misses is still among the
+//! names that `lang::templates` finds.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::base::kinds::Reason;
+use crate::semantics::extract::{Collector, Extraction, Node, Purpose};
+use crate::semantics::facts::TOP_LEVEL;
+use crate::semantics::lang::{Language, Syntax};
+
+/// A kind of template file.
+pub struct Format {
+    /// The deep language that it is translated to.
+    pub language: &'static Language,
+    /// Gives the code of a file, with each name on the line that it has there. Where it can, it also keeps the column.
+    pub translate: fn(&str) -> String,
+}
+
+impl Format {
+    pub(super) fn extract(&self, file: &str, purpose: Purpose) -> Result<Extraction, Reason> {
+        let Syntax::Deep(grammar, read) = &self.language.syntax else { return Err(Reason::SyntaxErrors) };
+        let read_template = |out: &mut Collector, root: Node| {
+            out.mark_as_template();
+            read(out, root);
+        };
+        let mut extraction = self.language.extract_with(grammar, read_template, &(self.translate)(file), purpose)?;
+        extraction.shortfall = None;
+        cover_markup(&mut extraction, file);
+        Ok(extraction)
+    }
+}
+
+/// Makes the top level span the whole file, and makes any edit but one of white space a change to it.
+fn cover_markup(extraction: &mut Extraction, file: &str) {
+    let text = file.trim_end();
+    let top_level = &mut extraction.definitions[TOP_LEVEL.index()];
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    top_level.end = (text.matches('\n').count() as u32 + 1, last_line.len() as u32);
+    let visible: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    top_level.body = xxh3_64(&visible);
+}
