@@ -6,9 +6,10 @@
 use super::django::keywords_are_fields;
 use super::keys::may_have_keys;
 use super::reflection::Call;
-use super::{Reader, unions};
+use super::{Reader, last_name, unions};
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN};
+use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::Walk;
 
 fn keyword_of(argument: Node) -> Option<Node> {
@@ -47,12 +48,15 @@ impl Reader<'_> {
         let looked_up = self.reflective_call(&call);
         self.query(&call);
         self.overridden_settings(&call);
+        let read_call = ReadCall { node, name: last_name(function), receiver, arguments: &arguments, values: &values };
+        let known_result = reading::call(self, &read_call);
         let result = self.out.refer_call(callee, values, method.unwrap_or(function));
         self.out.demand_shape(Shape::Makes { call: result }, node);
         unions::demand_exhaustion(self.out, node);
         if let Some(method) = method {
             self.member_of_unknown_module(function, method);
         }
+        let result = known_result.unwrap_or(result);
         looked_up.map_or(result, |member| self.out.union(vec![member, result]))
     }
 

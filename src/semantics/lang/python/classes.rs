@@ -9,6 +9,7 @@ use super::{Reader, last_name};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Node, children, fragment};
 use crate::semantics::facts::{Reach, Space};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::{Walk, is_shouted};
 
 impl Reader<'_> {
@@ -31,7 +32,12 @@ impl Reader<'_> {
             }
         }
         let outer_class = self.class.replace(open.id);
-        self.visit_field(node, "body");
+        for statement in children(node.field("body")) {
+            if !reading::directive(self, statement) {
+                self.visit(statement);
+            }
+        }
+        reading::class(self, node);
         self.class = outer_class;
         if base_names(node).any(|name| name == "NamedTuple") {
             self.bind_tuple_positions(node);

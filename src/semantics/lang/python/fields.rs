@@ -11,6 +11,7 @@ use super::{Reader, string_text};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Name, Reach, Space, SymbolIndex, UNKNOWN};
+use crate::semantics::frameworks::reading;
 
 /// The attributes whose strings name the fields of their class.
 const FIELD_LISTS: [&str; 2] = ["__slots__", "__match_args__"];
@@ -113,6 +114,7 @@ impl Reader<'_> {
         }
         let value = match right {
             _ if kind == Kind::Variant => self.out.instance_of(class),
+            _ if let Some(held) = reading::field(self, assignment) => held,
             Some(call) if call.kind() == "call" && annotation.is_none() => self.descriptor_value(class, call, assigned),
             _ => assigned,
         };

@@ -47,6 +47,7 @@ use crate::base::kinds::Provenance;
 use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId, children};
 use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{Host, Switchboard};
 use crate::semantics::link::Rules;
 
 pub static PYTHON: Language = Language {
@@ -107,6 +108,21 @@ struct Reader<'c> {
     not_local: FxHashSet<Variable>,
     /// The top-level variables that already have a symbol. One that is assigned again is still one symbol.
     module_variables: FxHashSet<String>,
+    frameworks: Switchboard,
+}
+
+impl Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.frameworks.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 /// The first parameter of a method.
@@ -140,6 +156,7 @@ pub fn read(out: &mut Collector, root: Node) {
         unknown_modules: FxHashSet::default(),
         not_local: FxHashSet::default(),
         module_variables: FxHashSet::default(),
+        frameworks: Switchboard::new(&frameworks::python::ALL),
     };
     reader.visit_children(root);
     exports::read(reader.out, root);
