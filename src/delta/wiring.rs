@@ -60,7 +60,7 @@ impl<'i> Wiring<'i> {
     fn join(&self, extent: Extent) -> Result<Services> {
         let is_wanted = |row: &&WiringRow| match extent {
             Extent::WithRoutes => true,
-            Extent::WithoutRoutes => !is_of_routes(row) && row.kind != Wire::Request,
+            Extent::WithoutRoutes => !is_of_routes(row) && !is_of_requests(row),
         };
         let wanted = self.rows.iter().filter(|row| !is_of_tables(row)).filter(is_wanted);
         Services::from_rows(self.index, &wanted.cloned().collect::<Vec<_>>())

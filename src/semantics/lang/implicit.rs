@@ -2,6 +2,7 @@
 
 use super::of_path;
 use crate::base::kinds::Kind;
+use crate::base::paths;
 use crate::base::text::is_in_word;
 use crate::semantics::extract::lexemes;
 use crate::semantics::frameworks::{Declared, is_among};
@@ -36,7 +37,7 @@ pub fn is_called_by_runtime(symbol: &Declared) -> bool {
             let is_encoding = is_method && (name.starts_with("Marshal") || name.starts_with("Unmarshal"));
             (is_among(GO, name) && (is_method || name == "init")) || is_encoding
         }
-        "ruby" => is_among(RUBY, name),
+        "ruby" => is_among(RUBY, name) || may_reopen_outside_class(symbol),
         // A file of declarations describes code that lies elsewhere.
         "javascript" | "typescript" | "tsx" => is_among(SCRIPT, name) || describes_outside_code(symbol),
         "java" | "kotlin" | "scala" => is_among(JVM, name) || (is_method && is_bean_accessor(name)),
@@ -47,6 +48,13 @@ pub fn is_called_by_runtime(symbol: &Declared) -> bool {
 
 fn describes_outside_code(symbol: &Declared) -> bool {
     symbol.path.ends_with(".d.ts") || super::extends_outside_type(symbol)
+}
+
+/// A project keeps each of its own classes in a file of that name, so one of another name may be a dependency's.
+fn may_reopen_outside_class(symbol: &Declared) -> bool {
+    let stem = paths::without_extension(paths::file_name(symbol.path)).replace('_', "");
+    let is_in_class = !symbol.owner.is_empty() || symbol.kind.is_class_like();
+    is_in_class && !symbol.owner.split('.').chain([symbol.name]).any(|name| name.eq_ignore_ascii_case(&stem))
 }
 
 /// Serializers and expression languages reach `getTotal` as `total`.

@@ -9,6 +9,7 @@ use super::Unused;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
+use crate::semantics::frameworks::Declared;
 use crate::semantics::lang;
 use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
@@ -26,10 +27,30 @@ pub(super) fn drop_inherited_duties(index: &Index, unused: &mut Vec<Unused>) -> 
         !has_edge(id, EdgeKind::Overrides) && !has_edge(id, EdgeKind::Implements)
     });
 
+    drop_structural_duties(unused);
+
     let classes: Vec<SymbolId> = unused.iter().flat_map(classes_that_matter).collect();
     let open = with_outside_relatives(index, classes)?;
     unused.retain(|unused| !classes_that_matter(unused).any(|class| open.contains(&class)));
     Ok(())
+}
+
+/// Where a type has every interface whose methods it has, as in Go, nothing declares an outside one. Two signs give it
+/// away: a public method of a private type, and several public methods that nothing calls.
+fn drop_structural_duties(unused: &mut Vec<Unused>) {
+    let may_be_duty = |unused: &Unused| {
+        let is_structural =
+            lang::of_path(&unused.symbol.path).is_some_and(|language| language.rules.structural_interfaces);
+        is_structural && unused.symbol.kind == Kind::Method && unused.card.visibility == Visibility::Public
+    };
+    let mut counts: FxHashMap<(&str, &str), usize> = FxHashMap::default();
+    for method in unused.iter().filter(|unused| may_be_duty(unused)) {
+        *counts.entry((method.declared.path, method.declared.owner)).or_default() += 1;
+    }
+    unused.retain(|unused| {
+        let Declared { path, owner, .. } = unused.declared;
+        !may_be_duty(unused) || (owner.starts_with(char::is_uppercase) && counts[&(path, owner)] == 1)
+    });
 }
 
 /// The symbol itself if it is a class, and the class that it is a visible member of.

@@ -22,7 +22,7 @@ use crate::base::kinds::Kind;
 use crate::base::paths;
 use crate::query::services::frameworks_in_use;
 use crate::semantics::frameworks::Declared;
-use crate::semantics::lang;
+use crate::semantics::lang::{self, Tier};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{CardRow, PackageRow, PublicNameRow, ReverseEdgeRow, SourceRow, SymbolRow};
@@ -104,9 +104,9 @@ fn is_function_or_type(kind: Kind) -> bool {
     kind.is_class_like() || matches!(kind, Kind::Function | Kind::Method | Kind::Type)
 }
 
-/// Whether a file is of the product's own code. A schema's users are in other programs.
+/// Whether a file is of the product's own code, in a language whose uses can be followed.
 fn is_maintained(path: &str) -> bool {
-    !paths::is_auxiliary(path) && lang::schema_of(path).is_none()
+    !paths::is_auxiliary(path) && lang::of_path(path).is_none_or(|language| language.tier() != Tier::Basic)
 }
 
 /// The symbols under `prefix` that other code uses. To use a member is to use the type around it, as a call of a C#
