@@ -190,3 +190,49 @@ fn aliases_that_multiply_are_refused() {
     folder.sdl("build");
     assert!(folder.sdl("architecture resources").contains("without 1 manifest"));
 }
+
+const CARTS: [(&str, &str); 4] = [
+    ("schema.sql", "CREATE TABLE carts (id integer);\nCREATE TABLE prices (id integer);\n"),
+    (
+        "server.py",
+        "from flask import Flask\napp = Flask(__name__)\n\ndef save(db):\n    db.execute('INSERT INTO carts (id) VALUES (1)')\n\n\
+         @app.post('/api/carts')\ndef create(db):\n    db.execute('SELECT id FROM prices')\n    save(db)\n",
+    ),
+    ("http.js", "export function send(path, options) {\n  return fetch(`/api${path}`, options);\n}\n"),
+    (
+        "form.js",
+        "import { send } from './http';\nexport function onClick() {\n  send('/carts', { method: 'POST' });\n}\n",
+    ),
+];
+
+#[test]
+fn one_trace_leads_from_an_event_to_its_tables() {
+    let folder = Sandbox::folder(&CARTS);
+    folder.sdl("build");
+    let traced = folder.call_text("trace_call_path", json!({"functionName": "onClick", "mode": "cross_service"}));
+    let ways = "WRITES table:carts by POST /api/carts > server.py:create > save\n\
+        READS table:prices by POST /api/carts > server.py:create\n";
+    assert!(traced.contains(ways), "{traced}");
+
+    let chain = folder.call("trace_call_path", json!({"functionName": "onClick", "to": "table:Carts"}));
+    assert_eq!(chain["path"], json!(["form.js:onClick", "server.py:create", "server.py:save", "table:carts"]));
+    let users = folder.call("trace_call_path", json!({"functionName": "table:carts"}));
+    assert_eq!(column(&users["results"], "symbolId"), ["server.py:save", "server.py:create", "form.js:onClick"]);
+
+    let plain = folder.call_text("trace_call_path", json!({"functionName": "onClick"}));
+    assert!(plain.contains("which mode cross_service follows") && !plain.contains("table:"), "{plain}");
+}
+
+#[test]
+fn a_framework_whose_routes_are_not_read_is_named() {
+    let folder = Sandbox::folder(&[
+        ("app.py", "import tornado.web\n"),
+        ("package.json", r#"{"dependencies": {"astro": "5.0.0", "gatsby-link": "5.0.0"}}"#),
+        ("examples/app.py", "import sanic\n"),
+    ]);
+    folder.sdl("build");
+    let routes = folder.call("get_architecture", json!({"aspects": ["routes"]}));
+    assert_eq!(routes["unreadFrameworks"], json!(["Astro", "Tornado"]));
+    let overview = folder.call_text("get_architecture", json!({}));
+    assert!(overview.contains("without those of Astro and Tornado"), "{overview}");
+}

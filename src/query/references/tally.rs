@@ -16,6 +16,7 @@ use crate::store::tables::{Row, SymbolRow, UnresolvedUseRow};
 const MAX_FILES_READ: usize = 25;
 
 /// How many candidates a symbol has, and where.
+#[derive(Default)]
 pub struct Tally {
     pub lines: usize,
     /// How many calls of the name have no known target.

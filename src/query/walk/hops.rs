@@ -25,7 +25,7 @@ pub struct Walk<'a> {
     pub kinds: &'a [LinkKind],
     pub depth: usize,
     pub include_tests: bool,
-    /// With these, a walk also goes from client calls to the handlers of their routes.
+    /// With these, a walk also goes from client calls to the handlers of their routes, and from code to its tables.
     pub services: Option<&'a Services>,
     /// No further level is started once this many symbols are reached.
     pub max_reached: usize,
@@ -42,6 +42,18 @@ pub struct Hop {
     pub via: SymbolId,
     pub kind: LinkKind,
     pub confidence: f64,
+    /// The method and path of the route that the hop steps over, if it is a request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<String>,
+    /// Whether the request is a link, a form or a redirect, which starts another action of the user's.
+    #[serde(skip)]
+    pub is_navigation: bool,
+}
+
+impl Hop {
+    pub(super) fn new(symbol_id: SymbolId, hop: usize, via: SymbolId, kind: LinkKind, confidence: f64) -> Self {
+        Self { symbol_id, hop, via, kind, confidence, route: None, is_navigation: false }
+    }
 }
 
 pub struct Reached {
@@ -94,7 +106,7 @@ impl Walk<'_> {
             }
             frontier.sort_unstable();
             let mut next_hops = self.hops_by_edges(&frontier, level)?;
-            self.add_hops_by_routes(&frontier, level, &mut next_hops);
+            next_hops.extend(self.hops_by_services(&frontier, level, &hops));
             if level == 1 && self.direction == Direction::Outbound {
                 next_hops.extend(self.hops_from_fields(start)?);
             }
@@ -143,12 +155,12 @@ impl Walk<'_> {
         let mut hops = Vec::new();
         for EdgeRow { src, dst, kind, confidence, .. } in outgoing? {
             if self.follows(Direction::Outbound, kind, confidence) {
-                hops.push(Hop { symbol_id: dst, hop: level, via: src, kind: LinkKind::of(kind), confidence });
+                hops.push(Hop::new(dst, level, src, LinkKind::of(kind), confidence));
             }
         }
         for ReverseEdgeRow { dst, src, kind, confidence } in incoming? {
             if self.follows(Direction::Inbound, kind, confidence) {
-                hops.push(Hop { symbol_id: src, hop: level, via: dst, kind: LinkKind::of(kind), confidence });
+                hops.push(Hop::new(src, level, dst, LinkKind::of(kind), confidence));
             }
         }
         Ok(hops)
@@ -163,7 +175,7 @@ impl Walk<'_> {
         let mut hops = Vec::new();
         for EdgeRow { dst, kind, confidence, .. } in self.index.rows::<EdgeRow>(Keys::AnyOf(&ids))? {
             if kind != EdgeKind::Overrides && self.follows(Direction::Outbound, kind, confidence) {
-                hops.push(Hop { symbol_id: dst, hop: 1, via: start.clone(), kind: LinkKind::of(kind), confidence });
+                hops.push(Hop::new(dst, 1, start.clone(), LinkKind::of(kind), confidence));
             }
         }
         Ok(hops)
@@ -175,27 +187,6 @@ impl Walk<'_> {
         let is_wanted =
             if is_along_the_walk { self.kinds.contains(&LinkKind::of(kind)) } else { kind == EdgeKind::Overrides };
         is_wanted && confidence >= DEFAULT_MIN_CONFIDENCE
-    }
-
-    /// Adds the hops between clients and handlers. Both are tied to their route, and one hop steps over it.
-    fn add_hops_by_routes(&self, frontier: &[SymbolId], level: usize, hops: &mut Vec<Hop>) {
-        let Some(services) = self.services else { return };
-        let is_inbound = self.direction == Direction::Inbound;
-        let near_kind = if is_inbound { LinkKind::Handles } else { LinkKind::HttpCalls };
-        let far_kind = if is_inbound { LinkKind::HttpCalls } else { LinkKind::Handles };
-        for id in frontier {
-            for near in services.ties.from(id).filter(|tie| tie.kind == near_kind) {
-                for far in services.ties.to(&near.to).filter(|tie| tie.kind == far_kind) {
-                    hops.push(Hop {
-                        symbol_id: far.from.clone(),
-                        hop: level,
-                        via: id.clone(),
-                        kind: LinkKind::HttpCalls,
-                        confidence: far.confidence * near.confidence,
-                    });
-                }
-            }
-        }
     }
 }
 

@@ -5,4 +5,5 @@
 pub mod callers;
 pub mod frames;
 pub mod hops;
+pub mod services;
 pub mod slice;

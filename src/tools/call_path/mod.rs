@@ -3,6 +3,8 @@
 //! Invariant: a walk that was cut short never passes for a whole one. Its counts say "at least", and a search that
 //! gave up does not say that there is no chain.
 
+mod tables;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -25,7 +27,7 @@ use crate::store::tables::SymbolRow;
 pub const TOOL: Tool = Tool {
     action: "trace_call_path",
     gateway: Gateway::Query,
-    description: "Callers and callees over several hops, or with `to` the shortest chain of calls between two symbols.",
+    description: "Callers and callees over several hops, or with `to` the shortest chain to a symbol or `table:NAME`.",
     example: r#"{"functionName": "Type.method"}"#,
     schema: arguments::schema::<Arguments>,
     run,
@@ -62,7 +64,7 @@ struct Arguments {
     edge_types: Option<Vec<String>>,
     #[serde(default)]
     include_tests: bool,
-    /// cross_service also follows HTTP calls to their handlers.
+    /// cross_service also follows HTTP calls to their handlers, and ends at tables.
     mode: Option<Mode>,
     #[serde(flatten)]
     page: Page,
@@ -117,10 +119,16 @@ impl Neighbour {
 
 fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let asked: Arguments = arguments::parse(arguments)?;
-    let start = arguments::symbol(index, &asked.function_name)?;
     let kinds = kinds_to_follow(asked.edge_types.as_deref().unwrap_or_default())?;
+    let names_table = asked.to.iter().chain([&asked.function_name]).any(|name| name.starts_with(tables::PREFIX));
     let crosses_services = asked.mode == Some(Mode::CrossService) || kinds.contains(&LinkKind::HttpCalls);
-    let services = if crosses_services { Some(Services::of(index)?) } else { None };
+    let services = if crosses_services || names_table { Some(Services::of(index)?) } else { None };
+    let node = |name: &str| match (name.strip_prefix(tables::PREFIX), &services) {
+        (Some(table), Some(services)) => tables::named(services, table),
+        _ => Ok(arguments::symbol(index, name)?.id),
+    };
+    let start = node(&asked.function_name)?;
+    let goal = asked.to.as_deref().map(node).transpose()?;
     let default_depth = if asked.to.is_some() { MAX_DEPTH } else { DEFAULT_DEPTH };
     let walk = Walk {
         index,
@@ -131,8 +139,8 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         services: services.as_ref(),
         max_reached: MAX_LISTED,
     };
-    match &asked.to {
-        Some(goal) => shortest_chain(walk, &start.id, &arguments::symbol(index, goal)?.id),
+    match &goal {
+        Some(goal) => shortest_chain(walk, &start, goal),
         None => list_neighbours(walk, &start, &asked),
     }
 }
@@ -150,17 +158,17 @@ fn kinds_to_follow(names: &[String]) -> Result<Vec<LinkKind>> {
 }
 
 /// Walks in each direction that is asked for, and lists what is reached, the nearest first.
-fn list_neighbours(walk: Walk, start: &SymbolRow, asked: &Arguments) -> Result<Reply> {
+fn list_neighbours(walk: Walk, start: &SymbolId, asked: &Arguments) -> Result<Reply> {
     let index = walk.index;
     let mut neighbours = Vec::new();
     let mut counts = Vec::new();
-    let mut result = json!({"symbolId": start.id, "truncated": false});
+    let mut result = json!({"symbolId": start, "truncated": false});
     for role in [Role::Caller, Role::Callee] {
         let direction = role.direction();
         if asked.direction == Some(direction.reversed()) {
             continue;
         }
-        let reached = Walk { direction, ..walk }.from(&start.id, None)?;
+        let reached = Walk { direction, ..walk }.from(start, None)?;
         counts.push(count_reached(role, &reached));
         result[format!("{}sTotal", role.noun())] = reached.hops.len().into();
         result[format!("{}sInTests", role.noun())] = reached.tests_left_out.into();
@@ -171,14 +179,29 @@ fn list_neighbours(walk: Walk, start: &SymbolRow, asked: &Arguments) -> Result<R
     }
     neighbours.sort_by_key(|neighbour| (neighbour.hop.hop, neighbour.role));
 
-    let by_name = Tally::of(index, start)?;
+    let by_name = match index.row::<SymbolRow>(start)? {
+        Some(symbol) => Tally::of(index, &symbol)?,
+        None => Tally::default(),
+    };
     if by_name.lines > 0 {
         counts.push(format!("{} more by name", by_name.lines));
     }
     result["unresolvedCalls"] = by_name.calls.into();
     result["moreByName"] = by_name.lines.into();
 
-    let heading = lines::heading(&format!("{} within {}: {}", start.id, count(walk.depth, "hop"), counts.join(", ")));
+    let mut heading = lines::heading(&format!("{start} within {}: {}", count(walk.depth, "hop"), counts.join(", ")));
+    if walk.services.is_none() {
+        let callees = neighbours.iter().filter(|neighbour| neighbour.role == Role::Callee);
+        let callees = callees.map(|callee| &callee.hop.symbol_id).chain([start]);
+        if asked.direction != Some(Direction::Inbound) && tables::any_leaves_the_program(index, callees)? {
+            heading += "\nsome send requests or SQL, which mode cross_service follows";
+        }
+    } else if asked.direction != Some(Direction::Inbound) {
+        // Tables lie deep, and the list would only come to them after many pages.
+        let ways = tables::ways_from(Walk { depth: asked.depth.unwrap_or(MAX_DEPTH), ..walk }, start)?;
+        heading += &tables::describe(&ways);
+        result["tables"] = json!(ways);
+    }
     let range = asked.page.range(index, DEFAULT_LIMIT)?;
     let entries = neighbours.iter().skip(range.start).map(|neighbour| Ok(neighbour.entry()));
     List::new(heading, "results", neighbours.len()).with_fields(result).reply(index, range, entries)
@@ -214,12 +237,17 @@ fn shortest_chain(walk: Walk, start: &SymbolId, goal: &SymbolId) -> Result<Reply
         text = line(format!("no chain was found among the {} symbols nearest to {goal}", reached.hops.len()));
     } else {
         let depth = count(walk.depth, "hop");
-        text = line(format!("no chain of resolved calls leads from {start} to {goal} within {depth}"));
+        let hint = if walk.services.is_none() { "; mode cross_service also follows requests" } else { "" };
+        text = line(format!("no chain of resolved calls leads from {start} to {goal} within {depth}{hint}"));
     }
     Ok(Reply::new(walk.index, text, json!({"found": !chain.is_empty(), "path": chain, "truncated": reached.is_cut})))
 }
 
 /// Names the kind of a hop that is not a plain call.
 fn kind_remark(hop: &Hop) -> String {
-    if hop.kind == LinkKind::Calls { String::new() } else { format!(" ({})", hop.kind) }
+    match &hop.route {
+        _ if hop.kind == LinkKind::Calls => String::new(),
+        Some(route) => format!(" ({}) {route}", hop.kind),
+        None => format!(" ({})", hop.kind),
+    }
 }
