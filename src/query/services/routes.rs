@@ -76,6 +76,11 @@ fn handler<'e>(route: &'e WiringRow, references: &References<'e>) -> Option<Symb
     if route.target_line == 0 {
         return Some(holder(route));
     }
+    if let Some((controller, action)) = route.target.split_once('#')
+        && route.path.ends_with(".rb")
+    {
+        return action_of_controller(controller, action, references.on_line(&route.path, route.target_line));
+    }
     if let Some(named) = references.named(&route.path, route.target_line, &route.target) {
         return Some(named.clone());
     }
@@ -85,6 +90,14 @@ fn handler<'e>(route: &'e WiringRow, references: &References<'e>) -> Option<Symb
     // A default export goes by whatever name its importer gives it.
     let on_line = references.on_line(&route.path, route.target_line);
     on_line.iter().copied().find(|id| id.name() == "default").cloned()
+}
+
+/// The method behind Rails's `stories#show`. One line can lead to several controllers, which share their actions' names.
+fn action_of_controller(controller: &str, action: &str, on_line: &[&SymbolId]) -> Option<SymbolId> {
+    let file = format!("controllers/{controller}_controller.rb");
+    let has_one_controller = on_line.iter().filter(|id| id.name().ends_with("Controller")).count() == 1;
+    let is_meant = |id: &&SymbolId| id.name() == action && (has_one_controller || id.path().ends_with(&file));
+    on_line.iter().copied().find(is_meant).cloned()
 }
 
 /// Reads, in one go, the view methods of all the handlers that are named like classes.

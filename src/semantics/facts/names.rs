@@ -39,6 +39,8 @@ pub mod special {
     pub const LISTED: &str = "<listed>";
     /// Marks a type whose fields are the keys of a dictionary, as those of Python's `TypedDict` are.
     pub const KEYED: &str = "<keyed>";
+    /// Marks a type whose methods run in the classes that include it, as those of a Ruby module do.
+    pub const MIXIN: &str = "<mixin>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
     /// The conversions that a type declares and that need no cast, such as C#'s `implicit operator`.

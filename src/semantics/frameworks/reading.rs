@@ -16,6 +16,11 @@ pub trait Host {
     /// Reads an expression with the references in it, and gives its value. Reading a name again does no harm, since
     /// equal references are merged. Reading a declaration again would declare it twice.
     fn value(&mut self, expression: Node) -> ExprId;
+
+    /// Ruby's frameworks declare methods and run blocks with another `self`, which takes more of the reader.
+    fn as_ruby(&mut self) -> Option<&mut dyn super::ruby::Reader> {
+        None
+    }
 }
 
 /// The moments at which a framework is asked.

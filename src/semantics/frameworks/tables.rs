@@ -18,6 +18,8 @@ pub const APP_LABEL: &str = "{app}";
 pub const IF_DERIVED: &str = "derived";
 /// Likewise, but if such a base has a table, the class shares that one.
 pub const UNLESS_SHARED: &str = "shared";
+/// Stands between the names that a model's table may have. The first that a schema or a migration makes is meant.
+pub const OR: &str = "|";
 /// The owner of a query that is written in SQL.
 pub const LITERAL_SQL: &str = "sql";
 /// Comes before a query's column that may belong to another of its tables.

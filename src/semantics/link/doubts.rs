@@ -217,7 +217,7 @@ impl Evaluator<'_> {
         }
         // The member is most likely the outside ancestor's, unless the value is really of a subclass that has it.
         let is_outsiders = inherits_from_outside && !(may_be_subclass && self.may_subclass_have(class, name));
-        if is_outsiders { None } else { Some(Doubt::UnknownReceiver) }
+        if is_outsiders && !self.may_be_mixed_in(name) { None } else { Some(Doubt::UnknownReceiver) }
     }
 
     fn may_subclass_have(&mut self, class: GlobalSymbol, name: NameHash) -> bool {

@@ -8,7 +8,7 @@ use std::ptr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::hierarchy::add_base_names;
+use super::hierarchy::{add_base_names, add_heirs};
 use super::kin::KinTables;
 use super::modules::WILDCARD;
 use super::program::{FileId, GlobalSymbol, symbols_in};
@@ -49,6 +49,8 @@ pub(super) struct Family<'a> {
     pub fields_named: FxHashMap<NameHash, SmallVec<[GlobalSymbol; 1]>>,
     /// Every name that some base of a class is written with.
     pub base_names: FxHashSet<NameHash>,
+    /// For each of those names, the types that have such a base. It is filled only in a language with mixins.
+    pub heirs_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
     /// For each name, the functions that are called like methods of a type that does not declare
     /// them, such as Kotlin's `fun Cart.total()`.
     pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
@@ -74,6 +76,7 @@ impl<'a> Family<'a> {
             methods_named: FxHashMap::default(),
             fields_named: FxHashMap::default(),
             base_names: FxHashSet::default(),
+            heirs_named: FxHashMap::default(),
             extension_functions: FxHashMap::default(),
             outside_extensions: FxHashMap::default(),
             blanket_extensions: Vec::new(),
@@ -111,6 +114,9 @@ impl<'a> Family<'a> {
 
     fn add_file(&mut self, file: FileId, facts: &Facts) {
         add_base_names(facts, &mut self.base_names);
+        if self.rules.has_mixins {
+            add_heirs(file, facts, &mut self.heirs_named);
+        }
         for (symbol, declaration) in symbols_in(file, facts) {
             if declaration.kind == Kind::Method && declaration.form != Form::Overload {
                 self.methods_named.entry(facts.names.hash(declaration.name)).or_default().push(symbol);

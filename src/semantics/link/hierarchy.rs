@@ -6,11 +6,11 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Evaluator;
 use super::outside::Outsider;
-use super::program::GlobalSymbol;
+use super::program::{FileId, GlobalSymbol, symbols_in};
 use super::value::{Binding, Value};
 use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, TOP_LEVEL};
 
@@ -141,6 +141,19 @@ pub(super) fn add_base_names(facts: &Facts, names: &mut FxHashSet<NameHash>) {
     for symbol in &facts.symbols {
         for &base in &symbol.bases {
             add_names_in(facts, base, MAX_BASE_DEPTH, names);
+        }
+    }
+}
+
+/// Lists each type of a file under the names that its bases are written with.
+pub(super) fn add_heirs(file: FileId, facts: &Facts, heirs: &mut FxHashMap<NameHash, Vec<GlobalSymbol>>) {
+    for (heir, declaration) in symbols_in(file, facts) {
+        let mut names = FxHashSet::default();
+        for &base in &declaration.bases {
+            add_names_in(facts, base, MAX_BASE_DEPTH, &mut names);
+        }
+        for name in names {
+            heirs.entry(name).or_default().push(heir);
         }
     }
 }

@@ -24,7 +24,10 @@ impl Evaluator<'_> {
                 (Value::Named(..), _) | (_, Value::Class(_) | Value::Outside(_) | Value::Package(_)) => found,
                 _ => self.assumed_extension_method(base, name).unwrap_or(found),
             },
-            Some(found) => self.choose_static_or_instance(found, base),
+            Some(found) => {
+                let found = self.choose_static_or_instance(found, base);
+                self.member_of_other_side(&found, base, name.hash, space).unwrap_or(found)
+            }
             None => Value::Unknown,
         }
     }
@@ -108,6 +111,11 @@ impl Evaluator<'_> {
 
     fn member_of_type_param(&mut self, param: &TypeParam, receiver: &Value, name: SpelledName, space: Space) -> Value {
         let of_bound = self.member_in(&param.bound, receiver, name, space);
+        if of_bound == Value::Unknown
+            && let Some(member) = self.member_of_includers(param, name.hash, space)
+        {
+            return member;
+        }
         if of_bound == Value::Unknown || of_bound == FOREIGN {
             return self.added_member(receiver, name.hash, space).unwrap_or(of_bound);
         }
@@ -190,6 +198,30 @@ impl Evaluator<'_> {
         // What a class inherits from outside can give its own instances back, as `Parcel.objects` does.
         let is_stub = instance.class().is_some_and(|class| self.is_of_stub(class));
         if is_implicit || is_stub || self.may_hold_ours(instance) { Value::Unknown } else { FOREIGN }
+    }
+
+    /// The member further up the lineage that suits `base`, if `found` is a static method of an instance or a field of
+    /// a class. A Rails model can have both a scope and a column that are called `published`.
+    fn member_of_other_side(&mut self, found: &Value, base: &Value, name: NameHash, space: Space) -> Option<Value> {
+        if !self.family.rules.separates_statics {
+            return None;
+        }
+        let program = self.program;
+        let (instance, wants_static) = match base {
+            Value::Class(instance) => (&**instance, true),
+            instance => (instance, false),
+        };
+        let is_static = |symbol: GlobalSymbol| program.form(symbol) == Form::Static;
+        let first = found.first_definition()?;
+        let is_unsuitable = if wants_static { program.kind(first) == Kind::Field } else { is_static(first) };
+        let class = without_type_param(instance).class()?;
+        if !is_unsuitable || program.is_library(class.file) {
+            return None;
+        }
+        self.lineage(class).chunks(1).find_map(|ancestor| {
+            let member = self.member_in_lineage(ancestor, &[], instance, name, space)?;
+            if is_static(member.first_definition()?) == wants_static { Some(member) } else { None }
+        })
     }
 
     /// Where a static and an instance member share a name, keeps the one that suits `base`. In a

@@ -107,6 +107,10 @@ pub struct Rules {
     pub mixes_bases: bool,
     /// A field is reached through a method of its name, so `cart.total()` reads it, as in Ruby.
     pub calls_read_fields: bool,
+    /// Types that are marked as mixins can use the members of the classes that include them.
+    pub has_mixins: bool,
+    /// A class and its instances have separate members, so a static one hides nothing that instances inherit.
+    pub separates_statics: bool,
     /// A file without imports can use the top-level names of any other, as the scripts of a web page do.
     pub shares_globals: bool,
     /// The language is of the basic tier, so any name that is not resolved may mean any symbol of that name.
@@ -171,6 +175,8 @@ impl Rules {
             assigns_fields: false,
             mixes_bases: false,
             calls_read_fields: false,
+            has_mixins: false,
+            separates_statics: false,
             shares_globals: false,
             is_basic: false,
             primitives: &[],

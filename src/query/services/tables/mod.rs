@@ -16,7 +16,7 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
-use crate::semantics::frameworks::tables::APP_LABEL;
+use crate::semantics::frameworks::tables::{APP_LABEL, CREATE, OR};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, WiringRow};
@@ -38,10 +38,11 @@ pub struct Database {
 
 impl Database {
     pub fn from_rows(index: &Index, rows: &[WiringRow]) -> Result<Self> {
-        let rows: Vec<WiringRow> = rows.iter().filter(|row| is_of_tables(row)).map(with_app_label).collect();
+        let mut rows: Vec<WiringRow> = rows.iter().filter(|row| is_of_tables(row)).map(with_app_label).collect();
         if rows.is_empty() {
             return Ok(Self::default());
         }
+        choose_names(&mut rows);
         let models = Models::find(index, &rows)?;
         let mut schema = Schema::default();
         schema.take_aliases(&models);
@@ -50,6 +51,17 @@ impl Database {
         history::add_declarers(&rows, &mut schema);
         let uses = uses::find(index, &rows, &models, &mut schema)?;
         Ok(Self { schema, uses })
+    }
+}
+
+/// Gives each model whose table may have several names the one that is made, or else the first.
+fn choose_names(rows: &mut [WiringRow]) {
+    let made = rows.iter().filter(|row| row.kind == Wire::Table && row.verb == CREATE);
+    let made: BTreeSet<String> = made.map(|row| row.name.clone()).collect();
+    for row in rows.iter_mut().filter(|row| row.kind == Wire::Table) {
+        if let Some((first, _)) = row.name.split_once(OR) {
+            row.name = row.name.split(OR).find(|name| made.contains(*name)).unwrap_or(first).to_owned();
+        }
     }
 }
 

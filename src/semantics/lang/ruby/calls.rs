@@ -4,11 +4,11 @@
 //! as an unknown number of arguments.
 
 use super::Reader;
-use super::directives::literal;
-use super::rails::takes_methods;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks::reading::{self, ReadCall};
+use crate::semantics::frameworks::ruby::syntax::literal;
 use crate::semantics::lang::Walk;
 
 /// The methods that look up the name in their first argument, which can be a string as well as a symbol.
@@ -29,6 +29,9 @@ impl Reader<'_> {
     pub fn call(&mut self, node: Node) -> ExprId {
         let name = node.field("method").unwrap_or(node);
         let receiver = node.field("receiver");
+        if reading::directive(self, node) {
+            return UNKNOWN;
+        }
         let may_be_directive = receiver.is_none_or(|receiver| receiver.text() == "RSpec");
         if may_be_directive && self.directive(node, name.text()) {
             return UNKNOWN;
@@ -39,6 +42,11 @@ impl Reader<'_> {
             (Some(receiver), "class") => {
                 let instance = self.visit(receiver);
                 return self.out.type_of(instance);
+            }
+            (Some(receiver), "tap") if let Some(block) = node.field("block") => {
+                let value = self.visit(receiver);
+                self.block(block, |_, position| if position == 0 { value } else { UNKNOWN });
+                return value;
             }
             (Some(receiver), "dup" | "clone" | "freeze") => return self.visit(receiver),
             _ => {}
@@ -58,20 +66,20 @@ impl Reader<'_> {
             }
             _ => self.out.add(Expr::Built(callee)),
         };
-        let arguments = self.arguments(node, keyword_owner);
-        self.visit_field(node, "block");
-        let result = self.out.refer_call(callee, arguments, name);
-        if method != "new" {
-            return result;
+        let arguments: Vec<Node> = children(node.field("arguments")).collect();
+        let values = self.arguments(node, &arguments, callee, keyword_owner);
+        let with_block = self.call_with_block(node, callee);
+        let mut result = self.out.refer_call(callee, values.clone(), name);
+        if method == "new" {
+            // Even a class from outside gives its own instances.
+            let instance = self.out.instance(callee);
+            result = self.out.first(&[instance, result]);
         }
-        // Even a class from outside gives its own instances.
-        let instance = self.out.instance(callee);
-        self.out.first(&[instance, result])
-    }
-
-    /// `instance`, if it is one of a class of the repository. Otherwise nothing is known of it.
-    pub fn known_instance(&mut self, instance: ExprId) -> ExprId {
-        self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: instance })
+        let call = ReadCall { node, name: method, receiver: base, arguments: &arguments, values: &values };
+        match reading::call(self, &call).or(with_block) {
+            Some(better) => self.out.first(&[better, result]),
+            None => result,
+        }
     }
 
     /// What a call of the method `name` runs. For `new`, that is the class itself.
@@ -87,6 +95,10 @@ impl Reader<'_> {
             (None, _) if self.place.class == TOP_LEVEL || self.top_level_methods.contains(name) => {
                 self.out.lookup(name, Space::CALL)
             }
+            // A suite binds names of its own, as RSpec's `let` does.
+            (None, _) if self.suite_scope.is_some() && self.out.means_variable(name, Space::CALL) => {
+                self.out.lookup(name, Space::CALL)
+            }
             (None, _) => {
                 let this = self.this();
                 self.out.member(this, name, Space::CALL)
@@ -95,15 +107,14 @@ impl Reader<'_> {
     }
 
     /// Reads the arguments of a call, whose keywords may name the fields of `keyword_owner`.
-    fn arguments(&mut self, call: Node, keyword_owner: ExprId) -> Vec<ExprId> {
+    fn arguments(&mut self, call: Node, arguments: &[Node], callee: ExprId, keyword_owner: ExprId) -> Vec<ExprId> {
         let method = call.text_of("method");
-        let names_methods = call.field("receiver").is_none() && !self.in_instance && takes_methods(method);
         let mut values = Vec::new();
-        for argument in children(call.field("arguments")) {
+        for &argument in arguments {
             if let Some(key) = argument.field("key").filter(|key| key.kind() == "hash_key_symbol") {
                 self.out.refer_member(EdgeKind::Construct, keyword_owner, key);
-            } else if names_methods {
-                self.refer_own_method(argument);
+            } else if argument.kind() == "block_argument" {
+                self.symbol_as_block(argument, callee);
             } else if values.is_empty() && argument.kind() == "string" && LOOKUPS.contains(&method) {
                 self.mention(literal(argument).unwrap_or(""), argument);
             }

@@ -6,12 +6,11 @@
 use super::fields::Record;
 use super::{Place, Reader};
 use crate::base::kinds::{EdgeKind, Kind, ParamKind, Visibility};
-use crate::semantics::extract::{Declaration, Doc, Members, Node, Open, children};
+use crate::semantics::extract::{Declaration, Members, Node, Open, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNOWN, special};
+use crate::semantics::frameworks::reading;
+use crate::semantics::frameworks::ruby::syntax::{CONSTANT, declaration};
 use crate::semantics::lang::Walk;
-
-/// A constant can hold a class as well as any other value.
-pub const CONSTANT: Space = Space::VALUE.and(Space::TYPE);
 
 impl Reader<'_> {
     /// Reads a class or a module.
@@ -28,6 +27,10 @@ impl Reader<'_> {
         let open = self.out.open(Declaration { form: Form::Partial, ..declaration(Kind::Class, node).named(name) });
         self.out.enter_members(Members::Seen);
         self.class_body(node, parent, Place::start_of(open.id));
+        if node.kind() == "module" {
+            self.out.add_member(open.id, special::MIXIN, Space::ANY, UNKNOWN, Reach::Inside);
+        }
+        reading::class(self, node);
         if let Some(superclass_name) = superclass_name {
             self.inherit(superclass, superclass_name);
         }
@@ -181,11 +184,4 @@ impl Reader<'_> {
         self.out.refer(EdgeKind::Reference, method, old);
         self.out.bind(new_name, Space::CALL, method);
     }
-}
-
-/// Describes a symbol with the comments above it.
-pub fn declaration(kind: Kind, node: Node) -> Declaration {
-    // Comments above the first statement of a body lie outside that body.
-    let started_body = node.parent().filter(|body| body.kind() == "body_statement" && body.start() == node.start());
-    Declaration { doc: Doc::above(started_body.unwrap_or(node), &["#"]), ..Declaration::new(kind, node) }
 }

@@ -3,11 +3,11 @@
 //! Invariant: nothing is recorded for a call that turns out to be no directive, so it can still be read as a call.
 
 use super::Reader;
-use super::fields::{ACCESSOR, READER, WRITER};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::base::text;
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::{Space, TOP_LEVEL};
+use crate::semantics::frameworks::ruby::syntax::{ACCESSOR, READER, WRITER, bind_helper, literal, unquoted};
 use crate::semantics::lang::Walk;
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -38,13 +38,13 @@ impl Reader<'_> {
             ("private", methods) if is_outside_methods => self.set_visibility(Visibility::Private, methods),
             ("describe" | "context", &[title, ..]) => {
                 let Some(block) = call.field("block") else { return false };
-                self.suite(title, block);
+                self.describe(title, block);
             }
             ("it" | "specify" | "test", &[title, ..]) => {
                 let Some(block) = call.field("block") else { return false };
                 self.test(call, title, block);
             }
-            _ => return is_in_class && self.rails_directive(call, name, &arguments),
+            _ => return false,
         }
         true
     }
@@ -69,7 +69,7 @@ impl Reader<'_> {
     }
 
     /// Refers to the method of the current class that a symbol names, as in `private :total`.
-    pub fn refer_own_method(&mut self, symbol: Node) {
+    fn refer_own_method(&mut self, symbol: Node) {
         if symbol.kind() != "simple_symbol" || self.place.class == TOP_LEVEL {
             return;
         }
@@ -96,10 +96,19 @@ impl Reader<'_> {
     }
 
     /// Reads `describe "Cart" do … end`, which is no symbol but qualifies the names of the tests in it.
-    fn suite(&mut self, title: Node, block: Node) {
-        self.visit(title);
+    fn describe(&mut self, title: Node, block: Node) {
+        let described = self.visit(title);
         self.suites.push(title_text(title));
+        let outer = self.out.enter();
+        let outer_suite = self.suite_scope.replace(self.out.scope());
+        if matches!(title.kind(), "constant" | "scope_resolution") {
+            let instance = self.out.instance(described);
+            bind_helper(self.out, "described_class", described);
+            bind_helper(self.out, "subject", instance);
+        }
         self.visit(block);
+        self.suite_scope = outer_suite;
+        self.out.leave(outer);
         self.suites.pop();
     }
 
@@ -121,18 +130,4 @@ impl Reader<'_> {
 /// The title of a suite or a test as one short line. A title that is no literal, such as a class, stays as written.
 fn title_text(title: Node) -> String {
     text::clip(text::collapse(unquoted(title)), MAX_TITLE_CHARS)
-}
-
-fn unquoted<'t>(node: Node<'t>) -> &'t str {
-    match node.kind() {
-        "simple_symbol" => &node.text()[1..],
-        "string" => node.source_between(node.start() + 1, node.end() - 1),
-        _ => node.text(),
-    }
-}
-
-/// The `size` of `:size` or `"size"`.
-pub fn literal<'t>(node: Node<'t>) -> Option<&'t str> {
-    let is_literal = matches!(node.kind(), "simple_symbol" | "string") && node.child("interpolation").is_none();
-    if is_literal { Some(unquoted(node)) } else { None }
 }

@@ -4,10 +4,10 @@
 //! Variables are therefore bound even where nothing is known of their values.
 
 use super::Reader;
-use super::fields::WRITER;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Space, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks::ruby::syntax::{WRITER, literal};
 use crate::semantics::lang::Walk;
 
 impl Walk for Reader<'_> {
@@ -62,6 +62,10 @@ impl Walk for Reader<'_> {
                 let value = self.visit_last(node);
                 self.out.returned(value);
                 UNKNOWN
+            }
+            "element_reference" => {
+                let values = self.visit_all(node);
+                self.out.implicit_call(values.first().copied().unwrap_or(UNKNOWN), "[]")
             }
             "block" | "do_block" | "lambda" => self.scoped(|reader| reader.visit_children(node)),
             _ => {
@@ -118,6 +122,25 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads a string by which code may look something up: the method `"carts#show"`, or the constant `"Shop::Cart"`.
+    fn name_in_string(&mut self, string: Node) {
+        let Some(text) = literal(string) else { return };
+        if !text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_/#:".contains(letter)) {
+            return;
+        }
+        let names_class =
+            string.field_name() == "value" && string.parent().is_some_and(|pair| pair.text_of("key") == "class_name");
+        if let Some((owner, method)) = text.split_once('#')
+            && owner.starts_with(char::is_lowercase)
+        {
+            self.out.mention(method, string);
+        } else if names_class || (text.starts_with(char::is_uppercase) && text.contains("::")) {
+            for constant in text.split("::") {
+                self.out.mention(constant, string);
+            }
+        }
+    }
+
     /// Reads the `size:` of `resize(size:)`, which passes the variable or the result of the method of that name.
     fn shorthand_pair(&mut self, pair: Node) -> ExprId {
         let name = pair.text_of("key");
@@ -141,7 +164,7 @@ impl Reader<'_> {
     }
 
     /// Binds every name in a pattern or a parameter list as a variable whose value is not known.
-    fn bind_as_unknown(&mut self, pattern: Node) {
+    pub fn bind_as_unknown(&mut self, pattern: Node) {
         if pattern.kind() == "identifier" {
             return self.out.bind(pattern.text(), Space::VALUE, UNKNOWN);
         }

@@ -7,18 +7,11 @@
 //! Invariant: a field is called `size`, unless its class also defines a method of that name. Then it is `@size`.
 
 use super::Reader;
-use super::definitions::declaration;
-use super::directives::literal;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Claim, Declaration, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks::ruby::syntax::{ACCESSOR, READER, VARIABLE, declaration, literal};
 use crate::semantics::lang::Walk;
-
-pub const VARIABLE: Space = Space::VALUE;
-pub const READER: Space = Space::CALL;
-/// Types are constants, which start with a capital, so this space is free for the names of attributes.
-pub const WRITER: Space = Space::TYPE;
-pub const ACCESSOR: Space = READER.and(WRITER);
 
 /// The library class that a call such as `Struct.new(:x, :y)` makes a subclass of.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +59,8 @@ impl Reader<'_> {
     /// Records a use of `@size` or `@@size`, and gives its value.
     pub fn refer_variable(&mut self, kind: EdgeKind, variable: Node) -> ExprId {
         if self.place.class == TOP_LEVEL {
-            return UNKNOWN;
+            let is_assigned = self.out.local(variable.text()).is_some();
+            return if is_assigned { self.out.lookup(variable.text(), VARIABLE) } else { UNKNOWN };
         }
         let this = self.this();
         let field = self.out.member(this, bare_name(variable), VARIABLE);
@@ -77,6 +71,10 @@ impl Reader<'_> {
     pub fn assign_variable(&mut self, variable: Node, value: ExprId) {
         let class = self.place.class;
         if class == TOP_LEVEL {
+            // The blocks of a suite share their instance variables.
+            if let Some(suite) = self.suite_scope {
+                self.out.hoist(suite, variable.text(), VARIABLE, value);
+            }
             return;
         }
         let name = self.field_name(bare_name(variable));

@@ -5,9 +5,10 @@
 use rustc_hash::FxHashSet;
 
 use super::RUBY;
-use super::directives::literal;
+
 use crate::base::paths;
 use crate::semantics::extract::{Node, children};
+use crate::semantics::frameworks::ruby::syntax::literal;
 
 /// What comes with Ruby, as default or bundled gems too. A name with a slash stands for itself and what is below it.
 const STANDARD: &str = "English abbrev base64 benchmark bigdecimal bundler cgi complex continuation coverage csv date \

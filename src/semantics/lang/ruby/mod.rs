@@ -3,6 +3,7 @@
 //! Invariant: every class and module is partial, since any file can reopen it.
 
 pub(super) mod api;
+mod blocks;
 mod calls;
 mod compatibility;
 mod definitions;
@@ -11,9 +12,10 @@ mod excuses;
 mod expressions;
 mod fields;
 mod gems;
+mod host;
 mod modules;
 mod patterns;
-mod rails;
+mod stub;
 
 use std::sync::LazyLock;
 
@@ -21,9 +23,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::Visibility;
-use crate::semantics::extract::{Collector, Grammar, Node, Role};
+use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
 use crate::semantics::facts::{Name, SymbolIndex, TOP_LEVEL};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::Switchboard;
 use crate::semantics::link::Rules;
 
 pub static RUBY: Language = Language {
@@ -38,12 +41,14 @@ static RULES: Rules = Rules {
     is_dynamic: true,
     assigns_fields: true,
     calls_read_fields: true,
+    has_mixins: true,
+    separates_statics: true,
     may_return_anything: |_| true,
     is_project_file: gems::is_project_file,
     check_project_file: gems::check,
     implicit_members: true,
     frameworks: &frameworks::ruby::ALL,
-    read_stub: |stub| RUBY.library(stub),
+    read_stub: stub::facts,
     ..Rules::new(modules::find, || RUBY.library(""))
 };
 
@@ -81,6 +86,9 @@ struct Reader<'c> {
     methods: FxHashSet<(SymbolIndex, Name)>,
     /// The titles of the `describe` blocks around this point.
     suites: Vec<String>,
+    /// The scope of the innermost of those blocks.
+    suite_scope: Option<ScopeId>,
+    switchboard: Switchboard,
 }
 
 fn read(out: &mut Collector, root: Node) {
@@ -93,6 +101,8 @@ fn read(out: &mut Collector, root: Node) {
         top_level_methods: methods.map(|method| method.text_of("name").to_owned()).collect(),
         methods: FxHashSet::default(),
         suites: Vec::new(),
+        suite_scope: None,
+        switchboard: Switchboard::new(&frameworks::ruby::ALL),
     };
     reader.visit_children(root);
 }

@@ -4,10 +4,10 @@
 //! binds a variable too if no pattern follows it.
 
 use super::Reader;
-use super::fields::READER;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::frameworks::ruby::syntax::READER;
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {

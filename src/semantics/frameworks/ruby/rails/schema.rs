@@ -1,0 +1,61 @@
+//! Makes symbols of what `db/schema.rb` declares: a class for each table, with a field for each column. A model
+//! inherits from its table, so `story.title` is an edge to `stories.title`.
+//!
+//! Invariant: a table is bound under a name that no code can spell. Migrations declare no symbols.
+
+use std::iter;
+
+use super::tables::columns_of;
+use crate::base::kinds::Kind;
+use crate::semantics::extract::{Declaration, Members, Node, children};
+use crate::semantics::facts::{Expr, Reach, TOP_LEVEL};
+use crate::semantics::frameworks::ruby::Reader;
+use crate::semantics::frameworks::ruby::syntax::{ACCESSOR, CONSTANT, READER, VARIABLE, arguments_of, literal};
+
+/// The methods that Active Record makes for a column, whose name takes the place of the `#`.
+const GENERATED: [&str; 7] = [
+    "#?",
+    "#_changed?",
+    "#_was",
+    "#_before_last_save",
+    "#_previously_changed?",
+    "saved_change_to_#?",
+    "will_save_change_to_#?",
+];
+
+pub fn bound_name(table: &str) -> String {
+    format!("<table {table}>")
+}
+
+pub fn is_in_schema(call: Node) -> bool {
+    let mut around = iter::successors(call.parent(), |node| node.parent());
+    around.any(|outer| outer.text_of("receiver").starts_with("ActiveRecord::Schema"))
+}
+
+pub fn read(reader: &mut dyn Reader, call: Node, method: &str) -> bool {
+    if method != "create_table" || !is_in_schema(call) {
+        return false;
+    }
+    let Some(&name_node) = arguments_of(call).first() else { return false };
+    let Some(name) = literal(name_node) else { return false };
+    let out = reader.out();
+    let table = out.add(Expr::Symbol(out.next_symbol()));
+    out.add_member(TOP_LEVEL, &bound_name(name), CONSTANT, table, Reach::Both);
+    let body = call.field("block");
+    let open = out.open(Declaration { name, name_node: Some(name_node), body, ..Declaration::new(Kind::Class, call) });
+    out.enter_members(Members::Hidden);
+    for statement in children(body.and_then(|block| block.field("body"))) {
+        for column in columns_of(statement) {
+            let field = out.next_symbol();
+            let name_node = statement.field("arguments").and_then(Node::first);
+            let declaration = Declaration { name: &column, name_node, ..Declaration::new(Kind::Field, statement) };
+            let open = out.open_field(declaration, VARIABLE.and(ACCESSOR), None);
+            out.close(open);
+            for form in GENERATED {
+                out.define_symbol(&form.replace('#', &column), READER, field, Reach::Both);
+            }
+        }
+    }
+    out.close(open);
+    true
+}
