@@ -117,6 +117,7 @@ vocabulary! {
     pub enum Wire {
         Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
         Unreadable, Framework, RouteName, Table, Column, Query, Wrapper, PassesUrl,
+        Constant, FileRoute, Application,
     }
 
     /// A fault in the specifications.

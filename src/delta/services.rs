@@ -18,6 +18,7 @@ use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind};
 use crate::query::services::{Services, Thing};
+use crate::semantics::frameworks::placeholders;
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{ReverseEdgeRow, SymbolRow, WiringRow};
@@ -87,10 +88,15 @@ fn extent_to_compare(base: &Index, head: &Wiring, files: &[FileChange]) -> Resul
         let after = new_rows.iter().copied().filter(|row| counts(row)).map(without_lines);
         before.ne(after)
     };
-    // A changed import can make the same line mount another router.
-    let mounts_router = new_rows.iter().any(|row| row.kind == Wire::Mount && !paths::is_test(&row.path));
+    // A changed import can make the same line mount another router or mean another constant, and the methods of a route
+    // that is a file are its exports.
+    let says_more_than_its_row = |row: &WiringRow| match row.kind {
+        Wire::Mount | Wire::FileRoute => true,
+        _ => is_of_routes(row) && placeholders::is_in(&row.name),
+    };
+    let may_change_routes = new_rows.iter().any(|row| says_more_than_its_row(row) && !paths::is_test(&row.path));
 
-    if mounts_router || differ_in(is_of_routes) {
+    if may_change_routes || differ_in(is_of_routes) {
         Ok(Some(Extent::WithRoutes))
     } else if differ_in(|row| !is_of_requests(row)) {
         Ok(Some(Extent::WithoutRoutes))
@@ -216,13 +222,17 @@ fn without_parameter_names(route: &str) -> String {
     route.split('/').map(without_parameter_name).collect::<Vec<_>>().join("/")
 }
 
-/// Takes `id` out of `:id`, `{id:int}` or `<int:id>`.
+/// Takes `id` out of `:id`, `{id:int}`, `<int:id>` or `[...id]`.
 fn without_parameter_name(segment: &str) -> String {
     let is_of_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     match segment.as_bytes() {
         [b':', ..] | [b'{', .., b'}'] => {
             let (opening, rest) = segment.split_at(1);
             format!("{opening}{}", rest.trim_start_matches(is_of_name))
+        }
+        [b'[', .., b']'] => {
+            let (name, matcher) = segment.split_once('=').unwrap_or((segment, ""));
+            name.replace(is_of_name, "") + matcher
         }
         [b'<', .., b'>'] => segment[..segment.len() - 1].trim_end_matches(is_of_name).to_owned(),
         _ => segment.to_owned(),

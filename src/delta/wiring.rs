@@ -77,7 +77,14 @@ impl<'i> Wiring<'i> {
         let is_own_handler = self.routes_declared_by(id).any(|route| !names_its_handler(route));
         is_own_handler
             || may_be_view_method(id)
+            || self.is_in_file_route(id)
+            || users.iter().any(|edge| self.is_in_file_route(&edge.src))
             || users.iter().any(|edge| self.routes_declared_by(&edge.src).any(names_its_handler))
+    }
+
+    /// Whether its file is a route by its path. Any export of such a file may be a handler.
+    fn is_in_file_route(&self, id: &SymbolId) -> bool {
+        self.rows_in(id.path()).iter().any(|row| row.kind == Wire::FileRoute)
     }
 
     fn routes_declared_by(&self, id: &SymbolId) -> impl Iterator<Item = &WiringRow> {
@@ -91,6 +98,7 @@ pub fn is_of_requests(row: &WiringRow) -> bool {
 
 pub fn is_of_routes(row: &WiringRow) -> bool {
     matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount | Wire::RouteName)
+        || matches!(row.kind, Wire::Constant | Wire::FileRoute | Wire::Application | Wire::Framework)
 }
 
 /// Whether a route refers to its handler, as `app.get("/", list)` does. Otherwise the symbol that declares the route

@@ -3,7 +3,9 @@
 //! Invariant: a row states only what its own file says. Whatever takes two files to know, such as the whole path of a
 //! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
 
+mod constants;
 mod deployment;
+mod file_routes;
 mod frameworks;
 mod references;
 mod requests;
@@ -130,7 +132,9 @@ impl Services {
     pub fn from_rows(index: &Index, rows: &[WiringRow]) -> Result<Self> {
         let _phase = tracing::info_span!("services", rows = rows.len()).entered();
         let mut found = Found::default();
+        let rows = &*constants::fill_in(index, rows)?;
         routes::add(index, rows, &mut found)?;
+        file_routes::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.
         requests::add(&wrappers::requests(index, rows)?, &mut found);
         route_names::add(rows, &mut found);

@@ -19,8 +19,9 @@ const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 
 const USUAL_BASE: &str = "api";
 
-/// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}` and `{*p}`.
-const REST_MARKS: [&str; 4] = ["<path:", ":path}", "...}", "{*"];
+/// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}`, `{*p}`,
+/// `[...p]` and `:p(.*)*`.
+const REST_MARKS: [&str; 6] = ["<path:", ":path}", "...}", "{*", "[...", "(.*)"];
 /// A segment with any of these is a parameter or a regular expression.
 const PARAMETER_MARKS: [char; 7] = ['<', '{', ':', '(', '[', '\\', '*'];
 
@@ -72,9 +73,15 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
 fn routes_by_last_word(things: &[Thing]) -> RoutesByLastWord<'_> {
     let mut routes = RoutesByLastWord::default();
     for thing in things.iter().filter(|thing| thing.label == Label::Route) {
-        let pattern: Vec<Segment> = segments(&thing.name).map(Segment::parse).collect();
-        let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
-        routes.entry(last_word).or_default().push(Route { thing, pattern });
+        let whole: Vec<Segment> = segments(&thing.name).map(Segment::parse).collect();
+        // A segment such as `[[lang]]` or `:id?` can be left out.
+        let required = segments(&thing.name).filter(|segment| !segment.starts_with("[[") && !segment.ends_with('?'));
+        let mut patterns = vec![whole, required.map(Segment::parse).collect()];
+        patterns.dedup();
+        for pattern in patterns {
+            let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
+            routes.entry(last_word).or_default().push(Route { thing, pattern });
+        }
     }
     routes
 }

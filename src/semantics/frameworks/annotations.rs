@@ -8,7 +8,7 @@
 use std::cell::OnceCell;
 
 use super::syntax::{Assignment, string_assignments};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method, row};
+use super::{ANY_METHOD, http_method, placeholders, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::{Definition, Node, lexemes};
 use crate::semantics::facts::Wiring;
@@ -124,18 +124,22 @@ impl<'a> Annotation<'a> {
     /// There is always at least one path, which may be empty. Several values are alternatives, unless `+` joins them.
     fn paths(&self, constants: &Constants) -> Vec<String> {
         let values = self.values(&["", "value", "path"]);
-        let parts: Vec<String> = values.into_iter().map(|value| self.text_of(value, constants).to_owned()).collect();
+        let parts: Vec<String> = values.into_iter().map(|value| self.text_of(value, constants)).collect();
         if parts.is_empty() || self.arguments.contains(&"+") { vec![parts.concat()] } else { parts }
     }
 
     /// The text of a value that is a string or the name of a constant.
-    fn text_of<'v>(&self, value: &'v str, constants: &'v Constants) -> &'v str {
+    fn text_of(&self, value: &str, constants: &Constants) -> String {
         if value.starts_with(QUOTES) {
-            return value.trim_matches(QUOTES);
+            return value.trim_matches(QUOTES).into();
         }
         let qualified = self.arguments.windows(3).find(|lexemes| lexemes[1..] == [".", value]);
         let qualifier = qualified.map(|lexemes| lexemes[0]);
-        constants.value(qualifier, value).unwrap_or(UNKNOWN_PART)
+        match (constants.value(qualifier, value), qualifier) {
+            (Some(text), _) => text.into(),
+            (None, Some(qualifier)) => placeholders::of(&format!("{qualifier}.{value}")),
+            (None, None) => placeholders::of(value),
+        }
     }
 
     /// The HTTP methods that its name and its `method` argument give. An annotation that is no route has none.

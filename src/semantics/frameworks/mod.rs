@@ -12,6 +12,7 @@
 
 mod annotations;
 mod catalog;
+mod constants;
 pub mod deployment;
 pub mod dotnet;
 mod framework;
@@ -19,6 +20,7 @@ pub mod go;
 pub mod jvm;
 mod manifests;
 pub mod php;
+pub mod placeholders;
 pub mod python;
 pub mod reading;
 mod request_parts;

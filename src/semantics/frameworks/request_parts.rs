@@ -4,9 +4,10 @@
 
 use std::iter;
 
+use super::constants::names_path;
 use super::scan::Scan;
 use super::syntax::{Call, is_name, is_string, property};
-use super::{ANY_METHOD, UNKNOWN_PART, http_method};
+use super::{ANY_METHOD, http_method, placeholders};
 use crate::base::text::last_word;
 use crate::semantics::extract::{Node, children};
 
@@ -48,7 +49,7 @@ pub fn url_among<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Url<'t>> {
         let Some(value) = url_value(argument) else { continue };
         if ends_with_url_variable(value, MAX_DEPTH)
             && let Some(function) = function_taking_url(call.node)
-            && let Some(prefix) = scan.text_or_unknown(value).strip_suffix(UNKNOWN_PART)
+            && let Some(prefix) = placeholders::without_last(&scan.text_or_unknown(value))
         {
             return Some(Url::Parameter { function, prefix: prefix.to_owned() });
         }
@@ -58,7 +59,13 @@ pub fn url_among<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Url<'t>> {
             return Some(Url::Written(text));
         }
     }
-    None
+    // The whole URL may be a constant from elsewhere, as in `fetch(ROUTES.carts)`.
+    let first = call.argument(0).filter(|first| names_constant_url(*first))?;
+    scan.text_or_name(first).map(Url::Written)
+}
+
+fn names_constant_url(value: Node) -> bool {
+    is_name(value) && value.text().starts_with(char::is_uppercase) && names_path(value.text())
 }
 
 /// The argument itself, or the URL that it has as a keyword or a property.

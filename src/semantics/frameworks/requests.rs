@@ -9,7 +9,7 @@
 use super::request_parts::{self, Method, Url, is_function, method_among};
 use super::scan::Scan;
 use super::syntax::{Assignment, Call};
-use super::{UNKNOWN_PART, http_method, is_among, row};
+use super::{UNKNOWN_PART, http_method, is_among, placeholders, row};
 use crate::base::kinds::Wire;
 use crate::base::words;
 use crate::semantics::extract::Node;
@@ -188,6 +188,14 @@ impl Address {
     const UNKNOWN_MARK: &str = "\0";
 
     fn of(url: &str) -> Option<Self> {
+        // A constant from elsewhere stands in for the host until the join finds what it holds.
+        if let Some((_, rest)) = placeholders::split_first(url) {
+            let host = url[..url.len() - rest.len()].to_owned();
+            if rest.is_empty() || rest.starts_with('?') {
+                return Some(Self { host, path: String::new(), is_relative: false });
+            }
+            return Some(Self { host, ..Self::of(rest)? });
+        }
         let url = url.replace(UNKNOWN_PART, Self::UNKNOWN_MARK);
         let url = url.split(['#', '?']).next().unwrap_or_default();
         let (authority, path) = match url.split_once("://") {

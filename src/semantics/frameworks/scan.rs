@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Assignment, Call, chain_start, is_name, is_string};
+use super::syntax::{Assignment, Call, chain_start, is_name};
 use super::{Framework, Placed, Routing, go, requests, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
@@ -18,7 +18,7 @@ use crate::semantics::facts::Wiring;
 /// No more than this is kept of the text of a handler or router.
 const MAX_WRITTEN_BYTES: usize = 200;
 /// A node is a function if its kind has one of these in it.
-const FUNCTION_KINDS: [&str; 3] = ["func", "method", "closure"];
+pub(super) const FUNCTION_KINDS: [&str; 3] = ["func", "method", "closure"];
 
 /// A router of this file. Routers are counted from 1, in the order of their discovery.
 #[derive(Clone, Copy)]
@@ -91,8 +91,8 @@ impl Mount {
 #[derive(Clone, Copy)]
 pub enum Meaning<'t> {
     Router(Router),
-    /// This string literal, which looks like a URL or a part of one.
-    Text(Node<'t>),
+    /// A text that looks like a URL or a part of one, by its position among the scan's texts.
+    Text(usize),
     /// The result of this call, which may be a router from another function or file.
     Result(Node<'t>),
 }
@@ -115,6 +115,8 @@ pub struct Scan<'t> {
     pub source: &'t str,
     /// The bindings of each name, oldest first.
     bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
+    /// What the variables with a [`Meaning::Text`] hold.
+    texts: Vec<String>,
     /// Each router, by the offsets of the node that makes it.
     routers: FxHashMap<Range<usize>, Router>,
     found: Vec<Placed>,
@@ -133,6 +135,7 @@ impl<'t> Scan<'t> {
             imports,
             source: root.source_between(0, root.end()),
             bindings: FxHashMap::default(),
+            texts: Vec::new(),
             routers: FxHashMap::default(),
             found: Vec::new(),
         };
@@ -164,11 +167,13 @@ impl<'t> Scan<'t> {
         }
     }
 
-    fn visit_assignment(&mut self, Assignment { name, value }: Assignment<'t>) {
+    fn visit_assignment(&mut self, assignment: Assignment<'t>) {
+        let Assignment { name, value } = assignment;
         if let Some(router) = self.router(value) {
             self.bind(name, Meaning::Router(router));
-        } else if is_string(value) && name.is_leaf() && value.text().contains('/') {
-            self.bind(name, Meaning::Text(value));
+        } else if let Some(text) = self.assigned_text(&assignment) {
+            self.bind(name, Meaning::Text(self.texts.len()));
+            self.texts.push(text);
         } else if self.chains && name.is_leaf() && Call::of(value).is_some() {
             self.bind(name, Meaning::Result(value));
         }
@@ -179,7 +184,22 @@ impl<'t> Scan<'t> {
         while bindings.last().is_some_and(|binding| binding.until <= name.start()) {
             bindings.pop();
         }
-        bindings.push(Binding { meaning, until: end_of_scope(name) });
+        let mut until = end_of_scope(name);
+        // After an `if` that may change a text, the text is taken to have kept its default.
+        if let (Meaning::Text(_), Some(Binding { meaning: Meaning::Text(_), .. })) = (meaning, bindings.last())
+            && let Some(branch) =
+                iter::successors(name.parent(), |node| node.parent()).find(|node| node.kind() == "if_statement")
+        {
+            until = until.min(branch.end());
+        }
+        bindings.push(Binding { meaning, until });
+    }
+
+    pub(super) fn text_held_by(&self, node: Node<'t>) -> Option<&str> {
+        match self.meaning(node)? {
+            Meaning::Text(position) => Some(&self.texts[position]),
+            Meaning::Router(_) | Meaning::Result(_) => None,
+        }
     }
 
     /// What `node` holds, if it is the name of a variable that is in scope.

@@ -79,6 +79,12 @@ impl<'t> Assignment<'t> {
             "variable_declarator" | "var_spec" | "const_spec" | "const_item" | "public_field_definition" => {
                 ("name", "value")
             }
+            "static_item" | "enum_assignment" => ("name", "value"),
+            // This is Kotlin's, whose grammar has no fields.
+            "property_declaration" if node.has_token("=") => {
+                let name = node.child("variable_declaration")?.first()?;
+                return Some(Self { name, value: node.children().last()? });
+            }
             "let_declaration" => ("pattern", "value"),
             _ => return None,
         };

@@ -7,7 +7,7 @@ use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, chain_start, is_name, one_or_many};
-use crate::semantics::frameworks::{ANY_METHOD, UNKNOWN_PART, http_method, row};
+use crate::semantics::frameworks::{ANY_METHOD, http_method, row};
 use crate::semantics::frameworks::{Framework, Routing};
 
 const FRAMEWORK: &str = "express";
@@ -92,11 +92,15 @@ fn visit_route<'t>(scan: &mut Scan<'t>, call: Call<'t>, method: &str) {
 fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     let Some(RouterCall { router, first_argument, last_argument }) = RouterCall::of(scan, call) else { return };
     let owner = scan.label(router);
-    let mut prefixes = paths(scan, first_argument);
+    let mut prefixes = if scan.text(first_argument).is_none() && is_name(first_argument) {
+        Vec::new()
+    } else {
+        paths(scan, first_argument)
+    };
     if prefixes.is_empty() {
         // A constant from another file is a path or a middleware; only its name tells.
         let is_path = first_argument != last_argument && has_ending(first_argument, &PATH_ENDINGS);
-        prefixes.push(if is_path { UNKNOWN_PART.into() } else { String::new() });
+        prefixes.push(if is_path { scan.text_or_unknown(first_argument) } else { String::new() });
     }
     for target in call.arguments().flat_map(one_or_many) {
         if is_name(target) || Call::of(target).is_some() {
@@ -127,7 +131,7 @@ fn visit_other_call<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 
 /// The paths of an argument that is a string, a regular expression, or an array of those.
 fn paths<'t>(scan: &Scan<'t>, argument: Node<'t>) -> Vec<String> {
-    let path = |node: Node<'t>| if node.kind() == "regex" { Some(node.text().into()) } else { scan.text(node) };
+    let path = |node: Node<'t>| if node.kind() == "regex" { Some(node.text().into()) } else { scan.text_or_name(node) };
     one_or_many(argument).into_iter().filter_map(path).collect()
 }
 
