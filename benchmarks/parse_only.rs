@@ -22,6 +22,8 @@ fn grammar(name: &str) -> Language {
         "c" => tree_sitter_c::LANGUAGE,
         "cpp" => tree_sitter_cpp::LANGUAGE,
         "csharp" => tree_sitter_c_sharp::LANGUAGE,
+        "dart" => arborium_dart::language(),
+        "scala" => tree_sitter_scala::LANGUAGE,
         "kotlin" => tree_sitter_kotlin_sg::LANGUAGE,
         "php" => tree_sitter_php::LANGUAGE_PHP,
         "ruby" => tree_sitter_ruby::LANGUAGE,

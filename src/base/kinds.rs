@@ -79,7 +79,7 @@ vocabulary! {
     }
 
     /// The registry that a package is published to, and whose conventions its versions follow.
-    pub enum Ecosystem { Cargo, Composer, Go, Maven, Npm, Nuget, Pypi, Swift }
+    pub enum Ecosystem { Cargo, Composer, Go, Maven, Npm, Nuget, Pub, Pypi, Swift }
 
     /// Where an import leads.
     pub enum Provenance {

@@ -62,9 +62,15 @@ fn is_in_test_folder(path: &str) -> bool {
     parent(path).split('/').enumerate().any(|(depth, folder)| match folder {
         "tests" | "__tests__" | "testdata" => true,
         // Deeper down, these are as often a library's own package, such as `django/test`. Maven's layout is the exception.
-        "test" | "spec" => depth == 0 || path.contains("src/test/"),
+        "test" | "spec" => depth == 0 || path.contains("src/test/") || is_in_dart_tests(path),
+        "integration_test" | "test_driver" => is_in_dart_tests(path),
         _ => false,
     })
+}
+
+/// Each package of a Dart workspace has its own folder of tests, beside its `lib`.
+fn is_in_dart_tests(path: &str) -> bool {
+    extension(path) == "dart" && !parent(path).split('/').any(|folder| folder == "lib")
 }
 
 /// Whether a test runner would take this file, as opposed to one that only supports tests.
@@ -81,13 +87,14 @@ pub fn is_runnable_test(path: &str) -> bool {
         stem == "tests" || stem.starts_with("test_") || ends_with_any(&["_test", "_tests", "_unittest"]);
     // Each language's runners have their own rule, so `hitTest.ts` and `pod_spec.go` are no tests.
     match extension(path) {
-        "go" => stem.ends_with("_test"),
+        "go" | "dart" => stem.ends_with("_test"),
         "py" | "pyi" | "rs" => is_snake_case_test,
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" => {
             is_snake_case_test || ends_with_any(&[".test", ".spec", "_spec", ".test-d"])
         }
         // Maven and Gradle run nothing that lies in `src/main`.
         _ if path.contains("src/main/") => false,
+        "scala" => ends_with_any(&["Spec", "Suite", "Test", "Tests"]),
         _ => is_snake_case_test || ends_with_any(&[".test", ".spec", "_spec", "Test", "Tests"]),
     }
 }

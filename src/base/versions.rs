@@ -42,7 +42,8 @@ impl Version {
     /// The numbers of the first release after this version that allows for the bump.
     fn after(&self, bump: Bump, ecosystem: Ecosystem) -> [u64; 3] {
         // Where `^0.3.1` takes any `0.3.x`, each number counts as the one before it does after 1.0.
-        let has_caret_ranges = matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Npm | Ecosystem::Composer);
+        let has_caret_ranges =
+            matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Npm | Ecosystem::Composer | Ecosystem::Pub);
         let position = match (bump, self.numbers) {
             (Bump::Patch, _) => 2,
             (_, [0, 0, _]) | (Bump::Minor, [0, _, _]) if has_caret_ranges => 2,

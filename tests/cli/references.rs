@@ -176,13 +176,13 @@ fn a_use_of_an_overridden_method_or_in_broken_code_is_a_candidate() {
 fn a_use_from_a_basic_language_is_a_candidate() {
     let folder = Sandbox::folder(&[
         ("Cart.java", "public class Cart { public int total() { return 0; } }\n"),
-        ("Shop.scala", "object Shop {\n  def pay(cart: Cart) = cart.total()\n}\n"),
+        ("Shop.groovy", "class Shop {\n  def pay(Cart cart) { cart.total() }\n}\n"),
         ("run.sh", "total\n"),
     ]);
     folder.sdl("build");
     assert_eq!(
         entries(&folder.json("references total --json")["candidates"], "why"),
-        ["Shop.scala:2 Shop.scala:Shop.pay basic-tier"]
+        ["Shop.groovy:2 Shop.groovy:Shop.pay basic-tier"]
     );
 }
 

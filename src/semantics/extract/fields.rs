@@ -19,7 +19,7 @@ use super::declare::{Declaration, Open};
 use super::node::Node;
 use super::signature::fragment;
 use crate::base::kinds::EdgeKind;
-use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex};
+use crate::semantics::facts::{Expr, ExprId, Operator, Reach, Space, SymbolIndex, UNKNOWN};
 
 /// More would not fit on a card.
 const MAX_LISTED_FIELDS: usize = 64;
@@ -124,6 +124,11 @@ impl Collector {
     /// What a variable holds after it is given `value`. Using the variable is then no use of a field in `value`.
     pub fn held(&mut self, value: ExprId) -> ExprId {
         self.add(Expr::Held(value))
+    }
+
+    /// What the name `named` gives where no arguments follow it. Using that is no use of the name.
+    pub fn bare(&mut self, named: ExprId) -> ExprId {
+        self.add(Expr::Operation { operator: Operator::Bare, left: named, right: UNKNOWN })
     }
 
     /// What `function` takes at `position`.

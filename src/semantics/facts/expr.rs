@@ -121,6 +121,8 @@ pub enum Operator {
     Temporary,
     /// It only marks a parameter that a prototype gives a default.
     Defaulted,
+    /// What a name gives where no arguments follow it: what a variable holds, or in Scala what a method returns.
+    Bare,
 }
 
 impl Operator {

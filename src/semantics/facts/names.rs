@@ -27,6 +27,8 @@ pub mod special {
     pub const OBJECT: &str = "<object>";
     /// A module or type whose members are all imported, as in `from store import *`.
     pub const WILDCARD: &str = "*";
+    /// A name that a wildcard import leaves out. Its value is a `Keyword` with that name and the module.
+    pub const LEFT_OUT: &str = "<left out>";
     /// An export that no public symbol shows, such as Rust's `pub use`. Its value is a `Keyword` with the exported
     /// name, which may be [`WILDCARD`].
     pub const EXPORT: &str = "<export>";

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{Framework, Frameworks, dotnet, go, jvm, php, python, ruby, rust, script, swift, unread};
+use super::{Framework, Frameworks, dart, dotnet, go, jvm, php, python, ruby, rust, script, swift, unread};
 
 /// The frameworks that the manifests of one registry can name. The last are those whose routes are not read.
 pub(super) type Ecosystem = &'static [&'static Frameworks];
@@ -17,7 +17,7 @@ pub(super) static NUGET: Ecosystem = &[&dotnet::ALL, &unread::NUGET];
 pub(super) static PYPI: Ecosystem = &[&python::ALL, &unread::PYPI];
 pub(super) static SWIFT: Ecosystem = &[&swift::ALL, &unread::SWIFT];
 pub(super) static HEX: Ecosystem = &[&unread::HEX];
-pub(super) static PUB: Ecosystem = &[&unread::PUB];
+pub(super) static PUB: Ecosystem = &[&dart::ALL, &unread::PUB];
 
 static ECOSYSTEMS: [Ecosystem; 11] = [CARGO, COMPOSER, GEMS, GO, HEX, MAVEN, NPM, NUGET, PUB, PYPI, SWIFT];
 

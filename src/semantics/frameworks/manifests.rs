@@ -42,9 +42,9 @@ fn dependencies(path: &str, text: &str) -> Option<(catalog::Ecosystem, BTreeSet<
             (catalog::MAVEN, of_lines(text))
         }
         (_, "csproj") => (catalog::NUGET, of_lines(text)),
+        ("pubspec.yaml", _) => (catalog::PUB, of_pubspec(text)),
         ("package.swift", _) => (catalog::SWIFT, of_lines(text)),
         ("mix.exs", _) => (catalog::HEX, of_lines(text)),
-        ("pubspec.yaml", _) => (catalog::PUB, of_lines(text)),
         _ => return None,
     };
     Some((ecosystem, packages.into_iter().map(|package| package.to_lowercase()).collect()))
@@ -55,6 +55,11 @@ fn of_json(text: &str) -> Vec<String> {
     let Ok(manifest) = serde_json::from_str::<serde_json::Value>(text) else { return Vec::new() };
     let sections = JSON_SECTIONS.iter().filter_map(|section| manifest[section].as_object());
     sections.flat_map(|section| section.keys().cloned()).collect()
+}
+
+fn of_pubspec(text: &str) -> Vec<String> {
+    let Ok(manifest) = serde_saphyr::from_str::<serde_json::Value>(text) else { return Vec::new() };
+    manifest["dependencies"].as_object().into_iter().flat_map(|section| section.keys().cloned()).collect()
 }
 
 fn of_toml(text: &str) -> Vec<String> {

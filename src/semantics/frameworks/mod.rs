@@ -13,6 +13,7 @@
 mod annotations;
 mod catalog;
 mod constants;
+pub mod dart;
 pub mod deployment;
 pub mod dotnet;
 mod framework;

@@ -10,6 +10,7 @@ mod c;
 pub mod compat;
 mod cpp;
 mod csharp;
+mod dart;
 mod derived;
 mod dialect;
 mod embedded;
@@ -28,6 +29,7 @@ mod platforms;
 mod python;
 mod ruby;
 mod rust;
+mod scala;
 mod script;
 mod surface;
 mod swift;
@@ -59,10 +61,11 @@ pub use platforms::{Schema, may_call, may_use, may_use_in_browser, of_script, sc
 pub use surface::{SurfaceRules, has_modifier};
 use walk::Walk;
 
-static DEEP: [&Language; 14] = [
+static DEEP: [&Language; 16] = [
     &c::C,
     &cpp::CPP,
     &csharp::CSHARP,
+    &dart::DART,
     &go::GO,
     &java::JAVA,
     &script::JAVASCRIPT,
@@ -71,6 +74,7 @@ static DEEP: [&Language; 14] = [
     &python::PYTHON,
     &ruby::RUBY,
     &rust::RUST,
+    &scala::SCALA,
     &swift::SWIFT,
     &script::TSX,
     &script::TYPESCRIPT,

@@ -14,7 +14,7 @@ use crate::base::kinds::{Evidence, Kind};
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, special};
 
 pub(super) const CONSTRUCTOR: NameHash = NameHash::of_const(special::CONSTRUCTOR);
-const CALL_OPERATOR: NameHash = NameHash::of_const(special::CALL);
+pub(super) const CALL_OPERATOR: NameHash = NameHash::of_const(special::CALL);
 
 impl<'p> Evaluator<'p> {
     /// What a call refers to. This looks through a module to the one function or class that it
@@ -22,6 +22,8 @@ impl<'p> Evaluator<'p> {
     pub fn callee(&mut self, callee: ExprId, args: Arguments<'p>) -> Value {
         let found = if self.program.family(args.file).rules.invokes_values {
             self.invoked(callee, args)
+        } else if self.family.rules.applies_values {
+            self.applied(callee, args)
         } else {
             self.resolve(args.file, callee, Space::TERM)
         };
@@ -89,6 +91,7 @@ impl<'p> Evaluator<'p> {
             Value::Class(instance) => self.infer_constructed(instance, args).unwrap_or_else(|| (**instance).clone()),
             Value::Outside(outsider) | Value::Foreign(outsider) => self.result_of_outsider(outsider, args),
             Value::Union(options) => Value::union(options.iter().map(|option| self.result_of(option, args))),
+            Value::Function(function) if self.family.rules.applies_values => self.inferred_result(function, args),
             _ => match self.signature(callee) {
                 Some(signature) => signature.returns.clone(),
                 None => Value::Unknown,
@@ -263,11 +266,16 @@ impl<'p> Evaluator<'p> {
         Some(input.substitute(&self.infer(function, args)))
     }
 
-    /// The parameter of a function type at `position`, or without a position its receiver.
+    /// The parameter of a function type at `position`, or without a position its receiver. Scala has none, and
+    /// there it is all the parameters as one value.
     pub fn lambda_input(&mut self, lambda_type: &Value, position: Option<u32>) -> Option<Value> {
         let signature = self.signature(lambda_type)?;
         match position {
             Some(position) => signature.params.get(position as usize).cloned(),
+            None if self.family.rules.calls_without_brackets => match &signature.params[..] {
+                [only] => Some(only.clone()),
+                params => Some(Value::Tuple(params.into())),
+            },
             None => Some(signature.receiver.clone()),
         }
     }

@@ -85,7 +85,7 @@ impl Evaluator<'_> {
         let may_be_ours = self.family.rules.doubts_extensions
             && is_instance
             && kind != EdgeKind::Construct
-            && self.sees_extension_named(name);
+            && (self.sees_extension_named(name) || self.may_convert_for(name));
         if may_be_ours { Some(Doubt::UnknownReceiver) } else { None }
     }
 

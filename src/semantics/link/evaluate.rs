@@ -323,7 +323,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Gives type arguments to a generic class, function or alias, as in `List<Cart>` or `load<Cart>`.
-    fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
+    pub fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
         let generic = self.or_stub(generic);
         if let Value::Named(candidates, evidence) = &generic {
             let declaration = self.program.declaration(candidates[0].symbol);

@@ -113,6 +113,10 @@ impl Evaluator<'_> {
             return None;
         }
         fitting.sort_by_key(|(distance, _)| *distance);
+        if self.family.rules.applies_values && !self.family.rules.overloads {
+            let nearest = fitting[0].0;
+            fitting.retain(|(distance, _)| *distance == nearest);
+        }
         // A type from outside may have a method of this name, which would win.
         let evidence = if matches!(receiver, Value::Foreign(_)) { Evidence::Union } else { Evidence::Receiver };
         Some(Value::Named(fitting.into_iter().map(|(_, candidate)| candidate).collect(), evidence))
@@ -153,7 +157,8 @@ impl Evaluator<'_> {
         functions.iter().any(|&function| {
             // One that is a member is in sight wherever an instance of its class is an implicit receiver.
             let declaration = self.program.declaration(function);
-            let is_member = declaration.form != Form::Static && !self.program.parent(function).is_top_level();
+            let is_member = (declaration.form != Form::Static || self.family.rules.calls_without_brackets)
+                && !self.program.parent(function).is_top_level();
             let is_shared_member = is_member && declaration.visibility != Visibility::Private;
             !self.program.is_library(function.file)
                 && (is_shared_member || self.sees_extension_function(function, &imported))
@@ -182,6 +187,7 @@ impl Evaluator<'_> {
             return false;
         }
         program.package_around(function).is_none_or(|package| self.sees_package(package))
+            || (self.family.rules.calls_without_brackets && self.may_import_extension(function))
             || self.full_name(program.parent(function)).is_some_and(|class| self.sees_package(&class))
     }
 

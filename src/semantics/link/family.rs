@@ -14,7 +14,7 @@ use super::modules::WILDCARD;
 use super::program::{FileId, GlobalSymbol, symbols_in};
 use super::rules::{Layout, Modules, Rules};
 use crate::base::kinds::{Kind, Visibility};
-use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, Space, Symbol, TOP_LEVEL, UNKNOWN};
+use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, Space, Symbol, TOP_LEVEL, UNKNOWN, special};
 
 /// A name in a package, such as `Cart` in `shop.carts`.
 #[derive(PartialEq, Eq, Hash)]
@@ -51,6 +51,8 @@ pub(super) struct Family<'a> {
     pub base_names: FxHashSet<NameHash>,
     /// For each of those names, the types that have such a base. It is filled only in a language with mixins.
     pub heirs_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
+    /// The names of the types that an implicit conversion leads to.
+    pub converted_to: FxHashSet<NameHash>,
     /// For each name, the functions that are called like methods of a type that does not declare
     /// them, such as Kotlin's `fun Cart.total()`.
     pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
@@ -76,6 +78,7 @@ impl<'a> Family<'a> {
             methods_named: FxHashMap::default(),
             fields_named: FxHashMap::default(),
             base_names: FxHashSet::default(),
+            converted_to: FxHashSet::default(),
             heirs_named: FxHashMap::default(),
             extension_functions: FxHashMap::default(),
             outside_extensions: FxHashMap::default(),
@@ -114,6 +117,11 @@ impl<'a> Family<'a> {
 
     fn add_file(&mut self, file: FileId, facts: &Facts) {
         add_base_names(facts, &mut self.base_names);
+        for conversion in facts.members_named(TOP_LEVEL, NameHash::of_const(special::IMPLICIT_CONVERSION)) {
+            if let Expr::Mention(target) = *facts.expr(conversion.value) {
+                self.converted_to.insert(facts.names.hash(target));
+            }
+        }
         if self.rules.has_mixins {
             add_heirs(file, facts, &mut self.heirs_named);
         }

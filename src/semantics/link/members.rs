@@ -62,6 +62,11 @@ impl Evaluator<'_> {
 
     /// A member of the class of `instance`, or else one that its companion object inherits.
     fn member_of_class(&mut self, instance: &Value, name: SpelledName, space: Space) -> Value {
+        if self.family.rules.calls_without_brackets
+            && let Some(object) = self.named_object(instance)
+        {
+            return self.member_in(&object, &object, name, space);
+        }
         let own = self.member_in(instance, instance, name, space);
         if !matches!(own, Value::Named(..))
             && let Some(object) = self.named_object(instance)
@@ -174,6 +179,7 @@ impl Evaluator<'_> {
         };
         // An extension function is called where no method of its name takes the arguments.
         if let Value::Named(methods, evidence) = &found
+            && !self.family.rules.applies_values
             && let Some(Value::Named(functions, _)) = self.extension_function(receiver, name.hash, space)
         {
             return Value::Named(methods.iter().chain(functions.iter()).cloned().collect(), *evidence);

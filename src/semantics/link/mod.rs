@@ -50,7 +50,7 @@
 //! | From references to edges (start here) | `edges`, `findings` |
 //! | The interpreter and its values | `evaluate`, `value` |
 //! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages`, `project_imports` |
-//! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `macros` |
+//! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `application`, `macros` |
 //! | Which overload C#'s rules pick | `betterness`, `conversions` |
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `mixins`, `fields` |
 //! | How two languages use each other | `kin` |
@@ -67,6 +67,7 @@
 //! Invariant: a file's edges depend only on the [`Program`], which does not change once it is
 //! built. So files can be linked in any order, on any number of threads, with the same result.
 
+mod application;
 mod arguments;
 mod assembly;
 mod betterness;

@@ -223,8 +223,12 @@ impl Evaluator<'_> {
         let mut visited = FxHashSet::from_iter([start]);
         while let Some((importer, seen_from)) = pending.pop() {
             for wildcard in wildcards_of(importer).iter().filter(|wildcard| seen_from.sees(wildcard)) {
+                if self.leaves_out(importer, wildcard.value, name) {
+                    continue;
+                }
                 let source = self.resolve(importer.file, wildcard.value, Space::TYPE);
-                let found = match self.contents(source) {
+                let source = self.contents(source);
+                let found = match self.bare(source) {
                     Value::Named(modules, _) => {
                         let module = modules[0].symbol;
                         if !visited.insert(module) {
@@ -249,6 +253,9 @@ impl Evaluator<'_> {
                     }
                     Value::Package(package) => self.package_member(&package, importer.file, name, space),
                     Value::Class(instance) => self.instance_member(&instance, name, space),
+                    object @ Value::Object(_) if self.family.rules.calls_without_brackets => {
+                        self.instance_member(&object, name, space)
+                    }
                     _ => None,
                 };
                 if let Some(value) = found.filter(Value::is_known) {

@@ -54,7 +54,7 @@ impl Evaluator<'_> {
             if let Some(value) = self.name_in_package(scope, name, space) {
                 return value;
             }
-            if (space != Space::IMPORT || scope != from)
+            if (space.within(Space::IMPORT) != Space::IMPORT || scope != from)
                 && let Some(value) = self.through_wildcards(scope, name.hash, space, SeenFrom::Inside)
             {
                 return value;
@@ -152,7 +152,7 @@ impl Evaluator<'_> {
             _ => self.instance_member(this, name, space),
         };
         // Such a language calls an extension method only after a dot.
-        if self.family.rules.ranks_conversions {
+        if self.family.rules.ranks_conversions || self.family.rules.calls_without_brackets {
             return member;
         }
         member.or_else(|| self.extension_function(this, name, space))
@@ -197,6 +197,10 @@ impl Evaluator<'_> {
         // The library is in no package, and imports nothing.
         if self.program.is_library(from.file) {
             return None;
+        }
+        if let Some(whole) = self.family.modules.whole_of_part(from.file).map(FileId::top_level) {
+            let own = self.direct_member(whole, name.hash, space, SeenFrom::Inside);
+            return own.or_else(|| self.through_wildcards(whole, name.hash, space, SeenFrom::Inside));
         }
         if space.overlaps(Space::TYPE)
             && let Some(module) = self.root_module(from.file, name.text)

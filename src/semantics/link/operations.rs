@@ -34,6 +34,7 @@ impl<'p> Evaluator<'p> {
         let no_arguments = Arguments { file, exprs: &[], open_ended: false };
         match operator {
             Operator::Temporary | Operator::Defaulted => operand,
+            Operator::Bare => self.bare_name(file, left, operand),
             Operator::Const => operand.with_const(true),
             Operator::Copy => operand.with_const(false),
             Operator::Address => self.pointer_to(operand),

@@ -26,14 +26,20 @@ impl Evaluator<'_> {
         if has_overloads && is_static_or_private && !self.family.rules.sums_costs {
             return Vec::new();
         }
+        let has_uniform_access = self.family.rules.applies_values;
+        if has_uniform_access && declaration.form == Form::Static {
+            return Vec::new();
+        }
+        let space =
+            if has_uniform_access { self.space_of_uncalled(method).unwrap_or(Space::TERM) } else { Space::CALL };
         let mut overridden = Vec::new();
         for base in self.bases_seen_by(program.parent(method)) {
-            let Some(Value::Named(namesakes, _)) = self.instance_member(&base, program.name(method), Space::CALL)
-            else {
+            let Some(Value::Named(namesakes, _)) = self.instance_member(&base, program.name(method), space) else {
                 continue;
             };
             let nearest = namesakes.iter().find(|namesake| {
-                program.kind(namesake.symbol) == Kind::Method
+                let kind = program.kind(namesake.symbol);
+                (kind == Kind::Method || (has_uniform_access && kind == Kind::Field))
                     && (program.form(namesake.symbol) == Form::ReadOnly) == (declaration.form == Form::ReadOnly)
                     && (!has_overloads || self.has_same_params(method, namesake))
             });

@@ -64,6 +64,11 @@ pub struct Rules {
     /// A call of a variable runs its method `invoke`, and a name that cannot take a call's arguments is looked for
     /// further out, as in Kotlin.
     pub invokes_values: bool,
+    /// Any value can be called, which runs the call operator of its type, and a field and a method without parameters
+    /// can override each other, as in Dart and Scala.
+    pub applies_values: bool,
+    /// A method without parameters is called by its name alone, and a class's name stands for its companion object.
+    pub calls_without_brackets: bool,
     /// Overloads can differ by their type arguments alone, and one that takes any number of arguments loses only to an
     /// equally good fit, as in Kotlin.
     pub compares_type_arguments: bool,
@@ -157,6 +162,8 @@ impl Rules {
             namesakes_compete: false,
             inherits_defaults: false,
             invokes_values: false,
+            applies_values: false,
+            calls_without_brackets: false,
             compares_type_arguments: false,
             reduces_unions: false,
             doubts_extensions: false,
@@ -300,6 +307,11 @@ pub trait Modules: Send + Sync {
 
     /// The package that a file is in. The files of a package see each other's top-level names.
     fn package(&self, _file: FileId) -> Option<&str> {
+        None
+    }
+
+    /// The file that `file` is a part of, and whose names and imports it shares, as with Dart's `part`.
+    fn whole_of_part(&self, _file: FileId) -> Option<FileId> {
         None
     }
 

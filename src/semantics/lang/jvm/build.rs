@@ -1,4 +1,4 @@
-//! Joins the Maven and Gradle files of a repository into its modules, with what each depends on.
+//! Joins the Maven, Gradle and sbt files of a repository into its modules, with what each depends on.
 //!
 //! Invariant: a module is a folder. An artifact that a module of the repository builds is a dependency on that
 //! module, and never one on a registry.
@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::gradle::{self, Script, is_build_script};
 use super::maven::{self, Pom};
+use super::sbt;
 use crate::base::paths;
 
 /// The name of a library in a registry.
@@ -66,6 +67,8 @@ impl Build {
             let name = paths::file_name(path);
             if name == maven::FILE_NAME {
                 poms.extend(maven::read(text).map(|content| Placed { path, content }));
+            } else if sbt::is_build_file(name) {
+                build.artifacts.extend(sbt::libraries(text));
             } else if gradle::is_script(name) {
                 scripts.push(Placed { path, content: gradle::read_script(name, text) });
             } else if gradle::is_catalog(name)

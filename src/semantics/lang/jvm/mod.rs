@@ -1,4 +1,4 @@
-//! Holds what Java and Kotlin share: their builds, the origin of their imports, the names by which they call each
+//! Holds what Java, Kotlin and Scala share: their builds, the origin of their imports, the names by which they call each
 //! other, and a tokenizer.
 //!
 //! Invariant: a build file is only read, and never run. What it computes is not known, and the nearest folder then
@@ -12,6 +12,7 @@ pub mod modules;
 pub mod overlay;
 mod provenance;
 mod published;
+pub mod sbt;
 pub mod surface;
 pub mod tokens;
 

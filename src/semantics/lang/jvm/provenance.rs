@@ -9,15 +9,16 @@ use rustc_hash::FxHashSet;
 
 use super::build::Artifact;
 
-/// The packages of the JDK, of Kotlin and of Android. Other parts of `javax` and `com.sun` are libraries.
-const STANDARD: &str = "java jdk sun kotlin android dalvik kotlinx.cinterop platform org.ietf.jgss org.w3c.dom org.xml.sax \
+/// The packages of the JDK, of Kotlin, of Scala and of Android. Other parts of `javax` and `com.sun` are libraries.
+const STANDARD: &str = "java jdk sun kotlin scala \
+    android dalvik kotlinx.cinterop platform org.ietf.jgss org.w3c.dom org.xml.sax \
     org.xmlpull com.sun.java com.sun.jdi com.sun.management com.sun.net com.sun.nio com.sun.security com.sun.source \
     com.sun.tools javax.accessibility javax.annotation.processing javax.crypto javax.imageio javax.lang \
     javax.management javax.microedition.khronos javax.naming javax.net javax.print javax.rmi javax.script \
     javax.security javax.smartcardio javax.sound javax.sql javax.swing javax.tools javax.transaction.xa javax.xml";
 /// The libraries whose packages lie inside those above.
-const NOT_STANDARD: &str =
-    "android.arch android.databinding android.support javax.xml.bind javax.xml.soap javax.xml.ws";
+const NOT_STANDARD: &str = "android.arch android.databinding android.support javax.xml.bind javax.xml.soap javax.xml.ws \
+    scala.meta scala.scalajs scala.swing scala.xml";
 
 /// The starts of packages that many publishers share, so that only the next name tells them apart.
 const SHARED_ROOTS: &str = "com.github com.gitlab com.google com.squareup io.github net.sf net.sourceforge org.apache \

@@ -107,9 +107,6 @@ impl Finder<'_> {
 
     /// The file that a path in an import of `from` leads to.
     fn file_at_path(&self, from: FileId, written: &str) -> Option<FileId> {
-        if let Some((package, path)) = written.strip_prefix("package:").and_then(|rest| rest.split_once('/')) {
-            return self.file_in_dart_package(from, package, path);
-        }
         // Godot starts a path at the project's root with `res://` and Bazel with `//`. Bazel ends the folder with `:`.
         let path = literal_end(written)?.trim_start_matches("res:").replace(':', "/");
         let candidates = self.candidate_paths(path.trim_start_matches('/'));
@@ -122,12 +119,6 @@ impl Finder<'_> {
             return Some(file);
         }
         self.file_above(from, &candidates).or_else(|| self.file_anywhere(from, &path, &candidates))
-    }
-
-    /// Follows `package:shop/cart.dart` to `shop/lib/cart.dart`, or else to a `lib/cart.dart` of the importer's own.
-    fn file_in_dart_package(&self, from: FileId, package: &str, path: &str) -> Option<FileId> {
-        self.only_file_ending_with(from, &format!("{package}/lib/{path}"))
-            .or_else(|| self.file_above(from, &[format!("lib/{path}")]))
     }
 
     /// The paths that an import can mean once its extension and the like are filled in, the likeliest first.

@@ -21,6 +21,9 @@ impl<'p> Linker<'p> {
         if self.rules.invokes_values {
             found = self.pass_through_name(site, callee, found);
         }
+        if self.rules.applies_values {
+            self.add_use_of_applied(site, callee, &found);
+        }
         self.link_query(site, &found, args);
         match found {
             Value::Named(fields, evidence) if fields[0].is_accessor() && fields.len() == 1 => {
@@ -83,6 +86,17 @@ impl<'p> Linker<'p> {
         let Some(run @ Value::Named(..)) = run else { return found };
         self.add_uses(site, callee, candidates, if is_alias { EdgeKind::Type } else { EdgeKind::Reference }, *evidence);
         run.at_most(*evidence)
+    }
+
+    /// Adds the use of the name in `handlers(key)`, where what runs is the call operator of its value.
+    fn add_use_of_applied(&mut self, site: Site, callee: ExprId, run: &Value) {
+        let name = self.without_type_arguments(callee);
+        if let Value::Named(named, evidence) = self.evaluator.resolve(self.file, name, Space::TERM)
+            && named.iter().all(|namesake| Some(namesake.symbol) != run.first_definition())
+            && !matches!(run, Value::Class(_))
+        {
+            self.add_uses(site, name, &named, EdgeKind::Reference, evidence);
+        }
     }
 
     /// Adds the edge to what a call names, and those to the functions that it runs in turn: the

@@ -82,6 +82,13 @@ impl Linker<'_> {
         kind: EdgeKind,
         mut evidence: Evidence,
     ) {
+        if self.rules.calls_without_brackets
+            && kind == EdgeKind::Reference
+            && is_credible(evidence)
+            && let Some(method) = self.evaluator.without_parameters(candidates)
+        {
+            return self.add(site, method.symbol, EdgeKind::Call, evidence);
+        }
         // An import means every overload. Another use means one, and has no arguments to choose by.
         let is_import = kind == EdgeKind::Import;
         if !is_import && self.are_rivals(candidates) {

@@ -48,36 +48,6 @@ pub const ROWS: &[Row] = &[
         ..PLAIN
     },
     Row {
-        name: "dart",
-        extensions: &["dart"],
-        grammar: || arborium_dart::language().into(),
-        patterns: "
-            receivers this
-            decorators annotation
-            class class_definition,extension_declaration bases=.superclass/type_identifier+.interfaces/type_identifier
-            & private=.name[=_*]
-            interface mixin_declaration name=identifier body=class_body
-            enum enum_declaration fields=.body/enum_constant/.name
-            type type_alias name=type_identifier#0
-            constructor method_signature,declaration rest=>:function_body
-            & name=constructor_signature,factory_constructor_signature,constant_constructor_signature/identifier#$
-            function method_signature,declaration name=function_signature,getter_signature/.name rest=>:function_body
-            & params=0/formal_parameter_list/~:formal_parameter/.name private=0/.name[=_*]
-            function function_signature,getter_signature[!^:method_signature,declaration] rest=>:function_body
-            & params=formal_parameter_list/~:formal_parameter/.name private=.name[=_*]
-            constant static_final_declaration name=0 body=1 private=0[=_*]
-            import import_specification name=configurable_uri/uri as=identifier all
-            import library_export name=configurable_uri/uri all passed-on
-            import part_directive,part_of_directive name=uri,dotted_identifier_list all passed-on
-            package library_name name=dotted_identifier_list
-            local initialized_variable_definition
-            call selector[argument_part] name=<:identifier
-            call selector[>/argument_part]
-            & name=unconditional_assignable_selector,conditional_assignable_selector/identifier on=<
-            call new_expression,const_object_expression name=type_identifier#0",
-        ..PLAIN
-    },
-    Row {
         name: "fortran",
         extensions: &["f90", "f95", "f03", "f08"],
         grammar: || tree_sitter_fortran::LANGUAGE.into(),
@@ -185,33 +155,6 @@ pub const ROWS: &[Row] = &[
             local declVar
             call exprCall name=.entity
             call statement name=identifier,exprDot",
-        ..PLAIN
-    },
-    Row {
-        name: "scala",
-        extensions: &["scala", "sc", "sbt"],
-        grammar: || tree_sitter_scala::LANGUAGE.into(),
-        imports: Imports::Packages,
-        sharing: Sharing::Package,
-        patterns: "
-            separators .
-            receivers this
-            package package_clause
-            class class_definition,object_definition
-            & bases=.extend/.type:type_identifier+.extend/.type:generic_type/.type partial
-            & fields=.class_parameters/*/.name
-            interface trait_definition bases=.extend/.type:type_identifier+.extend/.type:generic_type/.type partial
-            enum enum_definition fields=.body/enum_case_definitions/*/.name partial
-            type type_definition body=.type
-            function function_definition,function_declaration params=.parameters/*/.name returns=.return_type
-            & private=modifiers/access_modifier[=private*]
-            constant val_definition name=.pattern:identifier body=.value private=modifiers/access_modifier[=private*]
-            variable var_definition name=.pattern:identifier body=.value private=modifiers/access_modifier[=private*]
-            import import_declaration[namespace_wildcard,namespace_selectors] name=.path:identifier joined all
-            & only=namespace_selectors/identifier
-            import import_declaration name=.path:identifier joined last
-            call call_expression name=.function:generic_function/.function|.function
-            call instance_expression name=type_identifier|generic_type/.type",
         ..PLAIN
     },
     Row {
