@@ -18,6 +18,8 @@ const WHOLE_PATH_CONFIDENCE: f64 = 0.8;
 const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 
 const USUAL_BASE: &str = "api";
+/// No route has more patterns than this, however many of its parts are optional.
+const MAX_PATTERNS: usize = 16;
 
 /// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}`, `{*p}`,
 /// `[...p]` and `:p(.*)*`.
@@ -73,17 +75,43 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
 fn routes_by_last_word(things: &[Thing]) -> RoutesByLastWord<'_> {
     let mut routes = RoutesByLastWord::default();
     for thing in things.iter().filter(|thing| thing.label == Label::Route) {
-        let whole: Vec<Segment> = segments(&thing.name).map(Segment::parse).collect();
-        // A segment such as `[[lang]]` or `:id?` can be left out.
-        let required = segments(&thing.name).filter(|segment| !segment.starts_with("[[") && !segment.ends_with('?'));
-        let mut patterns = vec![whole, required.map(Segment::parse).collect()];
-        patterns.dedup();
-        for pattern in patterns {
+        for pattern in patterns_of(thing) {
             let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
             routes.entry(last_word).or_default().push(Route { thing, pattern });
         }
     }
     routes
+}
+
+/// A route has a pattern for each choice among its optional parts, which Rails writes as in `/top(/:page)`.
+fn patterns_of(route: &Thing) -> Vec<Vec<Segment<'_>>> {
+    if route.realm != "rails" {
+        let whole: Vec<Segment> = segments(&route.name).map(Segment::parse).collect();
+        // A segment such as `[[lang]]` or `:id?` can be left out.
+        let required = segments(&route.name).filter(|segment| !segment.starts_with("[[") && !segment.ends_with('?'));
+        let mut patterns = vec![whole, required.map(Segment::parse).collect()];
+        patterns.dedup();
+        return patterns;
+    }
+    let mut patterns = vec![Vec::new()];
+    let mut without_open_parts = Vec::new();
+    for piece in route.name.split_inclusive(['(', ')']) {
+        // A format, as in `(.:format)`, is no segment.
+        for segment in segments(piece.trim_end_matches(['(', ')'])).filter(|segment| !segment.starts_with(".:")) {
+            for pattern in &mut patterns {
+                pattern.push(Segment::parse(segment));
+            }
+        }
+        if piece.ends_with('(') {
+            without_open_parts.push(patterns.clone());
+        } else if piece.ends_with(')') {
+            let mut shorter = without_open_parts.pop().unwrap_or_default();
+            shorter.retain(|pattern| !patterns.contains(pattern));
+            patterns.extend(shorter);
+            patterns.truncate(MAX_PATTERNS);
+        }
+    }
+    patterns
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {

@@ -13,6 +13,8 @@ use super::reading::Host;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL};
 
+pub use rails::views::controller_of_view;
+
 pub static ALL: Frameworks =
     Frameworks { all: &[&rails::RAILS, &factories::FACTORY_BOT, &rspec::RSPEC], chains: false };
 

@@ -6,6 +6,7 @@
 //! Invariant: the code stays on the lines that it has in the file, so every stored line number points into the file.
 
 mod component;
+mod erb;
 mod notebook;
 mod template;
 
@@ -21,7 +22,7 @@ use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
 pub use template::Format;
 
 /// The languages of this tier, sorted by name.
-pub static ALL: &[&Language] = &[&NOTEBOOK, &SVELTE, &VUE];
+pub static ALL: &[&Language] = &[&erb::ERB, &erb::JBUILDER, &NOTEBOOK, &SVELTE, &VUE];
 
 pub static VUE: Language = Language {
     name: "vue",

@@ -70,7 +70,9 @@ impl Reader<'_> {
         let values = self.arguments(node, &arguments, callee, keyword_owner);
         let with_block = self.call_with_block(node, callee);
         let mut result = self.out.refer_call(callee, values.clone(), name);
-        if method == "new" {
+        if node.kind() == "identifier" && method != "new" {
+            result = self.given_or(callee, result);
+        } else if method == "new" {
             // Even a class from outside gives its own instances.
             let instance = self.out.instance(callee);
             result = self.out.first(&[instance, result]);

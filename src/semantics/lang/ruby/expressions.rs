@@ -144,11 +144,17 @@ impl Reader<'_> {
     /// Reads the `size:` of `resize(size:)`, which passes the variable or the result of the method of that name.
     fn shorthand_pair(&mut self, pair: Node) -> ExprId {
         let name = pair.text_of("key");
-        if !self.out.has_variable(name) {
-            let callee = self.callee(None, name);
-            self.out.refer_call(callee, Vec::new(), pair);
+        if self.out.has_variable(name) {
+            return self.out.lookup(name, Space::VALUE);
         }
-        UNKNOWN
+        let callee = self.callee(None, name);
+        let result = self.out.refer_call(callee, Vec::new(), pair);
+        self.given_or(callee, result)
+    }
+
+    /// What a bare name gives. In a template it may be a local that the renderer passes, and is otherwise `called`.
+    pub fn given_or(&mut self, name: ExprId, called: ExprId) -> ExprId {
+        if self.out.is_template() { self.out.add(Expr::Narrowed { declared: called, tested: name }) } else { called }
     }
 
     /// Reads a run of statements, and gives the value of the last that is no `rescue` or `ensure` clause.

@@ -10,6 +10,7 @@ use super::Reader;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Claim, Declaration, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN};
+use crate::semantics::frameworks::ruby::controller_of_view;
 use crate::semantics::frameworks::ruby::syntax::{ACCESSOR, READER, VARIABLE, declaration, literal};
 use crate::semantics::lang::Walk;
 
@@ -58,6 +59,11 @@ impl Reader<'_> {
 
     /// Records a use of `@size` or `@@size`, and gives its value.
     pub fn refer_variable(&mut self, kind: EdgeKind, variable: Node) -> ExprId {
+        if self.place.class == TOP_LEVEL && self.out.is_template() {
+            let controller = controller_of_view(self.out);
+            let field = self.out.member(controller, bare_name(variable), VARIABLE);
+            return self.out.refer(kind, field, variable);
+        }
         if self.place.class == TOP_LEVEL {
             let is_assigned = self.out.local(variable.text()).is_some();
             return if is_assigned { self.out.lookup(variable.text(), VARIABLE) } else { UNKNOWN };

@@ -37,7 +37,7 @@ pub static RUBY: Language = Language {
     syntax: Syntax::Deep(LazyLock::new(grammar), read),
 };
 
-static RULES: Rules = Rules {
+pub(super) static RULES: Rules = Rules {
     is_dynamic: true,
     assigns_fields: true,
     calls_read_fields: true,

@@ -2,7 +2,7 @@
 //!
 //! Invariant: the bases that are added here come after the modules that a class includes, and before its superclass.
 
-use super::{schema, tables};
+use super::{schema, tables, views};
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, TOP_LEVEL};
 use crate::semantics::frameworks::reading::Host;
@@ -33,6 +33,7 @@ pub fn finish(host: &mut dyn Host, class: Node) {
         let model = out.library("RailsModel", Vec::new());
         out.base(model);
     }
+    views::render_by_convention(out, class);
     if class.text_of("name").ends_with("Controller") {
         let controller = out.add(Expr::Symbol(out.current()));
         out.add_member(TOP_LEVEL, &bound_name(&full_name(class)), CONSTANT, controller, Reach::Both);

@@ -8,12 +8,15 @@ mod attributes;
 mod callbacks;
 mod classes;
 mod conventions;
+mod forms;
 mod indirect;
 mod queries;
+mod renders;
 mod requests;
 mod routes;
 mod schema;
 mod tables;
+pub mod views;
 
 use super::Reader;
 use super::syntax::arguments_of;
@@ -26,7 +29,7 @@ pub(super) use queries::refer_assigned;
 pub static RAILS: Framework = Framework {
     is_ambient: true,
     stub: Some(Stub {
-        globals: "RailsModel RailsRecords RailsRelation",
+        globals: "RailsForm RailsModel RailsRecords RailsRelation",
         reads: "all where order joins left_joins left_outer_joins includes preload eager_load group find_each find \
                 find_by find_by! find_sole_by find_signed find_signed! find_by_token_for authenticate_by take take! \
                 first first! last last! find_by_sql exists? count sum average minimum maximum pluck pick ids \
@@ -50,11 +53,15 @@ fn directive(host: &mut dyn Host, call: Node) -> bool {
     if routes::read(reader, call, name) || schema::read(reader, call, name) {
         return true;
     }
+    if reader.out().is_template() {
+        return forms::read_block(reader, call, name);
+    }
     reader.is_in_class_body() && call.field("receiver").is_none() && in_class(reader, call, name)
 }
 
 fn in_class(reader: &mut dyn Reader, call: Node, name: &str) -> bool {
     let arguments = arguments_of(call);
+    views::read(reader, call, name, &arguments);
     associations::read(reader, call, name, &arguments)
         || attributes::read(reader, call, name, &arguments)
         || callbacks::read(reader, call, name, &arguments)
@@ -63,6 +70,10 @@ fn in_class(reader: &mut dyn Reader, call: Node, name: &str) -> bool {
 
 fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
     let reader = host.as_ruby()?;
+    renders::read(reader, call);
+    if reader.out().is_template() {
+        forms::refer_attributes(reader.out(), call);
+    }
     queries::read(reader, call).or_else(|| indirect::read(reader, call))
 }
 

@@ -11,13 +11,13 @@ mod scope;
 
 use rustc_hash::FxHashMap;
 
-use super::classes;
+use super::{classes, views};
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, Space, Wiring};
 use crate::semantics::frameworks::ruby::Reader;
 use crate::semantics::frameworks::ruby::inflection::snake_case;
-use crate::semantics::frameworks::ruby::syntax::{arguments_of, literal};
+use crate::semantics::frameworks::ruby::syntax::{arguments_of, known_instance, literal};
 use crate::semantics::frameworks::{is_among, row};
 use mapper::{Mapper, Route};
 
@@ -77,12 +77,12 @@ fn refer_actions(out: &mut Collector, routes: &[Route], engine: Option<&str>) {
     for route in routes {
         let Some((controller, action)) = route.endpoint.split_once('#') else { continue };
         let line = route.at.line();
-        let mut class = classes::controller(out, controller);
-        if let Some(engine) = engine {
-            class = classes::controller(out, &format!("{engine}/{controller}"));
-        }
+        // Most engines keep their controllers in their own module.
+        let path = engine.map_or(controller.to_owned(), |engine| format!("{engine}/{controller}"));
+        let class = classes::controller(out, &path);
         out.refer_on_line(EdgeKind::Reference, class, line);
-        let instance = out.instance(class);
+        let instance = known_instance(out, class);
+        views::give_controller(out, &format!("views/{path}/{action}.*"), instance);
         let method = out.member(instance, action, Space::CALL);
         // An action needs no method if it has a view, so one that is absent is not missing.
         let defined = out.add(Expr::FirstFunction([method].into()));
