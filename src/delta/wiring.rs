@@ -5,6 +5,8 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
+
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
@@ -29,6 +31,8 @@ pub struct Wiring<'i> {
     rows: Vec<WiringRow>,
     /// Whether any code sends an HTTP request. If none does, nothing depends on a route.
     has_requests: bool,
+    /// The names of the methods that have a route's annotation.
+    handler_names: FxHashSet<String>,
     without_routes: OnceLock<Result<Services>>,
     with_routes: OnceLock<Result<Services>>,
 }
@@ -37,7 +41,16 @@ impl<'i> Wiring<'i> {
     pub fn open(index: &'i Index) -> Result<Self> {
         let rows = index.rows::<WiringRow>(Keys::All)?;
         let has_requests = rows.iter().any(is_of_requests);
-        Ok(Self { index, rows, has_requests, without_routes: OnceLock::new(), with_routes: OnceLock::new() })
+        let annotated = rows.iter().filter(|row| row.kind == Wire::Route && row.owner.starts_with('@'));
+        let handler_names = annotated.map(|row| SymbolId::new(&row.path, &row.symbol).name().to_owned()).collect();
+        Ok(Self {
+            index,
+            rows,
+            has_requests,
+            handler_names,
+            without_routes: OnceLock::new(),
+            with_routes: OnceLock::new(),
+        })
     }
 
     pub fn rows_in(&self, path: &str) -> &[WiringRow] {
@@ -79,7 +92,13 @@ impl<'i> Wiring<'i> {
             || may_be_view_method(id)
             || self.is_in_file_route(id)
             || users.iter().any(|edge| self.is_in_file_route(&edge.src))
+            || self.may_implement_annotated_method(id)
             || users.iter().any(|edge| self.routes_declared_by(&edge.src).any(names_its_handler))
+    }
+
+    /// Whether a method of its name has a route's annotation, which holds for those that implement it too.
+    fn may_implement_annotated_method(&self, id: &SymbolId) -> bool {
+        self.handler_names.contains(id.name())
     }
 
     /// Whether its file is a route by its path. Any export of such a file may be a handler.

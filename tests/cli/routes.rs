@@ -139,7 +139,7 @@ fn annotations_take_the_constants_of_their_own_file() {
 
 #[test]
 fn gorillas_subrouters_have_a_prefix_and_its_routes_methods() {
-    let main = "package main\nfunc main() {\nr := mux.NewRouter()\napi := r.PathPrefix(\"/api\").Subrouter()\n\
+    let main = "package main\nimport \"github.com/gorilla/mux\"\nfunc main() {\nr := mux.NewRouter()\napi := r.PathPrefix(\"/api\").Subrouter()\n\
         api.HandleFunc(\"/items\", item).Methods(\"POST\", http.MethodPut)\n}\nfunc item() {}\n";
     assert_routes(&[("main.go", main)], "POST /api/items main.go:item\nPUT /api/items main.go:item");
 }

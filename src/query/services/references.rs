@@ -10,6 +10,7 @@ use super::of_kind;
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Wire};
+use crate::semantics::frameworks::script::nest;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, WiringRow};
@@ -24,11 +25,15 @@ pub struct References<'e> {
     by_name: FxHashMap<(&'e str, &'e str), Option<&'e SymbolId>>,
     /// What each caller calls, or `None` if it calls several symbols.
     only_callees: FxHashMap<&'e SymbolId, Option<&'e SymbolId>>,
+    /// The uses of the fields of each name in each file.
+    field_uses: FxHashMap<(&'e str, &'e str), Vec<&'e EdgeRow>>,
+    overriders: FxHashMap<&'e SymbolId, Vec<&'e SymbolId>>,
 }
 
 /// Reads the edges of the files with routes or mounts, and those of the functions that the mounts call.
 pub fn edges_of(index: &Index, rows: &[WiringRow]) -> Result<Vec<EdgeRow>> {
     let routing_rows = of_kind(rows, Wire::Route).chain(of_kind(rows, Wire::Mount));
+    let routing_rows = routing_rows.chain(of_kind(rows, Wire::Application).filter(|row| row.verb == nest::NAME));
     let files: BTreeSet<&FilePath> = routing_rows.map(|row| &row.path).collect();
     let top_levels: BTreeSet<SymbolId> = files.into_iter().map(FilePath::top_level).collect();
     let sorted_top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
@@ -52,11 +57,13 @@ pub fn edges_of(index: &Index, rows: &[WiringRow]) -> Result<Vec<EdgeRow>> {
 impl<'e> References<'e> {
     pub fn new(edges: &'e [EdgeRow]) -> Self {
         let mut references = Self::default();
-        // A field is never a handler or a router, and must not make the name of one ambiguous.
-        for edge in
-            edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && !edge.kind.is_use_of_member())
-        {
-            references.add(edge);
+        for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE) {
+            // A field is never a handler, and must not make the name of one ambiguous.
+            if edge.kind.is_use_of_member() {
+                references.field_uses.entry((edge.src.path(), edge.dst.name())).or_default().push(edge);
+            } else {
+                references.add(edge);
+            }
         }
         references
     }
@@ -74,6 +81,9 @@ impl<'e> References<'e> {
         if *meaning != Some(target) {
             *meaning = None;
         }
+        if edge.kind == EdgeKind::Overrides {
+            self.overriders.entry(target).or_default().push(&edge.src);
+        }
         if edge.kind == EdgeKind::Call {
             self.only_callees.entry(&edge.src).and_modify(|callee| *callee = None).or_insert(Some(target));
         }
@@ -82,6 +92,20 @@ impl<'e> References<'e> {
     /// The one symbol that a function calls. Such a function may do no more than hand on what the other returns.
     pub fn only_callee(&self, caller: &SymbolId) -> Option<&'e SymbolId> {
         *self.only_callees.get(caller)?
+    }
+
+    /// The methods that implement one of an interface.
+    pub fn overriders(&self, method: &SymbolId) -> &[&'e SymbolId] {
+        self.overriders.get(method).map_or(&[], Vec::as_slice)
+    }
+
+    /// The field of this name that a line uses, or else the only one that the file uses.
+    pub fn field(&self, path: &'e str, line: u32, name: &'e str) -> Option<&'e SymbolId> {
+        let uses = self.field_uses.get(&(path, name))?;
+        if uses.iter().all(|edge| edge.dst == uses[0].dst) {
+            return Some(&uses[0].dst);
+        }
+        uses.iter().find(|edge| edge.lines.contains(&line)).map(|edge| &edge.dst)
     }
 
     pub fn on_line(&self, path: &'e str, line: u32) -> &[&'e SymbolId] {

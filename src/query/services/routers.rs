@@ -1,7 +1,10 @@
 //! Works out which routers are mounted on which, and so the prefixes that each answers under.
 //!
-//! Invariant: every route has a router and at least one whole path. A router that nothing declares is assumed, and
-//! mounts that go round in a circle or multiply are cut off.
+//! Invariant: a route has at least one whole path, unless its router or the route itself turns out to be none. A router
+//! that nothing declares is assumed, and mounts that go round in a circle or multiply are cut off.
+
+mod handed_on;
+mod nest;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +14,7 @@ use super::references::References;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::{paths, text};
-use crate::semantics::frameworks::UNKNOWN_PART;
+use crate::semantics::frameworks::{UNKNOWN_PART, origin, script};
 use crate::store::tables::WiringRow;
 
 /// Routers that are mounted twice, on routers that are mounted twice, multiply.
@@ -55,6 +58,8 @@ struct Router<'r> {
     framework: &'r str,
     /// The prefix that it was made with.
     prefix: &'r str,
+    /// Where it comes from, if its file does not make it.
+    origin: &'r str,
     /// The places where it is mounted.
     mounts: Vec<Mount<'r>>,
 }
@@ -75,6 +80,12 @@ pub struct Mounted<'r> {
 pub struct Routers<'r> {
     routers: BTreeMap<RouterKey<'r>, Router<'r>>,
     references: &'r References<'r>,
+    /// What each file says of the routers that it assumes, by their labels.
+    assumptions: BTreeMap<(&'r str, &'r str), &'r WiringRow>,
+    fields: handed_on::Fields<'r>,
+    /// The file, line and text of each target that was found to be a router of another file.
+    mounted_targets: BTreeSet<(&'r str, u32, &'r str)>,
+    nest: nest::Applications<'r>,
     /// The whole prefixes of the routers for which they have been worked out.
     known_prefixes: BTreeMap<RouterKey<'r>, Vec<String>>,
 }
@@ -83,7 +94,15 @@ impl<'r> Routers<'r> {
     /// The order of the steps matters. A name in another file means the outermost routers there, so what is mounted
     /// within a file must be known before any such name is followed.
     pub fn new(rows: &'r [WiringRow], references: &'r References<'r>) -> Self {
-        let mut routers = Self { routers: BTreeMap::new(), references, known_prefixes: BTreeMap::new() };
+        let mut routers = Self {
+            routers: BTreeMap::new(),
+            references,
+            assumptions: BTreeMap::new(),
+            fields: BTreeMap::new(),
+            mounted_targets: BTreeSet::new(),
+            nest: nest::Applications::new(rows, references),
+            known_prefixes: BTreeMap::new(),
+        };
         for row in of_kind(rows, Wire::Router) {
             routers.declare(row);
         }
@@ -98,11 +117,22 @@ impl<'r> Routers<'r> {
         for mount in of_kind(rows, Wire::Mount).filter(|mount| !is_local_nesting(mount)) {
             routers.mount(mount, &[RouterKey::local_target_of(mount)]);
         }
+        routers.settle_frameworks(rows);
         routers
     }
 
     fn declare(&mut self, row: &'r WiringRow) {
-        let router = Router { symbol: &row.symbol, framework: &row.verb, prefix: &row.name, mounts: Vec::new() };
+        if row.target == origin::ASSUMED || row.target == origin::DOUBTFUL {
+            self.assumptions.insert((&row.path, &row.owner), row);
+            return;
+        }
+        let router = Router {
+            symbol: &row.symbol,
+            framework: &row.verb,
+            prefix: &row.name,
+            origin: &row.target,
+            mounts: Vec::new(),
+        };
         self.routers.entry(RouterKey::declared(&row.path, &row.owner)).or_insert(router);
     }
 
@@ -116,6 +146,9 @@ impl<'r> Routers<'r> {
             }
         }
         for (mount, targets) in resolved {
+            if !targets.is_empty() && mount.verb.is_empty() {
+                self.mounted_targets.insert((&mount.path, mount.target_line, &mount.target));
+            }
             self.mount(mount, &targets);
         }
     }
@@ -159,8 +192,15 @@ impl<'r> Routers<'r> {
         }
         let scope = if row.symbol.is_empty() { TOP_LEVEL } else { &row.symbol };
         let assumed = RouterKey { scope, ..declared_here };
-        let router = Router { symbol: &row.symbol, framework: likely_framework(row), prefix: "", mounts: Vec::new() };
-        self.routers.entry(assumed).or_insert(router);
+        if !self.routers.contains_key(&assumed) {
+            let (framework, origin) = match self.assumptions.get(&(assumed.file, assumed.label)) {
+                Some(assumption) => (assumption.verb.as_str(), assumption.target.as_str()),
+                None => (likely_framework(&row.path, &row.owner), origin::ASSUMED),
+            };
+            self.routers
+                .insert(assumed, Router { symbol: &row.symbol, framework, prefix: "", origin, mounts: Vec::new() });
+            self.note_field(assumed, row);
+        }
         assumed
     }
 
@@ -194,23 +234,26 @@ impl<'r> Routers<'r> {
 
     /// The inner routers of a mount that does not name a router of its own file.
     fn targets(&self, mount: &'r WiringRow) -> Vec<RouterKey<'r>> {
-        if mount.verb == "module" {
-            return Vec::from_iter(self.url_configuration(mount));
+        match mount.verb.as_str() {
+            "module" => return Vec::from_iter(self.url_configuration(mount)),
+            "held" => return self.routers_in_field(mount),
+            "folder" => return self.routers_in_folder(mount),
+            _ => {}
         }
         let mut targets = match self.references.named(&mount.path, mount.target_line, &mount.target) {
             Some(named) => self.routers_given_by(named),
             None => self.routers_imported_on_line(mount),
         };
-        // A function that is passed a router adds to it through a parameter, which only Go declares as a router.
-        if mount.verb == "passed" {
-            targets.retain(|key| !key.is_declared() || key.file.ends_with(".go"));
+        if let Some(position) = mount.verb.strip_prefix("passed") {
+            targets.retain(|key| self.is_parameter(key, position.trim()));
         }
         targets
     }
 
-    /// The routers in a symbol, or else those in the one function that it calls.
+    /// The routers in a symbol and its implementations, or else those in the one function that it calls.
     fn routers_given_by(&self, id: &'r SymbolId) -> Vec<RouterKey<'r>> {
-        let routers = self.outermost_in(id);
+        let mut routers = self.outermost_in(id);
+        routers.extend(self.references.overriders(id).iter().flat_map(|method| self.outermost_in(method)));
         if routers.is_empty()
             && let Some(callee) = self.references.only_callee(id)
         {
@@ -245,25 +288,18 @@ impl<'r> Routers<'r> {
     pub fn mounted(&mut self, route: &'r WiringRow) -> Mounted<'r> {
         let owner = self.find_or_assume_owner(route);
         let framework = self.routers[&owner].framework;
-        let global_prefix = if framework == "nest" { self.nest_global_prefix(route) } else { "" };
-
         let mut paths = Vec::new();
+        // A handler that was found to be a router has routes of its own.
+        let is_mount = self.mounted_targets.contains(&(route.path.as_str(), route.target_line, route.target.as_str()));
+        if framework.is_empty() || is_mount {
+            return Mounted { framework, paths };
+        }
         for prefix in self.prefixes(owner, 0) {
-            let whole_prefix = join(framework, global_prefix, &prefix);
-            let path = join(framework, &whole_prefix, &route.name);
-            paths.push(if path.starts_with('/') { path } else { format!("/{path}") });
+            let path = join(framework, &prefix, &route.name);
+            let whole = if framework == script::nest::NAME { self.nest.paths(route, &path) } else { vec![path] };
+            paths.extend(whole.into_iter().map(|path| if path.starts_with('/') { path } else { format!("/{path}") }));
         }
         Mounted { framework, paths }
-    }
-
-    /// What `setGlobalPrefix` says in a folder above the route. It is recorded as a router without a label.
-    fn nest_global_prefix(&self, route: &WiringRow) -> &'r str {
-        for (key, router) in self.routers.iter().rev() {
-            if router.framework == "nest" && key.label.is_empty() && route.path.starts_with(paths::parent(key.file)) {
-                return router.prefix;
-            }
-        }
-        ""
     }
 
     /// The whole prefixes of a router, one for each chain of mounts above it. `depth` counts the mounts climbed so far.
@@ -296,7 +332,10 @@ impl<'r> Routers<'r> {
             // Flask's `register_blueprint(shop, url_prefix="/a")` replaces the prefix that `shop` was made with.
             let inner_prefix = if mount.row.verb == "replace" { "" } else { prefix };
             for outer_prefix in self.prefixes(mount.outer, depth + 1) {
-                let mount_point = join(framework, &outer_prefix, &mount.row.name);
+                let mut mount_point = join(framework, &outer_prefix, &mount.row.name);
+                if mount.row.verb == "folder" {
+                    mount_point.extend(handed_on::folders_below(mount.row, key.file));
+                }
                 prefixes.push(join(framework, &mount_point, inner_prefix));
             }
         }
@@ -311,10 +350,10 @@ fn is_local_nesting(mount: &WiringRow) -> bool {
 }
 
 /// The framework to assume for a router that nothing declares.
-fn likely_framework(row: &WiringRow) -> &'static str {
-    match paths::extension(&row.path) {
+fn likely_framework(path: &str, label: &str) -> &'static str {
+    match paths::extension(path) {
         "py" => "flask",
-        "go" if row.owner == "http" || row.owner.to_lowercase().ends_with("mux") => "net/http",
+        "go" if label == "http" || label.to_lowercase().ends_with("mux") => "net/http",
         "go" => "gin",
         "rs" => "actix",
         _ => "express",
@@ -323,8 +362,9 @@ fn likely_framework(row: &WiringRow) -> &'static str {
 
 /// Joins two parts of a URL's path as the framework does. Frameworks differ in what they do with slashes.
 fn join(framework: &str, prefix: &str, rest: &str) -> String {
-    let keeps_final_slash = matches!(framework, "flask" | "gin" | "net/http" | "actix");
-    let joined = if matches!(framework, "django" | "fastapi") || rest.is_empty() {
+    let keeps_final_slash =
+        matches!(framework, "flask" | "gin" | "net/http" | "actix" | "chi" | "fiber" | "gorilla" | "spring");
+    let joined = if matches!(framework, "django" | "fastapi" | "echo") || rest.is_empty() {
         [prefix, rest].concat()
     } else if rest == "/" && !keeps_final_slash {
         prefix.trim_end_matches('/').to_owned()

@@ -7,12 +7,13 @@ use super::routers::{Mounted, Routers};
 use super::{Found, Thing, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::Wire;
+use crate::base::kinds::{EdgeKind, Wire};
+use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::{ANY_METHOD, http_method};
 use crate::store::Keys;
-use crate::store::index::{Index, find};
-use crate::store::tables::{SymbolRow, WiringRow};
+use crate::store::index::{Index, find, run_of};
+use crate::store::tables::{ReverseEdgeRow, SymbolRow, WiringRow};
 
 /// A view that is a class answers with its methods of these names.
 const VIEW_METHOD_NAMES: [&str; 5] = ["get", "post", "put", "patch", "delete"];
@@ -34,12 +35,22 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
     let handlers: Vec<Option<SymbolId>> = routes.iter().map(|route| handler(route, &references)).collect();
     let known_methods = read_view_methods(index, &handlers)?;
 
+    let overrides = read_overrides(index, &routes)?;
+
     for (route, handler) in routes.into_iter().zip(handlers) {
         let methods = match &handler {
             Some(handler) => view_methods(handler, &known_methods),
             None => Vec::new(),
         };
-        add_route(route, &routers.mounted(route), handler.as_ref(), &methods, found);
+        let mounted = routers.mounted(route);
+        // An annotation on a method of an interface holds for the methods that implement it.
+        let implementations = handler.as_ref().map_or(&[][..], |handler| run_of(&overrides, handler));
+        for implementation in implementations {
+            add_route(route, &mounted, Some(&implementation.src), &[], found);
+        }
+        if implementations.is_empty() {
+            add_route(route, &mounted, handler.as_ref(), &methods, found);
+        }
     }
     Ok(())
 }
@@ -98,6 +109,18 @@ fn action_of_controller(controller: &str, action: &str, on_line: &[&SymbolId]) -
     let has_one_controller = on_line.iter().filter(|id| id.name().ends_with("Controller")).count() == 1;
     let is_meant = |id: &&SymbolId| id.name() == action && (has_one_controller || id.path().ends_with(&file));
     on_line.iter().copied().find(is_meant).cloned()
+}
+
+/// Reads the edges from the methods that override those with Spring's annotations.
+fn read_overrides(index: &Index, routes: &[&WiringRow]) -> Result<Vec<ReverseEdgeRow>> {
+    let is_of_jvm = |route: &WiringRow| matches!(paths::extension(&route.path), "java" | "kt");
+    let mut annotated: Vec<SymbolId> =
+        routes.iter().filter(|route| is_of_jvm(route)).map(|route| holder(route)).collect();
+    annotated.sort_unstable();
+    let ids: Vec<&str> = annotated.iter().map(SymbolId::as_str).collect();
+    let mut edges = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&ids))?;
+    edges.retain(|edge| edge.kind == EdgeKind::Overrides && !paths::is_test(edge.src.path()));
+    Ok(edges)
 }
 
 /// Reads, in one go, the view methods of all the handlers that are named like classes.

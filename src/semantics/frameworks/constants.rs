@@ -76,7 +76,7 @@ pub(super) fn without_host(url: &str) -> String {
 
 /// What may be stored of a constant. Its host is kept only if its name repeats it, as `GITHUB_API` does, since that
 /// marks it as someone else's.
-fn stored_form(name: &str, value: &str) -> Option<String> {
+pub(super) fn stored_form(name: &str, value: &str) -> Option<String> {
     let stored = match value.split_once("://") {
         Some(("http" | "https", rest)) => {
             let host = rest.split('/').next().unwrap_or(rest);

@@ -35,6 +35,8 @@ pub struct Framework {
     pub hooks: Hooks,
     /// How its calls declare routes.
     pub routing: Option<Routing>,
+    /// The types, as a parameter or a field spells them, whose values are its routers.
+    pub router_types: &'static str,
     /// Any other rows that a parsed file gives, such as those of the tables that its models declare. A row without a
     /// symbol belongs to the file's top level.
     pub wiring: fn(root: Node, &[Definition]) -> Vec<Wiring>,
@@ -91,6 +93,7 @@ impl Framework {
             stub: None,
             hooks: Hooks::NONE,
             routing: None,
+            router_types: "",
             wiring: |_, _| Vec::new(),
             text_wiring: |_, _| Vec::new(),
             calls: |_| false,

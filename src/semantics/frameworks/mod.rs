@@ -18,6 +18,7 @@ pub mod deployment;
 pub mod dotnet;
 mod framework;
 pub mod go;
+mod handed_on;
 pub mod jvm;
 mod manifests;
 pub mod php;
@@ -43,6 +44,7 @@ use crate::semantics::extract::{Definition, Node, Position};
 use crate::semantics::facts::Wiring;
 pub use catalog::{every_framework, is_unread, with_unread};
 pub use framework::{Declared, Framework, Frameworks, NONE, Routing, Stub, is_among};
+pub use handed_on::origin;
 use scan::Scan;
 
 /// Stands in a URL for a part that is only known at run time.
@@ -86,7 +88,7 @@ pub fn http_method(word: &str) -> Option<&'static str> {
 
 /// The rows of one file of code that has these `imports`.
 ///
-/// A language without frameworks still gets its reads of variables and its annotated routes.
+/// A language without frameworks still gets its reads of variables.
 pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions: &[Definition]) -> Vec<Wiring> {
     let mut switched_on = frameworks.all.to_vec();
     switched_on.retain(|framework| framework.is_switched_on_by(imports));
@@ -96,7 +98,6 @@ pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions
     }
     placed.extend(variables::reads(root));
     let mut rows = with_symbols(placed, definitions);
-    rows.extend(annotations::routes(root, definitions));
     for framework in switched_on {
         rows.extend((framework.wiring)(root, definitions));
     }

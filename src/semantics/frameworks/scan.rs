@@ -7,18 +7,21 @@
 use std::iter;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Assignment, Call, chain_start, is_name};
-use super::{Framework, Placed, Routing, go, requests, row};
+use super::{Framework, Placed, Routing, origin, requests, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 
 /// No more than this is kept of the text of a handler or router.
 const MAX_WRITTEN_BYTES: usize = 200;
+const MAX_ROWS_BACK: usize = 1000;
 /// A node is a function if its kind has one of these in it.
 pub(super) const FUNCTION_KINDS: [&str; 3] = ["func", "method", "closure"];
+
+const PASSED: [&str; 6] = ["passed 0", "passed 1", "passed 2", "passed 3", "passed 4", "passed 5"];
 
 /// A router of this file. Routers are counted from 1, in the order of their discovery.
 #[derive(Clone, Copy)]
@@ -69,8 +72,12 @@ pub enum Mount {
     Plain,
     /// Its prefix takes the place of the target's own.
     Replace,
-    /// The target is a function that is passed the router.
-    Passed,
+    /// The target is a function that is passed the router, as its argument at this position.
+    Passed(usize),
+    /// The target is a field that is given the router.
+    Held,
+    /// The target is a folder, all of whose files are loaded.
+    Folder,
     /// The target is the dotted name of a module.
     Module,
 }
@@ -81,7 +88,9 @@ impl Mount {
         match self {
             Self::Plain => "",
             Self::Replace => "replace",
-            Self::Passed => "passed",
+            Self::Passed(position) => PASSED.get(position).unwrap_or(&"passed"),
+            Self::Held => "held",
+            Self::Folder => "folder",
             Self::Module => "module",
         }
     }
@@ -99,12 +108,17 @@ pub enum Meaning<'t> {
 
 struct Binding<'t> {
     meaning: Meaning<'t>,
+    /// The offset from which the variable has this meaning. The value that it is given may use an earlier one.
+    from: usize,
     /// The offset at which the variable goes out of scope.
     until: usize,
 }
 
-/// What is known so far in the pass over one file. Its methods for strings are in `strings`.
+/// What is known so far in the pass over one file. Its methods for strings are in `strings` and
+/// `constants`, and those for the routers of other files in `handed_on`.
 pub struct Scan<'t> {
+    /// Those that are switched on.
+    pub(super) frameworks: Vec<&'static Framework>,
     /// That of each framework that is switched on.
     routings: Vec<&'static Routing>,
     /// Whether a router's methods return it.
@@ -119,7 +133,11 @@ pub struct Scan<'t> {
     texts: Vec<String>,
     /// Each router, by the offsets of the node that makes it.
     routers: FxHashMap<Range<usize>, Router>,
+    /// The labels of the routers that are only assumed.
+    pub(super) assumed: FxHashSet<String>,
     found: Vec<Placed>,
+    /// How many routes and mounts the frameworks have declared.
+    declarations: usize,
 }
 
 impl<'t> Scan<'t> {
@@ -131,6 +149,9 @@ impl<'t> Scan<'t> {
     ) -> Vec<Placed> {
         let mut scan = Self {
             routings: frameworks.iter().filter_map(|framework| framework.routing.as_ref()).collect(),
+            frameworks: frameworks.to_vec(),
+            assumed: FxHashSet::default(),
+            declarations: 0,
             chains,
             imports,
             source: root.source_between(0, root.end()),
@@ -147,20 +168,25 @@ impl<'t> Scan<'t> {
                 scan.visit_assignment(assignment);
             } else if matches!(node.kind(), "object" | "dictionary") {
                 requests::visit_object(&mut scan, node);
-            } else if let Some(parameter) = go::router_parameter(node) {
-                let router = scan.declare(node, parameter.framework, "");
-                scan.bind(parameter.name, Meaning::Router(router));
+            } else if matches!(node.kind(), "parameter_declaration" | "field_declaration" | "required_parameter") {
+                scan.visit_typed_name(node);
+            } else if node.kind() == "keyed_element" {
+                scan.visit_keyed_element(node);
             }
         }
         scan.found
     }
 
     /// A route and a request can look alike, as `api.get("/users")` does. A call is a request only if no framework
-    /// makes anything of it.
+    /// makes anything of it. The first framework that declares something has the call to itself.
     fn visit_call(&mut self, call: Call<'t>) {
         let rows_before = self.found.len();
+        let declarations_before = self.declarations;
         for position in 0..self.routings.len() {
             (self.routings[position].visit)(self, call);
+            if self.declarations > declarations_before {
+                break;
+            }
         }
         if self.found.len() == rows_before {
             requests::visit(self, call);
@@ -170,16 +196,19 @@ impl<'t> Scan<'t> {
     fn visit_assignment(&mut self, assignment: Assignment<'t>) {
         let Assignment { name, value } = assignment;
         if let Some(router) = self.router(value) {
-            self.bind(name, Meaning::Router(router));
+            self.bind(name, Meaning::Router(router), value.end());
+            if name.kind() == "selector_expression" {
+                self.hold_in_field(name, router);
+            }
         } else if let Some(text) = self.assigned_text(&assignment) {
-            self.bind(name, Meaning::Text(self.texts.len()));
+            self.bind(name, Meaning::Text(self.texts.len()), value.end());
             self.texts.push(text);
         } else if self.chains && name.is_leaf() && Call::of(value).is_some() {
-            self.bind(name, Meaning::Result(value));
+            self.bind(name, Meaning::Result(value), value.end());
         }
     }
 
-    fn bind(&mut self, name: Node<'t>, meaning: Meaning<'t>) {
+    pub(super) fn bind(&mut self, name: Node<'t>, meaning: Meaning<'t>, from: usize) {
         let bindings = self.bindings.entry(name.text()).or_default();
         while bindings.last().is_some_and(|binding| binding.until <= name.start()) {
             bindings.pop();
@@ -192,7 +221,7 @@ impl<'t> Scan<'t> {
         {
             until = until.min(branch.end());
         }
-        bindings.push(Binding { meaning, until });
+        bindings.push(Binding { meaning, from, until });
     }
 
     pub(super) fn text_held_by(&self, node: Node<'t>) -> Option<&str> {
@@ -204,11 +233,11 @@ impl<'t> Scan<'t> {
 
     /// What `node` holds, if it is the name of a variable that is in scope.
     pub fn meaning(&self, node: Node<'t>) -> Option<Meaning<'t>> {
-        if !is_name(node) {
+        if !is_name(node) && node.kind() != "shorthand_property_identifier" {
             return None;
         }
         let bindings = self.bindings.get(node.text())?;
-        let latest = bindings.iter().rev().find(|binding| node.start() < binding.until)?;
+        let latest = bindings.iter().rev().find(|binding| (binding.from..binding.until).contains(&node.start()))?;
         Some(latest.meaning)
     }
 
@@ -240,7 +269,7 @@ impl<'t> Scan<'t> {
         if new.is_group
             && let Some(outer) = call.receiver
         {
-            let owner = self.label(outer);
+            let owner = self.assume(outer, new.framework, origin::ASSUMED);
             let mount = row(Wire::Mount, node.line(), Mount::Plain.verb(), "");
             self.add(node, Wiring { owner, target: router.label(), ..mount });
         }
@@ -249,14 +278,36 @@ impl<'t> Scan<'t> {
 
     /// Makes `node` a router, unless it is one already.
     pub fn declare(&mut self, node: Node<'t>, framework: &str, prefix: &str) -> Router {
+        self.declare_with_origin(node, framework, prefix, String::new())
+    }
+
+    pub(super) fn declare_with_origin(
+        &mut self,
+        node: Node<'t>,
+        framework: &str,
+        prefix: &str,
+        origin: String,
+    ) -> Router {
         let offsets = node.start()..node.end();
         if let Some(&known) = self.routers.get(&offsets) {
             return known;
         }
         let router = Router(self.routers.len() + 1);
         self.routers.insert(offsets, router);
-        self.add(node, Wiring { owner: router.label(), ..row(Wire::Router, node.line(), framework, prefix) });
+        self.add(
+            node,
+            Wiring { owner: router.label(), target: origin, ..row(Wire::Router, node.line(), framework, prefix) },
+        );
         router
+    }
+
+    /// Changes the prefix that a router was made with. It is set soon after the router is made, if at all.
+    pub fn set_prefix(&mut self, router: Router, prefix: String) {
+        let label = router.label();
+        let mut latest = self.found.iter_mut().rev().take(MAX_ROWS_BACK).map(|placed| &mut placed.row);
+        if let Some(row) = latest.find(|row| row.kind == Wire::Router && row.owner == label) {
+            row.name = prefix;
+        }
     }
 
     /// What rows call the router `node`: its number, or else the name by which another file may be found to have it.
@@ -272,6 +323,12 @@ impl<'t> Scan<'t> {
         self.found.push(Placed::at(at, row));
     }
 
+    /// Adds the row of a route or a mount.
+    pub fn add_declaration(&mut self, at: Node, row: Wiring) {
+        self.declarations += 1;
+        self.add(at, row);
+    }
+
     /// Adds a route to the router whose label is `owner`.
     pub fn route(&mut self, at: Node<'t>, owner: &str, method: &str, path: &str, handler: Handler<'t>) {
         let mut route = Wiring { owner: owner.into(), ..row(Wire::Route, at.line(), method, path) };
@@ -284,7 +341,7 @@ impl<'t> Scan<'t> {
             // A line without a target keeps the symbol around the route from being taken for its handler.
             Handler::Elsewhere => route.target_line = at.line(),
         }
-        self.add(at, route);
+        self.add_declaration(at, route);
     }
 
     /// Puts `target` under the router whose label is `owner`. The target may be a router, a function or file that has
@@ -299,14 +356,10 @@ impl<'t> Scan<'t> {
             None => as_written(first_callee(target).unwrap_or(target)),
         };
         let mount = row(Wire::Mount, at.line(), how.verb(), prefix);
-        self.add(at, Wiring { owner: owner.into(), target: target_label, target_line: target.line(), ..mount });
-    }
-
-    /// For a call such as `addRoutes(router)`, puts what the callee declares under the router that it is passed.
-    pub fn mount_callee(&mut self, call: Call<'t>, router: Node<'t>) {
-        let Some(callee) = call.node.first() else { return };
-        let owner = self.label(router);
-        self.mount(call.node, &owner, Mount::Passed, "", callee);
+        self.add_declaration(
+            at,
+            Wiring { owner: owner.into(), target: target_label, target_line: target.line(), ..mount },
+        );
     }
 }
 

@@ -75,7 +75,8 @@ impl<'t> Scan<'t> {
         }
         // Python's enums give their text as `Prefix.API.value`.
         let name = node.text().trim_end_matches(".value");
-        let is_of_code = is_name(node) || matches!(node.kind(), "simple_identifier" | "field_access");
+        let is_of_code = is_name(node)
+            || matches!(node.kind(), "simple_identifier" | "field_access" | "shorthand_property_identifier");
         if is_of_code && may_name_constant(name) && !name.contains(".env.") {
             return Some(placeholders::of(name));
         }

@@ -1,9 +1,28 @@
 //! Lists the frameworks of Go.
 
-mod routers;
-
-pub(super) use routers::router_parameter;
+mod chi;
+mod echo;
+mod fiber;
+mod gin;
+mod gorilla;
+mod httprouter;
+mod net_http;
+mod routing;
+mod unimported;
 
 use super::Frameworks;
 
-pub static ALL: Frameworks = Frameworks { all: &[&routers::GIN_AND_NET_HTTP], chains: true };
+/// The first that makes a route of a call has it, so `net/http`, which is imported beside any other, comes late.
+pub static ALL: Frameworks = Frameworks {
+    all: &[
+        &chi::CHI,
+        &echo::ECHO,
+        &fiber::FIBER,
+        &gin::GIN,
+        &gorilla::GORILLA,
+        &httprouter::HTTPROUTER,
+        &net_http::NET_HTTP,
+        &unimported::BY_SHAPE,
+    ],
+    chains: true,
+};

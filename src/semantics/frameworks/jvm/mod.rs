@@ -1,7 +1,8 @@
 //! Lists the frameworks of Java, Kotlin and Scala.
 
 mod spring;
+mod spring_web;
 
 use super::Frameworks;
 
-pub static ALL: Frameworks = Frameworks { all: &[&spring::SPRING], chains: false };
+pub static ALL: Frameworks = Frameworks { all: &[&spring::SPRING, &spring_web::SPRING_WEB], chains: false };

@@ -1,4 +1,4 @@
-//! Knows Spring. Its routes are read with the other annotations.
+//! Knows Spring. Its routes are read in `spring_web`.
 
 use crate::semantics::frameworks::Framework;
 

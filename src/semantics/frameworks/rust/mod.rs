@@ -1,7 +1,9 @@
 //! Lists the frameworks of Rust.
 
-mod routers;
+mod actix;
+mod axum;
+mod routing;
 
 use super::Frameworks;
 
-pub static ALL: Frameworks = Frameworks { all: &[&routers::AXUM_AND_ACTIX], chains: true };
+pub static ALL: Frameworks = Frameworks { all: &[&actix::ACTIX, &axum::AXUM, &routing::BY_SHAPE], chains: true };

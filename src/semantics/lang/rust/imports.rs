@@ -71,6 +71,9 @@ impl Reader<'_> {
 
     /// Binds every name in `tree`. In `use std::{fmt, io};`, both `fmt` and `io` have the `prefix` `std`.
     fn use_tree<'t>(&mut self, tree: Node<'t>, prefix: Option<Imported<'t>>) {
+        if prefix.is_none() && tree.kind() != "use_list" {
+            self.out.note_import(tree.text().trim_start_matches("::").split([':', ' ']).next().unwrap_or_default());
+        }
         match tree.kind() {
             "use_list" => {
                 for branch in tree.children() {
