@@ -54,6 +54,8 @@ vocabulary! {
         Construct,
         /// A member is named in a pattern.
         Destructure,
+        /// A function is handed to a call or a component that may run it, or is set off through a framework.
+        Callback,
     }
 
     /// Why a use of a name may or may not mean a symbol of that name.

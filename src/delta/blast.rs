@@ -353,7 +353,7 @@ fn severity(change: &Change) -> f64 {
 fn weight(edge: &ReverseEdgeRow) -> f64 {
     let of_kind = match edge.kind {
         EdgeKind::Call | EdgeKind::Extends | EdgeKind::Implements => 1.0,
-        EdgeKind::Overrides | EdgeKind::Reference => 0.8,
+        EdgeKind::Overrides | EdgeKind::Reference | EdgeKind::Callback => 0.8,
         EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => 0.8,
         EdgeKind::Type => 0.6,
         EdgeKind::Import => 0.3,

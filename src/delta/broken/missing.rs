@@ -159,7 +159,9 @@ impl Search<'_> {
     fn was_member_of(&self, member: &SymbolId, types: &Types) -> bool {
         let owner = member.qualified().rsplit_once('.').map_or("", |(owner, _)| owner);
         let mut old_types = types.ids.iter().map(|id| self.comparison.diff.id_at_base(id));
-        !owner.is_empty() && old_types.any(|id| id.path() == member.path() && id.qualified() == owner)
+        // A framework can offer what lies a step deeper, as `api` does the endpoint `api.endpoints.list`.
+        let outer = owner.rsplit_once('.').map_or(owner, |(outer, _)| outer);
+        !owner.is_empty() && old_types.any(|id| id.path() == member.path() && [owner, outer].contains(&id.qualified()))
     }
 
     fn lost_member(&self, types: &Types, member: SymbolId) -> Option<Fault> {

@@ -62,7 +62,8 @@ impl Judge<'_> {
     fn review(&self, mut edge: EdgeRow, report: &mut Report) -> Option<EdgeRow> {
         let Some(src) = find(self.symbols, &edge.src) else { return Some(edge) };
         let Some(dst) = find(self.symbols, &edge.dst) else { return Some(edge) };
-        if edge.lines.is_empty() {
+        // The line of a callback need not name it, so a compiler has nothing to say.
+        if edge.lines.is_empty() || edge.kind == EdgeKind::Callback {
             return Some(edge);
         }
         // In a shorthand such as `{ total }`, one word is both a field and a value, and a compiler may name only the value.

@@ -146,7 +146,8 @@ fn references_to(
 
     let mut references = Vec::new();
     for mut edge in index.rows::<EdgeRow>(Keys::AnyOf(&users))? {
-        if !targets.contains(&edge.dst) || edge.confidence < DEFAULT_MIN_CONFIDENCE {
+        // Where a callback is named, another edge has that line too.
+        if !targets.contains(&edge.dst) || edge.confidence < DEFAULT_MIN_CONFIDENCE || edge.kind == EdgeKind::Callback {
             continue;
         }
         // An override has no line of its own, and is to be found where the overriding symbol starts.

@@ -60,6 +60,7 @@ pub enum Label {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum LinkKind {
     Calls,
+    Callback,
     Usage,
     UsesType,
     Imports,
@@ -136,6 +137,7 @@ impl LinkKind {
     pub fn of(kind: EdgeKind) -> Self {
         match kind {
             EdgeKind::Call => Self::Calls,
+            EdgeKind::Callback => Self::Callback,
             EdgeKind::Reference | EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => {
                 Self::Usage
             }

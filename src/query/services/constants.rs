@@ -110,8 +110,11 @@ impl<'r> Constants<'r> {
             let distance = |edge: &&EdgeRow| edge.lines.iter().map(|line| line.wrapping_sub(row.line)).min();
             // `settings.API` may be a field of any class, but `Paths.API` is not one of `Owners`.
             let is_on_type = name != rest && name.starts_with(char::is_uppercase);
-            let fits = |edge: &&EdgeRow| !is_on_type || name.contains(edge.dst.qualified()) || distance(edge) == Some(0);
-            let Some(EdgeRow { dst: target, .. }) = edges.iter().copied().filter(fits).min_by_key(distance) else { continue };
+            let fits =
+                |edge: &&EdgeRow| !is_on_type || name.contains(edge.dst.qualified()) || distance(edge) == Some(0);
+            let Some(EdgeRow { dst: target, .. }) = edges.iter().copied().filter(fits).min_by_key(distance) else {
+                continue;
+            };
             let Some(namesakes) = self.declared.get(&(target.path(), rest)) else { continue };
             let is_target = |constant: &&WiringRow| target.key().starts_with(&constant.symbol);
             return only_value(namesakes.iter().copied().filter(is_target));

@@ -45,8 +45,15 @@ pub fn callers(index: &Index, id: &str, min_confidence: f64, page: Range<usize>)
 
 fn incoming_calls(index: &Index, id: &str, min_confidence: f64) -> Result<Vec<ReverseEdgeRow>> {
     let mut edges = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
-    edges.retain(|edge| edge.kind == EdgeKind::Call && edge.confidence >= min_confidence);
+    edges.retain(|edge| is_call(edge.kind, &edge.src, &edge.dst) && edge.confidence >= min_confidence);
+    edges.dedup_by(|later, earlier| later.src == earlier.src);
     Ok(edges)
+}
+
+/// A function counts as the caller of the callbacks that it declares and hands over, since they have no other.
+fn is_call(kind: EdgeKind, src: &SymbolId, dst: &SymbolId) -> bool {
+    let is_inside = dst.strip_prefix(src.as_str()).is_some_and(|rest| rest.starts_with('.'));
+    kind == EdgeKind::Call || (kind == EdgeKind::Callback && is_inside)
 }
 
 /// The methods that `id` overrides, directly or not, each with its number of callers. Their calls may reach `id`.
@@ -82,8 +89,15 @@ pub fn call_lines<'a>(
     let mut callers: Vec<&str> = callers.collect();
     callers.sort_unstable();
     let edges = index.rows::<EdgeRow>(Keys::AnyOf(&callers))?;
-    let calls = edges.into_iter().filter(|edge| edge.dst == id && edge.kind == EdgeKind::Call);
-    Ok(calls.map(|call| (call.src, call.lines)).collect())
+    let calls = edges.into_iter().filter(|edge| edge.dst == id && is_call(edge.kind, &edge.src, &edge.dst));
+    let mut lines_by_caller = BTreeMap::<SymbolId, Vec<u32>>::new();
+    for call in calls {
+        let lines = lines_by_caller.entry(call.src).or_default();
+        lines.extend(call.lines);
+        lines.sort_unstable();
+        lines.dedup();
+    }
+    Ok(lines_by_caller)
 }
 
 /// How many symbols use `id` as a value, such as a callback, and do not call it.
@@ -91,7 +105,7 @@ pub fn other_users(index: &Index, id: &str) -> Result<usize> {
     let mut edges = index.rows::<ReverseEdgeRow>(Keys::Exact(id))?;
     edges.retain(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE);
     let callers: BTreeSet<&SymbolId> =
-        edges.iter().filter(|edge| edge.kind == EdgeKind::Call).map(|edge| &edge.src).collect();
+        edges.iter().filter(|edge| is_call(edge.kind, &edge.src, &edge.dst)).map(|edge| &edge.src).collect();
     let users: BTreeSet<&SymbolId> =
         edges.iter().filter(|edge| edge.kind.is_use_as_value()).map(|edge| &edge.src).collect();
     Ok(users.difference(&callers).count())

@@ -21,7 +21,7 @@ pub struct Walk<'a> {
     pub index: &'a Index,
     /// It is inbound or outbound, never both.
     pub direction: Direction,
-    /// The edges to follow. With calls, a walk also goes from a method to its overrides.
+    /// The edges to follow. With calls, a walk also follows callbacks, and goes from a method to its overrides.
     pub kinds: &'a [LinkKind],
     pub depth: usize,
     pub include_tests: bool,
@@ -184,8 +184,9 @@ impl Walk<'_> {
     /// Whether the walk takes an edge that leaves or enters the frontier, as `side` says.
     fn follows(&self, side: Direction, kind: EdgeKind, confidence: f64) -> bool {
         let is_along_the_walk = (side == Direction::Inbound) == (self.direction == Direction::Inbound);
-        let is_wanted =
-            if is_along_the_walk { self.kinds.contains(&LinkKind::of(kind)) } else { kind == EdgeKind::Overrides };
+        let is_listed = self.kinds.contains(&LinkKind::of(kind))
+            || (kind == EdgeKind::Callback && self.kinds.contains(&LinkKind::Calls));
+        let is_wanted = if is_along_the_walk { is_listed } else { kind == EdgeKind::Overrides };
         is_wanted && confidence >= DEFAULT_MIN_CONFIDENCE
     }
 }

@@ -245,7 +245,7 @@ fn outgoing_weight(kind: EdgeKind) -> f64 {
     match kind {
         EdgeKind::Call => 0.75,
         EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides => 0.65,
-        EdgeKind::Type | EdgeKind::Reference => 0.5,
+        EdgeKind::Type | EdgeKind::Reference | EdgeKind::Callback => 0.5,
         EdgeKind::Import | EdgeKind::Read | EdgeKind::Write | EdgeKind::Construct | EdgeKind::Destructure => 0.35,
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::collector::{Collector, Draft};
 use super::scopes::Meaning;
+use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Expr, ExprId, Facts, Name, Reference, Symbol, UNKNOWN, Written};
 
 /// Beyond this many steps through operands and locals, a value counts as unknown.
@@ -119,6 +120,12 @@ impl Lowering {
         let expr = self.lower(reference.expr);
         match self.facts.expr(expr) {
             Expr::Unknown | Expr::Call { callee: UNKNOWN, .. } => None,
+            // Most arguments are plain data, which only a name, a member or a result can fail to be.
+            Expr::Instance(_) | Expr::Null | Expr::Function { .. } | Expr::CallbackParam { .. } | Expr::Union(_)
+                if reference.kind == EdgeKind::Callback =>
+            {
+                None
+            }
             _ => Some(expr),
         }
     }
@@ -193,6 +200,7 @@ impl Lowering {
                 _ => self.share(expr),
             },
             Expr::Input { function: UNKNOWN, .. } => UNKNOWN,
+            Expr::Returning { function, result: UNKNOWN } => function,
             Expr::Held(value) if !matches!(self.facts.expr(value), Expr::Member { .. }) => value,
             Expr::Operation { operator, left: UNKNOWN, .. } if !operator.tells_of_unknown() => UNKNOWN,
             Expr::Union(options) => self.simplify_choice(options, Expr::Union),

@@ -96,6 +96,12 @@ pub enum Expr {
     Operation { operator: Operator, left: ExprId, right: ExprId },
     /// The template whose file a pattern finds, as in `render(request, "cart.html")`. See `link/templates.rs`.
     Template { pattern: Name, is_optional: bool },
+    /// A function that a framework offers under another type. `actions.add` leads to the reducer `add(state, action)`,
+    /// but takes and gives what `signature` does.
+    Offered { function: ExprId, signature: ExprId },
+    /// A generic function of a stub, with the type arguments that make it return `result`. In
+    /// `carts.pipe(map(cart => ...))`, only what `pipe` wants tells what `map` is given.
+    Returning { function: ExprId, result: ExprId },
 }
 
 /// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
@@ -164,6 +170,8 @@ impl Expr {
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }
             | Self::Operation { left: first, right: second, .. }
+            | Self::Offered { function: first, signature: second }
+            | Self::Returning { function: first, result: second }
             | Self::Narrowed { declared: first, tested: second } => {
                 *first = map(*first);
                 *second = map(*second);

@@ -43,6 +43,9 @@ pub mod special {
     pub const KEYED: &str = "<keyed>";
     /// Marks a type whose methods run in the classes that include it, as those of a Ruby module do.
     pub const MIXIN: &str = "<mixin>";
+    /// In a file's top level, a tuple of an instance of some type and an object that stands behind all such instances,
+    /// as the `value` of a React provider does. In a type, it marks that the type is nothing but those objects.
+    pub const PROVIDED: &str = "<provided>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
     /// The conversions that a type declares and that need no cast, such as C#'s `implicit operator`.

@@ -2,9 +2,9 @@
 //!
 //! Invariant: a hook sees one file and not its path, since the facts are cached by content.
 
-use super::{Framework, Frameworks};
+use super::{Framework, Frameworks, is_among};
 use crate::semantics::extract::{Collector, Node};
-use crate::semantics::facts::ExprId;
+use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
 
 /// What a language's reader offers to frameworks.
 pub trait Host {
@@ -21,6 +21,21 @@ pub trait Host {
     fn as_ruby(&mut self) -> Option<&mut dyn super::ruby::Reader> {
         None
     }
+
+    /// The type that an object literal was given, once its reading has begun.
+    fn literal(&self, _object: Node) -> Option<SymbolIndex> {
+        None
+    }
+
+    /// What the language itself makes of the call that a hook is being shown.
+    fn last_result(&self) -> ExprId {
+        UNKNOWN
+    }
+
+    /// The name under which a framework with a stub exports what `name` stands for, however the file has imported it.
+    fn exported_name<'a>(&'a self, _name: Node<'a>) -> Option<&'a str> {
+        None
+    }
 }
 
 /// The moments at which a framework is asked.
@@ -33,10 +48,46 @@ pub struct Hooks {
     pub field: fn(&mut dyn Host, declaration: Node) -> Option<ExprId>,
     /// A call has been read. The answer is its result, if the framework knows better than the language.
     pub call: fn(&mut dyn Host, &ReadCall) -> Option<ExprId>,
+    /// A call that has no type arguments is about to be read. The answer is its first one.
+    pub type_argument: fn(&mut dyn Host, call: Node) -> Option<ExprId>,
+    /// The type of an object literal has been opened. The literal should be an `expected`.
+    pub literal: fn(&mut dyn Host, object: Node, expected: ExprId) -> Option<LiteralUse>,
+    /// An attribute of a component's tag has been read.
+    pub attribute: fn(&mut dyn Host, attribute: Node, component: ExprId, value: ExprId),
+    /// The functions that take an array literal as a tuple, whose items each have their own type.
+    pub takes_tuple: &'static str,
+}
+
+/// How a framework uses the members of an object literal.
+#[derive(Clone, Copy)]
+pub struct LiteralUse {
+    /// The type that the literal should have, from which its functions get the types of their parameters.
+    pub expected: ExprId,
+    /// What `this` is in its methods. If it is unknown, they see the literal.
+    pub this: ExprId,
+    /// Whether its functions are read like fields, and not called.
+    pub has_getters: bool,
+    /// Whether an entry whose value is a call or an object defines a method, as `list: build.query({ … })` does.
+    pub has_built_methods: bool,
+}
+
+impl LiteralUse {
+    pub const fn expecting(expected: ExprId) -> Self {
+        Self { expected, this: UNKNOWN, has_getters: false, has_built_methods: false }
+    }
 }
 
 impl Hooks {
-    pub const NONE: Self = Self { class: |_, _| {}, directive: |_, _| false, field: |_, _| None, call: |_, _| None };
+    pub const NONE: Self = Self {
+        class: |_, _| {},
+        directive: |_, _| false,
+        field: |_, _| None,
+        call: |_, _| None,
+        type_argument: |_, _| None,
+        literal: |_, _, _| None,
+        attribute: |_, _, _, _| {},
+        takes_tuple: "",
+    };
 }
 
 /// A call whose receiver and arguments have been read.
@@ -100,4 +151,22 @@ pub fn field(host: &mut dyn Host, declaration: Node) -> Option<ExprId> {
 
 pub fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
     host.switched_on().hooks().find_map(|hooks| (hooks.call)(host, call))
+}
+
+pub fn type_argument(host: &mut dyn Host, call: Node) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.type_argument)(host, call))
+}
+
+pub fn literal(host: &mut dyn Host, object: Node, expected: ExprId) -> Option<LiteralUse> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.literal)(host, object, expected))
+}
+
+pub fn attribute(host: &mut dyn Host, attribute: Node, component: ExprId, value: ExprId) {
+    for hooks in host.switched_on().hooks() {
+        (hooks.attribute)(host, attribute, component, value);
+    }
+}
+
+pub fn takes_tuple(host: &mut dyn Host, function: &str) -> bool {
+    host.switched_on().hooks().any(|hooks| is_among(hooks.takes_tuple, function))
 }

@@ -150,6 +150,7 @@ impl<'p> Evaluator<'p> {
             Value::Union(options) => options.iter().find_map(|option| this.signature(option)),
             // A class serves as a function that returns its instances.
             Value::Class(instance) => this.signature(&Value::function(Vec::new(), (**instance).clone())),
+            Value::Named(functions, _) if let Some(offered) = functions[0].offered_as() => this.signature(offered),
             Value::Named(functions, _) => Some(Rc::new(this.declared_signature(&functions[0]))),
             Value::Object(object) => this.signature_of_object(value, object),
             _ => None,
@@ -230,7 +231,11 @@ impl<'p> Evaluator<'p> {
         // The argument has not been read yet, so it may be meant for any of the overloads.
         Some(Value::union(functions.iter().filter_map(|function| {
             let &Some(slot) = self.match_arguments(function.symbol, args).slots.last()? else { return None };
-            Some(self.param_type(function.symbol, slot)?.substitute(&function.bindings))
+            let declared = self.param_type(function.symbol, slot)?;
+            if self.is_of_stub(function.symbol) {
+                return Some(declared.substitute(&self.infer(function, args)));
+            }
+            Some(declared.substitute(&function.bindings))
         })))
     }
 

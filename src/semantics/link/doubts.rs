@@ -50,6 +50,10 @@ impl Evaluator<'_> {
                 let receiver = self.value(self.home, base);
                 // Only a keyword argument can name a parameter. A key of a literal names a member, as a read does.
                 let is_key = kind == EdgeKind::Construct && !matches!(facts.expr(base), Expr::Built(_));
+                // The keys of a framework's options are its own, whether or not its stub lists them.
+                if is_key && receiver.class().is_some_and(|class| self.is_of_stub(class)) {
+                    return None;
+                }
                 let doubt = self.doubt_of_member(&receiver, hash, if is_key { EdgeKind::Read } else { kind }, found);
                 let doubt = doubt.or_else(|| self.doubt_despite_type(&receiver, hash, space, kind));
                 doubt.or_else(|| self.doubt_of_extension(&receiver, hash, kind))?

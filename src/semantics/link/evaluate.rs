@@ -155,7 +155,7 @@ impl<'p> Evaluator<'p> {
     fn field_value(&mut self, field: GlobalSymbol) -> Value {
         let own = self.declared_value(field);
         if own.is_known() {
-            return own;
+            return self.or_provided(field, own);
         }
         let inherited = self.step(|this| {
             let base_member = this.overridden_members(field).into_iter().next()?;
@@ -278,6 +278,8 @@ impl<'p> Evaluator<'p> {
                 self.keyed(dictionary)
             }
             Expr::Operation { operator, left, ref right } => self.operation(file, operator, left, right),
+            Expr::Offered { function, signature } => self.offered(file, function, signature),
+            Expr::Returning { function, result } => self.returning(file, function, result),
         }
     }
 
@@ -324,7 +326,7 @@ impl<'p> Evaluator<'p> {
 
     /// Gives type arguments to a generic class, function or alias, as in `List<Cart>` or `load<Cart>`.
     pub fn apply(&mut self, generic: Value, args: Vec<Value>) -> Value {
-        let generic = self.or_stub(generic);
+        let generic = self.generic_of_stub(generic);
         if let Value::Named(candidates, evidence) = &generic {
             let declaration = self.program.declaration(candidates[0].symbol);
             let is_alias = declaration.kind == Kind::Type && !declaration.has_instances();

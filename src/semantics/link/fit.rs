@@ -105,6 +105,7 @@ impl Evaluator<'_> {
             (Value::Param(given), _) => self.fit_best_bound(given, param),
             (Value::Union(options), _) => self.fit_every_option(options, param),
             _ if self.is_primitive(arg) || self.is_primitive(param) => self.fit_primitive(arg, param),
+            (Value::Object(_), Value::Object(wanted)) if self.fits_by_fields(wanted, arg) => Some(GUESS),
             (Value::Object(object), _) => self.fit_object(object, param),
             (Value::Foreign(given), Value::Foreign(wanted)) if given == wanted => Some(EXACT),
             (Value::Foreign(_), _) if self.may_be_outside_base(param) => Some(GUESS),

@@ -78,6 +78,7 @@ impl Evaluator<'_> {
     /// The bases that a class declares, and then those that its extensions add.
     fn direct_bases(&mut self, class: GlobalSymbol, this: &Value) -> Vec<Value> {
         let mut bases = self.declared_bases(class);
+        bases.extend(self.provided_bases(class));
         for &extension in self.program.extensions_of(class) {
             // In `impl<U> Source<U> for Stack<U>`, the name `U` stands for the class's own `T`.
             let extended = self.declared_value(extension);

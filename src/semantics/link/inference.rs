@@ -6,7 +6,12 @@
 
 use super::arguments::Arguments;
 use super::evaluate::Evaluator;
-use super::value::{Binding, Candidate, SELF, Value, bound_value};
+use super::names::SpelledName;
+use super::outside::Outsider;
+use super::program::FileId;
+use super::value::{Binding, Candidate, Object, SELF, Value, bound_value};
+use crate::base::kinds::Kind;
+use crate::semantics::facts::{Expr, ExprId, Form, Space};
 
 impl<'p> Evaluator<'p> {
     /// The bindings that a function has already, followed by those that `args` imply.
@@ -27,9 +32,76 @@ impl<'p> Evaluator<'p> {
             {
                 let given = self.value(args.file, arg);
                 self.unify(&declared, &given, &mut bindings);
+                if self.is_of_stub(function.symbol) {
+                    self.unify_inputs(&declared, &given, &mut bindings);
+                }
             }
         }
         bindings
+    }
+
+    /// The value of an [`Expr::Returning`].
+    pub fn returning(&mut self, file: FileId, function: ExprId, result: ExprId) -> Value {
+        let found = self.resolve(file, function, Space::TERM);
+        let Value::Named(functions, evidence) = self.or_stub(found.clone()) else { return found };
+        if !self.is_of_stub(functions[0].symbol) || !self.program.kind(functions[0].symbol).is_callable() {
+            return found;
+        }
+        let wanted = self.value(file, result);
+        let mut functions = functions.to_vec();
+        for function in &mut functions {
+            let declared = self.declared_value(function.symbol);
+            let mut implied = Vec::new();
+            self.unify_inputs(&declared, &wanted, &mut implied);
+            self.unify(&declared, &wanted, &mut implied);
+            // What the caller leaves open is for the arguments to decide.
+            function.bindings.extend(implied.into_iter().filter(|binding| !binding.value.has_open_params(&[])));
+        }
+        Value::Named(functions.into(), evidence)
+    }
+
+    /// Binds the type parameters in what a `declared` function takes.
+    fn unify_inputs(&mut self, declared: &Value, given: &Value, bindings: &mut Vec<Binding>) {
+        if let Value::Function(declared) = declared
+            && let Some(given) = self.signature(given)
+        {
+            for (declared, given) in declared.params.iter().zip(&given.params) {
+                // A lambda's parameter may only be the open type parameter again.
+                if !matches!(given, Value::Param(_)) {
+                    self.unify(declared, given, bindings);
+                }
+            }
+        }
+    }
+
+    /// Matches the fields of a stub's interface, such as that of a function's options, with the members of `given`.
+    fn unify_fields(&mut self, declared: &Object, given: &Value, bindings: &mut Vec<Binding>) {
+        let program = self.program;
+        let facts = program.facts(declared.class.file);
+        let arguments = self.bindings_of(declared);
+        for member in facts.members_of(declared.class.index) {
+            let &Expr::Symbol(index) = facts.expr(member.value) else { continue };
+            let field = declared.class.file.symbol(index);
+            if program.kind(field) != Kind::Field {
+                continue;
+            }
+            let wanted = self.declared_value(field).substitute(&arguments);
+            if wanted.has_open_params(bindings) {
+                let found = self.member(given, SpelledName::new(&facts.names, member.name), Space::TERM);
+                let found = self.contents(found);
+                self.unify(&wanted, &found, bindings);
+            }
+        }
+    }
+
+    /// Whether `given` can fit `declared` only by its members: it is a literal or a module, and that is of a stub.
+    pub fn fits_by_fields(&self, declared: &Object, given: &Value) -> bool {
+        let is_shapeless = match given {
+            Value::Object(object) => self.program.form(object.class) == Form::Anonymous,
+            Value::Named(found, _) => self.program.kind(found[0].symbol) == Kind::Module,
+            _ => false,
+        };
+        is_shapeless && self.is_of_stub(declared.class) && self.program.kind(declared.class) == Kind::Interface
     }
 
     /// Binds the type parameters in `declared` to the matching parts of `given`.
@@ -52,6 +124,22 @@ impl<'p> Evaluator<'p> {
             (Value::Object(_), Value::Class(instance)) if let Some(object) = self.named_object(instance) => {
                 self.unify(declared, &object, bindings);
             }
+            (Value::Object(declared), _) if self.fits_by_fields(declared, given) => {
+                self.unify_fields(declared, given, bindings);
+            }
+            // An object that can be called is passed for a function type.
+            (Value::Function(declared), Value::Object(_)) if self.family.rules.is_dynamic => {
+                if let Some(given) = self.signature(given) {
+                    self.unify(&declared.returns, &given.returns, bindings);
+                }
+            }
+            // A class from outside is passed for a function that makes its instances, as in `inject(Router)`.
+            (Value::Function(declared), Value::Outside(class))
+                if self.family.rules.is_dynamic && is_named_like_class(class) =>
+            {
+                let instance = self.instance_of(given.clone());
+                self.unify(&declared.returns, &instance, bindings);
+            }
             // A lambda, function or class is passed for a function type, such as `(item: T) => U`.
             (Value::Object(_) | Value::Function(_), Value::Function(_) | Value::Named(..) | Value::Class(_)) => {
                 if let (Some(declared), Some(given)) = (self.signature(declared), self.signature(given)) {
@@ -71,6 +159,13 @@ impl<'p> Evaluator<'p> {
     fn unify_options(&mut self, options: &[Value], given: &Value, bindings: &mut Vec<Binding>) {
         let shaped = options.iter().filter(|option| !matches!(option, Value::Param(_)));
         let bare = options.iter().filter(|option| matches!(option, Value::Param(_)));
+        // A `Promise` of something unknown is still no `T` of `Promise<T> | T`.
+        if let Some(class) = given.class()
+            && self.family.rules.is_dynamic
+            && let Some(same) = options.iter().find(|option| option.class() == Some(class))
+        {
+            return self.unify(same, given, bindings);
+        }
         for option in shaped.chain(bare) {
             self.unify(option, given, bindings);
         }
@@ -81,4 +176,10 @@ impl<'p> Evaluator<'p> {
             self.unify(declared, given, bindings);
         }
     }
+}
+
+/// A name in capitals alone, such as `DOCUMENT`, is a constant's.
+fn is_named_like_class(outsider: &Outsider) -> bool {
+    let name = outsider.last_name();
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }

@@ -42,6 +42,9 @@ impl Evaluator<'_> {
             Value::Named(modules, _) if modules.len() > 1 && modules[0].symbol.is_top_level() => {
                 self.member_of_twins(modules, name, space)
             }
+            Value::Named(functions, _) if let Some(offered) = functions[0].offered_as() => {
+                self.member(offered, name, space)
+            }
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
             Value::Class(instance) => self.member_of_class(instance, name, space),
             Value::Param(param) => self.member_of_type_param(param, receiver, name, space),
@@ -195,6 +198,12 @@ impl Evaluator<'_> {
         }
         if let Some(found) = self.added_member(instance, name.hash, space) {
             return found;
+        }
+        for wrapped in self.wrapped_by_stub(instance) {
+            let found = self.member(&wrapped, name, space);
+            if found.is_known() && found != FOREIGN {
+                return found;
+            }
         }
         if let Value::Foreign(outsider) = instance {
             return self.member_of_foreign(outsider, name);

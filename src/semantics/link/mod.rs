@@ -55,7 +55,7 @@
 //! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `mixins`, `fields` |
 //! | How two languages use each other | `kin` |
 //! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
-//! | What comes from outside the repository | `outside`, `stubs` |
+//! | What comes from outside the repository | `outside`, `stubs`, `offered` |
 //! | Which template is rendered, and what its names mean | `templates`, `template_files` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
@@ -96,6 +96,7 @@ mod members;
 mod mixins;
 mod modules;
 mod names;
+mod offered;
 mod operations;
 mod outside;
 mod overloads;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::Family;
+use super::offered::Provider;
 use super::rules::{Layout, Rules};
 use super::stubs::StubFile;
 use super::surroundings::Surroundings;
@@ -71,6 +72,8 @@ pub struct Program<'a> {
     pub(super) extensions: FxHashMap<GlobalSymbol, Vec<GlobalSymbol>>,
     /// For each further part of a partial type, the part that stands for the whole.
     pub(super) main_parts: FxHashMap<GlobalSymbol, GlobalSymbol>,
+    /// For each type, the objects that a framework puts behind its values.
+    pub(super) providers: FxHashMap<GlobalSymbol, Vec<Provider>>,
     /// The name of every symbol of the repository, in any language.
     pub(super) symbol_names: FxHashSet<NameHash>,
 }
@@ -127,9 +130,11 @@ impl<'a> Program<'a> {
             family_of,
             extensions: FxHashMap::default(),
             main_parts: FxHashMap::default(),
+            providers: FxHashMap::default(),
             symbol_names,
         };
         program.assemble_types();
+        program.find_providers();
         program
     }
 

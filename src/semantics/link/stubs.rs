@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use super::calls::CALL_OPERATOR;
 use super::evaluate::Evaluator;
 use super::modules::SeenFrom;
 use super::outside::Outsider;
@@ -52,13 +53,18 @@ impl Evaluator<'_> {
         for stub in &program.stubs {
             if program.family_of[stub.file.index()] == family
                 && stub.may_declare(outsider)
-                && let Some(found) =
-                    self.direct_member(stub.file.top_level(), outsider.name, Space::ANY, SeenFrom::Inside)
+                && let Some(found) = self.declared_in_stub(stub.file, outsider.name)
             {
                 return Some(found);
             }
         }
         None
+    }
+
+    /// A stub can also export a declaration under another name, or as its default.
+    fn declared_in_stub(&mut self, stub: FileId, name: NameHash) -> Option<Value> {
+        let own = self.direct_member(stub.top_level(), name, Space::ANY, SeenFrom::Inside);
+        own.or_else(|| self.direct_member(stub.top_level(), name, Space::ANY, SeenFrom::Outside))
     }
 
     /// Puts a stub's declaration in the place of an outsider that has one.
@@ -69,14 +75,50 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Like [`Self::contents`], but it looks through an outsider to what its stub holds.
+    /// Like [`Self::contents`], but it looks through an outsider to what its stub holds, through a function to what it
+    /// is offered as, and through an object of a stub to the methods that calling it runs.
     pub fn stubbed_contents(&mut self, found: Value) -> Value {
-        let contents = self.contents(found);
-        if !matches!(contents, Value::Outside(_)) {
-            return contents;
+        let mut contents = self.contents(found);
+        if let Value::Named(functions, _) = &contents
+            && let Some(offered) = functions[0].offered_as()
+        {
+            contents = offered.clone();
         }
-        let declared = self.or_stub(contents);
-        self.contents(declared)
+        if matches!(contents, Value::Outside(_)) {
+            let declared = self.or_stub(contents);
+            contents = self.contents(declared);
+        }
+        if contents.class().is_some_and(|class| self.is_of_stub(class))
+            && let Some(methods @ Value::Named(..)) = self.instance_member(&contents, CALL_OPERATOR, Space::CALL)
+        {
+            return methods;
+        }
+        contents
+    }
+
+    /// Like [`Self::or_stub`], for what is given type arguments. Those of a callable object go to its methods.
+    pub fn generic_of_stub(&mut self, generic: Value) -> Value {
+        let generic = self.or_stub(generic);
+        let is_variable = generic.first_definition().is_some_and(|symbol| self.program.kind(symbol).is_variable());
+        if (is_variable || matches!(generic, Value::Object(_)))
+            && let Value::Named(functions, evidence) = self.stubbed_contents(generic.clone())
+            && self.is_of_stub(functions[0].symbol)
+        {
+            return Value::Named(functions, evidence);
+        }
+        generic
+    }
+
+    /// The type arguments whose members an object of a stub has too, as after `interface Ref<T> extends T`.
+    pub fn wrapped_by_stub(&mut self, instance: &Value) -> Vec<Value> {
+        let Value::Object(object) = instance else { return Vec::new() };
+        if !self.is_of_stub(object.class) {
+            return Vec::new();
+        }
+        let bindings = self.bindings_of(object);
+        let lineage = self.lineage(object.class);
+        let parameters = lineage.iter().filter(|ancestor| matches!(ancestor, Value::Param(_)));
+        parameters.map(|parameter| parameter.substitute(&bindings)).collect()
     }
 
     pub fn is_of_stub(&self, symbol: GlobalSymbol) -> bool {

@@ -1,5 +1,6 @@
 //! Lists the frameworks of JavaScript and TypeScript.
 
+mod angular;
 mod express;
 mod fastify;
 mod file_routes;
@@ -8,8 +9,18 @@ mod koa;
 pub mod nest;
 mod next;
 mod nuxt;
+mod objects;
+mod options;
+mod pinia;
+mod queries;
+pub mod react;
+mod redux;
 mod routing;
+mod rxjs;
 mod sveltekit;
+mod tools;
+mod vue;
+mod zustand;
 
 pub use file_routes::{EXPORTED_METHODS, SIGN};
 
@@ -28,6 +39,19 @@ pub static ALL: Frameworks = Frameworks {
         &nuxt::NUXT,
         &sveltekit::SVELTEKIT,
         &express::BY_SHAPE,
+        &angular::ANGULAR,
+        &pinia::PINIA,
+        &queries::SWR,
+        &queries::TANSTACK_QUERY,
+        &react::NEXT_DYNAMIC,
+        &react::REACT,
+        &react::STYLED,
+        &redux::REDUX,
+        &rxjs::RXJS,
+        &tools::STORYBOOK,
+        &tools::TOOLS,
+        &vue::VUE,
+        &zustand::ZUSTAND,
     ],
     chains: true,
 };

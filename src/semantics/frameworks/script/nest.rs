@@ -1,4 +1,5 @@
 //! Finds the routes of NestJS's controllers, and the settings of an application that put parts before them.
+//! Its stub says what the container gives.
 
 use super::routing::{methods_in, paths};
 use crate::base::kinds::Wire;
@@ -7,7 +8,7 @@ use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::annotations::{self, Annotated, Mapping};
 use crate::semantics::frameworks::scan::Scan;
 use crate::semantics::frameworks::syntax::{Call, one_or_many, property};
-use crate::semantics::frameworks::{ANY_METHOD, Declared, Framework, Routing, http_method, is_among, row};
+use crate::semantics::frameworks::{ANY_METHOD, Declared, Framework, Routing, Stub, http_method, is_among, row};
 
 pub const NAME: &str = "nest";
 /// Stands for the version of a route that has no version in its path.
@@ -30,9 +31,13 @@ pub mod setting {
 /// The methods that NestJS calls on providers, guards, pipes and the like.
 const CALLED_METHODS: &str = "onModuleInit onModuleDestroy onApplicationBootstrap onApplicationShutdown \
     beforeApplicationShutdown canActivate intercept transform catch use configure validate handleConnection \
-    handleDisconnect afterInit";
+    handleDisconnect afterInit handleRequest";
 
-pub static NEST: Framework = Framework { calls, ..Framework::new(NAME, "@nestjs", "@nestjs/core @nestjs/common") };
+pub static NEST: Framework = Framework {
+    stub: Some(Stub::new(include_str!("nest.stub"))),
+    calls,
+    ..Framework::new(NAME, "@nestjs", "@nestjs/core @nestjs/common")
+};
 
 /// Projects often wrap the decorators in a module of their own, and set up the application in a file that is handed it.
 pub static BY_SHAPE: Framework = Framework {

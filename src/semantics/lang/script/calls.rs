@@ -9,7 +9,7 @@ use super::literals::{COLUMN_KEYS, Wanted, may_hold_literal};
 use super::shapes::{bare, is_function, last_name, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
-use crate::semantics::facts::{ExprId, Shape, Space, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
 use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::{Walk, starts_upper};
 
@@ -18,7 +18,8 @@ impl Reader<'_> {
     pub fn call(&mut self, node: Node, expected: ExprId) -> ExprId {
         if let Some(source) = loaded_specifier(node) {
             let module = self.out.import(unquoted(source));
-            return self.out.refer(EdgeKind::Import, module, node);
+            self.out.refer(EdgeKind::Import, module, node);
+            return if is_used_as_promise(node) { self.out.library("Promise", vec![module]) } else { module };
         }
         let Some(function) = node.field("function").or(node.field("constructor")) else { return UNKNOWN };
         if self.try_test_block(node) {
@@ -29,24 +30,31 @@ impl Reader<'_> {
         if function.kind() == "super" {
             named = self.out.member(named, special::CONSTRUCTOR, Space::CALL);
         }
-        let type_arguments = self.annotations(node.field("type_arguments"));
-        let typed = self.react_stub(function, !type_arguments.is_empty()).unwrap_or(named);
-        let callee = self.out.apply(typed, type_arguments);
+        let callee = self.typed_callee(node, named, expected);
+        let kept_literals = self.keeps_literals;
+        self.keeps_literals = self.is_call_of_framework(node);
         // The lambda of `items.map(…)` makes the items of the result.
         let is_map = function.text_of("property") == "map";
         let lambda_result = if is_map { self.out.implicit_call(expected, "_item") } else { UNKNOWN };
+        let name = unquoted(last_name(function));
         let written: Vec<Node> = children(node.field("arguments")).collect();
         let mut arguments = Vec::new();
         for &argument in &written {
-            let value = self.argument(argument, callee, &arguments, lambda_result);
+            let value = if argument.kind() == "array" && reading::takes_tuple(self, name) {
+                let items = argument.children().map(|item| self.visit(item)).collect();
+                self.out.tuple(items)
+            } else {
+                self.argument(argument, callee, &arguments, lambda_result)
+            };
             arguments.push(value);
         }
+        self.keeps_literals = kept_literals;
 
         // The result depends on the type arguments, but the reference is to the function as it is named.
         let result = self.out.call(callee, arguments.clone());
         let call = self.out.refer_call(named, arguments.clone(), last_name(function));
-        let name = unquoted(last_name(function));
         let read = ReadCall { node, name, receiver, arguments: &written, values: &arguments };
+        self.last_result = result;
         if let Some(known) = reading::call(self, &read) {
             return known;
         }
@@ -61,11 +69,55 @@ impl Reader<'_> {
         self.out.first(&[result, instance])
     }
 
+    /// Reads ``tag<Type>`text` ``, which the grammar takes for two comparisons. `left` is all before the `>`.
+    pub fn generic_tagged_template(&mut self, left: Node, right: Option<Node>) -> Option<ExprId> {
+        let template = right.filter(|right| right.kind() == "template_string")?;
+        let written = left.field("right").filter(|name| name.kind() == "identifier")?;
+        let tag = left.field("left")?;
+        if left.text_of("operator") != "<" {
+            return None;
+        }
+        let named = self.path(tag);
+        self.out.refer(EdgeKind::Call, named, last_name(tag));
+        let type_argument = self.named_type(written, None, EdgeKind::Type);
+        let callee = self.out.apply(named, vec![type_argument]);
+        for part in template.children() {
+            self.argument(part, callee, &[], UNKNOWN);
+        }
+        Some(self.out.call(callee, vec![UNKNOWN]))
+    }
+
+    /// What `call` has `named`, with the type arguments that are written, or else known from elsewhere.
+    fn typed_callee(&mut self, call: Node, named: ExprId, expected: ExprId) -> ExprId {
+        let mut type_arguments = self.annotations(call.field("type_arguments"));
+        if type_arguments.iter().all(|&argument| argument == UNKNOWN)
+            && let Some(known) = reading::type_argument(self, call)
+        {
+            type_arguments = vec![known];
+        }
+        if type_arguments.is_empty() && expected != UNKNOWN && self.is_call_of_framework(call) {
+            return self.out.add(Expr::Returning { function: named, result: expected });
+        }
+        self.out.apply(named, type_arguments)
+    }
+
+    /// Whether `node` calls what a framework exports. A decorator's arguments give no value its type.
+    fn is_call_of_framework(&self, node: Node) -> bool {
+        let Some(function) = node.field("function") else { return false };
+        self.framework_export(function).is_some() && node.parent().is_none_or(|parent| parent.kind() != "decorator")
+    }
+
     /// Reads an argument that follows the `earlier` ones. A literal gets its type from `callee`, and a lambda the
     /// types of its parameters, even as a branch of `test ? a : b`. `lambda_result` is what a lambda should return, if
     /// that is known apart from `callee`.
     fn argument(&mut self, node: Node, callee: ExprId, earlier: &[ExprId], lambda_result: ExprId) -> ExprId {
-        if !may_hold_literal(node) {
+        // The lambdas in a tagged template are arguments of its tag.
+        if node.kind() == "template_substitution"
+            && let Some(inner) = node.first().filter(|&inner| is_function(inner))
+        {
+            return self.argument(inner, callee, &[], lambda_result);
+        }
+        if !may_hold_literal(node) && !self.is_call_of_framework(node) {
             return self.visit(node);
         }
         let inner = bare(node);
@@ -97,12 +149,19 @@ impl Reader<'_> {
         };
         let component = self.path(name);
         self.demand_props(node);
-        self.out.refer(EdgeKind::Call, component, last_name(name));
+        if self.out.means_variable(name.text(), Space::TERM) {
+            // A variable is no symbol, but the component that it holds may be one.
+            let any_props = self.out.add(Expr::Spread);
+            self.out.refer_call(component, vec![any_props], name);
+        } else {
+            self.out.refer(EdgeKind::Call, component, last_name(name));
+        }
         let type_arguments = self.annotations(node.field("type_arguments"));
         let component = self.out.apply(component, type_arguments);
         let props = self.props_of(component);
         for attribute in node.fields("attribute") {
-            self.jsx_attribute(attribute, props);
+            let value = self.jsx_attribute(attribute, props);
+            reading::attribute(self, attribute, component, value);
         }
     }
 
@@ -115,23 +174,31 @@ impl Reader<'_> {
         self.out.first(&[parameter, field])
     }
 
-    /// Reads `name`, `name="text"`, `name={value}` or `{...values}`.
-    fn jsx_attribute(&mut self, attribute: Node, props: ExprId) {
-        let Some(first) = attribute.first() else { return };
+    /// Reads `name`, `name="text"`, `name={value}` or `{...values}`, and gives the value.
+    fn jsx_attribute(&mut self, attribute: Node, props: ExprId) -> ExprId {
+        let Some(first) = attribute.first() else { return UNKNOWN };
         if first.kind() == "spread_element" {
-            self.visit_optional_wanted(first.first(), Wanted::passed(props));
-            return;
+            return self.visit_optional_wanted(first.first(), Wanted::passed(props));
         }
         // `key` tells the items of a list apart, and never reaches the component.
         let expected = if first.text() == "key" { UNKNOWN } else { self.refer_key(EdgeKind::Construct, props, first) };
-        let Some(value) = attribute.children().nth(1) else { return };
+        let Some(value) = attribute.children().nth(1) else { return UNKNOWN };
         let value = if value.kind() == "jsx_expression" { value.first() } else { Some(value) };
         // The `name` of a form's input is the member that it edits.
         if first.text() == "name" || COLUMN_KEYS.contains(&first.text()) {
             self.member_in_string(value);
         }
-        self.visit_optional_wanted(value, Wanted::passed(expected));
+        // The `value` of a context's provider is taken apart by its consumers.
+        let wanted = if first.text() == "value" { Wanted::kept(expected) } else { Wanted::passed(expected) };
+        self.visit_optional_wanted(value, wanted)
     }
+}
+
+/// Whether `load` is an `import("…")` that is returned or chained. Where it is awaited or a type, it means the module.
+fn is_used_as_promise(load: Node) -> bool {
+    let Some(user) = load.parent() else { return false };
+    let is_chained = matches!(user.text_of("property"), "then" | "catch" | "finally");
+    load.text_of("function") == "import" && (is_chained || matches!(user.kind(), "arrow_function" | "return_statement"))
 }
 
 /// A tag in lower case is an HTML element, whatever else has its name.

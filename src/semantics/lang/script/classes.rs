@@ -6,12 +6,12 @@ use super::declarations::{assigned, doc_above};
 use super::fields::visibility;
 use super::functions::{Context, Surroundings};
 use super::literals::Wanted;
-use super::shapes::{bare, is_function, unquoted};
+use super::shapes::{function_in, unquoted, wrapping_call};
 use super::{Reader, This};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, UNKNOWN, special};
-use crate::semantics::frameworks::reading;
+use crate::semantics::frameworks::reading::{self, LiteralUse};
 use crate::semantics::lang::Walk;
 
 /// One entry in the body of a class, interface or literal.
@@ -19,8 +19,8 @@ use crate::semantics::lang::Walk;
 struct Member<'t> {
     node: Node<'t>,
     in_object_literal: bool,
-    /// The type that the object literal around it should have.
-    expected: ExprId,
+    /// What is wanted of the object literal around it.
+    usage: LiteralUse,
     /// Whether the entry before or after it has the same name.
     is_overloaded: bool,
 }
@@ -34,7 +34,7 @@ impl<'t> Member<'t> {
     fn function(self) -> Option<Node<'t>> {
         match self.node.kind() {
             "method_definition" | "method_signature" | "abstract_method_signature" => Some(self.node),
-            _ => self.node.field("value").map(bare).filter(|&value| is_function(value)),
+            _ => self.node.field("value").and_then(function_in),
         }
     }
 
@@ -43,7 +43,7 @@ impl<'t> Member<'t> {
     }
 
     fn method_form(self, body: Option<Node>) -> Form {
-        if self.node.has_token("get") || self.node.has_token("set") {
+        if self.usage.has_getters || self.node.has_token("get") || self.node.has_token("set") {
             Form::Property
         } else if body.is_none() && self.is_overloaded {
             Form::Overload
@@ -77,7 +77,7 @@ impl Reader<'_> {
         if let Some(body) = class.field("body") {
             self.note_declared_members(body);
             let is_named = self.out.symbol(id).has_row();
-            self.naming_fields(is_named, |reader| reader.members(body, UNKNOWN));
+            self.naming_fields(is_named, |reader| reader.members(body, LiteralUse::expecting(UNKNOWN)));
         }
         reading::class(self, class);
         self.out.close(open);
@@ -117,23 +117,34 @@ impl Reader<'_> {
         let applied = self.out.apply(class, arguments);
 
         let is_named = self.in_named_type && body.kind() == "object_type";
-        self.naming_fields(is_named, |reader| reader.members(body, expected));
+        let mut usage = None;
+        if body.kind() == "object" {
+            self.literals.insert(body.start(), open.id);
+            usage = reading::literal(self, body, expected);
+        }
+        let kept_literals = self.keeps_literals;
+        self.keeps_literals |= usage.is_some();
+        self.naming_fields(is_named, |reader| reader.members(body, usage.unwrap_or(LiteralUse::expecting(expected))));
+        self.keeps_literals = kept_literals;
         self.out.close(open);
         self.out.instance(applied)
     }
 
     /// Reads the body of the open type.
-    fn members(&mut self, body: Node, expected: ExprId) {
+    fn members(&mut self, body: Node, usage: LiteralUse) {
         let class = self.out.current();
         let outer = self.out.enter_members(Members::Hidden);
         let nodes: Vec<Node> = body.children().collect();
         for (position, &node) in nodes.iter().enumerate() {
             let in_object_literal = body.kind() == "object";
             let member =
-                Member { node, in_object_literal, expected, is_overloaded: has_namesake_beside(&nodes, position) };
+                Member { node, in_object_literal, usage, is_overloaded: has_namesake_beside(&nodes, position) };
             let receiver =
                 if member.is_static() { self.out.add(Expr::Symbol(class)) } else { self.out.receiver(class) };
-            let this_in_methods = This { value: receiver, class: Some(class) };
+            let this_in_methods = match usage.this {
+                UNKNOWN => This { value: receiver, class: Some(class) },
+                value => This { value, class: None },
+            };
 
             // The fields of a class see its `this`, while the values in an object literal keep the one around them.
             let outer_this = self.this;
@@ -150,14 +161,16 @@ impl Reader<'_> {
         let node = member.node;
         let name = member.name();
         let expected = match name {
-            Some(key) if member.in_object_literal => self.construct_key(member.expected, key),
+            Some(key) if member.in_object_literal => self.construct_key(member.usage.expected, key),
             _ => UNKNOWN,
         };
         if let Some(name) = name
             && let Some(function) = member.function()
         {
             let this = if function.kind() == "arrow_function" { self.this } else { this_in_methods };
+            let method = self.out.add(Expr::Symbol(self.out.next_symbol()));
             self.method(member, name, function, this, expected);
+            self.note_if_passed(node, method);
             return;
         }
         match (node.kind(), name) {
@@ -177,17 +190,19 @@ impl Reader<'_> {
                 }
             }
             ("shorthand_property_identifier", _) => {
-                self.refer_key(EdgeKind::Construct, member.expected, node);
+                self.refer_key(EdgeKind::Construct, member.usage.expected, node);
                 let value = self.out.refer_name(EdgeKind::Reference, node, Space::TERM);
+                self.note_if_passed(node, value);
                 self.out.bind(node.text(), Space::TERM, value);
             }
             ("spread_element", _) => {
                 // `{ ...source }` has the members of `source`, as if that were its base.
-                let source = self.visit_optional_wanted(node.first(), Wanted::passed(member.expected));
+                let source = self.visit_optional_wanted(node.first(), Wanted::passed(member.usage.expected));
                 self.out.base(source);
             }
             // A decorator is read with the method after it.
             ("decorator", _) => {}
+            ("pair", Some(key)) if member.usage.has_built_methods => self.built_method(node, key, expected),
             ("pair", Some(key)) => self.entry(node, key, expected),
             (_, Some(name)) => self.field(node, name),
             (_, None) => {
@@ -212,11 +227,10 @@ impl Reader<'_> {
         };
         // A field that holds a function can have a type, as in `save: Handler = () => {}`.
         let annotation = if function == member.node { None } else { member.node.field("type") };
-        let expected = match annotation {
-            Some(annotation) => self.naming_fields(false, |reader| reader.annotation(annotation)),
-            None => expected,
-        };
-        self.typed_function_symbol(declaration, function, this, expected);
+        match annotation.or_else(|| wrapping_call(function)?.field("type_arguments")?.first()) {
+            Some(written) => self.annotated_function_symbol(declaration, function, this, written),
+            None => self.typed_function_symbol(declaration, function, this, expected),
+        }
     }
 
     /// Reads the decorators inside `node` and, for a method, those before it.

@@ -5,7 +5,7 @@
 
 use std::iter;
 
-use super::shapes::{bare, defined_kind, unquoted};
+use super::shapes::{bare, defined_kind, function_in, unquoted};
 use super::{PrivateSymbol, Reader};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Node};
@@ -45,7 +45,9 @@ impl Reader<'_> {
 /// Describes a symbol that is named by one node and gets its value from another, as in `const name = value`.
 pub fn assigned<'t>(kind: Kind, node: Node<'t>, name: Node<'t>, value: Option<Node<'t>>) -> Declaration<'t> {
     let body = match value {
-        Some(definition) if defined_kind(definition).is_some() => bare(definition).field("body"),
+        Some(definition) if defined_kind(definition).is_some() => {
+            function_in(definition).unwrap_or(bare(definition)).field("body")
+        }
         _ => value,
     };
     Declaration { name: unquoted(name), body, ..Declaration::new(kind, node).named(name) }

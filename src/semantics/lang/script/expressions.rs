@@ -23,6 +23,7 @@ impl Walk for Reader<'_> {
         match node.kind() {
             "identifier" | "member_expression" | "shorthand_property_identifier" => {
                 let value = self.path(node);
+                self.note_if_passed(node, value);
                 self.out.refer(EdgeKind::Reference, value, last_name(node))
             }
             "this" => self.this.value,
@@ -140,6 +141,7 @@ impl Reader<'_> {
         let Some(left) = node.field("left") else { return self.visit_children(node) };
         let right = node.field("right");
         match node.text_of("operator") {
+            ">" if let Some(result) = self.generic_tagged_template(left, right) => result,
             "&&" => self.visit_where(left, right, expected),
             "||" | "??" => {
                 let preferred = self.visit_wanted(left, Wanted::passed(expected));

@@ -6,12 +6,13 @@ use std::mem;
 
 use super::jsdoc::Tag;
 use super::literals::Wanted;
-use super::shapes::is_function;
+use super::shapes::{is_function, last_name, wrapping_call};
 use super::{Reader, This};
-use crate::base::kinds::{Kind, ParamKind};
+use crate::base::kinds::{EdgeKind, Kind, ParamKind};
 use crate::base::text;
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::semantics::frameworks::script::react;
 use crate::semantics::lang::{Walk, starts_upper};
 
 /// A parameter's name can be a whole pattern, which is cut to this length for the card.
@@ -99,13 +100,67 @@ impl Reader<'_> {
 
     /// Like [`Self::function_symbol`], for a function that should have the type `expected`.
     pub fn typed_function_symbol(&mut self, declaration: Declaration, function: Node, this: This, expected: ExprId) {
-        let around = self.surroundings(expected);
+        self.read_function_symbol(declaration, function, this, |_| expected);
+    }
+
+    /// Like [`Self::function_symbol`], for a function whose type is written outside it, as in `const Row: FC<Props> = …`.
+    pub fn annotated_function_symbol(&mut self, declaration: Declaration, function: Node, this: This, written: Node) {
+        if written.descendants().all(|part| part.kind() != "object_type") {
+            let expected = self.naming_fields(false, |reader| reader.annotation(written));
+            return self.typed_function_symbol(declaration, function, this, expected);
+        }
+        // The name is already bound to the next symbol, so a type literal must not be opened before the function.
+        self.read_function_symbol(declaration, function, this, |reader| {
+            let is_props = reader.is_component(function);
+            reader.naming_fields(is_props, |reader| reader.annotation(written))
+        });
+    }
+
+    fn read_function_symbol(
+        &mut self,
+        declaration: Declaration,
+        function: Node,
+        this: This,
+        read_expected: impl FnOnce(&mut Self) -> ExprId,
+    ) {
         let outer = declaration.outer;
         let open = self.out.open(declaration);
         self.decorators(outer);
+        let expected = read_expected(self);
+        let around = self.surroundings(expected);
         let signature = self.signature_and_body(function, this, Context::Symbol, around);
         self.out.yields(signature.returns, function.field("return_type").and_then(Node::first));
         self.out.close(open);
+        if let Some(call) = wrapping_call(function) {
+            self.rest_of_wrapping_call(call);
+        }
+    }
+
+    /// Reads all of `useCallback(function, dependencies)` but the function.
+    fn rest_of_wrapping_call(&mut self, call: Node) {
+        if let Some(wrapper) = call.field("function") {
+            let callee = self.path(wrapper);
+            self.out.refer(EdgeKind::Call, callee, last_name(wrapper));
+        }
+        for argument in children(call.field("arguments")).skip(1) {
+            self.visit(argument);
+        }
+    }
+
+    /// Whether `function` is the component that the open symbol names, by itself or inside `memo(…)` or the like.
+    /// The props that it declares in place are then fields of that symbol.
+    fn is_component(&mut self, function: Node) -> bool {
+        let definition = self.out.definition();
+        if !starts_upper(&definition.name) {
+            return false;
+        }
+        let kind = definition.kind;
+        let Some(parent) = function.parent() else { return false };
+        match kind {
+            Kind::Function => function.kind() == "function_declaration" || parent.kind() == "variable_declarator",
+            Kind::Constant => parent.parent().and_then(|call| react::wrapped_component(self, call)) == Some(function),
+            _ => false,
+        }
     }
 
     /// The surroundings of a function that should have the type `expected`.
@@ -151,6 +206,7 @@ impl Reader<'_> {
         let outer_this = mem::replace(&mut self.this, this);
         let outer_function_scope = mem::replace(&mut self.function_scope, self.out.scope());
         let was_in_named_type = mem::replace(&mut self.in_named_type, false);
+        let kept_literals = mem::replace(&mut self.keeps_literals, false);
 
         self.type_parameters(function, context);
         let params = self.parameters(function, context, around);
@@ -167,6 +223,7 @@ impl Reader<'_> {
         let returns = declared.unwrap_or_else(|| self.out.first(&[documented, inferred]));
 
         self.expected_result = outer_expected;
+        self.keeps_literals = kept_literals;
         self.in_named_type = was_in_named_type;
         self.function_scope = outer_function_scope;
         self.this = outer_this;
@@ -193,7 +250,11 @@ impl Reader<'_> {
             None => {}
         }
         let returned = self.out.end_returns();
-        if function.has_token("async") { self.out.library("Promise", vec![returned]) } else { returned }
+        if !function.has_token("async") {
+            return returned;
+        }
+        let resolved = self.awaited(returned);
+        self.out.library("Promise", vec![resolved])
     }
 
     /// Reads and binds a function's parameters, and returns the value that each takes.

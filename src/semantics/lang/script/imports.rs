@@ -7,6 +7,10 @@ use super::shapes::{has_one_declarator, loaded_specifier, unquoted};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Reach, Space};
+use crate::semantics::frameworks::{self, Framework};
+
+/// What a default import or a namespace import is noted as.
+const WHOLE_PACKAGE: &str = "default";
 
 impl Reader<'_> {
     /// Reads an `import` statement, including TypeScript's `import name = require("…")`.
@@ -23,7 +27,7 @@ impl Reader<'_> {
             return;
         };
 
-        self.note_react_import(unquoted(source), clause);
+        self.note_framework_import(unquoted(source), clause);
         for part in clause.children() {
             match part.kind() {
                 "identifier" if source_after_from.is_none() => self.bind_import(part, module),
@@ -38,6 +42,36 @@ impl Reader<'_> {
                 }
                 _ => self.named_imports(part, module),
             }
+        }
+    }
+
+    /// Notes the names that the `clause` of an import binds, if `specifier` leads to a framework with a stub.
+    fn note_framework_import(&mut self, specifier: &str, clause: Node) {
+        let has_stub = |framework: &&Framework| framework.stub.is_some() && framework.has_module(specifier);
+        if specifier.starts_with('.') || !frameworks::script::ALL.all.iter().any(has_stub) {
+            return;
+        }
+        for name in clause.descendants().filter(|part| part.kind() == "identifier") {
+            let export = name.parent().and_then(|entry| entry.field("name")).map_or(WHOLE_PACKAGE, Node::text);
+            let is_renamed = name.following().any(|next| next.field_name() == "alias");
+            if !is_renamed {
+                self.framework_names.insert(name.text().to_owned(), export.to_owned());
+            }
+        }
+    }
+
+    /// The export of such a framework that `node` names, as both `memo` and `React.memo` do.
+    pub fn framework_export<'a>(&'a self, node: Node<'a>) -> Option<&'a str> {
+        match node.kind() {
+            "identifier" | "type_identifier" => self.framework_names.get(node.text()).map(String::as_str),
+            "member_expression" | "nested_type_identifier" => {
+                let package = node.first().filter(|package| package.is_leaf())?;
+                if self.framework_names.get(package.text())? != WHOLE_PACKAGE {
+                    return None;
+                }
+                node.children().last().map(Node::text)
+            }
+            _ => None,
         }
     }
 

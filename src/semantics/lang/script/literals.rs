@@ -6,12 +6,12 @@
 //! Invariant: every key of an object literal is recorded. Where no type is expected, the linker keeps it as a candidate.
 
 use super::Reader;
-use super::declarations::assigned;
+use super::declarations::{assigned, doc_above};
 use super::jsdoc::Tag;
 use super::shapes::{bare, is_function, is_object_with_methods, is_plain_string, key_name, unquoted};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node};
-use crate::semantics::facts::{ExprId, Form, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN};
 use crate::semantics::lang::Walk;
 
 /// The items of an array beyond this many are not looked for in a tuple type, so that they all share one expression.
@@ -61,7 +61,9 @@ impl Reader<'_> {
         }
         self.demand_exhaustion(node);
         match node.kind() {
-            "object" if wanted.is_kept || is_object_with_methods(node) => self.anonymous_type(node, expected),
+            "object" if wanted.is_kept || self.keeps_literals || is_object_with_methods(node) => {
+                self.anonymous_type(node, expected)
+            }
             "object" => self.passed_object(node, expected),
             "array" => self.array(node, expected),
             "call_expression" | "new_expression" => self.call(node, expected),
@@ -138,6 +140,28 @@ impl Reader<'_> {
         };
         let held = self.out.held(value);
         self.out.bind(unquoted(key), Space::TERM, held);
+    }
+
+    /// Reads `list: build.query({ … })` or `add: { reducer() {} }` as a method, which gives that value.
+    pub fn built_method(&mut self, pair: Node, key: Node, expected: ExprId) {
+        let Some(value) = pair.field("value").filter(|value| matches!(value.kind(), "call_expression" | "object"))
+        else {
+            return self.entry(pair, key, expected);
+        };
+        self.out.define_symbol(unquoted(key), Space::TERM, self.out.next_symbol(), Reach::Both);
+        let open = self.out.open(Declaration {
+            body: value.field("arguments").or(Some(value)),
+            doc: doc_above(pair),
+            ..assigned(Kind::Method, pair, key, None)
+        });
+        let built = self.visit_wanted(value, Wanted::passed(expected));
+        // The functions of an object are the parts of the method.
+        for part in value.children().filter_map(|entry| entry.field("key").or(entry.field("name"))) {
+            let function = self.out.member(built, unquoted(part), Space::TERM);
+            self.out.refer(EdgeKind::Callback, function, part);
+        }
+        self.out.yields(built, None);
+        self.out.close(open);
     }
 
     /// Reads an object with methods that is the value of the member `name`. The methods are named by the path to

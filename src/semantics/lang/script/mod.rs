@@ -5,6 +5,7 @@
 //! import.
 
 pub(super) mod api;
+mod callbacks;
 mod calls;
 mod classes;
 mod compatibility;
@@ -25,7 +26,6 @@ mod narrowing;
 mod patterns;
 mod places;
 mod prototypes;
-mod react;
 mod repair;
 mod shapes;
 mod statements;
@@ -128,8 +128,14 @@ struct Reader<'c> {
     declared_members: FxHashSet<(SymbolIndex, Name)>,
     /// What is assigned to fields that have a declaration of their own, which may come later in the file.
     assignments: Vec<fields::Assignment>,
-    /// The names that are imported from React, each with the name that React exports.
-    react_names: FxHashMap<String, String>,
+    /// The names that are imported from a framework with a stub, each with the name that it is exported under.
+    framework_names: FxHashMap<String, String>,
+    /// The type of each object literal that has one, by the offset at which it starts.
+    literals: FxHashMap<usize, SymbolIndex>,
+    /// Whether every object literal at this point gets a type, because a framework may take it apart.
+    keeps_literals: bool,
+    /// The result of the call that was read last.
+    last_result: ExprId,
     /// The titles of the `describe` blocks around this point, outermost first.
     suites: Vec<String>,
     /// The top-level names that are exported apart from their declarations, as in `export { name }`.
@@ -151,6 +157,18 @@ impl reading::Host for Reader<'_> {
 
     fn value(&mut self, expression: Node) -> ExprId {
         self.visit(expression)
+    }
+
+    fn literal(&self, object: Node) -> Option<SymbolIndex> {
+        self.literals.get(&object.start()).copied()
+    }
+
+    fn last_result(&self) -> ExprId {
+        self.last_result
+    }
+
+    fn exported_name<'a>(&'a self, name: Node<'a>) -> Option<&'a str> {
+        self.framework_export(name)
     }
 }
 
@@ -192,7 +210,10 @@ pub fn read(out: &mut Collector, root: Node) {
         alias_params: Vec::new(),
         declared_members: FxHashSet::default(),
         assignments: Vec::new(),
-        react_names: FxHashMap::default(),
+        framework_names: FxHashMap::default(),
+        literals: FxHashMap::default(),
+        keeps_literals: false,
+        last_result: UNKNOWN,
         suites: Vec::new(),
         exported_names: FxHashSet::default(),
         private_symbols: Vec::new(),

@@ -4,6 +4,7 @@
 
 use crate::base::kinds::Kind;
 use crate::semantics::extract::Node;
+use crate::semantics::frameworks::script::react;
 
 /// The text of a name that may be written as a string.
 pub fn unquoted<'t>(node: Node<'t>) -> &'t str {
@@ -26,12 +27,32 @@ pub fn is_function(node: Node) -> bool {
     matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
 }
 
+/// The function that `value` is, by itself or inside a call that only gives it back, as `useCallback` does.
+pub fn function_in(value: Node) -> Option<Node> {
+    let value = bare(value);
+    let function = react::remembered_callback(value).unwrap_or(value);
+    if is_function(function) { Some(function) } else { None }
+}
+
+/// The call around `function` that [`function_in`] looks through.
+pub fn wrapping_call(function: Node) -> Option<Node> {
+    let call = function.parent()?.parent()?;
+    if react::remembered_callback(call) == Some(function) { Some(call) } else { None }
+}
+
+/// The type that `function` is given by what wraps it: `T` for `function as T` and for `useCallback<T>(function)`.
+pub fn asserted_type<'t>(value: Node<'t>, function: Node<'t>) -> Option<Node<'t>> {
+    if matches!(value.kind(), "as_expression" | "satisfies_expression") {
+        return value.children().nth(1);
+    }
+    wrapping_call(function)?.field("type_arguments")?.first()
+}
+
 /// The kind of symbol that a name becomes by being given `value`, if that is a function or a class.
 pub fn defined_kind(value: Node) -> Option<Kind> {
-    let value = bare(value);
-    if is_function(value) {
+    if function_in(value).is_some() {
         Some(Kind::Function)
-    } else if value.kind() == "class" {
+    } else if bare(value).kind() == "class" {
         Some(Kind::Class)
     } else {
         None
@@ -48,7 +69,7 @@ fn holds_method(member: Node) -> bool {
         return true;
     }
     let Some(value) = member.field("value").map(bare) else { return false };
-    is_function(value) || is_object_with_methods(value)
+    function_in(value).is_some() || is_object_with_methods(value)
 }
 
 /// Whether anything inside `node` becomes a symbol, as a local function or a method of a literal does.

@@ -7,6 +7,7 @@ use super::Reader;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{ExprId, UNKNOWN};
+use crate::semantics::frameworks::script::react;
 
 /// `Parameters<F>` is read as a tuple of this many.
 const MAX_PARAMETERS: usize = 4;
@@ -63,7 +64,7 @@ impl Reader<'_> {
     /// A value of the type `name<arguments>`, if `name` is one that takes a function, class or promise apart.
     pub fn operator_result(&mut self, name: Node, arguments: &[ExprId]) -> Option<ExprId> {
         let &[operand] = arguments else { return None };
-        if self.react_export(name).is_some_and(|export| export.starts_with("ComponentProps")) {
+        if react::is_props_operator(self, name) {
             return Some(self.out.input(operand, 0));
         }
         let result = match name.text() {

@@ -108,13 +108,8 @@ impl Reader<'_> {
         if let Some(result) = self.operator_result(name, &arguments) {
             return result;
         }
-        let applied = self.out.apply(class, arguments.clone());
-        let instance = self.out.instance(applied);
-        let Some(stub) = self.react_stub(name, false) else { return instance };
-        let applied_stub = self.out.apply(stub, arguments);
-        let stubbed = self.out.instance(applied_stub);
-        // A subclass inherits all that React's class has, and not only what the stub lists.
-        if edge == EdgeKind::Extends { self.out.union(vec![stubbed, instance]) } else { stubbed }
+        let applied = self.out.apply(class, arguments);
+        self.out.instance(applied)
     }
 
     /// Like [`Self::path`], but it looks for types.

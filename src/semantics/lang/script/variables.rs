@@ -7,7 +7,7 @@ use super::Reader;
 use super::declarations::assigned;
 use super::jsdoc::Tag;
 use super::literals::Wanted;
-use super::shapes::{bare, defined_kind, has_one_declarator, is_function, is_object_with_methods};
+use super::shapes::{asserted_type, bare, defined_kind, function_in, has_one_declarator, is_object_with_methods};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Node};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
@@ -69,16 +69,22 @@ impl Reader<'_> {
     /// Reads a symbol that is whatever its value is: a function, a class or a variable.
     pub fn value_symbol(&mut self, declaration: Declaration, value: Option<Node>, annotation: Option<Node>) {
         match value.map(bare) {
-            Some(function) if is_function(function) => {
-                let mut expected = self.declared_type(declaration.node, annotation);
-                if let Some(assertion) =
-                    value.filter(|value| matches!(value.kind(), "as_expression" | "satisfies_expression"))
-                {
-                    expected = self.optional_annotation(assertion.children().nth(1));
-                }
+            _ if let Some(value) = value
+                && let Some(function) = function_in(value) =>
+            {
                 let is_arrow = function.kind() == "arrow_function";
                 let this = if is_arrow { self.this } else { self.this_in_named_function(declaration.name) };
-                self.typed_function_symbol(declaration, function, this, expected);
+                let asserted = asserted_type(value, function);
+                if let Some(written) = annotation.or(asserted) {
+                    self.annotated_function_symbol(declaration, function, this, written);
+                } else {
+                    let documented = self.documented(declaration.node, Tag::Type);
+                    self.typed_function_symbol(declaration, function, this, documented);
+                }
+                // With both, the assertion is read only for the types that it names.
+                if annotation.is_some() {
+                    self.optional_annotation(asserted);
+                }
             }
             Some(class) if class.kind() == "class" => {
                 self.class_symbol(declaration, class);
@@ -94,9 +100,6 @@ impl Reader<'_> {
                     }
                     _ => self.initialized(node, value, annotation),
                 };
-                if let Some(value) = value {
-                    self.note_wrapped_component(value);
-                }
                 self.out.yields(declared, annotation);
                 self.out.close(open);
             }

@@ -34,6 +34,9 @@ impl Evaluator<'_> {
         let Value::Named(named, evidence) = self.callee(*callee, args) else {
             return self.call_on_unknown_value(*callee, args, names);
         };
+        if named[0].offered_as().is_some() {
+            return None;
+        }
         let names_a_class = program.kind(named[0].symbol).is_class_like();
         let targets = if names_a_class { self.constructors_of_class(named[0].symbol)? } else { named };
 

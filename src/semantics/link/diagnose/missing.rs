@@ -263,6 +263,9 @@ impl Evaluator<'_> {
                 let lineage = self.lineage(class);
                 self.lineage_lacking(&lineage[1..], value, sought)
             }
+            Value::Object(_) if let [wrapped] = &self.wrapped_by_stub(value)[..] => {
+                self.step(|this| this.types_lacking(wrapped, sought))?
+            }
             // A library type matters only if it passes lookups on, as `Box<Cart>` does to `Cart`.
             Value::Object(object) if self.program.is_library(object.class.file) => {
                 let delegate = self.instance_member(value, DELEGATE, Space::ANY)?;

@@ -62,7 +62,8 @@ pub fn diagnose(program: &Program, file: FileId, questions: &Questions) -> Vec<U
     let mut evaluator = Evaluator::new(program, file);
     evaluator.prepare_lineages();
     let mut uses = Vec::new();
-    for reference in &facts.references {
+    // What names a callback is a reference of its own too.
+    for reference in facts.references.iter().filter(|reference| reference.kind != EdgeKind::Callback) {
         evaluator.renew_allowance();
         if let Some(outcome) = evaluator.outcome(reference, questions) {
             uses.push(Use {

@@ -25,6 +25,7 @@ impl<'p> Linker<'p> {
             self.add_use_of_applied(site, callee, &found);
         }
         self.link_query(site, &found, args);
+        self.link_set_off(site, &found);
         match found {
             Value::Named(fields, evidence) if fields[0].is_accessor() && fields.len() == 1 => {
                 let kind = if args.exprs.is_empty() { EdgeKind::Read } else { EdgeKind::Write };
@@ -118,6 +119,9 @@ impl<'p> Linker<'p> {
             EdgeKind::Call
         };
         self.add(site, target, kind, evidence);
+        for function in self.evaluator.provided_functions(target) {
+            self.add(site, function.symbol, EdgeKind::Call, evidence.min(Evidence::Structure));
+        }
 
         if declaration.kind == Kind::Macro {
             for function in self.evaluator.called_by_macro(target, args) {

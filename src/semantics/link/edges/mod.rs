@@ -3,6 +3,7 @@
 //! Invariant: no edge leads into a library, or to a symbol that has no row. A use that gets no
 //! credible edge, and may yet mean a symbol of the repository, is recorded as a doubt.
 
+mod callbacks;
 mod calls;
 mod implied;
 mod queries;
@@ -111,6 +112,8 @@ impl<'p> Linker<'p> {
             for template in self.program.templates.files.find(self.program.path(self.file), pattern) {
                 self.add(site, template.top_level(), EdgeKind::Call, Evidence::Import);
             }
+        } else if reference.kind == EdgeKind::Callback {
+            self.link_passed(site, reference.expr);
         } else if reference.kind != EdgeKind::Call {
             self.link_use(site, reference.expr, reference.kind);
         } else if let Expr::Call { callee, args } = self.facts.expr(reference.expr) {

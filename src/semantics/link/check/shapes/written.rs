@@ -254,6 +254,9 @@ impl<'c, 'p> Types<'c, 'p> {
         let program = self.checker.program;
         let Value::Named(found, _) = self.checker.evaluator.resolve(file, value, Space::TERM) else { return None };
         let [only] = &found[..] else { return None };
+        if only.offered_as().is_some() {
+            return None;
+        }
         let mut symbol = only.symbol;
         if program.kind(symbol) == Kind::Variant {
             return Some(vec![self.variant(symbol)]);

@@ -44,6 +44,9 @@ impl<'p> Types<'_, 'p> {
         }
         let Value::Named(named, evidence) = self.evaluator.callee(*callee, args) else { return None };
         let first = named[0].symbol;
+        if named[0].offered_as().is_some() {
+            return None;
+        }
         if evidence < Evidence::Union || named.iter().any(|found| program.is_library(found.symbol.file)) {
             return None;
         }

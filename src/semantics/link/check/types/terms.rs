@@ -114,6 +114,9 @@ impl<'p> Types<'_, 'p> {
     pub fn only_symbol(&mut self, file: FileId, meaning: ExprId) -> Option<GlobalSymbol> {
         let Value::Named(found, evidence) = self.evaluator.resolve(file, meaning, Space::TERM) else { return None };
         let [only] = &found[..] else { return None };
+        if only.offered_as().is_some() {
+            return None;
+        }
         if evidence < Evidence::Union || self.program.is_library(only.symbol.file) { None } else { Some(only.symbol) }
     }
 
