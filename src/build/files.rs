@@ -271,7 +271,11 @@ impl RangeRows {
 
     /// Takes a file's text, what it says of deployment and frameworks, and the names that it uses as a template.
     fn add_text(&mut self, path: &FilePath, text: String) {
-        let of_text = frameworks::rows_of_text(path, &text).into_iter().map(wiring_row);
+        let mut of_text = frameworks::rows_of_text(path, &text);
+        if templates::is_template(path) {
+            of_text.extend(frameworks::markup::requests(&text));
+        }
+        let of_text = of_text.into_iter().map(wiring_row);
         self.add_wiring(path, of_text.map(|row| WiringRow { by_path: true, ..row }));
         for (name, lines) in templates::names(path, &text) {
             self.template_names.push(TemplateNameRow { name, path: path.clone(), lines });

@@ -15,6 +15,7 @@ mod duties;
 mod missing;
 mod suspects;
 mod syntax;
+mod templates;
 mod trees;
 mod unlisted;
 
@@ -29,7 +30,8 @@ use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::Reason;
 use crate::base::rules::UseRule;
-use crate::semantics::link::{Earlier, FileId, Outcome, Questions, Use, diagnose};
+use crate::semantics::facts::special;
+use crate::semantics::link::{Earlier, FileId, Missing, Outcome, Place, Questions, Use, diagnose};
 use crate::store::manifest::GENERATOR;
 use calls::Callees;
 use doubts::Doubts;
@@ -71,6 +73,7 @@ pub fn find_all(comparison: &Comparison, caveats: &mut Vec<String>) -> Result<Br
         let (target, reason, doubt) = (request.route.clone(), request.reason.clone(), request.doubt.clone());
         breaks.add(request.line, request.from.clone(), Fault { target, rule: UseRule::MissingRoute, reason, doubt });
     }
+    templates::add_lost(comparison, &mut breaks)?;
     breaks.settle();
     Ok(breaks)
 }
@@ -231,6 +234,9 @@ impl<'a> Search<'a> {
                 && !(is_on_the_way(&used) && breaks.has_line(used.line))
             {
                 self.doubt_if_misread(&mut fault);
+                if is_member_missing(&used) && program.facts(file).is_marked(special::LENIENT) {
+                    fault.doubt = Some("the template may show nothing in its place, without an error".into());
+                }
                 breaks.add(used.line, used.within, fault);
             }
         }
@@ -240,6 +246,10 @@ impl<'a> Search<'a> {
         }
         Ok(breaks)
     }
+}
+
+fn is_member_missing(used: &Use) -> bool {
+    matches!(&used.outcome, Outcome::Missing(Missing { place: Place::Types(_), .. }))
 }
 
 fn is_on_the_way(used: &Use) -> bool {

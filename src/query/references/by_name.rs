@@ -3,13 +3,15 @@
 //! Invariant: a use is left out only if it cannot mean the symbol: its language cannot call the symbol's, or it names
 //! a member and the symbol is none. Counting reads no lines of code, so that a card can afford it.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
-use crate::base::kinds::{Doubt, Kind};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Doubt, Kind};
 use crate::semantics::lang::{self, Api};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
-use crate::store::tables::{SymbolRow, TemplateNameRow, UnresolvedRow, UnresolvedUseRow};
+use crate::store::tables::{EdgeRow, SymbolRow, TemplateNameRow, UnresolvedRow, UnresolvedUseRow};
 
 /// The uses of one name that may mean one symbol.
 #[derive(Default)]
@@ -42,6 +44,7 @@ impl ByName {
         if !is_member {
             drop_components_with_their_own(index, symbol, &mut in_templates)?;
         }
+        drop_linked_lines(index, name, &mut in_templates)?;
         Ok(Self { name: name.to_owned(), in_code, in_templates })
     }
 
@@ -102,6 +105,24 @@ pub(super) fn can_follow_a_value(symbol: &SymbolRow) -> bool {
         Kind::Constructor | Kind::Macro | Kind::Module | Kind::Test => false,
         _ => symbol.qualified != symbol.name,
     }
+}
+
+/// A line of a template is no candidate if the linker has found what the name means there.
+fn drop_linked_lines(index: &Index, name: &str, rows: &mut Vec<TemplateNameRow>) -> Result<()> {
+    let top_levels: Vec<SymbolId> = rows.iter().map(|row| row.path.top_level()).collect();
+    let mut keys: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+    keys.sort_unstable();
+    let edges = index.rows::<EdgeRow>(Keys::AnyOf(&keys))?;
+    let mut linked = FxHashSet::default();
+    for edge in edges.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && edge.dst.name() == name) {
+        linked.extend(edge.lines.iter().map(|&line| (edge.src.path(), line)));
+    }
+    for row in rows.iter_mut() {
+        let path = row.path.clone();
+        row.lines.retain(|&line| !linked.contains(&(path.as_str(), line)));
+    }
+    rows.retain(|row| !row.lines.is_empty());
+    Ok(())
 }
 
 /// In the markup of a Vue or Svelte component, a name that the component's own script defines means that.

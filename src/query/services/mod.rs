@@ -7,6 +7,7 @@ mod constants;
 mod deployment;
 mod file_routes;
 mod frameworks;
+mod own_pages;
 mod references;
 mod requests;
 mod route_names;
@@ -138,6 +139,7 @@ impl Services {
         // Requests are matched with the routes that were just found.
         requests::add(&wrappers::requests(index, rows)?, &mut found);
         route_names::add(rows, &mut found);
+        own_pages::add(index, rows, &mut found)?;
         deployment::add(index, rows, &mut found)?;
         tables::add(index, rows, &mut found)?;
         add_variables(of_kind(rows, Wire::ReadsVariable), LinkKind::Configures, &mut found);

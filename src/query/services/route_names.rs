@@ -10,6 +10,7 @@ use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::ANY_METHOD;
+use crate::semantics::frameworks::markup::OWN_PAGE;
 use crate::store::tables::WiringRow;
 
 /// The `how` of such a tie.
@@ -30,7 +31,9 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
         routes_named.entry(&naming.name).or_default().extend(named);
     }
 
-    for request in of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty()) {
+    for request in
+        of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty() && request.target != OWN_PAGE)
+    {
         // A namespace, as in Django's `shop:cart`, is given where the routes are included and not where they are named.
         let last_part = request.target.rsplit(':').next().unwrap_or_default();
         let Some(routes) = routes_named.get(request.target.as_str()).or(routes_named.get(last_part)) else {

@@ -67,6 +67,7 @@ pub struct Collector {
     pub(super) typing: Option<Typing>,
     purpose: Purpose,
     pub(super) is_template: bool,
+    pub(super) is_rereading: bool,
     pub(super) scopes: Scopes,
     /// The innermost symbol that is open.
     pub(super) current: SymbolIndex,
@@ -100,6 +101,7 @@ impl Collector {
             typing: None,
             purpose,
             is_template: false,
+            is_rereading: false,
             scopes: Scopes::new(),
             current: TOP_LEVEL,
             package: None,

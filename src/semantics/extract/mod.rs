@@ -51,7 +51,7 @@ pub use docs::Doc;
 pub use grammar::{Grammar, Masked, Role};
 pub use node::{Node, children};
 pub use outline::Definition;
-pub use renders::Render;
+pub use renders::{Render, View};
 pub use scopes::{Members, ScopeId};
 pub use signature::fragment;
 pub use spots::{Meant, Spot};

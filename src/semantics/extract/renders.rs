@@ -2,7 +2,10 @@
 //!
 //! Invariant: a render is kept as a member of the file's top level, and so is a part of the file's interface.
 
+use std::mem;
+
 use super::collector::Collector;
+use super::tree::Position;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::facts::{Expr, ExprId, Reach, Reference, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
 
@@ -26,6 +29,20 @@ impl<'a> Render<'a> {
     pub fn of(template: &'a str) -> Self {
         Self { template, variables: Vec::new(), scopes: Vec::new(), passes_on: false, is_optional: false, from: None }
     }
+}
+
+/// A render without variables, which is found without the language's reader.
+pub struct View {
+    pub at: Position,
+    pub pattern: String,
+    pub is_optional: bool,
+}
+
+/// What a collector had before it read some code again.
+pub struct Rereading {
+    was_rereading: bool,
+    references: usize,
+    demands: usize,
 }
 
 impl Collector {
@@ -53,6 +70,50 @@ impl Collector {
             self.add_member(TOP_LEVEL, special::RENDER, Space::ANY, call, Reach::Inside);
         }
         template
+    }
+
+    /// Gives variables to every template of the language.
+    pub fn give_to_all(&mut self, variables: Vec<(String, ExprId)>) {
+        self.give(Render { variables, ..Render::of(special::WILDCARD) });
+    }
+
+    /// Records a render for each view, from the innermost symbol around it. The whole file must have been read.
+    pub fn render_views(&mut self, mut views: Vec<View>) {
+        views.sort_by_key(|view| view.at);
+        // Symbols are in source order, so the last one that has started lies in all that hold the view.
+        let mut last_started = TOP_LEVEL.index();
+        for View { at, pattern, is_optional } in views {
+            while self.definitions.get(last_started + 1).is_some_and(|next| next.start <= at) {
+                last_started += 1;
+            }
+            let mut from = SymbolIndex(last_started as u32);
+            while from != TOP_LEVEL && self.definitions[from.index()].end <= at {
+                from = self.symbols[from.index()].parent;
+            }
+            self.render(Render { is_optional, from: Some(from), ..Render::of(&pattern) }, at.0);
+        }
+    }
+
+    /// Says that a member which this template does not find shows as nothing, and is no error.
+    pub fn mark_as_lenient(&mut self) {
+        self.add_member(TOP_LEVEL, special::LENIENT, Space::ANY, UNKNOWN, Reach::Inside);
+    }
+
+    /// Starts to read code for its value alone. Pass the result to [`Self::end_rereading`].
+    pub fn begin_rereading(&mut self) -> Rereading {
+        let was_rereading = mem::replace(&mut self.is_rereading, true);
+        Rereading { was_rereading, references: self.references.len(), demands: self.demands.len() }
+    }
+
+    /// Forgets the uses that were recorded meanwhile. The first reading has them, with the variables as they were then.
+    pub fn end_rereading(&mut self, before: Rereading) {
+        self.is_rereading = before.was_rereading;
+        self.references.truncate(before.references);
+        self.demands.truncate(before.demands);
+    }
+
+    pub fn is_rereading(&self) -> bool {
+        self.is_rereading
     }
 
     /// Says that this file is a template. It comes before anything is read.

@@ -102,6 +102,8 @@ pub enum Expr {
     /// A generic function of a stub, with the type arguments that make it return `result`. In
     /// `carts.pipe(map(cart => ...))`, only what `pipe` wants tells what `map` is given.
     Returning { function: ExprId, result: ExprId },
+    /// A member that is called if it is a method, as `cart.total` is in a Django template.
+    Invoked(ExprId),
 }
 
 /// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
@@ -166,6 +168,7 @@ impl Expr {
             | Self::Input { function: operand, .. }
             | Self::FieldOrType(operand)
             | Self::Keyed(operand)
+            | Self::Invoked(operand)
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }

@@ -109,6 +109,11 @@ impl Facts {
         &rest[..count]
     }
 
+    /// Whether the top level has a marker, such as [`special::TEMPLATE`].
+    pub fn is_marked(&self, marker: &str) -> bool {
+        !self.members_named(TOP_LEVEL, NameHash::of(marker)).is_empty()
+    }
+
     /// All members of `owner`, with those of one name next to each other.
     pub fn members_of(&self, owner: SymbolIndex) -> &[Member] {
         let start = self.members.partition_point(|member| member.owner < owner);

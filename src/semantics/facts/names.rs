@@ -54,6 +54,8 @@ pub mod special {
     pub const INT_CONSTANT: &str = "<int>";
     /// Marks a file that is a template.
     pub const TEMPLATE: &str = "<template>";
+    /// Marks a template that shows nothing in the place of a missing member, as Django's do.
+    pub const LENIENT: &str = "<lenient>";
     /// What a file gives to a template. Its value is a call of an `Expr::Template`, whose arguments are the scopes, then
     /// the variables as keywords, and last a spread if the file passes on what it was given itself.
     pub const RENDER: &str = "<render>";

@@ -7,7 +7,7 @@ use super::reading::Hooks;
 use super::scan::{NewRouter, Scan};
 use super::syntax::Call;
 use crate::base::kinds::Kind;
-use crate::semantics::extract::{Definition, Node};
+use crate::semantics::extract::{Definition, Node, View};
 use crate::semantics::facts::Wiring;
 
 /// The frameworks of one language, or of several that can import each other.
@@ -42,6 +42,8 @@ pub struct Framework {
     pub wiring: fn(root: Node, &[Definition]) -> Vec<Wiring>,
     /// The rows of a file that is known by its path, in any language or in none. It is shown every file of every tree.
     pub text_wiring: fn(path: &str, text: &str) -> Vec<Wiring>,
+    /// The templates that a parsed file names, where no hook sees the code. It is shown every file of its language.
+    pub views: fn(root: Node) -> Vec<View>,
     /// Whether it loads or calls the symbol by convention, so that no code has to name it.
     pub calls: fn(&Declared) -> bool,
     /// The other names by which its generated or magic code offers the symbol.
@@ -96,6 +98,7 @@ impl Framework {
             router_types: "",
             wiring: |_, _| Vec::new(),
             text_wiring: |_, _| Vec::new(),
+            views: |_| Vec::new(),
             calls: |_| false,
             derived_names: |_| Vec::new(),
         }

@@ -21,6 +21,7 @@ pub mod go;
 mod handed_on;
 pub mod jvm;
 mod manifests;
+pub mod markup;
 pub mod php;
 pub mod placeholders;
 pub mod python;

@@ -44,6 +44,10 @@ pub struct Hooks {
     pub class: fn(&mut dyn Host, class: Node),
     /// A statement in the body of a class is about to be read. The answer says whether the hook has read it instead.
     pub directive: fn(&mut dyn Host, statement: Node) -> bool,
+    /// A function is still open, and its body has been read. Only Python's reader asks.
+    pub function: fn(&mut dyn Host, function: Node),
+    /// The whole file has been read. Only Python's reader asks.
+    pub file: fn(&mut dyn Host, root: Node),
     /// A field is being declared. The answer is what it holds, if the framework knows better than the language.
     pub field: fn(&mut dyn Host, declaration: Node) -> Option<ExprId>,
     /// A call has been read. The answer is its result, if the framework knows better than the language.
@@ -87,6 +91,8 @@ impl Hooks {
         literal: |_, _, _| None,
         attribute: |_, _, _, _| {},
         takes_tuple: "",
+        function: |_, _| {},
+        file: |_, _| {},
     };
 }
 
@@ -139,6 +145,26 @@ pub fn class(host: &mut dyn Host, class: Node) {
     for hooks in host.switched_on().hooks() {
         (hooks.class)(host, class);
     }
+}
+
+pub fn function(host: &mut dyn Host, function: Node) {
+    for hooks in host.switched_on().hooks() {
+        (hooks.function)(host, function);
+    }
+}
+
+pub fn file(host: &mut dyn Host, root: Node) {
+    for hooks in host.switched_on().hooks() {
+        (hooks.file)(host, root);
+    }
+}
+
+/// The value of an expression that has been read before. It records no uses.
+pub fn value_again(host: &mut dyn Host, expression: Node) -> ExprId {
+    let before = host.out().begin_rereading();
+    let value = host.value(expression);
+    host.out().end_rereading(before);
+    value
 }
 
 pub fn directive(host: &mut dyn Host, statement: Node) -> bool {

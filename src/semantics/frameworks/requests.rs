@@ -175,19 +175,19 @@ fn ends_with_in_any_case(name: &str, ending: &str) -> bool {
 }
 
 /// The parts of a URL that are kept.
-struct Address {
-    host: String,
+pub struct Address {
+    pub host: String,
     /// It starts with a `/`.
-    path: String,
+    pub path: String,
     /// Whether it was written without that `/`, and so continues some base.
-    is_relative: bool,
+    pub is_relative: bool,
 }
 
 impl Address {
     /// Takes the place of [`UNKNOWN_PART`] while a URL is split, because the `?` in that would start a query.
     const UNKNOWN_MARK: &str = "\0";
 
-    fn of(url: &str) -> Option<Self> {
+    pub fn of(url: &str) -> Option<Self> {
         // A constant from elsewhere stands in for the host until the join finds what it holds.
         if let Some((_, rest)) = placeholders::split_first(url) {
             let host = url[..url.len() - rest.len()].to_owned();
@@ -214,11 +214,11 @@ impl Address {
         Some(Self { host: restored(host), path: restored(&path), is_relative })
     }
 
-    fn names_file(&self) -> bool {
+    pub fn names_file(&self) -> bool {
         self.path.rsplit('/').next().is_some_and(|last| last.contains('.'))
     }
 
-    fn row(&self, kind: Wire, line: u32, method: &str) -> Wiring {
+    pub fn row(&self, kind: Wire, line: u32, method: &str) -> Wiring {
         Wiring { owner: self.host.clone(), ..row(kind, line, method, &self.path) }
     }
 }

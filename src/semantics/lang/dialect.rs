@@ -6,7 +6,7 @@
 
 use memchr::memmem;
 
-use super::embedded::Host;
+use super::embedded::{Host, html};
 use super::{Language, c, cpp, named};
 use crate::base::paths;
 
@@ -39,6 +39,8 @@ impl Language {
             // Many programs use `.res` for their results or resources.
             ("rescript", "res") if !any_line_starts(text, RESCRIPT) => None,
             ("gdscript", "gd") if any_line_starts(text, GAP) => None,
+            ("html", _) => html::dialect_of_page(path, text),
+            ("jinja", "txt" | "xml") => html::dialect_of_text(text),
             // Only notebooks with a Python kernel are read.
             ("notebook", _) if Host::Notebook.code(text).is_none() => None,
             _ => Some(self),

@@ -117,7 +117,7 @@ impl Tier {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Deep => "symbols, imports and calls, resolved through scopes, types, inheritance and overloads",
-            Self::Embedded => "script blocks and code cells, read as deep TypeScript, JavaScript or Python",
+            Self::Embedded => "components, templates and code cells, whose code is linked as that of its deep language",
             Self::Basic => "symbols, and the imports and calls that names alone resolve; no types of values",
         }
     }
@@ -173,6 +173,9 @@ impl Language {
         };
         let read = |out: &mut Collector, root: Node| {
             read(out, root);
+            for framework in self.rules.frameworks.all {
+                out.render_views((framework.views)(root));
+            }
             if out.is_checking() {
                 out.excused = self.api.usage.excuses.lines(root);
             }
@@ -257,6 +260,9 @@ pub fn of_path(path: &str) -> Option<&'static Language> {
     let extension = paths::extension(path).to_lowercase();
     if let Some(language) = with_extension(&extension) {
         return Some(language);
+    }
+    if embedded::html::may_be_text_template(path) {
+        return Some(&embedded::html::JINJA);
     }
     // `Makefile.am` and `Dockerfile.dev` are variants of such a file, but `Dockerfile.md` is only about one.
     let is_about_it = matches!(&*extension, "md" | "rst" | "txt" | "html" | "json" | "yml" | "yaml" | "dockerignore");

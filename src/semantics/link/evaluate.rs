@@ -268,6 +268,8 @@ impl<'p> Evaluator<'p> {
             Expr::Expected(call) => self.expected_argument(file, call).unwrap_or(Value::Unknown),
             Expr::FieldOrType(access) => self.field_or_type(file, access).unwrap_or(Value::Unknown),
             Expr::Built(callee) => self.built_by(file, callee),
+            Expr::Invoked(member) if self.is_invoked(file, member) => self.call_result(file, member, &[]),
+            Expr::Invoked(member) => self.value(file, member),
             Expr::Held(member) => self.held(file, member),
             Expr::Input { function, position } => {
                 let function = self.value(file, function);

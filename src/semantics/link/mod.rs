@@ -126,4 +126,5 @@ pub use public_names::{PublicName, Surface};
 pub use publication::{Package, Publication};
 pub use rules::{ExceptionGroup, Layout, Modules, ProjectImport, Rules, Target};
 pub use surroundings::Surroundings;
+pub use template_files::TemplateFiles;
 pub use unlinked::Unlinked;

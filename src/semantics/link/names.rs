@@ -45,7 +45,7 @@ impl Evaluator<'_> {
                 // This is a field of unknown type.
                 Some(_) if !is_module => return Value::Unknown,
                 None if scope.is_top_level()
-                    && let Some(given) = self.given_name(scope.file, name.hash, space) =>
+                    && let Some(given) = self.given_name(scope.file, name, space) =>
                 {
                     return given;
                 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::program::{FileId, Unit};
 use crate::base::paths;
-use crate::semantics::facts::{NameHash, TOP_LEVEL, special};
+use crate::semantics::facts::special;
 
 /// More matches than this, all equally near, say nothing.
 const MAX_MATCHES: usize = 64;
@@ -20,26 +20,38 @@ struct Template<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct TemplateFiles<'a> {
+pub struct TemplateFiles<'a> {
     all: FxHashSet<FileId>,
     /// `a/b.html` is listed under `a/b` and `b`. Each list is sorted by path.
     by_tail: FxHashMap<&'a str, Vec<Template<'a>>>,
 }
 
 impl<'a> TemplateFiles<'a> {
-    pub fn new(units: &'a [Unit<'a>]) -> Self {
+    pub(super) fn new(units: &'a [Unit<'a>]) -> Self {
         let mut files = Self::default();
-        for (file, &Unit { path, facts, .. }) in (0..).map(FileId).zip(units) {
-            if facts.members_named(TOP_LEVEL, NameHash::of_const(special::TEMPLATE)).is_empty() {
-                continue;
-            }
-            files.all.insert(file);
-            let (bare, _) = split_ending(path);
-            for start in iter::once(0).chain(bare.match_indices('/').map(|(slash, _)| slash + 1)) {
-                files.by_tail.entry(&bare[start..]).or_default().push(Template { path, file });
+        for (file, unit) in (0..).map(FileId).zip(units) {
+            if unit.facts.is_marked(special::TEMPLATE) {
+                files.add(unit.path, file);
             }
         }
         files
+    }
+
+    /// The paths must be sorted. The id of each file is its position among them.
+    pub fn of_paths(paths: &[&'a str]) -> Self {
+        let mut files = Self::default();
+        for (file, path) in (0..).map(FileId).zip(paths) {
+            files.add(path, file);
+        }
+        files
+    }
+
+    fn add(&mut self, path: &'a str, file: FileId) {
+        self.all.insert(file);
+        let (bare, _) = split_ending(path);
+        for start in iter::once(0).chain(bare.match_indices('/').map(|(slash, _)| slash + 1)) {
+            self.by_tail.entry(&bare[start..]).or_default().push(Template { path, file });
+        }
     }
 
     pub fn has(&self, file: FileId) -> bool {

@@ -37,6 +37,9 @@
 //! is found. Next comes what every template is given, and last the language's own rules. So `@cart` or `$cart` works
 //! if the reader looks it up under the name that the variable or the member has.
 //!
+//! A name in angle brackets, such as `<|money>` for a filter, is one that no program can spell. Any file can look it up,
+//! and if several files give it to all, the nearest is meant.
+//!
 //! A template raises no doubts here. All its words are in `template_names`, and are candidates where they have no edge.
 //!
 //! Invariant: renders are part of a file's interface, and a lookup visits a bounded number of them.
@@ -45,10 +48,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Evaluator;
 use super::members::merge_alternatives;
+use super::names::SpelledName;
 use super::program::{FileId, Unit};
 use super::template_files::TemplateFiles;
 use super::value::Value;
-use crate::semantics::facts::{Expr, ExprId, NameHash, Space, TOP_LEVEL, special};
+use crate::base::kinds::Evidence;
+use crate::base::paths;
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, TOP_LEVEL, special};
 
 /// A name is looked for in no more renders than this, nor in more of the scopes that every template has.
 const MAX_RENDERS: usize = 512;
@@ -104,15 +110,52 @@ impl<'a> Templates<'a> {
 
 impl Evaluator<'_> {
     /// What `file` is given under a name, if it is a template and anything gives it that name.
-    pub fn given_name(&mut self, file: FileId, name: NameHash, space: Space) -> Option<Value> {
-        if !self.program.templates.files.has(file) {
+    pub fn given_name(&mut self, file: FileId, name: SpelledName, space: Space) -> Option<Value> {
+        let is_registered = name.text.starts_with('<');
+        if !is_registered && !self.program.templates.files.has(file) {
             return None;
         }
-        let mut found = self.given_by_renders(file, name, space);
+        let mut found = self.given_by_renders(file, name.hash, space);
+        if found.is_empty() && is_registered {
+            return Some(self.registered(file, name.hash));
+        }
         if found.is_empty() {
-            found = self.given_to_all(name, space);
+            found = self.given_to_all(name.hash, space);
         }
         if found.len() > 1 { Some(merge_alternatives(found)) } else { found.pop() }
+    }
+
+    /// Whether a template that names this member without brackets calls it.
+    pub fn is_invoked(&mut self, file: FileId, member: ExprId) -> bool {
+        let Some(symbol) = self.resolve(file, member, Space::ANY).first_definition() else { return false };
+        self.program.kind(symbol).is_callable() && self.program.form(symbol) != Form::Property
+    }
+
+    /// The definition that is registered under a name in angle brackets, and lies nearest to `user`.
+    fn registered(&mut self, user: FileId, name: NameHash) -> Value {
+        let program = self.program;
+        let Some(givers) = program.templates.common_variables.get(&name) else { return Value::Unknown };
+        let mut nearest = givers[..givers.len().min(MAX_RENDERS)].to_vec();
+        nearest.retain(|given| program.family_of[given.file.index()] == program.family_of[user.index()]);
+        // A test's stand-in is not what the product's templates get.
+        let nearness = |given: &Given| {
+            let path = program.path(given.file);
+            (given.file == user || !paths::is_test(path), paths::shared_depth(path, program.path(user)))
+        };
+        let best = nearest.iter().map(nearness).max();
+        nearest.retain(|given| Some(nearness(given)) == best);
+        let mut found = Vec::new();
+        for Given { file, expr } in nearest {
+            if let Expr::Keyword(_, value) = *program.facts(file).expr(expr) {
+                found.push(self.resolve(file, value, Space::ANY));
+            }
+        }
+        let merged = merge_alternatives(found);
+        match merged {
+            Value::Named(rivals, _) if rivals.len() > 1 => Value::Named(rivals, Evidence::Ambiguous),
+            Value::Named(only, _) => Value::Named(only, Evidence::Import),
+            _ => merged,
+        }
     }
 
     fn given_by_renders(&mut self, template: FileId, name: NameHash, space: Space) -> Vec<Value> {

@@ -8,6 +8,7 @@ mod gorilla;
 mod httprouter;
 mod net_http;
 mod routing;
+mod templates;
 mod unimported;
 
 use super::Frameworks;
@@ -22,6 +23,7 @@ pub static ALL: Frameworks = Frameworks {
         &gorilla::GORILLA,
         &httprouter::HTTPROUTER,
         &net_http::NET_HTTP,
+        &templates::TEMPLATES,
         &unimported::BY_SHAPE,
     ],
     chains: true,

@@ -2,6 +2,7 @@
 
 mod spring;
 mod spring_web;
+mod views;
 
 use super::Frameworks;
 

@@ -2,4 +2,5 @@
 
 use crate::semantics::frameworks::Framework;
 
-pub static SPRING: Framework = Framework::new("spring", "org.springframework", "org.springframework");
+pub static SPRING: Framework =
+    Framework { views: super::views::views, ..Framework::new("spring", "org.springframework", "org.springframework") };

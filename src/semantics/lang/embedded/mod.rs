@@ -7,6 +7,7 @@
 
 mod component;
 mod erb;
+pub mod html;
 mod notebook;
 mod template;
 
@@ -22,7 +23,8 @@ use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
 pub use template::Format;
 
 /// The languages of this tier, sorted by name.
-pub static ALL: &[&Language] = &[&erb::ERB, &erb::JBUILDER, &NOTEBOOK, &SVELTE, &VUE];
+pub static ALL: &[&Language] =
+    &[&html::ANGULAR, &erb::ERB, &html::HTML, &erb::JBUILDER, &html::JINJA, &NOTEBOOK, &SVELTE, &VUE];
 
 pub static VUE: Language = Language {
     name: "vue",
@@ -63,6 +65,7 @@ pub enum Host {
     Component,
     Notebook,
     Template(&'static Format),
+    Markup(&'static template::Markup),
 }
 
 /// The code in a file, on the same lines as there.
@@ -83,6 +86,7 @@ impl Host {
                 Some(Code { language: named(language)?, text, replaces_file: false })
             }
             Self::Notebook => Some(Code { language: &CELLS, text: notebook::cells(file)?, replaces_file: true }),
+            Self::Markup(markup) => Some(Code { language: markup.language, text: String::new(), replaces_file: false }),
             Self::Template(format) => {
                 Some(Code { language: format.language, text: (format.translate)(file), replaces_file: false })
             }
@@ -90,8 +94,10 @@ impl Host {
     }
 
     pub fn extract(self, file: &str, purpose: Purpose) -> Result<Extraction, Reason> {
-        if let Self::Template(format) = self {
-            return format.extract(file, purpose);
+        match self {
+            Self::Template(format) => return format.extract(file, purpose),
+            Self::Markup(markup) => return markup.extract(file, purpose),
+            Self::Component | Self::Notebook => {}
         }
         let code = self.code(file).ok_or(Reason::SyntaxErrors)?;
         if matches!(self, Self::Component)

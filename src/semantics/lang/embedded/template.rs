@@ -32,6 +32,27 @@ impl Format {
     }
 }
 
+/// A kind of template file that has a reader of its own.
+pub struct Markup {
+    /// The deep language whose grammar parses any expressions.
+    pub language: &'static Language,
+    /// It is given the root of an empty file in that language, and the text of the template.
+    pub read: fn(&mut Collector, Node, &str),
+}
+
+impl Markup {
+    pub(super) fn extract(&self, file: &str, purpose: Purpose) -> Result<Extraction, Reason> {
+        let grammar = self.language.grammar().ok_or(Reason::SyntaxErrors)?;
+        let read = |out: &mut Collector, root: Node| {
+            out.mark_as_template();
+            (self.read)(out, root, file);
+        };
+        let mut extraction = self.language.extract_with(grammar, read, "", purpose)?;
+        cover_markup(&mut extraction, file);
+        Ok(extraction)
+    }
+}
+
 /// Makes the top level span the whole file, and makes any edit but one of white space a change to it.
 fn cover_markup(extraction: &mut Extraction, file: &str) {
     let text = file.trim_end();

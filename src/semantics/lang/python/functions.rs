@@ -11,6 +11,7 @@ use super::{Reader, Receiver, last_name};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, SymbolIndex, UNKNOWN, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// A `def` statement.
@@ -96,6 +97,7 @@ impl Reader<'_> {
         let outer_result = mem::replace(&mut self.declared_result, declared.unwrap_or(UNKNOWN));
         let inferred = self.function_body(node, receiver);
         self.declared_result = outer_result;
+        reading::function(self, node);
 
         let returns = self.decorated_result(outer, declared.unwrap_or(inferred));
         self.out.yields(returns, node.field("return_type"));

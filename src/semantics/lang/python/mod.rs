@@ -159,6 +159,7 @@ pub fn read(out: &mut Collector, root: Node) {
         frameworks: Switchboard::new(&frameworks::python::ALL),
     };
     reader.visit_children(root);
+    frameworks::reading::file(&mut reader, root);
     exports::read(reader.out, root);
     typing::SYNTAX.read(out, root);
 }

@@ -30,7 +30,7 @@ struct Engine {
 const ENGINES: [Engine; 12] = [
     Engine {
         endings: ".html .htm .xhtml .jinja .jinja2 .j2 .njk .twig .liquid .hbs .handlebars .mustache .tmpl .tpl .leaf \
-                  .stencil",
+                  .stencil .djhtml",
         syntax: Syntax::Marked,
         language: None,
     },

@@ -98,6 +98,7 @@ impl Evaluator<'_> {
 fn named_by(facts: &Facts, reference: &Reference) -> ExprId {
     match facts.expr(reference.expr) {
         Expr::Call { callee, .. } if reference.kind == EdgeKind::Call => *callee,
+        Expr::Invoked(member) => *member,
         _ => reference.expr,
     }
 }

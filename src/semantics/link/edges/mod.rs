@@ -110,10 +110,15 @@ impl<'p> Linker<'p> {
         if let Expr::Template { pattern, .. } = *self.facts.expr(reference.expr) {
             let pattern = self.facts.names.text(pattern);
             for template in self.program.templates.files.find(self.program.path(self.file), pattern) {
-                self.add(site, template.top_level(), EdgeKind::Call, Evidence::Import);
+                if template != self.file {
+                    self.add(site, template.top_level(), EdgeKind::Call, Evidence::Import);
+                }
             }
         } else if reference.kind == EdgeKind::Callback {
             self.link_passed(site, reference.expr);
+        } else if let Expr::Invoked(member) = *self.facts.expr(reference.expr) {
+            let kind = if self.evaluator.is_invoked(self.file, member) { EdgeKind::Call } else { reference.kind };
+            self.link_reference(&Reference { kind, expr: member, ..*reference });
         } else if reference.kind != EdgeKind::Call {
             self.link_use(site, reference.expr, reference.kind);
         } else if let Expr::Call { callee, args } = self.facts.expr(reference.expr) {

@@ -1,0 +1,102 @@
+//! Declares the languages whose files are HTML, and tells them apart.
+//!
+//! Invariant: a page that has no code, sends no request and lies in no folder of templates is plain text.
+
+use super::Host;
+use super::template::Markup;
+use crate::base::paths;
+use crate::semantics::frameworks::{self, markup};
+use crate::semantics::lang::{Api, Language, Syntax, python, script};
+use crate::semantics::link::{FileId, Modules, Rules, Target};
+
+/// Plain pages, and the templates whose expressions are not read, such as Thymeleaf's and Go's.
+pub static HTML: Language = Language {
+    name: "html",
+    extensions: &["html", "htm", "gohtml", "tmpl"],
+    rules: &RULES,
+    api: &Api::DEFAULT,
+    syntax: Syntax::Embedded(Host::Markup(&Markup {
+        language: &python::PYTHON,
+        read: |out, _, text| markup::read_page(out, text),
+    })),
+};
+
+/// The templates of Django and of Jinja.
+pub static JINJA: Language = Language {
+    name: "jinja",
+    extensions: &["jinja", "jinja2", "j2", "djhtml"],
+    rules: &python::RULES,
+    api: &python::api::API,
+    syntax: Syntax::Embedded(Host::Markup(&Markup {
+        language: &python::PYTHON,
+        read: |out, _, text| frameworks::python::read_template(out, text),
+    })),
+};
+
+pub static ANGULAR: Language = Language {
+    name: "angular",
+    extensions: &[],
+    rules: &script::RULES,
+    api: &script::api::TYPESCRIPT,
+    syntax: Syntax::Embedded(Host::Markup(&Markup { language: &script::TYPESCRIPT, read: |_, _, _| {} })),
+};
+
+static RULES: Rules = Rules::new(|_| Box::new(NoModules), || python::PYTHON.library(""));
+
+const ANGULAR_SIGNS: [&str; 9] =
+    ["*ngIf=", "*ngFor=", " (click)=", " [(", "<ng-", "<router-outlet", "@if (", "@for (", " [formGroup]="];
+const GO_SIGNS: [&str; 8] =
+    ["{{.", "{{ .", "{{end}}", "{{ end }}", "{{- end", "{{define ", "{{ define ", "{{ template "];
+
+struct NoModules;
+
+impl Modules for NoModules {
+    fn import(&self, _from: FileId, _specifier: &str) -> Target {
+        Target::Outside
+    }
+}
+
+/// Whether a file such as the text of an email may be a template of Jinja's, by its place alone.
+pub fn may_be_text_template(path: &str) -> bool {
+    matches!(paths::extension(path), "txt" | "xml") && is_in_folder(path, &["templates", "jinja2"])
+}
+
+pub fn dialect_of_text(text: &str) -> Option<&'static Language> {
+    if has_jinja_marks(text) { Some(&JINJA) } else { None }
+}
+
+/// The language of a file that its name suggests to be HTML.
+pub fn dialect_of_page(path: &str, text: &str) -> Option<&'static Language> {
+    if paths::extension(path) == "tmpl" && !text.contains("</") {
+        return None;
+    }
+    let is_among_templates = is_in_folder(path, &["templates", "template", "jinja2", "views"]);
+    let has_any = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    let is_whole_page = has_any(&["<html", "<HTML", "<!DOCTYPE", "<!doctype", "<body"]);
+    // What Angular shows is a fragment that lies beside its component.
+    let may_be_angular = !is_whole_page && !text.contains("{%") && !has_any(&GO_SIGNS) && !text.contains(" th:");
+    let is_beside_component =
+        !is_among_templates && (has_jinja_marks(text) || has_any(&[")=\"", "]=\""]) || is_in_folder(path, &["app"]));
+    if path.ends_with(".component.html") || (may_be_angular && (has_any(&ANGULAR_SIGNS) || is_beside_component)) {
+        return Some(&ANGULAR);
+    }
+    if has_jinja_marks(text)
+        && (is_among_templates
+            || has_any(&["{% extends", "{% block", "{% load", "{% for", "{% if"])
+            || !text.contains("<script"))
+        && !is_in_folder(path, &["_layouts", "_includes"])
+    {
+        return Some(&JINJA);
+    }
+    if is_among_templates || has_any(&GO_SIGNS) || !markup::requests(text).is_empty() { Some(&HTML) } else { None }
+}
+
+/// Handlebars and Go use the same braces.
+fn has_jinja_marks(text: &str) -> bool {
+    let is_of_others = || text.contains("{{#") || GO_SIGNS.iter().any(|sign| text.contains(sign));
+    text.contains("{%") || (text.contains("{{") && !is_of_others())
+}
+
+fn is_in_folder(path: &str, names: &[&str]) -> bool {
+    paths::parent(path).split('/').any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
+}
