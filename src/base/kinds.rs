@@ -119,7 +119,7 @@ vocabulary! {
     pub enum Wire {
         Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
         Unreadable, Framework, RouteName, Table, Column, Query, Wrapper, PassesUrl,
-        Constant, FileRoute, Application,
+        Constant, FileRoute, Application, Rpc, RpcServer, RpcClient,
     }
 
     /// A fault in the specifications.

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::query::services::Services;
+use crate::query::services::grpc::plain_name;
 use crate::query::services::tables::is_of_tables;
 use crate::semantics::frameworks::http_method;
 use crate::semantics::lang::Api;
@@ -31,7 +32,7 @@ pub struct Wiring<'i> {
     rows: Vec<WiringRow>,
     /// Whether any code sends an HTTP request. If none does, nothing depends on a route.
     has_requests: bool,
-    /// The names of the methods that have a route's annotation.
+    /// The plain names of the methods that answer a route by implementing an `rpc` or a method with an annotation.
     handler_names: FxHashSet<String>,
     without_routes: OnceLock<Result<Services>>,
     with_routes: OnceLock<Result<Services>>,
@@ -41,8 +42,9 @@ impl<'i> Wiring<'i> {
     pub fn open(index: &'i Index) -> Result<Self> {
         let rows = index.rows::<WiringRow>(Keys::All)?;
         let has_requests = rows.iter().any(is_of_requests);
-        let annotated = rows.iter().filter(|row| row.kind == Wire::Route && row.owner.starts_with('@'));
-        let handler_names = annotated.map(|row| SymbolId::new(&row.path, &row.symbol).name().to_owned()).collect();
+        let declared =
+            rows.iter().filter(|row| matches!(row.kind, Wire::Rpc | Wire::RpcServer) || row.owner.starts_with('@'));
+        let handler_names = declared.map(|row| plain_name(SymbolId::new(&row.path, &row.symbol).name())).collect();
         Ok(Self {
             index,
             rows,
@@ -92,13 +94,9 @@ impl<'i> Wiring<'i> {
             || may_be_view_method(id)
             || self.is_in_file_route(id)
             || users.iter().any(|edge| self.is_in_file_route(&edge.src))
-            || self.may_implement_annotated_method(id)
+            || self.handler_names.contains(&plain_name(id.name()))
+            || users.iter().any(|edge| self.rows_in(edge.src.path()).iter().any(|row| row.kind == Wire::RpcServer))
             || users.iter().any(|edge| self.routes_declared_by(&edge.src).any(names_its_handler))
-    }
-
-    /// Whether a method of its name has a route's annotation, which holds for those that implement it too.
-    fn may_implement_annotated_method(&self, id: &SymbolId) -> bool {
-        self.handler_names.contains(id.name())
     }
 
     /// Whether its file is a route by its path. Any export of such a file may be a handler.
@@ -112,12 +110,13 @@ impl<'i> Wiring<'i> {
 }
 
 pub fn is_of_requests(row: &WiringRow) -> bool {
-    matches!(row.kind, Wire::Request | Wire::Wrapper | Wire::PassesUrl)
+    matches!(row.kind, Wire::Request | Wire::Wrapper | Wire::PassesUrl | Wire::RpcClient)
 }
 
 pub fn is_of_routes(row: &WiringRow) -> bool {
     matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount | Wire::RouteName)
         || matches!(row.kind, Wire::Constant | Wire::FileRoute | Wire::Application | Wire::Framework)
+        || matches!(row.kind, Wire::Rpc | Wire::RpcServer)
 }
 
 /// Whether a route refers to its handler, as `app.get("/", list)` does. Otherwise the symbol that declares the route

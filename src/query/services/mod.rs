@@ -7,6 +7,7 @@ mod constants;
 mod deployment;
 mod file_routes;
 mod frameworks;
+pub mod grpc;
 mod own_pages;
 mod references;
 mod requests;
@@ -136,6 +137,7 @@ impl Services {
         let rows = &*constants::fill_in(index, rows)?;
         routes::add(index, rows, &mut found)?;
         file_routes::add(index, rows, &mut found)?;
+        grpc::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.
         requests::add(&wrappers::requests(index, rows)?, &mut found);
         route_names::add(rows, &mut found);
@@ -172,7 +174,11 @@ impl Services {
     /// Who is exposed to a change of `id`: the clients of a route or of its handler, the readers of a variable,
     /// and the resources that need a resource or file. Each is given as if it were an edge to `id`.
     pub fn dependents(&self, id: &SymbolId) -> Vec<ReverseEdgeRow> {
-        let handled_routes = self.ties.from(id).filter(|tie| tie.kind == LinkKind::Handles).map(|tie| &tie.to);
+        // An `rpc` declares its route, so a change of its messages reaches the clients too.
+        let is_route = |id: &SymbolId| self.thing(id).is_some_and(|thing| thing.label == Label::Route);
+        let answers =
+            |tie: &&Tie| tie.kind == LinkKind::Handles || (tie.kind == LinkKind::Declares && is_route(&tie.to));
+        let handled_routes = self.ties.from(id).filter(answers).map(|tie| &tie.to);
         let mut edges = Vec::new();
         for target in handled_routes.chain([id]) {
             for tie in self.ties.to(target) {

@@ -39,7 +39,14 @@ enum Segment<'a> {
 
 impl<'a> Segment<'a> {
     fn parse(text: &'a str) -> Self {
-        if text.starts_with('*') || REST_MARKS.iter().any(|mark| text.contains(mark)) {
+        // gRPC's `{name=carts/*}` spans several segments, which are those after the `=`.
+        if let Some((_, first)) = text.strip_prefix('{').and_then(|inside| inside.split_once('='))
+            && !text.contains(['}', ':'])
+        {
+            Self::Word(first)
+        } else if text == "*}" {
+            Self::Parameter
+        } else if text.starts_with('*') || REST_MARKS.iter().any(|mark| text.contains(mark)) {
             Self::Rest
         } else if text.contains(PARAMETER_MARKS) {
             Self::Parameter

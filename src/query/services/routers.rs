@@ -74,7 +74,15 @@ struct Mount<'r> {
 pub struct Mounted<'r> {
     pub framework: &'r str,
     /// Its whole paths, each of which starts with `/`.
-    pub paths: Vec<String>,
+    pub paths: Vec<Address<'r>>,
+}
+
+/// A whole path or prefix.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address<'r> {
+    /// The test that mounts a router of the product here, if it takes one. The address is then the test's own.
+    pub test: Option<&'r str>,
+    pub path: String,
 }
 
 pub struct Routers<'r> {
@@ -87,7 +95,7 @@ pub struct Routers<'r> {
     mounted_targets: BTreeSet<(&'r str, u32, &'r str)>,
     nest: nest::Applications<'r>,
     /// The whole prefixes of the routers for which they have been worked out.
-    known_prefixes: BTreeMap<RouterKey<'r>, Vec<String>>,
+    known_prefixes: BTreeMap<RouterKey<'r>, Vec<Address<'r>>>,
 }
 
 impl<'r> Routers<'r> {
@@ -294,16 +302,18 @@ impl<'r> Routers<'r> {
         if framework.is_empty() || is_mount {
             return Mounted { framework, paths };
         }
-        for prefix in self.prefixes(owner, 0) {
+        for Address { test, path: prefix } in self.prefixes(owner, 0) {
             let path = join(framework, &prefix, &route.name);
             let whole = if framework == script::nest::NAME { self.nest.paths(route, &path) } else { vec![path] };
-            paths.extend(whole.into_iter().map(|path| if path.starts_with('/') { path } else { format!("/{path}") }));
+            for path in whole {
+                paths.push(Address { test, path: if path.starts_with('/') { path } else { format!("/{path}") } });
+            }
         }
         Mounted { framework, paths }
     }
 
     /// The whole prefixes of a router, one for each chain of mounts above it. `depth` counts the mounts climbed so far.
-    fn prefixes(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<String> {
+    fn prefixes(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<Address<'r>> {
         if let Some(known) = self.known_prefixes.get(&key) {
             return known.clone();
         }
@@ -312,12 +322,16 @@ impl<'r> Routers<'r> {
 
         let mut prefixes = if depth < MAX_NESTING { self.prefixes_from_mounts(key, depth) } else { Vec::new() };
         // An address that is only known at run time adds nothing to one that is known.
-        if prefixes.iter().any(|prefix| !prefix.contains(UNKNOWN_PART)) {
-            prefixes.retain(|prefix| !prefix.contains(UNKNOWN_PART));
+        if prefixes.iter().any(|prefix| prefix.test.is_none() && !prefix.path.contains(UNKNOWN_PART)) {
+            prefixes.retain(|prefix| !prefix.path.contains(UNKNOWN_PART));
         }
-        if prefixes.is_empty() {
-            prefixes.push(self.routers[&key].prefix.to_owned());
+        if prefixes.iter().all(|prefix| prefix.test.is_some()) {
+            prefixes.push(Address { test: None, path: self.routers[&key].prefix.to_owned() });
         }
+        // Nor does a test add anything by mounting a router where the product does.
+        let of_product: BTreeSet<String> =
+            prefixes.iter().filter(|prefix| prefix.test.is_none()).map(|prefix| prefix.path.clone()).collect();
+        prefixes.retain(|prefix| prefix.test.is_none() || !of_product.contains(&prefix.path));
         prefixes.sort_unstable();
         prefixes.dedup();
         prefixes.truncate(MAX_PREFIXES);
@@ -325,18 +339,20 @@ impl<'r> Routers<'r> {
         prefixes
     }
 
-    fn prefixes_from_mounts(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<String> {
+    fn prefixes_from_mounts(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<Address<'r>> {
         let Router { framework, prefix, .. } = self.routers[&key];
         let mut prefixes = Vec::new();
         for mount in self.routers[&key].mounts.clone() {
             // Flask's `register_blueprint(shop, url_prefix="/a")` replaces the prefix that `shop` was made with.
             let inner_prefix = if mount.row.verb == "replace" { "" } else { prefix };
-            for outer_prefix in self.prefixes(mount.outer, depth + 1) {
-                let mut mount_point = join(framework, &outer_prefix, &mount.row.name);
+            let is_for_test = paths::is_test(&mount.row.path) && !paths::is_test(key.file);
+            for outer in self.prefixes(mount.outer, depth + 1) {
+                let mut mount_point = join(framework, &outer.path, &mount.row.name);
                 if mount.row.verb == "folder" {
                     mount_point.extend(handed_on::folders_below(mount.row, key.file));
                 }
-                prefixes.push(join(framework, &mount_point, inner_prefix));
+                let test = if is_for_test { Some(mount.row.path.as_str()) } else { outer.test };
+                prefixes.push(Address { test, path: join(framework, &mount_point, inner_prefix) });
             }
         }
         prefixes

@@ -3,7 +3,7 @@
 //! Invariant: a route is listed once for each path that it answers under, even if its handler is not found.
 
 use super::references::{References, edges_of};
-use super::routers::{Mounted, Routers};
+use super::routers::{Address, Mounted, Routers};
 use super::{Found, Thing, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -34,7 +34,6 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
     let mut routers = Routers::new(rows, &references);
     let handlers: Vec<Option<SymbolId>> = routes.iter().map(|route| handler(route, &references)).collect();
     let known_methods = read_view_methods(index, &handlers)?;
-
     let overrides = read_overrides(index, &routes)?;
 
     for (route, handler) in routes.into_iter().zip(handlers) {
@@ -68,15 +67,16 @@ fn add_route(
     let verbs = if is_flask_view { methods.iter().map(|method| method.verb).collect() } else { vec![&*route.verb] };
 
     for verb in verbs {
-        for path in &mounted.paths {
-            let id = SymbolId::new(&route.path, &format!("{verb} {path}"));
+        for Address { test, path } in &mounted.paths {
+            let file = test.unwrap_or(route.path.as_str());
+            let id = SymbolId::new(file, &format!("{verb} {path}"));
             if let Some(handler) = handler {
                 found.ties.push(Tie::new(handler.clone(), LinkKind::Handles, id.clone()));
             }
             for method in methods.iter().filter(|method| verb == method.verb || verb == ANY_METHOD) {
                 found.ties.push(Tie::new(method.id.clone(), LinkKind::Handles, id.clone()));
             }
-            let thing = Thing::declared_by(route, Label::Route, id, path);
+            let thing = Thing { file: file.into(), ..Thing::declared_by(route, Label::Route, id, path) };
             found.things.push(Thing { verb: verb.into(), realm: mounted.framework.into(), ..thing });
         }
     }

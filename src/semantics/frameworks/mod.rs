@@ -18,6 +18,7 @@ pub mod deployment;
 pub mod dotnet;
 mod framework;
 pub mod go;
+pub mod grpc;
 mod handed_on;
 pub mod jvm;
 mod manifests;
@@ -98,7 +99,9 @@ pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions
         placed = Scan::run(root, &switched_on, imports, frameworks.chains);
     }
     placed.extend(variables::reads(root));
+    placed.extend(grpc::ends(root));
     let mut rows = with_symbols(placed, definitions);
+    rows.extend(grpc::declared_methods(root, definitions));
     for framework in switched_on {
         rows.extend((framework.wiring)(root, definitions));
     }
@@ -109,6 +112,7 @@ pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions
 pub fn rows_of_text(path: &str, text: &str) -> Vec<Wiring> {
     let mut rows = deployment::rows(path, text);
     rows.extend(manifests::rows(path, text));
+    rows.extend(grpc::rows_of_proto(path, text));
     for framework in every_framework() {
         rows.extend((framework.text_wiring)(path, text));
     }
