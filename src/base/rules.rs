@@ -57,6 +57,10 @@ pub enum UseRule {
     WrongResultCount,
     /// The code uses an asynchronous result without waiting for it, or waits for one that no longer is.
     MissingAwait,
+    /// The table that the code uses was dropped or renamed.
+    MissingTable,
+    /// The column that the code uses was dropped or renamed.
+    MissingColumn,
     /// The file parsed before, and no longer does.
     SyntaxError,
     /// The file has the markers of a merge conflict.

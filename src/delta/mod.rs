@@ -23,6 +23,7 @@ mod risk;
 mod rows;
 mod services;
 mod sides;
+mod tables;
 mod test_selection;
 mod unanswered;
 mod wiring;
@@ -132,6 +133,8 @@ struct Comparison<'i> {
     moved_folders: Vec<moves::MovedFolder>,
     diff: Diff,
     services: services::ServiceDiff,
+    /// The uses of tables and columns that are gone.
+    table_breaks: broken::Breaks,
 }
 
 impl<'i> Comparison<'i> {
@@ -140,8 +143,9 @@ impl<'i> Comparison<'i> {
         let (diff, head_wiring) = rayon::join(|| diff::symbols(base, head, &files), || Wiring::open(head));
         let diff = diff?;
         let head_wiring = head_wiring?;
-        let services = services::compare(base, &head_wiring, &files)?;
-        Ok(Self { base, head, head_wiring, files, moved_folders, diff, services })
+        let mut services = services::compare(base, &head_wiring, &files)?;
+        let table_breaks = tables::compare(base, &head_wiring, &files, &mut services)?;
+        Ok(Self { base, head, head_wiring, files, moved_folders, diff, services, table_breaks })
     }
 
     fn is_deleted(&self, path: &str) -> bool {
@@ -157,7 +161,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
         let symbols = count(comparison.diff.unproven.len(), "symbol");
         caveats.push(format!("syntax errors hide what became of {symbols}, such as {first}"));
     }
-    let breaks = broken::find_all(&comparison, &mut caveats)?;
+    let mut breaks = broken::find_all(&comparison, &mut caveats)?;
     let api::Verdict { breaking_changes, packages, further_changes } = api::judge(&comparison)?;
     let (radius, selection) =
         rayon::join(|| blast::radius(&comparison, budget), || test_selection::select(&comparison, Limits::REPORTED));
@@ -168,6 +172,7 @@ pub fn compare(base: &Index, head: &Index, budget: Budget) -> Result<Pack> {
     let requirements = requirements::compare(base, head, &comparison.diff.changes)?;
     let memories = memories::compare(&comparison)?;
 
+    breaks.add_on_other_lines(comparison.table_breaks);
     let mut changes = comparison.diff.changes;
     changes.extend(further_changes);
     diff::sort(&mut changes);

@@ -29,7 +29,7 @@ pub struct ServiceChange {
     pub id: SymbolId,
     /// `GET /users`, `PORT` or `Deployment/web`.
     pub name: String,
-    /// `added`, `removed` or `modified`. A variable is modified when the places that declare it change.
+    /// `added`, `removed`, `modified` or, for a table or column, `renamed`. A variable is modified when the places that declare it change.
     pub change: ChangeKind,
     /// At base, for one that is removed.
     pub file: FilePath,
@@ -45,6 +45,10 @@ pub struct ServiceChanges {
     pub variables: Vec<ServiceChange>,
     /// Dockerfiles, Compose services, Kubernetes objects and kustomizations.
     pub resources: Vec<ServiceChange>,
+    /// Tables of the database. The name of a renamed one has the form `carts to baskets`.
+    pub tables: Vec<ServiceChange>,
+    /// The columns of the tables that both sides have, as `carts.total`.
+    pub columns: Vec<ServiceChange>,
 }
 
 /// A changed route, variable, resource or file, from which the searches for dependents and tests start.
@@ -117,6 +121,7 @@ fn compare_services(base: &Wiring, head: &Wiring, extent: Extent) -> Result<Serv
         routes: differences(routes(old), routes(new)),
         variables: differences(variables(old), variables(new)),
         resources: differences(resources(old), resources(new)),
+        ..ServiceChanges::default()
     };
 
     let seed_in = |services: &Services, id: &SymbolId| Seed { id: id.clone(), users: services.dependents(id) };

@@ -11,6 +11,7 @@ use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, FileStatus, Kind, Vis
 use crate::base::rules::UseRule;
 use crate::delta::changes::{Change, ChangeKind, Version};
 use crate::delta::files;
+use crate::semantics::facts::Space;
 use crate::semantics::lang;
 use crate::semantics::link::{Earlier, Missing, Place, Types, Use};
 use crate::store::Keys;
@@ -39,18 +40,20 @@ impl Search<'_> {
             (Place::Absent { importer, specifier }, Some(module)) => {
                 self.absent_module(used, importer, specifier, module, same_use)
             }
-            (Place::Types(types), Some(member)) => self.lost_member(types, member),
+            (Place::Types(types), Some(member)) => self.lost_member(missing, types, member),
             (Place::Types(types), None) => match same_use {
                 // The members of a type that is written inside a signature go by the name of the function.
-                Some(member) if self.was_member_of(&member, types) => self.lost_member(types, member),
+                Some(member) if self.was_member_of(&member, types) => self.lost_member(missing, types, member),
                 Some(_) => self.other_receiver(used, missing, types),
-                None => self.lost_key(used, missing, types, earlier),
+                None => self
+                    .lost_key(used, missing, types, earlier)
+                    .or_else(|| self.lost_generated(used, missing, types, earlier)),
             },
             (Place::Absent { .. }, None) => None,
             // The scopes around a bare name are known only for the use itself.
             (Place::Scope(types), in_place) => {
                 let local = earlier.local(diff.id_at_base(&used.within), &missing.name);
-                same_use.or(local).or(in_place).and_then(|meant| self.lost_bare_name(used, types, meant))
+                same_use.or(local).or(in_place).and_then(|meant| self.lost_bare_name(used, missing, types, meant))
             }
             (Place::Module(_) | Place::Package(_), in_place) => in_place
                 .or(same_use.filter(|meant| self.has_gone(meant)))
@@ -164,7 +167,7 @@ impl Search<'_> {
         !owner.is_empty() && old_types.any(|id| id.path() == member.path() && [owner, outer].contains(&id.qualified()))
     }
 
-    fn lost_member(&self, types: &Types, member: SymbolId) -> Option<Fault> {
+    fn lost_member(&self, missing: &Missing, types: &Types, member: SymbolId) -> Option<Fault> {
         let change = self.by_old_id.get(&member).copied().filter(|change| has_left_its_place(change));
         if let Some(change) = change {
             if may_come_from_elsewhere(change, types) {
@@ -176,12 +179,27 @@ impl Search<'_> {
             }
             return Some(fault);
         }
+        // The member is an accessor that an annotation of its field or its type used to generate.
+        let mut annotated =
+            [&member].into_iter().chain(&types.ids).filter_map(|id| self.suspects.change_of_interface(id));
+        if missing.space == Space::CALL
+            && let Some(fault) = annotated.find_map(|change| no_longer_generated(change, missing, types))
+        {
+            return Some(fault);
+        }
         let changed_type = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
         if types.is_open || self.is_partly_parsed(member.path()) {
             return None;
         }
         let reason = format!("{} no longer has {}", changed_type.symbol.qualified(), member.qualified());
         Some(Fault { target: changed_type.symbol.clone(), rule: UseRule::MissingName, reason, doubt: None })
+    }
+
+    /// A member that an annotation of its type generated, and that is no symbol.
+    fn lost_generated(&self, used: &Use, missing: &Missing, types: &Types, earlier: &mut Earlier) -> Option<Fault> {
+        let change = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
+        let fault = no_longer_generated(change, missing, types)?;
+        if earlier.had_member(self.comparison.diff.id_at_base(&used.within), used.shape) { Some(fault) } else { None }
     }
 
     /// A key of an object literal, which is no symbol.
@@ -222,11 +240,11 @@ impl Search<'_> {
         Some(Fault { target: change.symbol.clone(), rule: UseRule::WrongType, reason, doubt: None })
     }
 
-    fn lost_bare_name(&self, used: &Use, types: &Types, meant: SymbolId) -> Option<Fault> {
+    fn lost_bare_name(&self, used: &Use, missing: &Missing, types: &Types, meant: SymbolId) -> Option<Fault> {
         let change = self.by_old_id.get(&meant).copied();
         let is_member = change.is_some_and(|change| matches!(change.kind, Kind::Method | Kind::Field));
         if is_member {
-            return self.lost_member(types, meant);
+            return self.lost_member(missing, types, meant);
         }
         let went_with_its_type = self.has_only_moved(&meant) && meant.qualified() != meant.name();
         if went_with_its_type {
@@ -282,6 +300,18 @@ impl Search<'_> {
     fn is_partly_parsed(&self, path: &str) -> bool {
         files::find(&self.comparison.files, path).is_some_and(|file| file.status != FileStatus::Parsed)
     }
+}
+
+/// The fault of a use of a generated member, if the change took an annotation away or altered one.
+fn no_longer_generated(change: &Change, missing: &Missing, types: &Types) -> Option<Fault> {
+    let kept = &change.after.as_ref()?.card.decorators;
+    let lost = change.before.as_ref()?.card.decorators.iter().find(|decorator| !kept.contains(decorator))?;
+    Some(Fault {
+        target: change.symbol.clone(),
+        rule: UseRule::MissingName,
+        reason: format!("{} lost {lost}, and {} is no longer generated", change.symbol.qualified(), missing.name),
+        doubt: if types.is_open { Some("a type from a dependency may have it".into()) } else { None },
+    })
 }
 
 /// Whether something unseen can stand in for a member that `types` have lost.

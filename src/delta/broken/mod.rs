@@ -134,7 +134,16 @@ impl Breaks {
         }
     }
 
-    fn add_possible(&mut self, mut reference: BrokenReference, doubt: &str) {
+    /// Adds those of `others` that are on no line which is broken already.
+    pub fn add_on_other_lines(&mut self, mut others: Self) {
+        let lines: FxHashSet<(&FilePath, u32)> = self.certain.iter().map(|found| (&found.file, found.line)).collect();
+        others.certain.retain(|found| !lines.contains(&(&found.file, found.line)));
+        self.certain.extend(others.certain);
+        self.possible.extend(others.possible);
+        self.settle();
+    }
+
+    pub fn add_possible(&mut self, mut reference: BrokenReference, doubt: &str) {
         reference.reason = format!("{}, but {doubt}", reference.reason);
         self.possible.push(reference);
     }

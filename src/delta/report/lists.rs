@@ -40,9 +40,14 @@ fn went_along_with(inner: &Change, outer: &Change) -> bool {
 }
 
 pub struct ListedService<'p> {
-    /// `route`, `variable` or `resource`.
+    /// `route`, `table`, `column`, `variable` or `resource`.
     pub noun: &'static str,
     pub service: &'p ServiceChange,
+}
+
+pub fn title_of_services(pack: &Pack) -> &'static str {
+    let has_tables = !pack.services.tables.is_empty() || !pack.services.columns.is_empty();
+    if has_tables { "Routes, tables, variables and resources" } else { "Routes, variables and resources" }
 }
 
 pub fn services(pack: &Pack) -> Vec<ListedService<'_>> {
@@ -50,7 +55,9 @@ pub fn services(pack: &Pack) -> Vec<ListedService<'_>> {
     let routes = changes.routes.iter().map(|service| ListedService { noun: "route", service });
     let variables = changes.variables.iter().map(|service| ListedService { noun: "variable", service });
     let resources = changes.resources.iter().map(|service| ListedService { noun: "resource", service });
-    routes.chain(variables).chain(resources).collect()
+    let tables = changes.tables.iter().map(|service| ListedService { noun: "table", service });
+    let columns = changes.columns.iter().map(|service| ListedService { noun: "column", service });
+    routes.chain(tables).chain(columns).chain(variables).chain(resources).collect()
 }
 
 /// The changed files that the list of symbols does not account for.
@@ -97,6 +104,7 @@ fn remark(
     let remark = match (file.role, file.status, file.reason) {
         (Role::Manifest | Role::Lockfile, ..) => format!("{}: impact not analysed", file.role),
         (_, FileStatus::Skipped, Some(reason)) => format!("not compared: {reason}"),
+        (Role::Other, ..) if paths::extension(&file.path) == "prisma" => "only tables compared".into(),
         (Role::Other, ..) if with_services.contains(&file.path) => "only resources and variables compared".into(),
         (Role::Other, ..) => "not parsed: impact not analysed".into(),
         (_, FileStatus::Partial, Some(reason)) => format!("only partly compared: {reason}"),

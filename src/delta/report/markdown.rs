@@ -144,7 +144,7 @@ fn services(pack: &Pack) -> String {
     let entries = services.iter().map(|ListedService { noun, service }| {
         format!("{} {noun} {} in {}", service.change, code_span(&service.name), code_span(&service.file))
     });
-    list_section(&format!("Routes, variables and resources ({})", services.len()), entries)
+    list_section(&format!("{} ({})", lists::title_of_services(pack), services.len()), entries)
 }
 
 fn note_section(title: &str, notes: &[Note]) -> String {

@@ -127,7 +127,7 @@ impl Report<'_> {
         if services.is_empty() {
             return;
         }
-        self.heading(BOLD, "Routes, variables and resources");
+        self.heading(BOLD, lists::title_of_services(self.pack));
         self.short_list(services.iter().map(|ListedService { noun, service }| {
             format!("{} {noun} {} ({}:{})", sign(service.change), service.name, service.file, service.line)
         }));

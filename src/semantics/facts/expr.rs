@@ -104,6 +104,8 @@ pub enum Expr {
     Returning { function: ExprId, result: ExprId },
     /// A member that is called if it is a method, as `cart.total` is in a Django template.
     Invoked(ExprId),
+    /// The first of several members that is a field, as `findByOwnerId` means `ownerId` or else `owner`.
+    FirstField(Box<[ExprId]>),
 }
 
 /// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
@@ -187,7 +189,11 @@ impl Expr {
                     *operand = map(*operand);
                 }
             }
-            Self::Union(list) | Self::First(list) | Self::FirstFunction(list) | Self::Tuple(list) => {
+            Self::Union(list)
+            | Self::First(list)
+            | Self::FirstFunction(list)
+            | Self::FirstField(list)
+            | Self::Tuple(list) => {
                 for operand in list {
                     *operand = map(*operand);
                 }

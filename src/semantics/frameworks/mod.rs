@@ -22,6 +22,7 @@ pub mod grpc;
 mod handed_on;
 pub mod jvm;
 mod manifests;
+mod mappers;
 pub mod markup;
 pub mod php;
 pub mod placeholders;
@@ -33,6 +34,7 @@ pub mod ruby;
 pub mod rust;
 mod scan;
 pub mod script;
+mod sql;
 mod strings;
 pub mod swift;
 mod syntax;
@@ -100,6 +102,7 @@ pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions
     }
     placed.extend(variables::reads(root));
     placed.extend(grpc::ends(root));
+    placed.extend(sql::rows_of_strings(root));
     let mut rows = with_symbols(placed, definitions);
     rows.extend(grpc::declared_methods(root, definitions));
     for framework in switched_on {
@@ -113,6 +116,7 @@ pub fn rows_of_text(path: &str, text: &str) -> Vec<Wiring> {
     let mut rows = deployment::rows(path, text);
     rows.extend(manifests::rows(path, text));
     rows.extend(grpc::rows_of_proto(path, text));
+    rows.extend(sql::rows_of_file(path, text));
     for framework in every_framework() {
         rows.extend((framework.text_wiring)(path, text));
     }

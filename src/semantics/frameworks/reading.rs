@@ -44,7 +44,7 @@ pub struct Hooks {
     pub class: fn(&mut dyn Host, class: Node),
     /// A statement in the body of a class is about to be read. The answer says whether the hook has read it instead.
     pub directive: fn(&mut dyn Host, statement: Node) -> bool,
-    /// A function is still open, and its body has been read. Only Python's reader asks.
+    /// A function is still open, and its body has been read. The readers of Python, Java and Kotlin ask.
     pub function: fn(&mut dyn Host, function: Node),
     /// The whole file has been read. Only Python's reader asks.
     pub file: fn(&mut dyn Host, root: Node),

@@ -10,6 +10,10 @@ pub const RENAME: &str = "rename";
 /// The verb of a `table` row that orders migrations. Its name is the file's revision, and its target has those that
 /// come just before, joined by commas.
 pub const REVISION: &str = "revision";
+/// The verb of a `column` row for a field that leads to another model, which is its target. A query can name that
+/// model's table by a path such as `prisma:team.members`.
+pub const RELATION: &str = "relation";
+pub const READ: &str = "read";
 pub const WRITE: &str = "write";
 
 /// Stands in a name for the folder of the application, which only the path gives: `{app}_cart`.
@@ -20,10 +24,16 @@ pub const IF_DERIVED: &str = "derived";
 pub const UNLESS_SHARED: &str = "shared";
 /// Stands between the names that a model's table may have. The first that a schema or a migration makes is meant.
 pub const OR: &str = "|";
+/// The owner of a row whose class is surely a model, but shares the table of a base that has one.
+pub const MAY_SHARE: &str = "may-share";
 /// The owner of a query that is written in SQL.
 pub const LITERAL_SQL: &str = "sql";
-/// Comes before a query's column that may belong to another of its tables.
-pub const PERHAPS: char = '?';
+/// The owner of a query without a name that says what is really done to the table of the edge on its `target_line`.
+pub const INSTEAD: &str = "instead";
+/// Comes before a query's column that may not be of its table, or no column at all.
+pub const PERHAPS: &str = "?";
+/// Comes before one that surely belongs to one of the tables that have it on its line.
+pub const ONE_OF: &str = "|";
 
 /// Whether the file is one step in the history of a schema, or holds such steps.
 pub fn is_migration(path: &str) -> bool {

@@ -15,7 +15,6 @@ pub fn derived_names(symbol: &Declared) -> Vec<String> {
     let mut names = match (of_path(symbol.path).map(|language| language.name), symbol.kind) {
         (Some("python"), Kind::Field) => of_django_field(symbol),
         (Some("php"), Kind::Method) => of_eloquent_method(symbol),
-        (Some("java"), Kind::Field) => of_lombok_field(symbol),
         (Some("csharp"), Kind::Field | Kind::Method) => of_view_model_member(symbol),
         _ if schema_of(symbol.path) == Some(Schema::Types) => of_schema(symbol),
         _ => Vec::new(),
@@ -88,14 +87,6 @@ fn of_eloquent_method(method: &Declared) -> Vec<String> {
         return vec![words::split(name).join("_"), name.to_owned()];
     }
     Vec::new()
-}
-
-fn of_lombok_field(field: &Declared) -> Vec<String> {
-    if !field.file.contains("import lombok") {
-        return Vec::new();
-    }
-    let capitalized = upper_first(field.name);
-    ["get", "is", "set", "with"].iter().map(|prefix| format!("{prefix}{capitalized}")).collect()
 }
 
 /// The properties that the MVVM Toolkit generates.

@@ -74,6 +74,12 @@ impl<'p> Evaluator<'p> {
     pub fn call_result(&mut self, file: FileId, callee: ExprId, args: &'p [ExprId]) -> Value {
         let args = self.arguments(file, args);
         let callee = self.callee(callee, args);
+        if !args.exprs.is_empty()
+            && let Value::Named(accessors, _) = &callee
+            && let Some(result) = accessors[0].setter_result()
+        {
+            return result;
+        }
         if self.family.rules.calls_read_fields
             && callee.first_definition().is_some_and(|symbol| self.program.kind(symbol) == Kind::Field)
         {

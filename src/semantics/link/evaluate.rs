@@ -250,6 +250,7 @@ impl<'p> Evaluator<'p> {
             Expr::First(ref options) if let Some(it) = self.implicit_parameter(file, options) => it,
             Expr::First(ref options) => self.first_known(file, options),
             Expr::FirstFunction(ref options) => self.first_function(file, options),
+            Expr::FirstField(ref options) => self.first_field(file, options),
             Expr::Narrowed { declared, tested } => match self.value(file, tested) {
                 narrowed @ Value::Object(_) => narrowed,
                 _ => self.value(file, declared),

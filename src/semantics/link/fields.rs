@@ -5,7 +5,7 @@
 //! of the constructor takes it.
 
 use super::evaluate::Evaluator;
-use super::program::GlobalSymbol;
+use super::program::{FileId, GlobalSymbol};
 use super::value::Value;
 use crate::base::kinds::Doubt;
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, special};
@@ -25,6 +25,16 @@ impl Evaluator<'_> {
             Value::Object(_) if self.instance_member(&dictionary, KEYED, Space::ANY).is_some() => dictionary,
             _ => Value::Unknown,
         }
+    }
+
+    pub fn first_field(&mut self, file: FileId, options: &[ExprId]) -> Value {
+        for &option in options {
+            let found = self.resolve(file, option, Space::VALUE);
+            if found.first_definition().is_some_and(|symbol| self.program.kind(symbol).is_variable()) {
+                return found;
+            }
+        }
+        Value::Unknown
     }
 
     /// The doubt about a key that names no known field of `dictionary`.

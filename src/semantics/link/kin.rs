@@ -135,6 +135,16 @@ impl Candidate {
         Self { symbol, bindings: vec![Binding { name: ACCESSOR, value: Value::Null }] }
     }
 
+    /// Says what an accessor gives when it is called with arguments, as a builder's method gives the builder.
+    pub(super) fn set_setter_result(&mut self, result: Value) {
+        self.bindings[0].value = result;
+    }
+
+    pub(super) fn setter_result(&self) -> Option<Value> {
+        let result = &self.bindings.first()?.value;
+        if self.is_accessor() && *result != Value::Null { Some(result.substitute(&self.bindings)) } else { None }
+    }
+
     pub(super) fn is_accessor(&self) -> bool {
         self.bindings.first().is_some_and(|binding| binding.name == ACCESSOR)
     }

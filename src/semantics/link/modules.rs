@@ -137,7 +137,13 @@ impl Evaluator<'_> {
                 && let Some(field) = value.first_definition()
                 && self.program.kind(field).is_variable()
             {
-                functions.insert(0, Candidate::accessor(field));
+                if functions.first().is_none_or(|first| first.symbol != field) {
+                    functions.insert(0, Candidate::accessor(field));
+                }
+            } else if let Value::Function(signature) = &value
+                && let Some(accessor) = functions.first_mut().filter(|first| first.is_accessor())
+            {
+                accessor.set_setter_result(signature.returns.clone());
             } else if let Some(earlier) = &other_value
                 && let Some(both) = self.static_and_instance_field(earlier, &value)
             {

@@ -81,6 +81,8 @@ pub struct Rules {
     /// A field is never called and overrides nothing. One that is bound as a method stands for its accessor, as a
     /// component of a Java record does.
     pub fields_have_accessors: bool,
+    /// Whether a class that declares no constructor surely takes no arguments.
+    pub default_constructor_is_exact: bool,
     /// The other language that this one's code can use, and be used by.
     pub kin: Option<Kin>,
     /// A type implements every interface whose methods it has, as in Go.
@@ -169,6 +171,7 @@ impl Rules {
             doubts_extensions: false,
             aliases_supply_classes: false,
             fields_have_accessors: false,
+            default_constructor_is_exact: false,
             kin: None,
             structural_interfaces: false,
             embeds_bases: false,

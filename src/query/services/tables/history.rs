@@ -10,7 +10,7 @@ use super::schema::{Declarer, Named, Schema};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::services::holder;
-use crate::semantics::frameworks::tables::{CREATE, DROP, RENAME, REVISION, is_migration};
+use crate::semantics::frameworks::tables::{CREATE, DROP, MODEL, RENAME, REVISION, is_migration};
 use crate::store::tables::WiringRow;
 
 /// The rows of one file, which are never none.
@@ -20,7 +20,9 @@ pub fn replay(rows: &[WiringRow], schema: &mut Schema) {
     let (dumps, others): (Vec<File>, Vec<File>) = in_order(rows).into_iter().partition(|file| is_dump(&file[0].path));
     for row in dumps.into_iter().flatten() {
         // A schema whose models are no classes, as Prisma's, is all that there is.
-        apply(row, if is_change(row) { &row.verb } else { CREATE }, schema);
+        if is_change(row) || row.verb == MODEL {
+            apply(row, if row.verb == MODEL { CREATE } else { &row.verb }, schema);
+        }
     }
     // A dump already has the effect of the last migration that made something in it, and of all before that.
     let mut first_pending: FxHashMap<&str, usize> = FxHashMap::default();
@@ -36,13 +38,32 @@ pub fn replay(rows: &[WiringRow], schema: &mut Schema) {
             }
         }
     }
+    let mut dropped = mem::take(&mut schema.dropped);
+    dropped.retain(|(table, column)| schema.named(table, column).is_none());
+    schema.dropped = dropped;
+    for row in others.into_iter().flatten().filter(|row| row.verb == RENAME) {
+        let old = match row.kind {
+            Wire::Table => (schema.table_key(&row.name), String::new()),
+            _ => (schema.table_key(&row.owner), row.name.to_lowercase()),
+        };
+        schema.renames.insert(old, row.target.to_lowercase());
+    }
 }
 
 /// Adds each schema and migration to the declarers of what it made, if that is still there.
 pub fn add_declarers(rows: &[WiringRow], schema: &mut Schema) {
     for row in in_order(rows).into_iter().flatten() {
+        let declarer = || Declarer { id: holder(row), line: row.line, is_model: false };
         if let Some(named) = named_by(row, schema) {
-            named.declarers.push(Declarer { id: holder(row), line: row.line });
+            named.declarers.push(declarer());
+        }
+        // A renamed table keeps its columns, which no row may have made under its new name.
+        if row.kind == Wire::Table && row.verb == RENAME {
+            let key = schema.table_key(&row.target);
+            let columns = schema.tables.get_mut(&key).into_iter().flat_map(|table| table.columns.values_mut());
+            for column in columns.filter(|column| column.declarers.is_empty()) {
+                column.declarers.push(declarer());
+            }
         }
     }
 }
@@ -161,14 +182,12 @@ fn change_table(row: &WiringRow, verb: &str, schema: &mut Schema) {
     let key = name.to_lowercase();
     if verb == CREATE {
         schema.table(&name);
-        schema.dropped.remove(&(key, String::new()));
     } else if is_migration(&row.path) {
         let old = schema.tables.remove(&key);
         schema.dropped.insert((key, String::new()));
         if verb == RENAME {
             let new_name = schema.table_name(&row.target).to_owned();
             schema.table(&new_name).columns.extend(old.unwrap_or_default().columns);
-            schema.dropped.remove(&(new_name.to_lowercase(), String::new()));
         }
     }
 }
@@ -179,7 +198,6 @@ fn change_column(row: &WiringRow, verb: &str, schema: &mut Schema) {
     let table = schema.table(&table_name);
     if verb == CREATE {
         table.column(&row.name);
-        schema.dropped.remove(&(table_key, row.name.to_lowercase()));
         return;
     }
     // A migration may name a relation by its field, without the `_id` of its column.
@@ -188,10 +206,9 @@ fn change_column(row: &WiringRow, verb: &str, schema: &mut Schema) {
     let suffix = if is_relation && paths::extension(&row.path) != "sql" { "_id" } else { "" };
     let old_key = written + suffix;
     table.columns.remove(&old_key);
-    schema.dropped.insert((table_key.clone(), old_key));
+    schema.dropped.insert((table_key, old_key));
     if verb == RENAME {
         let new_name = format!("{}{suffix}", row.target);
         schema.table(&table_name).column(&new_name);
-        schema.dropped.remove(&(table_key, new_name.to_lowercase()));
     }
 }

@@ -21,8 +21,8 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, WiringRow};
 use models::Models;
-use schema::{Named, Schema};
-use uses::Use;
+pub use schema::{Named, Schema};
+pub use uses::{Certainty, Use};
 
 pub fn is_of_tables(row: &WiringRow) -> bool {
     matches!(row.kind, Wire::Table | Wire::Column | Wire::Query)
@@ -37,15 +37,20 @@ pub struct Database {
 }
 
 impl Database {
-    pub fn from_rows(index: &Index, rows: &[WiringRow]) -> Result<Self> {
+    pub fn of(index: &Index) -> Result<Self> {
+        Self::from_rows(index, &index.rows(Keys::All)?)
+    }
+
+    fn from_rows(index: &Index, rows: &[WiringRow]) -> Result<Self> {
         let mut rows: Vec<WiringRow> = rows.iter().filter(|row| is_of_tables(row)).map(with_app_label).collect();
         if rows.is_empty() {
             return Ok(Self::default());
         }
         choose_names(&mut rows);
+        rows.sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
         let models = Models::find(index, &rows)?;
         let mut schema = Schema::default();
-        schema.take_aliases(&models);
+        schema.take_aliases(&models, &rows);
         history::replay(&rows, &mut schema);
         schema.add_models(&models);
         history::add_declarers(&rows, &mut schema);

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Wire};
 use crate::query::services::{holder, of_kind};
-use crate::semantics::frameworks::tables::{IF_DERIVED, MODEL, UNLESS_SHARED};
+use crate::semantics::frameworks::tables::{IF_DERIVED, MAY_SHARE, MODEL, UNLESS_SHARED};
 use crate::store::Keys;
 use crate::store::index::{Index, run_of};
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, WiringRow};
@@ -20,6 +20,8 @@ const MAX_DEPTH: usize = 8;
 pub struct Models<'r> {
     /// The rows of the models that have a table of their own.
     pub tables: Vec<&'r WiringRow>,
+    /// The rows of those that share the table of a base, each with its name.
+    pub sharing: Vec<(&'r str, &'r WiringRow)>,
     /// The row of each column with its table's name. That of a mixin comes once for each table.
     pub columns: Vec<(&'r str, &'r WiringRow)>,
     /// The table of each model, and of each subclass that shares it.
@@ -99,20 +101,21 @@ impl<'r> Models<'r> {
         classes.sort_by_key(|(_, ancestors)| ancestors.len());
         for (class, ancestors) in classes {
             let row = self.declared[&class];
-            let is_sure = |base: &SymbolId| self.declared.get(base).is_some_and(|row| row.owner.is_empty());
-            if !row.owner.is_empty() && !ancestors.iter().any(is_sure) {
+            let is_sure = |row: &WiringRow| row.owner.is_empty() || row.owner == MAY_SHARE;
+            if !is_sure(row) && !ancestors.iter().filter_map(|base| self.declared.get(base)).any(|row| is_sure(row)) {
                 continue;
             }
             let inherited = ancestors.iter().find_map(|base| self.table_of.get(base).copied());
             let has_own_table = match row.owner.as_str() {
                 IF_DERIVED => true,
-                UNLESS_SHARED => inherited.is_none(),
+                UNLESS_SHARED | MAY_SHARE => inherited.is_none(),
                 other => other.is_empty(),
             };
             if has_own_table && !row.name.is_empty() {
                 self.tables.push(row);
                 self.table_of.insert(class, &row.name);
             } else if let Some(table) = inherited {
+                self.sharing.push((table, row));
                 self.table_of.insert(class, table);
             }
         }

@@ -4,16 +4,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::models::Models;
 use crate::base::ids::SymbolId;
+use crate::semantics::frameworks::tables::RELATION;
+use crate::store::tables::WiringRow;
 
 #[derive(Default)]
 pub struct Schema {
     pub tables: BTreeMap<String, Table>,
     /// The keys of the tables and columns that a migration has dropped or renamed, and that none has made again.
     pub dropped: BTreeSet<(String, String)>,
+    /// The key that a migration last renamed each table or column to.
+    pub renames: BTreeMap<(String, String), String>,
+    /// The other names of models, as they are spelled.
+    model_names: FxHashSet<String>,
+    /// The other name of the model that a field of a table leads to.
+    relations: FxHashMap<(String, String), String>,
     /// The table that each other name of a model stands for.
     table_aliases: FxHashMap<String, String>,
     /// Likewise for the fields of each table.
@@ -37,6 +45,7 @@ pub struct Named {
 pub struct Declarer {
     pub id: SymbolId,
     pub line: u32,
+    pub is_model: bool,
 }
 
 impl Named {
@@ -72,30 +81,59 @@ impl Schema {
         if column.is_empty() { Some(table.id()) } else { Some(table.column_id(table.columns.get(column)?)) }
     }
 
+    pub fn named(&self, table: &str, column: &str) -> Option<&Named> {
+        let table = self.tables.get(table)?;
+        if column.is_empty() { Some(&table.named) } else { table.columns.get(column) }
+    }
+
+    /// Like [`Self::named`], without what only queries name, and what only a model maps after a migration dropped it.
+    pub fn declared(&self, table: &str, column: &str) -> Option<&Named> {
+        let named = self.named(table, column)?;
+        let is_dropped = !column.is_empty() && self.dropped.contains(&(table.to_owned(), column.to_owned()));
+        if named.declarers.is_empty() || is_dropped { None } else { Some(named) }
+    }
+
+    /// Whether it is the name of a model, by which a query such as JPQL's names fields in place of columns.
+    pub fn is_model_name(&self, written: &str) -> bool {
+        self.model_names.contains(written)
+    }
+
     /// The name of the table that `written` means.
     pub fn table_name<'a>(&'a self, written: &'a str) -> &'a str {
         self.table_aliases.get(&written.to_lowercase()).map_or(written, String::as_str)
     }
 
+    /// The key of the table that a name means, or a path along relations. One that leads nowhere stays as it is.
     pub fn table_key(&self, written: &str) -> String {
-        self.table_name(written).to_lowercase()
+        let mut steps = written.split('.');
+        let mut key = self.table_name(steps.next().unwrap_or(written)).to_lowercase();
+        for field in steps {
+            let Some(model) = self.relations.get(&(key, field.to_lowercase())) else { return written.to_lowercase() };
+            key = self.table_name(model).to_lowercase();
+        }
+        key
     }
 
-    /// The key of the column that `written` means, which is its own name or that of its field.
-    pub fn column_key(&self, table: &str, written: &str) -> String {
+    /// The key of the column that `written` means, which can be the name of its field if `is_by_model`.
+    pub fn column_key(&self, table: &str, written: &str, is_by_model: bool) -> String {
         let key = written.to_lowercase();
-        if self.tables.get(table).is_some_and(|table| table.columns.contains_key(&key)) {
+        if !is_by_model {
             return key;
         }
         self.column_aliases.get(&(table.to_owned(), key.clone())).cloned().unwrap_or(key)
     }
 
-    pub(super) fn take_aliases(&mut self, models: &Models) {
+    pub(super) fn take_aliases(&mut self, models: &Models, rows: &[WiringRow]) {
+        for row in rows.iter().filter(|row| row.verb == RELATION) {
+            self.relations.insert((row.owner.to_lowercase(), row.name.to_lowercase()), row.target.clone());
+        }
         let names: BTreeSet<String> = models.tables.iter().map(|row| row.name.to_lowercase()).collect();
-        for row in &models.tables {
+        let shared = models.sharing.iter().copied();
+        for (table, row) in models.tables.iter().map(|&row| (row.name.as_str(), row)).chain(shared) {
+            self.model_names.insert(row.target.clone());
             let alias = row.target.to_lowercase();
             if !alias.is_empty() && row.target_line == 0 && !names.contains(&alias) {
-                self.table_aliases.entry(alias).or_insert_with(|| row.name.clone());
+                self.table_aliases.entry(alias).or_insert_with(|| table.into());
             }
         }
         for (table, row) in models.columns.iter().filter(|(_, row)| !row.target.is_empty()) {
@@ -106,11 +144,11 @@ impl Schema {
 
     pub(super) fn add_models(&mut self, models: &Models) {
         for row in &models.tables {
-            let declarer = Declarer { id: models.class_declared_by(row), line: row.line };
+            let declarer = Declarer { id: models.class_declared_by(row), line: row.line, is_model: true };
             self.table(&row.name).named.declarers.push(declarer);
         }
         for (table, row) in &models.columns {
-            let declarer = Declarer { id: SymbolId::new(&row.path, &row.symbol), line: row.line };
+            let declarer = Declarer { id: SymbolId::new(&row.path, &row.symbol), line: row.line, is_model: true };
             self.table(table).column(&row.name).declarers.push(declarer);
         }
     }

@@ -8,57 +8,114 @@ use super::models::{Models, edges_from};
 use super::schema::Schema;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::{EdgeKind, Wire};
+use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Wire};
 use crate::base::paths;
 use crate::query::relations::LinkKind;
 use crate::query::services::{holder, of_kind};
-use crate::semantics::frameworks::tables::{LITERAL_SQL, PERHAPS, WRITE, is_migration};
+use crate::semantics::frameworks::tables::{INSTEAD, LITERAL_SQL, ONE_OF, PERHAPS, WRITE, is_migration};
 use crate::store::Keys;
 use crate::store::index::{Index, run_of};
-use crate::store::tables::{EdgeRow, ReverseEdgeRow, WiringRow};
+use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow, WiringRow};
 
 #[derive(Clone)]
 pub struct Use {
     pub user: SymbolId,
+    /// It is 0 for an indirect use.
     pub line: u32,
     /// It is `Reads` or `Writes`.
     pub kind: LinkKind,
     pub table: String,
     /// It is empty for a use of the table itself.
     pub column: String,
+    pub certainty: Certainty,
+    /// Whether the code names a model and its fields, and not the table and its columns themselves.
+    pub is_by_model: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Certainty {
+    Sure,
+    /// The column is of one of the tables that have a use of it on this line.
+    OneOf,
+    Perhaps,
+    /// The user only names a constant that holds the query.
+    Indirect,
+}
+
+impl Use {
+    fn of_table(user: &SymbolId, line: u32, kind: LinkKind, table: String) -> Self {
+        Self {
+            user: user.clone(),
+            line,
+            kind,
+            table,
+            column: String::new(),
+            certainty: Certainty::Sure,
+            is_by_model: true,
+        }
+    }
 }
 
 /// A table that only literal SQL names is added to the schema, since its declaration may be kept elsewhere.
 pub fn find(index: &Index, rows: &[WiringRow], models: &Models, schema: &mut Schema) -> Result<Vec<Use>> {
     let mut uses = through_models(index, models)?;
-    let mut tables_on_line: BTreeMap<(SymbolId, u32), Vec<String>> = BTreeMap::new();
-    for used in uses.iter().filter(|used| used.column.is_empty()) {
-        tables_on_line.entry((used.user.clone(), used.line)).or_default().push(used.table.clone());
+    let mut on_line: BTreeMap<(SymbolId, u32), Vec<usize>> = BTreeMap::new();
+    for (position, used) in uses.iter().enumerate().filter(|(_, used)| used.column.is_empty()) {
+        on_line.entry((used.user.clone(), used.line)).or_default().push(position);
     }
+    let first_of_queries = uses.len();
     for query in of_kind(rows, Wire::Query).filter(|query| !is_migration(&query.path)) {
         let kind = if query.verb == WRITE { LinkKind::Writes } else { LinkKind::Reads };
         let user = holder(query);
-        let of_table = |table| Use { user: user.clone(), line: query.line, kind, table, column: String::new() };
-        if query.name.is_empty() {
-            let tables = match tables_on_line.get(&(user.clone(), query.line)) {
-                Some(tables) => tables.clone(),
-                None => Vec::from_iter(table_around(&user, models)),
-            };
-            for table in tables {
-                add_columns(&of_table(table), &query.target, schema, &mut uses);
+        let table_line = if query.target_line == 0 { query.line } else { query.target_line };
+        if !query.name.is_empty() {
+            let is_by_model = query.owner != LITERAL_SQL || schema.is_model_name(&query.name);
+            let used = Use { is_by_model, ..Use::of_table(&user, table_line, kind, schema.table_key(&query.name)) };
+            let is_dropped = schema.dropped.contains(&(used.table.clone(), String::new()));
+            if !is_by_model && !is_dropped && !paths::is_test(&query.path) {
+                let name = schema.table_name(&query.name).to_owned();
+                schema.table(&name);
             }
+            add_columns(&used, query, schema, &mut uses);
+            uses.push(used);
             continue;
         }
-        let used = of_table(schema.table_key(&query.name));
-        let is_dropped = schema.dropped.contains(&(used.table.clone(), String::new()));
-        if query.owner == LITERAL_SQL && !is_dropped && !paths::is_test(&query.path) {
-            let name = schema.table_name(&query.name).to_owned();
-            schema.table(&name);
+        let mut tables = Vec::new();
+        for &position in on_line.get(&(user.clone(), table_line)).into_iter().flatten() {
+            tables.push(uses[position].table.clone());
+            if query.owner == INSTEAD {
+                uses[position].kind = kind;
+            }
         }
-        add_columns(&used, &query.target, schema, &mut uses);
-        uses.push(used);
+        if tables.is_empty() {
+            tables.extend(table_around(&user, models));
+        }
+        for table in tables {
+            add_columns(&Use::of_table(&user, table_line, kind, table), query, schema, &mut uses);
+        }
     }
+    uses.extend(through_constants(index, &uses[first_of_queries..])?);
     Ok(uses)
+}
+
+/// Whoever names a constant that holds a query is taken to run it.
+fn through_constants(index: &Index, uses: &[Use]) -> Result<Vec<Use>> {
+    let mut by_holder: BTreeMap<&str, Vec<&Use>> = BTreeMap::new();
+    for used in uses.iter().filter(|used| !used.user.is_top_level()) {
+        by_holder.entry(&used.user).or_default().push(used);
+    }
+    let mut holders = index.rows::<SymbolRow>(Keys::AnyOf(&Vec::from_iter(by_holder.keys().copied())))?;
+    holders.retain(|symbol| symbol.kind.is_variable());
+    let constants: Vec<&str> = holders.iter().map(|symbol| symbol.id.as_str()).collect();
+    let mut indirect = Vec::new();
+    for edge in index.rows::<ReverseEdgeRow>(Keys::AnyOf(&constants))? {
+        if edge.kind != EdgeKind::Import && edge.confidence >= DEFAULT_MIN_CONFIDENCE {
+            for &used in &by_holder[edge.dst.as_str()] {
+                indirect.push(Use { user: edge.src.clone(), line: 0, certainty: Certainty::Indirect, ..used.clone() });
+            }
+        }
+    }
+    Ok(indirect)
 }
 
 /// The table of the model that a symbol is, or is a member of.
@@ -69,12 +126,17 @@ fn table_around(symbol: &SymbolId, models: &Models) -> Option<String> {
 }
 
 /// The columns after a `;` are only read, as those in the condition of an update are.
-fn add_columns(of_table: &Use, columns: &str, schema: &Schema, uses: &mut Vec<Use>) {
-    let (own, only_read) = columns.split_once(';').unwrap_or((columns, ""));
+fn add_columns(of_table: &Use, query: &WiringRow, schema: &Schema, uses: &mut Vec<Use>) {
+    let (own, only_read) = query.target.split_once(';').unwrap_or((&query.target, ""));
     for (names, kind) in [(own, of_table.kind), (only_read, LinkKind::Reads)] {
         for name in names.split(',').filter(|name| !name.is_empty()) {
-            let column = schema.column_key(&of_table.table, name.trim_start_matches(PERHAPS));
-            uses.push(Use { kind, column, ..of_table.clone() });
+            let (certainty, name) = match (name.strip_prefix(PERHAPS), name.strip_prefix(ONE_OF)) {
+                (Some(name), _) => (Certainty::Perhaps, name),
+                (_, Some(name)) => (Certainty::OneOf, name),
+                _ => (Certainty::Sure, name),
+            };
+            let column = schema.column_key(&of_table.table, name, of_table.is_by_model);
+            uses.push(Use { line: query.line, kind, column, certainty, ..of_table.clone() });
         }
     }
 }
@@ -127,7 +189,6 @@ fn add_on_each_line(edge: &EdgeRow, table: &str, column: &str, uses: &mut Vec<Us
         _ => LinkKind::Reads,
     };
     for &line in &edge.lines {
-        let (table, column) = (table.to_lowercase(), column.to_lowercase());
-        uses.push(Use { user: edge.src.clone(), line, kind, table, column });
+        uses.push(Use { column: column.to_lowercase(), ..Use::of_table(&edge.src, line, kind, table.to_lowercase()) });
     }
 }

@@ -1,6 +1,7 @@
 //! Lists the frameworks of JavaScript and TypeScript.
 
 mod angular;
+mod drizzle;
 mod express;
 mod fastify;
 mod file_routes;
@@ -12,6 +13,7 @@ mod nuxt;
 mod objects;
 mod options;
 mod pinia;
+mod prisma;
 mod queries;
 pub mod react;
 mod redux;
@@ -19,6 +21,7 @@ mod routing;
 mod rxjs;
 mod sveltekit;
 mod tools;
+mod typeorm;
 mod vue;
 mod zustand;
 
@@ -40,7 +43,9 @@ pub static ALL: Frameworks = Frameworks {
         &sveltekit::SVELTEKIT,
         &express::BY_SHAPE,
         &angular::ANGULAR,
+        &drizzle::DRIZZLE,
         &pinia::PINIA,
+        &prisma::PRISMA,
         &queries::SWR,
         &queries::TANSTACK_QUERY,
         &react::NEXT_DYNAMIC,
@@ -50,6 +55,7 @@ pub static ALL: Frameworks = Frameworks {
         &rxjs::RXJS,
         &tools::STORYBOOK,
         &tools::TOOLS,
+        &typeorm::TYPEORM,
         &vue::VUE,
         &zustand::ZUSTAND,
     ],

@@ -5,11 +5,11 @@
 
 use std::mem;
 
-use super::records::Generated;
 use super::{Reader, declaration, has_modifier};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, SymbolIndex, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::{Walk, jvm, last_segment, without_spaces};
 
 /// The member of the package `a.b` that holds what `module a.b { … }` exports.
@@ -54,6 +54,7 @@ impl Reader<'_> {
     fn import(&mut self, node: Node) {
         self.out.import_statement(node);
         let path = without_spaces(node.first().map_or("", Node::text));
+        self.out.note_import(&path);
         if node.child("asterisk").is_some() {
             let container = self.out.absolute(&path, Space::TYPE);
             self.out.refer(EdgeKind::Import, container, node);
@@ -133,8 +134,9 @@ impl Reader<'_> {
             self.out.bind(special::CALL, Space::CALL, method);
         }
         if let Some(body) = node.field("body") {
-            self.class_body(open.id, body, Generated::default().and_those_of(node));
+            self.class_body(open.id, body);
         }
+        reading::class(self, node);
         self.out.close(open);
     }
 
@@ -156,14 +158,9 @@ impl Reader<'_> {
         }
     }
 
-    fn class_body(&mut self, class: SymbolIndex, body: Node, generated: Generated) {
+    fn class_body(&mut self, class: SymbolIndex, body: Node) {
         let outer_class = mem::replace(&mut self.class, class);
-        let outer_generated = mem::replace(&mut self.generated, generated);
-        let outer_accessors = mem::take(&mut self.accessors);
         self.visit_children(body);
-        let accessors = mem::replace(&mut self.accessors, outer_accessors);
-        self.bind_generated_accessors(accessors);
-        self.generated = outer_generated;
         self.class = outer_class;
     }
 
@@ -187,7 +184,7 @@ impl Reader<'_> {
         let open = self.out.open(Declaration::new(Kind::Class, body));
         self.out.base(base);
         self.out.enter_members(Members::Seen);
-        self.class_body(open.id, body, Generated::default());
+        self.class_body(open.id, body);
         self.out.close(open);
     }
 }

@@ -155,6 +155,10 @@ impl Reader<'_> {
     /// Reads `@Route(path = "/")`, which sets the element `path`, or `@Route("/")`, which sets `value`.
     fn annotation_use(&mut self, node: Node) -> ExprId {
         let Some(name) = node.field("name") else { return UNKNOWN };
+        // An annotation such as `@lombok.Data` needs no import.
+        if name.kind() == "scoped_identifier" && name.text().starts_with(char::is_lowercase) {
+            self.out.note_import(name.text());
+        }
         let annotation = self.named_type(name, EdgeKind::Type);
         self.demand_elements(node, annotation);
         for argument in children(node.field("arguments")) {

@@ -3,11 +3,12 @@
 //! Invariant: every field is a symbol, but for the instance fields of an anonymous class. A static one is a constant
 //! or a variable, and so is a field of a compact source file, which has no class to belong to.
 
-use super::types::erased;
+use super::types::{erased, is_inferred};
 use super::{Reader, declaration, has_modifier, in_interface};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::{Walk, jvm};
 
 pub struct BoundParameter<'t> {
@@ -70,6 +71,7 @@ impl Reader<'_> {
             self.visit_field(node, "value");
         }
         self.visit_field(node, "body");
+        reading::function(self, node);
         self.out.close(open);
     }
 
@@ -129,7 +131,7 @@ impl Reader<'_> {
             let declared = self.variable_type(statement, declarator);
             self.demand_lambda(declarator.field("value"), declared);
             let initial = self.visit_field(declarator, "value");
-            let value = if statement.text_of("type") == "var" { initial } else { declared };
+            let value = if is_inferred(statement.text_of("type")) { initial } else { declared };
             self.out.bind(name.text(), Space::VALUE, value);
         }
     }
@@ -138,7 +140,6 @@ impl Reader<'_> {
         let annotation = statement.field("type");
         let name = field.name;
         let open = if field.kind == Kind::Field {
-            self.generated_accessors(self.out.next_symbol(), name, statement);
             let open = self.out.open_field(field, Space::VALUE, annotation);
             jvm::name_inner_symbols_after_class(self.out);
             open

@@ -26,8 +26,8 @@ use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{self, Switchboard};
 use crate::semantics::link::{Kin, Rules};
-use records::Generated;
 
 pub static JAVA: Language = Language {
     name: "java",
@@ -47,6 +47,7 @@ pub(super) static RULES: Rules = Rules {
         declared_names: interop::properties_behind,
     }),
     fields_have_accessors: true,
+    default_constructor_is_exact: true,
     implicit_members: true,
     overloads: true,
     exceptions: &exceptions::STANDARD,
@@ -70,12 +71,23 @@ struct Reader<'c> {
     out: &'c mut Collector,
     /// The type that `this` belongs to.
     class: SymbolIndex,
-    /// The accessors that the annotations of that type ask for.
-    generated: Generated,
-    /// The name of each accessor that is generated for that type so far, with its field.
-    accessors: Vec<(String, ExprId)>,
+    frameworks: Switchboard,
     /// The calls so far, each with the offset at which it starts. They are kept only for a delta.
     calls: Vec<(usize, ExprId)>,
+}
+
+impl reading::Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.frameworks.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 fn grammar() -> Grammar {
@@ -89,7 +101,7 @@ fn grammar() -> Grammar {
 
 fn read(out: &mut Collector, root: Node) {
     out.describe_with(completeness::describe);
-    Reader { out, class: TOP_LEVEL, generated: Generated::default(), accessors: Vec::new(), calls: Vec::new() }
+    Reader { out, class: TOP_LEVEL, frameworks: Switchboard::new(&frameworks::jvm::ALL), calls: Vec::new() }
         .visit_children(root);
     typing::SYNTAX.read(out, root);
 }

@@ -1,4 +1,4 @@
-//! Reads the components of a record, and binds the accessors that the compiler or Lombok writes.
+//! Reads the components of a record, and binds the accessors that the compiler writes.
 //!
 //! Invariant: such an accessor has no symbol. Its name is bound to the field, so a call of it is a use of the field.
 
@@ -8,30 +8,7 @@ use super::Reader;
 use super::members::{Variable, overload_suffix};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Doc, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, SymbolIndex, special};
-use crate::semantics::lang::jvm::interop::{after_prefix, capitalized};
-use crate::semantics::lang::last_segment;
-
-/// Which accessors the annotations of Lombok ask for.
-#[derive(Clone, Copy, Default)]
-pub struct Generated {
-    getter: bool,
-    setter: bool,
-}
-
-impl Generated {
-    /// Adds what the annotations of a class or a field ask for.
-    pub fn and_those_of(mut self, declaration: Node) -> Self {
-        let is_class = declaration.kind() != "field_declaration";
-        for annotation in children(declaration.child("modifiers")) {
-            let name = last_segment(annotation.text_of("name"));
-            // On a field, `@Value` is Spring's.
-            self.getter |= matches!(name, "Getter" | "Data") || (name == "Value" && is_class);
-            self.setter |= matches!(name, "Setter" | "Data");
-        }
-        self
-    }
-}
+use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, special};
 
 /// The names of the methods without parameters that a type declares.
 fn methods_without_parameters<'t>(class: Node<'t>) -> FxHashSet<&'t str> {
@@ -94,31 +71,5 @@ impl Reader<'_> {
             self.out.param("", kind, None, None, argument);
         }
         self.out.close(open);
-    }
-
-    /// Binds `getTotal` and `setTotal` to the field `total`, as far as Lombok is asked to write them.
-    pub fn generated_accessors(&mut self, field: SymbolIndex, name: &str, statement: Node) {
-        let generated = self.generated.and_those_of(statement);
-        if !generated.getter && !generated.setter {
-            return;
-        }
-        let symbol = self.out.add(Expr::Symbol(field));
-        let is_boolean = statement.text_of("type") == "boolean";
-        let stem = capitalized(if is_boolean { after_prefix(name, "is").unwrap_or(name) } else { name });
-        let getter = format!("{}{stem}", if is_boolean { "is" } else { "get" });
-        for (is_generated, accessor) in [(generated.getter, getter), (generated.setter, format!("set{stem}"))] {
-            if is_generated {
-                self.accessors.push((accessor, symbol));
-            }
-        }
-    }
-
-    /// Binds the accessors that the fields of the open class asked for, but for those that it has written itself.
-    pub fn bind_generated_accessors(&mut self, accessors: Vec<(String, ExprId)>) {
-        for (name, field) in accessors {
-            if self.out.bound_here(&name).is_none() {
-                self.out.define(&name, Space::CALL, field, Reach::Both);
-            }
-        }
     }
 }

@@ -32,6 +32,11 @@ pub fn erased(node: Node) -> String {
     }
 }
 
+/// Whether a variable takes its type from its value. `val` is Lombok's word for that.
+pub fn is_inferred(written_type: &str) -> bool {
+    matches!(written_type, "var" | "val")
+}
+
 fn erased_or_empty(node: Option<Node>) -> String {
     node.map(erased).unwrap_or_default()
 }
@@ -40,7 +45,7 @@ impl Reader<'_> {
     /// Reads a written type, and gives a value of it. It has nothing to do with Java's `@Annotation`s.
     pub fn annotation(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "type_identifier" if node.text() == "var" => UNKNOWN,
+            "type_identifier" if is_inferred(node.text()) => UNKNOWN,
             "type_identifier" | "scoped_type_identifier" | "generic_type" => self.named_type(node, EdgeKind::Type),
             "integral_type" | "floating_point_type" | "boolean_type" => self.out.library(node.text(), Vec::new()),
             "array_type" => {

@@ -7,12 +7,13 @@ use crate::semantics::lang::compat::{Codebase, Declared};
 use crate::semantics::lang::{SurfaceRules, has_modifier};
 
 /// The annotations with which Lombok writes members.
-const LOMBOK: [&str; 9] = [
+const LOMBOK: [&str; 10] = [
     "Getter",
     "Setter",
     "Data",
     "Value",
     "Builder",
+    "SuperBuilder",
     "With",
     "NoArgsConstructor",
     "AllArgsConstructor",
@@ -48,6 +49,9 @@ fn supplies(member: &Declared, class: &Declared, head: &dyn Codebase) -> Result<
     }
     if member.kind != Kind::Method {
         return Ok(false);
+    }
+    if matches!(member.name.as_str(), "builder" | "toBuilder") {
+        return Ok(annotations(class).any(|name| name.ends_with("Builder")));
     }
     let mut field_names = vec![member.name.clone()];
     for prefix in ["get", "set", "is", "with"] {

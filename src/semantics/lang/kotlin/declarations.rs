@@ -44,6 +44,7 @@ impl Reader<'_> {
     fn import(&mut self, node: Node) {
         self.out.import_statement(node);
         let path = dotted_path(node);
+        self.out.note_import(&path);
         let imported = self.out.absolute(&path, Space::ANY);
         self.out.refer(EdgeKind::Import, imported, node);
         if node.child("wildcard_import").is_some() {

@@ -14,6 +14,7 @@ use super::{Label, Reader};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// A parameter that has been read.
@@ -58,6 +59,7 @@ impl Reader<'_> {
         self.parameters(params);
         self.visit_optional(node.child("constructor_delegation_call"));
         self.function_result(node, body);
+        reading::function(self, node);
         self.labels.pop();
         self.this = outer_this;
         self.out.close(open);

@@ -24,10 +24,11 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::jvm::{self, interop};
-use super::{Language, Syntax, java};
+use super::{Language, Syntax, Walk, java};
 use crate::semantics::extract::{Collector, Grammar, Node, Role};
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL, UNKNOWN};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{self, Switchboard};
 use crate::semantics::link::{Kin, Rules};
 use conditions::Cast;
 
@@ -57,7 +58,8 @@ pub(super) static RULES: Rules = Rules {
     overloads: true,
     root_type: "Any",
     frameworks: &frameworks::jvm::ALL,
-    read_stub: |stub| KOTLIN.library(stub),
+    // The stubs of the JVM's frameworks are written in Java.
+    read_stub: |stub| java::JAVA.library(stub),
     ..Rules::new(jvm::modules::find, || KOTLIN.library(include_str!("library.stub")))
 };
 
@@ -86,6 +88,21 @@ struct Reader<'c> {
     class_parameters: Parameters,
     /// The constructor parameters that the code here sees. Only initializers see any.
     seen_parameters: Parameters,
+    frameworks: Switchboard,
+}
+
+impl reading::Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.frameworks.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 /// The values of parameters by their names.
@@ -108,6 +125,7 @@ fn read(out: &mut Collector, root: Node) {
         companion: None,
         class_parameters: Parameters::default(),
         seen_parameters: Parameters::default(),
+        frameworks: Switchboard::new(&frameworks::jvm::ALL),
     };
     for statement in root.children() {
         reader.top_level(statement);

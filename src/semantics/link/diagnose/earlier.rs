@@ -66,7 +66,10 @@ impl<'p> Earlier<'p> {
         let facts = self.program.facts(file);
         let &Expr::Member { base, name, space } = facts.expr(named) else { return false };
         let evaluator = self.evaluator(file);
-        let receiver = evaluator.value(file, base);
+        let receiver = match evaluator.value(file, base) {
+            Value::Class(instance) => (*instance).clone(),
+            value => value,
+        };
         receiver
             .options()
             .iter()

@@ -95,6 +95,9 @@ impl Evaluator<'_> {
         let expr = facts.expr(id);
         let sought = match *expr {
             Expr::Import(_) => return self.absent_module(file, id),
+            Expr::FirstField(ref options) if self.first_field(file, options) == Value::Unknown => {
+                return self.missing_in(file, *options.first()?, wanted, aliases_left);
+            }
             Expr::Apply(generic, _) => return self.missing_in(file, generic, wanted, aliases_left),
             Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => {
                 Sought { name: SpelledName::new(&facts.names, name), space: space.within(wanted), aliases_left }

@@ -154,7 +154,8 @@ impl<'p> Checker<'p> {
             if !has_too_many && !matching.lacks_required {
                 return None;
             }
-            if !program.declaration(constructor).has_row() {
+            let is_default = constructor == class && program.rules(class.file).default_constructor_is_exact;
+            if is_default || !program.declaration(constructor).has_row() {
                 fault = Some(if has_too_many { UseRule::WrongArguments } else { UseRule::MissingField });
             }
         }
