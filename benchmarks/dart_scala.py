@@ -70,6 +70,8 @@ def dart_uses(project: Path, dart: str) -> Iterator[Use]:
             if is_declaration or text[starts[line - 1] : start].lstrip().startswith("//"):
                 continue
             is_call = target["kind"] in ("METHOD", "FUNCTION", "CONSTRUCTOR") and bool(ARGUMENTS.match(text, end))
+            # The language calls an operator itself, and that is no edge.
+            is_call &= text[start:end].isidentifier()
             inside = str(declared_in.relative_to(project)) if declared_in.is_relative_to(project) else ""
             yield Use(str(file.relative_to(project)), line, text[start:end], inside, target["startLine"], is_call)
 
@@ -150,11 +152,12 @@ def main() -> None:
     linked: set[Use] = set()
     right = wrong = 0
     for path, line, kind, target, start, end, name, target_kind in edges:
-        namesakes = uses.get((path, line, name), [])
+        names = (name, "this", "super") if target_kind == "constructor" else (name,)
+        namesakes = [use for written in names for use in uses.get((path, line, written), [])]
         agreeing = [use for use in namesakes if use.target == target and start <= use.target_line <= end]
         linked.update(agreeing)
         # An edge is judged if the compiler has resolved its name on that line.
-        if kind == "call" and namesakes and (target_kind != "constructor" or not arguments.semanticdb):
+        if kind == "call" and (agreeing or (path, line, name) in uses) and (target_kind != "constructor" or not arguments.semanticdb):
             right += bool(agreeing)
             wrong += not agreeing
             if arguments.mistakes and not agreeing:

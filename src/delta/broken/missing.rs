@@ -261,6 +261,8 @@ impl Search<'_> {
             let dropped_its_import = user_file.is_some() && fault.target.path() != used.within.path();
             if rules.shares_globals && dropped_its_import {
                 fault.doubt = Some("the name may be a global now".into());
+            } else if types.has_outside_imports && user_file.is_some() {
+                fault.doubt = Some("an import from outside may have the name now".into());
             }
             return Some(fault);
         }

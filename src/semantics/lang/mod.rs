@@ -298,6 +298,11 @@ fn is_shouted(name: &str) -> bool {
     starts_upper(name) && !name.contains(char::is_lowercase)
 }
 
+/// The position from 0 of the item that a name such as `_1` or `$1` reads.
+fn tuple_position(name: &str, mark: char) -> Option<usize> {
+    name.strip_prefix(mark)?.parse::<usize>().ok()?.checked_sub(1)
+}
+
 fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }

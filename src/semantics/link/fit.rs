@@ -110,6 +110,11 @@ impl Evaluator<'_> {
             (Value::Foreign(given), Value::Foreign(wanted)) if given == wanted => Some(EXACT),
             (Value::Foreign(_), _) if self.may_be_outside_base(param) => Some(GUESS),
             (Value::Foreign(_), _) => None,
+            (Value::Tuple(given), Value::Tuple(wanted))
+                if given.len() != wanted.len() && self.family.rules.applies_values =>
+            {
+                None
+            }
             (Value::Tuple(_), Value::Tuple(_)) | (Value::Class(_), Value::Class(_)) => Some(EXACT),
             _ if has_overloads => None,
             _ => Some(GUESS),

@@ -45,12 +45,21 @@ impl Evaluator<'_> {
             Value::Named(functions, _) if let Some(offered) = functions[0].offered_as() => {
                 self.member(offered, name, space)
             }
+            Value::Named(..) if self.family.rules.applies_values && self.is_function(holder) => {
+                self.added_member(holder, name.hash, space).unwrap_or(FOREIGN)
+            }
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
             Value::Class(instance) => self.member_of_class(instance, name, space),
             Value::Param(param) => self.member_of_type_param(param, receiver, name, space),
             Value::Super(class) => self.member_of_super(*class, name.hash, space),
             Value::Tuple(items) => match name.text.parse::<usize>() {
                 Ok(position) => items.get(position).cloned().unwrap_or(Value::Unknown),
+                Err(_)
+                    if self.family.rules.applies_values
+                        && let Some(added) = self.added_member(holder, name.hash, space) =>
+                {
+                    added
+                }
                 // The items of a C# tuple can have names, which the facts leave out.
                 Err(_) if self.family.rules.ranks_conversions && self.may_hold_ours(holder) => Value::Unknown,
                 // A label, or a method such as `at`, can give any of the items.
@@ -61,6 +70,10 @@ impl Evaluator<'_> {
             Value::Union(options) => self.member_of_union(options, receiver, name, space),
             Value::Object(_) | Value::Foreign(_) => self.member_of_instance(holder, receiver, name, space),
         }
+    }
+
+    fn is_function(&self, value: &Value) -> bool {
+        value.first_definition().is_some_and(|symbol| self.program.kind(symbol).is_callable())
     }
 
     /// A member of the class of `instance`, or else one that its companion object inherits.

@@ -67,6 +67,8 @@ pub struct Rules {
     /// Any value can be called, which runs the call operator of its type, and a field and a method without parameters
     /// can override each other, as in Dart and Scala.
     pub applies_values: bool,
+    /// Code cannot use a name that two of its imports bring in. So what a name meant before is all that it can mean.
+    pub rejects_clashing_imports: bool,
     /// A method without parameters is called by its name alone, and a class's name stands for its companion object.
     pub calls_without_brackets: bool,
     /// Overloads can differ by their type arguments alone, and one that takes any number of arguments loses only to an
@@ -165,6 +167,7 @@ impl Rules {
             inherits_defaults: false,
             invokes_values: false,
             applies_values: false,
+            rejects_clashing_imports: false,
             calls_without_brackets: false,
             compares_type_arguments: false,
             reduces_unions: false,

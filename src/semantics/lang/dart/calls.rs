@@ -8,7 +8,7 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
 use crate::semantics::frameworks::reading::{self, ReadCall};
-use crate::semantics::lang::{Walk, starts_upper};
+use crate::semantics::lang::{Walk, starts_upper, tuple_position};
 
 /// What is done with the end of a chain.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,10 +49,16 @@ impl Reader<'_> {
             _ => Place::Value(self.operand(head)),
         };
         let mut cascaded = None;
+        let mut has_types = false;
         for step in steps_after(head) {
             place = match step {
+                Step::Member(name) if let Some(position) = tuple_position(name.text(), '$') => {
+                    let record = self.settle(place, Use::Read);
+                    Place::Value(self.out.item(record, position))
+                }
                 Step::Member(name) => {
-                    let may_be_class = matches!(place, Place::Name { name, .. } if starts_upper(name.text()));
+                    let may_be_class =
+                        has_types || matches!(place, Place::Name { name, .. } if starts_upper(name.text()));
                     Place::Name { base: Some(self.settle(place, Use::Read)), name, may_be_class }
                 }
                 Step::Call { types, arguments } => Place::Value(self.call(place, types, arguments)),
@@ -75,6 +81,7 @@ impl Reader<'_> {
                     Place::Value(self.visit_as(after(operator).next(), target))
                 }
             };
+            has_types = matches!(step, Step::Types(_));
         }
         let value = self.settle(place, last_use);
         cascaded.unwrap_or(value)

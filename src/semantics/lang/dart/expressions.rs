@@ -140,7 +140,7 @@ impl Reader<'_> {
 
     /// Reads `@override` or `@Route(path: '/')`.
     fn annotation_use(&mut self, node: Node) -> ExprId {
-        let named = self.out.dotted(node.text_of("name"), Space::ANY);
+        let named = self.out.dotted(node.text_of("name"), Space::TERM.and(Space::TYPE));
         match node.child("arguments") {
             Some(list) => {
                 let values = self.arguments(named, list, Some(named));

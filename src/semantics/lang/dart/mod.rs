@@ -45,6 +45,7 @@ static RULES: Rules = Rules {
     applies_values: true,
     doubts_extensions: true,
     reduces_unions: true,
+    rejects_clashing_imports: true,
     root_type: "Object",
     frameworks: &frameworks::dart::ALL,
     read_stub: |stub| DART.library(stub),

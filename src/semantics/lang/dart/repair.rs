@@ -3,8 +3,14 @@
 //! Invariant: only marks and keywords are hidden, never a name.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::semantics::extract::{Masked, Node};
+
+static DIGIT_SEPARATORS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u:\b)[0-9]+(_+[0-9]+)+").expect("the pattern is valid"));
 
 pub fn repair(root: Node, masked: &mut Masked) {
     let source = root.source_between(0, root.end());
@@ -25,15 +31,20 @@ pub fn repair(root: Node, masked: &mut Masked) {
             _ => {}
         }
     }
-    for (at, _) in source.match_indices('_') {
-        let is_in_number = source[..at].bytes().rev().take(4).take_while(u8::is_ascii_digit).count();
-        let before = source.as_bytes()[..at - is_in_number].last();
-        let starts_word = before.is_some_and(|&byte| b" ([:".contains(&byte));
-        if is_in_number > 0 && starts_word {
-            let digits = masked.text.to_mut()[at..].iter_mut();
-            digits.take_while(|byte| byte.is_ascii_digit() || **byte == b'_').for_each(|byte| *byte = b'0');
+    for (at, mark) in source.match_indices(['.', '?']) {
+        if is_prefix_mark(&source[..at], mark) && source[at + 1..].starts_with(char::is_alphabetic) {
+            hide(at..at + 1);
         }
     }
+    for separators in DIGIT_SEPARATORS.find_iter(source) {
+        masked.text.to_mut()[separators.range()].fill(b'1');
+    }
+}
+
+/// Whether a dot or a question mark stands where an expression starts.
+fn is_prefix_mark(before: &str, mark: &str) -> bool {
+    let starts_line = mark == "?" && before.trim_end_matches(' ').ends_with('\n');
+    starts_line || ["(", "[", ", ", ": ", "= ", "=> ", "? ", "return ", "case "].iter().any(|end| before.ends_with(end))
 }
 
 /// What a line starts with, if that is a library without a name, or the modifier of a field without storage.

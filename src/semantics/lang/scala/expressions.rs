@@ -7,7 +7,7 @@ use super::{Reader, TERMS, plain_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
-use crate::semantics::lang::Walk;
+use crate::semantics::lang::{Walk, tuple_position};
 
 impl Walk for Reader<'_> {
     fn out(&mut self) -> &mut Collector {
@@ -105,6 +105,11 @@ impl Reader<'_> {
                     return (self.out.instance(outer), None);
                 }
                 let base = self.visit(base);
+                if let Some(position) = tuple_position(name.text(), '_') {
+                    let (item, member) = (self.out.item(base, position), self.out.member(base, name.text(), TERMS));
+                    self.out.refer(EdgeKind::Reference, member, name);
+                    return (self.out.first(&[item, member]), None);
+                }
                 (self.out.member(base, plain_name(name), TERMS), Some(name))
             }
             ("generic_function", Some(generic)) => {

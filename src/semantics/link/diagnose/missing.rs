@@ -53,6 +53,8 @@ pub struct Types {
     pub is_open: bool,
     /// Whether it is in part a shape from outside, whose fields it may only have declared again.
     pub has_outside_shape: bool,
+    /// Whether the file around it imports all names of a module from outside.
+    pub has_outside_imports: bool,
 }
 
 impl Types {
@@ -151,7 +153,10 @@ impl Evaluator<'_> {
                 enclosing_types.add(self.types_lacking(&this, sought)?);
             }
             if !self.shows_all_names(scope) {
-                return None;
+                if !rules.rejects_clashing_imports {
+                    return None;
+                }
+                enclosing_types.has_outside_imports = true;
             }
         }
         if rules.builtins.split_whitespace().any(|builtin| builtin == sought.name.text) {
