@@ -13,7 +13,7 @@ from pathlib import Path
 from routes import found
 
 # How frameworks spell a parameter: `[id]`, `{id}`, `<int:id>`, `:id` and `*rest`.
-PARAMETER = re.compile(r"\[+[^/]*\]|\{(?!\?\})[^}]*\}|<[^>]*>|(?<=/)(?:\*+:?|:)\w*(?:\([^)]*\))?[*?]?")
+PARAMETER = re.compile(r"\[+[^/]*\]|\{(?!\?\})[^}=]*\}|<[^>]*>|(?<=/)(?:\*+:?|:)\w*(?:\([^)]*\))?[*?]?")
 
 
 def normalised(route: str) -> tuple[str, str]:

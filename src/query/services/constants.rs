@@ -60,7 +60,8 @@ impl<'r> Constants<'r> {
         }
         for row in of_kind(rows, Wire::Constant) {
             constants.declared.entry((row.path.as_str(), &row.owner)).or_default().push(row);
-            let is_setting = row.path.split('/').any(|part| SETTINGS.iter().any(|start| part.starts_with(start)));
+            let is_setting =
+                row.path.split(['/', '.']).any(|part| SETTINGS.iter().any(|start| part.starts_with(start)));
             if is_setting && !paths::is_test(&row.path) {
                 constants.settings.entry(&row.owner).or_default().push(row);
             }
@@ -68,10 +69,15 @@ impl<'r> Constants<'r> {
         constants
     }
 
-    /// It is `None` for a request whose URL turns out to have no path.
+    /// It is `None` for a request whose URL turns out to have no path, and for a call that looked like a route only
+    /// because a name in it might have been a path.
     fn filled(&self, row: &WiringRow) -> Option<WiringRow> {
         let mut filled = row.clone();
         filled.name = self.text(row, &row.name, &mut 0);
+        let is_annotation = row.target_line == 0 && row.owner.starts_with('@');
+        if row.kind == Wire::Route && !is_annotation && filled.name == UNKNOWN_PART && row.name != UNKNOWN_PART {
+            return None;
+        }
         // What stands for a request's host may be a base such as `/api`, or a whole URL.
         if placeholders::is_in(&row.owner) {
             let base = self.text(row, &row.owner, &mut 0);
@@ -125,7 +131,8 @@ impl<'r> Constants<'r> {
     /// For `settings.API`, the nearest `API` in a file of settings.
     fn setting(&self, row: &WiringRow, name: &str) -> Option<&'r WiringRow> {
         let (_, key) = SETTINGS.iter().find_map(|holder| name.split_once(&format!("{holder}.")))?;
-        let namesakes = self.settings.get(key)?;
+        // The first part of a key can name the file, as in NestJS's `app.apiPrefix`.
+        let namesakes = self.settings.get(key).or_else(|| self.settings.get(key.split_once('.')?.1))?;
         let nearness = |constant: &WiringRow| paths::shared_depth(&constant.path, &row.path);
         let nearest = namesakes.iter().map(|constant| nearness(constant)).max()?;
         only_value(namesakes.iter().copied().filter(|constant| nearness(constant) == nearest))

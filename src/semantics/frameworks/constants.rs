@@ -135,6 +135,20 @@ impl<'t> Scan<'t> {
         }
     }
 
+    /// Adds a row for an entry such as `api: { prefix: "/api" }` of any object, since settings are often in one that
+    /// has no name. The keys that lead to it are its name.
+    pub(super) fn visit_setting(&mut self, pair: Node<'t>) {
+        let key = pair.text_of("key");
+        let is_prefix = key.ends_with("refix") || key.ends_with("PREFIX") || key == "basePath";
+        if is_prefix && let Some(text) = pair.field("value").and_then(|value| self.text(value)) {
+            let outer_pair = |inner: &Node<'t>| inner.parent()?.parent().filter(|outer| outer.kind() == "pair");
+            let mut keys: Vec<&str> =
+                iter::successors(Some(pair), outer_pair).take(4).map(|pair| pair.text_of("key")).collect();
+            keys.reverse();
+            self.add_constant(pair, &keys.join("."), &text);
+        }
+    }
+
     fn add_constant(&mut self, at: Node<'t>, name: &str, text: &str) {
         // The name of an enum or a class can be what says that its members are paths.
         let mut around = iter::successors(at.parent(), |node| node.parent()).skip(1).take(5);

@@ -102,7 +102,7 @@ pub enum Meaning<'t> {
     Router(Router),
     /// A text that looks like a URL or a part of one, by its position among the scan's texts.
     Text(usize),
-    /// The result of this call, which may be a router from another function or file.
+    /// The result of this call, which may be a router from another function or file, or this array.
     Result(Node<'t>),
 }
 
@@ -170,6 +170,8 @@ impl<'t> Scan<'t> {
                 requests::visit_object(&mut scan, node);
             } else if matches!(node.kind(), "parameter_declaration" | "field_declaration" | "required_parameter") {
                 scan.visit_typed_name(node);
+            } else if node.kind() == "pair" {
+                scan.visit_setting(node);
             } else if node.kind() == "keyed_element" {
                 scan.visit_keyed_element(node);
             }
@@ -203,7 +205,7 @@ impl<'t> Scan<'t> {
         } else if let Some(text) = self.assigned_text(&assignment) {
             self.bind(name, Meaning::Text(self.texts.len()), value.end());
             self.texts.push(text);
-        } else if self.chains && name.is_leaf() && Call::of(value).is_some() {
+        } else if self.chains && name.is_leaf() && (Call::of(value).is_some() || value.kind() == "array") {
             self.bind(name, Meaning::Result(value), value.end());
         }
     }
@@ -239,6 +241,14 @@ impl<'t> Scan<'t> {
         let bindings = self.bindings.get(node.text())?;
         let latest = bindings.iter().rev().find(|binding| (binding.from..binding.until).contains(&node.start()))?;
         Some(latest.meaning)
+    }
+
+    /// The call or the array that a variable was given, or else the node itself.
+    pub fn value_of(&self, node: Node<'t>) -> Node<'t> {
+        match self.meaning(node) {
+            Some(Meaning::Result(value)) => value,
+            _ => node,
+        }
     }
 
     /// The router that `node` is known to be. If `node` makes one, this declares it.
@@ -347,10 +357,7 @@ impl<'t> Scan<'t> {
     /// Puts `target` under the router whose label is `owner`. The target may be a router, a function or file that has
     /// routers, or neither.
     pub fn mount(&mut self, at: Node<'t>, owner: &str, how: Mount, prefix: &str, target: Node<'t>) {
-        let target = match self.meaning(target) {
-            Some(Meaning::Result(call)) => call,
-            _ => target,
-        };
+        let target = self.value_of(target);
         let target_label = match self.router(target) {
             Some(router) => router.label(),
             None => as_written(first_callee(target).unwrap_or(target)),

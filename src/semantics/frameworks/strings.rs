@@ -158,11 +158,21 @@ impl<'t> Scan<'t> {
                     None
                 }
             }
-            _ if reads_setting(call) => {
-                self.default_of(call.argument(0)?.text(), call.keyword("default").or(call.argument(1))?)
-            }
+            _ if reads_setting(call) => self.evaluate_setting(call),
             _ => None,
         }
+    }
+
+    /// The default of `getenv("API", "/api")`. A dotted key, as in `config.get("app.prefix")`, leads to a file of settings.
+    fn evaluate_setting(&self, call: Call<'t>) -> Option<String> {
+        let key = self.text(call.argument(0)?)?;
+        let default = call.keyword("default").or(call.argument(1)).filter(|default| default.kind() != "object");
+        let default = default.and_then(|default| self.default_of(&key, default));
+        if !key.contains('.') || !may_name_constant(&key) {
+            return default;
+        }
+        let setting = placeholders::of(&format!("config.{key}"));
+        default.and_then(|default| placeholders::with_fallback(&setting, &default)).or(Some(setting))
     }
 
     /// The text of `prefix.rstrip("/")` and the like.
@@ -207,7 +217,7 @@ fn reads_setting(call: Call) -> bool {
         let name = name.to_ascii_lowercase();
         ["env", "environ", "config", "configservice"].iter().any(|ending| name.ends_with(ending))
     };
-    let is_getter = matches!(call.name, "get" | "str" | "getOrDefault");
+    let is_getter = matches!(call.name, "get" | "str" | "getOrDefault" | "getOrThrow");
     call.argument(0).is_some_and(is_string) && (is_source(call.name) || (is_getter && is_source(call.receiver_text())))
 }
 

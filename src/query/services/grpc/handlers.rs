@@ -8,6 +8,7 @@ use super::{End, Service, plain_name, read_symbols, top_levels};
 use crate::base::error::Result;
 use crate::base::generated::is_generated;
 use crate::base::ids::SymbolId;
+use crate::base::kinds::EdgeKind;
 use crate::base::paths;
 use crate::query::relations::{LinkKind, Tie};
 use crate::query::services::references::References;
@@ -22,6 +23,13 @@ pub(super) fn add(index: &Index, servers: &[End], found: &mut Found) -> Result<(
     let edges = index.rows::<EdgeRow>(Keys::InFiles(&files.iter().map(String::as_str).collect::<Vec<_>>()))?;
     let references = References::new(&edges);
 
+    let mut constructed: BTreeMap<(&str, u32), Vec<&SymbolId>> = BTreeMap::new();
+    for edge in edges.iter().filter(|edge| edge.kind == EdgeKind::Construct) {
+        for &line in &edge.lines {
+            constructed.entry((edge.src.path(), line)).or_default().push(&edge.dst);
+        }
+    }
+
     // The services that each type may answer. Something that is no type has no methods, and so does no harm.
     let mut types: BTreeMap<SymbolId, Vec<&Service>> = BTreeMap::new();
     for End { row, service } in servers {
@@ -32,7 +40,8 @@ pub(super) fn add(index: &Index, servers: &[End], found: &mut Found) -> Result<(
         } else if row.target_line == 0 {
             types.entry(holder(row)).or_default().push(service);
         } else {
-            for id in references.on_line(&row.path, row.target_line).iter().copied().chain(named) {
+            let made = constructed.get(&(row.path.as_str(), row.target_line)).into_iter().flatten();
+            for id in references.on_line(&row.path, row.target_line).iter().chain(made).copied().chain(named) {
                 types.entry(id.clone()).or_default().push(service);
             }
         }

@@ -11,6 +11,7 @@ use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::services::of_kind;
 use crate::semantics::frameworks::origin;
+use crate::semantics::lang;
 use crate::store::tables::WiringRow;
 
 /// The assumed routers that are each field.
@@ -58,10 +59,15 @@ impl<'r> Routers<'r> {
                 *known = &row.verb;
             }
         }
+        let manifests: Vec<&WiringRow> = of_kind(rows, Wire::Framework).collect();
         let mut settled = Vec::new();
         for (key, router) in self.routers.iter().filter(|(_, router)| router.framework.is_empty()) {
             let framework = self.framework_above(*key).or(in_folder.get(&neighbourhood(key.file)).copied());
-            let likely = if router.origin == origin::DOUBTFUL { "" } else { likely_framework(key.file, key.label) };
+            let likely = if router.origin == origin::DOUBTFUL {
+                ""
+            } else {
+                depended_on(&manifests, key.file).unwrap_or(likely_framework(key.file, key.label))
+            };
             settled.push((*key, framework.unwrap_or(likely)));
         }
         for (key, framework) in settled {
@@ -73,6 +79,15 @@ impl<'r> Routers<'r> {
         let outwards = std::iter::successors(Some(start), |key| Some(self.routers[key].mounts.first()?.outer));
         outwards.take(MAX_NESTING).map(|key| self.routers[&key].framework).find(|framework| !framework.is_empty())
     }
+}
+
+/// The framework with routers that the nearest manifest above a file depends on.
+fn depended_on<'r>(manifests: &[&'r WiringRow], file: &str) -> Option<&'r str> {
+    let frameworks = lang::of_path(file)?.rules.frameworks.all;
+    let has_routers =
+        |name: &str| frameworks.iter().any(|framework| framework.name == name && !framework.router_types.is_empty());
+    let fitting = manifests.iter().filter(|row| file.starts_with(paths::parent(&row.path)) && has_routers(&row.verb));
+    fitting.copied().max_by_key(|row| row.path.len()).map(|row| row.verb.as_str())
 }
 
 /// The folder and the language of a file.

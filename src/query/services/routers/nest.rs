@@ -84,7 +84,8 @@ fn is_in_application(route_file: &str, setting_file: &str) -> bool {
 fn excludes(excluded: &WiringRow, route: &WiringRow, path: &str) -> bool {
     let (pattern, path) = (excluded.name.trim_matches('/'), path.trim_matches('/'));
     let is_same_path = match pattern.split_once(['*', '(', '{']) {
-        Some((start, _)) => path.starts_with(start),
+        // One that is not known from its start may be anything, but is hardly everything.
+        Some((start, _)) => !start.is_empty() && path.starts_with(start),
         None => path == pattern,
     };
     is_same_path && (excluded.owner == ANY_METHOD || excluded.owner == route.verb)

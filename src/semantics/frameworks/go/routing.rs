@@ -68,10 +68,7 @@ impl<'t> Route<'t> {
             scan.mount(call.node, &owner, Mount::Plain, prefix, inner);
             return Some(());
         }
-        let made_by = match scan.meaning(self.handler) {
-            Some(Meaning::Result(maker)) => maker,
-            _ => self.handler,
-        };
+        let made_by = scan.value_of(self.handler);
         let named = Call::of(made_by).and_then(|maker| maker.node.first()).unwrap_or(made_by);
         scan.mount(call.node, &owner, Mount::Plain, prefix, named);
         for method in &self.methods {
@@ -165,7 +162,9 @@ fn handler(node: Node) -> Handler {
 }
 
 fn wrapped_handler(call: Call) -> Option<Node> {
-    let inner = call.arguments().last()?;
+    // Middleware can follow the handler, as in `chain(users.HandleList(), auth)`.
+    let is_made_handler = |argument: &Node| Call::of(*argument).is_some_and(|maker| maker.name.contains("Handle"));
+    let inner = call.arguments().find(is_made_handler).or(call.arguments().last())?;
     let is_handler = call.name == "HandlerFunc" || Call::of(inner).is_some() || inner.kind() == "func_literal";
     if is_handler { Some(inner) } else { None }
 }

@@ -24,7 +24,7 @@ const ENDINGS: [&str; 9] = [
     "Stub",
 ];
 /// Clients of other things, which are too common to get a row each.
-const NOT_SERVICES: &str = "Http HTTP Web Rest Test Query Api API Redis Mongo Prisma Apollo Async Grpc Mock Fake";
+const NOT_SERVICES: &str = "New Http HTTP Web Rest Test Query Api API Redis Mongo Prisma Apollo Async Grpc Mock Fake";
 /// The kinds of nodes that give a name a value or a type.
 const DECLARATIONS: &str = "assignment assignment_expression assignment_statement short_var_declaration var_spec \
     variable_declarator variable_declaration local_variable_declaration let_declaration field_declaration \

@@ -1,6 +1,6 @@
 //! Finds the routes of axum: `Router::new().route("/users", get(list).post(create)).nest("/admin", admin())`.
 
-use super::routing::{handler, maker, methods_in, mount_target, qualifier, value_of};
+use super::routing::{handler, maker, methods_in, mount_target, qualifier};
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::Call;
@@ -40,7 +40,7 @@ pub(super) fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
             }
         }
         _ => {
-            for (method, handler) in endpoints(value_of(scan, target)) {
+            for (method, handler) in endpoints(scan.value_of(target)) {
                 scan.route(call.node, &owner, method, &path, handler);
             }
         }
@@ -52,7 +52,7 @@ pub(super) fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
 /// router of this file that has the function's routes too.
 fn owner<'t>(scan: &mut Scan<'t>, receiver: Node<'t>) -> String {
     if scan.router(receiver).is_none()
-        && let Some(maker) = maker(value_of(scan, receiver))
+        && let Some(maker) = maker(scan.value_of(receiver))
         && let Some(function) = maker.node.first()
     {
         let is_new = scan.router(maker.node).is_none();

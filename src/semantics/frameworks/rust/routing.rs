@@ -2,7 +2,7 @@
 
 use super::{actix, axum};
 use crate::semantics::extract::Node;
-use crate::semantics::frameworks::scan::{Handler, Meaning, NewRouter, Scan};
+use crate::semantics::frameworks::scan::{Handler, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, chain_start, is_name};
 use crate::semantics::frameworks::{Framework, Routing, http_method, is_among};
 
@@ -38,14 +38,6 @@ pub(super) fn qualifier<'t>(call: Call<'t>) -> &'t str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-/// What a variable was given, or else the node itself.
-pub(super) fn value_of<'t>(scan: &Scan<'t>, node: Node<'t>) -> Node<'t> {
-    match scan.meaning(node) {
-        Some(Meaning::Result(call)) => call,
-        _ => node,
-    }
-}
-
 /// The call that makes the router of a chain: `routes()` in `Api::new(db).routes().layer(auth)`.
 pub(super) fn maker(chain: Node) -> Option<Call> {
     Call::of(chain)?.chain().find(|call| !is_among(BUILDERS, call.name) || !is_method_call(*call))
@@ -58,7 +50,7 @@ fn is_method_call(call: Call) -> bool {
 /// What to mount for an argument: itself if it is a router of this file, or else the function that makes it.
 pub(super) fn mount_target<'t>(scan: &mut Scan<'t>, argument: Node<'t>) -> Node<'t> {
     // In `users.layer(auth)`, what counts is the value of the variable.
-    let value = value_of(scan, if maker(argument).is_some() { argument } else { chain_start(argument) });
+    let value = scan.value_of(if maker(argument).is_some() { argument } else { chain_start(argument) });
     if scan.router(value).is_some() {
         return value;
     }

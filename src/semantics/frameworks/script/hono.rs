@@ -1,7 +1,7 @@
 //! Finds the routes of Hono: `app.get("/users", list)`, and `app.route("/admin", admin)` for a mount.
 
 use super::routing::{add_routes, handler, method_of, methods_in, paths, visit_route};
-use crate::semantics::frameworks::scan::{Meaning, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::scan::{Mount, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_string, property};
 use crate::semantics::frameworks::{Framework, Routing, origin};
 
@@ -59,10 +59,7 @@ fn visit_same_path<'t>(scan: &mut Scan<'t>, call: Call<'t>, method: &str) -> Opt
 
 /// Reads `app.openapi(createRoute({ method: "get", path: "/users" }), list)`, if the route is made in this file.
 fn visit_described<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
-    let route = match scan.meaning(call.argument(0)?) {
-        Some(Meaning::Result(made)) => made,
-        _ => call.argument(0)?,
-    };
+    let route = scan.value_of(call.argument(0)?);
     let options = Call::of(route).and_then(|maker| maker.argument(0)).unwrap_or(route);
     let (methods, paths) = (methods_in(property(options, "method")?), paths(scan, property(options, "path")?));
     let answer = handler(call.argument(1)?);

@@ -81,12 +81,11 @@ fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
         "setGlobalPrefix" => visit_global_prefix(scan, call),
         "enableVersioning" => visit_versioning(scan, call),
         "register" | "forRoutes" if call.receiver_text() == "RouterModule" => {
-            let routes = call.argument(0)?;
-            add_modules(scan, array_named(routes).unwrap_or(routes), "");
+            add_modules(scan, scan.value_of(call.argument(0)?), "");
             Some(())
         }
         "Module" => {
-            for controller in property(call.argument(0)?, "controllers")?.children() {
+            for controller in scan.value_of(property(call.argument(0)?, "controllers")?).children() {
                 add(scan, controller, setting::CONTROLLER, "", controller.text());
             }
             Some(())
@@ -126,14 +125,6 @@ fn visit_versioning<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
     let defaults: Vec<String> = defaults.into_iter().map(|version| scan.text_or_unknown(version)).collect();
     add(scan, call.node, setting::VERSIONS, &prefix, &listed(&defaults));
     Some(())
-}
-
-/// The value of the file's top-level constant that `name` names.
-fn array_named(name: Node) -> Option<Node> {
-    let root = std::iter::successors(Some(name), |node| node.parent()).last()?;
-    let declarations = root.children().map(|statement| statement.field("declaration").unwrap_or(statement));
-    let mut declarators = declarations.flat_map(Node::children);
-    declarators.find(|declarator| declarator.text_of("name") == name.text())?.field("value")
 }
 
 /// Reads `[{ path: "admin", module: AdminModule, children: […] }]`. A child can be just a module.

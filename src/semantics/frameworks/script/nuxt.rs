@@ -41,7 +41,9 @@ fn page(place: &Place) -> Option<Wiring> {
         return None;
     }
     let below = place.below.trim_end_matches(".client").trim_end_matches(".server");
-    let segments = segments(below, |name| format!(":{name}(.*)*"));
+    let mut segments = segments(below, |name| format!(":{name}(.*)*"));
+    // A folder `index` holds the children of the page `index.vue`.
+    segments.retain(|segment| segment != "index");
     Some(place.route(&NUXT, &segments, "GET=default"))
 }
 

@@ -3,6 +3,9 @@
 //! Invariant: `get`, `use` and the like count only on something that is known to be a router, is named like one, or is
 //! given a function that takes a request, because maps, caches and HTTP clients have the same methods.
 
+use std::iter;
+
+use crate::base::text::last_word;
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::constants::names_path;
 use crate::semantics::frameworks::scan::{Handler, Mount, Scan};
@@ -17,6 +20,10 @@ const CLIENT_ENDINGS: [&str; 8] = ["client", "request", "agent", "http", "https"
 const PATH_ENDINGS: [&str; 3] = ["prefix", "path", "url"];
 /// What handlers call their first parameter.
 const REQUESTS: &str = "req request ctx context c";
+
+/// A call stands no more nodes than this below the loop that repeats it.
+const MAX_LOOP_DEPTH: usize = 6;
+const MAX_TABLE_ENTRIES: usize = 200;
 
 /// The method of a call such as `get(…)` or `all(…)`.
 pub(super) fn method_of(call: Call) -> Option<&'static str> {
@@ -83,6 +90,13 @@ pub(super) fn add_routes<'t>(
 pub(super) fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>, framework: &str) -> Option<()> {
     let prefixes = prefixes(scan, call)?;
     let owner = owner(scan, call, framework)?;
+    if let Some(table) = table_of_mounts(scan, call) {
+        for (path, target) in table {
+            let prefix = scan.text_or_unknown(path);
+            scan.mount(path, &owner, Mount::Plain, &prefix, target);
+        }
+        return Some(());
+    }
     for target in call.arguments().flat_map(one_or_many) {
         // Koa mounts `users.routes()`.
         let of_koa = Call::named(target, "routes").and_then(|routes| routes.receiver);
@@ -97,6 +111,20 @@ pub(super) fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>, framework: &str
         }
     }
     Some(())
+}
+
+/// The paths and routers of `table.forEach((entry) => app.use(entry.path, entry.router))`, or of a `for` loop like it.
+fn table_of_mounts<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Vec<(Node<'t>, Node<'t>)>> {
+    let (path_key, router_key) = (last_word(call.argument(0)?.text()), last_word(call.arguments().last()?.text()));
+    let mut around = iter::successors(call.node.parent(), |node| node.parent()).take(MAX_LOOP_DEPTH);
+    let table = around.find_map(|outer| match outer.kind() {
+        "for_in_statement" => outer.field("right"),
+        _ => Call::named(outer, "forEach")?.receiver,
+    })?;
+    let entries = scan.value_of(table).children().take(MAX_TABLE_ENTRIES);
+    let mounts: Vec<_> =
+        entries.filter_map(|entry| property(entry, path_key).zip(property(entry, router_key))).collect();
+    if mounts.is_empty() { None } else { Some(mounts) }
 }
 
 fn prefixes<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Vec<String>> {
