@@ -115,7 +115,7 @@ tables! {
         /// The symbol referred to.
         dst: SymbolId,
         /// A field or variant is used by `read`, `write`, `construct` or `destructure`. `reference` is any other use
-        /// as a value.
+        /// as a value. `callback` leads to a function that is handed over to be run, beside any edge that names it.
         kind: EdgeKind,
         /// 0 to 1. Below 0.5 the edge is a candidate, left out of default answers.
         confidence: f64,

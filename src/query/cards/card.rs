@@ -14,7 +14,7 @@ use crate::base::kinds::{EdgeKind, Kind, Param};
 use crate::base::paths;
 use crate::base::redact::redact;
 use crate::query::references::Tally;
-use crate::query::walk::callers::call_lines;
+use crate::query::walk::callers::{call_lines, is_call};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::manifest::HISTORY_LAYER;
@@ -60,7 +60,7 @@ pub fn card(index: &Index, symbol: SymbolRow, options: Options) -> Result<Card> 
     };
     let edges = Edges::read(index, &symbol.id, options)?;
     let deps = edges.deps();
-    let callers = edges.sources(&[EdgeKind::Call]);
+    let callers = edges.callers();
     let members = members(index, &symbol)?;
     let metrics = metrics(index, &symbol, &edges)?;
     let place = match options.architecture {
@@ -167,6 +167,11 @@ impl<'a> Edges<'a> {
     fn sources(&self, kinds: &[EdgeKind]) -> List<SymbolId> {
         let edges = self.incoming.iter().filter(|edge| kinds.contains(&edge.kind));
         self.options.list(edges.map(|edge| &edge.src))
+    }
+
+    fn callers(&self) -> List<SymbolId> {
+        let calls = self.incoming.iter().filter(|edge| is_call(edge.kind, &edge.src, &edge.dst));
+        self.options.list(calls.map(|edge| &edge.src))
     }
 
     /// Where not all users fit, those that are shown as `writers` give way, so that a field's readers are named too.

@@ -51,7 +51,7 @@ fn incoming_calls(index: &Index, id: &str, min_confidence: f64) -> Result<Vec<Re
 }
 
 /// A function counts as the caller of the callbacks that it declares and hands over, since they have no other.
-fn is_call(kind: EdgeKind, src: &SymbolId, dst: &SymbolId) -> bool {
+pub fn is_call(kind: EdgeKind, src: &SymbolId, dst: &SymbolId) -> bool {
     let is_inside = dst.strip_prefix(src.as_str()).is_some_and(|rest| rest.starts_with('.'));
     kind == EdgeKind::Call || (kind == EdgeKind::Callback && is_inside)
 }

@@ -247,7 +247,15 @@ impl<'p> Evaluator<'p> {
 
     /// The function that calling a constant runs in turn, as `Row` is for `const Cached = memo(Row)`.
     pub fn wrapped_function(&mut self, constant: GlobalSymbol) -> Option<GlobalSymbol> {
-        self.direct_member(constant, CALL_OPERATOR, Space::CALL, SeenFrom::Outside)?.first_definition()
+        match self.direct_member(constant, CALL_OPERATOR, Space::CALL, SeenFrom::Outside) {
+            Some(Value::Class(instance)) => instance.class(),
+            Some(wrapped) => wrapped.first_definition(),
+            // So does `const add = cart.actions.add`.
+            None => match self.declared_value(constant) {
+                Value::Named(functions, _) if functions[0].offered_as().is_some() => Some(functions[0].symbol),
+                _ => None,
+            },
+        }
     }
 
     /// The instance whose fields the keyword arguments of a call of `callee` name.

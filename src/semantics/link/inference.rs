@@ -54,8 +54,9 @@ impl<'p> Evaluator<'p> {
             let mut implied = Vec::new();
             self.unify_inputs(&declared, &wanted, &mut implied);
             self.unify(&declared, &wanted, &mut implied);
-            // What the caller leaves open is for the arguments to decide.
-            function.bindings.extend(implied.into_iter().filter(|binding| !binding.value.has_open_params(&[])));
+            // What the caller leaves open is for the arguments to decide. A stub's tuple only has places to spare.
+            implied.retain(|binding| matches!(binding.value, Value::Tuple(_)) || !binding.value.has_open_params(&[]));
+            function.bindings.extend(implied);
         }
         Value::Named(functions.into(), evidence)
     }

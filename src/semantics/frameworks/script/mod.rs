@@ -1,6 +1,7 @@
 //! Lists the frameworks of JavaScript and TypeScript.
 
 mod angular;
+mod composition;
 mod drizzle;
 mod express;
 mod fastify;
@@ -44,6 +45,7 @@ pub static ALL: Frameworks = Frameworks {
         &express::BY_SHAPE,
         &angular::ANGULAR,
         &drizzle::DRIZZLE,
+        &composition::COMPOSITION_API,
         &pinia::PINIA,
         &prisma::PRISMA,
         &queries::SWR,

@@ -153,9 +153,32 @@ pub fn open_to_providers(out: &mut Collector, node: Node) -> ExprId {
 }
 
 /// Records that `object` stands behind every value that has the type of `instance`.
-pub fn provide(out: &mut Collector, instance: ExprId, object: ExprId) {
+fn provide(out: &mut Collector, instance: ExprId, object: ExprId) {
     let pair = out.tuple(vec![instance, object]);
     out.add_member(TOP_LEVEL, special::PROVIDED, Space::ANY, pair, Reach::Inside);
+}
+
+/// Records as much of the object that is `written` as a literal, a name or a function, or else of its `value`.
+pub fn provide_written(host: &mut dyn Host, instance: ExprId, written: Node, value: ExprId) {
+    // The type that a variable is declared with would hide the functions in its literal.
+    let Some(literal) = object_behind(written).filter(|&literal| host.literal(literal).is_some()) else {
+        return provide(host.out(), instance, value);
+    };
+    let object = instance_of(host, literal);
+    provide(host.out(), instance, object);
+    // Functions are often kept apart from the data, as in `{ state, actions }`.
+    for entry in literal.children().take(MAX_OPTIONS) {
+        let value = entry.field("value").unwrap_or(entry);
+        if let Some(key) = key_of(entry)
+            && !is_function(value)
+            && let Some(inner) = object_behind(value)
+        {
+            let object = instance_of(host, inner);
+            let out = host.out();
+            let member = out.member(instance, key, Space::TERM);
+            provide(out, member, object);
+        }
+    }
 }
 
 /// `generic`, which is an instance of a stub's type, with another first type argument.

@@ -3,8 +3,8 @@
 //! Invariant: the instance has no functions of its own. The options that hold them are its bases.
 
 use super::objects::{self, add_member, option, result_of};
-use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::extract::{Collector, Node};
+use crate::semantics::facts::{ExprId, Space, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks::is_among;
 use crate::semantics::frameworks::reading::{Host, LiteralUse};
 
@@ -38,14 +38,33 @@ pub fn declare_instance(host: &mut dyn Host, options: Node, objects: &str, funct
         bases.push(out.member(mixin, INSTANCE, Space::TERM));
     }
     objects::set_bases(out, class, bases);
-    for list in ["props", "inject"] {
-        for (name, _) in objects::listed_names(option(options, list)) {
-            add_member(out, class, name, UNKNOWN);
-        }
+    if let Some(props) = option(options, "props") {
+        let declared = out.member(written, "props", Space::TERM);
+        add_props(out, class, props, declared);
+    }
+    for (name, _) in objects::listed_names(option(options, "inject")) {
+        add_member(out, class, name, UNKNOWN);
     }
     let instance = out.instance_of(class);
     add_member(out, owner, INSTANCE, instance);
     Some(instance)
+}
+
+/// Gives `class` the props that are listed by name, or as in `{ cart: Cart, item: { type: Object as PropType<Item> } }`.
+/// `declared` is the value of that `list`.
+pub fn add_props(out: &mut Collector, class: SymbolIndex, list: Node, declared: ExprId) {
+    for (name, entry) in objects::listed_names(Some(list)) {
+        let mut constructor = out.member(declared, name, Space::TERM);
+        let mut written = entry.field("value");
+        if let Some(details) = written.filter(|value| value.kind() == "object") {
+            constructor = out.member(constructor, "type", Space::TERM);
+            written = option(details, "type");
+        }
+        // A plain `Object` says nothing of which class its value has.
+        let is_typed = written.is_some_and(|value| !matches!(value.text(), "Object" | "Function"));
+        let value = if is_typed { result_of(out, constructor) } else { UNKNOWN };
+        add_member(out, class, name, value);
+    }
 }
 
 /// How an object of functions inside `options` is used. A getter is given the instance as its parameter too.

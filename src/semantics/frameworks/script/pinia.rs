@@ -1,6 +1,6 @@
 //! Knows Pinia: stores that are made of options or by a function, and the helpers that take them apart.
 
-use super::objects::{self, add_member, key_of, spelled};
+use super::objects::{self, add_member, spelled};
 use super::options;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
@@ -34,31 +34,9 @@ fn literal(host: &mut dyn Host, object: Node, expected: ExprId) -> Option<Litera
 
 fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
     match call.name {
-        "storeToRefs" => refs_of(host, call.node, *call.values.first()?),
         "mapActions" | "mapState" | "mapGetters" | "mapWritableState" => mapped(host, call),
         _ => None,
     }
-}
-
-/// Reads `const { items } = storeToRefs(store)`, where `items.value` is the store's `items`.
-fn refs_of(host: &mut dyn Host, call: Node, store: ExprId) -> Option<ExprId> {
-    let pattern = objects::holder(call)?.field("name").filter(|name| name.kind() == "object_pattern")?;
-    let out = host.out();
-    let refs = objects::generate_type(out, pattern);
-    for entry in pattern.children() {
-        let Some(key) = key_of(entry) else { continue };
-        let member = out.member(store, key, Space::TERM);
-        out.refer(EdgeKind::Destructure, member, entry);
-        // A template leaves out the `.value`.
-        let class = objects::generate_type(out, pattern);
-        objects::set_bases(out, class, vec![member]);
-        let inner = out.member(member, "value", Space::TERM);
-        let value = out.first(&[inner, member]);
-        add_member(out, class, "value", value);
-        let reference = out.instance_of(class);
-        add_member(out, refs, key, reference);
-    }
-    Some(out.instance_of(refs))
 }
 
 /// Reads `mapActions(useCart, ["clear"])` and `mapActions(useCart, { empty: "clear" })`.

@@ -2,7 +2,7 @@
 
 use super::objects::{self, option};
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::facts::{ExprId, Space};
 use crate::semantics::frameworks::reading::{Hooks, Host, LiteralUse};
 use crate::semantics::frameworks::{Framework, Stub};
 
@@ -33,9 +33,5 @@ fn literal(host: &mut dyn Host, options: Node, expected: ExprId) -> Option<Liter
     let data = out.first(&[resolved, result]);
     // A stub's options list their callbacks under this name, apart from what they are inferred from.
     let callbacks = out.member(expected, "_callbacks", Space::TERM);
-    if expected == UNKNOWN {
-        None
-    } else {
-        Some(LiteralUse::expecting(objects::with_type_argument(out, callbacks, data)))
-    }
+    Some(LiteralUse::expecting(objects::with_type_argument(out, callbacks, data)))
 }

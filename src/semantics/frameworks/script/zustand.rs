@@ -2,7 +2,7 @@
 
 use super::objects::{self, bare};
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Space};
+use crate::semantics::facts::{ExprId, Space, UNKNOWN};
 use crate::semantics::frameworks::reading::{Hooks, Host, ReadCall};
 use crate::semantics::frameworks::syntax::Call;
 use crate::semantics::frameworks::{Framework, Stub};
@@ -36,30 +36,19 @@ fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
         return None;
     }
     let mut creator = bare(*call.arguments.first()?);
-    let mut parts = Vec::new();
+    let store = host.last_result();
+    let state = host.out().member(store, "_state", Space::TERM);
     for _ in 0..MAX_MIDDLEWARES {
         let Some(middleware) = Call::of(creator) else { break };
         let Some(mut inner) = middleware.argument(0) else { break };
         if middleware.name == "combine" {
-            parts.extend(objects::object_behind(inner));
+            objects::provide_written(host, state, inner, UNKNOWN);
             inner = middleware.argument(1)?;
         }
         creator = bare(inner);
     }
-    parts.extend(objects::object_behind(creator));
-
-    let mut states: Vec<ExprId> = parts.into_iter().map(|part| objects::instance_of(host, part)).collect();
-    if states.is_empty() && creator.kind() == "identifier" {
-        let named = host.value(creator);
-        states.push(objects::result_of(host.out(), named));
-    } else if states.is_empty() {
-        states.push(objects::result_of(host.out(), call.values[0]));
-    }
-    let store = host.last_result();
-    let out = host.out();
-    let declared = out.member(store, "_state", Space::TERM);
-    for state in states {
-        objects::provide(out, declared, state);
-    }
+    let function = if creator.kind() == "identifier" { host.value(creator) } else { call.values[0] };
+    let created = objects::result_of(host.out(), function);
+    objects::provide_written(host, state, creator, created);
     None
 }

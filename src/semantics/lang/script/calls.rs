@@ -11,6 +11,7 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
 use crate::semantics::frameworks::reading::{self, ReadCall};
+use crate::semantics::frameworks::{self, is_among};
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Reader<'_> {
@@ -32,7 +33,7 @@ impl Reader<'_> {
         }
         let callee = self.typed_callee(node, named, expected);
         let kept_literals = self.keeps_literals;
-        self.keeps_literals = self.is_call_of_framework(node);
+        self.keeps_literals = self.is_call_of_framework(node) || gives_literal_to_global(node);
         // The lambda of `items.map(…)` makes the items of the result.
         let is_map = function.text_of("property") == "map";
         let lambda_result = if is_map { self.out.implicit_call(expected, "_item") } else { UNKNOWN };
@@ -192,6 +193,16 @@ impl Reader<'_> {
         let wanted = if first.text() == "value" { Wanted::kept(expected) } else { Wanted::passed(expected) };
         self.visit_optional_wanted(value, wanted)
     }
+}
+
+/// Whether `call` gives an object literal to a function that a framework offers without an import.
+fn gives_literal_to_global(call: Node) -> bool {
+    let first_argument = call.field("arguments").and_then(Node::first);
+    let mut stubs = frameworks::script::ALL.all.iter().filter_map(|framework| framework.stub.as_ref());
+    first_argument.is_some_and(|argument| argument.kind() == "object")
+        && call
+            .field("function")
+            .is_some_and(|name| name.is_leaf() && stubs.any(|stub| is_among(stub.globals, name.text())))
 }
 
 /// Whether `load` is an `import("…")` that is returned or chained. Where it is awaited or a type, it means the module.

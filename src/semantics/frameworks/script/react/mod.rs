@@ -3,7 +3,7 @@
 use super::objects::{self, bare, holder};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::Node;
-use crate::semantics::facts::{ExprId, Reach, Space, special};
+use crate::semantics::facts::{ExprId, Reach, Space, UNKNOWN, special};
 use crate::semantics::frameworks::reading::{Hooks, Host, ReadCall};
 use crate::semantics::frameworks::syntax::Call;
 use crate::semantics::frameworks::{Declared, Framework, Stub, is_among};
@@ -27,7 +27,7 @@ pub static REACT: Framework = Framework {
     ..Framework::new("React", "react preact mobx-react mobx-react-lite", "react preact")
 };
 
-/// These two are parts of React's world that have a default export of their own.
+/// This and the next are apart from React, because each has a default export of its own.
 pub static NEXT_DYNAMIC: Framework = Framework {
     stub: Some(Stub::new(include_str!("dynamic.stub"))),
     hooks: Hooks { call: dynamic, ..Hooks::NONE },
@@ -76,6 +76,10 @@ fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
     match export(host, call.node.field("function")?)? {
         "memo" | "forwardRef" | "observer" => render_in_turn(host, call.node, first),
         "lazy" => render_loaded(host, call),
+        "useImperativeHandle" => {
+            let handle = host.out().member(first, "current", Space::TERM);
+            objects::provide_written(host, handle, *call.arguments.get(1)?, UNKNOWN);
+        }
         _ => {}
     }
     None
@@ -136,13 +140,8 @@ fn attribute(host: &mut dyn Host, attribute: Node, component: ExprId, value: Exp
     if !PROVIDER_ENDINGS.iter().any(|ending| tag.ends_with(ending)) {
         return;
     }
-    // The type that a variable is declared with would hide the functions in its literal.
-    let literal = attribute.children().nth(1).and_then(objects::object_behind);
-    let object = literal.map_or(value, |literal| objects::instance_of(host, literal));
-    let out = host.out();
-    let object = out.first(&[object, value]);
-    let provided = out.member(component, "_provided", Space::TERM);
-    objects::provide(out, provided, object);
+    let provided = host.out().member(component, "_provided", Space::TERM);
+    objects::provide_written(host, provided, attribute.children().last().unwrap_or(attribute), value);
 }
 
 fn calls(symbol: &Declared) -> bool {

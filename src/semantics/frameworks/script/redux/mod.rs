@@ -69,7 +69,7 @@ fn offer_members(
     options: Node,
     name: &str,
     generated: &str,
-    adapt: fn(&mut Collector, function: ExprId, entry: Node) -> ExprId,
+    adapt: fn(&mut Collector, member: ExprId, entry: Node) -> ExprId,
 ) -> Option<()> {
     let owner = host.literal(options)?;
     let functions = objects::object_behind(option(options, name)?)?;
