@@ -4,6 +4,7 @@
 //! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
 
 mod constants;
+mod controllers;
 mod deployment;
 mod file_routes;
 mod frameworks;
@@ -136,6 +137,7 @@ impl Services {
         let mut found = Found::default();
         let rows = &*constants::fill_in(index, rows)?;
         routes::add(index, rows, &mut found)?;
+        controllers::add(index, rows, &mut found)?;
         file_routes::add(index, rows, &mut found)?;
         grpc::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.

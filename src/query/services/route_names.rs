@@ -28,6 +28,7 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
         let on_line = routes_on_line.get(&(naming.path.as_str(), naming.line)).into_iter().flatten();
         // One line of Rails's `resources` declares several routes, so a row can say which path it names.
         let named = on_line.filter(|route| route.name.ends_with(&naming.target));
+        let named = named.filter(|route| naming.verb.is_empty() || naming.verb.contains(&route.verb));
         routes_named.entry(&naming.name).or_default().extend(named);
     }
 

@@ -87,6 +87,8 @@ pub struct Address<'r> {
 
 pub struct Routers<'r> {
     routers: BTreeMap<RouterKey<'r>, Router<'r>>,
+    /// The files that declare routers.
+    files: BTreeSet<&'r str>,
     references: &'r References<'r>,
     /// What each file says of the routers that it assumes, by their labels.
     assumptions: BTreeMap<(&'r str, &'r str), &'r WiringRow>,
@@ -104,6 +106,7 @@ impl<'r> Routers<'r> {
     pub fn new(rows: &'r [WiringRow], references: &'r References<'r>) -> Self {
         let mut routers = Self {
             routers: BTreeMap::new(),
+            files: BTreeSet::new(),
             references,
             assumptions: BTreeMap::new(),
             fields: BTreeMap::new(),
@@ -134,10 +137,13 @@ impl<'r> Routers<'r> {
             self.assumptions.insert((&row.path, &row.owner), row);
             return;
         }
+        // Laravel puts this file under a prefix, unless the code that loads it gives another.
+        let is_api = row.verb == "laravel" && text::ends_with_part(&row.path, "routes/api.php", '/');
+        self.files.insert(&row.path);
         let router = Router {
             symbol: &row.symbol,
             framework: &row.verb,
-            prefix: &row.name,
+            prefix: if is_api { "api" } else { &row.name },
             origin: &row.target,
             mounts: Vec::new(),
         };
@@ -244,6 +250,7 @@ impl<'r> Routers<'r> {
     fn targets(&self, mount: &'r WiringRow) -> Vec<RouterKey<'r>> {
         match mount.verb.as_str() {
             "module" => return Vec::from_iter(self.url_configuration(mount)),
+            "file" => return Vec::from_iter(self.router_of_file(mount)),
             "held" => return self.routers_in_field(mount),
             "folder" => return self.routers_in_folder(mount),
             _ => {}
@@ -281,6 +288,15 @@ impl<'r> Routers<'r> {
         }
         let on_line = self.references.on_line(&mount.path, mount.target_line);
         on_line.iter().filter(|id| id.path() != mount.path).flat_map(|id| self.outermost_in(id)).collect()
+    }
+
+    /// The router of the file that a path names: from the mount's own folder if it starts with a dot, and else from
+    /// the nearest folder above.
+    fn router_of_file(&self, mount: &'r WiringRow) -> Option<RouterKey<'r>> {
+        let folders =
+            paths::folders_above(&mount.path).take(if mount.target.starts_with('.') { 1 } else { MAX_NESTING });
+        let mut files = folders.filter_map(|folder| paths::join(folder, &mount.target));
+        files.find_map(|file| self.files.get(file.as_str()).map(|file| RouterKey::declared(file, &mount.owner)))
     }
 
     /// For Django's `include("shop.urls")`, the `urlpatterns` of the nearest module of that name.
@@ -344,7 +360,7 @@ impl<'r> Routers<'r> {
         let mut prefixes = Vec::new();
         for mount in self.routers[&key].mounts.clone() {
             // Flask's `register_blueprint(shop, url_prefix="/a")` replaces the prefix that `shop` was made with.
-            let inner_prefix = if mount.row.verb == "replace" { "" } else { prefix };
+            let inner_prefix = if matches!(&*mount.row.verb, "replace" | "file") { "" } else { prefix };
             let is_for_test = paths::is_test(&mount.row.path) && !paths::is_test(key.file);
             for outer in self.prefixes(mount.outer, depth + 1) {
                 let mut mount_point = join(framework, &outer.path, &mount.row.name);
@@ -372,6 +388,7 @@ fn likely_framework(path: &str, label: &str) -> &'static str {
         "go" if label == "http" || label.to_lowercase().ends_with("mux") => "net/http",
         "go" => "gin",
         "rs" => "actix",
+        "cs" => "aspnet",
         _ => "express",
     }
 }

@@ -4,7 +4,7 @@
 
 use super::references::{References, edges_of};
 use super::routers::{Address, Mounted, Routers};
-use super::{Found, Thing, holder, of_kind};
+use super::{Found, Thing, controllers, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Wire};
@@ -25,7 +25,7 @@ struct ViewMethod {
 }
 
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
-    let routes: Vec<&WiringRow> = of_kind(rows, Wire::Route).collect();
+    let routes: Vec<&WiringRow> = of_kind(rows, Wire::Route).filter(|row| !controllers::is_action(row)).collect();
     if routes.is_empty() {
         return Ok(());
     }
@@ -91,6 +91,15 @@ fn handler<'e>(route: &'e WiringRow, references: &References<'e>) -> Option<Symb
         && route.path.ends_with(".rb")
     {
         return action_of_controller(controller, action, references.on_line(&route.path, route.target_line));
+    }
+    // Controllers share the names of their methods, so Laravel's `@show` is looked for on its own line only.
+    if let Some(method) = route.target.strip_prefix('@') {
+        return references
+            .on_line(&route.path, route.target_line)
+            .iter()
+            .copied()
+            .find(|id| id.name() == method)
+            .cloned();
     }
     if let Some(named) = references.named(&route.path, route.target_line, &route.target) {
         return Some(named.clone());

@@ -94,6 +94,8 @@ pub enum Expr {
     /// The result of an operator on a value or a type, as in `*left` or `left[right]`. An operator with one operand
     /// leaves `right` unknown.
     Operation { operator: Operator, left: ExprId, right: ExprId },
+    /// A method that a framework lets code read as a property, which holds `value`.
+    Getter { method: ExprId, value: ExprId },
     /// The template whose file a pattern finds, as in `render(request, "cart.html")`. See `link/templates.rs`.
     Template { pattern: Name, is_optional: bool },
     /// A function that a framework offers under another type. `actions.add` leads to the reducer `add(state, action)`,
@@ -177,6 +179,7 @@ impl Expr {
             | Self::Operation { left: first, right: second, .. }
             | Self::Offered { function: first, signature: second }
             | Self::Returning { function: first, result: second }
+            | Self::Getter { method: first, value: second }
             | Self::Narrowed { declared: first, tested: second } => {
                 *first = map(*first);
                 *second = map(*second);

@@ -52,6 +52,8 @@ pub mod special {
     pub const IMPLICIT_CONVERSION: &str = "<implicit>";
     /// The type of a literal such as `1`, which is an `int` that also converts to the narrower integers.
     pub const INT_CONSTANT: &str = "<int>";
+    /// The instance that a template is the class of, whose members a tag sets.
+    pub const COMPONENT: &str = "<component>";
     /// Marks a file that is a template.
     pub const TEMPLATE: &str = "<template>";
     /// Marks a template that shows nothing in the place of a missing member, as Django's do.

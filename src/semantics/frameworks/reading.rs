@@ -17,6 +17,11 @@ pub trait Host {
     /// equal references are merged. Reading a declaration again would declare it twice.
     fn value(&mut self, expression: Node) -> ExprId;
 
+    /// Reads a written type, such as a type argument, and gives a value of it.
+    fn annotation(&mut self, _written: Node) -> ExprId {
+        ExprId::default()
+    }
+
     /// Ruby's frameworks declare methods and run blocks with another `self`, which takes more of the reader.
     fn as_ruby(&mut self) -> Option<&mut dyn super::ruby::Reader> {
         None
@@ -50,6 +55,8 @@ pub struct Hooks {
     pub file: fn(&mut dyn Host, root: Node),
     /// A field is being declared. The answer is what it holds, if the framework knows better than the language.
     pub field: fn(&mut dyn Host, declaration: Node) -> Option<ExprId>,
+    /// A parameter or a function's result has been read. The answer is what it holds, if the framework knows better.
+    pub annotated: fn(&mut dyn Host, &Annotated) -> Option<ExprId>,
     /// A call has been read. The answer is its result, if the framework knows better than the language.
     pub call: fn(&mut dyn Host, &ReadCall) -> Option<ExprId>,
     /// A call that has no type arguments is about to be read. The answer is its first one.
@@ -87,6 +94,7 @@ impl Hooks {
         directive: |_, _| false,
         field: |_, _| None,
         call: |_, _| None,
+        annotated: |_, _| None,
         type_argument: |_, _| None,
         literal: |_, _, _| None,
         attribute: |_, _, _, _| {},
@@ -94,6 +102,16 @@ impl Hooks {
         function: |_, _| {},
         file: |_, _| {},
     };
+}
+
+/// A parameter, or a function for the sake of its result.
+pub struct Annotated<'t> {
+    pub node: Node<'t>,
+    /// Its type, if it has one written.
+    pub written: Option<Node<'t>>,
+    pub declared: ExprId,
+    /// What a closure is passed, or what a function returns.
+    pub seen: ExprId,
 }
 
 /// A call whose receiver and arguments have been read.
@@ -173,6 +191,10 @@ pub fn directive(host: &mut dyn Host, statement: Node) -> bool {
 
 pub fn field(host: &mut dyn Host, declaration: Node) -> Option<ExprId> {
     host.switched_on().hooks().find_map(|hooks| (hooks.field)(host, declaration))
+}
+
+pub fn annotated(host: &mut dyn Host, annotated: &Annotated) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.annotated)(host, annotated))
 }
 
 pub fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {

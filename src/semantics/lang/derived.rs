@@ -6,7 +6,6 @@
 use super::{Schema, of_path, schema_of};
 use crate::base::kinds::Kind;
 use crate::base::text::{is_in_word, whole_words};
-use crate::base::words;
 use crate::semantics::frameworks::Declared;
 
 /// The names by which generated or magic code offers the symbol. Its own is among them if a framework answers to it on
@@ -14,7 +13,6 @@ use crate::semantics::frameworks::Declared;
 pub fn derived_names(symbol: &Declared) -> Vec<String> {
     let mut names = match (of_path(symbol.path).map(|language| language.name), symbol.kind) {
         (Some("python"), Kind::Field) => of_django_field(symbol),
-        (Some("php"), Kind::Method) => of_eloquent_method(symbol),
         (Some("csharp"), Kind::Field | Kind::Method) => of_view_model_member(symbol),
         _ if schema_of(symbol.path) == Some(Schema::Types) => of_schema(symbol),
         _ => Vec::new(),
@@ -65,28 +63,6 @@ fn keyword_string<'c>(code: &'c str, keyword: &str) -> Option<&'c str> {
     let start = whole_words(code, keyword).next()?;
     let value = code[start + keyword.len()..].trim_start().strip_prefix('=')?.trim_start();
     value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
-}
-
-fn of_eloquent_method(method: &Declared) -> Vec<String> {
-    let name = method.name;
-    if let Some(scope) = name.strip_prefix("scope")
-        && scope.starts_with(char::is_uppercase)
-    {
-        return vec![lower_first(scope)];
-    }
-    if let Some(rest) = name.strip_prefix("get").or(name.strip_prefix("set"))
-        && let Some(attribute) = rest.strip_suffix("Attribute")
-    {
-        return vec![words::split(attribute).join("_"), lower_first(attribute)];
-    }
-    let header = method.code.split('{').next().unwrap_or_default();
-    if has_word(header, "Scope") {
-        return vec![name.to_owned()];
-    }
-    if header.trim_end().ends_with("Attribute") {
-        return vec![words::split(name).join("_"), name.to_owned()];
-    }
-    Vec::new()
 }
 
 /// The properties that the MVVM Toolkit generates.

@@ -180,7 +180,10 @@ impl<'p> Evaluator<'p> {
             return true;
         }
         let class = program.whole(program.parent(function));
-        class.file == self.home || program.extensions_of(class).iter().any(|part| part.file == self.home)
+        // A component's template is a part of its class.
+        program.templates.files.has(self.home)
+            || class.file == self.home
+            || program.extensions_of(class).iter().any(|part| part.file == self.home)
     }
 
     /// Whether `nearer` overrides or hides `inherited`.

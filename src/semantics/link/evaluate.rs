@@ -218,9 +218,9 @@ impl<'p> Evaluator<'p> {
         let names = &self.program.facts(file).names;
         let or_wanted = |space: Space| if space == Space::ANY { wanted } else { space };
         match *expr {
-            Expr::Unknown | Expr::Spread | Expr::Mention(_) | Expr::Unparsed(_) | Expr::Template { .. } => {
-                Value::Unknown
-            }
+            Expr::Unknown | Expr::Spread | Expr::Mention(_) | Expr::Unparsed(_) => Value::Unknown,
+            Expr::Template { pattern, .. } => self.component(file, names.text(pattern)),
+            Expr::Getter { method, value } => self.getter(file, method, value),
             Expr::Null => Value::Null,
             Expr::Symbol(index) => Value::named(file.symbol(index)),
             Expr::Free { from, name, space } => {

@@ -132,6 +132,10 @@ impl<'p> Evaluator<'p> {
         // A lineage gives an ancestor's type arguments in terms of its first class's type parameters.
         let mut ancestor_bindings = self.bindings_of(ancestor);
         for binding in &mut ancestor_bindings {
+            // A stub's class can give a base its own subclass, as in `Queries<static>`.
+            if self.is_of_stub(ancestor.class) {
+                binding.value = binding.value.substitute(&[Binding { name: SELF, value: receiver.clone() }]);
+            }
             binding.value = binding.value.substitute(bindings);
         }
         Some(self.tie_to_receiver(found, ancestor.class, ancestor_bindings, receiver))

@@ -18,7 +18,7 @@ use super::rules::{Layout, Modules, Rules};
 use super::value::{Binding, Candidate, SELF, Value, bound_value};
 use crate::base::kinds::Evidence;
 use crate::base::paths;
-use crate::semantics::facts::{NameHash, Space, SymbolIndex, UNKNOWN};
+use crate::semantics::facts::{ExprId, NameHash, Space, SymbolIndex, UNKNOWN};
 
 /// A candidate that has a binding of this name was reached through an accessor.
 const ACCESSOR: NameHash = NameHash::of_const("<accessor>");
@@ -184,8 +184,18 @@ impl Evaluator<'_> {
         Some(Value::named(nearest.top_level()).at_most(Evidence::Import))
     }
 
+    /// The value of an `Expr::Getter`: an accessor that carries what it holds.
+    pub fn getter(&mut self, file: FileId, method: ExprId, value: ExprId) -> Value {
+        let Some(symbol) = self.resolve(file, method, Space::CALL).first_definition() else { return Value::Unknown };
+        let bindings = vec![Binding { name: ACCESSOR, value: Value::function(Vec::new(), self.value(file, value)) }];
+        Value::Named([Candidate { symbol, bindings }].into(), Evidence::Scope)
+    }
+
     /// What an accessor's name stands for: the result of a getter that is read, or a function that gives a field.
     pub fn accessor_value(&mut self, accessor: &Candidate) -> Value {
+        if let Value::Function(getter) = &accessor.bindings[0].value {
+            return getter.returns.substitute(&accessor.bindings);
+        }
         let value = self.declared_value(accessor.symbol).substitute(&accessor.bindings);
         if self.program.declaration(accessor.symbol).holds_value() { Value::function(Vec::new(), value) } else { value }
     }

@@ -158,6 +158,16 @@ impl Evaluator<'_> {
         }
     }
 
+    /// The instance of the template that a pattern finds, if that template is a class.
+    pub fn component(&mut self, renderer: FileId, pattern: &str) -> Value {
+        let program = self.program;
+        let [template] = program.templates.files.find(program.path(renderer), pattern)[..] else {
+            return Value::Unknown;
+        };
+        let instances = program.facts(template).members_named(TOP_LEVEL, NameHash::of_const(special::COMPONENT));
+        instances.first().map_or(Value::Unknown, |instance| self.value(template, instance.value))
+    }
+
     fn given_by_renders(&mut self, template: FileId, name: NameHash, space: Space) -> Vec<Value> {
         let program = self.program;
         let mut found = Vec::new();

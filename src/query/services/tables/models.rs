@@ -42,7 +42,8 @@ impl<'r> Models<'r> {
             let class = models.class_declared_by(row);
             if class.is_top_level() {
                 models.tables.push(row);
-            } else if row.target_line == 0 || !models.declared.contains_key(&class) {
+            } else if row.target_line == 0 || holder(row).name() != row.name || !models.declared.contains_key(&class) {
+                // A table that is only named after the property that holds its set gives way to any other row.
                 models.declared.insert(class, row);
             }
         }

@@ -1,5 +1,13 @@
 //! Lists the frameworks of C#.
+//!
+//! Invariant: a project imports their namespaces into all its files at once, so each goes by the shape of the code.
+
+pub mod aspnet;
+mod entity_framework;
+mod injection;
+mod syntax;
 
 use super::Frameworks;
 
-pub static ALL: Frameworks = Frameworks { all: &[], chains: false };
+pub static ALL: Frameworks =
+    Frameworks { all: &[&injection::INJECTION, &aspnet::ASPNET, &entity_framework::ENTITY_FRAMEWORK], chains: false };

@@ -3,7 +3,7 @@
 //! Invariant: Bundler loads a gem for all files at once, so each of these is ambient and goes by the shape of the code.
 
 mod factories;
-mod inflection;
+pub(super) mod inflection;
 mod rails;
 mod rspec;
 pub mod syntax;

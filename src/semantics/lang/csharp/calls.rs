@@ -10,6 +10,7 @@ use super::expressions::last_operand;
 use super::{Reader, Returns, has_modifier, implicit};
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN, special};
+use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::Walk;
 
 /// Keeps the work linear for a call with thousands of `out` arguments.
@@ -24,7 +25,20 @@ impl Reader<'_> {
         }
         let callee = self.path(function, Space::CALL).applied;
         let name = function.field("name").unwrap_or(function);
-        let result = self.call(callee, node.field("arguments"), name);
+        let receiver = self.last_receiver;
+        let values = self.arguments(callee, node.field("arguments"));
+        let result = self.out.refer_call(callee, values.clone(), name);
+        let arguments: Vec<Node> = children(node.field("arguments")).collect();
+        let read = ReadCall {
+            node,
+            name: name.first().unwrap_or(name).text(),
+            receiver,
+            arguments: &arguments,
+            values: &values,
+        };
+        if let Some(known) = reading::call(self, &read) {
+            return known;
+        }
         // These results are known whatever the library stub says of the receiver.
         match name.text() {
             "ToString" => self.string,
@@ -52,12 +66,17 @@ impl Reader<'_> {
 
     /// Reads the arguments, and reports a call on the line of `site`.
     pub fn call(&mut self, callee: ExprId, argument_list: Option<Node>, site: Node) -> ExprId {
+        let values = self.arguments(callee, argument_list);
+        self.out.refer_call(callee, values, site)
+    }
+
+    fn arguments(&mut self, callee: ExprId, argument_list: Option<Node>) -> Vec<ExprId> {
         let mut values = Vec::new();
         for argument in children(argument_list).filter(|part| part.kind() == "argument") {
             let value = self.argument(argument, callee, &values);
             values.push(self.out.labelled(argument.text_of("name"), value));
         }
-        self.out.refer_call(callee, values, site)
+        values
     }
 
     fn argument(&mut self, argument: Node, callee: ExprId, earlier: &[ExprId]) -> ExprId {

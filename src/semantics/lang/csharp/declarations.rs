@@ -10,6 +10,7 @@ use super::{Reader, attributes_of, declaration, has_modifier};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
 use crate::semantics::facts::{Form, NameHash, Reach, Space, TOP_LEVEL, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::{Walk, starts_upper, without_spaces};
 
 /// Only the convention for names, as in `IDisposable`, tells an interface from a base class within one file.
@@ -51,6 +52,7 @@ impl Reader<'_> {
     fn using(&mut self, node: Node) {
         self.out.import_statement(node);
         let Some(path) = node.children().last() else { return };
+        self.out.note_import(path.text());
         let imported = self.imported(path);
         self.out.refer(EdgeKind::Import, imported.target, path);
         let is_global = node.has_token("global");
@@ -123,6 +125,7 @@ impl Reader<'_> {
         self.primary_constructor(node);
         self.visit_field(node, "body");
         self.members_of_nullable(node);
+        reading::class(self, node);
         self.class = outer_class;
         self.out.close(open);
     }

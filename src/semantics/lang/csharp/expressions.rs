@@ -262,6 +262,8 @@ impl Reader<'_> {
         let items = self.visit_optional(operands.next());
         let declared = self.annotation_of(clause);
         let yielded = self.out.implicit_call(items, implicit::EACH);
+        // A query of a database's set reads its table.
+        self.out.refer(EdgeKind::Call, yielded, clause);
         let item = self.out.first(&[declared, yielded]);
         self.out.bind(clause.text_of("name"), Space::TERM, item);
         for operand in operands {

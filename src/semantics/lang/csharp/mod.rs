@@ -17,6 +17,7 @@ mod patterns;
 mod projects;
 mod provenance;
 mod published;
+pub(super) mod razor;
 mod type_system;
 mod types;
 mod typing;
@@ -30,8 +31,9 @@ use rustc_hash::FxHashSet;
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::extract::{Collector, Declaration, Doc, Grammar, Node, Role};
-use crate::semantics::facts::{ExprId, NameHash, Space, SymbolIndex, TOP_LEVEL, special};
+use crate::semantics::facts::{ExprId, NameHash, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{self, Switchboard};
 use crate::semantics::link::Rules;
 
 pub static CSHARP: Language = Language {
@@ -116,6 +118,27 @@ struct Reader<'c> {
     returns: Returns,
     /// The one value that stands for every string, so that a sum of strings is known by its operands.
     string: ExprId,
+    /// What stands before the dot of the name that was last looked up.
+    last_receiver: ExprId,
+    switchboard: Switchboard,
+}
+
+impl reading::Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.switchboard.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
+
+    fn annotation(&mut self, written: Node) -> ExprId {
+        Reader::annotation(self, written)
+    }
 }
 
 /// What is known of the result of the function whose body is being read.
@@ -144,7 +167,14 @@ fn read(out: &mut Collector, root: Node) {
     out.describe_with(completeness::describe);
     let string = out.library("String", Vec::new());
     let named_like_types = FxHashSet::default();
-    Reader { out, class: TOP_LEVEL, named_like_types, returns: Returns::default(), string }.visit_children(root);
+    let switchboard = Switchboard::new(RULES.frameworks);
+    let returns = Returns::default();
+    let mut reader =
+        Reader { out, class: TOP_LEVEL, named_like_types, returns, string, last_receiver: UNKNOWN, switchboard };
+    if reader.out.is_template() {
+        return reader.razor(root);
+    }
+    reader.visit_children(root);
     branches::mention_unread_names(out, root);
     typing::SYNTAX.read(out, root);
 }

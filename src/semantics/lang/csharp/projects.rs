@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::msbuild::{self, Element};
 use super::provenance::{Outsiders, is_platform_name};
 use super::published::Packaging;
+use super::razor::scopes::{self, OfProject, Scope};
 use crate::base::kinds::Provenance;
 use crate::base::paths;
 use crate::semantics::lang::packages::Packages;
@@ -46,6 +47,8 @@ struct Project<'a> {
     /// The path of its project file, or of the first of several.
     path: &'a str,
     packaging: Packaging,
+    /// What `RootNamespace` says, if anything.
+    root_namespace: String,
     imports: Vec<ProjectImport>,
     has_implicit_usings: bool,
     outsiders: Outsiders,
@@ -63,6 +66,7 @@ struct Projects<'a> {
     projects: Vec<Project<'a>>,
     /// The position in `projects` of the project of each file that has one.
     project_of: FxHashMap<FileId, usize>,
+    razor_scopes: FxHashMap<FileId, Scope>,
     /// What any project depends on, which is the best guess for a file that has none.
     all_outsiders: Outsiders,
     /// Whether the repository builds libraries of .NET, and so owns their namespaces.
@@ -94,7 +98,14 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
     inherit_references(&mut projects, &positions);
 
     let nearest = |path| paths::folders_above(path).find_map(|folder| positions.get(folder).copied());
-    let project_of = layout.paths().filter_map(|(path, file)| Some((file, nearest(path)?))).collect();
+    let project_of: FxHashMap<FileId, usize> =
+        layout.paths().filter_map(|(path, file)| Some((file, nearest(path)?))).collect();
+    let razor_scopes = scopes::find(layout, |file| {
+        let project = &projects[*project_of.get(&file)?];
+        let root_namespace =
+            if project.root_namespace.is_empty() { stem(project.path) } else { &project.root_namespace };
+        Some(OfProject { folder: project.folder, root_namespace, imports: &project.imports })
+    });
     let mut all_outsiders = Outsiders::default();
     for project in &projects {
         all_outsiders.add_all(&project.outsiders);
@@ -106,6 +117,7 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
         files: layout.files.clone(),
         projects,
         project_of,
+        razor_scopes,
         all_outsiders,
         is_platform_itself,
     })
@@ -201,6 +213,9 @@ impl Loader<'_, '_> {
         self.project.packaging.add(element);
         match element.name.as_str() {
             "ImplicitUsings" => self.project.has_implicit_usings = is_on(&element.text),
+            "RootNamespace" if !element.text.contains('$') => {
+                self.project.root_namespace = element.text.trim().to_owned()
+            }
             "Using" => self.using(element),
             "Import" => self.import(element.get("Project").unwrap_or(""), here),
             "ProjectReference" => element.list("Include").for_each(|path| self.refer_to_project(path)),
@@ -305,7 +320,10 @@ impl Modules for Projects<'_> {
     }
 
     fn package(&self, file: FileId) -> Option<&str> {
-        self.packages.package(file)
+        match self.razor_scopes.get(&file) {
+            Some(scope) => Some(&scope.namespace),
+            None => self.packages.package(file),
+        }
     }
 
     fn publication(&self) -> Publication {
@@ -329,6 +347,9 @@ impl Modules for Projects<'_> {
     }
 
     fn project_imports(&self, file: FileId) -> &[ProjectImport] {
+        if let Some(scope) = self.razor_scopes.get(&file) {
+            return &scope.imports;
+        }
         self.project_with(file).map_or(&[], |project| &project.imports)
     }
 

@@ -121,6 +121,7 @@ impl Reader<'_> {
             None => self.out.lookup(&bound_as, space),
         };
         let arguments = children(type_arguments).map(|argument| self.annotation(argument)).collect();
+        self.last_receiver = base.unwrap_or(UNKNOWN);
         Named { target, applied: self.out.apply(target, arguments) }
     }
 

@@ -8,6 +8,7 @@
 mod component;
 mod erb;
 pub mod html;
+mod lines;
 mod notebook;
 mod template;
 
@@ -15,16 +16,27 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Language, Syntax, named, python, script};
+use super::{Language, Syntax, csharp, named, php, python, script};
 use crate::base::kinds::Reason;
 use crate::semantics::extract::{Collector, Extraction, Masked, Node, Purpose};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
 
+pub use lines::Lines;
 pub use template::Format;
 
 /// The languages of this tier, sorted by name.
-pub static ALL: &[&Language] =
-    &[&html::ANGULAR, &erb::ERB, &html::HTML, &erb::JBUILDER, &html::JINJA, &NOTEBOOK, &SVELTE, &VUE];
+pub static ALL: &[&Language] = &[
+    &html::ANGULAR,
+    &php::blade::BLADE,
+    &erb::ERB,
+    &html::HTML,
+    &erb::JBUILDER,
+    &html::JINJA,
+    &NOTEBOOK,
+    &csharp::razor::RAZOR,
+    &SVELTE,
+    &VUE,
+];
 
 pub static VUE: Language = Language {
     name: "vue",

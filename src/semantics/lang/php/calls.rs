@@ -7,6 +7,8 @@ use super::names::is_name;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
+use crate::semantics::frameworks::php::syntax::plain_string;
+use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::{Walk, starts_upper};
 
 /// The functions and classes, of PHP and of WordPress, that look a function or a member up by a string.
@@ -17,7 +19,7 @@ const TAKE_NAMES: &str = "add_action add_filter add_shortcode array_all array_an
     ReflectionProperty register_shutdown_function set_error_handler set_exception_handler spl_autoload_register \
     uasort uksort usort";
 /// The methods and functions of containers and test libraries that give an instance of the class that they are passed.
-const FACTORIES: &str = "app createConfiguredMock createMock createPartialMock createStub get getMockForAbstractClass \
+const FACTORIES: &str = "createConfiguredMock createMock createPartialMock createStub get getMockForAbstractClass \
     make makeWith mock resolve spy";
 
 pub fn is_listed(list: &str, name: &str) -> bool {
@@ -26,15 +28,6 @@ pub fn is_listed(list: &str, name: &str) -> bool {
 
 fn is_identifier(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-}
-
-/// The inside of a string in which nothing is interpolated.
-fn plain_string(node: Node<'_>) -> Option<&str> {
-    let is_string = matches!(node.kind(), "string" | "encapsed_string");
-    if !is_string || !node.children().all(|part| matches!(part.kind(), "string_content" | "escape_sequence")) {
-        return None;
-    }
-    node.text().get(1..node.text().len().saturating_sub(1))
 }
 
 /// The `Cart` of `Cart::class`.
@@ -69,14 +62,14 @@ impl Reader<'_> {
             let class = self.out.type_of(base);
             self.labels_of_properties(class, node);
         }
-        self.call(callee, node, name)
+        self.call(callee, base, node, name)
     }
 
     /// Reads `total()` or `$total()`.
     pub fn function_call(&mut self, node: Node) -> ExprId {
         let Some(target) = node.first() else { return UNKNOWN };
         let callee = if is_name(target) { self.named(target.text(), Space::CALL) } else { self.visit(target) };
-        self.call(callee, node, target)
+        self.call(callee, UNKNOWN, node, target)
     }
 
     /// Reads `new Cart()` or the attribute `#[Route()]`.
@@ -91,7 +84,7 @@ impl Reader<'_> {
         let written = if is_static { "self" } else { target.text() };
         let class = if is_name(target) { self.named(written, Space::TYPE) } else { self.visit(target) };
         self.labels_of_properties(class, node);
-        let instance = self.call(class, node, target);
+        let instance = self.call(class, UNKNOWN, node, target);
         if is_name(target) && !is_static {
             self.out.demand_shape(Shape::Makes { call: instance }, node);
         }
@@ -106,7 +99,7 @@ impl Reader<'_> {
     }
 
     /// Reads the arguments in `node`, and records the call on the line of `name`.
-    fn call(&mut self, callee: ExprId, node: Node, name: Node) -> ExprId {
+    fn call(&mut self, callee: ExprId, receiver: ExprId, node: Node, name: Node) -> ExprId {
         let called = name.text().rsplit('\\').next().unwrap_or_default();
         let mut values = Vec::new();
         for argument in children(node.child("arguments")) {
@@ -120,10 +113,15 @@ impl Reader<'_> {
             {
                 self.out.mention(text, argument);
             }
-            values.push(self.argument(argument));
+            values.push(self.argument(argument, callee, &values));
         }
         let first_value = values.first().copied().unwrap_or(UNKNOWN);
-        let result = self.out.refer_call(callee, values, name);
+        let result = self.out.refer_call(callee, values.clone(), name);
+        let arguments: Vec<Node> = children(node.child("arguments")).collect();
+        let read = ReadCall { node, name: called, receiver, arguments: &arguments, values: &values };
+        if let Some(known) = reading::call(self, &read) {
+            return known;
+        }
 
         if let Some(from_array) = self.result_from_array(node, called, first_value) {
             return self.out.first(&[from_array, result]);
@@ -131,9 +129,6 @@ impl Reader<'_> {
         let first = argument_at(node, 0);
         if matches!(called, "assert" | "assertTrue") {
             self.assume(first, true);
-        } else if matches!(name.text(), "app" | "resolve") && first.and_then(plain_string).is_some() {
-            // A container can hold any of the repository's objects under a name.
-            return UNKNOWN;
         } else if let Some(class) = first.and_then(class_in) {
             if called == "assertInstanceOf"
                 && let Some(subject) = argument_at(node, 1)
@@ -147,8 +142,14 @@ impl Reader<'_> {
         result
     }
 
-    fn argument(&mut self, argument: Node) -> ExprId {
-        let value = self.visit_optional(argument.children().last());
+    fn argument(&mut self, argument: Node, callee: ExprId, earlier: &[ExprId]) -> ExprId {
+        let value = match argument.children().last() {
+            Some(closure) if matches!(closure.kind(), "anonymous_function" | "arrow_function") => {
+                let call = if argument.field("name").is_none() { self.out.partial_call(callee, earlier) } else { None };
+                self.passed_closure(closure, call)
+            }
+            other => self.visit_optional(other),
+        };
         if argument.text().starts_with("...") {
             return self.out.add(Expr::Spread);
         }

@@ -11,7 +11,8 @@ use super::types::{ELEMENT, is_collection, leading_type, tag_of};
 use super::{Reader, doc_above};
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
 use crate::semantics::extract::{Declaration, Doc, Members, Node, children};
-use crate::semantics::facts::{ExprId, NameHash, Reach, Space, SymbolIndex, UNKNOWN};
+use crate::semantics::facts::{ExprId, NameHash, Reach, Space, SymbolIndex, UNKNOWN, special};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 /// The class, trait, interface or enum that is being read. Outside any, it stands for the top level.
@@ -70,6 +71,7 @@ impl Reader<'_> {
     /// Reads `node` if it is a declaration, and returns whether it is one.
     pub fn declare(&mut self, node: Node) -> bool {
         match node.kind() {
+            "namespace_use_declaration" if reading::directive(self, node) => {}
             "namespace_use_declaration" => self.import(node),
             "class_declaration" | "trait_declaration" | "interface_declaration" | "enum_declaration" => {
                 self.class(node);
@@ -98,6 +100,7 @@ impl Reader<'_> {
         self.visit_field(node, "attributes");
         self.out.enter_members(Members::Hidden);
         self.class_contents(node, &doc);
+        reading::class(self, node);
         let instance = self.out.instance_of(open.id);
         if kind == Kind::Enum {
             self.members_of_every_enum(instance);
@@ -136,14 +139,17 @@ impl Reader<'_> {
     fn forwarded_members(&mut self, class: Node, doc: &Doc) {
         for (_, rest) in doc.text.lines().filter_map(tag_of).filter(|(tag, _)| *tag == "mixin") {
             let mixin = self.type_from_text(leading_type(rest), class);
-            self.out.base(mixin);
+            if self.out.local(leading_type(rest)).is_some() {
+                // A type parameter is no base, since each instance has its own.
+                let delegate = self.out.type_of(mixin);
+                self.out.add_member(self.class.id, special::DELEGATE, Space::ANY, delegate, Reach::Both);
+            } else {
+                self.out.base(mixin);
+            }
         }
         let has_method = |name: &str| self.class.other_members.contains(&NameHash::of(name));
-        // Laravel's API resources forward to the model that they wrap.
-        let is_resource = class.child("base_clause").is_some_and(|clause| clause.text().ends_with("JsonResource"));
-        let is_facade = class.child("base_clause").is_some_and(|clause| clause.text().ends_with("Facade"));
         // A `@method` line shows that some ancestor has a `__call`.
-        let forwards = is_resource || is_facade || doc.text.contains("@method");
+        let forwards = doc.text.contains("@method");
         if forwards || has_method("__get") || has_method("__call") || has_method("__callStatic") {
             self.out.base(UNKNOWN);
         }

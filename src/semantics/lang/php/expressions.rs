@@ -18,7 +18,7 @@ impl Walk for Reader<'_> {
 
     fn visit(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "variable_name" if node.text() == "$this" => self.out.receiver(self.class.id),
+            "variable_name" if node.text() == "$this" && !self.out.is_template() => self.out.receiver(self.class.id),
             "variable_name" => self.out.lookup(node.text(), Space::VALUE),
             "name" | "qualified_name" | "relative_name" => {
                 let value = self.named(node.text(), Space::VALUE.and(Space::TYPE));

@@ -7,14 +7,16 @@ use super::types::{ANY_VARIABLE, ELEMENT, documented_type, is_collection};
 use super::{Reader, doc_above};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Doc, Node, children, fragment};
-use crate::semantics::facts::{ExprId, Form, NameHash, Reach, Space, UNKNOWN, special};
-use crate::semantics::lang::{Walk, starts_upper};
+use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
+use crate::semantics::frameworks::reading::{self, Annotated};
+use crate::semantics::lang::Walk;
 
 /// What a parameter belongs to.
 #[derive(PartialEq)]
 enum Owner {
     OpenSymbol,
-    Closure,
+    /// A closure, whose caller is seen to pass this value.
+    Closure(ExprId),
 }
 
 impl Reader<'_> {
@@ -55,29 +57,23 @@ impl Reader<'_> {
         } else if name == "getIterator" {
             let element = self.element_of(returns);
             self.out.bind(ELEMENT, Space::VALUE, element);
-        } else if let Some(scope) = name.strip_prefix("scope").filter(|scope| starts_upper(scope))
-            && let Some((initial, rest)) = scope.split_at_checked(1)
-            && matches!(
-                children(node.field("parameters")).next().map(|param| param.text_of("name")),
-                Some("$query" | "$builder")
-            )
-        {
-            // Laravel calls `scopeActive($query)` for `User::active()`.
-            let called_as = initial.to_lowercase() + rest;
-            if !self.class.other_members.contains(&NameHash::of(&called_as)) {
-                self.out.bind(&called_as, Space::CALL, method);
-            }
         }
     }
 
     /// Reads `function ($x) { … }`, `fn ($x) => …` or the hook of a property.
     pub fn closure(&mut self, node: Node) -> ExprId {
+        self.passed_closure(node, None)
+    }
+
+    /// Like [`Self::closure`]. `call` is the call that it is passed to, which types the parameters that write no type.
+    pub fn passed_closure(&mut self, node: Node, call: Option<ExprId>) -> ExprId {
         let no_doc = Doc::default();
         let returns = self.scoped(|reader| {
             let narrowings = reader.narrowings.len();
             reader.visit_field(node, "attributes");
-            for param in children(node.field("parameters")) {
-                reader.parameter(param, &no_doc, Owner::Closure);
+            for (position, param) in children(node.field("parameters")).enumerate() {
+                let passed = reader.out.callback_param(call, position);
+                reader.parameter(param, &no_doc, Owner::Closure(passed));
             }
             let returns = reader.result(node, &no_doc);
             reader.widen_to(narrowings);
@@ -92,7 +88,14 @@ impl Reader<'_> {
         self.visit_field(param, "attributes");
         self.visit_field(param, "default_value");
         let is_variadic = param.kind() == "variadic_parameter";
-        let value = if is_variadic { self.array_of(declared) } else { declared };
+        let seen = if let Owner::Closure(passed) = owner { passed } else { UNKNOWN };
+        let annotated = Annotated { node: param, written: param.field("type"), declared, seen };
+        let value = match reading::annotated(self, &annotated) {
+            _ if is_variadic => self.array_of(declared),
+            Some(value) => value,
+            None if seen != UNKNOWN && annotated.written.is_none() => seen,
+            None => declared,
+        };
         self.out.bind(name, Space::VALUE, value);
         if param.kind() == "property_promotion_parameter" {
             self.promoted_property(param, value);
@@ -114,6 +117,10 @@ impl Reader<'_> {
         let body = self.visit_field(function, "body");
         self.assignments = outer_assignments;
         let returned = self.out.end_returns();
+        let annotated = Annotated { node: function, written: return_type, declared, seen: returned };
+        if let Some(result) = reading::annotated(self, &annotated) {
+            return result;
+        }
         if return_type.is_some_and(|written| is_collection(written.text().trim_start_matches('?'))) {
             let is_documented = documented_type(doc, "return", ANY_VARIABLE).is_some();
             let options = if is_documented { [declared, returned] } else { [returned, declared] };

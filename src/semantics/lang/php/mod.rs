@@ -5,6 +5,7 @@
 
 pub(super) mod api;
 mod arrays;
+pub(super) mod blade;
 mod builtins;
 mod calls;
 mod completeness;
@@ -26,7 +27,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Language, Syntax, Walk};
 use crate::semantics::extract::{Collector, Doc, Grammar, Node, Role};
+use crate::semantics::facts::ExprId;
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::reading::{self, Switchboard};
 use crate::semantics::link::Rules;
 use declarations::Class;
 use narrowing::{Assignment, Narrowing};
@@ -67,6 +70,21 @@ struct Reader<'c> {
     narrowings: Vec<Narrowing>,
     /// The variables that the branches around this point have assigned, oldest first.
     assignments: Vec<Assignment>,
+    switchboard: Switchboard,
+}
+
+impl reading::Host for Reader<'_> {
+    fn out(&mut self) -> &mut Collector {
+        self.out
+    }
+
+    fn switched_on(&mut self) -> Switchboard {
+        self.switchboard.update(self.out)
+    }
+
+    fn value(&mut self, expression: Node) -> ExprId {
+        self.visit(expression)
+    }
 }
 
 fn read(out: &mut Collector, root: Node) {
@@ -78,7 +96,12 @@ fn read(out: &mut Collector, root: Node) {
         prefixes: FxHashMap::default(),
         narrowings: Vec::new(),
         assignments: Vec::new(),
+        switchboard: Switchboard::new(RULES.frameworks),
     };
+    // A view's variables are its own, and hide those that it is given only from where they are set.
+    if reader.out.is_template() {
+        reader.out.enter();
+    }
     // `namespace Name;` has no body, and lasts until the next such line.
     let mut open_namespace = None;
     for statement in root.children() {

@@ -34,6 +34,7 @@ impl Reader<'_> {
             let written = format!("{prefix}{}", clause.first().map_or("", Node::text));
             let path = dotted(written.trim_start_matches('\\'));
             let imported = self.absolute(&path, space);
+            self.out.note_import(&path);
             self.out.refer(EdgeKind::Import, imported, clause);
             let bound_as = clause.field("alias").map_or(last_segment(&path), Node::text);
             self.out.define(bound_as, space, imported, Reach::Inside);

@@ -126,7 +126,13 @@ impl Reader<'_> {
         if let Some(inside) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
             return self.type_from_text(inside, place);
         }
-        // What is left is a generic type, or else the shape of an array or of a callable.
+        if let Some((params, result)) = text.strip_prefix("callable(").and_then(|rest| rest.rsplit_once(')')) {
+            let params = outside_brackets(params, &[',']).into_iter().map(|param| self.type_from_text(param, place));
+            let params = params.collect();
+            let returns = self.type_from_text(result.trim_start_matches(':'), place);
+            return self.out.function(params, returns);
+        }
+        // What is left is a generic type, or else the shape of an array.
         let Some((generic, arguments)) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')) else {
             return UNKNOWN;
         };

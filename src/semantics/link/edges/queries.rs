@@ -6,8 +6,8 @@ use super::{Linker, Site};
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::semantics::frameworks::is_among;
 use crate::semantics::link::arguments::Arguments;
-use crate::semantics::link::program::GlobalSymbol;
-use crate::semantics::link::value::{SELF, Value};
+use crate::semantics::link::program::{FileId, GlobalSymbol};
+use crate::semantics::link::value::{Candidate, SELF, Value, bound_value};
 
 /// How deeply type arguments are searched for a model, as in `Select<Row<Cart>>`.
 const MAX_DEPTH: usize = 3;
@@ -18,7 +18,7 @@ impl<'p> Linker<'p> {
     pub(super) fn link_query(&mut self, site: Site, callee: &Value, args: Arguments<'p>) {
         let Value::Named(candidates, _) = self.evaluator.or_stub(callee.clone()) else { return };
         let function = &candidates[0];
-        let Some(file) = self.program.stub(function.symbol.file) else { return };
+        let Some(file) = self.program.stub(self.file_of_query(function)) else { return };
         let name = self.program.name_text(function.symbol);
         let kind = if is_among(file.stub.writes, name) {
             EdgeKind::Write
@@ -29,7 +29,9 @@ impl<'p> Linker<'p> {
         };
 
         let type_arguments = function.bindings.iter().filter(|binding| binding.name != SELF);
-        let receivers = function.bindings.iter().filter(|binding| binding.name == SELF);
+        // The receiver of a generic method, as in `context.Add(cart)`, is no model.
+        let is_generic = self.program.generics(function.symbol).next().is_some();
+        let receivers = function.bindings.iter().filter(|binding| binding.name == SELF && !is_generic);
         let of_receiver = type_arguments.chain(receivers).find_map(|binding| self.model_in(&binding.value, MAX_DEPTH));
         if let Some(model) = of_receiver {
             return self.add(site, model, kind, Evidence::Receiver);
@@ -39,6 +41,15 @@ impl<'p> Linker<'p> {
                 self.add(site, model, kind, Evidence::Receiver);
             }
         }
+    }
+
+    /// The file that declares a method. For one that a stub's class inherits from the library, it is that stub.
+    fn file_of_query(&self, method: &Candidate) -> FileId {
+        let own = method.symbol.file;
+        if !self.program.is_library(own) || self.program.stub(own).is_some() {
+            return own;
+        }
+        bound_value(&method.bindings, SELF).and_then(Value::class).map_or(own, |class| class.file)
     }
 
     fn model_in(&self, value: &Value, depth: usize) -> Option<GlobalSymbol> {

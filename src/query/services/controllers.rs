@@ -1,0 +1,148 @@
+//! Makes the routes of ASP.NET's controllers, from their own attributes, their bases, and the conventions of their
+//! application. `frameworks/dotnet/aspnet/controllers.rs` explains the rows.
+//!
+//! Invariant: an action with no template, in a controller with no prefix, has a route only where a convention gives one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Found, Thing, holder, of_kind};
+use crate::base::error::Result;
+use crate::base::ids::SymbolId;
+use crate::base::kinds::{EdgeKind, Wire};
+use crate::base::paths;
+use crate::query::relations::{Label, LinkKind, Tie};
+use crate::semantics::frameworks::dotnet::aspnet::controllers::{
+    ACTION, BARE_ACTION, BASE, CONTROLLER, CONVENTION, PREFIX,
+};
+use crate::store::Keys;
+use crate::store::index::Index;
+use crate::store::tables::{EdgeRow, WiringRow};
+
+/// How many bases above a controller are looked at.
+const MAX_BASES: usize = 8;
+/// No more conventions of one application are tried on each action.
+const MAX_CONVENTIONS: usize = 32;
+
+#[derive(Default)]
+struct Class<'r> {
+    /// The row of one of its parts, if it answers requests itself.
+    concrete: Option<&'r WiringRow>,
+    area: &'r str,
+    prefixes: Vec<&'r str>,
+    actions: Vec<&'r WiringRow>,
+    base: Option<SymbolId>,
+}
+
+/// What the tokens of a template stand for.
+struct Names<'a> {
+    area: &'a str,
+    controller: &'a str,
+    action: &'a str,
+}
+
+pub(super) fn is_action(row: &WiringRow) -> bool {
+    row.owner == ACTION || row.owner == BARE_ACTION
+}
+
+pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
+    let classes = classes(index, rows)?;
+    let conventions: Vec<&WiringRow> = of_kind(rows, Wire::Router).filter(|row| row.owner == CONVENTION).collect();
+    for (id, class) in &classes {
+        let Some(declaration) = class.concrete else { continue };
+        let lineage = std::iter::successors(Some(class), |class| classes.get(class.base.as_ref()?)).take(MAX_BASES);
+        let prefixes = lineage.clone().map(|class| &class.prefixes[..]).find(|own| !own.is_empty()).unwrap_or_default();
+        let area = lineage.clone().map(|class| class.area).find(|area| !area.is_empty()).unwrap_or_default();
+        let conventions = nearest(&conventions, declaration);
+
+        let mut overridden = BTreeSet::new();
+        for ancestor in lineage {
+            for action in ancestor.actions.iter().filter(|action| !overridden.contains(action.target.as_str())) {
+                let names =
+                    Names { area, controller: id.name().trim_end_matches("Controller"), action: &action.target };
+                for path in paths_of(action, prefixes, &conventions, &names) {
+                    add_route(action, declaration, &path, found);
+                }
+            }
+            overridden.extend(ancestor.actions.iter().map(|action| action.target.as_str()));
+        }
+    }
+    Ok(())
+}
+
+fn classes<'r>(index: &Index, rows: &'r [WiringRow]) -> Result<BTreeMap<SymbolId, Class<'r>>> {
+    let mut classes: BTreeMap<SymbolId, Class> = BTreeMap::new();
+    for row in of_kind(rows, Wire::Router).filter(|row| [CONTROLLER, BASE, PREFIX].contains(&row.owner.as_str())) {
+        let class = classes.entry(holder(row)).or_default();
+        match row.owner.as_str() {
+            PREFIX => class.prefixes.push(&row.name),
+            BASE => class.area = &row.target,
+            _ => (class.area, class.concrete) = (&row.target, Some(row)),
+        }
+    }
+    for action in of_kind(rows, Wire::Route).filter(|row| is_action(row)) {
+        let method = holder(action);
+        let owner = method.qualified().rsplit_once('.').map_or("", |(owner, _)| owner);
+        if let Some(class) = classes.get_mut(&SymbolId::new(&action.path, owner)) {
+            class.actions.push(action);
+        }
+    }
+    let ids: Vec<&str> = classes.keys().map(SymbolId::as_str).collect();
+    for edge in index.rows::<EdgeRow>(Keys::AnyOf(&ids))? {
+        if edge.kind == EdgeKind::Extends
+            && let Some(class) = classes.get_mut(&edge.src)
+        {
+            class.base = Some(edge.dst);
+        }
+    }
+    Ok(classes)
+}
+
+/// The conventions that are set nearest to a controller, which are taken to be those of its application.
+fn nearest<'r>(conventions: &[&'r WiringRow], controller: &WiringRow) -> Vec<&'r WiringRow> {
+    let nearness = |convention: &&WiringRow| paths::shared_depth(&convention.path, &controller.path);
+    let best = conventions.iter().map(nearness).max();
+    conventions.iter().copied().filter(|row| Some(nearness(row)) == best).take(MAX_CONVENTIONS).collect()
+}
+
+fn paths_of(action: &WiringRow, prefixes: &[&str], conventions: &[&WiringRow], names: &Names) -> Vec<String> {
+    let template = action.name.trim_start_matches('~');
+    let templates = if template.starts_with('/') || (prefixes.is_empty() && action.owner == ACTION) {
+        vec![template.to_owned()]
+    } else if prefixes.is_empty() {
+        return conventions.iter().filter_map(|convention| by_convention(convention, names)).collect();
+    } else {
+        prefixes
+            .iter()
+            .map(|prefix| format!("{}/{template}", prefix.trim_start_matches('~').trim_end_matches('/')))
+            .collect()
+    };
+    let with_names = |template: &String| {
+        let replaced = template.replace("[controller]", names.controller).replace("[action]", names.action);
+        let replaced = replaced.replace("[Controller]", names.controller).replace("[Action]", names.action);
+        format!("/{}", replaced.replace("[area]", names.area).trim_matches('/'))
+    };
+    templates.iter().map(with_names).collect()
+}
+
+/// The pattern with the action's names in it. A name that the pattern lacks must be its default.
+fn by_convention(convention: &WiringRow, names: &Names) -> Option<String> {
+    let mut path = format!("/{}", convention.name.trim_matches('/'));
+    let parts = [("{area", names.area), ("{controller", names.controller), ("{action", names.action)];
+    for ((opening, name), default) in parts.into_iter().zip(convention.target.split('/')) {
+        match path.find(opening) {
+            Some(start) if !name.is_empty() => path.replace_range(start..=start + path[start..].find('}')?, name),
+            None if default.eq_ignore_ascii_case(name) => {}
+            _ => return None,
+        }
+    }
+    Some(path)
+}
+
+/// An inherited action's route is in the file of the controller that inherits it.
+fn add_route(action: &WiringRow, controller: &WiringRow, path: &str, found: &mut Found) {
+    let place = if action.path == controller.path { action } else { controller };
+    let id = SymbolId::new(&place.path, &format!("{} {path}", action.verb));
+    found.ties.push(Tie::new(holder(action), LinkKind::Handles, id.clone()));
+    let thing = Thing::declared_by(place, Label::Route, id, path);
+    found.things.push(Thing { verb: action.verb.clone(), realm: controller.verb.clone(), ..thing });
+}
