@@ -99,6 +99,8 @@ vocabulary! {
         Name,
         /// One of several definitions that fit equally well.
         Ambiguous,
+        /// A member of the model that the receiver is named after.
+        Convention,
         /// A member of one of the types that the receiver may have.
         Union,
         /// The best of several overloads, though some argument types are unknown.
@@ -239,6 +241,7 @@ impl Evidence {
         match self {
             Self::Name => 0.3,
             Self::Ambiguous => 0.4,
+            Self::Convention => 0.6,
             Self::Union | Self::Overload => 0.7,
             Self::Structure => 0.8,
             Self::Receiver => 0.9,

@@ -66,6 +66,11 @@ impl<'a> Doubts<'a> {
         {
             return Ok(Some(format!("{annotation} may generate it")));
         }
+        if let Some(old) = change.and_then(|change| change.before.as_ref())
+            && self.wrapped_namesake(&old.symbol)?
+        {
+            return Ok(Some("it wrapped a method of the same name".into()));
+        }
         let has_macros = lang::of_path(path).is_some_and(|language| language.rules.textual_includes);
         if has_macros && self.has_new_word(path, TOKEN_PASTE)? {
             return Ok(Some(format!("a macro of {path} may put its name together")));
@@ -76,6 +81,12 @@ impl<'a> Doubts<'a> {
             return Ok(Some(format!("a new line of {looked_in} may define it")));
         }
         Ok(None)
+    }
+
+    fn wrapped_namesake(&self, old: &SymbolRow) -> Result<bool> {
+        let (Some(wraps), Kind::Method) = (Api::of_path(&old.path).wraps_namesake, old.kind) else { return Ok(false) };
+        let Some(source) = self.comparison.base.row::<SourceRow>(&old.path)? else { return Ok(false) };
+        Ok(source.text.lines().take(old.end_line as usize).skip(old.start_line as usize - 1).any(wraps))
     }
 
     fn about_deleted_file(&self, path: &str) -> Option<String> {

@@ -46,6 +46,8 @@ pub mod special {
     /// In a file's top level, a tuple of an instance of some type and an object that stands behind all such instances,
     /// as the `value` of a React provider does. In a type, it marks that the type is nothing but those objects.
     pub const PROVIDED: &str = "<provided>";
+    /// The type parameter that stands for a value whose type is only presumed from its name. Its bound is that type.
+    pub const PRESUMED: &str = "<presumed>";
     /// The label of a lambda that is written after a call's brackets, as in `retry(3) { ... }`.
     pub const TRAILING: &str = "<trailing>";
     /// The conversions that a type declares and that need no cast, such as C#'s `implicit operator`.

@@ -27,6 +27,8 @@ pub struct Api {
     pub has_sealed_types: bool,
     /// Whether convention keeps a member of this name to its own class, whatever its declared visibility.
     pub is_private_name: fn(&str) -> bool,
+    /// Whether a line of a method shows that it wraps a namesake, which may be generated and so remain without it.
+    pub wraps_namesake: Option<fn(&str) -> bool>,
 
     pub usage: Usage,
 
@@ -112,6 +114,7 @@ impl Api {
         has_extension_functions: false,
         has_sealed_types: false,
         is_private_name: has_private_underscore,
+        wraps_namesake: None,
         usage: Usage::DEFAULT,
         arguments_can_be_named: false,
         checks_parameter_types: true,

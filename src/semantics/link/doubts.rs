@@ -117,6 +117,7 @@ impl Evaluator<'_> {
             Value::Class(instance) => return self.doubt_of_member(instance, name, kind, found),
             // A method that is defined outside any class is one of every object.
             Value::Param(_) if self.is_top_level_method(name) => return Some(Doubt::UnboundName),
+            Value::Param(param) if param.is_presumed() => true,
             Value::Param(param) => return self.doubt_of_member(&param.bound, name, kind, found),
             // A module that lacks the name may make it in a way that was not read.
             Value::Named(..) if *found == Value::Unknown => return Some(Doubt::UnresolvedImport),

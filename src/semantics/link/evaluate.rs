@@ -15,6 +15,7 @@ use super::family::Family;
 use super::names::SpelledName;
 use super::operations::has_const_receiver;
 use super::outside::Outsider;
+use super::presumed::PRESUMED;
 use super::program::{FileId, GlobalSymbol, Program};
 use super::value::{Binding, Candidate, Function, MAX_UNION, Object, Value};
 use crate::base::kinds::{Evidence, Kind};
@@ -261,7 +262,10 @@ impl<'p> Evaluator<'p> {
                 Value::function(params, self.value(file, returns))
             }
             Expr::WithReceiver { function, receiver } => self.with_receiver(file, function, receiver),
-            Expr::Param { name, bound } => Value::type_param(names.hash(name), self.value(file, bound)),
+            Expr::Param { name, bound } => match self.value(file, bound) {
+                Value::Unknown if names.hash(name) == PRESUMED => Value::Unknown,
+                bound => Value::type_param(names.hash(name), bound),
+            },
             Expr::Super(class) => Value::Super(file.symbol(class)),
             Expr::CallbackParam { call, position } => {
                 self.callback_param(file, call, position).unwrap_or(Value::Unknown)

@@ -50,6 +50,7 @@ impl Evaluator<'_> {
             }
             Value::Named(candidates, _) => self.member_of_definition(candidates[0].symbol, name, space),
             Value::Class(instance) => self.member_of_class(instance, name, space),
+            Value::Param(param) if param.is_presumed() => self.member_of_presumed(&param.bound, name, space),
             Value::Param(param) => self.member_of_type_param(param, receiver, name, space),
             Value::Super(class) => self.member_of_super(*class, name.hash, space),
             Value::Tuple(items) => match name.text.parse::<usize>() {

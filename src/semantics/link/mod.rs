@@ -52,7 +52,7 @@
 //! | What a bare name means (steps 1 and 2) | `names`, `modules`, `packages`, `project_imports` |
 //! | What a call means and returns (step 3) | `calls`, `arguments`, `overloads`, `fit`, `inference`, `invocation`, `application`, `macros` |
 //! | Which overload C#'s rules pick | `betterness`, `conversions` |
-//! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `mixins`, `fields` |
+//! | What `value.name` means (step 4) | `members`, `inheritance`, `hierarchy`, `extensions`, `mixins`, `presumed`, `fields` |
 //! | How two languages use each other | `kin` |
 //! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
 //! | What comes from outside the repository | `outside`, `stubs`, `offered` |
@@ -102,6 +102,7 @@ mod outside;
 mod overloads;
 mod overrides;
 mod packages;
+mod presumed;
 mod program;
 mod project_imports;
 mod public_names;

@@ -55,7 +55,8 @@ pub struct Rules {
     /// declared conversions all count. An extension method is then also a static method of its class.
     pub ranks_conversions: bool,
     /// The names, separated by spaces, of methods that many outside types have. On a value of unknown type, any other
-    /// name is taken to mean an extension method that is in scope. It counts only with `ranks_conversions`.
+    /// name is taken to mean an extension method that is in scope. That counts only with `ranks_conversions`.
+    /// Nor do they confirm a type that is only presumed.
     pub common_methods: &'static str,
     /// Nothing is known that would choose among definitions of one name, so each is only a candidate.
     pub namesakes_compete: bool,

@@ -13,6 +13,7 @@ use super::reading::Host;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, SymbolIndex, TOP_LEVEL};
 
+pub use rails::presumed::or_presumed;
 pub use rails::views::controller_of_view;
 
 pub static ALL: Frameworks =

@@ -2,12 +2,17 @@
 
 use super::compatibility::COMPATIBILITY;
 use super::excuses::EXCUSES;
+use crate::base::text::whole_words;
 use crate::semantics::lang::usage::Usage;
 use crate::semantics::lang::{Api, SurfaceRules};
 
 pub static API: Api = Api {
     compatibility: COMPATIBILITY,
     surface: SURFACE,
+    wraps_namesake: Some(|line| {
+        whole_words(line, "super").next().is_some()
+            || ["read_attribute", "write_attribute", "self["].iter().any(|call| line.contains(call))
+    }),
     usage: Usage { excuses: EXCUSES, ..Usage::OF_CLASSES },
     ..Api::DEFAULT
 };

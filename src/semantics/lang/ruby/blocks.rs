@@ -9,7 +9,7 @@ use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
 /// The methods whose result is made of what their block gives.
-const MAPPERS: [&str; 3] = ["map", "collect", "filter_map"];
+const MAPPERS: [&str; 5] = ["map", "collect", "filter_map", "transaction", "with_lock"];
 
 impl Reader<'_> {
     /// Reads the block of a call, if it has one. It gives the call's result if that depends on the block.

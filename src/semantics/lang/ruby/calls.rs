@@ -8,6 +8,7 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, TOP_LEVEL, UNKNOWN};
 use crate::semantics::frameworks::reading::{self, ReadCall};
+use crate::semantics::frameworks::ruby::or_presumed;
 use crate::semantics::frameworks::ruby::syntax::literal;
 use crate::semantics::lang::Walk;
 
@@ -55,7 +56,8 @@ impl Reader<'_> {
         let method = name.text();
         let base = match receiver {
             Some(class) if method == "new" => self.constant(class),
-            _ => self.visit_optional(receiver),
+            Some(receiver) => self.receiver(receiver),
+            None => UNKNOWN,
         };
         let callee = self.callee(receiver.map(|_| base), method);
         let keyword_owner = match method {
@@ -82,6 +84,12 @@ impl Reader<'_> {
             Some(better) => self.out.first(&[better, result]),
             None => result,
         }
+    }
+
+    /// Reads what stands before the dot of a call.
+    pub fn receiver(&mut self, node: Node) -> ExprId {
+        let value = self.visit(node);
+        or_presumed(self.out, node, value)
     }
 
     /// What a call of the method `name` runs. For `new`, that is the class itself.

@@ -52,7 +52,11 @@ impl Walk for Reader<'_> {
             }
             "binary" => {
                 let operands = self.visit_all(node);
-                if node.text_of("operator") == "||" { self.out.union(operands) } else { UNKNOWN }
+                match node.text_of("operator") {
+                    "||" | "or" => self.out.union(operands),
+                    "&&" | "and" => operands.last().copied().unwrap_or(UNKNOWN),
+                    _ => UNKNOWN,
+                }
             }
             "if_modifier" | "unless_modifier" => {
                 self.visit_field(node, "condition");
@@ -221,7 +225,7 @@ impl Reader<'_> {
             }
             "call" => {
                 let Some(name) = target.field("method") else { return };
-                let receiver = self.visit_field(target, "receiver");
+                let receiver = target.field("receiver").map_or(UNKNOWN, |receiver| self.receiver(receiver));
                 if reads {
                     let reader = self.out.member(receiver, name.text(), Space::CALL);
                     self.out.refer_call(reader, Vec::new(), name);

@@ -42,6 +42,8 @@ pub(super) static RULES: Rules = Rules {
     assigns_fields: true,
     calls_read_fields: true,
     has_mixins: true,
+    common_methods: "to_s to_i to_a to_h to_str to_json as_json inspect hash == <=> size length empty? include? \
+                     delete first last count select each map key keys value values name path blank? present? nil?",
     separates_statics: true,
     may_return_anything: |_| true,
     is_project_file: gems::is_project_file,

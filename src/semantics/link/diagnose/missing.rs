@@ -248,6 +248,7 @@ impl Evaluator<'_> {
     fn types_lacking(&mut self, value: &Value, sought: Sought) -> Option<Types> {
         match value {
             Value::Class(instance) => self.types_lacking(instance, sought),
+            Value::Param(param) if param.is_presumed() => None,
             Value::Param(param) => self.types_lacking(&param.bound, sought),
             Value::Union(options) => {
                 let mut types = Types::default();

@@ -7,10 +7,10 @@ use crate::base::kinds::{EdgeKind, Kind, ParamKind};
 use crate::semantics::extract::{Claim, Declaration, Node, children};
 use crate::semantics::facts::{ExprId, Form, Reach, Space, UNKNOWN, special};
 use crate::semantics::frameworks::ruby::Reader;
-use crate::semantics::frameworks::ruby::inflection::camel_case;
+use crate::semantics::frameworks::ruby::inflection::{camel_case, snake_case};
 use crate::semantics::frameworks::ruby::syntax::{
-    ACCESSOR, READER, VARIABLE, classes_around, declaration, instance_named, items, key_of, literal, option,
-    superclass_name, word,
+    ACCESSOR, READER, VARIABLE, bind_helper, classes_around, declaration, instance_named, items, key_of, literal,
+    option, superclass_name, word,
 };
 
 const ENUM_OPTIONS: [&str; 6] = ["prefix", "suffix", "scopes", "default", "validate", "instance_methods"];
@@ -52,7 +52,12 @@ pub fn read(reader: &mut dyn Reader, call: Node, name: &str, arguments: &[Node])
             }
             (&[], &[])
         }
-        ("attribute" | "has_one_attached" | "has_many_attached" | "has_rich_text" | "delegated_type", _) => {
+        ("attribute" | "has_one_attached" | "has_many_attached" | "has_rich_text", _) => (&arguments[..1], rest),
+        ("delegated_type", _) => {
+            for class in option(rest, "types").map_or(Vec::new(), items).into_iter().filter_map(word) {
+                let instance = instance_named(reader.out(), class);
+                bind_helper(reader.out(), &snake_case(class).replace('/', "_"), instance);
+            }
             (&arguments[..1], rest)
         }
         ("store_accessor", _) if option(rest, "prefix").or(option(rest, "suffix")).is_none() => (rest, &arguments[..1]),

@@ -2,11 +2,11 @@
 //!
 //! Invariant: the bases that are added here come after the modules that a class includes, and before its superclass.
 
-use super::{schema, tables, views};
+use super::{presumed, schema, tables, views};
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, TOP_LEVEL};
 use crate::semantics::frameworks::reading::Host;
-use crate::semantics::frameworks::ruby::syntax::{CONSTANT, full_name, known_instance};
+use crate::semantics::frameworks::ruby::syntax::{CONSTANT, full_name, known_instance, superclass_name};
 use crate::semantics::frameworks::ruby::{Reader, Side};
 
 pub fn finish(host: &mut dyn Host, class: Node) {
@@ -17,16 +17,17 @@ pub fn finish(host: &mut dyn Host, class: Node) {
         let base = out.instance_of(class_methods);
         out.base(base);
     }
-    if let Some(names) = tables::table_names(class) {
-        let mut choices = Vec::new();
-        for name in names {
-            let table = out.lookup(&schema::bound_name(&name), CONSTANT);
-            choices.push(known_instance(out, table));
-        }
-        let columns = out.first(&choices);
-        // A base that is unknown would put every member in doubt.
-        let absent = out.library("<table>", Vec::new());
-        let base = out.first(&[columns, absent]);
+    if let Some(names) = tables::table_names(class)
+        && !names.is_empty()
+    {
+        inherit_columns(out, &names);
+        presumed::offer(out, class);
+    }
+    if matches!(
+        superclass_name(class),
+        "ApplicationJob" | "ActiveJob::Base" | "ApplicationMailer" | "ActionMailer::Base"
+    ) {
+        let base = out.library("RailsJobOrMailer", Vec::new());
         out.base(base);
     }
     if tables::is_surely_model(class) {
@@ -38,6 +39,18 @@ pub fn finish(host: &mut dyn Host, class: Node) {
         let controller = out.add(Expr::Symbol(out.current()));
         out.add_member(TOP_LEVEL, &bound_name(&full_name(class)), CONSTANT, controller, Reach::Both);
     }
+}
+
+/// A table that no schema has is taken to be from outside, since an unknown base would put every member in doubt.
+fn inherit_columns(out: &mut Collector, table_names: &[String]) {
+    let mut choices = Vec::new();
+    for name in table_names {
+        let table = out.lookup(&schema::bound_name(name), CONSTANT);
+        choices.push(known_instance(out, table));
+    }
+    choices.push(out.library("RailsTable", Vec::new()));
+    let columns = out.first(&choices);
+    out.base(columns);
 }
 
 /// The class of the controller at a path such as `api/line_items`.

@@ -10,6 +10,7 @@ mod classes;
 mod conventions;
 mod forms;
 mod indirect;
+pub mod presumed;
 mod queries;
 mod renders;
 mod requests;
@@ -29,7 +30,7 @@ pub(super) use queries::refer_assigned;
 pub static RAILS: Framework = Framework {
     is_ambient: true,
     stub: Some(Stub {
-        globals: "RailsForm RailsModel RailsRecords RailsRelation",
+        globals: "RailsForm RailsJobOrMailer RailsModel RailsRecords RailsRelation",
         reads: "all where order joins left_joins left_outer_joins includes preload eager_load group find_each find \
                 find_by find_by! find_sole_by find_signed find_signed! find_by_token_for authenticate_by take take! \
                 first first! last last! find_by_sql exists? count sum average minimum maximum pluck pick ids \

@@ -248,8 +248,9 @@ fn endpoint<'t>(wanted: &Wanted<'_, 't>, scope: &Scope<'t>) -> Option<String> {
     if action.is_none() && is_plain(wanted.written) {
         action = Some(wanted.written.trim_matches('/').replace('-', "_"));
     }
-    let controller = controller.unwrap_or(scope.controller.clone());
-    if controller.is_empty() { None } else { Some(format!("{}#{}", scope.controller_path(&controller), action?)) }
+    // Without a controller, the module itself is taken for one.
+    let controller = scope.controller_path(controller.as_ref().unwrap_or(&scope.controller));
+    if controller.is_empty() { None } else { Some(format!("{controller}#{}", action?)) }
 }
 
 /// Whether a path has only words, and no parameter or optional part.
