@@ -12,10 +12,12 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{FileStatus, Kind};
 use crate::base::paths;
+use crate::base::text::whole_words;
 use crate::delta::Comparison;
 use crate::delta::changes::{Change, ChangeKind};
 use crate::delta::files::{FileChange, Role};
 use crate::semantics::extract::lexemes;
+use crate::semantics::frameworks::tables::is_migration;
 use crate::semantics::lang::{self, Api, Tier};
 use crate::semantics::link::{Missing, Place};
 use crate::store::Keys;
@@ -30,6 +32,7 @@ pub struct Doubts<'a> {
     comparison: &'a Comparison<'a>,
     changed_ignore_file: Option<&'a FileChange>,
     changed_manifests: Vec<&'a FileChange>,
+    new_migrations: Vec<&'a str>,
     /// The new files that sdl cannot link to, by their names without extension.
     unread_newcomers: FxHashMap<&'a str, &'a FileChange>,
     /// The types that gained an annotation, on themselves or on a field, with one such annotation.
@@ -42,8 +45,10 @@ impl<'a> Doubts<'a> {
     pub fn new(comparison: &'a Comparison<'a>) -> Self {
         let files = &comparison.files;
         let unread = files.iter().filter(|file| file.change == ChangeKind::Added && may_stand_in_unread(file));
+        let added = files.iter().filter(|file| file.change == ChangeKind::Added).map(|file| file.path.as_str());
         Self {
             comparison,
+            new_migrations: added.filter(|path| is_migration(path)).collect(),
             changed_ignore_file: files.iter().find(|file| IGNORE_FILES.contains(&paths::file_name(&file.path))),
             changed_manifests: files.iter().filter(|file| file.role == Role::Manifest).collect(),
             unread_newcomers: unread.map(|file| (stem(&file.path), file)).collect(),
@@ -71,6 +76,12 @@ impl<'a> Doubts<'a> {
         {
             return Ok(Some("it wrapped a method of the same name".into()));
         }
+        if Api::of_path(path).wraps_namesake.is_some()
+            && change.is_some_and(|change| change.kind == Kind::Method)
+            && let Some(migration) = self.new_migration_with(missing.name.trim_end_matches(['?', '=']))?
+        {
+            return Ok(Some(format!("{migration} may make it a column")));
+        }
         let has_macros = lang::of_path(path).is_some_and(|language| language.rules.textual_includes);
         if has_macros && self.has_new_word(path, TOKEN_PASTE)? {
             return Ok(Some(format!("a macro of {path} may put its name together")));
@@ -87,6 +98,16 @@ impl<'a> Doubts<'a> {
         let (Some(wraps), Kind::Method) = (Api::of_path(&old.path).wraps_namesake, old.kind) else { return Ok(false) };
         let Some(source) = self.comparison.base.row::<SourceRow>(&old.path)? else { return Ok(false) };
         Ok(source.text.lines().take(old.end_line as usize).skip(old.start_line as usize - 1).any(wraps))
+    }
+
+    fn new_migration_with(&self, word: &str) -> Result<Option<&'a str>> {
+        for &path in &self.new_migrations {
+            let source = self.comparison.head.row::<SourceRow>(path)?;
+            if source.is_some_and(|source| whole_words(&source.text, word).next().is_some()) {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
     }
 
     fn about_deleted_file(&self, path: &str) -> Option<String> {

@@ -305,6 +305,11 @@ impl Collector {
         expr
     }
 
+    /// Like [`Self::refer_on_line`], on behalf of another symbol than the open one.
+    pub fn refer_from(&mut self, from: SymbolIndex, kind: EdgeKind, expr: ExprId, line: u32) {
+        self.references.push(Reference { from, kind, expr, line });
+    }
+
     /// Records a use of the name that `node` spells, and gives its value.
     pub fn refer_name(&mut self, kind: EdgeKind, node: Node, space: Space) -> ExprId {
         let value = self.lookup(node.text(), space);

@@ -103,7 +103,7 @@ fn made_by(out: &mut Collector, name: &str) -> ExprId {
 }
 
 fn bound_name(factory: &str) -> String {
-    format!("<factory {factory}>")
+    format!("(factory {factory})")
 }
 
 fn is_library(constant: &str) -> bool {

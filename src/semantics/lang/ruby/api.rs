@@ -11,7 +11,7 @@ pub static API: Api = Api {
     surface: SURFACE,
     wraps_namesake: Some(|line| {
         whole_words(line, "super").next().is_some()
-            || ["read_attribute", "write_attribute", "self["].iter().any(|call| line.contains(call))
+            || ["read_attribute", "write_attribute", "self[", ".find_by_"].iter().any(|call| line.contains(call))
     }),
     usage: Usage { excuses: EXCUSES, ..Usage::OF_CLASSES },
     ..Api::DEFAULT

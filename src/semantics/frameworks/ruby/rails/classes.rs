@@ -2,7 +2,7 @@
 //!
 //! Invariant: the bases that are added here come after the modules that a class includes, and before its superclass.
 
-use super::{presumed, schema, tables, views};
+use super::{filters, presumed, schema, tables, views};
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, TOP_LEVEL};
 use crate::semantics::frameworks::reading::Host;
@@ -36,6 +36,7 @@ pub fn finish(host: &mut dyn Host, class: Node) {
     }
     views::render_by_convention(out, class);
     if class.text_of("name").ends_with("Controller") {
+        filters::refer_from_actions(out, class);
         let controller = out.add(Expr::Symbol(out.current()));
         out.add_member(TOP_LEVEL, &bound_name(&full_name(class)), CONSTANT, controller, Reach::Both);
     }
@@ -60,7 +61,7 @@ pub fn controller(out: &mut Collector, path: &str) -> ExprId {
 
 /// A name that a class and its path have in common, whichever acronyms the application declares.
 fn bound_name(class_or_path: &str) -> String {
-    format!("<{}>", class_or_path.replace("::", "/").replace('_', "").to_lowercase())
+    format!("({})", class_or_path.replace("::", "/").replace('_', "").to_lowercase())
 }
 
 /// Reads the blocks whose statements belong to the body of the class: a concern's, and that of `with_options`.

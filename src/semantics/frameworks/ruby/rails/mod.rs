@@ -8,6 +8,7 @@ mod attributes;
 mod callbacks;
 mod classes;
 mod conventions;
+mod filters;
 mod forms;
 mod indirect;
 pub mod presumed;
@@ -82,9 +83,11 @@ fn wiring(root: Node, definitions: &[Definition]) -> Vec<Wiring> {
     let mut of_routes = Vec::new();
     let mut placed = Vec::new();
     routes::add_at_top(root, &mut of_routes);
+    // A migration may declare a model for its own use, as the table was in its day.
+    let has_models = !root.children().any(tables::is_migration);
     for node in root.descendants() {
         match node.kind() {
-            "class" => tables::add_model(node, &mut placed),
+            "class" if has_models => tables::add_model(node, &mut placed),
             "identifier" if is_bare_use(node) => requests::add_named(node, node.text(), &mut placed),
             "call" => {
                 let method = node.text_of("method");

@@ -27,5 +27,5 @@ pub fn or_presumed(out: &mut Collector, receiver: Node, value: ExprId) -> ExprId
 }
 
 fn bound_name(variable: &str) -> String {
-    format!("<model {variable}>")
+    format!("(model {variable})")
 }

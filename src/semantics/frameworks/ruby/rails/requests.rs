@@ -52,7 +52,7 @@ pub fn add_direct(call: Node, method: &str, rows: &mut Vec<Placed>) {
     if target.kind() == "string" {
         let url = text_with_gaps(target);
         if url.starts_with('/') && !url.starts_with("//") {
-            add(target, verb, url.split(['?', '#']).next().unwrap_or(""), "", rows);
+            add(target, verb, without_query(&url), "", rows);
         }
         return;
     }
@@ -68,6 +68,12 @@ pub fn add_direct(call: Node, method: &str, rows: &mut Vec<Placed>) {
     if !target.text().contains(".new") {
         add(target, "PATCH", "", &name, rows);
     }
+}
+
+/// The question mark of an unknown part starts no query.
+fn without_query(url: &str) -> &str {
+    let query = url.match_indices(['?', '#']).find(|(at, _)| !url[..*at].ends_with('{'));
+    query.map_or(url, |(at, _)| &url[..at])
 }
 
 fn add(at: Node, verb: &str, path: &str, route: &str, rows: &mut Vec<Placed>) {

@@ -24,7 +24,7 @@ const GENERATED: [&str; 7] = [
 ];
 
 pub fn bound_name(table: &str) -> String {
-    format!("<table {table}>")
+    format!("(table {table})")
 }
 
 pub fn is_in_schema(call: Node) -> bool {

@@ -132,10 +132,14 @@ pub fn add_change(call: Node, method: &str, rows: &mut Vec<Placed>) {
     }
 }
 
+pub fn is_migration(class: Node) -> bool {
+    superclass_name(class).contains("Migration")
+}
+
 fn is_applied(call: Node) -> bool {
-    let is_migration = classes_around(call).any(|class| superclass_name(class).contains("Migration"));
+    let is_in_migration = classes_around(call).any(is_migration);
     let undoes = |outer: Node| outer.text_of("name") == "down" || matches!(outer.text_of("method"), "down" | "revert");
-    is_in_schema(call) || (is_migration && !iter::successors(Some(call), |node| node.parent()).any(undoes))
+    is_in_schema(call) || (is_in_migration && !iter::successors(Some(call), |node| node.parent()).any(undoes))
 }
 
 /// Adds the rows that change one table.

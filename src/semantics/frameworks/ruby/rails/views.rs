@@ -2,9 +2,9 @@
 //!
 //! Invariant: a view sees the instance variables of its controller, but of its methods only the helper methods.
 
-use crate::base::kinds::{Kind, Visibility};
+use crate::base::kinds::Visibility;
 use crate::semantics::extract::{Collector, Node, Render, children};
-use crate::semantics::facts::{ExprId, Space, special};
+use crate::semantics::facts::{ExprId, Space, SymbolIndex, special};
 use crate::semantics::frameworks::ruby::Reader;
 use crate::semantics::frameworks::ruby::inflection::snake_case;
 use crate::semantics::frameworks::ruby::syntax::{VARIABLE, arguments_of, full_name, items, literal, superclass_name};
@@ -69,17 +69,24 @@ pub(super) fn render_by_convention(out: &mut Collector, class: Node) {
 
     let layout = format!("views/layouts/{folder}.*");
     out.render(Render { variables: variables.clone(), is_optional: true, ..Render::of(&layout) }, class.line());
+    for (method, action) in actions(out, class) {
+        let view = in_folders_of(class, method.text_of("name")).unwrap_or_default();
+        let render = Render { variables: variables.clone(), is_optional: true, ..Render::of(&view) };
+        out.render(Render { from: Some(action), ..render }, method.line());
+    }
+}
+
+/// The public methods of the class that is open.
+pub(super) fn actions<'t>(out: &mut Collector, class: Node<'t>) -> Vec<(Node<'t>, SymbolIndex)> {
+    let mut actions = Vec::new();
     for method in children(class.field("body")).filter(|statement| statement.kind() == "method") {
-        let action = method.text_of("name");
-        if let Some(symbol) = out.symbol_bound_here(action)
+        if let Some(symbol) = out.symbol_bound_here(method.text_of("name"))
             && out.symbol(symbol).visibility == Visibility::Public
-            && out.symbol(symbol).kind == Kind::Method
-            && let Some(view) = in_folders_of(class, action)
         {
-            let render = Render { variables: variables.clone(), is_optional: true, ..Render::of(&view) };
-            out.render(Render { from: Some(symbol), ..render }, method.line());
+            actions.push((method, symbol));
         }
     }
+    actions
 }
 
 /// Adds what `layout "admin"` and `helper_method :cart` mean for views. The call is still to be read.

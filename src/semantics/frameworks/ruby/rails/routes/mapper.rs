@@ -132,7 +132,8 @@ impl<'t> Mapper<'t> {
             Level::Resource => scope.on(Level::Member),
             _ => scope.clone(),
         };
-        self.add(&Wanted { at: call, verbs: vec!["GET"], written: "/", is_path: true, to, options: arguments }, &inner);
+        let verbs = verbs_of(option(arguments, "via"), "GET", scope);
+        self.add(&Wanted { at: call, verbs, written: "/", is_path: true, to, options: arguments }, &inner);
     }
 
     /// Reads `mount Engine, at: "/jobs"` and `mount Engine => "/jobs"`.
@@ -155,11 +156,7 @@ impl<'t> Mapper<'t> {
     fn matches(&mut self, call: Node<'t>, arguments: &[Node<'t>], scope: &Scope<'t>) {
         let verbs = match http_method(call.text_of("method")) {
             Some(verb) => vec![verb],
-            None => {
-                let via = option(arguments, "via").or(option(&scope.options, "via"));
-                let names = via.map_or(vec![String::new()], |via| scope.texts(via));
-                names.iter().map(|name| http_method(name).unwrap_or(ANY_METHOD)).collect()
-            }
+            None => verbs_of(option(arguments, "via").or(option(&scope.options, "via")), ANY_METHOD, scope),
         };
         let on = option(arguments, "on").and_then(word).and_then(level_named);
         let inner = match (on, scope.level) {
@@ -251,6 +248,15 @@ fn endpoint<'t>(wanted: &Wanted<'_, 't>, scope: &Scope<'t>) -> Option<String> {
     // Without a controller, the module itself is taken for one.
     let controller = scope.controller_path(controller.as_ref().unwrap_or(&scope.controller));
     if controller.is_empty() { None } else { Some(format!("{controller}#{}", action?)) }
+}
+
+/// The methods that `via:` lists, or else `usual`.
+fn verbs_of(via: Option<Node>, usual: &'static str, scope: &Scope) -> Vec<&'static str> {
+    let names = via.map_or(Vec::new(), |via| scope.texts(via));
+    if names.is_empty() {
+        return vec![usual];
+    }
+    names.iter().map(|name| http_method(name).unwrap_or(ANY_METHOD)).collect()
 }
 
 /// Whether a path has only words, and no parameter or optional part.
