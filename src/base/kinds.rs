@@ -121,7 +121,7 @@ vocabulary! {
     pub enum Wire {
         Router, Route, Mount, Request, ReadsVariable, DeclaresVariable, Resource, Needs, Offers,
         Unreadable, Framework, RouteName, Table, Column, Query, Wrapper, PassesUrl,
-        Constant, FileRoute, Application, Rpc, RpcServer, RpcClient,
+        Constant, FileRoute, Application, Rpc, RpcServer, RpcClient, Action,
     }
 
     /// A fault in the specifications.

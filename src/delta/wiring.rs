@@ -114,7 +114,7 @@ pub fn is_of_requests(row: &WiringRow) -> bool {
 }
 
 pub fn is_of_routes(row: &WiringRow) -> bool {
-    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount | Wire::RouteName)
+    matches!(row.kind, Wire::Router | Wire::Route | Wire::Mount | Wire::RouteName | Wire::Action)
         || matches!(row.kind, Wire::Constant | Wire::FileRoute | Wire::Application | Wire::Framework)
         || matches!(row.kind, Wire::Rpc | Wire::RpcServer)
 }

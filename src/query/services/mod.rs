@@ -9,6 +9,7 @@ mod deployment;
 mod file_routes;
 mod frameworks;
 pub mod grpc;
+mod namespaces;
 mod own_pages;
 mod references;
 mod requests;
@@ -16,6 +17,7 @@ mod route_names;
 mod routers;
 mod routes;
 pub mod tables;
+mod view_sets;
 mod wrappers;
 
 use serde::Serialize;
@@ -96,6 +98,8 @@ pub struct Services {
 struct Found {
     things: Vec<Thing>,
     ties: Vec<Tie>,
+    /// The names of the routes that routers generate, as the rows that would declare them.
+    generated_names: Vec<WiringRow>,
     requests: Vec<Request>,
 }
 
@@ -142,7 +146,7 @@ impl Services {
         grpc::add(index, rows, &mut found)?;
         // Requests are matched with the routes that were just found.
         requests::add(&wrappers::requests(index, rows)?, &mut found);
-        route_names::add(rows, &mut found);
+        route_names::add(index, rows, &mut found)?;
         own_pages::add(index, rows, &mut found)?;
         deployment::add(index, rows, &mut found)?;
         tables::add(index, rows, &mut found)?;

@@ -3,14 +3,15 @@
 //! Invariant: a name belongs to the routes that are declared on its own line. If two places declare one name, the
 //! nearer in the tree is meant, and neither if they are equally near.
 
-use rustc_hash::FxHashMap;
-
+use super::namespaces::NamedRoutes;
 use super::{Answer, Found, Request, Thing, holder, of_kind};
+use crate::base::error::Result;
 use crate::base::kinds::Wire;
 use crate::base::paths;
-use crate::query::relations::{Label, LinkKind, Tie};
+use crate::query::relations::{LinkKind, Tie};
 use crate::semantics::frameworks::ANY_METHOD;
 use crate::semantics::frameworks::markup::OWN_PAGE;
+use crate::store::index::Index;
 use crate::store::tables::WiringRow;
 
 /// The `how` of such a tie.
@@ -18,26 +19,12 @@ pub const BY_NAME: &str = "name";
 const CONFIDENCE: f64 = 0.9;
 
 /// The routes must already be in `found`.
-pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
-    let mut routes_on_line: FxHashMap<(&str, u32), Vec<&Thing>> = FxHashMap::default();
-    for route in found.things.iter().filter(|thing| thing.label == Label::Route) {
-        routes_on_line.entry((route.file.as_str(), route.line)).or_default().push(route);
-    }
-    let mut routes_named: FxHashMap<&str, Vec<&Thing>> = FxHashMap::default();
-    for naming in of_kind(rows, Wire::RouteName) {
-        let on_line = routes_on_line.get(&(naming.path.as_str(), naming.line)).into_iter().flatten();
-        // One line of Rails's `resources` declares several routes, so a row can say which path it names.
-        let named = on_line.filter(|route| route.name.ends_with(&naming.target));
-        let named = named.filter(|route| naming.verb.is_empty() || naming.verb.contains(&route.verb));
-        routes_named.entry(&naming.name).or_default().extend(named);
-    }
-
+pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
+    let named_routes = NamedRoutes::new(index, rows, &found.generated_names, &found.things)?;
     for request in
         of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty() && request.target != OWN_PAGE)
     {
-        // A namespace, as in Django's `shop:cart`, is given where the routes are included and not where they are named.
-        let last_part = request.target.rsplit(':').next().unwrap_or_default();
-        let Some(routes) = routes_named.get(request.target.as_str()).or(routes_named.get(last_part)) else {
+        let Some(routes) = named_routes.get(&request.target) else {
             found.requests.push(Request::new(request, Answer::Nothing));
             continue;
         };
@@ -50,10 +37,11 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
             meant.first().map_or(Answer::Ambiguous, |route| Answer::Route { id: route.id.clone(), is_sure: true });
         found.requests.push(Request::new(request, answer));
     }
+    Ok(())
 }
 
 fn meant_routes<'t>(request: &WiringRow, routes: &[&'t Thing]) -> Vec<&'t Thing> {
-    let nearness = |route: &Thing| paths::shared_depth(&route.file, &request.path);
+    let nearness = |route: &Thing| (route.file == request.path, paths::shared_depth(&route.file, &request.path));
     let mut meant = routes.to_vec();
     meant.retain(|route| route.verb == request.verb || route.verb == ANY_METHOD || request.verb == ANY_METHOD);
     let nearest = meant.iter().map(|route| nearness(route)).max();

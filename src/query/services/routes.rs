@@ -4,12 +4,14 @@
 
 use super::references::{References, edges_of};
 use super::routers::{Address, Mounted, Routers};
+use super::view_sets::ViewSets;
 use super::{Found, Thing, controllers, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
+use crate::semantics::frameworks::naming::VIEW_SET;
 use crate::semantics::frameworks::{ANY_METHOD, http_method};
 use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
@@ -34,9 +36,16 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
     let mut routers = Routers::new(rows, &references);
     let handlers: Vec<Option<SymbolId>> = routes.iter().map(|route| handler(route, &references)).collect();
     let known_methods = read_view_methods(index, &handlers)?;
+    let view_sets = ViewSets::new(index, rows);
     let overrides = read_overrides(index, &routes)?;
 
     for (route, handler) in routes.into_iter().zip(handlers) {
+        if route.verb == VIEW_SET {
+            if let Some(class) = &handler {
+                view_sets.add(route, &routers.mounted(route), class, found)?;
+            }
+            continue;
+        }
         let methods = match &handler {
             Some(handler) => view_methods(handler, &known_methods),
             None => Vec::new(),

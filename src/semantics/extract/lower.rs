@@ -194,6 +194,7 @@ impl Lowering {
     fn simplify(&mut self, expr: Expr) -> ExprId {
         match expr {
             Expr::Instance(UNKNOWN) | Expr::TypeOf(UNKNOWN) | Expr::Built(UNKNOWN) | Expr::Apply(UNKNOWN, _) => UNKNOWN,
+            Expr::Listeners(UNKNOWN) => UNKNOWN,
             Expr::Narrowed { declared, tested: UNKNOWN } => declared,
             Expr::Instance(of) => match *self.facts.expr(of) {
                 Expr::TypeOf(value) => value,

@@ -34,6 +34,7 @@ mod lower;
 mod node;
 pub mod occurrences;
 mod outline;
+mod registry;
 mod remarks;
 mod renders;
 mod scopes;

@@ -108,6 +108,12 @@ pub enum Expr {
     Invoked(ExprId),
     /// The first of several members that is a field, as `findByOwnerId` means `ownerId` or else `owner`.
     FirstField(Box<[ExprId]>),
+    /// What some file has registered under a key, as the model in `ForeignKey("shop.Cart")`. See `link/registry.rs`.
+    Registered(Name),
+    /// A member that a framework makes from a field, as `cart_id` from `cart`. It names the field, but holds `value`.
+    Generated { from: ExprId, value: ExprId },
+    /// The functions that listen to an event, such as those that `paid.send()` calls. It can only be called.
+    Listeners(ExprId),
 }
 
 /// What an [`Expr::Operation`] does, in a language whose overloads differ by pointers and constness.
@@ -156,6 +162,7 @@ impl Expr {
             | Self::Symbol(_)
             | Self::Free { .. }
             | Self::Library(_)
+            | Self::Registered(_)
             | Self::Import(_)
             | Self::Mention(_)
             | Self::Unparsed(_)
@@ -169,6 +176,7 @@ impl Expr {
             | Self::Expected(operand)
             | Self::Built(operand)
             | Self::Held(operand)
+            | Self::Listeners(operand)
             | Self::Input { function: operand, .. }
             | Self::FieldOrType(operand)
             | Self::Keyed(operand)
@@ -176,6 +184,7 @@ impl Expr {
             | Self::Param { bound: operand, .. }
             | Self::CallbackParam { call: operand, .. } => *operand = map(*operand),
             Self::WithReceiver { function: first, receiver: second }
+            | Self::Generated { from: first, value: second }
             | Self::Operation { left: first, right: second, .. }
             | Self::Offered { function: first, signature: second }
             | Self::Returning { function: first, result: second }
@@ -209,6 +218,7 @@ impl Expr {
         match self {
             Self::Free { name, .. }
             | Self::Library(name)
+            | Self::Registered(name)
             | Self::Import(name)
             | Self::Mention(name)
             | Self::Unparsed(name)

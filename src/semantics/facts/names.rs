@@ -63,6 +63,12 @@ pub mod special {
     /// What a file gives to a template. Its value is a call of an `Expr::Template`, whose arguments are the scopes, then
     /// the variables as keywords, and last a spread if the file passes on what it was given itself.
     pub const RENDER: &str = "<render>";
+    /// A value that any file can find by a key. It is a `Keyword` with that key, as are the next two.
+    pub const REGISTERED: &str = "<registered>";
+    /// A member for another class. The keyword's value pairs an instance of that class with the member.
+    pub const ATTACHED: &str = "<attached>";
+    /// A function that an event calls. The keyword's value pairs the event with the function.
+    pub const LISTENER: &str = "<listener>";
     /// The type parameter that stands for the receiver, such as Swift's `Self`.
     pub const SELF: &str = "<self>";
 }

@@ -31,6 +31,8 @@ pub struct Framework {
     pub is_ambient: bool,
     /// Which values have which types.
     pub stub: Option<Stub>,
+    /// Its classes whose members are all known, so that a delta can tell what a subclass has lost.
+    pub closed_classes: &'static [ClosedClasses],
     /// Which members it generates, and which strings name symbols.
     pub hooks: Hooks,
     /// How its calls declare routes.
@@ -64,6 +66,13 @@ pub struct Stub {
     pub writes: &'static str,
 }
 
+pub struct ClosedClasses {
+    /// With a class of the stub come all its bases there.
+    pub names: &'static str,
+    /// Every public member that any of them has.
+    pub members: &'static str,
+}
+
 pub struct Routing {
     /// The router that a call makes, if it makes one.
     pub new_router: for<'t> fn(&Scan<'t>, Call<'t>) -> Option<NewRouter>,
@@ -93,6 +102,7 @@ impl Framework {
             dependencies,
             is_ambient: false,
             stub: None,
+            closed_classes: &[],
             hooks: Hooks::NONE,
             routing: None,
             router_types: "",

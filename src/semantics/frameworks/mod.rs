@@ -24,6 +24,7 @@ pub mod jvm;
 mod manifests;
 mod mappers;
 pub mod markup;
+pub mod naming;
 pub mod php;
 pub mod placeholders;
 pub mod python;
@@ -47,7 +48,7 @@ use crate::base::text;
 use crate::semantics::extract::{Definition, Node, Position};
 use crate::semantics::facts::Wiring;
 pub use catalog::{every_framework, is_unread, with_unread};
-pub use framework::{Declared, Framework, Frameworks, NONE, Routing, Stub, is_among};
+pub use framework::{ClosedClasses, Declared, Framework, Frameworks, NONE, Routing, Stub, is_among};
 pub use handed_on::origin;
 use scan::Scan;
 

@@ -59,6 +59,12 @@ pub struct Hooks {
     pub annotated: fn(&mut dyn Host, &Annotated) -> Option<ExprId>,
     /// A call has been read. The answer is its result, if the framework knows better than the language.
     pub call: fn(&mut dyn Host, &ReadCall) -> Option<ExprId>,
+    /// A member such as `request.user` has been read as `value`. The answer replaces that.
+    pub member: fn(&mut dyn Host, access: Node, value: ExprId) -> Option<ExprId>,
+    /// A parameter of the open function has been read. The answer is what it holds, unless it declares a type.
+    pub parameter: fn(&mut dyn Host, parameter: Node, name: &str) -> Option<ExprId>,
+    /// The value of an assignment at the top level is about to be read.
+    pub variable: fn(&mut dyn Host, assignment: Node),
     /// A call that has no type arguments is about to be read. The answer is its first one.
     pub type_argument: fn(&mut dyn Host, call: Node) -> Option<ExprId>,
     /// The type of an object literal has been opened. The literal should be an `expected`.
@@ -95,6 +101,9 @@ impl Hooks {
         field: |_, _| None,
         call: |_, _| None,
         annotated: |_, _| None,
+        member: |_, _, _| None,
+        parameter: |_, _, _| None,
+        variable: |_, _| {},
         type_argument: |_, _| None,
         literal: |_, _, _| None,
         attribute: |_, _, _, _| {},
@@ -195,6 +204,20 @@ pub fn field(host: &mut dyn Host, declaration: Node) -> Option<ExprId> {
 
 pub fn annotated(host: &mut dyn Host, annotated: &Annotated) -> Option<ExprId> {
     host.switched_on().hooks().find_map(|hooks| (hooks.annotated)(host, annotated))
+}
+
+pub fn member(host: &mut dyn Host, access: Node, value: ExprId) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.member)(host, access, value))
+}
+
+pub fn parameter(host: &mut dyn Host, parameter: Node, name: &str) -> Option<ExprId> {
+    host.switched_on().hooks().find_map(|hooks| (hooks.parameter)(host, parameter, name))
+}
+
+pub fn variable(host: &mut dyn Host, assignment: Node) {
+    for hooks in host.switched_on().hooks() {
+        (hooks.variable)(host, assignment);
+    }
 }
 
 pub fn call(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {

@@ -12,7 +12,6 @@ use crate::semantics::frameworks::Declared;
 /// values of other types.
 pub fn derived_names(symbol: &Declared) -> Vec<String> {
     let mut names = match (of_path(symbol.path).map(|language| language.name), symbol.kind) {
-        (Some("python"), Kind::Field) => of_django_field(symbol),
         (Some("csharp"), Kind::Field | Kind::Method) => of_view_model_member(symbol),
         _ if schema_of(symbol.path) == Some(Schema::Types) => of_schema(symbol),
         _ => Vec::new(),
@@ -34,35 +33,6 @@ pub fn extends_outside_type(symbol: &Declared) -> bool {
     // A file of declarations is global unless it is a module.
     let is_global = symbol.path.ends_with(".d.ts") && !has_line(&["import ", "export "]);
     is_global || has_line(&["declare global", "declare module"])
-}
-
-fn of_django_field(field: &Declared) -> Vec<String> {
-    let Declared { name, code, .. } = *field;
-    let mut names = Vec::new();
-    if has_word(code, "choices") {
-        names.push(format!("get_{name}_display"));
-    }
-    let is_one_to_one = has_word(code, "OneToOneField");
-    let is_to_one = is_one_to_one || has_word(code, "ForeignKey");
-    if is_to_one {
-        names.push(format!("{name}_id"));
-    }
-    if is_to_one || has_word(code, "ManyToManyField") {
-        match keyword_string(code, "related_name") {
-            Some(related) => names.push(related.to_owned()),
-            None if is_one_to_one => names.push(field.owner.to_lowercase()),
-            None => names.push(format!("{}_set", field.owner.to_lowercase())),
-        }
-        names.extend(keyword_string(code, "related_query_name").map(str::to_owned));
-    }
-    names
-}
-
-/// Gives `items` for the keyword `related_name` in `ForeignKey(Cart, related_name="items")`.
-fn keyword_string<'c>(code: &'c str, keyword: &str) -> Option<&'c str> {
-    let start = whole_words(code, keyword).next()?;
-    let value = code[start + keyword.len()..].trim_start().strip_prefix('=')?.trim_start();
-    value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
 }
 
 /// The properties that the MVVM Toolkit generates.

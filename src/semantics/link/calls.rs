@@ -267,7 +267,7 @@ impl<'p> Evaluator<'p> {
         {
             return Value::plain_object(variant);
         }
-        match self.contents(callee) {
+        match self.stubbed_contents(callee) {
             Value::Class(instance) => (*instance).clone(),
             // `Parcel.objects.create(code=1)` sets a field too, though nothing here can tell of which class.
             Value::Unknown => Value::Unknown,

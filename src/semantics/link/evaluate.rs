@@ -128,6 +128,9 @@ impl<'p> Evaluator<'p> {
     /// Anything else, such as a function or a module, stays as it is.
     pub fn contents(&mut self, found: Value) -> Value {
         let Value::Named(candidates, _) = &found else { return found };
+        if let Some(value) = candidates[0].generated_value() {
+            return value.clone();
+        }
         if candidates[0].is_accessor() {
             return self.accessor_value(&candidates[0]);
         }
@@ -275,6 +278,9 @@ impl<'p> Evaluator<'p> {
             Expr::Built(callee) => self.built_by(file, callee),
             Expr::Invoked(member) if self.is_invoked(file, member) => self.call_result(file, member, &[]),
             Expr::Invoked(member) => self.value(file, member),
+            Expr::Registered(key) => self.registered(file, names.text(key)),
+            Expr::Generated { from, value } => self.generated(file, from, value),
+            Expr::Listeners(_) => Value::Unknown,
             Expr::Held(member) => self.held(file, member),
             Expr::Input { function, position } => {
                 let function = self.value(file, function);
@@ -346,6 +352,12 @@ impl<'p> Evaluator<'p> {
             && let Some(class) = instance.class()
         {
             return Value::object(class, args).into_type();
+        }
+        if let Value::Class(instance) = &generic
+            && let Value::Union(options) = &**instance
+            && let Some(classes) = options.iter().map(Value::class).collect::<Option<Vec<_>>>()
+        {
+            return Value::union(classes.into_iter().map(|class| Value::object(class, args.clone()))).into_type();
         }
         if let Value::Outside(outsider) | Value::Foreign(outsider) = &mut generic {
             outsider.holds_ours |= args.iter().any(|arg| self.may_hold_ours(arg));

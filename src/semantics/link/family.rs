@@ -12,6 +12,7 @@ use super::hierarchy::{add_base_names, add_heirs};
 use super::kin::KinTables;
 use super::modules::WILDCARD;
 use super::program::{FileId, GlobalSymbol, symbols_in};
+use super::registry::Registry;
 use super::rules::{Layout, Modules, Rules};
 use crate::base::kinds::{Kind, Visibility};
 use crate::semantics::facts::{Expr, Facts, Form, Member, NameHash, Reach, Space, Symbol, TOP_LEVEL, UNKNOWN, special};
@@ -37,6 +38,7 @@ pub(super) struct Family<'a> {
     pub library: FileId,
     pub library_facts: Facts,
     pub kin: KinTables,
+    pub registry: Registry,
     /// Where each member of each package is defined.
     pub package_members: FxHashMap<PackageMember, SmallVec<[Definer; 1]>>,
     /// The files of each package.
@@ -72,6 +74,7 @@ impl<'a> Family<'a> {
             modules,
             library,
             library_facts: Facts::default(),
+            registry: Registry::default(),
             package_members: FxHashMap::default(),
             package_files: FxHashMap::default(),
             shared_imports: Vec::new(),
@@ -116,6 +119,7 @@ impl<'a> Family<'a> {
     }
 
     fn add_file(&mut self, file: FileId, facts: &Facts) {
+        self.registry.add_file(file, facts);
         add_base_names(facts, &mut self.base_names);
         for conversion in facts.members_named(TOP_LEVEL, NameHash::of_const(special::IMPLICIT_CONVERSION)) {
             if let Expr::Mention(target) = *facts.expr(conversion.value) {

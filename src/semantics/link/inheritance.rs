@@ -164,7 +164,7 @@ impl<'p> Evaluator<'p> {
         let Value::Named(candidates, evidence) = &member else { return member.substitute(&bindings) };
         let tied = candidates.iter().map(|candidate| {
             // A member can stand for a symbol from elsewhere, which has its own type parameters.
-            if candidate.is_accessor() {
+            if candidate.is_accessor() || candidate.generated_value().is_some() {
                 Candidate { symbol: candidate.symbol, bindings: [&candidate.bindings[..], &bindings[..]].concat() }
             } else if self.program.parent(candidate.symbol) == owner {
                 Candidate { symbol: candidate.symbol, bindings: bindings.clone() }

@@ -213,6 +213,9 @@ impl Evaluator<'_> {
         if let Some(found) = self.added_member(instance, name.hash, space) {
             return found;
         }
+        if let Some(found) = self.attached_member(instance, name.hash, space) {
+            return found;
+        }
         for wrapped in self.wrapped_by_stub(instance) {
             let found = self.member(&wrapped, name, space);
             if found.is_known() && found != FOREIGN {

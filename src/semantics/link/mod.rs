@@ -57,6 +57,7 @@
 //! | Pointers, constness and scopes as C++ has them | `operations`, `costs`, `declared_elsewhere` |
 //! | What comes from outside the repository | `outside`, `stubs`, `offered` |
 //! | Which template is rendered, and what its names mean | `templates`, `template_files` |
+//! | What frameworks join by keys, relations and events | `registry` |
 //! | What gets no edge, and why | `doubts`, `unlinked` |
 //! | What a module exports, and whether other packages can use it | `exports`, `reachability` |
 //! | What is published, and under which names | `publication`, `public_names` |
@@ -108,6 +109,7 @@ mod project_imports;
 mod public_names;
 mod publication;
 mod reachability;
+mod registry;
 mod rules;
 mod stubs;
 mod surroundings;

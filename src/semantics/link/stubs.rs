@@ -13,7 +13,7 @@ use super::program::{FileId, GlobalSymbol};
 use super::rules::Rules;
 use super::value::Value;
 use crate::semantics::facts::{Facts, NameHash, Space};
-use crate::semantics::frameworks::{Framework, Stub};
+use crate::semantics::frameworks::{ClosedClasses, Framework, Stub, is_among};
 
 pub(super) struct StubFile {
     file: FileId,
@@ -119,6 +119,32 @@ impl Evaluator<'_> {
         let lineage = self.lineage(object.class);
         let parameters = lineage.iter().filter(|ancestor| matches!(ancestor, Value::Param(_)));
         parameters.map(|parameter| parameter.substitute(&bindings)).collect()
+    }
+
+    /// Whether `ancestor`, which is one of `lineage`, is a class of a framework that surely has no such member.
+    pub fn is_known_to_lack(&self, ancestor: &Value, lineage: &[Value], member: &str) -> bool {
+        let class = match ancestor {
+            Value::Object(object) => self.program.name(object.class),
+            Value::Foreign(base) => base.name,
+            _ => return false,
+        };
+        let lacks_it = |closed: &ClosedClasses| {
+            closed.names.split_whitespace().any(|name| NameHash::of(name) == class) && !is_among(closed.members, member)
+        };
+        let comes_from = |ancestor: &Value, framework: &Framework| match ancestor {
+            Value::Object(object) => {
+                self.program.stub(object.class.file).is_some_and(|stub| stub.framework.name == framework.name)
+            }
+            Value::Foreign(base) => base.origin.as_ref().is_some_and(|origin| framework.has_module(&origin.specifier)),
+            _ => false,
+        };
+        // A namesake from another package, as `mptt.Model` would be, is not the framework's class.
+        let is_imported = matches!(ancestor, Value::Foreign(base) if base.origin.is_some());
+        let witnesses = if is_imported { std::slice::from_ref(ancestor) } else { lineage };
+        self.family.rules.frameworks.all.iter().any(|framework| {
+            framework.closed_classes.iter().any(lacks_it)
+                && witnesses.iter().any(|witness| comes_from(witness, framework))
+        })
     }
 
     pub fn is_of_stub(&self, symbol: GlobalSymbol) -> bool {

@@ -3,12 +3,16 @@
 //! Invariant: a call that is named after an HTTP method is a route only as a decorator. Anywhere else, it is left to
 //! be read as a request.
 
+use super::route_names::add_use_of_name;
+use super::syntax::{argument, decorated_by, last_name, string_text};
+use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::semantics::extract::Node;
+use crate::semantics::facts::Wiring;
+use crate::semantics::frameworks::naming::{NAMESPACE, OTHER_NAMESPACE};
 use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_name, one_or_many};
-use crate::semantics::frameworks::{ANY_METHOD, http_method};
-use crate::semantics::frameworks::{Framework, Routing};
+use crate::semantics::frameworks::{ANY_METHOD, Framework, Routing, http_method, row};
 
 /// A module can add routes to an application that it imports from another, so the reading goes by shape.
 pub static FLASK: Framework = Framework {
@@ -16,7 +20,6 @@ pub static FLASK: Framework = Framework {
     routing: Some(Routing { new_router, visit }),
     ..Framework::new("flask", "flask", "flask")
 };
-pub static FASTAPI: Framework = Framework::new("fastapi", "fastapi", "fastapi");
 
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
     let (framework, prefix_keyword) = match call.name {
@@ -30,7 +33,15 @@ pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
 
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     match call.name {
-        "Flask" | "Blueprint" => add_static_route(scan, call),
+        "Flask" | "Blueprint" => {
+            add_static_route(scan, call);
+            add_namespace(scan, call);
+        }
+        "url_for" | "url_path_for" => {
+            if let Some(name) = argument(call.node, 0, "endpoint").and_then(string_text) {
+                add_use_of_name(scan, call, name);
+            }
+        }
         "register_blueprint" | "include_router" => visit_inclusion(scan, call),
         "mount" => visit_mount(scan, call),
         // Flask takes the name of an endpoint between the path and the view.
@@ -78,6 +89,10 @@ fn add_routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, default_method: &str, han
     }
 
     let owner = scan.label(router);
+    if let Some(name) = endpoint_name(call, handler) {
+        let naming = row(Wire::RouteName, call.node.line(), "", name);
+        scan.add(call.node, Wiring { owner: last_name(router).into(), ..naming });
+    }
     let listed = call.keyword("methods").map(one_or_many).unwrap_or_default();
     if listed.is_empty() {
         scan.route(call.node, &owner, default_method, &path, handler);
@@ -85,6 +100,29 @@ fn add_routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, default_method: &str, han
     for method in listed {
         let method = scan.text(method).unwrap_or(ANY_METHOD.into());
         scan.route(call.node, &owner, &method.to_uppercase(), &path, handler);
+    }
+}
+
+/// The name by which `url_for` knows a route. It is that of the view, unless the call gives another.
+fn endpoint_name<'t>(call: Call<'t>, handler: Handler<'t>) -> Option<&'t str> {
+    let by_position = if call.name == "add_url_rule" { call.argument(1) } else { None };
+    if let Some(given) = call.keyword("endpoint").or(call.keyword("name")).or(by_position).and_then(string_text) {
+        return Some(given);
+    }
+    let as_view = call.keyword("view_func").or(call.argument(2)).and_then(|view| Call::named(view, "as_view"));
+    match (as_view, handler) {
+        (Some(as_view), _) => string_text(argument(as_view.node, 0, "name")?),
+        (None, Handler::Named(view)) => Some(last_name(view)),
+        (None, _) => Some(decorated_by(call.node)?.text_of("name")),
+    }
+}
+
+/// The name of a blueprint comes before those of its routes.
+fn add_namespace<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    if call.name == "Blueprint"
+        && let Some(name) = argument(call.node, 0, "name").and_then(string_text)
+    {
+        scan.add(call.node, row(Wire::RouteName, call.node.line(), NAMESPACE, name));
     }
 }
 
@@ -109,6 +147,9 @@ fn add_static_route<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 /// Reads `app.register_blueprint(users, url_prefix="/users")` and `app.include_router(users, prefix="/users")`.
 fn visit_inclusion<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     let Some(target) = call.argument(0).or(call.keyword("router")) else { return };
+    if let Some(name) = call.keyword("name").and_then(string_text) {
+        scan.add(call.node, row(Wire::RouteName, call.node.line(), OTHER_NAMESPACE, name));
+    }
     let prefix = call.keyword("url_prefix").or(call.keyword("prefix"));
     add_mount(scan, call, prefix, target);
 }

@@ -8,6 +8,7 @@ use super::{Reader, last_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Need, Space, UNKNOWN};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::Walk;
 
 impl Reader<'_> {
@@ -46,6 +47,9 @@ impl Reader<'_> {
             self.exported_names(right);
         }
         self.note_unknown_module(left, right);
+        if self.out.in_module() {
+            reading::variable(self, assignment);
+        }
         if !may_have_keys(right) {
             return self.visit(right);
         }

@@ -3,7 +3,6 @@
 //! Invariant: whatever else a call is taken to mean, such as a lookup by name or a query, the call itself is recorded
 //! too. Only the calls that speak of nothing but types are not.
 
-use super::django::keywords_are_fields;
 use super::keys::may_have_keys;
 use super::reflection::Call;
 use super::{Reader, last_name, unions};
@@ -32,11 +31,9 @@ impl Reader<'_> {
             Some(method) => self.out.member(receiver, method.text(), Space::ANY),
             None => self.path(function),
         };
-        let is_query = keywords_are_fields(function);
         let mut values = Vec::new();
         for &argument in &arguments {
-            // The keywords of a query are recorded with its model, and so mean no field of any other.
-            if !is_query && let Some(keyword) = keyword_of(argument) {
+            if let Some(keyword) = keyword_of(argument) {
                 self.out.refer_keyword(callee, keyword);
             }
             let value = self.argument(callee, &values, argument);
@@ -46,8 +43,6 @@ impl Reader<'_> {
         self.demand_protocols(callee, &values, &arguments);
         let call = Call { function, receiver, arguments: &arguments, values: &values };
         let looked_up = self.reflective_call(&call);
-        self.query(&call);
-        self.overridden_settings(&call);
         let read_call = ReadCall { node, name: last_name(function), receiver, arguments: &arguments, values: &values };
         let known_result = reading::call(self, &read_call);
         let result = self.out.refer_call(callee, values, method.unwrap_or(function));

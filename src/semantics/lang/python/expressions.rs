@@ -8,6 +8,7 @@ use super::{Reader, last_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
+use crate::semantics::frameworks::reading;
 use crate::semantics::lang::{Walk, starts_upper};
 
 impl Walk for Reader<'_> {
@@ -84,7 +85,7 @@ impl Reader<'_> {
         let value = self.path(node);
         let Some(name) = node.field("attribute") else { return self.out.refer(kind, value, node) };
         self.out.refer(kind, value, name);
-        self.setting(node, name);
+        let value = reading::member(self, node, value).unwrap_or(value);
         self.member_of_unknown_module(node, name);
         self.narrowed_attribute(node, value)
     }

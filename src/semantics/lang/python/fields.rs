@@ -109,13 +109,10 @@ impl Reader<'_> {
         // The value is evaluated in the class's body, where it sees the attributes above it but not this one.
         self.out.leave(body);
         let assigned = self.assigned_value(assignment);
-        if let Some(right) = right {
-            self.field_option(name.text(), right);
-        }
         let value = match right {
             _ if kind == Kind::Variant => self.out.instance_of(class),
             _ if let Some(held) = reading::field(self, assignment) => held,
-            Some(call) if call.kind() == "call" && annotation.is_none() => self.descriptor_value(class, call, assigned),
+            Some(call) if call.kind() == "call" && annotation.is_none() => self.descriptor_value(assigned),
             _ => assigned,
         };
         self.out.yields(value, annotation);
@@ -134,11 +131,8 @@ impl Reader<'_> {
 
     /// What an attribute gives that the class's body sets to the `result` of a `call`. An object from outside may be
     /// a descriptor, which gives anything at all, as the column of a database model does.
-    fn descriptor_value(&mut self, class: SymbolIndex, call: Node, result: ExprId) -> ExprId {
-        match self.related_model(class, call) {
-            Some(model) => model,
-            None => self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: result }),
-        }
+    fn descriptor_value(&mut self, result: ExprId) -> ExprId {
+        self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: result })
     }
 
     /// Gives `value` to a name in the body of `class`, other than by a statement that declares it: as in

@@ -13,7 +13,6 @@ mod compatibility;
 mod completeness;
 mod definitions;
 mod distributions;
-mod django;
 mod excuses;
 mod exports;
 mod expressions;
@@ -44,9 +43,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Language, Syntax, Walk};
 use crate::base::kinds::Provenance;
-use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId, children};
+use crate::semantics::extract::{Collector, Grammar, Node, Role, ScopeId};
 use crate::semantics::facts::{ExprId, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks;
+use crate::semantics::frameworks::python::syntax::{keyword_value, last_name, string_text};
 use crate::semantics::frameworks::reading::{Host, Switchboard};
 use crate::semantics::link::Rules;
 
@@ -173,29 +173,5 @@ impl Reader<'_> {
     /// The class in whose body the reader is directly, outside any method.
     fn class_of_body(&self) -> Option<SymbolIndex> {
         if self.out.in_module() { None } else { self.out.namespace() }
-    }
-}
-
-/// What stands between the quotes of a string, unless a part of it is computed.
-fn string_text<'t>(node: Node<'t>) -> Option<&'t str> {
-    if node.kind() != "string" || node.child("interpolation").is_some() {
-        return None;
-    }
-    Some(node.child("string_content").map_or("", Node::text))
-}
-
-/// The value of the keyword argument `name` in a list of arguments.
-fn keyword_value<'t>(arguments: Option<Node<'t>>, name: &str) -> Option<Node<'t>> {
-    children(arguments).find(|argument| argument.text_of("name") == name)?.field("value")
-}
-
-/// Finds the last name of an expression: `c` in `a.b.c`, `a.b.c(…)` and `a.b.c[…]`. It is empty if there is none.
-fn last_name<'t>(node: Node<'t>) -> &'t str {
-    match node.kind() {
-        "attribute" => node.text_of("attribute"),
-        "member_type" => node.children().last().map_or("", Node::text),
-        "call" | "subscript" | "generic_type" | "decorator" | "type" => node.first().map_or("", last_name),
-        "identifier" => node.text(),
-        _ => "",
     }
 }

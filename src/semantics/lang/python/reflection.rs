@@ -4,14 +4,12 @@
 //! Invariant: such a name is an edge if it is known what it is looked up in, and otherwise a candidate.
 
 use super::module_files::PACKAGE_PATH;
-use super::{Reader, keyword_value, last_name, string_text};
+use super::{Reader, last_name, string_text};
 use crate::base::kinds::EdgeKind;
-use crate::semantics::extract::{Node, children};
+use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Space, UNKNOWN};
+use crate::semantics::frameworks::python::syntax::{is_dotted_path, refer_dotted_path};
 use crate::semantics::lang::{is_shouted, last_segment, starts_upper};
-
-/// A longer string is taken for text, whatever it looks like.
-const MAX_PATH_BYTES: usize = 200;
 
 /// A call whose arguments have been read.
 pub struct Call<'c, 't> {
@@ -34,8 +32,8 @@ impl Reader<'_> {
             (_, "hasattr" | "spy") | ("patch", "object") => {
                 self.named_attribute(EdgeKind::Reference, call);
             }
-            (_, "patch") | ("patch", "dict") => self.dotted_string(first),
-            (_, "setattr" | "delattr") if string_text(first).is_some() => self.dotted_string(first),
+            (_, "patch") | ("patch", "dict") => refer_dotted_path(self.out, first),
+            (_, "setattr" | "delattr") if string_text(first).is_some() => refer_dotted_path(self.out, first),
             (_, "setattr" | "delattr" | "__setattr__") => {
                 self.named_attribute(EdgeKind::Write, call);
             }
@@ -44,10 +42,6 @@ impl Reader<'_> {
                 self.refer_keywords(EdgeKind::Construct, call.values[0], keywords);
             }
             (_, "_replace") => self.refer_keywords(EdgeKind::Construct, call.receiver, keywords),
-            (_, "model_copy" | "model_validate" | "model_dump" | "model_dump_json" | "sqlmodel_update") => {
-                self.pydantic_fields(name, call);
-            }
-            (_, "field_validator" | "field_serializer" | "validator" | "validates") => self.own_fields(call),
             (_, "attrgetter" | "methodcaller") => self.mention_arguments(call),
             (_, "usefixtures" | "getfixturevalue") => {
                 for &argument in call.arguments {
@@ -85,36 +79,6 @@ impl Reader<'_> {
         Some(attribute)
     }
 
-    /// Reads the fields that pydantic is given as strings, as in `cart.model_copy(update={"total": 0})`.
-    fn pydantic_fields(&mut self, method: &str, call: &Call) {
-        let list = call.arguments[0].parent();
-        let instance = if method == "model_validate" { self.out.instance(call.receiver) } else { call.receiver };
-        let options =
-            [("update", EdgeKind::Construct), ("include", EdgeKind::Reference), ("exclude", EdgeKind::Reference)];
-        for (keyword, kind) in options {
-            let literal = keyword_value(list, keyword).filter(|value| matches!(value.kind(), "dictionary" | "set"));
-            for entry in children(literal) {
-                let string = entry.field("key").unwrap_or(entry);
-                if let Some(name) = string_text(string) {
-                    let field = self.out.member(instance, name, Space::ANY);
-                    self.out.refer(kind, field, string);
-                }
-            }
-        }
-    }
-
-    /// Reads the strings of a decorator such as `@field_validator("name")`, which name fields of the class around it.
-    fn own_fields(&mut self, call: &Call) {
-        let Some(class) = self.class else { return };
-        let instance = self.out.instance_of(class);
-        for &argument in call.arguments {
-            if let Some(name) = string_text(argument) {
-                let field = self.out.member(instance, name, Space::ANY);
-                self.out.refer(EdgeKind::Reference, field, argument);
-            }
-        }
-    }
-
     /// Notes the variable in `plugin = import_module(name)`.
     pub fn note_unknown_module(&mut self, variable: Node, value: Node) {
         if is_unknown_module(value) {
@@ -138,27 +102,12 @@ impl Reader<'_> {
         }
     }
 
-    /// Refers to each name of a string such as `"shop.cart.Cart.total"`, which starts with a module.
-    fn dotted_string(&mut self, string: Node) {
-        let Some(path) = string_text(string).filter(|path| is_dotted_path(path)) else { return };
-        let Some((parents, _)) = path.rsplit_once('.') else { return };
-        // Modules are named in lower case. Any of those names that is no module is found as a member of the first.
-        let module_count = parents.split('.').take_while(|name| !starts_upper(name)).count().max(1);
-        let mut value = UNKNOWN;
-        for (position, name) in path.split('.').enumerate() {
-            value = if position == 0 { self.out.import(name) } else { self.out.member(value, name, Space::ANY) };
-            if position >= module_count {
-                self.out.refer(EdgeKind::Reference, value, string);
-            }
-        }
-    }
-
     /// Settings name the classes that a framework imports by their whole path, as in `"shop.auth.TokenBackend"`.
     pub fn class_path(&mut self, string: Node) {
         let Some(path) = string_text(string).filter(|path| is_dotted_path(path)) else { return };
         let class = last_segment(path);
         if path.matches('.').count() >= 2 && !starts_upper(path) && starts_upper(class) && !is_shouted(class) {
-            self.dotted_string(string);
+            refer_dotted_path(self.out, string);
         }
     }
 
@@ -180,12 +129,4 @@ fn is_unknown_module(value: Node) -> bool {
         "subscript" => value.text_of("value") == "sys.modules",
         _ => false,
     }
-}
-
-fn is_dotted_path(text: &str) -> bool {
-    let is_name = |name: &str| {
-        name.starts_with(|first: char| !first.is_numeric())
-            && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-    };
-    text.len() <= MAX_PATH_BYTES && text.split('.').all(is_name)
 }

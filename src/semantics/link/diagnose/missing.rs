@@ -6,6 +6,7 @@
 
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind};
+use crate::base::text::last_word;
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::modules::{DELEGATE, SeenFrom, WILDCARD};
@@ -99,6 +100,10 @@ impl Evaluator<'_> {
             Expr::Import(_) => return self.absent_module(file, id),
             Expr::FirstField(ref options) if self.first_field(file, options) == Value::Unknown => {
                 return self.missing_in(file, *options.first()?, wanted, aliases_left);
+            }
+            Expr::Registered(key) if !self.resolve(file, id, wanted).is_known() => {
+                let name = last_word(facts.names.text(key));
+                return Some(Missing::new(name, Space::TYPE, Place::Scope(Types::default())));
             }
             Expr::Apply(generic, _) => return self.missing_in(file, generic, wanted, aliases_left),
             Expr::Free { name, space, .. } | Expr::Member { name, space, .. } => {
@@ -305,7 +310,7 @@ impl Evaluator<'_> {
                 let named =
                     if self.program.form(class) == Form::Anonymous { self.program.parent(class) } else { class };
                 types.ids.push(self.program.id(named));
-            } else if self.may_add_members(ancestor) {
+            } else if self.may_add_members(ancestor) && !self.is_known_to_lack(ancestor, lineage, sought.name.text) {
                 types.is_open = true;
                 types.has_outside_shape |=
                     lineage[0].class().is_some_and(|class| self.program.kind(class) == Kind::Interface);

@@ -121,6 +121,10 @@ impl<'p> Linker<'p> {
             self.link_reference(&Reference { kind, expr: member, ..*reference });
         } else if reference.kind != EdgeKind::Call {
             self.link_use(site, reference.expr, reference.kind);
+        } else if let Expr::Listeners(source) = *self.facts.expr(reference.expr) {
+            for listener in self.evaluator.listeners(source) {
+                self.add(site, listener, EdgeKind::Call, Evidence::Receiver);
+            }
         } else if let Expr::Call { callee, args } = self.facts.expr(reference.expr) {
             self.link_call(site, *callee, self.evaluator.arguments(self.file, args));
         } else {

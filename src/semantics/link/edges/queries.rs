@@ -4,6 +4,7 @@
 
 use super::{Linker, Site};
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
+use crate::semantics::facts::Expr;
 use crate::semantics::frameworks::is_among;
 use crate::semantics::link::arguments::Arguments;
 use crate::semantics::link::program::{FileId, GlobalSymbol};
@@ -29,15 +30,24 @@ impl<'p> Linker<'p> {
         };
 
         let type_arguments = function.bindings.iter().filter(|binding| binding.name != SELF);
-        // The receiver of a generic method, as in `context.Add(cart)`, is no model.
-        let is_generic = self.program.generics(function.symbol).next().is_some();
+        // The receiver of a generic method, as in `context.Add(cart)`, is no model, and nor is that of a generic class.
+        let is_generic = [function.symbol, self.program.parent(function.symbol)]
+            .into_iter()
+            .any(|symbol| self.program.generics(symbol).next().is_some());
         let receivers = function.bindings.iter().filter(|binding| binding.name == SELF && !is_generic);
         let of_receiver = type_arguments.chain(receivers).find_map(|binding| self.model_in(&binding.value, MAX_DEPTH));
         if let Some(model) = of_receiver {
-            return self.add(site, model, kind, Evidence::Receiver);
+            self.add(site, model, kind, Evidence::Receiver);
         }
-        for argument in self.evaluator.values(args.file, args.exprs) {
-            if let Some(model) = self.model_in(&argument, MAX_DEPTH) {
+        for &argument in args.exprs {
+            // The `user` of `filter(owner=user)` is only a value to compare with.
+            if matches!(self.program.facts(args.file).expr(argument), Expr::Keyword(..)) {
+                continue;
+            }
+            let argument = self.evaluator.value(args.file, argument);
+            if (of_receiver.is_none() || matches!(argument, Value::Class(_)))
+                && let Some(model) = self.model_in(&argument, MAX_DEPTH)
+            {
                 self.add(site, model, kind, Evidence::Receiver);
             }
         }
@@ -58,7 +68,9 @@ impl<'p> Linker<'p> {
             Value::Class(instance) => self.model_in(instance, depth),
             Value::Param(param) => inside(&param.bound),
             Value::Union(options) => options.iter().find_map(inside),
-            Value::Object(object) if self.program.is_library(object.class.file) => object.args.iter().find_map(inside),
+            Value::Object(object) if self.program.is_library(object.class.file) || !object.args.is_empty() => {
+                object.args.iter().find_map(inside)
+            }
             Value::Object(object) if self.program.kind(object.class) == Kind::Class => Some(object.class),
             _ => None,
         }

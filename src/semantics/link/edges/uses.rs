@@ -51,6 +51,12 @@ impl Linker<'_> {
                     self.add(site, class, kind, Evidence::Receiver);
                 }
             }
+            // A framework reads or writes the table of a model that the code only implies.
+            Value::Class(instance) if matches!(self.facts.expr(expr), Expr::TypeOf(_)) && kind.is_use_of_member() => {
+                if let Some(class) = instance.class() {
+                    self.add(site, class, kind, Evidence::Receiver);
+                }
+            }
             found => match self.value_of_key(site, expr, kind) {
                 Some(Value::Named(values, evidence)) => {
                     self.add_uses(site, expr, &values, EdgeKind::Reference, evidence)

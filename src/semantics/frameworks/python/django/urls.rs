@@ -9,6 +9,9 @@ use std::iter;
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
+use crate::semantics::frameworks::naming::{NAMESPACE, OTHER_NAMESPACE};
+use crate::semantics::frameworks::python::route_names::add_use_of_name;
+use crate::semantics::frameworks::python::syntax::{argument, last_name, string_text};
 use crate::semantics::frameworks::scan::{Handler, Mount, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_name, is_string};
 use crate::semantics::frameworks::{ANY_METHOD, row};
@@ -17,7 +20,7 @@ const FRAMEWORK: &str = "django";
 
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     if !is_pattern(call) {
-        return;
+        return visit_use_of_name(scan, call);
     }
     let Some(view) = call.argument(1).or(call.keyword("view")) else { return };
     let Some(written) = call.argument(0).and_then(|pattern| scan.text(pattern)) else { return };
@@ -27,8 +30,16 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 
     let Some(included) = included_by(view) else {
         scan.route(call.node, &owner, ANY_METHOD, path, handler(view));
+        if let Some(name) = argument(call.node, 3, "name").and_then(string_text) {
+            scan.add(call.node, row(Wire::RouteName, call.node.line(), "", name));
+        }
         return;
     };
+    let app_name =
+        argument(view, 0, "arg").filter(|first| first.kind() == "tuple").and_then(|pair| pair.children().nth(1));
+    for namespace in [app_name, argument(view, 1, "namespace")].into_iter().flatten().filter_map(string_text) {
+        scan.add(call.node, row(Wire::RouteName, call.node.line(), OTHER_NAMESPACE, namespace));
+    }
     let mount_row = |how: Mount| row(Wire::Mount, call.node.line(), how.verb(), path);
     if is_string(included) {
         let module = scan.text(included).unwrap_or_default();
@@ -37,8 +48,59 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
         let list = scan.declare(view, FRAMEWORK, "");
         scan.add(call.node, Wiring { owner, target: list.label(), ..mount_row(Mount::Plain) });
     } else {
-        scan.mount(call.node, &owner, Mount::Plain, path, included);
+        scan.mount(call.node, &owner, Mount::Plain, path, router_of(included).unwrap_or(included));
     }
+}
+
+/// The `router` of `router.urls`, which is how the REST framework gives the patterns that it has generated.
+fn router_of(patterns: Node) -> Option<Node> {
+    let router = patterns.field("object")?;
+    let is_router = patterns.text_of("attribute") == "urls" && last_name(router).to_lowercase().contains("router");
+    if is_router { Some(router) } else { None }
+}
+
+/// Reads `reverse("shop:cart")` and the other calls that take the name of a route.
+fn visit_use_of_name<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    let name = match call.name {
+        "reverse" | "reverse_lazy" => argument(call.node, 0, "viewname"),
+        "redirect" | "resolve_url" => argument(call.node, 0, "to"),
+        "as_view" => call.keyword("pattern_name"),
+        _ => None,
+    };
+    // `redirect` takes a URL too.
+    if let Some(name) = name.and_then(string_text).filter(|name| !name.is_empty() && !name.contains(['/', '.'])) {
+        add_use_of_name(scan, call, name);
+    }
+}
+
+/// The namespace that `app_name` gives to the file, and the routers in `urlpatterns += router.urls`.
+pub fn rows(root: Node) -> Vec<Wiring> {
+    let mut rows = Vec::new();
+    for statement in root.children().filter_map(Node::first) {
+        let Some(value) = statement.field("right") else { continue };
+        match statement.text_of("left") {
+            "app_name" => {
+                rows.extend(string_text(value).map(|name| row(Wire::RouteName, value.line(), NAMESPACE, name)));
+            }
+            "urlpatterns" => {
+                let is_included =
+                    |urls: &Node| urls.parent().is_some_and(|list| matches!(list.kind(), "argument_list" | "tuple"));
+                for router in value.descendants().chain([value]).filter(|urls| !is_included(urls)).filter_map(router_of)
+                {
+                    let in_patterns = |kind: Wire, verb: &str| Wiring {
+                        symbol: "urlpatterns".into(),
+                        owner: "urlpatterns".into(),
+                        ..row(kind, statement.line(), verb, "")
+                    };
+                    let mount = in_patterns(Wire::Mount, Mount::Plain.verb());
+                    rows.push(in_patterns(Wire::Router, FRAMEWORK));
+                    rows.push(Wiring { target: router.text().into(), target_line: router.line(), ..mount });
+                }
+            }
+            _ => {}
+        }
+    }
+    rows
 }
 
 fn is_pattern(call: Call) -> bool {
@@ -68,10 +130,6 @@ fn declare_list_around<'t>(scan: &mut Scan<'t>, pattern: Node<'t>) -> Option<Str
     let is_element = matches!(parent.kind(), "list" | "tuple" | "argument_list");
     let is_thrown_away = holder.kind() == "expression_statement";
     if !is_element || is_thrown_away {
-        return None;
-    }
-    let looks_like_django = name.contains("patterns") || name.contains("urls") || scan.source.contains("django");
-    if !looks_like_django {
         return None;
     }
     scan.add(holder, Wiring { owner: name.into(), ..row(Wire::Router, holder.line(), FRAMEWORK, "") });

@@ -1,0 +1,127 @@
+//! Finds the routers of Django REST framework, and what each view set offers to them.
+//!
+//! Invariant: the routes themselves depend on the view set and its bases, which are in other files. So a registration is
+//! one row, and `query::services` makes the routes from it.
+
+use super::syntax::{
+    argument, attribute, base_names, decorators, definitions, is_true, keyword_text, last_name, string_text,
+    top_level_classes,
+};
+use crate::base::kinds::{Kind, Wire};
+use crate::semantics::extract::Node;
+use crate::semantics::facts::Wiring;
+use crate::semantics::frameworks::naming::{BASENAME, DETAIL, LOOKUP, METHODS, STANDARD, VIEW_SET};
+use crate::semantics::frameworks::scan::{Handler, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, is_name, one_or_many};
+use crate::semantics::frameworks::{Framework, Routing, row};
+
+/// The actions that each of the framework's own bases brings.
+const BASES: [(&str, &str); 7] = [
+    ("ModelViewSet", "list create retrieve update partial_update destroy"),
+    ("ReadOnlyModelViewSet", "list retrieve"),
+    ("ListModelMixin", "list"),
+    ("CreateModelMixin", "create"),
+    ("RetrieveModelMixin", "retrieve"),
+    ("UpdateModelMixin", "update partial_update"),
+    ("DestroyModelMixin", "destroy"),
+];
+
+pub static REST_FRAMEWORK: Framework = Framework {
+    // A module can register with a router, or extend a view set, that it imports from the project.
+    is_ambient: true,
+    routing: Some(Routing { new_router, visit }),
+    wiring: |root, _| top_level_classes(root).flat_map(rows_of_class).collect(),
+    calls: |symbol| {
+        let is_for_field = symbol.name.starts_with("validate_") || symbol.name.starts_with("get_");
+        symbol.kind == Kind::Method && symbol.owner.contains("Serializer") && is_for_field
+    },
+    ..Framework::new("djangorestframework", "rest_framework", "djangorestframework")
+};
+
+fn new_router<'t>(_: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
+    match call.name {
+        "DefaultRouter" | "SimpleRouter" => Some(NewRouter::standalone("django", String::new())),
+        _ => None,
+    }
+}
+
+fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
+    if call.name == "DefaultRouter" {
+        let router = scan.label(call.node);
+        scan.route(call.node, &router, "GET", "", Handler::Elsewhere);
+        scan.add(call.node, row(Wire::RouteName, call.node.line(), "", "api-root"));
+    } else if call.name == "register" {
+        visit_registration(scan, call);
+    }
+}
+
+fn visit_registration<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
+    let (router, view_set) = (call.receiver?, argument(call.node, 1, "viewset").filter(|class| is_name(*class))?);
+    let is_known_router = scan.router(router).is_some() && scan.imports.iter().any(|m| REST_FRAMEWORK.has_module(m));
+    if !is_known_router && !last_name(view_set).to_lowercase().ends_with("viewset") {
+        return None;
+    }
+    let prefix = scan.text(argument(call.node, 0, "prefix")?)?;
+    let has_no_slash = scan.meaning(router).is_some() && scan.source.contains("trailing_slash=False");
+    let slash = if has_no_slash || prefix.is_empty() { "" } else { "/" };
+    let owner = scan.label(router);
+    scan.route(call.node, &owner, VIEW_SET, &format!("{prefix}{slash}"), Handler::Named(view_set));
+    if let Some(basename) = argument(call.node, 2, "basename").and_then(string_text) {
+        scan.add(call.node, row(Wire::Action, call.node.line(), BASENAME, basename));
+    }
+    Some(())
+}
+
+fn rows_of_class(class: Node) -> Vec<Wiring> {
+    let mut rows = Vec::new();
+    for (_, actions) in BASES.iter().filter(|(base, _)| base_names(class).any(|name| name == *base)) {
+        rows.push(row(Wire::Action, class.line(), STANDARD, actions));
+    }
+    for method in definitions(class.field("body")) {
+        if let Some(action) = decorators(method).find(|decorator| last_name(*decorator) == "action") {
+            add_action(method, action, &mut rows);
+        }
+    }
+    if base_names(class).next().is_some() {
+        add_settings(class, &mut rows);
+    }
+    rows.into_iter().map(|found| Wiring { symbol: class.text_of("name").into(), ..found }).collect()
+}
+
+/// Reads `@action(detail=True, methods=["post"])`. Django's admin has an `action` too, but without `detail`.
+fn add_action(method: Node, action: Node, rows: &mut Vec<Wiring>) -> Option<()> {
+    let name = method.text_of("name");
+    let is_detail = is_true(Some(argument(action, 1, "detail")?));
+    let path = keyword_text(action, "url_path").unwrap_or(name);
+    let path = if is_detail { format!("{DETAIL}/{path}") } else { path.to_owned() };
+    let url_name = keyword_text(action, "url_name").map_or(name.replace('_', "-"), str::to_owned);
+    let verbs = match argument(action, 0, "methods") {
+        Some(listed) => {
+            one_or_many(listed).into_iter().map(|verb| string_text(verb).unwrap_or(last_name(verb))).collect()
+        }
+        None => vec!["get"],
+    };
+    for verb in verbs {
+        let offered = row(Wire::Action, action.line(), &verb.to_uppercase(), &path);
+        rows.push(Wiring { owner: url_name.clone(), target: name.into(), ..offered });
+    }
+    Some(())
+}
+
+fn add_settings(class: Node, rows: &mut Vec<Wiring>) {
+    let mut add = |verb: &str, value: &str| rows.push(row(Wire::Action, class.line(), verb, value));
+    if let Some(lookup) =
+        attribute(class, "lookup_url_kwarg").or(attribute(class, "lookup_field")).and_then(string_text)
+    {
+        add(LOOKUP, lookup);
+    }
+    if let Some(allowed) = attribute(class, "http_method_names").filter(|list| matches!(list.kind(), "list" | "tuple"))
+    {
+        add(METHODS, &allowed.children().filter_map(string_text).collect::<Vec<_>>().join(" ").to_uppercase());
+    }
+    // Without a basename, routes are named after the model of the query set.
+    let query_set = attribute(class, "queryset").map_or("", Node::text);
+    if let Some(model) = query_set.split('.').map(str::trim).find(|name| name.starts_with(char::is_uppercase)) {
+        add(BASENAME, &model.to_lowercase());
+    }
+}

@@ -1,0 +1,149 @@
+//! Looks up what frameworks join across files at run time: a model by its name in a string, a member that one class
+//! gives to another, and the listeners of an event. `extract/registry.rs` records them.
+//!
+//! Invariant: a key means the nearest thing that is registered under it, and nothing if several are equally near.
+
+use rustc_hash::FxHashMap;
+
+use super::evaluate::Evaluator;
+use super::program::{FileId, GlobalSymbol};
+use super::value::{Binding, Candidate, Value, bound_value};
+use crate::base::kinds::Evidence;
+use crate::base::paths;
+use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, Space, TOP_LEVEL, special};
+
+/// Only this many records of one key are kept, so that a lookup takes a bounded time.
+const MAX_RECORDS: usize = 256;
+/// The binding that marks a generated member, and has what it holds.
+const GENERATED: NameHash = NameHash::of_const("<generated>");
+
+#[derive(Clone, Copy)]
+struct Record {
+    file: FileId,
+    value: ExprId,
+    space: Space,
+}
+
+#[derive(Default)]
+struct Records(FxHashMap<NameHash, Vec<Record>>);
+
+impl Records {
+    fn add(&mut self, file: FileId, facts: &Facts, marker: &str, hash_of: fn(&str) -> NameHash) {
+        for member in facts.members_named(TOP_LEVEL, NameHash::of(marker)) {
+            if let Expr::Keyword(key, value) = *facts.expr(member.value) {
+                let records = self.0.entry(hash_of(facts.names.text(key))).or_default();
+                if records.len() < MAX_RECORDS {
+                    records.push(Record { file, value, space: member.space });
+                }
+            }
+        }
+    }
+
+    fn get(&self, key: NameHash) -> &[Record] {
+        self.0.get(&key).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The records of all the files of a family.
+#[derive(Default)]
+pub(super) struct Registry {
+    values: Records,
+    members: Records,
+    listeners: Records,
+}
+
+impl Registry {
+    pub fn add_file(&mut self, file: FileId, facts: &Facts) {
+        self.values.add(file, facts, special::REGISTERED, hash_without_case);
+        self.members.add(file, facts, special::ATTACHED, NameHash::of);
+        self.listeners.add(file, facts, special::LISTENER, NameHash::of);
+    }
+}
+
+fn hash_without_case(key: &str) -> NameHash {
+    NameHash::of(&key.to_lowercase())
+}
+
+impl Candidate {
+    /// What the member holds, if a framework has generated it from the candidate's symbol.
+    pub(super) fn generated_value(&self) -> Option<&Value> {
+        bound_value(&self.bindings, GENERATED)
+    }
+}
+
+impl Evaluator<'_> {
+    /// What `key` means in the file `asker`.
+    pub fn registered(&mut self, asker: FileId, key: &str) -> Value {
+        let program = self.program;
+        let (label, key) = key.split_once('/').unwrap_or(("", key));
+        let mut records = self.family.registry.values.get(hash_without_case(key)).to_vec();
+        records.retain(|record| label.is_empty() || self.is_in_folder(record.file, label));
+
+        let nearness = |record: &Record| {
+            (record.file == asker, paths::shared_depth(program.path(record.file), program.path(asker)))
+        };
+        let nearest = records.iter().map(nearness).max();
+        records.retain(|record| Some(nearness(record)) == nearest);
+        match Value::union(records.iter().map(|record| self.resolve(record.file, record.value, Space::ANY))) {
+            Value::Union(_) => Value::Unknown,
+            only => only.at_most(Evidence::Import),
+        }
+    }
+
+    /// The root's own name is not in the tree, so it may be any.
+    fn is_in_folder(&self, file: FileId, label: &str) -> bool {
+        let path = self.program.path(file);
+        let labellers = self.family.registry.values.get(hash_without_case(&format!("{label}/")));
+        let is_labelled =
+            |folder: &str| labellers.iter().any(|record| paths::parent(self.program.path(record.file)) == folder);
+        paths::parent(path).is_empty()
+            || paths::folders_above(path).any(|folder| paths::file_name(folder) == label || is_labelled(folder))
+    }
+
+    /// The member that some other class has given to the type of `instance`.
+    pub fn attached_member(&mut self, instance: &Value, name: NameHash, space: Space) -> Option<Value> {
+        let family = self.family;
+        for record in family.registry.members.get(name).iter().filter(|record| record.space.overlaps(space)) {
+            let Some((target, member)) = self.pair(record) else { continue };
+            let is_target = match self.value(record.file, target) {
+                Value::Object(target) => self.seen_as(instance, target.class).is_some(),
+                target @ Value::Foreign(_) => target == *instance,
+                _ => false,
+            };
+            if is_target {
+                return Some(self.resolve(record.file, member, Space::ANY).at_most(Evidence::Receiver));
+            }
+        }
+        None
+    }
+
+    pub fn generated(&mut self, file: FileId, from: ExprId, value: ExprId) -> Value {
+        let Some(symbol) = self.resolve(file, from, Space::ANY).first_definition() else { return Value::Unknown };
+        let bindings = vec![Binding { name: GENERATED, value: self.value(file, value) }];
+        Value::Named([Candidate { symbol, bindings }].into(), Evidence::Receiver)
+    }
+
+    /// The functions and classes that listen to what `source` names in the linked file.
+    pub fn listeners(&mut self, source: ExprId) -> Vec<GlobalSymbol> {
+        let (program, family) = (self.program, self.family);
+        let mut listeners = Vec::new();
+        let Some(source) = self.resolve(self.home, source, Space::ANY).first_definition() else { return listeners };
+        for record in family.registry.listeners.get(program.name(source)) {
+            if let Some((heard, listener)) = self.pair(record)
+                && self.resolve(record.file, heard, Space::ANY).first_definition() == Some(source)
+                && let Some(listener) = self.resolve(record.file, listener, Space::ANY).first_definition()
+                && (program.kind(listener).is_callable() || program.kind(listener).is_class_like())
+            {
+                listeners.push(listener);
+            }
+        }
+        listeners
+    }
+
+    fn pair(&self, record: &Record) -> Option<(ExprId, ExprId)> {
+        match self.program.facts(record.file).expr(record.value) {
+            Expr::Tuple(pair) => Some((*pair.first()?, *pair.get(1)?)),
+            _ => None,
+        }
+    }
+}
