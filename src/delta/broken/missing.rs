@@ -40,7 +40,9 @@ impl Search<'_> {
             (Place::Absent { importer, specifier }, Some(module)) => {
                 self.absent_module(used, importer, specifier, module, same_use)
             }
-            (Place::Types(types), Some(member)) => self.lost_member(missing, types, member),
+            (Place::Types(types), Some(member)) => {
+                self.lost_member(missing, types, member.clone()).or_else(|| self.lost_relation(types, missing, member))
+            }
             (Place::Types(types), None) => match same_use {
                 // The members of a type that is written inside a signature go by the name of the function.
                 Some(member) if self.was_member_of(&member, types) => self.lost_member(missing, types, member),
@@ -200,6 +202,17 @@ impl Search<'_> {
         let change = types.ids.iter().find_map(|id| self.suspects.change_of_interface(id))?;
         let fault = no_longer_generated(change, missing, types)?;
         if earlier.had_member(self.comparison.diff.id_at_base(&used.within), used.shape) { Some(fault) } else { None }
+    }
+
+    /// A member that a framework made from `field`, as it makes a reverse relation, until that field was changed.
+    fn lost_relation(&self, types: &Types, missing: &Missing, field: SymbolId) -> Option<Fault> {
+        let change = self.by_old_id.get(&field)?;
+        let was_attached = change.kind == Kind::Field && field.name() != missing.name;
+        if !was_attached || types.is_open || change.change != ChangeKind::Modified {
+            return None;
+        }
+        let reason = format!("{} no longer gives {}", field.qualified(), missing.name);
+        Some(Fault { target: field, rule: UseRule::MissingName, reason, doubt: None })
     }
 
     /// A key of an object literal, which is no symbol.

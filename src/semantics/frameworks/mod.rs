@@ -41,6 +41,7 @@ pub mod swift;
 mod syntax;
 pub mod tables;
 mod unread;
+mod variable_aliases;
 mod variables;
 
 use crate::base::kinds::Wire;

@@ -11,9 +11,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use regex::bytes::{Captures, Regex, RegexBuilder};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Assignment, string_assignments};
+use super::variable_aliases::Aliases;
 use super::{Placed, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::{Node, Role, children};
@@ -29,9 +30,9 @@ const BYTES_AFTER_MARK: usize = 160;
 /// Matches a read. Each of its four forms has one group, which holds the name.
 static READ: LazyLock<Regex> = LazyLock::new(|| {
     let lookups = r"[gG]et[eE]nv(?:\(\)\.get(?:OrDefault)?)?|LookupEnv|get_env|fetch_env!?|GetEnvironmentVariable|environ(?:\.get|\.setdefault)?";
-    let more = r"ENV(?:\.fetch)?|_ENV|option_env!|env(?:!|::var|::var_os|\.get)?|(?:processInfo|Platform)\.environment";
+    let more = r"ENV(?:\.fetch)?|_ENV|option_env!|env(?:!|::var|::var_os|\.get|\.(?:str|bool|int|float|list|dict|json|url|db|cache))?|(?:processInfo|Platform)\.environment";
     let by_string = format!(r#"\b(?:{lookups}|{more})\s*[(\[]\s*["']([A-Za-z_]\w*)["']"#);
-    let by_field = r"\b(?:process|meta)\.env\??\.([A-Za-z_]\w*)";
+    let by_field = r"\b(?:process|meta|Bun)\.env\??\.([A-Za-z_]\w*)";
     let by_constant = r"\b(?:[gG]etenv|LookupEnv|environ(?:\.get)?|env::var(?:_os)?)[(\[]([A-Z]\w*)[,)\]]";
     let without_brackets = r#"(?:\b(?:getenv|getEnv|lookupEnv) "|\$ENV\{["']?|\$[eE]nv:)([A-Za-z_]\w*)"#;
     RegexBuilder::new(&format!("{by_string}|{by_field}|{by_constant}|{without_brackets}"))
@@ -59,12 +60,22 @@ pub(super) fn reads(root: Node) -> Vec<Placed> {
     let text = root.source_between(0, root.end()).as_bytes();
     let file = File { root, text, constants: OnceCell::new(), has_alias: OnceCell::new() };
     let mut found = Vec::new();
+    let mut aliases = Aliases::default();
+    aliases.add_imports(root, &mut found);
     for mark in MARKS.iter().flat_map(|finder| finder.find_iter(text)) {
-        if text[..mark].ends_with(b"process.") {
-            add_destructured(root.leaf_at(mark), &mut found);
+        let word = root.leaf_at(mark);
+        if (text[..mark].ends_with(b"process.") || text[..mark].ends_with(b"meta."))
+            && let Some(environment) = word.parent()
+        {
+            add_destructured(environment, &mut found);
         }
+        aliases.add_around(word);
         file.add_reads_around(mark, &mut found);
     }
+    aliases.add_reads(root, &mut found);
+    // An alias that is called `env` is found in both ways.
+    let mut seen = FxHashSet::default();
+    found.retain(|read| seen.insert((read.row.line, read.row.name.clone())));
     found
 }
 
@@ -124,7 +135,7 @@ impl<'t> File<'t> {
     }
 }
 
-fn read_at(node: Node, name: &str) -> Placed {
+pub(super) fn read_at(node: Node, name: &str) -> Placed {
     Placed::at(node, row(Wire::ReadsVariable, node.line(), "", name))
 }
 
@@ -159,7 +170,7 @@ fn is_code(token: Node, end: usize) -> bool {
 }
 
 /// Whether the text after a match goes on to set the variable, as in `os.environ["MODE"] = "test"`.
-fn is_assigned(after_match: &[u8]) -> bool {
+pub(super) fn is_assigned(after_match: &[u8]) -> bool {
     let after_bracket = match after_match {
         [b']' | b'}', rest @ ..] => rest,
         _ => after_match,
@@ -168,13 +179,12 @@ fn is_assigned(after_match: &[u8]) -> bool {
     rest.starts_with(b"=") && !rest.starts_with(b"==")
 }
 
-/// Adds a read for each name in `const { PORT, HOST } = process.env`, given the token `env`.
-fn add_destructured(env: Node, found: &mut Vec<Placed>) {
-    let Some(process_env) = env.parent() else { return };
-    if process_env.field_name() != "value" {
+/// Adds a read for each name in `const { PORT, HOST } = process.env`, given what stands after the `=`.
+pub(super) fn add_destructured(environment: Node, found: &mut Vec<Placed>) {
+    if environment.field_name() != "value" {
         return;
     }
-    let pattern = process_env.parent().and_then(|declarator| declarator.child("object_pattern"));
+    let pattern = environment.parent().and_then(|declarator| declarator.child("object_pattern"));
     for field in children(pattern) {
         if field.kind() != "rest_pattern" {
             let name = field.first().unwrap_or(field);
