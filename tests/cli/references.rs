@@ -18,7 +18,7 @@ class Depot:
 
 const VIEWS: &str = "\
 from pathlib import Path
-from django.shortcuts import get_object_or_404
+from django.core.cache import cache
 from models import Parcel
 
 def known(parcel: Parcel, later):
@@ -27,8 +27,8 @@ def known(parcel: Parcel, later):
     later(parcel.mark_delivered)
 
 def unknown(code):
-    get_object_or_404(Parcel, code=code).mark_delivered()
-    Parcel.objects.get(id=1).mark_delivered()
+    cache.get(code).mark_delivered()
+    code.parcel.mark_delivered()
     Path(\"a\").exists()
 ";
 

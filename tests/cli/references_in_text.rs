@@ -84,7 +84,7 @@ def show(request, one: Owner):
     print("email")
     send({"email": email}, "an email")
     send(email)  # email
-    one.parcels.all()
+    request.parcels.all()
     return one.label
 def hourly(schedule):
     schedule("shop.models.notify")

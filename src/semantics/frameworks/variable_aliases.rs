@@ -53,7 +53,8 @@ impl<'t> Aliases<'t> {
         }
         for node in iter::successors(word.parent(), |node| node.parent()).take(MAX_LEVELS) {
             if node.kind() == "use_declaration" {
-                return self.add_rust_use(word);
+                self.add_rust_use(word);
+                return;
             }
             let Some(Assignment { name, value }) = Assignment::of(node) else { continue };
             let callee = value.text_of("function");

@@ -278,7 +278,7 @@ impl<'p> Evaluator<'p> {
             Expr::Built(callee) => self.built_by(file, callee),
             Expr::Invoked(member) if self.is_invoked(file, member) => self.call_result(file, member, &[]),
             Expr::Invoked(member) => self.value(file, member),
-            Expr::Registered(key) => self.registered(file, names.text(key)),
+            Expr::Registered(key) => self.registered_value(file, names.text(key)),
             Expr::Generated { from, value } => self.generated(file, from, value),
             Expr::Listeners(_) => Value::Unknown,
             Expr::Held(member) => self.held(file, member),

@@ -73,7 +73,7 @@ impl Candidate {
 
 impl Evaluator<'_> {
     /// What `key` means in the file `asker`.
-    pub fn registered(&mut self, asker: FileId, key: &str) -> Value {
+    pub fn registered_value(&mut self, asker: FileId, key: &str) -> Value {
         let program = self.program;
         let (label, key) = key.split_once('/').unwrap_or(("", key));
         let mut records = self.family.registry.values.get(hash_without_case(key)).to_vec();
