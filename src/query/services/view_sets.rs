@@ -4,7 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use super::routers::Mounted;
+use rustc_hash::FxHashMap;
+
+use super::routers::{Address, Mounted};
 use super::{Found, Thing, holder, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -15,7 +17,6 @@ use crate::semantics::frameworks::{http_method, is_among};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, SymbolRow, WiringRow};
-use rustc_hash::FxHashMap;
 
 /// No more bases of a class are read.
 const MAX_LINEAGE: usize = 32;
@@ -78,13 +79,14 @@ impl<'r> ViewSets<'r> {
             if !is_allowed || (method.is_none() && !is_inherited) {
                 continue;
             }
-            for prefix in &mounted.paths {
+            for Address { test, path: prefix } in &mounted.paths {
+                let file = test.unwrap_or(route.path.as_str());
                 let path = join(prefix, &action.path.replace(DETAIL, &lookup));
-                let id = SymbolId::new(&route.path, &format!("{} {path}", action.verb));
+                let id = SymbolId::new(file, &format!("{} {path}", action.verb));
                 for handler in method.iter().chain([class]) {
                     found.ties.push(Tie::new(handler.clone(), LinkKind::Handles, id.clone()));
                 }
-                let thing = Thing::declared_by(route, Label::Route, id, &path);
+                let thing = Thing { file: file.into(), ..Thing::declared_by(route, Label::Route, id, &path) };
                 found.things.push(Thing { verb: action.verb.into(), realm: mounted.framework.into(), ..thing });
                 if let Some(basename) = basename {
                     let name = format!("{basename}-{}", action.name);
