@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Score the guesses that a call on a value of unknown type means the only symbol of its name.
 
-A name is more distinctive the more words it has, since a library is then less likely to use it too.
+A name is more distinctive the more words it has, since a library is then less likely to use it too. Only calls that
+are listed as candidates count, which leaves out those that are known to be of a base from outside.
 """
 
 import argparse
@@ -12,7 +13,6 @@ from collections import Counter
 from pathlib import Path
 
 import duckdb
-
 from accuracy import CORPORA, score
 from common import SDL, run
 
@@ -24,7 +24,12 @@ GUESSES = """
     JOIN read_parquet($symbols) dst ON dst.id = edge.dst
     WHERE edge.evidence = 'name' AND edge.kind = 'call'
     AND dst.name IN (SELECT name FROM read_parquet($symbols) GROUP BY name HAVING count(*) = 1)
+    AND EXISTS (
+        SELECT 1 FROM read_parquet($unresolved_uses) doubt
+        WHERE doubt.path = src.path AND doubt.name = dst.name AND list_has_any(doubt.lines, edge.lines)
+    )
 """
+TABLES = ("edges", "symbols", "unresolved_uses")
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 LEAST_WORDS = (1, 2, 3)
 
@@ -33,7 +38,9 @@ def guesses(binary: Path, corpus: Path) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as store:
         run(corpus, binary, "--store", store, "build")
         tables = json.loads(run(corpus, binary, "--store", store, "tables", "--json"))
-        rows = duckdb.execute(GUESSES, {"edges": tables["edges"], "symbols": tables["symbols"]}).fetchall()
+        if not tables.get("unresolved_uses"):
+            return []
+        rows = duckdb.execute(GUESSES, {name: tables[name] for name in TABLES}).fetchall()
     return [[str(cell) for cell in row] for row in rows]
 
 
