@@ -2,7 +2,8 @@
 """Count the call sites of an application's model methods that are edges, and those that are candidates.
 
 A model method is one in `models.py` or under `models/` whose name no other symbol has. Its call sites are the lines of
-code in its language that have the name after a dot. A few of those are calls of a library's method of that name.
+code in its language that have the name after a dot. Some of those call a library's method of that name, and most do if
+the name is one word, such as `update`. So those names are left out unless `--all-names` is given.
 """
 
 import argparse
@@ -38,7 +39,7 @@ def text_matches(clone: Path, paths: set[str]) -> dict[tuple[str, str], set[Site
     return matches
 
 
-def measure(binary: Path, clone: Path, store: Path, show: bool) -> Counter[str]:
+def measure(binary: Path, clone: Path, store: Path, show: bool, all_names: bool) -> Counter[str]:
     run(clone, binary, "--store", store, "build")
     symbols = [line.split("\t") for line in run(clone, binary, "--store", store, "dump", "symbols").splitlines()[1:]]
     namesakes = Counter(qualified.rsplit(".", 1)[-1] for _, _, qualified, *_ in symbols)
@@ -48,6 +49,8 @@ def measure(binary: Path, clone: Path, store: Path, show: bool) -> Counter[str]:
         name = qualified.rsplit(".", 1)[-1]
         sites = matches.get((PurePosixPath(path).suffix, name))
         if kind != "method" or namesakes[name] > 1 or not is_of_models(PurePosixPath(path)) or not sites:
+            continue
+        if "_" not in name.strip("_") and not all_names:
             continue
         found = json.loads(run(clone, binary, "--store", store, "references", symbol, "--json", "--limit", "100000"))
         verdicts = {(use["file"], use["line"]): "candidate" for use in found["candidates"]}
@@ -66,11 +69,12 @@ def main() -> None:
     parser.add_argument("clones", nargs="+", type=Path, help="checkouts of applications; none of their code is run")
     parser.add_argument("--sdl", type=Path, default=SDL, help="the binary to measure")
     parser.add_argument("--show", action="store_true", help="print each site that is no edge")
+    parser.add_argument("--all-names", action="store_true", help="also count the names that are one word")
     arguments = parser.parse_args()
     print("| Application | Methods | Sites | Edges | Candidates | Neither |\n| --- | --: | --: | --: | --: | --: |")
     for clone in arguments.clones:
         with tempfile.TemporaryDirectory() as store:
-            counts = measure(arguments.sdl.resolve(), clone, Path(store), arguments.show)
+            counts = measure(arguments.sdl.resolve(), clone, Path(store), arguments.show, arguments.all_names)
         edges, candidates, neither = counts["edge"], counts["candidate"], counts["neither"]
         sites = edges + candidates + neither
         share = f"{edges} ({edges / max(sites, 1):.0%})"

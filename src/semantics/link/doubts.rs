@@ -112,6 +112,9 @@ impl Evaluator<'_> {
                 return Some(Doubt::UnresolvedImport);
             }
             Value::Union(options) => {
+                // That `str` may have any member says nothing of the `Cart` in `str | Cart`.
+                let is_of_other_option = self.family.rules.mixes_bases && matches!(found, Value::Foreign(_));
+                let found = if is_of_other_option { &Value::Unknown } else { found };
                 return options.iter().find_map(|option| self.doubt_of_member(option, name, kind, found));
             }
             Value::Class(instance) => return self.doubt_of_member(instance, name, kind, found),

@@ -2,8 +2,9 @@
 //!
 //! Invariant: such a call is an edge only if what stands before the dot is a function of the repository.
 
-use super::syntax::{decorated_by, dotted_path, keyword_text, open_symbol, refer_callback, string_text};
+use super::syntax::{decorated_by, dotted_path, keyword_text, open_symbol, receiver_of, refer_callback, string_text};
 use crate::semantics::extract::{Collector, Node};
+use crate::semantics::facts::Space;
 use crate::semantics::frameworks::Framework;
 use crate::semantics::frameworks::reading::{Hooks, ReadCall};
 
@@ -34,7 +35,10 @@ fn read_call(out: &mut Collector, call: &ReadCall) -> Option<()> {
         | "aenqueue"
         | "send_with_options" => {
             let method = call.node.first()?.field("attribute")?;
-            refer_callback(out, &[call.receiver], method);
+            // A variable may hold the value of a property, which is a function too.
+            if !out.means_variable(receiver_of(call.node)?.text(), Space::ANY) {
+                refer_callback(out, &[call.receiver], method);
+            }
         }
         "send_task" => refer_task(out, *call.arguments.first()?),
         "task" | "shared_task" => {

@@ -142,6 +142,9 @@ fn add_static_route<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     let path = format!("{}/<path:filename>", base.trim_end_matches('/'));
     let owner = scan.label(call.node);
     scan.route(call.node, &owner, "GET", &path, Handler::Elsewhere);
+    if call.name == "Flask" {
+        scan.add(call.node, row(Wire::RouteName, call.node.line(), "", "static"));
+    }
 }
 
 /// Reads `app.register_blueprint(users, url_prefix="/users")` and `app.include_router(users, prefix="/users")`.

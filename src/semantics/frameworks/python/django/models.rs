@@ -35,7 +35,7 @@ pub static CLOSED_CLASSES: [ClosedClasses; 3] = [
     },
     ClosedClasses {
         names: "_Rows _Refining QuerySet Manager BaseManager BaseUserManager UserManager Iterable",
-        members: "add aadd remove aremove set aset clear aclear contains acontains explain aexplain complex_filter db \
+        members: "aadd aremove aset aclear contains acontains explain aexplain complex_filter db \
             ordered query name use_in_migrations check deconstruct contribute_to_class normalize_email with_perm \
             make_random_password get_by_natural_key resolve_expression",
     },

@@ -64,6 +64,9 @@ pub fn read_call(out: &mut Collector, call: &ReadCall) {
     let naming = naming_of(call.name);
     let mut queried = None;
     for &argument in call.arguments {
+        if naming == Naming::Nothing && argument.kind() != "keyword_argument" {
+            continue;
+        }
         let mut paths: Vec<Node> = Vec::new();
         let value = argument.field("value");
         let takes_keywords = matches!(naming, Naming::Keywords | Naming::KeywordsOfQuery);

@@ -40,12 +40,8 @@ fn call_on_session(out: &mut Collector, call: &ReadCall) -> Option<ExprId> {
     let is_named_like_session =
         matches!(name.trim_start_matches('_'), "db" | "sess" | "session" | "Session" | "DBSession")
             || name.ends_with("_session");
-    // The sessions of HTTP clients and of web requests have these two methods as well.
-    let may_be_other = match call.name {
-        "get" => !is_class_name(first),
-        "delete" => first.kind() == "string",
-        _ => false,
-    };
+    // HTTP clients and plain connections have such methods as well, but are given a URL or SQL.
+    let may_be_other = first.kind() == "string" || (call.name == "get" && !is_class_name(first));
     if !is_named_like_session || may_be_other {
         return None;
     }
