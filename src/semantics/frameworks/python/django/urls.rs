@@ -11,7 +11,7 @@ use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::naming::{NAMESPACE, OTHER_NAMESPACE};
 use crate::semantics::frameworks::python::route_names::add_use_of_name;
-use crate::semantics::frameworks::python::syntax::{argument, last_name, string_text};
+use crate::semantics::frameworks::python::syntax::{argument, string_text};
 use crate::semantics::frameworks::scan::{Handler, Mount, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_name, is_string};
 use crate::semantics::frameworks::{ANY_METHOD, row};
@@ -44,19 +44,38 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     if is_string(included) {
         let module = scan.text(included).unwrap_or_default();
         scan.add(call.node, Wiring { owner, target: module, ..mount_row(Mount::Module) });
-    } else if included.kind() == "list" {
-        let list = scan.declare(view, FRAMEWORK, "");
-        scan.add(call.node, Wiring { owner, target: list.label(), ..mount_row(Mount::Plain) });
+    } else if matches!(included.kind(), "list" | "binary_operator") {
+        let list = scan.declare(view, FRAMEWORK, "").label();
+        for inner in joined_patterns(included) {
+            scan.mount(inner, &list, Mount::Plain, "", inner);
+        }
+        scan.add(call.node, Wiring { owner, target: list, ..mount_row(Mount::Plain) });
     } else {
-        scan.mount(call.node, &owner, Mount::Plain, path, router_of(included).unwrap_or(included));
+        // `shop.urls` can be a module too.
+        let router =
+            router_of(included).filter(|router| scan.router(*router).is_some() || router.text().contains("router"));
+        scan.mount(call.node, &owner, Mount::Plain, path, router.unwrap_or(included));
     }
 }
 
 /// The `router` of `router.urls`, which is how the REST framework gives the patterns that it has generated.
 fn router_of(patterns: Node) -> Option<Node> {
-    let router = patterns.field("object")?;
-    let is_router = patterns.text_of("attribute") == "urls" && last_name(router).to_lowercase().contains("router");
-    if is_router { Some(router) } else { None }
+    if patterns.text_of("attribute") == "urls" { patterns.field("object") } else { None }
+}
+
+/// The routers and other lists whose patterns are taken over by `[*extra, path(…)] + router.urls`.
+fn joined_patterns(list: Node) -> Vec<Node> {
+    let mut joined = Vec::new();
+    let mut pending = vec![list];
+    while let Some(part) = pending.pop() {
+        match part.kind() {
+            "binary_operator" | "parenthesized_expression" | "list_splat" => pending.extend(part.children()),
+            "list" => pending.extend(part.children().filter(|item| item.kind() == "list_splat")),
+            _ if is_name(part) && part.text() != "urlpatterns" => joined.push(router_of(part).unwrap_or(part)),
+            _ => {}
+        }
+    }
+    joined
 }
 
 /// Reads `reverse("shop:cart")` and the other calls that take the name of a route.
@@ -73,7 +92,7 @@ fn visit_use_of_name<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     }
 }
 
-/// The namespace that `app_name` gives to the file, and the routers in `urlpatterns += router.urls`.
+/// The namespace that `app_name` gives to the file, and what `urlpatterns += router.urls` takes over.
 pub fn rows(root: Node) -> Vec<Wiring> {
     let mut rows = Vec::new();
     for statement in root.children().filter_map(Node::first) {
@@ -83,10 +102,7 @@ pub fn rows(root: Node) -> Vec<Wiring> {
                 rows.extend(string_text(value).map(|name| row(Wire::RouteName, value.line(), NAMESPACE, name)));
             }
             "urlpatterns" => {
-                let is_included =
-                    |urls: &Node| urls.parent().is_some_and(|list| matches!(list.kind(), "argument_list" | "tuple"));
-                for router in value.descendants().chain([value]).filter(|urls| !is_included(urls)).filter_map(router_of)
-                {
+                for router in joined_patterns(value) {
                     let in_patterns = |kind: Wire, verb: &str| Wiring {
                         symbol: "urlpatterns".into(),
                         owner: "urlpatterns".into(),
