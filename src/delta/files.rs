@@ -14,8 +14,10 @@ use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::paths;
+use crate::semantics::lang::templates;
+use crate::store::Keys;
 use crate::store::index::Index;
-use crate::store::tables::FileRow;
+use crate::store::tables::{FileRow, ReverseEdgeRow};
 
 /// The names of manifests, in lower case.
 const MANIFESTS: &str = "cargo.toml package.json pyproject.toml setup.py setup.cfg pipfile go.mod go.work pom.xml \
@@ -118,6 +120,7 @@ pub fn changed(base: &Index, head: &Index) -> Result<(Vec<FileChange>, Vec<Moved
         }
         files.push(changed);
     }
+    demote_unrendered(base, head, &mut files)?;
     let moves = moves::find(&removed, &added);
     for (path, moved) in moves.files {
         for end in [&moved.from, &path] {
@@ -130,6 +133,21 @@ pub fn changed(base: &Index, head: &Index) -> Result<(Vec<FileChange>, Vec<Moved
         }
     }
     Ok((files, moves.folders))
+}
+
+/// A template that no code is seen to render may have its name computed, so no edge shows what a change of it does.
+fn demote_unrendered(base: &Index, head: &Index, files: &mut [FileChange]) -> Result<()> {
+    for file in files.iter_mut().filter(|file| file.role == Role::Code && file.has_symbols()) {
+        if !templates::is_template(&file.path) || templates::is_component(&file.path) {
+            continue;
+        }
+        let index = if file.change == ChangeKind::Removed { base } else { head };
+        if index.rows::<ReverseEdgeRow>(Keys::Exact(&file.path.top_level()))?.is_empty() {
+            let is_document = is_documentation(paths::parent(&file.path), "");
+            file.role = if is_document { Role::Documentation } else { Role::Other };
+        }
+    }
+    Ok(())
 }
 
 /// Whether two rows that differ are of the same content, which no setting has made sdl read in another way.

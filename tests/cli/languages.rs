@@ -44,7 +44,7 @@ fn an_edit_of_a_template_changes_the_top_level() {
 fn the_listing_says_what_each_tier_means() {
     let listing = Sandbox::folder(&[]).sdl("languages");
     assert!(
-        ["deep: symbols", "embedded: script", "basic: symbols", ".ipynb"].iter().all(|part| listing.contains(part))
+        ["deep: symbols", "embedded: components", "basic: symbols", ".ipynb"].iter().all(|part| listing.contains(part))
     );
 }
 

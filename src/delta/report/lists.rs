@@ -105,6 +105,7 @@ fn remark(
         (Role::Manifest | Role::Lockfile, ..) => format!("{}: impact not analysed", file.role),
         (_, FileStatus::Skipped, Some(reason)) => format!("not compared: {reason}"),
         (Role::Other, ..) if paths::extension(&file.path) == "prisma" => "only tables compared".into(),
+        (Role::Other, ..) if file.has_symbols() => "no code is seen to render it: impact not analysed".into(),
         (Role::Other, ..) if with_services.contains(&file.path) => "only resources and variables compared".into(),
         (Role::Other, ..) => "not parsed: impact not analysed".into(),
         (_, FileStatus::Partial, Some(reason)) => format!("only partly compared: {reason}"),

@@ -7,7 +7,7 @@ use std::mem;
 use super::collector::Collector;
 use super::tree::Position;
 use crate::base::kinds::EdgeKind;
-use crate::semantics::facts::{Expr, ExprId, Reach, Reference, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
 
 /// What a template is rendered with. Start from [`Render::of`], and set the fields that differ.
 pub struct Render<'a> {
@@ -50,7 +50,7 @@ impl Collector {
     pub fn render(&mut self, render: Render, line: u32) {
         let from = render.from.unwrap_or(self.current);
         let template = self.give(render);
-        self.references.push(Reference { from, kind: EdgeKind::Call, expr: template, line });
+        self.refer_from(from, EdgeKind::Call, template, line);
     }
 
     /// Gives a template its variables and scopes without rendering it, as a helper module or a filter does. The

@@ -56,7 +56,9 @@ pub mod special {
     pub const INT_CONSTANT: &str = "<int>";
     /// The instance that a template is the class of, whose members a tag sets.
     pub const COMPONENT: &str = "<component>";
-    /// Marks a file that is a template.
+    /// The member of a component's file that holds its props. Every such file has one.
+    pub const PROPS: &str = "<props>";
+    /// Marks a file that is a template, or the symbol without a name that is the markup of a component.
     pub const TEMPLATE: &str = "<template>";
     /// Marks a template that shows nothing in the place of a missing member, as Django's do.
     pub const LENIENT: &str = "<lenient>";

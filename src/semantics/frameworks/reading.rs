@@ -27,6 +27,11 @@ pub trait Host {
         None
     }
 
+    /// Like [`Self::value`], for a node of another tree than the file's, such as an expression of a template.
+    fn snippet(&mut self, node: Node) -> ExprId {
+        self.value(node)
+    }
+
     /// The type that an object literal was given, once its reading has begun.
     fn literal(&self, _object: Node) -> Option<SymbolIndex> {
         None

@@ -39,7 +39,8 @@ impl<'p> Evaluator<'p> {
             return self.function_beside_arguments(callee, args).unwrap_or(found);
         }
         let Some(symbol) = found.first_definition() else { return found };
-        if self.program.kind(symbol) == Kind::Module {
+        // The file of a component is the component itself.
+        if self.program.kind(symbol) == Kind::Module && !self.program.facts(symbol.file).is_marked(special::PROPS) {
             return self.sole_export(symbol).unwrap_or(Value::Unknown).at_most(Evidence::Import);
         }
         self.implementation_called_through_trait(symbol, callee, args).unwrap_or(found)

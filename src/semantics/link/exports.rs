@@ -125,6 +125,7 @@ impl<'p> Evaluator<'p> {
             return offers;
         }
         match (member.reach, value) {
+            _ if name == special::PROPS => Vec::new(),
             (Reach::Outside, _) => self.offers_named(module, name, member.value),
             (Reach::Both, &Expr::Symbol(index)) if facts.symbols[index.index()].visibility == Visibility::Public => {
                 self.offers_named(module, name, member.value)

@@ -127,7 +127,7 @@ pub use kin::{Kin, Spelling};
 pub use program::{FileId, Program, Unit};
 pub use public_names::{PublicName, Surface};
 pub use publication::{Package, Publication};
-pub use rules::{ExceptionGroup, Layout, Modules, ProjectImport, Rules, Target};
+pub use rules::{AutoImport, ExceptionGroup, Layout, Modules, ProjectImport, Rules, Target};
 pub use surroundings::Surroundings;
 pub use template_files::TemplateFiles;
 pub use unlinked::Unlinked;

@@ -12,7 +12,7 @@ use super::members::merge_alternatives;
 use super::names::SpelledName;
 use super::outside::Outsider;
 use super::program::{FileId, GlobalSymbol};
-use super::rules::Target;
+use super::rules::{AutoImport, Target};
 use super::value::{Candidate, Value};
 use crate::base::kinds::{Evidence, Kind, Provenance, Visibility};
 use crate::base::paths;
@@ -102,6 +102,12 @@ impl Evaluator<'_> {
     pub fn root_module(&self, from: FileId, name: &str) -> Option<Value> {
         let target = self.family.modules.root(from, name)?;
         Some(module_value(target).unwrap_or_else(|| self.outside_module(from, name)))
+    }
+
+    pub fn auto_imported(&mut self, from: FileId, name: &str, space: Space) -> Option<Value> {
+        let family = self.family;
+        let AutoImport { file, name } = family.modules.auto_import(from, name)?;
+        Some(self.module_member(file.top_level(), SpelledName { text: name, hash: NameHash::of(name) }, space))
     }
 
     pub fn submodule(&self, parent: &Target, name: &str) -> Option<Value> {

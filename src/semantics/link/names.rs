@@ -207,6 +207,9 @@ impl Evaluator<'_> {
         {
             return Some(module);
         }
+        if let Some(imported) = self.auto_imported(from.file, name.text, space) {
+            return Some(imported);
+        }
         for file in self.files_sharing_imports(from.file) {
             // C#'s `global using` can also bind an alias.
             if !self.family.rules.textual_includes

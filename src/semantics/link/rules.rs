@@ -266,6 +266,13 @@ pub struct ProjectImport {
     pub is_type: bool,
 }
 
+/// An export that a build tool imports wherever its name is used.
+#[derive(Clone, Copy)]
+pub struct AutoImport<'a> {
+    pub file: FileId,
+    pub name: &'a str,
+}
+
 /// Where the modules of one language are in one repository.
 pub trait Modules: Send + Sync {
     /// What `specifier` leads to when the file `from` imports it.
@@ -309,6 +316,11 @@ pub trait Modules: Send + Sync {
 
     /// A module that a file can name without importing it, such as `shop` in `shop::Cart`.
     fn root(&self, _from: FileId, _name: &str) -> Option<Target> {
+        None
+    }
+
+    /// What a build tool imports for a name that `from` does not bind. That of a component is in angle brackets.
+    fn auto_import(&self, _from: FileId, _name: &str) -> Option<AutoImport<'_>> {
         None
     }
 

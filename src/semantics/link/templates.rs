@@ -117,7 +117,9 @@ impl Evaluator<'_> {
         }
         let mut found = self.given_by_renders(file, name.hash, space);
         if found.is_empty() && is_registered {
-            return Some(self.registered(file, name.hash));
+            return Some(
+                self.auto_imported(file, name.text, space).unwrap_or_else(|| self.registered(file, name.hash)),
+            );
         }
         if found.is_empty() {
             found = self.given_to_all(name.hash, space);

@@ -54,6 +54,33 @@ pub fn holes<'t>(text: &'t str, marks: &[Marks]) -> Vec<Hole<'t>> {
     holes
 }
 
+/// A part of a template.
+pub enum Piece<'t> {
+    Tag(Tag<'t>),
+    /// A hole outside any tag.
+    Hole(Hole<'t>),
+    Text(Range<usize>),
+}
+
+/// All the parts of `text`, in order.
+pub fn pieces<'t>(text: &'t str, marks: &[Marks]) -> Vec<Piece<'t>> {
+    let holes = holes(text, marks);
+    let tags = tags(text, &holes).into_iter().map(|tag| (tag.start..tag.end, Piece::Tag(tag)));
+    let mut placed: Vec<_> =
+        tags.chain(holes.into_iter().map(|hole| (hole.range.clone(), Piece::Hole(hole)))).collect();
+    placed.sort_by_key(|(range, _)| range.start);
+    let mut pieces = Vec::new();
+    let mut at = 0;
+    for (range, piece) in placed {
+        if range.start >= at {
+            pieces.extend([Piece::Text(at..range.start), piece]);
+            at = range.end;
+        }
+    }
+    pieces.push(Piece::Text(at..text.len()));
+    pieces
+}
+
 /// `<style` does not open `<styled-box>`.
 fn opens(text: &str, mark: &str) -> bool {
     let Some(rest) = text.strip_prefix(mark) else { return false };

@@ -1,6 +1,8 @@
 //! Knows what Angular injects, what its signals hold, and which methods of a class it calls.
 
+use super::templates::visit_angular_class;
 use crate::base::kinds::Kind;
+use crate::semantics::frameworks::reading::Hooks;
 use crate::semantics::frameworks::{Declared, Framework, Stub, is_among};
 
 /// The methods of its interfaces for components, pipes, guards, interceptors and form controls.
@@ -11,6 +13,7 @@ const CALLED_METHODS: &str = "ngOnInit ngOnChanges ngDoCheck ngOnDestroy ngAfter
 
 pub static ANGULAR: Framework = Framework {
     stub: Some(Stub::new(include_str!("angular.stub"))),
+    hooks: Hooks { class: visit_angular_class, ..Hooks::NONE },
     calls,
     ..Framework::new("Angular", "@angular/core @angular/common @angular/router", "@angular/core")
 };

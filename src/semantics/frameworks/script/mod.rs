@@ -20,7 +20,9 @@ pub mod react;
 mod redux;
 mod routing;
 mod rxjs;
+mod svelte;
 mod sveltekit;
+pub mod templates;
 mod tools;
 mod typeorm;
 mod vue;
@@ -55,6 +57,7 @@ pub static ALL: Frameworks = Frameworks {
         &react::STYLED,
         &redux::REDUX,
         &rxjs::RXJS,
+        &svelte::SVELTE,
         &tools::STORYBOOK,
         &tools::TOOLS,
         &typeorm::TYPEORM,

@@ -19,7 +19,7 @@ pub static VUE: Framework = Framework {
     // A component can be a plain object.
     is_ambient: true,
     stub: Some(Stub { globals: GLOBALS, ..Stub::new(include_str!("vue.stub")) }),
-    hooks: Hooks { literal, ..Hooks::NONE },
+    hooks: Hooks { literal, call: super::templates::register_in_vue, ..Hooks::NONE },
     calls,
     ..Framework::new("Vue", "vue @vue/reactivity @vue/runtime-core @vue/composition-api", "vue")
 };
@@ -32,7 +32,12 @@ fn is_component(options: Node) -> bool {
     let is_exported = objects::holder(options).is_some_and(|holder| holder.kind() == "export_statement");
     let has_object = |name| option(options, name).is_some_and(|value| value.kind() == "object");
     let has_function = |name| option(options, name).is_some_and(objects::is_function);
-    is_exported && (has_object("methods") || has_object("computed") || has_function("data") || has_function("mounted"))
+    is_exported
+        && (has_object("methods")
+            || has_object("computed")
+            || has_function("data")
+            || has_function("setup")
+            || has_function("mounted"))
 }
 
 fn literal(host: &mut dyn Host, object: Node, expected: ExprId) -> Option<LiteralUse> {

@@ -38,7 +38,12 @@ pub static ANGULAR: Language = Language {
     extensions: &[],
     rules: &script::RULES,
     api: &script::api::TYPESCRIPT,
-    syntax: Syntax::Embedded(Host::Markup(&Markup { language: &script::TYPESCRIPT, read: |_, _, _| {} })),
+    syntax: Syntax::Embedded(Host::Markup(&Markup {
+        language: &script::TYPESCRIPT,
+        read: |out, root, text| {
+            script::read_then(out, root, |host| frameworks::script::templates::read_angular_file(host, root, text))
+        },
+    })),
 };
 
 static RULES: Rules = Rules::new(|_| Box::new(NoModules), || python::PYTHON.library(""));
@@ -71,6 +76,9 @@ pub fn dialect_of_page(path: &str, text: &str) -> Option<&'static Language> {
         return None;
     }
     let is_among_templates = is_in_folder(path, &["templates", "template", "jinja2", "views"]);
+    if !is_among_templates && !text.contains('<') && !text.contains("{%") && !path.ends_with(".component.html") {
+        return None;
+    }
     let has_any = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     let is_whole_page = has_any(&["<html", "<HTML", "<!DOCTYPE", "<!doctype", "<body"]);
     // What Angular shows is a fragment that lies beside its component.

@@ -20,6 +20,8 @@ use super::{Language, Syntax, csharp, named, php, python, script};
 use crate::base::kinds::Reason;
 use crate::semantics::extract::{Collector, Extraction, Masked, Node, Purpose};
 use crate::semantics::facts::{Expr, Reach, Space, TOP_LEVEL};
+use crate::semantics::frameworks::reading;
+use crate::semantics::frameworks::script::templates::{read_svelte, read_vue};
 
 pub use lines::Lines;
 pub use template::Format;
@@ -43,7 +45,7 @@ pub static VUE: Language = Language {
     extensions: &["vue"],
     rules: &script::RULES,
     api: &script::api::EITHER,
-    syntax: Syntax::Embedded(Host::Component),
+    syntax: Syntax::Embedded(Host::Component(read_vue)),
 };
 
 pub static SVELTE: Language = Language {
@@ -51,7 +53,7 @@ pub static SVELTE: Language = Language {
     extensions: &["svelte"],
     rules: &script::RULES,
     api: &script::api::EITHER,
-    syntax: Syntax::Embedded(Host::Component),
+    syntax: Syntax::Embedded(Host::Component(read_svelte)),
 };
 
 pub static NOTEBOOK: Language = Language {
@@ -74,7 +76,8 @@ static CELLS: Language = Language {
 /// A format that holds code.
 #[derive(Clone, Copy)]
 pub enum Host {
-    Component,
+    /// The function reads the markup, once the scripts have been read.
+    Component(fn(&mut dyn reading::Host, Node, &str)),
     Notebook,
     Template(&'static Format),
     Markup(&'static template::Markup),
@@ -93,7 +96,7 @@ impl Host {
     /// Takes the code out of the text of a file. `None` if the file is in a form or language that sdl does not read.
     pub fn code(self, file: &str) -> Option<Code> {
         match self {
-            Self::Component => {
+            Self::Component(_) => {
                 let (language, text) = component::scripts(file);
                 Some(Code { language: named(language)?, text, replaces_file: false })
             }
@@ -109,15 +112,20 @@ impl Host {
         match self {
             Self::Template(format) => return format.extract(file, purpose),
             Self::Markup(markup) => return markup.extract(file, purpose),
-            Self::Component | Self::Notebook => {}
+            Self::Component(_) | Self::Notebook => {}
         }
         let code = self.code(file).ok_or(Reason::SyntaxErrors)?;
-        if matches!(self, Self::Component)
+        if let Self::Component(read_markup) = self
             && let Some(grammar) = code.language.grammar()
         {
-            let mut extraction = code.language.extract_with(grammar, read_component, &code.text, purpose)?;
+            let read = |out: &mut Collector, root: Node| {
+                script::read_then(out, root, |host| read_markup(host, root, file));
+                export_file(out);
+            };
+            let mut extraction = code.language.extract_with(grammar, read, &code.text, purpose)?;
             // An edit of the template or the styles is a change to the file's top level.
             extraction.definitions[TOP_LEVEL.index()].body ^= markup_hash(file, &code.text);
+            template::span_file(&mut extraction, file);
             return Ok(extraction);
         }
         code.language.read(&code.text, purpose)
@@ -135,9 +143,8 @@ fn markup_hash(file: &str, code: &str) -> u64 {
     xxh3_64(&markup)
 }
 
-/// Reads a component's scripts. Unless they have a default export, the file itself is its default export.
-fn read_component(out: &mut Collector, root: Node) {
-    script::read(out, root);
+/// Unless the scripts of a component have a default export, the file itself is that.
+fn export_file(out: &mut Collector) {
     let file = out.add(Expr::Symbol(TOP_LEVEL));
     out.add_member(TOP_LEVEL, "default", Space::ANY, file, Reach::Outside);
 }

@@ -55,10 +55,14 @@ impl Markup {
 
 /// Makes the top level span the whole file, and makes any edit but one of white space a change to it.
 fn cover_markup(extraction: &mut Extraction, file: &str) {
+    span_file(extraction, file);
+    let visible: Vec<u8> = file.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    extraction.definitions[TOP_LEVEL.index()].body = xxh3_64(&visible);
+}
+
+pub(super) fn span_file(extraction: &mut Extraction, file: &str) {
     let text = file.trim_end();
-    let top_level = &mut extraction.definitions[TOP_LEVEL.index()];
     let last_line = text.rsplit('\n').next().unwrap_or_default();
-    top_level.end = (text.matches('\n').count() as u32 + 1, last_line.len() as u32);
-    let visible: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
-    top_level.body = xxh3_64(&visible);
+    let end = (text.matches('\n').count() as u32 + 1, last_line.len() as u32);
+    extraction.definitions[TOP_LEVEL.index()].end = end;
 }

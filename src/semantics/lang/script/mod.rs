@@ -37,6 +37,7 @@ mod typing;
 mod variables;
 mod written;
 
+use std::mem;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -143,6 +144,8 @@ struct Reader<'c> {
     /// The top-level symbols that were declared without `export`.
     private_symbols: Vec<PrivateSymbol>,
     exact_types: places::ExactTypes,
+    /// Whether an expression of a template is being read.
+    in_template: bool,
     frameworks: Switchboard,
 }
 
@@ -157,6 +160,16 @@ impl reading::Host for Reader<'_> {
 
     fn value(&mut self, expression: Node) -> ExprId {
         self.visit(expression)
+    }
+
+    fn snippet(&mut self, node: Node) -> ExprId {
+        // These go by offsets, which mean something else in each tree.
+        let of_file = (mem::take(&mut self.exact_types), mem::take(&mut self.literals));
+        self.in_template = true;
+        let value = self.visit(node);
+        self.in_template = false;
+        (self.exact_types, self.literals) = of_file;
+        value
     }
 
     fn literal(&self, object: Node) -> Option<SymbolIndex> {
@@ -199,7 +212,12 @@ fn read_typescript(out: &mut Collector, root: Node) {
     typing::TYPESCRIPT.read(out, root);
 }
 
-pub fn read(out: &mut Collector, root: Node) {
+fn read(out: &mut Collector, root: Node) {
+    read_then(out, root, |_| {});
+}
+
+/// Reads a script, and then lends the reader to `read_markup`, for the template that goes with it.
+pub fn read_then(out: &mut Collector, root: Node, read_markup: impl FnOnce(&mut dyn reading::Host)) {
     contracts::describe_file(out, root);
     let mut reader = Reader {
         function_scope: out.scope(),
@@ -218,6 +236,7 @@ pub fn read(out: &mut Collector, root: Node) {
         exported_names: FxHashSet::default(),
         private_symbols: Vec::new(),
         exact_types: places::ExactTypes::default(),
+        in_template: false,
         frameworks: Switchboard::new(&frameworks::script::ALL),
     };
     for node in root.tokens() {
@@ -228,6 +247,7 @@ pub fn read(out: &mut Collector, root: Node) {
         }
     }
     reader.assign_fields();
+    read_markup(&mut reader);
     // An export can come before or after its declaration, so the two are matched at the end.
     for symbol in &reader.private_symbols {
         if reader.exported_names.contains(&symbol.name) {

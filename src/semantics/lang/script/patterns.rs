@@ -35,6 +35,8 @@ impl Reader<'_> {
     pub fn write(&mut self, target: Node) -> ExprId {
         match (target.kind(), target.first()) {
             ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.write(inner),
+            // In a template, a bare name can be a field.
+            ("identifier", _) if self.in_template => self.out.refer_name(EdgeKind::Write, target, Space::TERM),
             _ if is_member_access(target) => {
                 let member = self.path(target);
                 self.out.refer(EdgeKind::Write, member, last_name(target))

@@ -131,6 +131,7 @@ impl Reader<'_> {
         {
             self.assign_to_this(class, node, value);
         } else if left.kind() == "identifier"
+            && !self.in_template
             && let Some((scope, declared)) = self.out.local(left.text())
         {
             // A variable keeps the type that it was declared with. The new value counts only if that is unknown.

@@ -84,7 +84,10 @@ impl Evaluator<'_> {
         if let Some(missing) = self.missing_name(named) {
             return Some(Outcome::Missing(missing));
         }
-        if let Some(symbol) = self.out_of_reach(reference, named, &questions.narrowed) {
+        // A template in a file of its own sees more of its class than other files do.
+        if !self.program.templates.files.has(self.home)
+            && let Some(symbol) = self.out_of_reach(reference, named, &questions.narrowed)
+        {
             return Some(Outcome::Inaccessible(symbol));
         }
         if let Some(call) = self.call_shape(reference, &questions.called) {

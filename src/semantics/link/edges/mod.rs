@@ -45,10 +45,6 @@ pub fn link_file(program: &Program, file: FileId) -> FileLinks {
             _ => {}
         }
     }
-    // The names of a template are candidates already.
-    if program.templates.files.has(file) {
-        linker.unlinked.doubts.clear();
-    }
     FileLinks { edges: merge_findings(linker.findings), unlinked: linker.unlinked }
 }
 

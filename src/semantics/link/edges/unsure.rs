@@ -4,7 +4,7 @@
 
 use super::{Linker, Site};
 use crate::base::kinds::{Doubt, EdgeKind};
-use crate::semantics::facts::{Expr, ExprId};
+use crate::semantics::facts::{Expr, ExprId, NameHash, special};
 use crate::semantics::link::doubts::Doubted;
 use crate::semantics::link::findings::is_credible;
 use crate::semantics::link::value::{Candidate, Value};
@@ -17,6 +17,9 @@ impl Linker<'_> {
         if matches!(self.facts.expr(named), Expr::Free { .. } | Expr::Member { .. }) {
             self.unlinked.add_outside_use(found, line);
         }
+        if self.is_in_template(site) {
+            return;
+        }
         for doubted in self.evaluator.doubts_in_kin(named, kind, found) {
             self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
         }
@@ -25,6 +28,12 @@ impl Linker<'_> {
         {
             self.unlinked.add_doubt(doubted, line, kind == EdgeKind::Call);
         }
+    }
+
+    /// The names of a template are candidates already.
+    fn is_in_template(&self, site: Site) -> bool {
+        const TEMPLATE: NameHash = NameHash::of_const(special::TEMPLATE);
+        self.program.templates.files.has(self.file) || !self.facts.members_named(site.from.index, TEMPLATE).is_empty()
     }
 
     /// Whether the reference just before a mention has accounted for the same name on the same line. A reader tries
@@ -43,6 +52,7 @@ impl Linker<'_> {
         let is_named =
             matches!(self.facts.expr(self.without_type_arguments(expr)), Expr::Free { .. } | Expr::Member { .. });
         if is_named
+            && !self.is_in_template(site)
             && let Some(rival) = rivals.iter().find(is_ours)
             && let Some(line) = site.line
         {

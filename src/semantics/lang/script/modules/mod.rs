@@ -10,6 +10,7 @@
 //! | Which file of a package an import means | `entry_points` |
 //! | What outsiders can import | `published` |
 //! | Aliases, and where they come from | `aliases`, `bundlers`, `constants`, `frameworks`, `import_maps` |
+//! | What Nuxt imports by itself | `auto_imports` |
 //! | The modules of Node, Bun and Deno | `standard` |
 //! | Globs, and patterns with one `*` | `patterns` |
 //!
@@ -17,6 +18,7 @@
 //! to a folder.
 
 mod aliases;
+mod auto_imports;
 mod bundlers;
 mod constants;
 mod entry_points;
@@ -37,8 +39,9 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::kinds::Provenance;
-use crate::semantics::link::{FileId, Layout, Modules, Publication, Target, Unit};
+use crate::semantics::link::{AutoImport, FileId, Layout, Modules, Publication, Target, Unit};
 use aliases::Aliases;
+use auto_imports::AutoImports;
 use files::Files;
 use packages::Packages;
 pub use project_files::{check, is_project_file, looks_like_project_file, named_project_files};
@@ -61,6 +64,7 @@ struct Resolver<'a> {
     packages: Packages<'a>,
     configs: Configs<'a>,
     aliases: Aliases,
+    auto_imports: AutoImports<'a>,
     /// The configs that apply to each file.
     governing: FxHashMap<FileId, Governing<'a>>,
     /// It is filled on first use, since only the table of exports needs it.
@@ -80,6 +84,7 @@ pub fn find<'a>(layout: &Layout<'a>) -> Box<dyn Modules + 'a> {
 
     Box::new(Resolver {
         units: layout.units,
+        auto_imports: AutoImports::new(layout, &packages),
         files: Files::new(layout),
         governing: layout.paths().map(|(path, file)| (file, configs.governing(path))).collect(),
         packages,
@@ -123,6 +128,10 @@ impl Modules for Resolver<'_> {
         let is_for_one_platform = files::names_platform(self.units[found.index()].path);
         let uses_metro = self.packages.is_declared(self.units[from.index()].path, "react-native");
         if is_for_one_platform || uses_metro { twins } else { Vec::new() }
+    }
+
+    fn auto_import(&self, from: FileId, name: &str) -> Option<AutoImport<'_>> {
+        self.auto_imports.find(self.units.get(from.index())?.path, name)
     }
 
     fn publication(&self) -> Publication {

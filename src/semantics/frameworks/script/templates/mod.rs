@@ -1,0 +1,33 @@
+//! Reads the templates of Vue, Svelte and Angular, whose expressions are JavaScript or TypeScript.
+//!
+//! `page` has what the three share. Each expression is parsed by itself, and read by the reader of the scripts.
+
+mod angular;
+mod angular_classes;
+mod angular_syntax;
+mod code;
+mod page;
+mod svelte;
+mod vue;
+
+pub use angular::read_angular_file;
+pub use angular_classes::visit_angular_class;
+pub use svelte::read_svelte;
+pub use vue::{read_vue, register_in_vue};
+
+/// The name under which every template finds a component, a directive or a pipe. No variable can have it.
+fn registered(name: &str) -> String {
+    format!("<{name}>")
+}
+
+/// Gives `cartRow` for `cart-row`.
+fn camel_case(name: &str) -> String {
+    let mut parts = name.split('-');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |joined, part| joined + &capitalized(part))
+}
+
+fn capitalized(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
