@@ -64,6 +64,13 @@ impl<'r> NamedRoutes<'r> {
         if let Some(routes) = self.by_full_name.get(&("", written)) {
             return Some(routes);
         }
+        // Laravel puts the name of a group before those in a file that it loads, and both can have dots.
+        let mut splits = written.match_indices('.').map(|(dot, _)| (&written[..dot], &written[dot + 1..]));
+        if let Some((_, name)) = splits.find(|(start, _)| self.other_namespaces.contains(start))
+            && let Some(routes) = self.by_full_name.get(&("", name))
+        {
+            return Some(routes);
+        }
         let (outer, name) = written.rsplit_once([':', '.'])?;
         // Namespaces can nest, and only the innermost is known where a route is named.
         let namespace = outer.rsplit([':', '.']).next().unwrap_or(outer);

@@ -8,7 +8,7 @@ use super::scan::{NewRouter, Scan};
 use super::syntax::Call;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Definition, Node, View};
-use crate::semantics::facts::Wiring;
+use crate::semantics::facts::{Space, Wiring};
 
 /// The frameworks of one language, or of several that can import each other.
 pub struct Frameworks {
@@ -69,8 +69,18 @@ pub struct Stub {
 pub struct ClosedClasses {
     /// With a class of the stub come all its bases there.
     pub names: &'static str,
-    /// Every public member that any of them has.
+    /// Every public member that any of them has. `where*` stands for each name that starts so, and `__get` for any
+    /// property.
     pub members: &'static str,
+}
+
+impl ClosedClasses {
+    pub fn has(&self, member: &str, space: Space) -> bool {
+        self.members.split_whitespace().any(|listed| match listed.strip_suffix('*') {
+            Some(start) => member.starts_with(start),
+            None => listed == member || (listed == "__get" && space == Space::VALUE),
+        })
+    }
 }
 
 pub struct Routing {

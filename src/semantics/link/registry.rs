@@ -127,7 +127,12 @@ impl Evaluator<'_> {
     pub fn listeners(&mut self, source: ExprId) -> Vec<GlobalSymbol> {
         let (program, family) = (self.program, self.family);
         let mut listeners = Vec::new();
-        let Some(source) = self.resolve(self.home, source, Space::ANY).first_definition() else { return listeners };
+        // An event can be known by its type alone.
+        let source = match self.resolve(self.home, source, Space::ANY) {
+            Value::Class(instance) => instance.class(),
+            named => named.first_definition(),
+        };
+        let Some(source) = source else { return listeners };
         for record in family.registry.listeners.get(program.name(source)) {
             if let Some((heard, listener)) = self.pair(record)
                 && self.resolve(record.file, heard, Space::ANY).first_definition() == Some(source)

@@ -13,7 +13,7 @@ use super::program::{FileId, GlobalSymbol};
 use super::rules::Rules;
 use super::value::Value;
 use crate::semantics::facts::{Facts, NameHash, Space};
-use crate::semantics::frameworks::{ClosedClasses, Framework, Stub, is_among};
+use crate::semantics::frameworks::{ClosedClasses, Framework, Stub};
 
 pub(super) struct StubFile {
     file: FileId,
@@ -122,14 +122,14 @@ impl Evaluator<'_> {
     }
 
     /// Whether `ancestor`, which is one of `lineage`, is a class of a framework that surely has no such member.
-    pub fn is_known_to_lack(&self, ancestor: &Value, lineage: &[Value], member: &str) -> bool {
+    pub fn is_known_to_lack(&self, ancestor: &Value, lineage: &[Value], member: &str, space: Space) -> bool {
         let class = match ancestor {
             Value::Object(object) => self.program.name(object.class),
             Value::Foreign(base) => base.name,
             _ => return false,
         };
         let lacks_it = |closed: &ClosedClasses| {
-            closed.names.split_whitespace().any(|name| NameHash::of(name) == class) && !is_among(closed.members, member)
+            closed.names.split_whitespace().any(|name| NameHash::of(name) == class) && !closed.has(member, space)
         };
         let comes_from = |ancestor: &Value, framework: &Framework| match ancestor {
             Value::Object(object) => {

@@ -5,9 +5,12 @@
 pub mod aspnet;
 mod entity_framework;
 mod injection;
+mod mediator;
 mod syntax;
 
 use super::Frameworks;
 
-pub static ALL: Frameworks =
-    Frameworks { all: &[&injection::INJECTION, &aspnet::ASPNET, &entity_framework::ENTITY_FRAMEWORK], chains: false };
+pub static ALL: Frameworks = Frameworks {
+    all: &[&injection::INJECTION, &aspnet::ASPNET, &entity_framework::ENTITY_FRAMEWORK, &mediator::MEDIATOR],
+    chains: false,
+};

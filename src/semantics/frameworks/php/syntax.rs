@@ -190,18 +190,20 @@ pub fn base_name(class: Node<'_>) -> &str {
     last_name(class.child("base_clause").and_then(Node::first).map_or("", Node::text))
 }
 
-/// The class that a name means. One with backslashes is taken to be absolute, as it is in a string.
+/// The class that a name means.
 pub fn class_named(out: &mut Collector, written: &str) -> ExprId {
     if matches!(written, "self" | "static") {
         let class = open_class(out);
         let this = out.receiver(class);
         return out.type_of(this);
     }
-    if !written.contains('\\') {
-        return out.lookup(written, Space::TYPE);
-    }
-    let parts: Vec<&str> = written.split('\\').filter(|part| !part.is_empty()).collect();
-    out.absolute(&parts.join("."), Space::TYPE)
+    let mut parts = written.split('\\');
+    let start = match parts.next().unwrap_or_default() {
+        "" => out.import(""),
+        first => out.lookup(first, Space::TYPE),
+    };
+    // A string can have its backslashes doubled.
+    parts.filter(|part| !part.is_empty()).fold(start, |outer, name| out.member(outer, name, Space::TYPE))
 }
 
 pub fn instance_named(out: &mut Collector, written: &str) -> ExprId {

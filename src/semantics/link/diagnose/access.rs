@@ -8,7 +8,7 @@ use super::Outcome;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Evidence, Kind};
 use crate::base::paths;
-use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Reference, Space};
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Reference, Space, special};
 use crate::semantics::link::evaluate::Evaluator;
 use crate::semantics::link::program::GlobalSymbol;
 use crate::semantics::link::value::Value;
@@ -42,7 +42,8 @@ impl Evaluator<'_> {
         named: ExprId,
         narrowed: &FxHashMap<&SymbolId, Audience>,
     ) -> Option<SymbolId> {
-        if narrowed.is_empty() {
+        // A component's template is a part of its class, though it lies in another file.
+        if narrowed.is_empty() || self.program.facts(self.home).is_marked(special::COMPONENT) {
             return None;
         }
         let user = self.home.symbol(reference.from);

@@ -290,7 +290,20 @@ impl Evaluator<'_> {
             }
             Value::Object(object) => {
                 let lineage = self.lineage(object.class);
-                self.lineage_lacking(&lineage, value, sought)
+                let own = self.lineage_lacking(&lineage, value, sought)?;
+                // A facade has what the class behind it has, whatever its own base from outside is.
+                if lineage.contains(&Value::Unknown)
+                    && let Some(Value::Class(behind)) =
+                        self.direct_member(object.class, DELEGATE, Space::ANY, SeenFrom::Inside)
+                    && let Some(class) = behind.class()
+                    && let lineage = self.lineage(class)
+                    && let Some(mut types) = self.lineage_lacking(&lineage, &behind, sought)
+                    && !types.is_open
+                {
+                    types.ids.extend(own.ids);
+                    return Some(types);
+                }
+                Some(own)
             }
             _ => None,
         }
@@ -310,7 +323,9 @@ impl Evaluator<'_> {
                 let named =
                     if self.program.form(class) == Form::Anonymous { self.program.parent(class) } else { class };
                 types.ids.push(self.program.id(named));
-            } else if self.may_add_members(ancestor) && !self.is_known_to_lack(ancestor, lineage, sought.name.text) {
+            } else if self.may_add_members(ancestor)
+                && !self.is_known_to_lack(ancestor, lineage, sought.name.text, sought.space)
+            {
                 types.is_open = true;
                 types.has_outside_shape |=
                     lineage[0].class().is_some_and(|class| self.program.kind(class) == Kind::Interface);

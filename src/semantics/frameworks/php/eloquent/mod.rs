@@ -13,7 +13,7 @@ use crate::base::words;
 use crate::semantics::extract::{Definition, Node};
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::reading::Hooks;
-use crate::semantics::frameworks::{Declared, Framework, Stub, is_among, with_symbols};
+use crate::semantics::frameworks::{ClosedClasses, Declared, Framework, Stub, is_among, with_symbols};
 
 pub static ELOQUENT: Framework = Framework {
     is_ambient: true,
@@ -26,13 +26,19 @@ pub static ELOQUENT: Framework = Framework {
             saveMany saveOrFail saveQuietly touch truncate update updateOrCreate updateQuietly upsert",
         ..Stub::new(include_str!("eloquent.stub"))
     }),
+    closed_classes: &[ClosedClasses {
+        names: "Builder HasApiTokens HasFactory HasUlids HasUuids Model MorphPivot Notifiable Pivot Prunable Queries \
+            SoftDeletes User",
+        members: include_str!("members.txt"),
+    }],
     hooks: Hooks { class: models::class, annotated: models::annotated, call: queries::call, ..Hooks::NONE },
     wiring,
     calls,
     derived_names,
     ..Framework::new(
         "eloquent",
-        "Illuminate.Database Illuminate.Contracts.Database Illuminate.Foundation.Auth",
+        "Illuminate.Database Illuminate.Contracts.Database Illuminate.Foundation.Auth Illuminate.Notifications \
+            Laravel.Sanctum",
         "laravel/framework illuminate/database",
     )
 };

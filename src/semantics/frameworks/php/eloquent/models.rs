@@ -185,7 +185,7 @@ fn factory(out: &mut Collector, class: Node) {
         Some(written) => instance_named(out, written.text()),
         None => {
             let name = class.text_of("name").trim_end_matches("Factory");
-            first_instance(out, &[&format!("App\\Models\\{name}"), &format!("App\\{name}")], UNKNOWN)
+            first_instance(out, &[&format!("\\App\\Models\\{name}"), &format!("\\App\\{name}")], UNKNOWN)
         }
     };
     let base = holder_of(out, "Factory", model);

@@ -19,7 +19,7 @@ pub fn call(host: &mut dyn Host, read: &ReadCall) -> Option<ExprId> {
     if let Some(relation) = relation_class(call) {
         let model = match call.argument(0).and_then(plain_string) {
             _ if relation == "MorphTo" => UNKNOWN,
-            Some(written) => first_instance(out, &[written], UNKNOWN),
+            Some(written) => first_instance(out, &[&format!("\\{written}")], UNKNOWN),
             None => out.instance(*read.values.first()?),
         };
         return Some(holder_of(out, relation, model));
@@ -57,7 +57,7 @@ fn factory(out: &mut Collector, call: Call, read: &ReadCall) -> Option<ExprId> {
     let own = out.implicit_call(read.receiver, "factory");
     let named = out.implicit_call(read.receiver, "newFactory");
     let plain = holder_of(out, "Factory", model);
-    let by_name = first_instance(out, &[&format!("Database\\Factories\\{}Factory", call.class_name())], UNKNOWN);
+    let by_name = first_instance(out, &[&format!("\\Database\\Factories\\{}Factory", call.class_name())], UNKNOWN);
     let factory = out.first(&[own, by_name, named, plain]);
     let definition = own_method(out, factory, &["definition"]);
     out.refer(EdgeKind::Call, definition, call.place());

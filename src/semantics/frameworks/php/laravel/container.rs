@@ -4,7 +4,7 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Doc, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
 use crate::semantics::frameworks::php::syntax::{
-    Call, base_name, class_in, class_named, first_instance, last_name, plain_string, returned_by,
+    Call, base_name, class_in, class_named, first_instance, is_closure, last_name, plain_string, returned_by,
 };
 use crate::semantics::frameworks::reading::{Host, ReadCall};
 
@@ -12,13 +12,13 @@ pub fn result(out: &mut Collector, call: Call, read: &ReadCall) -> Option<ExprId
     match call.name {
         "app" | "resolve" if call.receiver.is_none() => made(out, call, read),
         "make" | "makeWith" | "get" if is_on_container(call) => made(out, call, read),
-        "bind" | "bindIf" | "singleton" | "singletonIf" | "scoped" if is_on_container(call) => {
-            // The last argument is the class that is built, unless it is a function that builds it.
-            class_in(call.arguments().last()?)?;
-            out.refer(EdgeKind::Call, *read.values.last()?, call.place());
+        "bind" | "bindIf" | "singleton" | "singletonIf" | "scoped" | "instance" if is_on_container(call) => {
+            bind(out, call, read);
             None
         }
-        "user" if is_on_default_guard(call) => Some(first_instance(out, &["App\\Models\\User", "App\\User"], UNKNOWN)),
+        "user" if is_on_default_guard(call) => {
+            Some(first_instance(out, &["\\App\\Models\\User", "\\App\\User"], UNKNOWN))
+        }
         _ => None,
     }
 }
@@ -41,13 +41,32 @@ fn made(out: &mut Collector, call: Call, read: &ReadCall) -> Option<ExprId> {
         out.refer(EdgeKind::Call, class, call.place());
         return Some(out.instance(class));
     }
-    match plain_string(wanted) {
-        Some(name) if name.contains('\\') => Some(first_instance(out, &[name], UNKNOWN)),
-        _ => Some(UNKNOWN),
+    Some(plain_string(wanted).map_or(UNKNOWN, |key| bound_to(out, key)))
+}
+
+/// Reads `bind(Books::class, Ledger::class)` or `singleton('ledger', fn () => new Ledger)`.
+fn bind(out: &mut Collector, call: Call, read: &ReadCall) {
+    let (Some(last), Some(&given)) = (call.arguments().last(), read.values.last()) else { return };
+    let service = if class_in(last).is_some() {
+        out.refer(EdgeKind::Call, given, call.place());
+        out.instance(given)
+    } else if is_closure(last) {
+        out.call(given, Vec::new())
+    } else {
+        given
+    };
+    if let Some(key) = call.string(0) {
+        out.register(&format!("service {key}"), service);
     }
 }
 
-/// Passes the members that a facade lacks on to the class behind it. If its accessor is a mere key of the container,
+/// What the container has under a key, which may be the name of a class.
+fn bound_to(out: &mut Collector, key: &str) -> ExprId {
+    let registered = out.registered(&format!("service {key}"));
+    if key.contains('\\') { first_instance(out, &[&format!("\\{key}")], registered) } else { registered }
+}
+
+/// Passes the members that a facade lacks on to the class behind it. If its accessor is a key that is not seen to be bound,
 /// the class is the one after `@see`.
 pub fn facade(out: &mut Collector, class: Node) {
     if !base_name(class).ends_with("Facade") {
@@ -56,15 +75,13 @@ pub fn facade(out: &mut Collector, class: Node) {
     let accessor = returned_by(class, "getFacadeAccessor");
     let doc = Doc::above(class, &["/**"]);
     let seen = doc.text.split_once("@see ").and_then(|(_, rest)| rest.split_whitespace().next());
-    let in_string = accessor.and_then(plain_string).filter(|key| key.contains('\\'));
-    if let Some(written) = accessor.and_then(class_in).map(Node::text).or(in_string).or(seen) {
-        let behind = class_named(out, written);
-        let instance = out.instance(behind);
-        // A class of a dependency is left unknown, since it may be an interface that the repository implements.
-        let instance = out.add(Expr::Narrowed { declared: UNKNOWN, tested: instance });
-        let delegate = out.type_of(instance);
-        out.add_member(out.current(), special::DELEGATE, Space::ANY, delegate, Reach::Both);
-    }
+    let bound = accessor.and_then(plain_string).map_or(UNKNOWN, |key| bound_to(out, key));
+    let written = accessor.and_then(class_in).map(Node::text).or(seen);
+    // A class of a dependency is left unknown, since it may be an interface that the repository implements.
+    let behind = first_instance(out, written.as_slice(), UNKNOWN);
+    let behind = out.add(Expr::Narrowed { declared: behind, tested: bound });
+    let delegate = out.type_of(behind);
+    out.add_member(out.current(), special::DELEGATE, Space::ANY, delegate, Reach::Both);
     out.base(UNKNOWN);
 }
 
@@ -78,7 +95,7 @@ pub fn real_time_facade(host: &mut dyn Host, statement: Node) -> bool {
     }
     let out = host.out();
     out.import_statement(statement);
-    let class = class_named(out, behind);
+    let class = class_named(out, &format!("\\{behind}"));
     out.refer(EdgeKind::Import, class, clause);
     out.define(clause.field("alias").map_or(last_name(behind), Node::text), Space::TYPE, class, Reach::Inside);
     true

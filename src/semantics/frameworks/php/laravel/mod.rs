@@ -4,6 +4,7 @@
 
 mod container;
 mod conventions;
+mod events;
 mod jobs;
 mod requests;
 mod routes;
@@ -26,12 +27,14 @@ pub static LARAVEL: Framework = Framework {
 
 fn class(host: &mut dyn Host, class: Node) {
     container::facade(host.out(), class);
+    events::listeners(host.out(), class);
     views::component(host.out(), class);
 }
 
 fn call(host: &mut dyn Host, read: &ReadCall) -> Option<ExprId> {
     let call = Call::of(read.node)?;
     routes::refer_to_handlers(host.out(), call);
+    events::call(host.out(), call, read);
     jobs::run(host.out(), call, read);
     views::render(host, call);
     container::result(host.out(), call, read)

@@ -8,8 +8,8 @@ use crate::base::words;
 use crate::semantics::extract::{Collector, Node, Render, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
 use crate::semantics::frameworks::php::syntax::{
-    Call, base_name, class_named, entries, first_instance, is_array, labelled, last_name, methods, open_class,
-    own_method, plain_string, strings,
+    Call, base_name, entries, first_instance, is_array, labelled, last_name, methods, open_class, own_method,
+    plain_string, strings,
 };
 use crate::semantics::frameworks::reading::Host;
 
@@ -189,16 +189,12 @@ fn tag(host: &mut dyn Host, call: Call, namespaces: &[&str], folder: &str) {
     let out = host.out();
     let relative: Vec<String> = name.split('.').map(studly).collect();
     let classes: Vec<String> =
-        namespaces.iter().map(|namespace| format!("{namespace}\\{}", relative.join("\\"))).collect();
+        namespaces.iter().map(|namespace| format!("\\{namespace}\\{}", relative.join("\\"))).collect();
     if !name.contains("::") {
         let instance = first_instance(out, &classes.iter().map(String::as_str).collect::<Vec<_>>(), UNKNOWN);
-        for run in ["mount", "render"] {
+        for run in [special::CONSTRUCTOR, "mount", "render"] {
             let method = own_method(out, instance, &[run]);
             out.refer(EdgeKind::Call, method, call.place());
-        }
-        for class in &classes {
-            let class = class_named(out, class);
-            out.refer(EdgeKind::Call, class, call.place());
         }
     }
     // Livewire passes its parameters to the class, and not to the view.

@@ -43,7 +43,9 @@ impl Translator<'_> {
                 return self.write_on_one_line(start, &format!("${variable} = app({class};"));
             }
             "component" => ("blade_layout".to_owned(), ";"),
-            _ => (format!("blade_{name}"), ";"),
+            "extends" | "each" | "livewire" => (format!("blade_{name}"), ";"),
+            _ if name.starts_with("include") => (format!("blade_{name}"), ";"),
+            _ => ("array".to_owned(), ";"),
         };
         self.out.write(start, &before);
         self.out.copy(start..self.at);

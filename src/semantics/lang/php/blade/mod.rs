@@ -1,6 +1,6 @@
 //! Translates a Blade view to PHP: its echoes, directives and components. Its text is left out.
 //!
-//! A directive that the language has no word for becomes a call, so `@include('a')` is `blade_include('a');`.
+//! A directive that renders another view becomes a call, so `@include('a')` is `blade_include('a');`.
 //! `frameworks/php/laravel/views.rs` reads those calls.
 //!
 //! Invariant: every step moves on in the file, and each piece of code comes out on the line that it is written on.

@@ -34,7 +34,7 @@ impl Translator<'_> {
         let tag = self.take_while(is_in_name);
         let opening = match tag.strip_prefix("livewire:") {
             Some(name) => format!("blade_livewire('{name}', ["),
-            None if tag[2..].starts_with("slot") || &tag[2..] == "dynamic-component" => "blade_slot([".to_owned(),
+            None if tag[2..].starts_with("slot") || &tag[2..] == "dynamic-component" => "([".to_owned(),
             None => format!("blade_component('{}', [", &tag[2..]),
         };
         self.out.write(self.at, &opening);
@@ -72,7 +72,7 @@ impl Translator<'_> {
             // This is a directive such as `@class([…])`, whose arrows are not the end of the tag.
             let start = self.at;
             self.at += bracketed_length(self.rest());
-            self.out.write(start, "blade_attributes");
+            self.out.write(start, "array");
             self.out.copy(start..self.at);
             return self.out.write(self.at, ",");
         }

@@ -10,6 +10,7 @@ mod resources;
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, Space, Wiring};
+use crate::semantics::frameworks::naming::OTHER_NAMESPACE;
 use crate::semantics::frameworks::php::syntax::{
     Call, class_named, entries, is_closure, labelled, plain_string, text_of,
 };
@@ -18,7 +19,7 @@ use declared::{Action, Route};
 use groups::Group;
 
 const ROUTER: &str = "Route";
-/// The verb of a mount whose target is the end of a file's path.
+/// The verb of a mount whose target is a file's path.
 const FILE: &str = "file";
 
 /// Records that the line of a route uses the method that answers it.
@@ -68,10 +69,10 @@ impl Rows {
             "group" if groups::is_on_router(call) => {
                 let Some(given) = call.arguments().last() else { return false };
                 for file in entries(given).map(|entry| entry.value).chain([given]) {
-                    self.mount(file, &Group::made_by(call).prefix);
+                    self.mount(file, &Group::made_by(call));
                 }
             }
-            "loadRoutesFrom" if let Some(file) = call.argument(0) => self.mount(file, &Group::around(call.node).prefix),
+            "loadRoutesFrom" if let Some(file) = call.argument(0) => self.mount(file, &Group::around(call.node)),
             "withRouting" => self.application(call),
             _ => {
                 let routes = declared::routes(call);
@@ -108,7 +109,7 @@ impl Rows {
         if let Some(file) = node.first()
             && (group.is_group || !self.placed.is_empty())
         {
-            self.mount(file, &group.prefix);
+            self.mount(file, &group);
         }
     }
 
@@ -117,7 +118,7 @@ impl Rows {
         if let Some(api) = labelled(call.node, "api") {
             let prefix = labelled(call.node, "apiPrefix").map_or("api".to_owned(), text_of);
             for file in entries(api).map(|entry| entry.value).chain([api]) {
-                self.mount(file, &prefix);
+                self.mount(file, &Group { prefix: prefix.clone(), ..Group::default() });
             }
         }
         if let Some(place) = labelled(call.node, "health")
@@ -128,7 +129,7 @@ impl Rows {
     }
 
     /// `file` is like `base_path('routes/shop.php')` or `__DIR__.'/shop.php'`.
-    fn mount(&mut self, file: Node, prefix: &str) {
+    fn mount(&mut self, file: Node, group: &Group) {
         if is_closure(file) {
             return;
         }
@@ -139,7 +140,11 @@ impl Rows {
             return;
         }
         let target = if file.text().starts_with("__DIR__") { format!("./{tail}") } else { tail.to_owned() };
-        let mount = Wiring { owner: ROUTER.into(), target, ..row(Wire::Mount, file.line(), FILE, prefix) };
+        if !group.name.is_empty() {
+            let naming = row(Wire::RouteName, file.line(), OTHER_NAMESPACE, group.name.trim_end_matches('.'));
+            self.placed.push(Placed::at(file, naming));
+        }
+        let mount = Wiring { owner: ROUTER.into(), target, ..row(Wire::Mount, file.line(), FILE, &group.prefix) };
         self.placed.push(Placed::at(file, mount));
     }
 
