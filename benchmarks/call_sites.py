@@ -16,14 +16,19 @@ from pathlib import Path, PurePosixPath
 from common import SDL, run
 
 # What follows the name in a call. Ruby needs no brackets, and `name = 1` calls another method.
-CALLS = {".py": re.compile(r"\.(\w+)\("), ".rb": re.compile(r"(?<!\.)\.([a-z_]\w*[?!]?)(?![\w:]| *=[^=~>])")}
+CALLS = {
+    ".php": re.compile(r"(?:->|::)(\w+)\("),
+    ".py": re.compile(r"\.(\w+)\("),
+    ".rb": re.compile(r"(?<!\.)\.([a-z_]\w*[?!]?)(?![\w:]| *=[^=~>])"),
+}
 NO_MODELS = {"test", "tests", "spec", "migrations", "vendor"}
 
 Site = tuple[str, int]
 
 
 def is_of_models(path: PurePosixPath) -> bool:
-    return path.suffix in CALLS and "models" in (*path.parts[:-1], path.stem) and NO_MODELS.isdisjoint(path.parts)
+    names = [name.lower() for name in (*path.parts[:-1], path.stem)]
+    return path.suffix in CALLS and "models" in names and NO_MODELS.isdisjoint(path.parts)
 
 
 def text_matches(clone: Path, paths: set[str]) -> dict[tuple[str, str], set[Site]]:
@@ -50,7 +55,7 @@ def measure(binary: Path, clone: Path, store: Path, show: bool, all_names: bool)
         sites = matches.get((PurePosixPath(path).suffix, name))
         if kind != "method" or namesakes[name] > 1 or not is_of_models(PurePosixPath(path)) or not sites:
             continue
-        if "_" not in name.strip("_") and not all_names:
+        if "_" not in name.strip("_") and name.islower() and not all_names:
             continue
         found = json.loads(run(clone, binary, "--store", store, "references", symbol, "--json", "--limit", "100000"))
         verdicts = {(use["file"], use["line"]): "candidate" for use in found["candidates"]}
