@@ -1,14 +1,12 @@
-//! Knows what Symfony calls by convention, the templates that it renders, and the routes of its `#[Route]` attributes.
+//! Knows what Symfony calls by convention, and the routes of its `#[Route]` attributes.
 
 use super::syntax::{labelled, last_name, methods, plain_string, strings, text_of};
 use crate::base::kinds::{Kind, Wire};
-use crate::semantics::extract::{Definition, Node, Render, children};
-use crate::semantics::facts::{ExprId, Wiring};
-use crate::semantics::frameworks::reading::{Hooks, Host, ReadCall};
+use crate::semantics::extract::{Definition, Node, children};
+use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::{ANY_METHOD, Declared, Framework, Placed, http_method, is_among, row, with_symbols};
 
 pub static SYMFONY: Framework = Framework {
-    hooks: Hooks { call: render, ..Hooks::NONE },
     wiring: routes,
     calls,
     ..Framework::new("symfony", "Symfony.Component.Routing Symfony.Bundle.FrameworkBundle", "symfony/framework-bundle")
@@ -31,16 +29,6 @@ fn calls(symbol: &Declared) -> bool {
         || (is_listener && symbol.owner.ends_with("Listener"))
         || (symbol.name.ends_with("Action") && symbol.owner.ends_with("Controller"))
         || is_among("configureContainer configureRoutes getSubscribedEvents", symbol.name)
-}
-
-/// Links `$this->render('cart/show.html.twig')` to its template. A bundle can supply that too.
-fn render(host: &mut dyn Host, read: &ReadCall) -> Option<ExprId> {
-    let name = plain_string(read.arguments.first()?.children().last()?)?;
-    if read.name.starts_with("render") && name.ends_with(".twig") {
-        let pattern = format!("templates/{name}");
-        host.out().render(Render { is_optional: true, ..Render::of(&pattern) }, read.node.line());
-    }
-    None
 }
 
 fn routes(root: Node, definitions: &[Definition]) -> Vec<Wiring> {
