@@ -118,14 +118,18 @@ def scala_uses(project: Path, semanticdb: Path) -> Iterator[Use]:
             place = protobuf_fields(occurrence.get(1, [b""])[0])
             line, start, end = (place.get(field, [0])[0] for field in (1, 2, 4))
             name = occurrence[2][0]
-            if occurrence[3][0] == 2:
+            if occurrence[3][0] == 2 and end > start:
                 declared[name] = (path, line + 1)
-            elif not lines[line].lstrip().startswith("import ") and not name.startswith(b"local"):
+            elif end > start and not lines[line].lstrip().startswith("import ") and not name.startswith(b"local"):
                 used.append((path, line + 1, lines[line][start:end].strip("`"), name))
     for path, line, text, name in used:
-        target, target_line = declared.get(name, ("", 0))
-        is_call = name.endswith(b").") and name not in variables and bool(text)
+        # The companion and the `apply` that the compiler writes for a case class stand for the class.
+        stands_for = re.sub(rb"\.(apply\((\+\d+)?\)\.)?$", b"#", name)
+        target, target_line = declared.get(name) or declared.get(stands_for, ("", 0))
+        is_call = name.endswith(b").") and name not in variables
         yield Use(path, line, text, target, target_line, is_call)
+        if not is_call and stands_for in declared:
+            yield Use(path, line, text, *declared[stands_for], False)
 
 
 def main() -> None:
@@ -149,15 +153,23 @@ def main() -> None:
         edges = database.execute(USES).fetchall()
         doubted = set(database.execute("select path, unnest(lines), name from unresolved_uses").fetchall())
 
+    # A call of a constructor or of `apply` can be written with another name, such as `super`.
+    by_line: dict[tuple[str, int], list[Use]] = {}
+    for namesakes in uses.values():
+        by_line.setdefault(namesakes[0][:2], []).extend(namesakes)
     linked: set[Use] = set()
     right = wrong = 0
     for path, line, kind, target, start, end, name, target_kind in edges:
-        names = (name, "this", "super") if target_kind == "constructor" else (name,)
-        namesakes = [use for written in names for use in uses.get((path, line, written), [])]
+        has_other_name = target_kind == "constructor" or name == "apply"
+        namesakes = by_line.get((path, line), []) if has_other_name else uses.get((path, line, name), [])
         agreeing = [use for use in namesakes if use.target == target and start <= use.target_line <= end]
         linked.update(agreeing)
         # An edge is judged if the compiler has resolved its name on that line.
-        if kind == "call" and (agreeing or (path, line, name) in uses) and (target_kind != "constructor" or not arguments.semanticdb):
+        if (
+            kind == "call"
+            and (agreeing or (path, line, name) in uses)
+            and (target_kind != "constructor" or not arguments.semanticdb)
+        ):
             right += bool(agreeing)
             wrong += not agreeing
             if arguments.mistakes and not agreeing:

@@ -27,6 +27,9 @@ pub mod special {
     pub const OBJECT: &str = "<object>";
     /// A module or type whose members are all imported, as in `from store import *`.
     pub const WILDCARD: &str = "*";
+    /// Names a type whose members can turn up where the linker does not follow them: the result of an implicit
+    /// conversion, or a base of a package object. Its value is a `Mention`.
+    pub const LENDER: &str = "<lender>";
     /// A name that a wildcard import leaves out. Its value is a `Keyword` with that name and the module.
     pub const LEFT_OUT: &str = "<left out>";
     /// An export that no public symbol shows, such as Rust's `pub use`. Its value is a `Keyword` with the exported

@@ -119,13 +119,29 @@ impl<'p> Evaluator<'p> {
         value
     }
 
-    /// Whether an implicit conversion may give the member `name` to a value whose type lacks it.
-    pub fn may_convert_for(&self, name: NameHash) -> bool {
+    /// Whether an implicit conversion or a package object may supply the member `name` where it is not found.
+    pub fn may_be_lent(&self, name: NameHash) -> bool {
         let (program, family) = (self.program, self.family);
-        !family.converted_to.is_empty()
-            && family
-                .members_named(name)
-                .any(|member| family.converted_to.contains(&program.name(program.parent(member))))
+        !family.lenders.is_empty()
+            && family.members_named(name).any(|member| family.lenders.contains(&program.name(program.parent(member))))
+    }
+
+    /// Whether a class around `from` has a base of which nothing is known.
+    pub fn inherits_from_unknown(&mut self, from: GlobalSymbol) -> bool {
+        let program = self.program;
+        let mut classes = program.scopes_outwards(from).filter(|&scope| program.kind(scope).is_class_like());
+        classes.any(|class| self.lineage(class).contains(&Value::Unknown))
+    }
+
+    /// Whether the only method that is known cannot take the arguments. They are then for an overload that an outside
+    /// base or the compiler supplies.
+    pub fn lacks_overload(&self, namesakes: &[Candidate], args: Arguments) -> bool {
+        let [only] = namesakes else { return false };
+        if !self.family.rules.calls_without_brackets || self.program.kind(only.symbol) != Kind::Method {
+            return false;
+        }
+        let matching = self.match_arguments(only.symbol, args);
+        matching.lacks_required || matching.slots.contains(&None)
     }
 
     /// The `apply` of a class's companion, unless only a constructor can take the arguments.

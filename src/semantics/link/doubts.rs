@@ -89,7 +89,7 @@ impl Evaluator<'_> {
         let may_be_ours = self.family.rules.doubts_extensions
             && is_instance
             && kind != EdgeKind::Construct
-            && (self.sees_extension_named(name) || self.may_convert_for(name));
+            && (self.sees_extension_named(name) || self.may_be_lent(name));
         if may_be_ours { Some(Doubt::UnknownReceiver) } else { None }
     }
 
@@ -285,6 +285,7 @@ impl Evaluator<'_> {
             let receiver = program.declaration(scope).receiver;
             may_have_unknown_this |= receiver != UNKNOWN && self.value(self.home, receiver).class().is_none();
         }
+        may_have_unknown_this |= rules.applies_values && (self.may_be_lent(name) || self.inherits_from_unknown(from));
         // In a dynamic language, a module or a block can run with any object as its `self`.
         may_have_unknown_this |= rules.implicit_members && rules.is_dynamic;
         if may_have_unknown_this && self.is_name_of_member(name) {

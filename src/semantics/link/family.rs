@@ -53,8 +53,8 @@ pub(super) struct Family<'a> {
     pub base_names: FxHashSet<NameHash>,
     /// For each of those names, the types that have such a base. It is filled only in a language with mixins.
     pub heirs_named: FxHashMap<NameHash, Vec<GlobalSymbol>>,
-    /// The names of the types that an implicit conversion leads to.
-    pub converted_to: FxHashSet<NameHash>,
+    /// The names of the types that some file names as a [`special::LENDER`].
+    pub lenders: FxHashSet<NameHash>,
     /// For each name, the functions that are called like methods of a type that does not declare
     /// them, such as Kotlin's `fun Cart.total()`.
     pub extension_functions: FxHashMap<NameHash, Vec<GlobalSymbol>>,
@@ -81,7 +81,7 @@ impl<'a> Family<'a> {
             methods_named: FxHashMap::default(),
             fields_named: FxHashMap::default(),
             base_names: FxHashSet::default(),
-            converted_to: FxHashSet::default(),
+            lenders: FxHashSet::default(),
             heirs_named: FxHashMap::default(),
             extension_functions: FxHashMap::default(),
             outside_extensions: FxHashMap::default(),
@@ -121,9 +121,9 @@ impl<'a> Family<'a> {
     fn add_file(&mut self, file: FileId, facts: &Facts) {
         self.registry.add_file(file, facts);
         add_base_names(facts, &mut self.base_names);
-        for conversion in facts.members_named(TOP_LEVEL, NameHash::of_const(special::IMPLICIT_CONVERSION)) {
-            if let Expr::Mention(target) = *facts.expr(conversion.value) {
-                self.converted_to.insert(facts.names.hash(target));
+        for lender in facts.members_named(TOP_LEVEL, NameHash::of_const(special::LENDER)) {
+            if let Expr::Mention(target) = *facts.expr(lender.value) {
+                self.lenders.insert(facts.names.hash(target));
             }
         }
         if self.rules.has_mixins {

@@ -47,7 +47,7 @@ impl<'p> Evaluator<'p> {
     pub fn choose<'c>(&mut self, namesakes: &'c [Candidate], args: Arguments<'p>) -> Choice<'c> {
         let program = self.program;
         let rules = self.family.rules;
-        if rules.namesakes_compete && namesakes.len() > 1 {
+        if (rules.namesakes_compete && namesakes.len() > 1) || self.lacks_overload(namesakes, args) {
             return Choice::all(namesakes, Evidence::Ambiguous);
         }
         let are_functions = namesakes.first().is_some_and(|first| program.kind(first.symbol).is_callable());

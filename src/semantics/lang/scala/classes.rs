@@ -18,12 +18,20 @@ fn supertype_parts(node: Node) -> Vec<Node> {
         "given_definition" => node.fields("return_type").filter(|part| !part.kind().ends_with("body")).collect(),
         _ => children(node.field("extend")).collect(),
     };
+    without_compounds(written)
+}
+
+/// Takes `A with B` and `A & B` apart.
+fn without_compounds(written: Vec<Node>) -> Vec<Node> {
     let mut parts = Vec::new();
     let mut pending: Vec<Node> = written.into_iter().rev().collect();
     while let Some(part) = pending.pop() {
         match part.kind() {
             "compound_type" | "applied_constructor_type" => {
                 pending.extend(part.children().collect::<Vec<_>>().into_iter().rev());
+            }
+            "infix_type" if part.text_of("operator") == "&" => {
+                pending.extend(part.fields("right").chain(part.fields("left")))
             }
             _ => parts.push(part),
         }
@@ -187,7 +195,8 @@ impl Reader<'_> {
         let body = body_of(node);
         // In a trait that says `self: Store =>`, the members of `Store` are in sight.
         if let Some(self_type) = body.and_then(|body| body.child("self_type")) {
-            bases.push(self.annotation(self_type.children().nth(1)));
+            let required = without_compounds(self_type.children().skip(1).collect());
+            bases.extend(required.into_iter().rev().map(|written| self.annotation(Some(written))));
             self.out.bind(self_type.first().map_or("", plain_name), Space::TERM, this);
         }
         bases.into_iter().for_each(|base| self.out.base(base));

@@ -7,7 +7,7 @@ use super::types::erased;
 use super::{Reader, has_modifier, name_of, plain_name};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Declaration, Node, children, fragment};
-use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, TOP_LEVEL, UNKNOWN, special};
+use crate::semantics::facts::{Expr, ExprId, Form, Reach, Space, UNKNOWN, special};
 use crate::semantics::lang::Walk;
 
 /// The parameters of a method or a class that have been read.
@@ -104,10 +104,7 @@ impl Reader<'_> {
             && has_modifier(method, "implicit")
             && parameter_lists(method).iter().any(is_explicit)
         {
-            // The members of this type can then be used on values of another.
-            let name = self.out.name(erased(target));
-            let converted = self.out.add(Expr::Mention(name));
-            self.out.add_member(TOP_LEVEL, special::IMPLICIT_CONVERSION, Space::LABEL, converted, Reach::Inside);
+            self.note(special::LENDER, erased(target));
         }
         if written.is_some() { declared } else { returned }
     }

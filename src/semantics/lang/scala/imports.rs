@@ -5,6 +5,7 @@
 use std::mem;
 
 use super::modules::{IMPORT_HEAD, OPENED};
+use super::types::erased;
 use super::{Reader, TERMS, name_of, plain_name};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
@@ -33,13 +34,16 @@ impl Reader<'_> {
         for base in self.supertypes(node) {
             self.out.wildcard(base, Reach::Both);
         }
+        for base in children(node.field("extend")) {
+            self.note(special::LENDER, erased(base));
+        }
         self.statements(node.field("body"));
         self.out.close(open);
         self.package = outer;
     }
 
-    /// Leaves a name for the module rules to read.
-    fn note(&mut self, role: &str, text: &str) {
+    /// Leaves a name for the linker and the module rules to read.
+    pub fn note(&mut self, role: &str, text: &str) {
         let name = self.out.name(text);
         let value = self.out.add(Expr::Mention(name));
         self.out.add_member(TOP_LEVEL, role, Space::LABEL, value, Reach::Inside);

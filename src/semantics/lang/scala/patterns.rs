@@ -85,27 +85,15 @@ impl Reader<'_> {
     /// Reads `Cart(total, items)`, whose parts are the results of `unapply` or else the fields of a case class.
     fn extraction(&mut self, extractor: ExprId, name: Node, parts: &[Node], value: ExprId) -> ExprId {
         self.out.refer(EdgeKind::Reference, extractor, name);
-        let inside = match name.text() {
-            "Some" | "Success" | "Right" | "List" | "Seq" | "Vector" | "Array" | "::" | "+:" => Some("_item"),
-            "Left" => Some("_left"),
-            _ => None,
-        };
-        if let Some(method) = inside {
-            let item = self.out.implicit_call(value, method);
-            for (position, &part) in parts.iter().enumerate() {
-                let is_tail = position == 1 && name.text().ends_with(':');
-                self.pattern(part, if is_tail { value } else { item });
-            }
-            return value;
-        }
-
         let object = self.out.bare(extractor);
         let methods = ["unapply", "unapplySeq"].map(|method| self.out.member(object, method, Space::CALL));
         let unapply = self.out.add(Expr::FirstFunction(methods.into()));
         let result = self.out.refer_call(unapply, vec![value], name);
         let extracted = self.out.implicit_call(result, "_item");
         let instance = self.out.instance(extractor);
-        let whole = self.out.first(&[instance, object]);
+        let either = self.out.first(&[instance, object]);
+        // What an extractor from outside gives is not known, and may be the repository's.
+        let whole = self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: either });
         for (position, &part) in parts.iter().enumerate() {
             if part.kind() == "named_pattern" {
                 self.pattern(part, whole);
@@ -116,14 +104,24 @@ impl Reader<'_> {
                 self.out.refer(EdgeKind::Destructure, field, part);
             }
             let given = if parts.len() == 1 { extracted } else { self.out.item(extracted, position) };
-            let held = self.out.first(&[given, field]);
-            // What an extractor from outside gives is not known, and may be the repository's.
-            let held = self.out.add(Expr::Narrowed { declared: UNKNOWN, tested: held });
+            let of_library = self.part_of_container(name.text(), position, value);
+            let held = self.out.first(&[given, field, of_library]);
             self.pattern(part, held);
         }
         // Only a case class, which has a `copy`, is the type of what its pattern matches.
         let copy = self.out.implicit_call(whole, "copy");
         self.out.add(Expr::Narrowed { declared: value, tested: copy })
+    }
+
+    /// What a standard extractor takes out of `container` at a position.
+    fn part_of_container(&mut self, extractor: &str, position: usize, container: ExprId) -> ExprId {
+        match extractor {
+            "::" | "+:" if position == 1 => container,
+            "Some" | "Success" | "Right" | "::" | "+:" if position == 0 => self.out.implicit_call(container, "_item"),
+            "List" | "Seq" | "Vector" | "Array" => self.out.implicit_call(container, "_item"),
+            "Left" => self.out.implicit_call(container, "_left"),
+            _ => UNKNOWN,
+        }
     }
 
     /// Reads a `for`. With `yield`, its value is that of mapping its first generator.
