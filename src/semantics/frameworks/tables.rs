@@ -38,8 +38,10 @@ pub const ONE_OF: &str = "|";
 /// Whether the file is one step in the history of a schema, or holds such steps.
 pub fn is_migration(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    let is_of_migrations = |folder: &str| {
-        folder.starts_with("migrat") || ["alembic", "changelog", "evolutions", "versions"].contains(&folder)
+    let is_of_migrations = |folder: &str| match folder {
+        "alembic" | "versions" => matches!(paths::extension(&path), "py" | "sql"),
+        "changelog" | "evolutions" => paths::extension(&path) == "sql",
+        _ => folder.starts_with("migrat"),
     };
     let name = paths::file_name(&path);
     let is_numbered = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());

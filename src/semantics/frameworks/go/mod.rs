@@ -5,6 +5,7 @@ mod echo;
 mod fiber;
 mod gin;
 mod gorilla;
+mod gorm;
 mod httprouter;
 mod net_http;
 mod routing;
@@ -21,6 +22,7 @@ pub static ALL: Frameworks = Frameworks {
         &fiber::FIBER,
         &gin::GIN,
         &gorilla::GORILLA,
+        &gorm::GORM,
         &httprouter::HTTPROUTER,
         &net_http::NET_HTTP,
         &templates::TEMPLATES,

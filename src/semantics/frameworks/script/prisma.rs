@@ -101,7 +101,24 @@ fn queries(root: Node, definitions: &[Definition]) -> Vec<Wiring> {
             add_options(access, options, false, &mut placed);
         }
     }
+    if root.text().contains("prisma") {
+        for call in calls_with(root, &["Query(", "Query<"]) {
+            add_wrapped_query(call, &mut placed);
+        }
+    }
     with_symbols(placed, definitions)
+}
+
+/// Reads a wrapper that is given the model's name, as in `pagedQuery("user", { where })`.
+fn add_wrapped_query(call: Call, placed: &mut Vec<Placed>) {
+    let (Some(model), Some(options)) = (call.argument(0), call.argument(1)) else { return };
+    let name = unquoted(model.text());
+    if is_string(model) && name.chars().all(char::is_alphanumeric) && !call.name.starts_with("use") {
+        let table = alias(name);
+        let access = Access { verb: READ, table: &table, place: model };
+        placed.push(access.of_table());
+        add_options(access, options, false, placed);
+    }
 }
 
 /// Many objects have a `create` or a `delete`, so such a call must look like Prisma's in some other way too.

@@ -40,6 +40,9 @@ fn wiring(root: Node, definitions: &[Definition]) -> Vec<Wiring> {
 }
 
 fn column_name(field: &Definition) -> Option<String> {
+    if Decorator::on(field, "OneToMany ManyToMany").is_some() {
+        return None;
+    }
     let (decorator, suffix) = match Decorator::on(field, COLUMNS) {
         Some(column) => (column, ""),
         None => (Decorator::on(field, "JoinColumn").or(Decorator::on(field, "ManyToOne"))?, "Id"),

@@ -50,6 +50,13 @@ pub(super) fn rows_of_file(path: &str, text: &str) -> Vec<Wiring> {
     rows
 }
 
+/// The names without a qualifier in a piece of SQL such as `name = ? AND age > 3`.
+pub(super) fn plain_columns(text: &str) -> Vec<&str> {
+    let outermost = Query::read(&tokens::split(text, 1)).scopes.into_iter().take(1);
+    let columns = outermost.flat_map(|scope| scope.columns).filter(|column| column.qualifier.is_empty());
+    columns.map(|column| column.name.text).collect()
+}
+
 fn is_undoing(path: &str) -> bool {
     let path = path.to_lowercase();
     let stem = paths::without_extension(paths::file_name(&path));

@@ -176,6 +176,7 @@ impl<'s> Query<'s> {
         if !at.peek().is("(") {
             let (qualifier, name) = at.dotted();
             self.is_malformed |= !name.is_word() && !matches!(name.sort, Sort::Hole | Sort::Parameter | Sort::End);
+            self.is_malformed |= name.is_any("values select set where");
             alias = name.text;
             let is_function = !is_written && at.peek().is("(");
             if name.is_word() && !is_function && self.is_table(scope, qualifier, name) {

@@ -1,6 +1,6 @@
 //! Finds the SQL among the strings of a file, and puts together the statements that a function builds in steps.
 //!
-//! Invariant: a string that is only a piece of SQL counts only in a function that has a whole statement too.
+//! Invariant: a string that is only a piece of SQL counts only in a function that has a statement or a subquery.
 
 use std::iter;
 
@@ -14,6 +14,7 @@ use crate::base::kinds::Wire;
 use crate::base::text::last_word;
 use crate::base::words;
 use crate::semantics::extract::Node;
+use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::Placed;
 
 /// What a string starts with that goes on with the statement before it.
@@ -24,6 +25,7 @@ const UNDOING: [&str; 6] = ["down", "downgrade", "rollback", "reverse", "backwar
 const MAX_STATEMENTS_WITH_PIECES: usize = 4;
 /// How much of a line before a piece is searched for what it is added to, in bytes.
 const CONTEXT_BYTES: usize = 60;
+const MAX_LEADING_CHILDREN: usize = 8;
 
 /// A string that starts a statement, with those that go on with it.
 struct Statement<'t, 's> {
@@ -38,9 +40,10 @@ pub(in crate::semantics::frameworks) fn rows(root: Node) -> Vec<Placed> {
     let literals = literals::find(root);
     let with_functions: Vec<(usize, &Literal)> =
         literals.iter().map(|literal| (start_of_function(literal.node), literal)).collect();
+    let is_of_sql = |text: &str| prose::starts_statement(text) || text.contains("select") || text.contains("SELECT");
     let mut placed = Vec::new();
     for in_function in with_functions.chunk_by(|left, right| left.0 == right.0) {
-        if in_function.iter().any(|(_, literal)| prose::starts_statement(&literal.text)) {
+        if in_function.iter().any(|(_, literal)| is_of_sql(&literal.text)) {
             add_function(in_function.iter().map(|(_, literal)| *literal), &mut placed);
         }
     }
@@ -78,11 +81,14 @@ fn add_function<'a, 't: 'a>(literals: impl Iterator<Item = &'a Literal<'t>>, pla
         let is_clause = Cursor(&tokens).peek().is_any(CLAUSES) && !prose::is_sentence(&tokens);
         if prose::starts_statement(text) {
             statements.push(Statement { node, tokens });
-        } else if is_clause && let Some(open) = statements.last_mut() {
+        } else if is_clause && let Some(open) = continued_by(node, &mut statements) {
             open.tokens.extend(tokens);
         } else {
             pieces.push(Statement { node, tokens });
         }
+    }
+    for piece in &pieces {
+        add_joined_tables(piece, placed);
     }
     let mut with_pieces = 0;
     for Statement { node, tokens } in &statements {
@@ -103,6 +109,43 @@ fn add_function<'a, 't: 'a>(literals: impl Iterator<Item = &'a Literal<'t>>, pla
             rows.extend(usage::rows(&query, &loose));
         }
         placed.extend(rows.into_iter().map(|row| Placed::at(*node, row)));
+    }
+}
+
+/// The latest statement that is kept in the variable which `clause` is added to, or else the latest of all.
+fn continued_by<'a, 't, 's>(
+    clause: Node,
+    statements: &'a mut [Statement<'t, 's>],
+) -> Option<&'a mut Statement<'t, 's>> {
+    let variable = variable_of(clause);
+    let mut recent = statements.iter().rev().take(MAX_STATEMENTS_WITH_PIECES);
+    let steps_back = recent.position(|statement| variable_of(statement.node) == variable).unwrap_or(0);
+    statements.iter_mut().rev().nth(steps_back)
+}
+
+/// What the string is assigned or added to. Go has a list around each side.
+fn variable_of(string: Node<'_>) -> Option<&str> {
+    let mut around = iter::successors(string.parent(), |node| node.parent()).take(2);
+    around.find_map(|node| leading_children(node, &["left", "name"]).next()).map(Node::text)
+}
+
+/// The children in one of `fields`. Only the first few are tried, since a node can have thousands.
+fn leading_children<'t>(node: Node<'t>, fields: &'static [&'static str]) -> impl Iterator<Item = Node<'t>> {
+    node.tokens().take(MAX_LEADING_CHILDREN).filter(move |child| fields.contains(&child.field_name()))
+}
+
+/// Reads a piece with a join or a subquery, which a statement takes in through a hole.
+fn add_joined_tables(Statement { node, tokens }: &Statement, placed: &mut Vec<Placed>) {
+    let has = |first: &str, second: &str| tokens.windows(2).any(|pair| pair[0].is_any(first) && pair[1].is(second));
+    let has_join = tokens.iter().any(|token| token.is("join")) && tokens.iter().any(|token| token.is("on"));
+    if !has("( union all", "select") && !has_join {
+        return;
+    }
+    // The tables of the statement around it are unknown.
+    let unknown_source = format!("from {HOLE}");
+    let whole = [&tokens::split(&unknown_source, node.line())[..], &tokens[..]].concat();
+    for row in usage::rows(&Query::read(&whole), &[]) {
+        placed.push(Placed::at(*node, Wiring { owner: String::new(), ..row }));
     }
 }
 
@@ -137,7 +180,7 @@ fn undoes_migration(string: Node) -> bool {
     };
     iter::successors(Some(string), |node| node.parent()).any(|node| {
         let is_class = node.kind().contains("class");
-        let mut names = ["name", "key", "left", "method"].into_iter().filter_map(|field| node.field(field));
+        let mut names = leading_children(node, &["name", "key", "left", "method"]);
         (!is_class && names.any(is_undoing)) || is_reverse_argument(node)
     })
 }

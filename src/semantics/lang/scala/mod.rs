@@ -56,6 +56,7 @@ static RULES: Rules = Rules {
     reduces_unions: true,
     root_type: "Any",
     frameworks: &frameworks::jvm::ALL,
+    read_stub: |stub| java::JAVA.library(stub),
     ..Rules::new(modules::find, || SCALA.library(include_str!("library.stub")))
 };
 
