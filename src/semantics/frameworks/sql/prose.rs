@@ -36,9 +36,14 @@ pub fn may_hold_sql(source: &str) -> bool {
         let rest = &source[at..source.floor_char_boundary(at + MAX_LEAD_BYTES)];
         rest.find('\n').is_some_and(|end| starts_statement(&source[at + end..]))
     };
-    quotes.any(|at| starts_statement(&source[at + 1..]))
+    quotes.any(|at| starts_statement(&source[at + 1..]) || is_entity_query(&source[..at], &source[at + 1..]))
         || memchr::memmem::find_iter(source.as_bytes(), b"<<")
             .any(|at| !source[at..].starts_with("<< ") && after_heredoc(at))
+}
+
+/// JPQL can leave out its `select`, as in `createQuery("from Owner")`. `before` is the code before the string.
+pub fn is_entity_query(before: &str, text: &str) -> bool {
+    before.ends_with("Query(") && (text.starts_with("from ") || text.starts_with("FROM "))
 }
 
 pub fn starts_statement(text: &str) -> bool {
@@ -80,7 +85,7 @@ pub fn is_sql(tokens: &[Token], query: &Query, before: &str) -> bool {
     }
     let is_capitalized = verb.text.starts_with(char::is_uppercase);
     let is_sign = |token: &Token| {
-        let is_weak_sign = token.is_any("( , ; join limit") || (token.is_name() && token.text.contains('_'));
+        let is_weak_sign = token.is_any("( , ; join limit where set") || (token.is_name() && token.text.contains('_'));
         token.sort == Sort::Parameter && token.text != "?" || token.is_any("* =") || (is_weak_sign && !is_capitalized)
     };
     tokens.iter().any(is_sign) || is_passed_as_query(before)

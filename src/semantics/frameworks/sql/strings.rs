@@ -40,10 +40,14 @@ pub(in crate::semantics::frameworks) fn rows(root: Node) -> Vec<Placed> {
     let literals = literals::find(root);
     let with_functions: Vec<(usize, &Literal)> =
         literals.iter().map(|literal| (start_of_function(literal.node), literal)).collect();
-    let is_of_sql = |text: &str| prose::starts_statement(text) || text.contains("select") || text.contains("SELECT");
+    let is_of_sql = |literal: &Literal| {
+        starts_statement(literal.node, &literal.text)
+            || literal.text.contains("select")
+            || literal.text.contains("SELECT")
+    };
     let mut placed = Vec::new();
     for in_function in with_functions.chunk_by(|left, right| left.0 == right.0) {
-        if in_function.iter().any(|(_, literal)| is_of_sql(&literal.text)) {
+        if in_function.iter().any(|(_, literal)| is_of_sql(literal)) {
             add_function(in_function.iter().map(|(_, literal)| *literal), &mut placed);
         }
     }
@@ -63,6 +67,10 @@ fn common_tables(text: &str) -> impl Iterator<Item = &str> {
     ends.map(|(end, _)| last_word(text[..end].trim_end_matches(HOLE)))
 }
 
+fn starts_statement(string: Node, text: &str) -> bool {
+    prose::starts_statement(text) || prose::is_entity_query(string.source_between(0, string.start()), text)
+}
+
 /// A string outside every function stands alone.
 fn start_of_function(string: Node) -> usize {
     let is_function = |node: &Node| {
@@ -79,7 +87,7 @@ fn add_function<'a, 't: 'a>(literals: impl Iterator<Item = &'a Literal<'t>>, pla
         let node = *node;
         let tokens = tokens::split(text, node.line());
         let is_clause = Cursor(&tokens).peek().is_any(CLAUSES) && !prose::is_sentence(&tokens);
-        if prose::starts_statement(text) {
+        if starts_statement(node, text) {
             statements.push(Statement { node, tokens });
         } else if is_clause && let Some(open) = continued_by(node, &mut statements) {
             open.tokens.extend(tokens);
@@ -96,7 +104,8 @@ fn add_function<'a, 't: 'a>(literals: impl Iterator<Item = &'a Literal<'t>>, pla
         if !rows.is_empty() && undoes_migration(*node) {
             continue;
         }
-        let is_query = tokens.iter().find(|token| token.is_word()).is_some_and(|verb| verb.is_any(VERBS));
+        let is_query =
+            tokens.iter().find(|token| token.is_word()).is_some_and(|verb| verb.is_any(VERBS) || verb.is("from"));
         let query = Query::read(tokens);
         if is_query && prose::is_sql(tokens, &query, node.source_between(0, node.start())) {
             let mut loose = Vec::new();
