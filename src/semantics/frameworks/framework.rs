@@ -48,6 +48,8 @@ pub struct Framework {
     pub views: fn(root: Node) -> Vec<View>,
     /// Whether it loads or calls the symbol by convention, so that no code has to name it.
     pub calls: fn(&Declared) -> bool,
+    /// Its base classes, as code writes them, that call no other methods of their heirs than `calls` knows of.
+    pub known_bases: &'static str,
     /// The other names by which its generated or magic code offers the symbol.
     pub derived_names: fn(&Declared) -> Vec<String>,
 }
@@ -120,6 +122,7 @@ impl Framework {
             text_wiring: |_, _| Vec::new(),
             views: |_| Vec::new(),
             calls: |_| false,
+            known_bases: "",
             derived_names: |_| Vec::new(),
         }
     }

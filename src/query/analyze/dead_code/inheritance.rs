@@ -9,7 +9,7 @@ use super::Unused;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::frameworks::Declared;
+use crate::semantics::frameworks::{Declared, every_framework, is_among};
 use crate::semantics::lang;
 use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
@@ -83,6 +83,10 @@ fn with_outside_relatives(index: &Index, classes: Vec<SymbolId>) -> Result<FxHas
     let cards = index.rows::<CardRow>(Keys::AnyOf(&sorted(bases.keys())))?;
     let has_outside_base = |class: &SymbolId| {
         let Some(card) = find(&cards, class) else { return false };
+        let last_word = card.signature.rsplit(' ').next().unwrap_or_default();
+        if every_framework().any(|framework| is_among(framework.known_bases, last_word)) {
+            return false;
+        }
         let is_ours = |name: &str| bases[class].iter().any(|base| base.name() == name);
         lang::written_bases(&card.signature).into_iter().any(|name| !is_ours(name) && !lang::is_inert_base(name))
     };

@@ -25,7 +25,7 @@ use super::syntax::arguments_of;
 use crate::semantics::extract::{Collector, Definition, Node};
 use crate::semantics::facts::{ExprId, Wiring};
 use crate::semantics::frameworks::reading::{Hooks, Host, ReadCall};
-use crate::semantics::frameworks::{Framework, Stub, with_symbols};
+use crate::semantics::frameworks::{ClosedClasses, Framework, Stub, with_symbols};
 pub(super) use queries::refer_assigned;
 
 pub static RAILS: Framework = Framework {
@@ -43,9 +43,15 @@ pub static RAILS: Framework = Framework {
                  delete_all delete_by insert insert! insert_all insert_all! upsert upsert_all",
         ..Stub::new(include_str!("rails.stub"))
     }),
+    closed_classes: &[ClosedClasses {
+        names: "RailsModel RailsJobOrMailer RailsTable Base ApplicationRecord ApplicationJob ApplicationMailer",
+        members: conventions::INHERITED,
+    }],
     hooks: Hooks { class: classes::finish, directive, call, ..Hooks::NONE },
     wiring,
     calls: conventions::is_called,
+    known_bases: "ActiveRecord::Base ApplicationRecord ActionController::Base ActionController::API ActiveJob::Base \
+                  ApplicationJob ActionMailer::Base ApplicationMailer ApplicationController",
     ..Framework::new("rails", "rails", "rails railties actionpack activerecord")
 };
 

@@ -5,12 +5,14 @@
 
 use std::iter;
 
-use super::tables::columns_of;
+use super::tables::{columns_of, is_migration};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{Expr, Reach, TOP_LEVEL};
+use crate::semantics::facts::{Expr, Reach, TOP_LEVEL, UNKNOWN};
 use crate::semantics::frameworks::ruby::Reader;
-use crate::semantics::frameworks::ruby::syntax::{ACCESSOR, CONSTANT, READER, VARIABLE, arguments_of, literal};
+use crate::semantics::frameworks::ruby::syntax::{
+    ACCESSOR, CONSTANT, READER, VARIABLE, arguments_of, classes_around, literal,
+};
 
 /// The methods that Active Record makes for a column, whose name takes the place of the `#`.
 const GENERATED: [&str; 7] = [
@@ -23,6 +25,17 @@ const GENERATED: [&str; 7] = [
     "will_save_change_to_#?",
 ];
 
+const STEPS: [&str; 8] = [
+    "create_table",
+    "change_table",
+    "add_column",
+    "remove_column",
+    "rename_column",
+    "change_column",
+    "add_index",
+    "remove_index",
+];
+
 pub fn bound_name(table: &str) -> String {
     format!("(table {table})")
 }
@@ -33,8 +46,11 @@ pub fn is_in_schema(call: Node) -> bool {
 }
 
 pub fn read(reader: &mut dyn Reader, call: Node, method: &str) -> bool {
-    if method != "create_table" || !is_in_schema(call) {
+    if !STEPS.contains(&method) {
         return false;
+    }
+    if method != "create_table" || !is_in_schema(call) {
+        return is_plain_step(call);
     }
     let Some(&name_node) = arguments_of(call).first() else { return false };
     let Some(name) = literal(name_node) else { return false };
@@ -50,6 +66,7 @@ pub fn read(reader: &mut dyn Reader, call: Node, method: &str) -> bool {
             let name_node = statement.field("arguments").and_then(Node::first);
             let declaration = Declaration { name: &column, name_node, ..Declaration::new(Kind::Field, statement) };
             let open = out.open_field(declaration, VARIABLE.and(ACCESSOR), None);
+            out.yields(UNKNOWN, statement.field("method"));
             out.close(open);
             for form in GENERATED {
                 out.define_symbol(&form.replace('#', &column), READER, field, Reach::Both);
@@ -58,4 +75,11 @@ pub fn read(reader: &mut dyn Reader, call: Node, method: &str) -> bool {
     }
     out.close(open);
     true
+}
+
+/// Whether the call is a step of a migration that holds no code. Its symbols name the columns of its own day, so it is
+/// not read.
+fn is_plain_step(call: Node) -> bool {
+    let has_code = || call.descendants().any(|node| matches!(node.kind(), "constant" | "interpolation"));
+    classes_around(call).any(is_migration) && !has_code()
 }

@@ -202,6 +202,8 @@ pub fn add_query(call: Node, method: &str, rows: &mut Vec<Placed>) {
         for (model, names) in permitted_attributes(method, call) {
             add(WRITE, &plural(model), &names);
         }
+    } else if method == "validates" {
+        add("read", "", &arguments_of(call));
     } else if let Some((access, names)) = named_attributes(method, call) {
         // Further along a chain, the table may be another than those that the line is known to use.
         let receiver = call.field("receiver").map_or("self", Node::kind);
