@@ -80,16 +80,17 @@ impl Collector {
     /// Records a render for each view, from the innermost symbol around it. The whole file must have been read.
     pub fn render_views(&mut self, mut views: Vec<View>) {
         views.sort_by_key(|view| view.at);
-        // Symbols are in source order, so the last one that has started lies in all that hold the view.
-        let mut last_started = TOP_LEVEL.index();
+        let mut upcoming = TOP_LEVEL.index() + 1;
+        let mut open: Vec<usize> = Vec::new();
         for View { at, pattern, is_optional } in views {
-            while self.definitions.get(last_started + 1).is_some_and(|next| next.start <= at) {
-                last_started += 1;
+            while self.definitions.get(upcoming).is_some_and(|next| next.start <= at) {
+                open.push(upcoming);
+                upcoming += 1;
             }
-            let mut from = SymbolIndex(last_started as u32);
-            while from != TOP_LEVEL && self.definitions[from.index()].end <= at {
-                from = self.symbols[from.index()].parent;
+            while open.last().is_some_and(|&innermost| self.definitions[innermost].end <= at) {
+                open.pop();
             }
+            let from = open.last().map_or(TOP_LEVEL, |&innermost| SymbolIndex(innermost as u32));
             self.render(Render { is_optional, from: Some(from), ..Render::of(&pattern) }, at.0);
         }
     }

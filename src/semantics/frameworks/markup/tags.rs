@@ -6,6 +6,8 @@ use super::Hole;
 
 /// The elements that have no end tag.
 const VOID_ELEMENTS: &str = "area base br col embed hr img input link meta source track wbr";
+/// Any further attributes of a tag are left out, which keeps the work linear.
+const MAX_ATTRIBUTES: usize = 256;
 /// Takes the place of each byte of a hole.
 const IN_HOLE: u8 = 0;
 
@@ -94,7 +96,10 @@ impl<'t> Scanner<'t> {
             } else if self.skip(b'/') {
                 is_empty = true;
             } else {
-                attributes.push(self.attribute());
+                let attribute = self.attribute();
+                if attributes.len() < MAX_ATTRIBUTES {
+                    attributes.push(attribute);
+                }
             }
         }
     }

@@ -50,6 +50,8 @@ static RULES: Rules = Rules::new(|_| Box::new(NoModules), || python::PYTHON.libr
 
 const ANGULAR_SIGNS: [&str; 9] =
     ["*ngIf=", "*ngFor=", " (click)=", " [(", "<ng-", "<router-outlet", "@if (", "@for (", " [formGroup]="];
+const JINJA_SIGNS: [&str; 7] = ["{% extends", "{% block", "{% load", "{% for", "{% if", "{% url", "url_for("];
+const WHOLE_PAGE_SIGNS: [&str; 5] = ["<html", "<HTML", "<!DOCTYPE", "<!doctype", "<body"];
 const GO_SIGNS: [&str; 8] =
     ["{{.", "{{ .", "{{end}}", "{{ end }}", "{{- end", "{{define ", "{{ define ", "{{ template "];
 
@@ -72,37 +74,49 @@ pub fn dialect_of_text(text: &str) -> Option<&'static Language> {
 
 /// The language of a file that its name suggests to be HTML.
 pub fn dialect_of_page(path: &str, text: &str) -> Option<&'static Language> {
-    if paths::extension(path) == "tmpl" && !text.contains("</") {
-        return None;
-    }
     let is_among_templates = is_in_folder(path, &["templates", "template", "jinja2", "views"]);
-    if !is_among_templates && !text.contains('<') && !text.contains("{%") && !path.ends_with(".component.html") {
-        return None;
+    if paths::extension(path) == "tmpl" && !text.contains("</") {
+        None
+    } else if is_angular(path, text, is_among_templates) {
+        Some(&ANGULAR)
+    } else if is_jinja(path, text, is_among_templates) {
+        Some(&JINJA)
+    } else if is_among_templates || has_any(text, &GO_SIGNS) || !markup::requests(text).is_empty() {
+        Some(&HTML)
+    } else {
+        None
     }
-    let has_any = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-    let is_whole_page = has_any(&["<html", "<HTML", "<!DOCTYPE", "<!doctype", "<body"]);
-    // What Angular shows is a fragment that lies beside its component.
-    let may_be_angular = !is_whole_page && !text.contains("{%") && !has_any(&GO_SIGNS) && !text.contains(" th:");
-    let is_beside_component =
-        !is_among_templates && (has_jinja_marks(text) || has_any(&[")=\"", "]=\""]) || is_in_folder(path, &["app"]));
-    if path.ends_with(".component.html") || (may_be_angular && (has_any(&ANGULAR_SIGNS) || is_beside_component)) {
-        return Some(&ANGULAR);
+}
+
+/// What Angular shows is a fragment, which mostly lies beside its component.
+fn is_angular(path: &str, text: &str, is_among_templates: bool) -> bool {
+    if path.ends_with(".component.html") {
+        return true;
     }
-    if has_jinja_marks(text)
-        && (is_among_templates
-            || has_any(&["{% extends", "{% block", "{% load", "{% for", "{% if"])
-            || !text.contains("<script"))
-        && !is_in_folder(path, &["_layouts", "_includes"])
-    {
-        return Some(&JINJA);
+    let is_of_others = has_any(text, &WHOLE_PAGE_SIGNS) || has_any(text, &["{%", " th:"]) || has_any(text, &GO_SIGNS);
+    if is_of_others {
+        return false;
     }
-    if is_among_templates || has_any(&GO_SIGNS) || !markup::requests(text).is_empty() { Some(&HTML) } else { None }
+    let has_bindings = text.contains('<') && (has_jinja_marks(text) || has_any(text, &[")=\"", "]=\""]));
+    has_any(text, &ANGULAR_SIGNS) || (!is_among_templates && (has_bindings || is_in_folder(path, &["app"])))
+}
+
+fn is_jinja(path: &str, text: &str, is_among_templates: bool) -> bool {
+    // Jekyll keeps its templates in these folders, and they are Liquid's.
+    if !has_jinja_marks(text) || is_in_folder(path, &["_layouts", "_includes"]) {
+        return false;
+    }
+    // On a page with a script, braces alone may be those of a library that runs in the browser.
+    is_among_templates || has_any(text, &JINJA_SIGNS) || (text.contains('<') && !text.contains("<script"))
+}
+
+fn has_any(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| text.contains(sign))
 }
 
 /// Handlebars and Go use the same braces.
 fn has_jinja_marks(text: &str) -> bool {
-    let is_of_others = || text.contains("{{#") || GO_SIGNS.iter().any(|sign| text.contains(sign));
-    text.contains("{%") || (text.contains("{{") && !is_of_others())
+    text.contains("{%") || (text.contains("{{") && !text.contains("{{#") && !has_any(text, &GO_SIGNS))
 }
 
 fn is_in_folder(path: &str, names: &[&str]) -> bool {

@@ -12,6 +12,8 @@ use crate::semantics::facts::{ExprId, UNKNOWN};
 use crate::semantics::frameworks::reading::{Host, value_again};
 use crate::semantics::frameworks::syntax::Assignment;
 
+/// A setting is looked for among this many statements, which keeps the work linear.
+const MAX_STATEMENTS: usize = 100;
 /// How the name of a generic view ends, with what it adds to the name of its model to get that of its template.
 const DEFAULT_SUFFIXES: [(&str, &str); 9] = [
     ("ListView", "_list"),
@@ -33,7 +35,7 @@ struct View<'t> {
 impl<'t> View<'t> {
     /// The value that the body gives to an attribute.
     fn setting(self, name: &str) -> Option<Node<'t>> {
-        let statements = children(self.class.field("body"));
+        let statements = children(self.class.field("body")).take(MAX_STATEMENTS);
         let mut assignments =
             statements.filter_map(|statement| Assignment::of(statement).or_else(|| Assignment::of(statement.first()?)));
         Some(assignments.find(|assignment| assignment.name.text() == name)?.value)
@@ -75,7 +77,9 @@ pub fn visit(host: &mut dyn Host, class: Node) {
     }
     let Some((templates, line)) = view.templates() else { return };
     let mut context = Context::default();
-    view.setting("extra_context").into_iter().for_each(|extra| context.add(extra));
+    if let Some(extra) = view.setting("extra_context") {
+        context.add(extra);
+    }
     let mut variables = context.variables(host);
 
     let this = host.out().current();
