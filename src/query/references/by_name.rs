@@ -41,7 +41,10 @@ impl ByName {
 
         let mut in_templates = index.rows::<TemplateNameRow>(Keys::Exact(name))?;
         in_templates.retain(|row| lang::may_use(&row.path, &symbol.path));
-        if !is_member {
+        if !is_member && lang::templates::is_component(&symbol.path) {
+            // Another template would have to import the name, and that import has an edge.
+            in_templates.retain(|row| row.path == symbol.path);
+        } else if !is_member {
             drop_components_with_their_own(index, symbol, &mut in_templates)?;
         }
         drop_linked_lines(index, name, &mut in_templates)?;

@@ -33,9 +33,10 @@ pub static JINJA: Language = Language {
     })),
 };
 
+/// A file that ends with a plain `.html` is told by its text.
 pub static ANGULAR: Language = Language {
     name: "angular",
-    extensions: &[],
+    extensions: &["component.html"],
     rules: &script::RULES,
     api: &script::api::TYPESCRIPT,
     syntax: Syntax::Embedded(Host::Markup(&Markup {
@@ -90,9 +91,6 @@ pub fn dialect_of_page(path: &str, text: &str) -> Option<&'static Language> {
 
 /// What Angular shows is a fragment, which mostly lies beside its component.
 fn is_angular(path: &str, text: &str, is_among_templates: bool) -> bool {
-    if path.ends_with(".component.html") {
-        return true;
-    }
     let is_of_others = has_any(text, &WHOLE_PAGE_SIGNS) || has_any(text, &["{%", " th:"]) || has_any(text, &GO_SIGNS);
     if is_of_others {
         return false;

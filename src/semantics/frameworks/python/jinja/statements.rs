@@ -145,7 +145,7 @@ impl<'t> Reader<'_, 't> {
             variables.push((operand.label.to_owned(), operand.value));
         }
         let (named, _) = split_at_word(tokens, "with");
-        let is_computed = named.iter().any(|token| matches!(token.text, "|" | "~" | "+" | "%"));
+        let is_computed = named.iter().any(|token| matches!(token.text, "|" | "~" | "+" | "%" | "("));
         let is_optional = has_word("ignore") || has_word("[");
         for name in named.iter().filter_map(|token| token.string()).take(MAX_PASSED_LOCALS) {
             let template = TemplateName::of(name);
@@ -157,7 +157,9 @@ impl<'t> Reader<'_, 't> {
 
     /// Reads `import "forms.html" as forms` or `from "forms.html" import field, label as caption`.
     fn import(&mut self, tag: Token<'t>, tokens: &[Token<'t>]) {
-        let Some(file) = tokens.first().and_then(|token| token.string()).map(TemplateName::of) else { return };
+        let Some(mut file) = tokens.iter().find_map(|token| token.string()).map(TemplateName::of) else { return };
+        // The name may pass through a function, as in `theme("forms.html")`.
+        file.is_optional |= tokens[0].string().is_none();
         self.out.render(Render { passes_on: true, ..file.render() }, tag.line);
         let (_, imported) = split_at_word(tokens, if tag.text == "from" { "import" } else { "as" });
         for entry in imported.split(|token| token.text == ",") {
