@@ -5,7 +5,8 @@
 //! 1. Make its files code. In `lang/embedded`, declare a `Language` with the rules of the language that it holds and
 //!    `Syntax::Embedded(Host::Template(&FORMAT))`, and list it in `embedded::ALL`. Its extension may have two parts, as
 //!    `blade.php` has. The `Format` translates a file to that language on the same lines. The language's reader and its
-//!    frameworks' hooks then read it, and can ask `Collector::is_template`.
+//!    frameworks' hooks then read it, and can ask `Collector::is_template`. A syntax that is no such language has a
+//!    `Markup` in place of the `Format`, with a reader of its own.
 //! 2. Say who renders it. A hook calls `Collector::render` with a `Render`, in a view or in another template:
 //!
 //!    ```text

@@ -1,7 +1,7 @@
 //! Finds the names that a template uses, such as `total` in `{{ cart.total }}`.
 //!
-//! Nothing here knows what a template is given, so its names are never linked. They are stored as candidates for
-//! every symbol that has the same name.
+//! They are stored as candidates for every symbol that has the same name, and count on the lines where the linker has
+//! not found what they mean.
 //!
 //! Invariant: the names come from the parts of a template that are code. Its prose gives none, except in the few
 //! syntaxes that have no marks between the two.
