@@ -26,6 +26,8 @@ impl<'t> Call<'t> {
             }
             _ => return None,
         };
+        // TypeScript's grammar takes `await api.get<Cart>()` for `(await api.get)<Cart>()`.
+        let callee = if callee.kind() == "await_expression" { callee.first()? } else { callee };
         if is_qualified(callee) {
             return Some(Self { node, receiver: callee.first(), name: callee.tokens().last()?.text() });
         }

@@ -123,6 +123,8 @@ pub struct Rules {
     pub separates_statics: bool,
     /// A file without imports can use the top-level names of any other, as the scripts of a web page do.
     pub shares_globals: bool,
+    /// Its reader records the functions that are handed over, as edges of the kind `callback`.
+    pub has_callbacks: bool,
     /// The language is of the basic tier, so any name that is not resolved may mean any symbol of that name.
     pub is_basic: bool,
     /// Each primitive type, with the types that it converts to implicitly, nearest first. The last
@@ -192,6 +194,7 @@ impl Rules {
             has_mixins: false,
             separates_statics: false,
             shares_globals: false,
+            has_callbacks: false,
             is_basic: false,
             primitives: &[],
             builtins: "",

@@ -26,7 +26,17 @@ impl Reader<'_> {
         if self.try_test_block(node) {
             return UNKNOWN;
         }
+        // The grammar takes `await load<Cart>()` for `(await load)<Cart>()`.
+        if function.kind() == "await_expression"
+            && let Some(awaited) = function.first()
+        {
+            let promise = self.call_of(node, awaited, UNKNOWN);
+            return self.awaited(promise);
+        }
+        self.call_of(node, function, expected)
+    }
 
+    fn call_of(&mut self, node: Node, function: Node, expected: ExprId) -> ExprId {
         let (receiver, mut named) = self.receiver_and_path(function);
         if function.kind() == "super" {
             named = self.out.member(named, special::CONSTRUCTOR, Space::CALL);

@@ -97,6 +97,7 @@ const ROLES: [(Role, &str); 8] = [
 pub static RULES: Rules = Rules {
     is_dynamic: true,
     shares_globals: true,
+    has_callbacks: true,
 
     is_project_file: modules::is_project_file,
     check_project_file: modules::check,

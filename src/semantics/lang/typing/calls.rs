@@ -23,6 +23,11 @@ impl Pass<'_> {
         if function.text() == "nameof" {
             return NO_TERM;
         }
+        // TypeScript's grammar takes `await load<Cart>()` for `(await load)<Cart>()`.
+        if self.construct(function) == Some(Construct::Await) {
+            self.visit_others(node, &[Some(function)]);
+            return NO_TERM;
+        }
         let owner = node.field("object");
         let callee = match owner {
             Some(owner) => self.member(node, owner, function),

@@ -5,7 +5,7 @@
 
 use super::{Linker, MAX_RIVALS, Site};
 use crate::base::kinds::{EdgeKind, Evidence};
-use crate::semantics::facts::{ExprId, Form, NameHash, Space};
+use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space};
 use crate::semantics::link::findings::is_credible;
 use crate::semantics::link::value::{Value, bound_value};
 
@@ -18,6 +18,7 @@ impl Linker<'_> {
         let found = self.evaluator.resolve(self.file, expr, Space::TERM);
         let contents = self.evaluator.contents(found.clone());
         self.add_callbacks(site, &contents);
+        self.link_maker(site, expr, &contents);
         if let Value::Named(variables, evidence) = found
             && let variable = variables[0].symbol
             && self.program.kind(variable).is_variable()
@@ -40,6 +41,17 @@ impl Linker<'_> {
             && let Some(function) = bound_value(&methods[0].bindings, RUNS)
         {
             self.add_callbacks(site, &function.clone().at_most(Evidence::Structure));
+        }
+    }
+
+    /// Links a use of `save`, after `const save = useSaver()`, to `useSaver`. A lambda that it returns has no symbol, so
+    /// what the lambda calls is charged to it.
+    pub(super) fn link_maker(&mut self, site: Site, expr: ExprId, value: &Value) {
+        if matches!(value, Value::Function(_))
+            && let &Expr::Call { callee, .. } = self.facts.expr(expr)
+        {
+            let maker = self.evaluator.resolve(self.file, callee, Space::TERM);
+            self.add_callbacks(site, &maker.at_most(Evidence::Union));
         }
     }
 

@@ -25,7 +25,10 @@ impl<'p> Linker<'p> {
             self.add_use_of_applied(site, callee, &found);
         }
         self.link_query(site, &found, args);
-        self.link_set_off(site, &found);
+        if self.rules.has_callbacks {
+            self.link_set_off(site, &found);
+            self.link_maker(site, callee, &found);
+        }
         match found {
             Value::Named(fields, evidence) if fields[0].is_accessor() && fields.len() == 1 => {
                 let kind = if args.exprs.is_empty() { EdgeKind::Read } else { EdgeKind::Write };
