@@ -50,7 +50,7 @@ pub fn declare_instance(host: &mut dyn Host, options: Node, objects: &str, funct
     Some(instance)
 }
 
-/// Gives `class` the props that are listed by name, or as in `{ cart: Cart, item: { type: Object as PropType<Item> } }`.
+/// Gives `class` the props that are listed by name, or as in `{ cart: Cart, item: { type: Item } }`.
 /// `declared` is the value of that `list`.
 pub fn add_props(out: &mut Collector, class: SymbolIndex, list: Node, declared: ExprId) {
     for (name, entry) in objects::listed_names(Some(list)) {

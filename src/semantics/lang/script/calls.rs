@@ -215,7 +215,7 @@ fn gives_literal_to_global(call: Node) -> bool {
             .is_some_and(|name| name.is_leaf() && stubs.any(|stub| is_among(stub.globals, name.text())))
 }
 
-/// Whether `load` is an `import("…")` that is returned or chained. Where it is awaited or a type, it means the module.
+/// Whether `load` is an `import("…")` that is returned or chained. Elsewhere it means the module.
 fn is_used_as_promise(load: Node) -> bool {
     let Some(user) = load.parent() else { return false };
     let is_chained = matches!(user.text_of("property"), "then" | "catch" | "finally");

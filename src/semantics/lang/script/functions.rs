@@ -103,7 +103,7 @@ impl Reader<'_> {
         self.read_function_symbol(declaration, function, this, |_| expected);
     }
 
-    /// Like [`Self::function_symbol`], for a function whose type is written outside it, as in `const Row: FC<Props> = …`.
+    /// Like [`Self::function_symbol`], for a function whose type is written outside it, as a constant's is.
     pub fn annotated_function_symbol(&mut self, declaration: Declaration, function: Node, this: This, written: Node) {
         if written.descendants().all(|part| part.kind() != "object_type") {
             let expected = self.naming_fields(false, |reader| reader.annotation(written));
