@@ -1,11 +1,11 @@
 //! Knows Django's models and managers: finds a model by its name in a string, and ties each manager to its model.
 //!
-//! Invariant: a class is taken for a model only if its own file shows that it is one.
+//! Invariant: a class is given the members of a model only if its own file shows that it is one.
 
 use super::{relations, users};
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, children};
-use crate::semantics::facts::{Expr, ExprId, Space};
+use crate::semantics::facts::{Expr, ExprId, Space, SymbolIndex};
 use crate::semantics::frameworks::python::syntax::{
     add_fallback_base, assignments, attribute, base_names, class_around, definition, described, ends_with_any,
     is_class_name, last_name, open_class, open_symbol, receiver_of, string_text,
@@ -14,6 +14,9 @@ use crate::semantics::frameworks::reading::ReadCall;
 use crate::semantics::frameworks::{ClosedClasses, is_among};
 
 const USER_BASES: &str = "AbstractUser AbstractBaseUser";
+/// How the bases end of the other classes that stand beside models.
+const NO_MODELS: &str = "Manager QuerySet Choices Enum Exception Error Field Migration Form View ViewSet Admin \
+    Serializer TestCase Command";
 /// The name of the type parameter that a project's own manager is given.
 const ROW_TYPE: &str = "Row";
 
@@ -62,6 +65,11 @@ pub fn is_model(class: Node) -> bool {
     base_names(class).any(|base| base == "Model" || is_among(USER_BASES, base))
         || assignments(class.field("body")).filter_map(field_call).any(is_of_model)
         || ["proxy", "db_table", "app_label"].into_iter().any(is_model_option)
+}
+
+/// Whether a class that shows no sign of being a model may yet inherit from one.
+pub fn may_extend_model(class: Node) -> bool {
+    base_names(class).next().is_some_and(|base| !ends_with_any(base, NO_MODELS))
 }
 
 /// What the inner `Meta` of a class says for `name`.
@@ -126,6 +134,10 @@ pub fn read_class(out: &mut Collector, class: Node) {
             out.base(base);
         }
         relations::add_generated_members(out, class);
+        read_other_managers(out, class);
+    } else if may_extend_model(class) && out.imports().iter().any(|module| module.starts_with("django.db")) {
+        let model = open_symbol(out);
+        out.register(&format!("model {name}"), model);
     }
 }
 
@@ -185,13 +197,26 @@ pub fn read_call(out: &mut Collector, call: &ReadCall) -> Option<ExprId> {
 /// What `objects = Carts()` holds: that manager, for whichever model it is reached through.
 pub fn read_field(out: &mut Collector, assignment: Node) -> Option<ExprId> {
     let call = assignment.field("right").filter(|value| value.kind() == "call")?;
-    let is_manager = assignment.text_of("left") == "objects"
-        || ends_with_any(last_name(call), "Manager QuerySet as_manager from_queryset");
-    if !is_manager {
+    if !is_named_like_manager(assignment, call) {
         return None;
     }
     base_names(class_around(assignment)?).next()?;
     let model = open_class(out)?;
+    let own = manager_of(out, model, call);
+    // A manager from another package has the methods of a plain one.
+    let row = out.receiver(model);
+    let plain = out.library("_Manager", vec![row]);
+    let declared = out.union(vec![own, plain]);
+    Some(out.add(Expr::Narrowed { declared, tested: own }))
+}
+
+fn is_named_like_manager(assignment: Node, call: Node) -> bool {
+    assignment.text_of("left") == "objects"
+        || ends_with_any(last_name(call), "Manager QuerySet as_manager from_queryset")
+}
+
+/// What `call` makes, with `model` or the subclass that it is reached through as its type argument.
+fn manager_of(out: &mut Collector, model: SymbolIndex, call: Node) -> ExprId {
     let model_symbol = out.add(Expr::Symbol(model));
     for name in call.descendants().filter(|node| node.kind() == "identifier" && is_class_name(*node)) {
         if !matches!(name.text(), "Manager" | "QuerySet") {
@@ -200,13 +225,22 @@ pub fn read_field(out: &mut Collector, assignment: Node) -> Option<ExprId> {
     }
     let row = out.receiver(model);
     let manager = described(out, call);
-    let own = holding(out, manager, row);
-    if last_name(call) == "from_queryset" {
-        return Some(own);
+    holding(out, manager, row)
+}
+
+/// In a model, an attribute such as `published = Published()` is most likely a manager too.
+fn read_other_managers(out: &mut Collector, class: Node) {
+    for assignment in assignments(class.field("body")).filter(|assignment| field_call(*assignment).is_none()) {
+        if let Some(call) = assignment.field("right").filter(|value| value.text_of("arguments") == "()")
+            && call.first().is_some_and(is_class_name)
+            && !is_named_like_manager(assignment, call)
+            && let Some(field) = out.symbol_bound_here(assignment.text_of("left"))
+        {
+            let tested = manager_of(out, out.current(), call);
+            let declared = out.symbol(field).value;
+            out.symbol(field).value = out.add(Expr::Narrowed { declared, tested });
+        }
     }
-    // A manager from another package has the methods of a plain one.
-    let plain = out.library("_Manager", vec![row]);
-    Some(out.add(Expr::Narrowed { declared: plain, tested: own }))
 }
 
 /// The manager that gives the rows of `instance`'s model.

@@ -2,19 +2,16 @@
 //!
 //! Invariant: a table is also known by the name that Django would give it, because migrations name the model.
 
-use super::models::{field_call, is_model, option};
+use super::models::{field_call, is_model, may_extend_model, option};
 use super::relations::Relation;
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::python::syntax::{
-    assignments, base_names, ends_with_any, is_true, keyword_text, keyword_value, string_text, top_level_classes,
+    assignments, base_names, is_true, keyword_text, keyword_value, string_text, top_level_classes,
 };
 use crate::semantics::frameworks::row;
 use crate::semantics::frameworks::tables::{APP_LABEL, CREATE, IF_DERIVED, MODEL};
-
-/// How the bases end of the other classes that stand beside models.
-const NO_MODELS: &str = "Manager QuerySet Choices Exception Error Field Migration Form View Admin Serializer TestCase";
 
 pub fn default_table(model: &str) -> String {
     format!("{APP_LABEL}_{}", model.to_lowercase())
@@ -35,8 +32,7 @@ pub fn rows(root: Node) -> Vec<Wiring> {
     let may_have_models = root.text().contains("import models");
     for class in top_level_classes(root) {
         let is_sure = is_model(class);
-        let has_likely_base = base_names(class).next().is_some_and(|base| !ends_with_any(base, NO_MODELS));
-        if !is_true(option(class, "proxy")) && (is_sure || (may_have_models && has_likely_base)) {
+        if !is_true(option(class, "proxy")) && (is_sure || (may_have_models && may_extend_model(class))) {
             add_model(class, if is_sure { "" } else { IF_DERIVED }, &mut rows);
         }
     }
