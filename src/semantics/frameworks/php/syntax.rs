@@ -168,6 +168,10 @@ pub fn strings(node: Node<'_>) -> impl Iterator<Item = &str> {
     iter::once(node).chain(entries(node).map(|entry| entry.value)).filter_map(plain_string)
 }
 
+pub fn class_around(node: Node) -> Option<Node> {
+    iter::successors(Some(node), |inner| inner.parent()).find(|outer| outer.kind() == "class_declaration")
+}
+
 /// The methods of a class.
 pub fn methods(class: Node) -> impl Iterator<Item = Node> {
     children(class.field("body")).filter(|member| member.kind() == "method_declaration")

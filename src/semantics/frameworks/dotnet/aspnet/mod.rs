@@ -11,11 +11,12 @@ use crate::base::kinds::Kind;
 use crate::semantics::extract::{Definition, Node};
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::reading::Hooks;
-use crate::semantics::frameworks::{Declared, Framework, is_among, with_symbols};
+use crate::semantics::frameworks::{Declared, Framework, Stub, is_among, with_symbols};
 
 pub static ASPNET: Framework = Framework {
     is_ambient: true,
-    hooks: Hooks { class: views::code_behind, call: views::call, ..Hooks::NONE },
+    stub: Some(Stub { globals: "IHtmlHelper`1", ..Stub::new(include_str!("aspnet.stub")) }),
+    hooks: Hooks { class: views::class, call: views::call, ..Hooks::NONE },
     wiring,
     text_wiring: pages::rows,
     calls,

@@ -5,17 +5,24 @@
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Node, Render};
 use crate::semantics::facts::{Expr, ExprId, Space};
-use crate::semantics::frameworks::dotnet::syntax::{Attribute, Call, enclosing, has_modifier, plain_string, type_name};
+use crate::semantics::frameworks::dotnet::syntax::{
+    Attribute, Call, base_of, enclosing, has_modifier, plain_string, type_name,
+};
 use crate::semantics::frameworks::reading::{Host, ReadCall};
 
 const PAGE_HANDLERS: [&str; 4] = ["OnGet", "OnPost", "OnPut", "OnDelete"];
 
-/// A partial class shares its members with the component of its name beside it.
-pub fn code_behind(host: &mut dyn Host, class: Node) {
+/// A partial class shares its members with the component of its name beside it. A view component is found by its name.
+pub fn class(host: &mut dyn Host, class: Node) {
+    let out = host.out();
+    let name = class.text_of("name");
+    if name.ends_with("ViewComponent") || base_of(class).is_some_and(|base| base.text().ends_with("ViewComponent")) {
+        let instance = out.instance_of(out.current());
+        out.register(&format!("view-component {}", name.trim_end_matches("ViewComponent")), instance);
+    }
     if has_modifier(class, "partial") {
-        let out = host.out();
         let scopes = vec![out.instance_of(out.current())];
-        out.give(Render { scopes, is_optional: true, ..Render::of(&format!("./{}.razor", class.text_of("name"))) });
+        out.give(Render { scopes, is_optional: true, ..Render::of(&format!("./{name}.razor")) });
     }
 }
 
@@ -109,11 +116,8 @@ fn in_template(out: &mut Collector, call: Call, read: &ReadCall) {
             render(out, &view_pattern(".", name), call);
         }
         ("InvokeAsync", Some(name)) if call.receiver.is_some_and(|receiver| receiver.text() == "Component") => {
-            let mut methods = Vec::new();
-            for class in [format!("{name}ViewComponent"), name.to_owned()] {
-                let class = out.lookup(&class, Space::TYPE);
-                methods.extend(["InvokeAsync", "Invoke"].map(|method| out.member(class, method, Space::CALL)));
-            }
+            let component = out.registered(&format!("view-component {name}"));
+            let methods = ["InvokeAsync", "Invoke"].map(|method| out.member(component, method, Space::CALL));
             let method = out.add(Expr::FirstFunction(methods.into()));
             out.refer(EdgeKind::Call, method, call.place);
             render(out, &format!("Components/{name}/Default.cshtml"), call);

@@ -4,7 +4,8 @@ use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Collector, Doc, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, UNKNOWN, special};
 use crate::semantics::frameworks::php::syntax::{
-    Call, base_name, class_in, class_named, first_instance, is_closure, last_name, plain_string, returned_by,
+    Call, base_name, class_around, class_in, class_named, first_instance, is_closure, last_name, plain_string,
+    returned_by,
 };
 use crate::semantics::frameworks::reading::{Host, ReadCall};
 
@@ -29,7 +30,9 @@ fn is_on_container(call: Call) -> bool {
 
 fn is_on_default_guard(call: Call) -> bool {
     let is_on_guard = matches!(call.receiver_text(), "auth()" | "request()" | "$request");
-    call.argument(0).is_none() && (is_on_guard || call.class_name() == "Auth")
+    let is_on_request = call.receiver_text() == "$this"
+        && class_around(call.node).is_some_and(|class| base_name(class).ends_with("Request"));
+    call.argument(0).is_none() && (is_on_guard || is_on_request || call.class_name() == "Auth")
 }
 
 /// The container supplies the constructor's arguments, so the call that is recorded says nothing of them.

@@ -8,8 +8,8 @@ use crate::base::words;
 use crate::semantics::extract::{Collector, Node, Render, children};
 use crate::semantics::facts::{ExprId, Space, UNKNOWN, special};
 use crate::semantics::frameworks::php::syntax::{
-    Call, base_name, entries, first_instance, is_array, labelled, last_name, methods, open_class, own_method,
-    plain_string, strings,
+    Call, base_name, class_around, entries, first_instance, is_array, labelled, last_name, methods, open_class,
+    own_method, plain_string, strings,
 };
 use crate::semantics::frameworks::reading::Host;
 
@@ -132,11 +132,7 @@ fn has_own_view(class: Node) -> bool {
 
 /// A component or a mail shows its view its public properties, and a component its methods too.
 fn variables_of_class(out: &mut Collector, inside: Node) -> Variables {
-    let mut ancestors = std::iter::successors(Some(inside), |node| node.parent());
-    let Some(class) = ancestors.find(|node| node.kind() == "class_declaration").filter(|class| has_own_view(*class))
-    else {
-        return Vec::new();
-    };
+    let Some(class) = class_around(inside).filter(|class| has_own_view(*class)) else { return Vec::new() };
     let open = open_class(out);
     let this = out.instance_of(open);
     let mut variables = vec![("$this".to_owned(), this)];

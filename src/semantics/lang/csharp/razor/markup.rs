@@ -142,6 +142,8 @@ impl<'t> Translator<'t> {
                 self.out.write(self.at, " void razor() {");
             }
             _ if self.depth == 0 && starts_line() && self.directive(word) => {}
+            // Razor also takes this one directly inside an `@{ … }`.
+            "model" if self.depth == 2 && starts_line() && self.directive(word) => {}
             _ => {
                 if word == "await" {
                     self.take_while(|letter| letter == ' ');

@@ -12,7 +12,7 @@ mod tags;
 use super::{Reader, api};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Members, Node, children};
-use crate::semantics::facts::{Reach, Space, TOP_LEVEL, special};
+use crate::semantics::facts::{Reach, Space, TOP_LEVEL, UNKNOWN, special};
 use crate::semantics::lang::embedded::{Format, Host};
 use crate::semantics::lang::{Language, Syntax, Walk};
 
@@ -42,6 +42,7 @@ impl Reader<'_> {
         self.out.enter_members(Members::Seen);
 
         let mut markup = Vec::new();
+        let mut model = UNKNOWN;
         for member in members.filter(|member| member.kind() != "using_directive") {
             match (member.text_of("name"), member.field("returns")) {
                 ("razor", _) => markup.extend(children(member.field("body"))),
@@ -51,12 +52,17 @@ impl Reader<'_> {
                     self.out.base(base);
                 }
                 ("razor_model", written) => {
-                    let model = self.optional_annotation(written);
+                    model = self.optional_annotation(written);
                     self.out.bind("Model", Space::TERM, model);
                 }
                 _ => _ = self.visit(member),
             }
         }
+        // Every view has these, and a project's extension methods are called on them.
+        let html = self.out.library("IHtmlHelper`1", vec![model]);
+        self.out.bind("Html", Space::VALUE, html);
+        let data = self.out.library("ViewDataDictionary", Vec::new());
+        self.out.bind("ViewData", Space::VALUE, data);
         self.out.enter();
         for statement in markup {
             self.visit(statement);
