@@ -137,7 +137,7 @@ function toggle() {}
 #[test]
 fn what_magic_methods_pass_on_and_what_a_page_runs_are_candidates() {
     let folder = built(LARAVEL);
-    assert_eq!(uses(&folder, "scopePublished"), "feed.php:3 derived-name?");
+    assert_eq!(uses(&folder, "scopePublished"), "feed.php:3 call");
     assert_eq!(uses(&folder, "deliver"), "Post.php:7 declaration?, feed.php:4 unknown-receiver?");
     assert_eq!(uses(&folder, "toggle"), "menu.blade.php:2 text?");
 }

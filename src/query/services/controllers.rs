@@ -1,7 +1,7 @@
 //! Makes the routes of ASP.NET's controllers, from their own attributes, their bases, and the conventions of their
 //! application. `frameworks/dotnet/aspnet/controllers.rs` explains the rows.
 //!
-//! Invariant: an action with no template, in a controller with no prefix, has a route only where a convention gives one.
+//! Invariant: an action with no template, in a controller with no prefix, has a route only if a convention gives it.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -21,8 +21,8 @@ interface IOptionsSnapshot<T> : IOptions<T> { T Get(string name); }
 interface IOptionsMonitor<T> { T CurrentValue { get; } T Get(string name); }";
 
 /// What follows `Add` or `TryAdd` in the name of a method that has the container build its last type argument.
-const REGISTERED: &str = "Scoped Singleton Transient KeyedScoped KeyedSingleton KeyedTransient HostedService HttpClient \
-    DbContext DbContextPool DbContextFactory HttpMessageHandler ExceptionHandler Check";
+const REGISTERED: &str = "Scoped Singleton Transient KeyedScoped KeyedSingleton KeyedTransient HostedService \
+    HttpClient DbContext DbContextPool DbContextFactory HttpMessageHandler ExceptionHandler Check";
 
 fn call(host: &mut dyn Host, read: &ReadCall) -> Option<ExprId> {
     if !["Get", "Add", "TryAdd", "Use", "Create"].iter().any(|start| read.name.starts_with(start)) {

@@ -127,7 +127,7 @@ pub fn key_at(definitions: &[Definition], name: Node) -> String {
     definitions[..started].last().map_or(String::new(), |definition| definition.key.clone())
 }
 
-/// Works out strings from the constants and variables of one file, which are gathered only if a string has a name in it.
+/// Works out strings from the constants and variables of one file, which are gathered when first needed.
 pub struct Strings<'t> {
     root: Node<'t>,
     /// The declarators of each name, in source order.

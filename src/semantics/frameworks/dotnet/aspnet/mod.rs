@@ -24,8 +24,8 @@ pub static ASPNET: Framework = Framework {
 };
 
 /// Assemblies are scanned for the classes that have one of these in the name of a base.
-const DISCOVERED_BASES: &str = "Controller ControllerBase PageModel ViewComponent TagHelper ComponentBase Hub Migration \
-    ModelSnapshot IEntityTypeConfiguration IDesignTimeDbContextFactory IRequestHandler INotificationHandler \
+const DISCOVERED_BASES: &str = "Controller ControllerBase PageModel ViewComponent TagHelper ComponentBase Hub \
+    Migration ModelSnapshot IEntityTypeConfiguration IDesignTimeDbContextFactory IRequestHandler INotificationHandler \
     AbstractValidator Profile IHostingStartup ICarterModule IConsumer";
 
 fn wiring(root: Node, definitions: &[Definition]) -> Vec<Wiring> {

@@ -12,8 +12,8 @@ use crate::semantics::frameworks::php::syntax::{
 };
 use crate::semantics::frameworks::reading::{Annotated, Host};
 
-const RELATIONS: &str = "BelongsTo BelongsToMany HasMany HasManyThrough HasOne HasOneThrough MorphMany MorphOne MorphTo \
-    MorphToMany Relation";
+const RELATIONS: &str = "BelongsTo BelongsToMany HasMany HasManyThrough HasOne HasOneThrough MorphMany MorphOne \
+    MorphTo MorphToMany Relation";
 /// The other types that code writes without the model that they hold.
 const HOLDERS: &str = "Builder Collection CursorPaginator LazyCollection LengthAwarePaginator Paginator";
 

@@ -69,8 +69,8 @@ fn bound_to(out: &mut Collector, key: &str) -> ExprId {
     if key.contains('\\') { first_instance(out, &[&format!("\\{key}")], registered) } else { registered }
 }
 
-/// Passes the members that a facade lacks on to the class behind it. If its accessor is a key that is not seen to be bound,
-/// the class is the one after `@see`.
+/// Passes the members that a facade lacks on to the class behind it. If its accessor is a key that is not seen to be
+/// bound, the class is the one after `@see`.
 pub fn facade(out: &mut Collector, class: Node) {
     if !base_name(class).ends_with("Facade") {
         return;

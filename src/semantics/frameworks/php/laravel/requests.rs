@@ -1,4 +1,4 @@
-//! Finds the uses of Laravel's routes: by name, as in `route('cart')`, and by URL, as in a test's `$this->get('/cart')`.
+//! Finds the uses of Laravel's routes: by name, as in `route('cart')`, and by URL, as in `$this->get('/cart')`.
 
 use crate::base::kinds::Wire;
 use crate::semantics::facts::Wiring;
