@@ -75,7 +75,8 @@ impl<'r> Constants<'r> {
         let mut filled = row.clone();
         filled.name = self.text(row, &row.name, &mut 0);
         let is_annotation = row.target_line == 0 && row.owner.starts_with('@');
-        if row.kind == Wire::Route && !is_annotation && filled.name == UNKNOWN_PART && row.name != UNKNOWN_PART {
+        let is_unknown = placeholders::is_in(&row.name) && !placeholders::has_known_part(&filled.name);
+        if row.kind == Wire::Route && !is_annotation && is_unknown {
             return None;
         }
         // What stands for a request's host may be a base such as `/api`, or a whole URL.

@@ -257,7 +257,7 @@ impl<'r> Routers<'r> {
         }
         let mut targets = match self.references.named(&mount.path, mount.target_line, &mount.target) {
             Some(named) => self.routers_given_by(named),
-            None => self.routers_imported_on_line(mount),
+            None => self.routers_behind_field(mount).unwrap_or_else(|| self.routers_imported_on_line(mount)),
         };
         if let Some(position) = mount.verb.strip_prefix("passed") {
             targets.retain(|key| self.is_parameter(key, position.trim()));

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::constants::is_harmless;
+use super::constants::is_usable_nearby;
 use super::syntax::string_assignments;
 use super::{UNKNOWN_PART, http_method, placeholders, row};
 use crate::base::kinds::Wire;
@@ -213,7 +213,7 @@ impl<'t> Constants<'t> {
             return None;
         }
         let value = (*self.by_name.get_or_init(|| self.gather()).get(name)?)?;
-        if is_harmless(name, value) { Some(value) } else { None }
+        if is_usable_nearby(name, value) { Some(value) } else { None }
     }
 
     fn gather(&self) -> FxHashMap<&'t str, Option<&'t str>> {

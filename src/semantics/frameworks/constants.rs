@@ -88,8 +88,18 @@ pub(super) fn stored_form(name: &str, value: &str) -> Option<String> {
     };
     let is_path = stored.starts_with(['/', '{']) && stored.contains('/');
     // `USERS = "users"` gives away nothing that its name does not.
-    let is_wanted = is_path || names_path(name) || name.eq_ignore_ascii_case(&stored);
+    let is_wanted = is_path || is_version(&stored) || names_path(name) || name.eq_ignore_ascii_case(&stored);
     if is_wanted && stored != UNKNOWN_PART && is_harmless(name, &stored) { Some(stored) } else { None }
+}
+
+/// Whether it is a word such as `v2`.
+fn is_version(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'v', b'0'..=b'9'] | [b'v', b'0'..=b'9', b'0'..=b'9'])
+}
+
+/// Whether a variable's text may go into the URLs of its own file. A path may, as it would if it were written in place.
+pub(super) fn is_usable_nearby(name: &str, text: &str) -> bool {
+    (text.contains('/') && !has_word(name, SECRET_WORDS)) || is_harmless(name, text)
 }
 
 impl<'t> Scan<'t> {
@@ -114,8 +124,7 @@ impl<'t> Scan<'t> {
         if !is_in_function(*name) {
             self.add_constant(*name, name.text(), &text);
         }
-        let is_usable = has_slash && !has_word(name.text(), SECRET_WORDS);
-        if is_usable || is_harmless(name.text(), &text) { Some(text) } else { None }
+        if is_usable_nearby(name.text(), &text) { Some(text) } else { None }
     }
 
     /// Adds a row for each path in an object such as `{ users: "/users", admin: { home: "/admin" } }`.

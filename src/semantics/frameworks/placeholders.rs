@@ -17,12 +17,13 @@ pub(super) fn of(name: &str) -> String {
     format!("{OPENING}{}}}", name.replace("::", "."))
 }
 
-/// Gives `text` a fallback, if it is one mark and no more.
+/// Gives `text` a fallback, if it is one mark and no more. A mark that has one keeps it.
 pub(super) fn with_fallback(text: &str, fallback: &str) -> Option<String> {
     let (placeholder, rest) = split_first(text)?;
     if !rest.is_empty() || fallback.contains(['{', '}']) {
         return None;
     }
+    let fallback = if placeholder.fallback == UNKNOWN_PART { fallback } else { placeholder.fallback };
     Some(format!("{OPENING}{}|{fallback}}}", placeholder.name))
 }
 
@@ -62,6 +63,6 @@ pub fn fill(text: &str, mut value: impl FnMut(Placeholder) -> String) -> String 
 }
 
 /// Whether some of `text` is neither a mark nor unknown.
-pub(super) fn has_known_part(text: &str) -> bool {
+pub fn has_known_part(text: &str) -> bool {
     text.is_empty() || fill(text, |_| String::new()).split(UNKNOWN_PART).any(|part| !part.is_empty())
 }

@@ -217,9 +217,11 @@ impl<'t> Scan<'t> {
         }
         let mut until = end_of_scope(name);
         // After an `if` that may change a text, the text is taken to have kept its default.
-        if let (Meaning::Text(_), Some(Binding { meaning: Meaning::Text(_), .. })) = (meaning, bindings.last())
+        if let (Meaning::Text(_), Some(default @ Binding { meaning: Meaning::Text(_), .. })) =
+            (meaning, bindings.last())
             && let Some(branch) =
                 iter::successors(name.parent(), |node| node.parent()).find(|node| node.kind() == "if_statement")
+            && default.from <= branch.start()
         {
             until = until.min(branch.end());
         }

@@ -32,6 +32,23 @@ impl<'r> Routers<'r> {
         field.and_then(|field| self.fields.get(field)).cloned().unwrap_or_default()
     }
 
+    /// For a mount of `users.router`, the outermost routers that the field's class makes or adds to.
+    pub(super) fn routers_behind_field(&self, mount: &'r WiringRow) -> Option<Vec<RouterKey<'r>>> {
+        let (_, name) = mount.target.rsplit_once('.')?;
+        if !mount.verb.is_empty() || !name.to_lowercase().ends_with("router") {
+            return None;
+        }
+        let field = self.references.field(&mount.path, mount.target_line, name)?;
+        let (class, _) = field.qualified().rsplit_once('.')?;
+        let is_inside =
+            |key: &RouterKey<'r>| key.file == field.path() && self.routers[key].symbol.split('.').next() == Some(class);
+        let in_file =
+            self.routers.range(RouterKey::declared(field.path(), "")..).take_while(|(key, _)| key.file == field.path());
+        let outermost = in_file
+            .filter(|(key, router)| is_inside(key) && !router.mounts.iter().any(|inner| is_inside(&inner.outer)));
+        Some(outermost.map(|(key, _)| *key).collect())
+    }
+
     /// Whether a function gets this router as its argument at `position`. An assumed router may be any parameter.
     pub(super) fn is_parameter(&self, key: &RouterKey<'r>, position: &str) -> bool {
         !key.is_declared() || self.routers[key].origin.strip_prefix(origin::PARAMETER) == Some(position)

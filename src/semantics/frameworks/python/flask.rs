@@ -12,7 +12,7 @@ use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::naming::{NAMESPACE, OTHER_NAMESPACE};
 use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_name, one_or_many};
-use crate::semantics::frameworks::{ANY_METHOD, Framework, Routing, http_method, row};
+use crate::semantics::frameworks::{ANY_METHOD, Framework, Routing, http_method, placeholders, row};
 
 /// A module can add routes to an application that it imports from another, so the reading goes by shape.
 pub static FLASK: Framework = Framework {
@@ -27,7 +27,9 @@ pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
         "FastAPI" | "APIRouter" => ("fastapi", "prefix"),
         _ => return None,
     };
-    let prefix = call.keyword(prefix_keyword).and_then(|prefix| scan.text(prefix));
+    // A prefix that is chosen at run time is mostly left unset.
+    let prefix = call.keyword(prefix_keyword).and_then(|prefix| scan.text_or_name(prefix));
+    let prefix = prefix.map(|prefix| placeholders::with_fallback(&prefix, "").unwrap_or(prefix));
     Some(NewRouter::standalone(framework, prefix.unwrap_or_default()))
 }
 
@@ -81,9 +83,10 @@ fn visit_added_route<'t>(scan: &mut Scan<'t>, call: Call<'t>, view_by_position: 
 fn add_routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, default_method: &str, handler: Handler<'t>) {
     let Some(router) = call.receiver else { return };
     let written_path = call.argument(0).or(call.keyword("rule")).or(call.keyword("path"));
-    let Some(path) = written_path.and_then(|path| scan.text(path)) else { return };
+    let Some(path) = written_path.and_then(|path| scan.text_or_name(path)) else { return };
     // `@mock.patch("a.b")` is no route.
-    let is_path = path.is_empty() || path.contains('/') || call.name == "route";
+    let may_be_constant = placeholders::is_in(&path) && !router.text().contains("mock");
+    let is_path = path.is_empty() || path.contains('/') || may_be_constant || call.name == "route";
     if !is_path {
         return;
     }

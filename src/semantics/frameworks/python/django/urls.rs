@@ -23,7 +23,7 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
         return visit_use_of_name(scan, call);
     }
     let Some(view) = call.argument(1).or(call.keyword("view")) else { return };
-    let Some(written) = call.argument(0).and_then(|pattern| scan.text(pattern)) else { return };
+    let Some(written) = call.argument(0).and_then(|pattern| scan.text_or_name(pattern)) else { return };
     let Some(owner) = declare_list_around(scan, call.node) else { return };
     // `re_path` and `url` take a regular expression.
     let path = if call.name == "path" { &written } else { written.trim_start_matches('^').trim_end_matches('$') };
