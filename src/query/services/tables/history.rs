@@ -2,11 +2,12 @@
 //!
 //! Invariant: only a migration can drop a table. Elsewhere that is how a program resets or cleans up its database.
 
+use std::collections::BTreeSet;
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::schema::{Declarer, Named, Schema};
+use super::schema::{Declarer, Named, Schema, Table};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::services::holder;
@@ -31,12 +32,15 @@ pub fn replay(rows: &[WiringRow], schema: &mut Schema) {
             first_pending.insert(series(&file[0].path), position + 1);
         }
     }
+    let mut changes: Vec<&WiringRow> = Vec::new();
     for (position, file) in others.iter().enumerate() {
         if first_pending.get(series(&file[0].path)).is_none_or(|first| position >= *first) {
-            for row in file.iter().filter(|row| is_change(row)) {
-                apply(row, &row.verb, schema);
-            }
+            changes.extend(file.iter().filter(|row| is_change(row)));
         }
+    }
+    let mut made_earlier = FxHashSet::default();
+    for of_series in changes.chunk_by(|left, right| series(&left.path) == series(&right.path)) {
+        apply_series(of_series, &mut made_earlier, schema);
     }
     let mut dropped = mem::take(&mut schema.dropped);
     dropped.retain(|(table, column)| schema.named(table, column).is_none());
@@ -48,6 +52,23 @@ pub fn replay(rows: &[WiringRow], schema: &mut Schema) {
         };
         schema.renames.insert(old, row.target.to_lowercase());
     }
+}
+
+/// Two series that make the same table are for different databases, such as MySQL and SQLite. What one drops from that
+/// table then stays in the other's. `made_earlier` has the keys of the tables that the series before this one made.
+fn apply_series(changes: &[&WiringRow], made_earlier: &mut FxHashSet<String>, schema: &mut Schema) {
+    let creations =
+        changes.iter().filter(|row| row.kind == Wire::Table && row.verb == CREATE && is_migration(&row.path));
+    let made: BTreeSet<String> = creations.map(|row| schema.table_key(&row.name)).collect();
+    let of_others: Vec<Table> =
+        made.iter().filter(|key| made_earlier.contains(*key)).filter_map(|key| schema.tables.remove(key)).collect();
+    for row in changes {
+        apply(row, &row.verb, schema);
+    }
+    for table in of_others {
+        schema.table(&table.named.name).columns.extend(table.columns);
+    }
+    made_earlier.extend(made);
 }
 
 /// Adds each schema and migration to the declarers of what it made, if that is still there.
@@ -101,7 +122,7 @@ fn in_order(rows: &[WiringRow]) -> Vec<File<'_>> {
         let path = &file[0].path;
         let revision = file.iter().find(|row| row.verb == REVISION);
         let depth = revision.and_then(|row| depths.get(row.name.as_str()).copied());
-        (!is_dump(path), is_migration(path), depth, natural_key(path))
+        (!is_dump(path), is_migration(path), natural_key(series(path)), depth, natural_key(path))
     });
     files
 }
