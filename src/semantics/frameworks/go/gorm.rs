@@ -107,7 +107,9 @@ fn models(root: Node) -> Vec<Wiring> {
             let of_base = |column| Wiring { symbol: name.into(), ..row(Wire::Column, spec.line(), MODEL, column) };
             rows.extend(BASE_COLUMNS.map(of_base));
         }
-        for field in fields(spec).filter(|field| is_column(*field)) {
+        // `AuthorID` beside `Author` shows that the latter is an association.
+        let keys: FxHashSet<&str> = fields(spec).filter_map(|field| field.text_of("name").strip_suffix("ID")).collect();
+        for field in fields(spec).filter(|field| is_column(*field) && !keys.contains(field.text_of("name"))) {
             for own_name in field.fields("name").map(Node::text).filter(|name| name.starts_with(char::is_uppercase)) {
                 let column = setting(field, "column:").map_or_else(|| snake_case(own_name), str::to_owned);
                 rows.push(Wiring {
