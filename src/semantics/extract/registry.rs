@@ -28,6 +28,9 @@ impl Collector {
     }
 
     /// Gives a member to the class of the instance `target`, which may be in another file.
+    ///
+    /// A name such as `{model}_set` gives one member for each subclass of the field's owner that is registered as
+    /// `model …`. That subclass then takes the place of the owner's `self` in what the member holds.
     pub fn attach(&mut self, target: ExprId, name: &str, space: Space, member: ExprId) {
         let pair = self.tuple(vec![target, member]);
         self.add_record(special::ATTACHED, name, space, pair);

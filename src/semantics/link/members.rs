@@ -213,7 +213,7 @@ impl Evaluator<'_> {
         if let Some(found) = self.added_member(instance, name.hash, space) {
             return found;
         }
-        if let Some(found) = self.attached_member(instance, name.hash, space) {
+        if let Some(found) = self.attached_member(instance, name, space) {
             return found;
         }
         for wrapped in self.wrapped_by_stub(instance) {

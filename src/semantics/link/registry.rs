@@ -6,8 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;
+use super::names::SpelledName;
 use super::program::{FileId, GlobalSymbol};
-use super::value::{Binding, Candidate, Value, bound_value};
+use super::value::{Binding, Candidate, SELF, Value, bound_value};
 use crate::base::kinds::Evidence;
 use crate::base::paths;
 use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, Space, TOP_LEVEL, special};
@@ -49,6 +50,8 @@ impl Records {
 pub(super) struct Registry {
     values: Records,
     members: Records,
+    /// The members whose names have a gap for the name of a subclass.
+    patterns: Vec<(String, Record)>,
     listeners: Records,
 }
 
@@ -57,11 +60,26 @@ impl Registry {
         self.values.add(file, facts, special::REGISTERED, hash_without_case);
         self.members.add(file, facts, special::ATTACHED, NameHash::of);
         self.listeners.add(file, facts, special::LISTENER, NameHash::of);
+        for member in facts.members_named(TOP_LEVEL, NameHash::of(special::ATTACHED)) {
+            if let Expr::Keyword(name, value) = *facts.expr(member.value)
+                && facts.names.text(name).contains('{')
+                && self.patterns.len() < MAX_RECORDS
+            {
+                self.patterns.push((facts.names.text(name).to_owned(), Record { file, value, space: member.space }));
+            }
+        }
     }
 }
 
 fn hash_without_case(key: &str) -> NameHash {
     NameHash::of(&key.to_lowercase())
+}
+
+/// The key `model cart`, for the name `cart_set` and the pattern `{model}_set`.
+fn key_in_gap(pattern: &str, name: &str) -> Option<String> {
+    let (before, rest) = pattern.split_once('{')?;
+    let (sort, after) = rest.split_once('}')?;
+    Some(format!("{sort} {}", name.strip_prefix(before)?.strip_suffix(after)?))
 }
 
 impl Candidate {
@@ -101,20 +119,37 @@ impl Evaluator<'_> {
     }
 
     /// The member that some other class has given to the type of `instance`.
-    pub fn attached_member(&mut self, instance: &Value, name: NameHash, space: Space) -> Option<Value> {
+    pub fn attached_member(&mut self, instance: &Value, name: SpelledName, space: Space) -> Option<Value> {
         let family = self.family;
-        for record in family.registry.members.get(name).iter().filter(|record| record.space.overlaps(space)) {
-            let Some((target, member)) = self.pair(record) else { continue };
-            let is_target = match self.value(record.file, target) {
-                Value::Object(target) => self.seen_as(instance, target.class).is_some(),
-                target @ Value::Foreign(_) => target == *instance,
-                _ => false,
-            };
-            if is_target {
-                return Some(self.resolve(record.file, member, Space::ANY).at_most(Evidence::Receiver));
-            }
+        let registry = &family.registry;
+        let mut named = registry.members.get(name.hash).iter().filter(|record| record.space.overlaps(space));
+        if let Some(member) = named.find_map(|record| self.member_for(instance, record)) {
+            return Some(member);
         }
-        None
+        let mut patterns = registry.patterns.iter().filter(|(_, record)| record.space.overlaps(space));
+        patterns.find_map(|(pattern, record)| self.member_from_heir(instance, record, &key_in_gap(pattern, name.text)?))
+    }
+
+    /// The member in a record, if it is for the type of `instance`.
+    fn member_for(&mut self, instance: &Value, record: &Record) -> Option<Value> {
+        let (target, member) = self.pair(record)?;
+        let is_target = match self.value(record.file, target) {
+            Value::Object(target) => self.seen_as(instance, target.class).is_some(),
+            target @ Value::Foreign(_) => target == *instance,
+            _ => false,
+        };
+        if is_target { Some(self.resolve(record.file, member, Space::ANY).at_most(Evidence::Receiver)) } else { None }
+    }
+
+    /// Likewise for a member that each subclass of some class gives. `key` says which subclass is meant.
+    fn member_from_heir(&mut self, instance: &Value, record: &Record, key: &str) -> Option<Value> {
+        let heir = Value::plain_object(self.registered_value(record.file, key).first_definition()?);
+        let Value::Named(fields, evidence) = self.member_for(instance, record)? else { return None };
+        let symbol = fields[0].symbol;
+        self.seen_as(&heir, self.program.parent(symbol))?;
+        let value = fields[0].generated_value()?.substitute(&[Binding { name: SELF, value: heir }]);
+        let bindings = vec![Binding { name: GENERATED, value }];
+        Some(Value::Named([Candidate { symbol, bindings }].into(), evidence))
     }
 
     pub fn generated(&mut self, file: FileId, from: ExprId, value: ExprId) -> Value {

@@ -7,9 +7,12 @@ use super::users::user_model;
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex, UNKNOWN};
 use crate::semantics::frameworks::python::syntax::{
-    argument, assignments, ends_with_any, is_class_name, keyword_text, keyword_value, last_name, open_class,
+    argument, assignments, ends_with_any, is_class_name, is_true, keyword_text, keyword_value, last_name, open_class,
     string_text,
 };
+
+/// Stands for the name of any model that inherits from an abstract one.
+const ANY_HEIR: &str = "{model}";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relation {
@@ -77,8 +80,9 @@ fn related_instance(out: &mut Collector, class: SymbolIndex, written: Node) -> E
 /// Adds `owner_id` and `get_status_display` to the open model, and `cart_set` to the models that it points at.
 pub fn add_generated_members(out: &mut Collector, class: Node) {
     let model = out.current();
+    let is_abstract = is_true(models::option(class, "abstract"));
     let names = ReverseNames {
-        model: class.text_of("name").to_lowercase(),
+        model: if is_abstract { ANY_HEIR.into() } else { class.text_of("name").to_lowercase() },
         default: models::option(class, "default_related_name").and_then(string_text),
     };
     for assignment in assignments(class.field("body")) {
@@ -105,7 +109,7 @@ pub fn add_generated_members(out: &mut Collector, class: Node) {
 
 /// What a model contributes to the names of its reverse relations.
 struct ReverseNames<'t> {
-    /// Its name in lower case.
+    /// Its name in lower case, or else [`ANY_HEIR`].
     model: String,
     default: Option<&'t str>,
 }
@@ -125,7 +129,11 @@ fn add_reverse(out: &mut Collector, field: ExprId, call: Node, relation: Relatio
 
     let model = out.current();
     let target = related_instance(out, model, written);
-    let instance = out.instance_of(model);
+    let instance = if names.model == ANY_HEIR && related_name.is_none_or(|name| name.contains("%(class)s")) {
+        out.receiver(model)
+    } else {
+        out.instance_of(model)
+    };
     let value = if relation == Relation::OneToOne { instance } else { default_manager(out, instance) };
     let member = out.generated(field, value);
     for (name, space) in [(attribute.as_str(), Space::ANY), (in_queries, Space::LABEL)] {
