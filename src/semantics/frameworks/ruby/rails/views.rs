@@ -44,7 +44,8 @@ pub(super) fn in_folders_of(class: Node, name: &str) -> Option<String> {
 /// Does so for the class that is open, whose body has been read.
 pub(super) fn render_by_convention(out: &mut Collector, class: Node) {
     let name = class.text_of("name");
-    if !["Helper", "Component", "Controller", "Mailer"].iter().any(|ending| name.ends_with(ending)) {
+    let is_component = name.ends_with("Component") || superclass_name(class).contains("Component");
+    if !is_component && !["Helper", "Controller", "Mailer"].iter().any(|ending| name.ends_with(ending)) {
         return;
     }
     let instance = out.instance_of(out.current());
