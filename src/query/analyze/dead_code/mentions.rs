@@ -39,7 +39,8 @@ pub(super) fn drop_mentioned(index: &Index, unused: &mut Vec<Unused>) -> Result<
     let mut kept = Vec::new();
     for (position, symbol) in unused.drain(..).enumerate() {
         let is_mentioned = mentioned.contains(&position) || find(&unresolved, symbol.declared.name).is_some();
-        if !is_mentioned && !(is_default_export(&symbol) && is_file_imported(index, &symbol)?) {
+        let is_imported = is_default_export(&symbol) && is_file_imported(index, &symbol)?;
+        if !is_mentioned && !is_imported {
             kept.push(symbol);
         }
     }

@@ -226,7 +226,7 @@ impl<'s> Query<'s> {
         } else if previous.is("as") {
             // In `SELECT total AS total`, the label hides nothing.
             let scope = &mut self.scopes[scope];
-            if !scope.columns.last().is_some_and(|column| column.name.text == name.text) {
+            if scope.columns.last().is_none_or(|column| column.name.text != name.text) {
                 scope.labels.insert(name.text.to_lowercase());
             }
         } else if name.is_word() && !at.peek().is_any("( .") {

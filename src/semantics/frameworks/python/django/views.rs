@@ -159,11 +159,11 @@ fn refer_steps(out: &mut Collector, class: Node, is_step: impl Fn(&str) -> bool)
 }
 
 pub fn read_call(out: &mut Collector, call: &ReadCall) {
+    let is_on_site =
+        call.name == "register" && receiver_of(call.node).is_some_and(|site| site.text().ends_with("site"));
     match (call.name, call.arguments) {
-        ("register", &[model, admin, ..]) if is_class_name(model) && is_class_name(admin) => {
-            if receiver_of(call.node).is_some_and(|site| site.text().ends_with("site")) {
-                register_model_of(out, last_name(admin), call.values[0]);
-            }
+        ("register", &[model, admin, ..]) if is_class_name(model) && is_class_name(admin) && is_on_site => {
+            register_model_of(out, last_name(admin), call.values[0]);
         }
         // A view set is told which of its methods answers each HTTP method.
         ("as_view", &[actions, ..]) if actions.kind() == "dictionary" => {

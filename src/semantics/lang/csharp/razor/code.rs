@@ -1,6 +1,6 @@
 //! Translates the blocks of C# in a Razor file, in which a statement can be markup again.
 
-use super::markup::{Translator, Until, is_in_name};
+use super::markup::{EndOf, Translator, is_in_name};
 
 impl Translator<'_> {
     /// Reads `@if (…) { … } else { … }` or the like, whose keyword is at `start` and has been passed.
@@ -82,17 +82,17 @@ impl Translator<'_> {
     fn markup_in_code(&mut self) {
         if self.rest().starts_with("@:") {
             self.at += 2;
-            self.nested(|this| this.markup(Until::EndOfLine));
+            self.nested(|this| this.markup(EndOf::Line));
         } else if self.rest().starts_with("@<") {
             // Such markup is a value: a function that renders it.
             self.at += 1;
             self.out.write(self.at, "item => {");
-            self.nested(|this| this.markup(Until::EndOfElement));
+            self.nested(|this| this.markup(EndOf::Element));
             self.out.write(self.at, "}");
         } else if self.rest().starts_with('@') {
             self.nested(Self::transition);
         } else {
-            self.nested(|this| this.markup(Until::EndOfElement));
+            self.nested(|this| this.markup(EndOf::Element));
         }
     }
 

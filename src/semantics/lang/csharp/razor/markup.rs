@@ -19,17 +19,17 @@ pub struct Translator<'t> {
 
 /// Where a stretch of markup ends.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Until {
-    EndOfFile,
-    EndOfLine,
+pub enum EndOf {
+    File,
+    Line,
     /// The element that it starts with is closed.
-    EndOfElement,
+    Element,
 }
 
 pub fn translate(text: &str) -> String {
     let mut translator = Translator { text, at: 0, out: Lines::new(text), depth: 0 };
     translator.out.write(0, "class razor { void razor() {");
-    translator.markup(Until::EndOfFile);
+    translator.markup(EndOf::File);
     translator.out.write(text.trim_end().len(), "}}");
     translator.out.finish()
 }
@@ -74,14 +74,14 @@ impl<'t> Translator<'t> {
         self.depth -= 1;
     }
 
-    pub fn markup(&mut self, until: Until) {
+    pub fn markup(&mut self, until: EndOf) {
         // Only tags with the name of the first are counted, since HTML lets others stay open.
         let mut outermost = None;
         let mut open_count = 0;
         loop {
             self.take_while(|letter| !matches!(letter, '@' | '<' | '\n'));
             let rest = self.rest();
-            if rest.is_empty() || (until == Until::EndOfLine && rest.starts_with('\n')) {
+            if rest.is_empty() || (until == EndOf::Line && rest.starts_with('\n')) {
                 return;
             } else if rest.starts_with('@') {
                 self.transition();
@@ -94,12 +94,12 @@ impl<'t> Translator<'t> {
                 let (name, is_closed) = self.tag();
                 let stays_open = !is_closed && !VOID_TAGS.contains(&name);
                 open_count += i32::from(*outermost.get_or_insert(name) == name && stays_open);
-            } else if rest.starts_with("<!--") && outermost.is_none() && until == Until::EndOfElement {
+            } else if rest.starts_with("<!--") && outermost.is_none() && until == EndOf::Element {
                 return self.skip_past("-->");
             } else {
                 self.at += 1;
             }
-            if until == Until::EndOfElement && open_count <= 0 {
+            if until == EndOf::Element && open_count <= 0 {
                 return;
             }
         }
