@@ -38,7 +38,7 @@ def text_matches(clone: Path, paths: set[str]) -> dict[tuple[str, str], set[Site
         suffix = PurePosixPath(path).suffix
         if suffix in CALLS:
             for number, line in enumerate((clone / path).read_text(errors="replace").split("\n"), start=1):
-                if not line.lstrip().startswith("#"):
+                if not line.lstrip().startswith(("#", "def self.")):
                     for name in CALLS[suffix].findall(line):
                         matches[suffix, name].add((path, number))
     return matches

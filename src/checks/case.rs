@@ -19,7 +19,7 @@ impl Case {
         let lines = sections.remove("expect").expect("a case has an `-- expect --` section");
         let mut expectations = Vec::new();
         let mut deleted = Vec::new();
-        for line in lines.lines().filter(|line| !line.is_empty()) {
+        for line in lines.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             match line.strip_prefix("delete ") {
                 Some(path) => deleted.push(path),
                 None => expectations.push(line.to_owned()),

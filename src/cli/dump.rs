@@ -13,7 +13,7 @@ use super::{print, print_json};
 use crate::base::error::{Error, Result};
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use crate::base::text;
-use crate::semantics::lang::{self, Language, Tier};
+use crate::semantics::lang::{self, Language, Tier, templates};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{EdgeRow, ExportRow, FileRow, ImportRow, Row, SymbolRow, UnresolvedUseRow};
@@ -123,8 +123,15 @@ fn edge_lines(edges: &[EdgeRow]) -> String {
     lines
 }
 
+/// Whether the edge leads to a template, which has no name to call it by. The tag of a component is a call.
+fn is_render(edge: &EdgeRow) -> bool {
+    let path = edge.dst.path();
+    edge.dst.is_top_level() && templates::is_template(path) && !templates::is_component(path)
+}
+
 fn call_lines(index: &Index, mut edges: Vec<EdgeRow>) -> Result<String> {
     edges.retain(|edge| edge.kind == EdgeKind::Call && edge.confidence >= DEFAULT_MIN_CONFIDENCE);
+    edges.retain(|edge| !is_render(edge));
     let mut ids: Vec<&str> = edges.iter().flat_map(|edge| [&*edge.src, &*edge.dst]).collect();
     ids.sort_unstable();
     let symbols = index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;

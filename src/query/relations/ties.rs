@@ -13,7 +13,7 @@ pub struct Tie {
     pub confidence: f64,
     /// The line that states the tie, in the file of `from`. It is 0 if there is none.
     pub line: u32,
-    /// How one resource needs another, or that a request names its route. It is empty for other ties.
+    /// How one resource needs another, or what sort of request it is. It is empty for other ties.
     pub how: String,
 }
 

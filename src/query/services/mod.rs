@@ -23,7 +23,6 @@ mod wrappers;
 use serde::Serialize;
 
 pub use frameworks::frameworks_in_use;
-pub use route_names::BY_NAME;
 
 use super::relations::{Label, LinkKind, Tie, Ties};
 use crate::base::error::Result;
@@ -32,6 +31,11 @@ use crate::base::kinds::{EdgeKind, Wire};
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
+
+/// The `how` of a request that only leads the user to another page.
+pub const LINK: &str = "link";
+/// The `how` of any other request that names its route.
+pub const BY_NAME: &str = "name";
 
 /// A node that is not a symbol: a route, a table, a column, an environment variable, a resource, or a plain file.
 #[derive(Serialize)]
@@ -206,6 +210,18 @@ fn add_variables<'r>(rows: impl Iterator<Item = &'r WiringRow>, kind: LinkKind, 
         let id = SymbolId::new("env", &row.name);
         found.ties.push(Tie { line: row.line, ..Tie::new(holder(row), kind, id.clone()) });
         found.things.push(Thing::new(Label::EnvVar, id, &row.name));
+    }
+}
+
+fn how_of(request: &WiringRow) -> &'static str {
+    let is_by_name = !request.target.is_empty();
+    // The requests in markup are those that are read from a file's text.
+    if request.verb == "GET" && (is_by_name || request.by_path) {
+        LINK
+    } else if is_by_name {
+        BY_NAME
+    } else {
+        ""
     }
 }
 

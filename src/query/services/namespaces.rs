@@ -71,7 +71,7 @@ impl<'r> NamedRoutes<'r> {
         {
             return Some(routes);
         }
-        let (outer, name) = written.rsplit_once([':', '.'])?;
+        let (outer, name) = written.rsplit_once(':').or(written.rsplit_once('.'))?;
         // Namespaces can nest, and only the innermost is known where a route is named.
         let namespace = outer.rsplit([':', '.']).next().unwrap_or(outer);
         if let Some(routes) = self.by_full_name.get(&(namespace, name)) {

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Found, Request, Thing, holder, of_kind};
+use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
@@ -73,7 +73,7 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
         if let Answer::Route { id, is_sure } = &answer {
             let confidence = if *is_sure { WHOLE_PATH_CONFIDENCE } else { END_OF_PATH_CONFIDENCE };
             let tie = Tie::new(holder(request), LinkKind::HttpCalls, id.clone());
-            found.ties.push(Tie { confidence, line: request.line, ..tie });
+            found.ties.push(Tie { confidence, line: request.line, how: how_of(request).into(), ..tie });
         }
         found.requests.push(Request::new(request, answer));
     }

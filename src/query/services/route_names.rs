@@ -3,24 +3,28 @@
 //! Invariant: a name belongs to the routes that are declared on its own line. If two places declare one name, the
 //! nearer in the tree is meant, and neither if they are equally near.
 
+use rustc_hash::FxHashMap;
+
 use super::namespaces::NamedRoutes;
-use super::{Answer, Found, Request, Thing, holder, of_kind};
+use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::error::Result;
 use crate::base::kinds::Wire;
 use crate::base::paths;
-use crate::query::relations::{LinkKind, Tie};
+use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::ANY_METHOD;
 use crate::semantics::frameworks::markup::OWN_PAGE;
 use crate::store::index::Index;
 use crate::store::tables::WiringRow;
 
-/// The `how` of such a tie.
-pub const BY_NAME: &str = "name";
 const CONFIDENCE: f64 = 0.9;
 
 /// The routes must already be in `found`.
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
     let named_routes = NamedRoutes::new(index, rows, &found.generated_names, &found.things)?;
+    let mut routes_at: FxHashMap<(&str, &str), Vec<&Thing>> = FxHashMap::default();
+    for route in found.things.iter().filter(|thing| thing.label == Label::Route) {
+        routes_at.entry((route.file.as_str(), route.name.as_str())).or_default().push(route);
+    }
     for request in
         of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty() && request.target != OWN_PAGE)
     {
@@ -28,10 +32,15 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
             found.requests.push(Request::new(request, Answer::Nothing));
             continue;
         };
-        let meant = meant_routes(request, routes);
+        // A name stands for a path, so a form can post to the unnamed route beside the named one.
+        let mut meant = meant_routes(request, routes);
+        if meant.is_empty() || request.verb == ANY_METHOD {
+            let beside = routes.iter().flat_map(|route| &routes_at[&(route.file.as_str(), route.name.as_str())]);
+            meant = meant_routes(request, &beside.copied().collect::<Vec<_>>());
+        }
         for route in &meant {
             let tie = Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone());
-            found.ties.push(Tie { confidence: CONFIDENCE, line: request.line, how: BY_NAME.into(), ..tie });
+            found.ties.push(Tie { confidence: CONFIDENCE, line: request.line, how: how_of(request).into(), ..tie });
         }
         let answer =
             meant.first().map_or(Answer::Ambiguous, |route| Answer::Route { id: route.id.clone(), is_sure: true });

@@ -1,7 +1,7 @@
 //! Takes the steps of a walk that no edge holds: from a client to a handler, and from code to a table.
 //!
 //! Invariant: a walk follows one action of a user. So it does not go on through the links of a page that an earlier
-//! request rendered, which would lead to the whole application.
+//! request rendered, or through those of a layout. Either would lead to the whole application.
 
 use std::collections::BTreeMap;
 use std::iter;
@@ -9,7 +9,7 @@ use std::iter;
 use super::hops::{Hop, Walk};
 use crate::base::ids::SymbolId;
 use crate::query::relations::{Direction, Label, LinkKind, Tie};
-use crate::query::services::{BY_NAME, Services};
+use crate::query::services::{LINK, Services};
 
 impl Walk<'_> {
     /// `reached` has the hops of the earlier levels.
@@ -63,7 +63,8 @@ fn along(tie: &Tie, to: &SymbolId, from: &SymbolId, level: usize) -> Hop {
 
 /// A client and a handler are both tied to their route, and one hop steps over it.
 fn to_handlers<'s>(services: &'s Services, client: &'s SymbolId, level: usize) -> impl Iterator<Item = Hop> + 's {
-    services.ties.from(client).filter(|tie| tie.kind == LinkKind::HttpCalls).flat_map(move |request| {
+    let is_followed = move |tie: &&Tie| tie.kind == LinkKind::HttpCalls && (level == 1 || tie.how != LINK);
+    services.ties.from(client).filter(is_followed).flat_map(move |request| {
         let handlers = services.sources(&request.to, LinkKind::Handles);
         handlers.into_iter().map(move |handler| over_route(request, handler, client, level))
     })
@@ -78,6 +79,6 @@ fn to_clients<'s>(services: &'s Services, handler: &'s SymbolId, level: usize) -
 
 fn over_route(request: &Tie, to: &SymbolId, from: &SymbolId, level: usize) -> Hop {
     // A template has no functions, so its requests come from its top level.
-    let is_navigation = request.how == BY_NAME || request.from.is_top_level();
+    let is_navigation = !request.how.is_empty() || request.from.is_top_level();
     Hop { route: Some(request.to.key().to_owned()), is_navigation, ..along(request, to, from, level) }
 }

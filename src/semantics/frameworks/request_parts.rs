@@ -107,7 +107,8 @@ fn is_url_name(name: &str) -> bool {
 
 /// The parameters of the innermost function around `node` that takes a URL.
 fn function_taking_url(node: Node) -> Option<Node> {
-    let parameter_lists = ancestors(node).filter_map(|outer| outer.field("parameters").or(outer.field("parameter")));
+    let parameter_lists =
+        functions_around(node).filter_map(|outer| outer.field("parameters").or(outer.field("parameter")));
     let mut parameter_lists = parameter_lists.take(MAX_DEPTH);
     parameter_lists.find(|list| {
         let mut names = iter::once(*list).chain(list.descendants()).filter(|part| part.is_leaf());
@@ -115,8 +116,9 @@ fn function_taking_url(node: Node) -> Option<Node> {
     })
 }
 
-fn ancestors(node: Node) -> impl Iterator<Item = Node> {
-    iter::successors(node.parent(), |inner| inner.parent())
+fn functions_around(node: Node) -> impl Iterator<Item = Node> {
+    let ancestors = iter::successors(node.parent(), |inner| inner.parent());
+    ancestors.filter(|outer| is_function(*outer) || outer.kind().starts_with("method_"))
 }
 
 pub fn method_among<'t>(scan: &Scan<'t>, call: Call<'t>) -> Method {
@@ -179,7 +181,7 @@ pub fn described_by<'t>(scan: &Scan<'t>, object: Node<'t>) -> Option<(&'static s
 
 /// The first method that the function around `node` spells.
 pub fn method_in_function_around(node: Node) -> Option<&'static str> {
-    let function = ancestors(node).find(|outer| outer.field("parameters").is_some())?;
+    let function = functions_around(node).find(|outer| outer.field("parameters").is_some())?;
     function.descendants().find_map(spelled_method)
 }
 

@@ -18,6 +18,8 @@ use crate::semantics::facts::Wiring;
 /// How the names of clients end, in lower case. `get` on anything else is seldom a request.
 const CLIENTS: &str = "client session requests httpx axios http api agent request supertest reqwest ky got $ jquery \
     resttemplate axiosinstance dio";
+/// The names among those that stores of keys and values have too.
+const STORES: [&str; 4] = ["client", "session", "request", "$"];
 /// The functions that send a request to the URL that they are given, whatever they are called on.
 const SENDERS: &str = "fetch $fetch ofetch axios ky ajax useFetch useLazyFetch useSWR EventSource NewRequest \
     NewRequestWithContext urlopen";
@@ -46,13 +48,15 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 fn visit_written<'t>(scan: &mut Scan<'t>, call: Call<'t>, url: &str, own_method: Option<&str>, given_method: Method) {
     let Some(mut address) = Address::of(url) else { return };
     let is_wrapped = !is_among(SENDERS, call.name) && is_named_like_wrapper(call);
+    let has_base = !address.host.is_empty();
     if (is_wrapped || address.is_relative) && address.host.is_empty() {
         address.host = UNKNOWN_PART.into();
     }
     // `session.get("user")` asks for a key.
     let is_one_word = address.is_relative && !address.path[1..].contains('/');
+    let may_be_store = STORES.iter().any(|ending| ends_with_in_any_case(call.receiver_text(), ending));
     if let Some(method) = own_method
-        && (is_wrapped || !is_one_word)
+        && (has_base || !is_one_word || !may_be_store)
     {
         scan.add(call.node, address.row(Wire::Request, call.node.line(), method));
     }
@@ -98,7 +102,9 @@ fn add_wrapper<'t>(scan: &mut Scan<'t>, function: Node<'t>, method: &str, prefix
 /// The method that a call sends, if it is known to be a request. It is empty if the caller of a wrapper may choose.
 fn sent_method(call: Call, given: Method, url: &Url) -> Option<&'static str> {
     let unstated = if matches!(url, Url::Parameter { .. }) { "" } else { "GET" };
-    if is_among(SENDERS, call.name) || (call.name == "request" && is_on_client(call)) {
+    // An instance of axios or ky can be called itself.
+    let is_called_client = matches!(call.name, "client" | "instance") && matches!(url, Url::Parameter { .. });
+    if is_among(SENDERS, call.name) || is_called_client || (call.name == "request" && is_on_client(call)) {
         return Some(given.or_default(unstated));
     }
     if matches!((call.receiver_text(), call.name), ("page", "goto") | ("cy", "visit" | "request")) {

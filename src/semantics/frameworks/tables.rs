@@ -41,7 +41,7 @@ pub fn is_migration(path: &str) -> bool {
     let is_of_migrations = |folder: &str| match folder {
         "alembic" | "versions" => matches!(paths::extension(&path), "py" | "sql"),
         "changelog" | "evolutions" => paths::extension(&path) == "sql",
-        _ => folder.starts_with("migrat"),
+        _ => folder.split(['_', '-', '.']).any(|word| word.starts_with("migrat")),
     };
     let name = paths::file_name(&path);
     let is_numbered = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());

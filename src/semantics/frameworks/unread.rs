@@ -16,7 +16,7 @@ pub(super) static CARGO: Frameworks = Frameworks {
 
 pub(super) static COMPOSER: Frameworks = Frameworks {
     all: &[
-        &Framework::new("Symfony", "Symfony.Component.Routing", "symfony/framework-bundle"),
+        &Framework::new("Symfony's YAML files", "", "symfony/framework-bundle"),
         &Framework::new("Slim", "Slim", "slim/slim"),
         &Framework::new("CakePHP", "Cake.Routing", "cakephp/cakephp"),
         &Framework::new("CodeIgniter", "CodeIgniter", "codeigniter4/framework"),

@@ -3,7 +3,7 @@
 use super::of_path;
 use crate::base::kinds::Kind;
 use crate::base::paths;
-use crate::base::text::is_in_word;
+use crate::base::text::{is_in_word, last_word};
 use crate::semantics::extract::lexemes;
 use crate::semantics::frameworks::{Declared, is_among};
 
@@ -13,7 +13,8 @@ const GO: &str = "init String GoString Format Error Unwrap Is As ServeHTTP Round
     ModTime IsDir Sys Enabled Handle WithAttrs WithGroup LogValue Timeout Temporary IsZero Deadline Done Err TableName";
 const RUBY: &str = "initialize initialize_copy method_missing respond_to_missing? const_missing inherited included \
     extended prepended method_added to_s to_str to_a to_ary to_h to_hash to_i to_proc to_json as_json inspect hash \
-    eql? each call coerce message marshal_dump marshal_load";
+    eql? each call coerce message marshal_dump marshal_load encode_with init_with to_yaml to_xml pretty_print \
+    deconstruct deconstruct_keys";
 const SCRIPT: &str = "toJSON toString valueOf then next handleEvent connectedCallback disconnectedCallback \
     attributeChangedCallback adoptedCallback observedAttributes activate deactivate handler";
 const JVM: &str = "toString equals hashCode finalize clone readObject writeObject readResolve writeReplace premain \
@@ -40,7 +41,9 @@ pub fn is_called_by_runtime(symbol: &Declared) -> bool {
         "ruby" => is_among(RUBY, name) || may_reopen_outside_class(symbol),
         // A file of declarations describes code that lies elsewhere.
         "javascript" | "typescript" | "tsx" => is_among(SCRIPT, name) || describes_outside_code(symbol),
-        "java" | "kotlin" | "scala" => is_among(JVM, name) || (is_method && is_bean_accessor(name)),
+        "java" | "kotlin" | "scala" => {
+            is_among(JVM, name) || (is_method && (is_bean_accessor(name) || is_of_annotation(symbol)))
+        }
         "python" => false,
         _ => is_among(OTHERS, name),
     }
@@ -55,6 +58,11 @@ fn may_reopen_outside_class(symbol: &Declared) -> bool {
     let stem = paths::without_extension(paths::file_name(symbol.path)).replace('_', "");
     let is_in_class = !symbol.owner.is_empty() || symbol.kind.is_class_like();
     is_in_class && !symbol.owner.split('.').chain([symbol.name]).any(|name| name.eq_ignore_ascii_case(&stem))
+}
+
+/// An annotation's methods are its parameters, which whoever reads the annotation asks for.
+fn is_of_annotation(method: &Declared) -> bool {
+    method.file.contains(&format!("@interface {}", last_word(method.owner)))
 }
 
 /// Serializers and expression languages reach `getTotal` as `total`.

@@ -168,8 +168,11 @@ impl Evaluator<'_> {
             named => named.first_definition(),
         };
         let Some(source) = source else { return listeners };
+        // What a test connects listens only while that test runs.
+        let is_in_test = paths::is_test(program.path(self.home));
         for record in family.registry.listeners.get(program.name(source)) {
-            if let Some((heard, listener)) = self.pair(record)
+            if (is_in_test || !paths::is_test(program.path(record.file)))
+                && let Some((heard, listener)) = self.pair(record)
                 && self.resolve(record.file, heard, Space::ANY).first_definition() == Some(source)
                 && let Some(listener) = self.resolve(record.file, listener, Space::ANY).first_definition()
                 && (program.kind(listener).is_callable() || program.kind(listener).is_class_like())

@@ -23,11 +23,11 @@ const INERT_DECORATORS: &str = "staticmethod classmethod property cached_propert
 
 pub(super) fn drop_called(
     index: &Index,
+    services: &Services,
     frameworks: &[&'static Framework],
     symbols: &[SymbolRow],
     unused: &mut Vec<Unused>,
 ) -> Result<()> {
-    let services = Services::of(index)?;
     let is_service =
         |id: &SymbolId| services.ties.from(id).any(|tie| matches!(tie.kind, LinkKind::Handles | LinkKind::Declares));
     let is_called = |unused: &Unused| {

@@ -9,7 +9,8 @@ use super::Unused;
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Kind, Visibility};
-use crate::semantics::frameworks::{Declared, every_framework, is_among};
+use crate::base::text::last_word;
+use crate::semantics::frameworks::{Declared, every_framework};
 use crate::semantics::lang;
 use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
@@ -27,12 +28,23 @@ pub(super) fn drop_inherited_duties(index: &Index, unused: &mut Vec<Unused>) -> 
         !has_edge(id, EdgeKind::Overrides) && !has_edge(id, EdgeKind::Implements)
     });
 
+    drop_discovered_subclasses(&own_edges, unused);
     drop_structural_duties(unused);
 
     let classes: Vec<SymbolId> = unused.iter().flat_map(classes_that_matter).collect();
     let open = with_outside_relatives(index, classes)?;
     unused.retain(|unused| !classes_that_matter(unused).any(|class| open.contains(&class)));
     Ok(())
+}
+
+/// If nothing names several subclasses of one base, code most likely finds them by that base.
+fn drop_discovered_subclasses(own_edges: &[EdgeRow], unused: &mut Vec<Unused>) {
+    let mut counts: FxHashMap<&SymbolId, usize> = FxHashMap::default();
+    for edge in own_edges.iter().filter(|edge| edge.kind == EdgeKind::Extends) {
+        *counts.entry(&edge.dst).or_default() += 1;
+    }
+    let has_sibling = |edge: &EdgeRow| edge.kind == EdgeKind::Extends && counts[&edge.dst] > 1;
+    unused.retain(|unused| !run_of(own_edges, &unused.symbol.id).iter().any(has_sibling));
 }
 
 /// Where a type has every interface whose methods it has, as in Go, nothing declares an outside one. Two signs give it
@@ -83,12 +95,13 @@ fn with_outside_relatives(index: &Index, classes: Vec<SymbolId>) -> Result<FxHas
     let cards = index.rows::<CardRow>(Keys::AnyOf(&sorted(bases.keys())))?;
     let has_outside_base = |class: &SymbolId| {
         let Some(card) = find(&cards, class) else { return false };
-        let last_word = card.signature.rsplit(' ').next().unwrap_or_default();
-        if every_framework().any(|framework| is_among(framework.known_bases, last_word)) {
-            return false;
-        }
+        let is_known = |name: &str| {
+            let mut known_bases = every_framework().flat_map(|framework| framework.known_bases.split_whitespace());
+            lang::is_inert_base(name)
+                || known_bases.any(|known| last_word(known) == name && card.signature.contains(known))
+        };
         let is_ours = |name: &str| bases[class].iter().any(|base| base.name() == name);
-        lang::written_bases(&card.signature).into_iter().any(|name| !is_ours(name) && !lang::is_inert_base(name))
+        lang::written_bases(&card.signature).into_iter().any(|name| !is_ours(name) && !is_known(name))
     };
     let directly: FxHashSet<SymbolId> = bases.keys().filter(|class| has_outside_base(class)).cloned().collect();
     Ok(leading_to(&subclasses, leading_to(&bases, directly)))

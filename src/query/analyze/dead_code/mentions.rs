@@ -18,6 +18,11 @@ use crate::store::tables::{ReverseEdgeRow, SourceRow, UnresolvedRow};
 /// A shorter part of a name, such as `_s`, says nothing.
 const MIN_PART_BYTES: usize = 3;
 
+/// Marks a word that ends a string to which something is then joined, as `filter` does in `"filter" + kind`.
+const CONTINUED: &str = "…";
+/// What follows such a word, in one language or another.
+const JOINS: [&str; 7] = ["\" +", "' +", "\" .", "' .", "${", "#{", "{$"];
+
 /// The positions of the unused symbols that go by each word.
 type Wanted = FxHashMap<String, Vec<usize>>;
 
@@ -58,6 +63,9 @@ fn words_for(unused: &Unused) -> Vec<String> {
         let parts = [&name[..=at], &name[at..]];
         words.extend(parts.into_iter().filter(|part| part.len() >= MIN_PART_BYTES).map(str::to_owned));
     }
+    for (at, _) in name.match_indices(char::is_uppercase).filter(|(at, _)| *at >= MIN_PART_BYTES) {
+        words.push(format!("{}{CONTINUED}", &name[..at]));
+    }
     // What a file exports by default is named by its path.
     if is_default_export(unused) {
         let path = unused.declared.path;
@@ -82,16 +90,17 @@ fn is_file_imported(index: &Index, unused: &Unused) -> Result<bool> {
 fn mentioned_in(sources: &[SourceRow], wanted: &Wanted, unused: &[Unused]) -> FxHashSet<usize> {
     let mut mentioned = FxHashSet::default();
     // Once a word has been seen outside every declaration that goes by it, it need not be looked at again.
-    let mut settled = FxHashSet::default();
+    let mut settled: FxHashSet<&str> = FxHashSet::default();
     for source in sources {
         for (number, line) in (1..).zip(source.text.lines()) {
-            for word in line.split(|letter| !is_in_word(letter)) {
-                let Some(positions) = wanted.get(word) else { continue };
+            let continued = continued_words(line);
+            for word in line.split(|letter| !is_in_word(letter)).chain(continued.iter().map(String::as_str)) {
+                let Some((word, positions)) = wanted.get_key_value(word) else { continue };
                 let declares_here = |position: &usize| {
-                    let symbol = unused[*position].symbol;
-                    symbol.path == source.path && (symbol.start_line..=symbol.end_line).contains(&number)
+                    let Unused { symbol, first_line, .. } = unused[*position];
+                    symbol.path == source.path && (first_line..=symbol.end_line).contains(&number)
                 };
-                if !settled.contains(word) && !positions.iter().any(declares_here) {
+                if !settled.contains(word.as_str()) && !positions.iter().any(declares_here) {
                     mentioned.extend(positions);
                     settled.insert(word);
                 }
@@ -99,4 +108,13 @@ fn mentioned_in(sources: &[SourceRow], wanted: &Wanted, unused: &[Unused]) -> Fx
         }
     }
     mentioned
+}
+
+fn continued_words(line: &str) -> Vec<String> {
+    let marks = line.match_indices(['"', '\'', '$', '#', '{']).map(|(at, _)| at);
+    let joins = marks.filter(|&at| JOINS.iter().any(|join| line[at..].starts_with(join)));
+    joins
+        .filter_map(|at| line[..at].rsplit(|letter| !is_in_word(letter)).next())
+        .map(|word| format!("{word}{CONTINUED}"))
+        .collect()
 }

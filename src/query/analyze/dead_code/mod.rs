@@ -14,18 +14,23 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::processes::is_main;
 use super::scope::symbols_under;
 use crate::base::error::Result;
 use crate::base::generated::is_generated;
 use crate::base::ids::SymbolId;
-use crate::base::kinds::Kind;
+use crate::base::kinds::{Ecosystem, Kind};
 use crate::base::paths;
-use crate::query::services::frameworks_in_use;
+use crate::query::relations::Label;
+use crate::query::services::{Services, frameworks_in_use};
 use crate::semantics::frameworks::Declared;
 use crate::semantics::lang::{self, Tier};
 use crate::store::Keys;
 use crate::store::index::{Index, find};
 use crate::store::tables::{CardRow, PackageRow, PublicNameRow, ReverseEdgeRow, SourceRow, SymbolRow};
+
+/// A package with this many routes of its own is an application.
+const ROUTES_OF_APPLICATION: usize = 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,6 +58,8 @@ struct Unused<'a> {
     owner: Option<&'a SymbolRow>,
     card: &'a CardRow,
     declared: Declared<'a>,
+    /// Where the comment above it starts, which may well repeat its name.
+    first_line: u32,
 }
 
 /// The symbols under `prefix` that may be dead.
@@ -72,7 +79,8 @@ pub fn find_all(index: &Index, prefix: &str) -> Result<DeadCode> {
     let mut unused = with_declarations(&unnamed, &symbols, &cards, &sources);
 
     let frameworks = frameworks_in_use(index)?;
-    conventions::drop_called(index, &frameworks, &symbols, &mut unused)?;
+    let services = Services::of(index)?;
+    conventions::drop_called(index, &services, &frameworks, &symbols, &mut unused)?;
     inheritance::drop_inherited_duties(index, &mut unused)?;
     mentions::drop_mentioned(index, &mut unused)?;
     // The members of a dead type go with it.
@@ -80,7 +88,7 @@ pub fn find_all(index: &Index, prefix: &str) -> Result<DeadCode> {
     unused.retain(|unused| unused.owner.is_none_or(|owner| !dead.contains(&owner.id)));
 
     let with_published = unused.len();
-    let published = published_symbols(index, prefix)?;
+    let published = published_symbols(index, prefix, &symbols, &services)?;
     unused.retain(|unused| !is_published(unused, &published));
     let mut candidates: Vec<Candidate> = unused.iter().map(Unused::candidate).collect();
     candidates.sort_by_key(|candidate| (candidate.exported, Reverse(candidate.lines)));
@@ -164,15 +172,34 @@ fn with_declarations<'a>(
             let code = &file[end_of_line(symbol.start_line.saturating_sub(1))..end_of_line(symbol.end_line)];
             let owner = symbol.owner_name();
             let declared = Declared { path, name: &symbol.name, owner, kind: symbol.kind, code, file };
-            unused.push(Unused { symbol, owner: owner_of(symbol, symbols), card, declared });
+            let above = file[..end_of_line(symbol.start_line.saturating_sub(1))].lines().rev();
+            let comment_lines = above.take_while(|line| line.trim_start().starts_with(['/', '*', '#'])).count();
+            let first_line = symbol.start_line - comment_lines as u32;
+            unused.push(Unused { symbol, owner: owner_of(symbol, symbols), card, declared, first_line });
         }
     }
     unused
 }
 
 /// What the published libraries of the tree offer, apart from the members of types.
-fn published_symbols(index: &Index, prefix: &str) -> Result<FxHashSet<SymbolId>> {
-    let packages = index.rows::<PackageRow>(Keys::All)?;
+fn published_symbols(
+    index: &Index,
+    prefix: &str,
+    symbols: &[SymbolRow],
+    services: &Services,
+) -> Result<FxHashSet<SymbolId>> {
+    // A Go program or a web application could be imported by others too, but is not written for that.
+    let mains = symbols.iter().filter(|symbol| is_main(&symbol.id, symbol.kind));
+    let folders_with_main: FxHashSet<&str> = mains.map(|main| paths::parent(&main.path)).collect();
+    let mut packages = index.rows::<PackageRow>(Keys::All)?;
+    packages.retain(|package| {
+        let folder = paths::parent(&package.manifest);
+        let routes = services
+            .labelled(Label::Route)
+            .filter(|route| route.file.starts_with(folder) && is_maintained(&route.file));
+        let is_program = package.ecosystem == Ecosystem::Go && folders_with_main.contains(folder);
+        !is_program && routes.take(ROUTES_OF_APPLICATION).count() < ROUTES_OF_APPLICATION
+    });
     let mut names = index.rows::<PublicNameRow>(Keys::Prefix(prefix))?;
     names.retain(|name| find(&packages, &name.package).is_some_and(|package| package.published));
     Ok(names.into_iter().map(|name| name.symbol).collect())

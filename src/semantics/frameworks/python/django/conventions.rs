@@ -10,6 +10,11 @@ const PROTOCOL_METHODS: &str = "process_request process_response process_view pr
     process_template_response db_for_read db_for_write allow_relation allow_migrate authenticate aauthenticate \
     get_user aget_user has_perm has_module_perms to_python to_url validate get_help_text password_changed deconstruct";
 
+/// The methods that Django, its admin site and its sitemaps call on a model.
+const MODEL_HOOKS: &str = "save asave save_base delete adelete clean clean_fields full_clean validate_unique \
+    validate_constraints refresh_from_db arefresh_from_db from_db check get_absolute_url natural_key get_constraints \
+    unique_error_message date_error_message get_deferred_fields serializable_value";
+
 pub fn calls(symbol: &Declared) -> bool {
     let folder = paths::parent(symbol.path);
     match (symbol.kind, symbol.name) {
@@ -19,7 +24,7 @@ pub fn calls(symbol: &Declared) -> bool {
         (Kind::Class, name) => name.ends_with("Config") && paths::file_name(symbol.path) == "apps.py",
         (Kind::Method, name) => {
             let is_for_field = symbol.owner.contains("Form") && name.starts_with("clean_");
-            is_for_field || is_among(PROTOCOL_METHODS, name)
+            is_for_field || is_among(PROTOCOL_METHODS, name) || is_among(MODEL_HOOKS, name)
         }
         _ => false,
     }

@@ -42,6 +42,7 @@ pub static DJANGO: Framework = Framework {
             create_superuser",
         ..Stub::new(include_str!("django.stub"))
     }),
+    known_bases: "models.Model",
     closed_classes: &models::CLOSED_CLASSES,
     hooks: Hooks {
         class: |host, class| {
