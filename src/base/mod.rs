@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing here knows of any stage of a build or of any question asked of an index.
 
+pub mod casing;
 pub mod config;
 pub mod error;
 pub mod generated;
@@ -9,6 +10,7 @@ pub mod ids;
 pub mod kinds;
 pub mod paths;
 pub mod progress;
+pub mod ranking;
 pub mod redact;
 pub mod rules;
 pub mod text;

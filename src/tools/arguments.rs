@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use super::JsonObject;
 use super::lines::{self, ECHO_CHARS};
+use crate::base::casing::camel_case;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::query::lookup::Wanted;
@@ -143,7 +144,7 @@ fn normalize_fields(fields: JsonObject, properties: &Value, owner: &str) -> Resu
         if value.is_null() {
             continue;
         }
-        let given_name = camel_case(&given_name);
+        let given_name = camel_case(&given_name, '_');
         if let Some(name) = property_meant_by(&given_name, properties) {
             normalized.insert(name.to_owned(), normalize_value(name, value, &properties[name])?);
         } else if !IGNORED.contains(&given_name.as_str()) {
@@ -166,7 +167,7 @@ fn normalize_value(name: &str, value: Value, schema: &Value) -> Result<Value> {
 /// The property that `given_name`, which is in camel case, is a spelling or an alias of.
 fn property_meant_by<'s>(given_name: &str, properties: &'s Value) -> Option<&'s str> {
     let properties = properties.as_object()?;
-    if let Some(name) = properties.keys().find(|name| camel_case(name) == given_name) {
+    if let Some(name) = properties.keys().find(|name| camel_case(name, '_') == given_name) {
         return Some(name);
     }
     let (_, name) = ALIASES.iter().find(|(alias, name)| *alias == given_name && properties.contains_key(*name))?;
@@ -186,19 +187,6 @@ fn refusal(message: String, properties: &Value) -> Error {
 pub fn field_names(object: &JsonObject) -> String {
     let names: Vec<&str> = object.keys().map(String::as_str).collect();
     names.join(", ")
-}
-
-/// `namePattern` for `name_pattern`.
-pub fn camel_case(name: &str) -> String {
-    let mut camel = String::with_capacity(name.len());
-    let mut follows_underscore = false;
-    for letter in name.chars() {
-        if letter != '_' {
-            camel.push(if follows_underscore { letter.to_ascii_uppercase() } else { letter });
-        }
-        follows_underscore = letter == '_';
-    }
-    camel
 }
 
 /// Reads normalized arguments into their type. An error names the argument that is at fault.

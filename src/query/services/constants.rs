@@ -12,6 +12,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{DEFAULT_MIN_CONFIDENCE, Wire};
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::semantics::frameworks::UNKNOWN_PART;
 use crate::semantics::frameworks::placeholders::{self, Placeholder};
 use crate::store::Keys;
@@ -134,9 +135,9 @@ impl<'r> Constants<'r> {
         let (_, key) = SETTINGS.iter().find_map(|holder| name.split_once(&format!("{holder}.")))?;
         // The first part of a key can name the file, as in NestJS's `app.apiPrefix`.
         let namesakes = self.settings.get(key).or_else(|| self.settings.get(key.split_once('.')?.1))?;
-        let nearness = |constant: &WiringRow| paths::shared_depth(&constant.path, &row.path);
-        let nearest = namesakes.iter().map(|constant| nearness(constant)).max()?;
-        only_value(namesakes.iter().copied().filter(|constant| nearness(constant) == nearest))
+        let mut nearest = namesakes.to_vec();
+        keep_best(&mut nearest, |constant| paths::shared_depth(&constant.path, &row.path));
+        only_value(nearest.into_iter())
     }
 }
 

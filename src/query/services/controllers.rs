@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::dotnet::aspnet::controllers::{
     ACTION, BARE_ACTION, BASE, CONTROLLER, CONVENTION, PREFIX,
@@ -99,9 +100,10 @@ fn classes<'r>(index: &Index, rows: &'r [WiringRow]) -> Result<BTreeMap<SymbolId
 
 /// The conventions that are set nearest to a controller, which are taken to be those of its application.
 fn nearest<'r>(conventions: &[&'r WiringRow], controller: &WiringRow) -> Vec<&'r WiringRow> {
-    let nearness = |convention: &&WiringRow| paths::shared_depth(&convention.path, &controller.path);
-    let best = conventions.iter().map(nearness).max();
-    conventions.iter().copied().filter(|row| Some(nearness(row)) == best).take(MAX_CONVENTIONS).collect()
+    let mut nearest = conventions.to_vec();
+    keep_best(&mut nearest, |convention| paths::shared_depth(&convention.path, &controller.path));
+    nearest.truncate(MAX_CONVENTIONS);
+    nearest
 }
 
 fn paths_of(action: &WiringRow, prefixes: &[&str], conventions: &[&WiringRow], names: &Names) -> Vec<String> {

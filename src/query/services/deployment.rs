@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::deployment::needed;
 use crate::store::Keys;
@@ -71,15 +72,14 @@ impl<'r> Offers<'r> {
     fn nearest_for(&self, need: &'r WiringRow) -> Vec<SymbolId> {
         let first_name = need.name.split(',').next().unwrap_or_default();
         let Some(offers) = self.by_kind_and_name.get(&(need.verb.as_str(), first_name)) else { return Vec::new() };
-        let fitting: Vec<&WiringRow> = offers
+        let mut fitting: Vec<&WiringRow> = offers
             .iter()
             .copied()
             .filter(|offer| has_all_labels(offer, need) && shares_namespace(offer, need))
             .collect();
 
-        let nearness = |offer: &WiringRow| paths::shared_depth(&offer.path, &need.path);
-        let nearest = fitting.iter().copied().map(nearness).max();
-        fitting.into_iter().filter(|offer| Some(nearness(offer)) == nearest).map(holder).collect()
+        keep_best(&mut fitting, |offer| paths::shared_depth(&offer.path, &need.path));
+        fitting.into_iter().map(holder).collect()
     }
 }
 

@@ -2,6 +2,17 @@
 //!
 //! Invariant: a row states only what its own file says. Whatever takes two files to know, such as the whole path of a
 //! route, is worked out here and never stored. `docs/services.md` gives the meaning of the columns for each kind.
+//!
+//! | Job | Files |
+//! |---|---|
+//! | Routes that are declared on routers | `routes`, `routers`, `view_sets` |
+//! | Routes that a convention or a schema gives | `controllers`, `file_routes`, `grpc` |
+//! | How a path is written, and what fits it | `spelling`, `patterns` |
+//! | Which route a request or a link means | `requests`, `wrappers`, `route_names`, `namespaces`, `own_pages` |
+//! | What a name in a row stands for | `references`, `constants` |
+//! | Tables and their columns | `tables` |
+//! | Resources, and what they need | `deployment` |
+//! | Which frameworks a tree uses | `frameworks` |
 
 mod constants;
 mod controllers;
@@ -11,11 +22,13 @@ mod frameworks;
 pub mod grpc;
 mod namespaces;
 mod own_pages;
+mod patterns;
 mod references;
 mod requests;
 mod route_names;
 mod routers;
 mod routes;
+mod spelling;
 pub mod tables;
 mod view_sets;
 mod wrappers;

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::patterns::{Segment, agreeing_words, agreeing_words_at_end, patterns_of, segments};
 use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::kinds::Wire;
 use crate::base::paths;
@@ -18,44 +19,6 @@ const WHOLE_PATH_CONFIDENCE: f64 = 0.8;
 const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 
 const USUAL_BASE: &str = "api";
-/// No route has more patterns than this, however many of its parts are optional.
-const MAX_PATTERNS: usize = 16;
-
-/// How frameworks spell a parameter that takes the rest of a path: `<path:p>`, `{p:path}`, `{p...}`, `{*p}`,
-/// `[...p]` and `:p(.*)*`.
-const REST_MARKS: [&str; 6] = ["<path:", ":path}", "...}", "{*", "[...", "(.*)"];
-/// A segment with any of these is a parameter or a regular expression.
-const PARAMETER_MARKS: [char; 7] = ['<', '{', ':', '(', '[', '\\', '*'];
-
-/// What stands between two slashes in the path of a route.
-#[derive(Clone, Copy, PartialEq)]
-enum Segment<'a> {
-    Word(&'a str),
-    /// It matches any one segment.
-    Parameter,
-    /// It matches any number of segments.
-    Rest,
-}
-
-impl<'a> Segment<'a> {
-    fn parse(text: &'a str) -> Self {
-        // gRPC's `{name=carts/*}` spans several segments, which are those after the `=`.
-        if let Some((_, first)) = text.strip_prefix('{').and_then(|inside| inside.split_once('='))
-            && !text.contains(['}', ':'])
-        {
-            Self::Word(first)
-        } else if text == "*}" {
-            Self::Parameter
-        } else if text.starts_with('*') || REST_MARKS.iter().any(|mark| text.contains(mark)) {
-            Self::Rest
-        } else if text.contains(PARAMETER_MARKS) {
-            Self::Parameter
-        } else {
-            Self::Word(text)
-        }
-    }
-}
-
 struct Route<'t> {
     thing: &'t Thing,
     pattern: Vec<Segment<'t>>,
@@ -82,47 +45,12 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
 fn routes_by_last_word(things: &[Thing]) -> RoutesByLastWord<'_> {
     let mut routes = RoutesByLastWord::default();
     for thing in things.iter().filter(|thing| thing.label == Label::Route) {
-        for pattern in patterns_of(thing) {
+        for pattern in patterns_of(&thing.realm, &thing.name) {
             let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
             routes.entry(last_word).or_default().push(Route { thing, pattern });
         }
     }
     routes
-}
-
-/// A route has a pattern for each choice among its optional parts, which Rails writes as in `/top(/:page)`.
-fn patterns_of(route: &Thing) -> Vec<Vec<Segment<'_>>> {
-    if route.realm != "rails" {
-        let whole: Vec<Segment> = segments(&route.name).map(Segment::parse).collect();
-        // A segment such as `[[lang]]` or `:id?` can be left out.
-        let required = segments(&route.name).filter(|segment| !segment.starts_with("[[") && !segment.ends_with('?'));
-        let mut patterns = vec![whole, required.map(Segment::parse).collect()];
-        patterns.dedup();
-        return patterns;
-    }
-    let mut patterns = vec![Vec::new()];
-    let mut without_open_parts = Vec::new();
-    for piece in route.name.split_inclusive(['(', ')']) {
-        // A format, as in `(.:format)`, is no segment.
-        for segment in segments(piece.trim_end_matches(['(', ')'])).filter(|segment| !segment.starts_with(".:")) {
-            for pattern in &mut patterns {
-                pattern.push(Segment::parse(segment));
-            }
-        }
-        if piece.ends_with('(') {
-            without_open_parts.push(patterns.clone());
-        } else if piece.ends_with(')') {
-            let mut shorter = without_open_parts.pop().unwrap_or_default();
-            shorter.retain(|pattern| !patterns.contains(pattern));
-            patterns.extend(shorter);
-            patterns.truncate(MAX_PATTERNS);
-        }
-    }
-    patterns
-}
-
-fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|segment| !segment.is_empty())
 }
 
 /// A host with a dot is someone else's server, unless it is this machine or a Kubernetes service.
@@ -170,32 +98,6 @@ fn takes_method(route: &Thing, request: &WiringRow) -> bool {
 fn may_have_base_url(request: &WiringRow) -> bool {
     let host = &request.owner;
     host == UNKNOWN_PART || (host.is_empty() && !paths::is_test(&request.path))
-}
-
-/// How many words agree, or `None` if the path does not fit the pattern.
-fn agreeing_words(pattern: &[Segment], path: &[&str]) -> Option<usize> {
-    let takes_the_rest = pattern.last() == Some(&Segment::Rest) && pattern.len() <= path.len();
-    if !takes_the_rest && pattern.len() != path.len() {
-        return None;
-    }
-    let mut words = 0;
-    for (expected, given) in pattern.iter().zip(path) {
-        match expected {
-            Segment::Word(word) if word == given => words += 1,
-            Segment::Word(_) => return None,
-            Segment::Parameter | Segment::Rest => {}
-        }
-    }
-    // A pattern of parameters alone fits too many paths to mean anything.
-    if words == 0 && !pattern.is_empty() {
-        return None;
-    }
-    Some(words)
-}
-
-fn agreeing_words_at_end(pattern: &[Segment], path: &[&str]) -> Option<usize> {
-    let base_length = pattern.len().checked_sub(path.len())?;
-    agreeing_words(&pattern[base_length..], path)
 }
 
 /// How well a route fits a request. The greatest is the best, and an earlier field decides before a later one.

@@ -10,6 +10,7 @@ use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::error::Result;
 use crate::base::kinds::Wire;
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::ANY_METHOD;
 use crate::semantics::frameworks::markup::OWN_PAGE;
@@ -53,7 +54,6 @@ fn meant_routes<'t>(request: &WiringRow, routes: &[&'t Thing]) -> Vec<&'t Thing>
     let nearness = |route: &Thing| (route.file == request.path, paths::shared_depth(&route.file, &request.path));
     let mut meant = routes.to_vec();
     meant.retain(|route| route.verb == request.verb || route.verb == ANY_METHOD || request.verb == ANY_METHOD);
-    let nearest = meant.iter().map(|route| nearness(route)).max();
-    meant.retain(|route| Some(nearness(route)) == nearest);
+    keep_best(&mut meant, |route| nearness(route));
     if meant.iter().any(|route| route.file != meant[0].file) { Vec::new() } else { meant }
 }

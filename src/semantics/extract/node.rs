@@ -128,6 +128,16 @@ impl<'t> Node<'t> {
         self.relative(self.slot().parent)
     }
 
+    /// The nodes around this one, innermost first.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> + Clone {
+        iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// This node and then its [`Self::ancestors`].
+    pub fn and_ancestors(self) -> impl Iterator<Item = Self> + Clone {
+        iter::once(self).chain(self.ancestors())
+    }
+
     /// The siblings before this one, nearest first, including comments and punctuation.
     pub fn preceding(self) -> impl Iterator<Item = Self> {
         let previous_sibling = |node: &Self| node.relative(node.slot().previous);

@@ -94,7 +94,8 @@ pub enum Expr {
     /// The result of an operator on a value or a type, as in `*left` or `left[right]`. An operator with one operand
     /// leaves `right` unknown.
     Operation { operator: Operator, left: ExprId, right: ExprId },
-    /// A method that a framework lets code read as a property, which holds `value`.
+    /// A method that a framework lets code read as a property, which holds `value`. Unlike with
+    /// [`Self::Generated`], reading it is a call.
     Getter { method: ExprId, value: ExprId },
     /// The template whose file a pattern finds, as in `render(request, "cart.html")`. See `link/templates.rs`.
     Template { pattern: Name, is_optional: bool },

@@ -8,6 +8,7 @@ use std::iter;
 use super::scan::{FUNCTION_KINDS, Scan};
 use super::syntax::{Assignment, Call, is_string};
 use super::{UNKNOWN_PART, is_among, placeholders, row};
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::kinds::Wire;
 use crate::base::words;
 use crate::semantics::extract::Node;
@@ -35,8 +36,7 @@ pub(super) fn may_name_constant(name: &str) -> bool {
 }
 
 fn ends_like_path(name: &str) -> bool {
-    let ends_in = |ending: &str| name.get(name.len().saturating_sub(ending.len())..);
-    PATH_ENDINGS.iter().any(|ending| ends_in(ending).is_some_and(|end| end.eq_ignore_ascii_case(ending)))
+    PATH_ENDINGS.iter().any(|ending| ends_with_in_any_case(name, ending))
 }
 
 fn has_word(name: &str, among: &str) -> bool {
@@ -160,7 +160,7 @@ impl<'t> Scan<'t> {
 
     fn add_constant(&mut self, at: Node<'t>, name: &str, text: &str) {
         // The name of an enum or a class can be what says that its members are paths.
-        let mut around = iter::successors(at.parent(), |node| node.parent()).skip(1).take(5);
+        let mut around = at.ancestors().skip(1).take(5);
         let holder = around.find_map(|node| node.field("name")).map_or("", Node::text);
         let whole_name = if names_path(holder) { format!("{holder}.{name}") } else { name.to_owned() };
         if let Some(stored) = stored_form(&whole_name, text) {
@@ -179,6 +179,6 @@ fn unwrapped(value: Node) -> Node {
 }
 
 fn is_in_function(name: Node) -> bool {
-    let mut around = iter::successors(name.parent(), |node| node.parent());
+    let mut around = name.ancestors();
     around.any(|node| FUNCTION_KINDS.iter().any(|word| node.kind().contains(word)))
 }

@@ -4,6 +4,17 @@
 //! `framework` defines what each one declares, and a folder for each language has their files. `reading` shows them the
 //! code as it is read, and `scan` follows its routers and strings. `query::services` joins the rows across files.
 //!
+//! | Job | Files |
+//! |---|---|
+//! | What a framework declares, and which ones there are | `framework`, `catalog`, `manifests`, `unread` |
+//! | Hooks into a language's reader | `reading` |
+//! | Routers and routes | `scan`, `handed_on`, `annotations`, `naming` |
+//! | Calls, strings and constants in any grammar | `syntax`, `strings`, `constants`, `placeholders` |
+//! | Requests, and the links and forms of pages | `requests`, `request_parts`, `markup` |
+//! | Tables | `tables`, `mappers`, `sql` |
+//! | Environment variables | `variables`, `variable_aliases` |
+//! | What belongs to no one language | `grpc`, `deployment` |
+//!
 //! A "router" is anything that routes are declared on: an application, a blueprint, a group. A "mount" puts one router
 //! under another, at a prefix.
 //!

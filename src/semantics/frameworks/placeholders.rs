@@ -66,3 +66,9 @@ pub fn fill(text: &str, mut value: impl FnMut(Placeholder) -> String) -> String 
 pub fn has_known_part(text: &str) -> bool {
     text.is_empty() || fill(text, |_| String::new()).split(UNKNOWN_PART).any(|part| !part.is_empty())
 }
+
+/// What stands before the query of a URL. The `?` of an unknown part starts none.
+pub(super) fn without_query(url: &str) -> &str {
+    let query = url.match_indices('?').find(|(mark, _)| !url[..*mark].ends_with('{'));
+    &url[..query.map_or(url.len(), |(mark, _)| mark)]
+}

@@ -8,6 +8,7 @@ use super::constants::names_path;
 use super::scan::Scan;
 use super::syntax::{Call, is_name, is_string, property};
 use super::{ANY_METHOD, http_method, placeholders};
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::text::last_word;
 use crate::semantics::extract::{Node, children};
 
@@ -99,10 +100,7 @@ fn ends_with_url_variable(value: Node, depth: usize) -> bool {
 }
 
 fn is_url_name(name: &str) -> bool {
-    URL_ENDINGS.iter().any(|ending| {
-        let start = name.len().saturating_sub(ending.len());
-        name.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
-    })
+    URL_ENDINGS.iter().any(|ending| ends_with_in_any_case(name, ending))
 }
 
 /// The parameters of the innermost function around `node` that takes a URL.
@@ -117,7 +115,7 @@ fn function_taking_url(node: Node) -> Option<Node> {
 }
 
 fn functions_around(node: Node) -> impl Iterator<Item = Node> {
-    let ancestors = iter::successors(node.parent(), |inner| inner.parent());
+    let ancestors = node.ancestors();
     ancestors.filter(|outer| is_function(*outer) || outer.kind().starts_with("method_"))
 }
 

@@ -10,6 +10,7 @@ use super::request_parts::{self, Method, Url, is_function, method_among};
 use super::scan::Scan;
 use super::syntax::{Assignment, Call};
 use super::{UNKNOWN_PART, http_method, is_among, placeholders, row};
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::kinds::Wire;
 use crate::base::words;
 use crate::semantics::extract::Node;
@@ -162,7 +163,7 @@ fn is_named_like_wrapper(call: Call) -> bool {
 
 /// Spring's tests say `mockMvc.perform(get("/"))`, perhaps with more calls chained on the inner one.
 fn is_argument_of_perform(call: Call) -> bool {
-    let mut outwards = std::iter::successors(call.node.parent(), |node| node.parent());
+    let mut outwards = call.node.ancestors();
     let arguments = outwards.find(|node| Call::of(*node).is_none());
     arguments.and_then(Node::parent).is_some_and(|outer| Call::named(outer, "perform").is_some())
 }
@@ -173,11 +174,6 @@ fn may_send(name: &str) -> bool {
 
 fn is_assertion(name: &str) -> bool {
     words::split(name).first().is_some_and(|word| is_among("assert expect to equal", word))
-}
-
-fn ends_with_in_any_case(name: &str, ending: &str) -> bool {
-    let start = name.len().saturating_sub(ending.len());
-    name.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
 }
 
 /// The parts of a URL that are kept.

@@ -3,8 +3,6 @@
 //!
 //! Invariant: a name counts only if the file imports it as the environment, or assigns the environment to it.
 
-use std::iter;
-
 use rustc_hash::FxHashMap;
 
 use super::scan::FUNCTION_KINDS;
@@ -38,7 +36,7 @@ pub struct Aliases<'t> {
 
 impl<'t> Aliases<'t> {
     fn add(&mut self, name: Node<'t>, suffix: &'static str) {
-        let mut ancestors = iter::successors(name.parent(), |node| node.parent());
+        let mut ancestors = name.ancestors();
         let function = ancestors.find(|node| FUNCTION_KINDS.iter().any(|word| node.kind().contains(word)));
         self.by_name.entry(name.text()).or_insert(Alias { suffix, until: function.map_or(usize::MAX, Node::end) });
     }
@@ -51,7 +49,7 @@ impl<'t> Aliases<'t> {
         ) {
             return;
         }
-        for node in iter::successors(word.parent(), |node| node.parent()).take(MAX_LEVELS) {
+        for node in word.ancestors().take(MAX_LEVELS) {
             if node.kind() == "use_declaration" {
                 self.add_rust_use(word);
                 return;

@@ -4,6 +4,7 @@
 //! Invariant: a name is derived only if the declaration, or the naming convention itself, asks for it.
 
 use super::{Schema, of_path, schema_of};
+use crate::base::casing::{lower_first, pascal_case, upper_first};
 use crate::base::kinds::Kind;
 use crate::base::text::{is_in_word, whole_words};
 use crate::semantics::frameworks::Declared;
@@ -53,7 +54,7 @@ fn of_view_model_member(member: &Declared) -> Vec<String> {
 fn of_schema(symbol: &Declared) -> Vec<String> {
     let mut names = vec![symbol.name.to_owned()];
     if !symbol.owner.is_empty() {
-        let capitalized: String = symbol.name.split('_').map(upper_first).collect();
+        let capitalized = pascal_case(symbol.name, &['_']);
         names.extend([lower_first(&capitalized), format!("get{capitalized}"), format!("Get{capitalized}")]);
         names.extend([format!("{capitalized}Async"), capitalized]);
     }
@@ -62,14 +63,4 @@ fn of_schema(symbol: &Declared) -> Vec<String> {
 
 fn has_word(code: &str, word: &str) -> bool {
     whole_words(code, word).next().is_some()
-}
-
-fn lower_first(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
-}
-
-fn upper_first(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

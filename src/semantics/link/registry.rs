@@ -11,6 +11,7 @@ use super::program::{FileId, GlobalSymbol};
 use super::value::{Binding, Candidate, SELF, Value, bound_value};
 use crate::base::kinds::Evidence;
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::semantics::facts::{Expr, ExprId, Facts, NameHash, Space, TOP_LEVEL, special};
 
 /// Only this many records of one key are kept, so that a lookup takes a bounded time.
@@ -100,8 +101,7 @@ impl Evaluator<'_> {
         let nearness = |record: &Record| {
             (record.file == asker, paths::shared_depth(program.path(record.file), program.path(asker)))
         };
-        let nearest = records.iter().map(nearness).max();
-        records.retain(|record| Some(nearness(record)) == nearest);
+        keep_best(&mut records, nearness);
         match Value::union(records.iter().map(|record| self.resolve(record.file, record.value, Space::ANY))) {
             Value::Union(_) => Value::Unknown,
             only => only.at_most(Evidence::Import),

@@ -55,6 +55,7 @@ use super::template_files::TemplateFiles;
 use super::value::Value;
 use crate::base::kinds::Evidence;
 use crate::base::paths;
+use crate::base::ranking::keep_best;
 use crate::semantics::facts::{Expr, ExprId, Form, NameHash, Space, TOP_LEVEL, special};
 
 /// A name is looked for in no more renders than this, nor in more of the scopes that every template has.
@@ -145,8 +146,7 @@ impl Evaluator<'_> {
             let path = program.path(given.file);
             (given.file == user || !paths::is_test(path), paths::shared_depth(path, program.path(user)))
         };
-        let best = nearest.iter().map(nearness).max();
-        nearest.retain(|given| Some(nearness(given)) == best);
+        keep_best(&mut nearest, nearness);
         let mut found = Vec::new();
         for Given { file, expr } in nearest {
             if let Expr::Keyword(_, value) = *program.facts(file).expr(expr) {

@@ -2,7 +2,9 @@
 //!
 //! Invariant: an aspect that does not fit in an overview still gives its total, so that a client knows to ask for it.
 
+mod entries;
 mod sections;
+mod services;
 mod tables;
 
 use schemars::JsonSchema;
@@ -12,9 +14,11 @@ use serde_json::json;
 use super::page::{List, Page};
 use super::reply::{Part, fits};
 use super::{Gateway, JsonObject, Reply, Session, Tool, arguments, lines};
+use crate::base::casing::camel_case;
 use crate::base::error::Result;
 use crate::store::index::Index;
-use sections::{Section, Survey};
+use entries::Section;
+use sections::Survey;
 
 pub const TOOL: Tool = Tool {
     action: "get_architecture",
@@ -86,7 +90,7 @@ enum Aspect {
 impl Aspect {
     /// The field of the JSON that gets its entries.
     fn field(self) -> String {
-        arguments::camel_case(&self.to_string())
+        camel_case(&self.to_string(), '_')
     }
 
     /// Whether its entries are short enough to share a line in an overview.

@@ -1,4 +1,4 @@
-//! Works out the entries of each aspect of an architecture.
+//! Works out the entries of each aspect of an architecture. Those of routes and the like are in `services`.
 //!
 //! Invariant: what several aspects need is computed at most once for a call, and only if one of them is asked for.
 
@@ -7,81 +7,31 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Aspect, tables};
+use super::Aspect;
+use super::entries::{Entry, Section, in_range, listed};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::paths::{self, is_secondary};
-use crate::base::text::{count, printable};
+use crate::base::text::count;
 use crate::query::analyze::{FileGraph, clusters, cycles, processes};
 use crate::query::cards::overview::{Directory, Overview, overview};
 use crate::query::graph::once;
-use crate::query::relations::{Label, LinkKind};
-use crate::query::services::{Services, Thing, frameworks_in_use};
-use crate::semantics::frameworks::is_unread;
+use crate::query::services::Services;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
-use crate::tools::reply::MAX_REPLY_LINES;
 
 /// How many of a cluster's files are named.
 const CENTRAL_FILES: usize = 3;
 const ROOT_FOLDER: &str = "./";
 
-/// Some of the entries of one aspect.
-#[derive(Default)]
-pub struct Section {
-    /// How many entries the aspect has in all.
-    pub total: usize,
-    /// What follows the aspect's name in its heading, such as `, by files`.
-    pub note: String,
-    pub entries: Vec<Entry>,
-    /// The frameworks in use that would add entries, if they were understood.
-    pub unread_frameworks: Vec<&'static str>,
-}
-
-impl Section {
-    /// Describes the entries of `all` that are in `range`, but no more than a reply has lines.
-    fn of<T>(all: Vec<T>, range: Range<usize>, describe: impl FnMut(T) -> Entry) -> Self {
-        let total = all.len();
-        Self { total, entries: in_range(all, range).map(describe).collect(), ..Self::default() }
-    }
-
-    fn with_note(self, note: impl Into<String>) -> Self {
-        Self { note: note.into(), ..self }
-    }
-}
-
-fn in_range<T>(all: Vec<T>, range: Range<usize>) -> impl Iterator<Item = T> {
-    all.into_iter().take(range.end).skip(range.start).take(MAX_REPLY_LINES)
-}
-
-pub struct Entry {
-    /// Its text in an overview.
-    pub brief: String,
-    /// Its text when the aspect is listed in full.
-    pub full: String,
-    pub json: Value,
-}
-
-impl Entry {
-    pub fn new(brief: String, json: Value) -> Self {
-        Self { full: brief.clone(), brief, json }
-    }
-
-    /// Adds `detail` to the full text only.
-    pub fn with_detail(mut self, detail: &str) -> Self {
-        self.full += detail;
-        self
-    }
-}
-
 /// A look at one folder of an index, which keeps what several aspects are worked out from.
 pub struct Survey<'i> {
-    index: &'i Index,
+    pub(super) index: &'i Index,
     /// The folder with its `/`, or nothing for the whole repository.
-    prefix: String,
+    pub(super) prefix: String,
     include_tests: bool,
     file_graph: OnceCell<FileGraph>,
     overview: OnceCell<Overview>,
@@ -94,13 +44,6 @@ struct Boundary<'a> {
     to: &'a str,
     edges: u32,
     edges_back: u32,
-}
-
-/// An environment variable, with the symbols of the surveyed folder that have to do with it.
-struct Variable<'a> {
-    name: &'a str,
-    readers: Vec<&'a SymbolId>,
-    declarers: Vec<&'a SymbolId>,
 }
 
 impl<'i> Survey<'i> {
@@ -141,12 +84,12 @@ impl<'i> Survey<'i> {
         Ok(&once(&self.overview, || overview(self.index, &self.prefix))?.directories)
     }
 
-    fn services(&self) -> Result<&Services> {
+    pub(super) fn services(&self) -> Result<&Services> {
         once(&self.services, || Services::of(self.index))
     }
 
     /// Whether the file is in the surveyed folder, and is not a test that is left out.
-    fn covers(&self, path: &str) -> bool {
+    pub(super) fn covers(&self, path: &str) -> bool {
         path.starts_with(&self.prefix) && (self.include_tests || !is_secondary(path))
     }
 
@@ -214,28 +157,6 @@ impl<'i> Survey<'i> {
         }))
     }
 
-    fn routes(&self, range: Range<usize>) -> Result<Section> {
-        let services = self.services()?;
-        let mut routes: Vec<&Thing> =
-            services.labelled(Label::Route).filter(|route| route.file.starts_with(&self.prefix)).collect();
-        let total_with_tests = routes.len();
-        routes.retain(|route| self.covers(&route.file));
-        routes.sort_by_key(|route| (&route.name, &route.verb));
-        let in_tests = total_with_tests - routes.len();
-        let mut note = if in_tests > 0 { format!(", without {in_tests} in tests") } else { String::new() };
-        let unread = frameworks_in_use(self.index)?.into_iter().filter(|framework| is_unread(framework));
-        let unread: Vec<&str> = unread.map(|framework| framework.name).collect();
-        if !unread.is_empty() {
-            note += &format!(", without those of {}, which sdl does not read", unread.join(" and "));
-        }
-        let section = Section::of(routes, range, |route| route_entry(services, route));
-        Ok(Section { unread_frameworks: unread, ..section.with_note(note) })
-    }
-
-    fn tables(&self, range: Range<usize>) -> Result<Section> {
-        Ok(Section::of(tables::covered(self.services()?, |path| self.covers(path)), range, tables::entry))
-    }
-
     fn hotspots(&self, range: Range<usize>) -> Result<Section> {
         let mut hotspots: Vec<_> = self.folders()?.iter().flat_map(|folder| &folder.top_by_fan_in).collect();
         hotspots.retain(|hotspot| self.covers(hotspot.name.path()));
@@ -287,56 +208,6 @@ impl<'i> Survey<'i> {
         }
         Ok(Section { total, entries, ..Section::default() })
     }
-
-    fn variables(&self, range: Range<usize>) -> Result<Section> {
-        let services = self.services()?;
-        let mut variables = Vec::new();
-        for variable in services.labelled(Label::EnvVar) {
-            let mut readers = services.sources(&variable.id, LinkKind::Configures);
-            readers.retain(|id| self.covers(id.path()));
-            let mut declarers = services.sources(&variable.id, LinkKind::Declares);
-            declarers.retain(|id| self.covers(id.path()));
-            if !readers.is_empty() || !declarers.is_empty() {
-                variables.push(Variable { name: &variable.name, readers, declarers });
-            }
-        }
-        variables.sort_by_key(|variable| Reverse(variable.readers.len()));
-        Ok(Section::of(variables, range, variable_entry))
-    }
-
-    fn resources(&self, range: Range<usize>) -> Result<Section> {
-        let services = self.services()?;
-        let mut resources: Vec<&Thing> = services.labelled(Label::Resource).collect();
-        // A resource without a file, such as an image, is only needed by the repository and not declared in it.
-        resources.retain(|resource| !resource.file.is_empty() && self.covers(&resource.file));
-        let section = Section::of(resources, range, |resource| resource_entry(services, resource));
-
-        let unreadable: Vec<_> = services.unreadable.iter().filter(|(path, _)| self.covers(path)).collect();
-        let Some((path, line)) = unreadable.first() else { return Ok(section) };
-        let manifests = count(unreadable.len(), "manifest");
-        Ok(section.with_note(format!(", without {manifests} of no plain YAML, such as {}:{line}", printable(path))))
-    }
-}
-
-fn route_entry(services: &Services, route: &Thing) -> Entry {
-    let handlers = services.sources(&route.id, LinkKind::Handles);
-    let clients = services.sources(&route.id, LinkKind::HttpCalls);
-    let place = match handlers.first() {
-        Some(handler) => handler.to_string(),
-        None => format!("{}:{}", route.file, route.line),
-    };
-    let json = json!({
-        "id": route.id,
-        "method": route.verb,
-        "path": route.name,
-        "framework": route.realm,
-        "file": route.file,
-        "line": route.line,
-        "handler": handlers.first(),
-        "clients": clients,
-    });
-    let entry = Entry::new(format!("{} {} {place}", route.verb, route.name), json);
-    if clients.is_empty() { entry } else { entry.with_detail(&format!(", {}", count(clients.len(), "client"))) }
 }
 
 fn boundary_entry(boundary: Boundary) -> Entry {
@@ -346,34 +217,6 @@ fn boundary_entry(boundary: Boundary) -> Entry {
         text += &format!(", {edges_back} back");
     }
     Entry::new(text, json!({"from": from, "to": to, "edges": edges, "edgesBack": edges_back}))
-}
-
-fn variable_entry(variable: Variable) -> Entry {
-    let Variable { name, readers, declarers } = variable;
-    Entry::new(name.to_owned(), json!({"name": name, "readBy": readers, "declaredIn": declarers}))
-        .with_detail(&listed("; declared in ", &declarers))
-        .with_detail(&listed("; read by ", &readers))
-}
-
-/// A resource with those that it needs. One in the same file goes by its key.
-fn resource_entry(services: &Services, resource: &Thing) -> Entry {
-    let same_file = resource.file.top_level();
-    let mut needs_text = Vec::new();
-    let mut needs_json = Vec::new();
-    for tie in services.ties.from(&resource.id).filter(|tie| tie.kind == LinkKind::DependsOn) {
-        let needed = tie.to.strip_prefix(same_file.as_str()).unwrap_or(&tie.to);
-        needs_text.push(format!("{} {needed}", tie.how));
-        needs_json.push(json!({"id": tie.to, "how": tie.how}));
-    }
-    let json = json!({
-        "id": resource.id,
-        "kind": resource.verb,
-        "name": resource.name,
-        "file": resource.file,
-        "line": resource.line,
-        "needs": needs_json,
-    });
-    Entry::new(resource.id.to_string(), json).with_detail(&listed(" ", &needs_text))
 }
 
 /// The innermost of `folders` that holds the file.
@@ -396,13 +239,4 @@ fn module_name(path: &str) -> String {
 /// The key of `id`, or all of it for a file's top level.
 fn short_name(id: &SymbolId) -> &str {
     if id.key().is_empty() { id } else { id.key() }
-}
-
-/// `lead` and then the entries with commas between them, or nothing if there are none.
-pub fn listed(lead: &str, entries: &[impl AsRef<str>]) -> String {
-    if entries.is_empty() {
-        return String::new();
-    }
-    let entries: Vec<&str> = entries.iter().map(AsRef::as_ref).collect();
-    format!("{lead}{}", entries.join(", "))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::sections::{Entry, listed};
+use super::entries::{Entry, listed};
 use crate::base::ids::SymbolId;
 use crate::base::text::count;
 use crate::query::relations::{Label, LinkKind};

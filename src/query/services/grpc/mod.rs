@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::generated::is_generated;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
+use crate::base::ranking::keep_best;
 use crate::base::{paths, text};
 use crate::query::relations::{Label, LinkKind, Tie};
 use crate::semantics::frameworks::grpc::OVER_HTTP;
@@ -99,10 +100,9 @@ fn meant_service<'a>(namesakes: &'a [Service<'a>], file: &str, source: &str) -> 
         let mentioned = service.full_name.split('.').filter(|part| text::whole_words(source, part).next().is_some());
         (mentioned.count(), paths::shared_depth(service.file, file))
     };
-    let best = namesakes.iter().map(fit).max()?;
-    let mut fitting = namesakes.iter().filter(|service| fit(service) == best);
-    let first = fitting.next()?;
-    if fitting.next().is_none() { Some(first) } else { None }
+    let mut fitting = Vec::from_iter(namesakes);
+    keep_best(&mut fitting, |service| fit(service));
+    if let [only] = fitting[..] { Some(only) } else { None }
 }
 
 /// What `SayHello`, `sayHello` and `say_hello` have in common.

@@ -4,12 +4,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::join;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::query::services::of_kind;
 use crate::query::services::references::References;
+use crate::query::services::spelling::join;
 use crate::semantics::frameworks::ANY_METHOD;
 use crate::semantics::frameworks::script::nest::{NAME, NEUTRAL_VERSION, setting};
 use crate::store::tables::WiringRow;

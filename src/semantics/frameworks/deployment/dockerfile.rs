@@ -5,6 +5,7 @@
 
 use super::needed;
 use super::resource::Resource;
+use crate::base::casing::starts_with_in_any_case;
 use crate::base::paths;
 use crate::semantics::facts::Wiring;
 
@@ -30,7 +31,7 @@ pub fn read(text: &str, rows: &mut Vec<Wiring>) {
 }
 
 fn is_from(instruction: &Instruction) -> bool {
-    instruction.text.get(.."from ".len()).is_some_and(|start| start.eq_ignore_ascii_case("from "))
+    starts_with_in_any_case(&instruction.text, "from ")
 }
 
 /// `stages` holds the names that earlier instructions gave with `FROM image AS name`.

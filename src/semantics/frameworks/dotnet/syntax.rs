@@ -104,7 +104,7 @@ pub fn has_modifier(declaration: Node, word: &str) -> bool {
 
 /// The nearest node of this kind around `node`.
 pub fn enclosing<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    iter::successors(node.parent(), |inner| inner.parent()).find(|outer| outer.kind() == kind)
+    node.ancestors().find(|outer| outer.kind() == kind)
 }
 
 /// The inside of a string in which nothing is interpolated, or the name in `nameof(Cart.Show)`.

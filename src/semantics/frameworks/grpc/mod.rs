@@ -11,7 +11,6 @@ mod clients;
 mod proto;
 mod servers;
 
-use std::iter;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -82,5 +81,5 @@ fn type_argument(word: Node<'_>) -> Option<&str> {
 }
 
 fn ancestors(node: Node) -> impl Iterator<Item = Node> {
-    iter::successors(node.parent(), |inner| inner.parent())
+    node.ancestors()
 }

@@ -169,7 +169,7 @@ pub fn strings(node: Node<'_>) -> impl Iterator<Item = &str> {
 }
 
 pub fn class_around(node: Node) -> Option<Node> {
-    iter::successors(Some(node), |inner| inner.parent()).find(|outer| outer.kind() == "class_declaration")
+    node.and_ancestors().find(|outer| outer.kind() == "class_declaration")
 }
 
 /// The methods of a class.

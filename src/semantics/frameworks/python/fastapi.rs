@@ -16,7 +16,7 @@ pub static FASTAPI: Framework = Framework {
             read_call(host.out(), call);
             None
         },
-        parameter: |host, parameter, _| read_parameter(host.out(), parameter),
+        annotated: |host, parameter| read_parameter(host.out(), parameter.node),
         ..Hooks::NONE
     },
     // Starlette calls this on a class of middleware.

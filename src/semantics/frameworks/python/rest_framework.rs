@@ -7,6 +7,7 @@ use super::syntax::{
     argument, attribute, base_names, decorators, definitions, is_true, keyword_text, last_name, string_text,
     top_level_classes,
 };
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::kinds::{Kind, Wire};
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
@@ -58,11 +59,11 @@ fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 fn visit_registration<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
     let (router, view_set) = (call.receiver?, argument(call.node, 1, "viewset").filter(|class| is_name(*class))?);
     let is_known_router = scan.router(router).is_some() && scan.imports.iter().any(|m| REST_FRAMEWORK.has_module(m));
-    if !is_known_router && !last_name(view_set).to_lowercase().ends_with("viewset") {
+    if !is_known_router && !ends_with_in_any_case(last_name(view_set), "viewset") {
         return None;
     }
     let prefix = scan.text(argument(call.node, 0, "prefix")?)?;
-    let has_no_slash = scan.meaning(router).is_some() && scan.source.contains("trailing_slash=False");
+    let has_no_slash = scan.meaning(router).is_some() && scan.has_text("trailing_slash=False");
     let slash = if has_no_slash || prefix.is_empty() { "" } else { "/" };
     let owner = scan.label(router);
     scan.route(call.node, &owner, VIEW_SET, &format!("{prefix}{slash}"), Handler::Named(view_set));

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a factory is bound under a name that no code can spell, so it hides no method.
 
-use std::iter;
-
 use super::Reader;
 use super::inflection::camel_case;
 use super::rails::{records, refer_assigned};
@@ -30,7 +28,7 @@ fn define(reader: &mut dyn Reader, call: Node) -> Option<()> {
     let arguments = arguments_of(call);
     let name_node = *arguments.first()?;
     let name = literal(name_node)?;
-    let mut around = iter::successors(call.parent(), |node| node.parent());
+    let mut around = call.ancestors();
     around.find(|outer| is_library(outer.text_of("receiver")))?;
 
     let out = reader.out();

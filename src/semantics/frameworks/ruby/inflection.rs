@@ -90,13 +90,7 @@ fn is_uncountable(name: &str) -> bool {
 
 /// Gives `Admin::LineItem` for `admin/line_item`.
 pub fn camel_case(name: &str) -> String {
-    let mut camel = String::new();
-    for word in name.replace('/', "_::_").split('_') {
-        let mut letters = word.chars();
-        camel.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-        camel.extend(letters);
-    }
-    camel
+    crate::base::casing::pascal_case(&name.replace('/', "_::_"), &['_'])
 }
 
 /// Gives `admin/line_item` for `Admin::LineItem`.

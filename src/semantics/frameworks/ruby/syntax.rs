@@ -2,8 +2,6 @@
 //!
 //! Invariant: nothing here records a reference.
 
-use std::iter;
-
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Collector, Declaration, Doc, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Space, UNKNOWN};
@@ -27,7 +25,8 @@ pub fn declaration(kind: Kind, node: Node) -> Declaration {
 pub fn unquoted<'t>(node: Node<'t>) -> &'t str {
     match node.kind() {
         "simple_symbol" => &node.text()[1..],
-        "string" => node.source_between(node.start() + 1, node.end() - 1),
+        // In broken code, a string may lack its closing quote.
+        "string" => node.text().get(1..node.text().len().saturating_sub(1)).unwrap_or(""),
         _ => node.text(),
     }
 }
@@ -91,7 +90,7 @@ pub fn class_name<'t>(node: Node<'t>) -> Option<&'t str> {
 
 /// The classes and modules around a node, innermost first. The node itself is among them if it is one.
 pub fn classes_around(node: Node) -> impl Iterator<Item = Node> {
-    iter::successors(Some(node), |inner| inner.parent()).filter(|outer| matches!(outer.kind(), "class" | "module"))
+    node.and_ancestors().filter(|outer| matches!(outer.kind(), "class" | "module"))
 }
 
 /// The name of a class with those of the modules around it, as in `Shop::Cart`.

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a generated type has no name and no row. Its members lead to the symbols that the code declares.
 
-use std::iter;
-
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Collector, Declaration, Node, children};
 use crate::semantics::facts::{ExprId, Reach, Space, SymbolIndex, TOP_LEVEL, UNKNOWN, special};
@@ -27,7 +25,7 @@ pub fn bare(node: Node) -> Node {
 
 /// What holds an expression, beyond any brackets and type assertions.
 pub fn holder(node: Node) -> Option<Node> {
-    iter::successors(node.parent(), |inner| inner.parent()).find(|&outer| !is_transparent(outer))
+    node.ancestors().find(|&outer| !is_transparent(outer))
 }
 
 fn is_transparent(node: Node) -> bool {
@@ -94,7 +92,7 @@ pub fn object_behind(mut value: Node) -> Option<Node> {
 
 /// The value that the nearest earlier declaration of a variable gives it.
 fn declared_value(name: Node) -> Option<Node> {
-    let around = iter::successors(Some(name), |inner| inner.parent());
+    let around = name.and_ancestors();
     for statement in around.flat_map(Node::preceding).take(MAX_STATEMENTS) {
         let declaration = statement.field("declaration").unwrap_or(statement);
         if declaration.kind() == "lexical_declaration"

@@ -3,8 +3,7 @@
 //! Invariant: `get`, `use` and the like count only on something that is known to be a router, is named like one, or is
 //! given a function that takes a request, because maps, caches and HTTP clients have the same methods.
 
-use std::iter;
-
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::text::last_word;
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::constants::names_path;
@@ -116,7 +115,7 @@ pub(super) fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>, framework: &str
 /// The paths and routers of `table.forEach((entry) => app.use(entry.path, entry.router))`, or of a `for` loop like it.
 fn table_of_mounts<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<Vec<(Node<'t>, Node<'t>)>> {
     let (path_key, router_key) = (last_word(call.argument(0)?.text()), last_word(call.arguments().last()?.text()));
-    let mut around = iter::successors(call.node.parent(), |node| node.parent()).take(MAX_LOOP_DEPTH);
+    let mut around = call.node.ancestors().take(MAX_LOOP_DEPTH);
     let table = around.find_map(|outer| match outer.kind() {
         "for_in_statement" => outer.field("right"),
         _ => Call::named(outer, "forEach")?.receiver,
@@ -163,9 +162,7 @@ pub(super) fn methods_in(argument: Node) -> Vec<&'static str> {
 }
 
 fn has_ending(node: Node, endings: &[&str]) -> bool {
-    let text = node.text();
-    let ends_in = |ending: &str| text.get(text.len().saturating_sub(ending.len())..);
-    endings.iter().any(|ending| ends_in(ending).is_some_and(|end| end.eq_ignore_ascii_case(ending)))
+    endings.iter().any(|ending| ends_with_in_any_case(node.text(), ending))
 }
 
 /// The handler of options such as `{ schema, handler: list }`.

@@ -4,6 +4,7 @@
 
 use super::queries::Query;
 use super::tokens::{HOLE, Sort, Token};
+use crate::base::casing::starts_with_in_any_case;
 
 /// How much white space and how many comments may come before a statement, in bytes.
 const MAX_LEAD_BYTES: usize = 300;
@@ -58,11 +59,12 @@ pub fn starts_statement(text: &str) -> bool {
         };
         text = after_lead.map_or("", |(_, rest)| rest);
     }
-    let starts_with =
-        |text: &str, word: &str| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    let Some((verb, seconds)) = OPENINGS.iter().find(|(verb, _)| starts_with(text, verb)) else { return false };
+    let Some((verb, seconds)) = OPENINGS.iter().find(|(verb, _)| starts_with_in_any_case(text, verb)) else {
+        return false;
+    };
     let rest = &text[verb.len()..];
-    let has_second = seconds.is_empty() || seconds.split(' ').any(|second| starts_with(rest.trim_start(), second));
+    let has_second =
+        seconds.is_empty() || seconds.split(' ').any(|second| starts_with_in_any_case(rest.trim_start(), second));
     rest.starts_with([' ', '\t', '\r', '\n', '\\']) && has_second
 }
 

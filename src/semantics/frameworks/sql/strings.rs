@@ -2,8 +2,6 @@
 //!
 //! Invariant: a string that is only a piece of SQL counts only in a function that has a statement or a subquery.
 
-use std::iter;
-
 use rustc_hash::FxHashSet;
 
 use super::literals::{self, Literal};
@@ -77,7 +75,7 @@ fn start_of_function(string: Node) -> usize {
         let kind = node.kind();
         (kind.contains("func") || kind.contains("method")) && !kind.contains("invocation") && !kind.contains("call")
     };
-    iter::successors(string.parent(), |node| node.parent()).find(is_function).unwrap_or(string).start()
+    string.ancestors().find(is_function).unwrap_or(string).start()
 }
 
 fn add_function<'a, 't: 'a>(literals: impl Iterator<Item = &'a Literal<'t>>, placed: &mut Vec<Placed>) {
@@ -134,7 +132,7 @@ fn continued_by<'a, 't, 's>(
 
 /// What the string is assigned or added to. Go has a list around each side.
 fn variable_of(string: Node<'_>) -> Option<&str> {
-    let mut around = iter::successors(string.parent(), |node| node.parent()).take(2);
+    let mut around = string.ancestors().take(2);
     around.find_map(|node| leading_children(node, &["left", "name"]).next()).map(Node::text)
 }
 
@@ -187,7 +185,7 @@ fn undoes_migration(string: Node) -> bool {
         let is_short = name.text().len() <= CONTEXT_BYTES;
         is_short && words::split(name.text()).iter().any(|word| UNDOING.contains(&word.as_str()))
     };
-    iter::successors(Some(string), |node| node.parent()).any(|node| {
+    string.and_ancestors().any(|node| {
         let is_class = node.kind().contains("class");
         let mut names = leading_children(node, &["name", "key", "left", "method"]);
         (!is_class && names.any(is_undoing)) || is_reverse_argument(node)

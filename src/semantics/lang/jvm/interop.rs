@@ -3,6 +3,7 @@
 //! Invariant: a name is given only where the compiler would accept it. A private symbol has none, and neither has a
 //! getter whose field can be read directly.
 
+use crate::base::casing::upper_first;
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::paths;
 use crate::semantics::extract::Collector;
@@ -59,7 +60,7 @@ pub fn kotlin_in_java(unit: &Unit, index: SymbolIndex) -> Vec<Spelling> {
     let symbol = &facts.symbols[index.index()];
     if index == TOP_LEVEL {
         let stem = paths::without_extension(paths::file_name(unit.path));
-        let of_file = || format!("{}Kt", capitalized(&stem.replace(['.', '-', ' '], "_")));
+        let of_file = || format!("{}Kt", upper_first(&stem.replace(['.', '-', ' '], "_")));
         return vec![Spelling::Name(jvm_name(facts, index, JVM_NAME).unwrap_or_else(of_file))];
     }
     if symbol.visibility == Visibility::Private || symbol.kind == Kind::Variant {
@@ -134,24 +135,16 @@ fn values_named(facts: &Facts, method: &Symbol, name: &str) -> impl Iterator<Ite
 }
 
 fn getter_name(property: &str) -> String {
-    if after_prefix(property, "is").is_some() { property.to_owned() } else { format!("get{}", capitalized(property)) }
+    if after_prefix(property, "is").is_some() { property.to_owned() } else { format!("get{}", upper_first(property)) }
 }
 
 fn setter_name(property: &str) -> String {
-    format!("set{}", capitalized(after_prefix(property, "is").unwrap_or(property)))
+    format!("set{}", upper_first(after_prefix(property, "is").unwrap_or(property)))
 }
 
 /// Gives `Total` for `getTotal` and `get`, but nothing for `getaway`.
 pub fn after_prefix<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
     name.strip_prefix(prefix).filter(|rest| rest.starts_with(|first: char| !first.is_lowercase()))
-}
-
-pub fn capitalized(name: &str) -> String {
-    let mut name = name.to_owned();
-    if let Some(first) = name.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    name
 }
 
 /// Puts the first word in lower case, so `Total` gives `total`, `URL` gives `url`, and `URLPath` gives `urlPath`.

@@ -89,7 +89,7 @@ impl Reader<'_> {
         self.visit_field(param, "default_value");
         let is_variadic = param.kind() == "variadic_parameter";
         let seen = if let Owner::Closure(passed) = owner { passed } else { UNKNOWN };
-        let annotated = Annotated { node: param, written: param.field("type"), declared, seen };
+        let annotated = Annotated { node: param, name, written: param.field("type"), declared, seen };
         let value = match reading::annotated(self, &annotated) {
             _ if is_variadic => self.array_of(declared),
             Some(value) => value,
@@ -117,7 +117,7 @@ impl Reader<'_> {
         let body = self.visit_field(function, "body");
         self.assignments = outer_assignments;
         let returned = self.out.end_returns();
-        let annotated = Annotated { node: function, written: return_type, declared, seen: returned };
+        let annotated = Annotated { node: function, name: "", written: return_type, declared, seen: returned };
         if let Some(result) = reading::annotated(self, &annotated) {
             return result;
         }

@@ -185,7 +185,8 @@ impl Reader<'_> {
         };
         let is_fixture = kind == ParamKind::Positional && default.is_none() && is_injected(function.outer, name);
         let injected = if is_fixture { self.fixture(name, pattern, function.name) } else { UNKNOWN };
-        let supplied = reading::parameter(self, param, name).unwrap_or(UNKNOWN);
+        let annotated = reading::Annotated { node: param, name, written: annotation, declared, seen: UNKNOWN };
+        let supplied = reading::annotated(self, &annotated).unwrap_or(UNKNOWN);
         let value = self.out.first(&[passed, injected, supplied]);
         self.out.param(name, kind, annotation.map(fragment), default, declared);
         Parameter { name, value }

@@ -23,6 +23,7 @@ mod literals;
 mod mask;
 mod modules;
 mod narrowing;
+mod parameters;
 mod patterns;
 mod places;
 mod prototypes;

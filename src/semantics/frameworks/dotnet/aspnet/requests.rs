@@ -3,6 +3,7 @@
 use crate::base::kinds::Wire;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::dotnet::syntax::{Call, Strings, enclosing, plain_string};
+use crate::semantics::frameworks::placeholders::without_query;
 use crate::semantics::frameworks::{ANY_METHOD, Placed, UNKNOWN_PART, http_method, row};
 
 /// How the name of a client's method ends after its HTTP method.
@@ -45,8 +46,7 @@ fn by_url<'t>(call: Call<'t>, strings: &Strings<'t>) -> Option<Wiring> {
         return None;
     }
     let url = strings.text(call.argument(0, "requestUri")?);
-    let query = url.match_indices('?').find(|(mark, _)| !url[..*mark].ends_with('{'));
-    let url = &url[..query.map_or(url.len(), |(mark, _)| mark)];
+    let url = without_query(&url);
     let (host, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_at(rest.find('/')?),
         None if url.starts_with(UNKNOWN_PART) => url.split_at(UNKNOWN_PART.len()),

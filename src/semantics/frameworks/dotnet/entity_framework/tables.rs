@@ -3,8 +3,6 @@
 //! Invariant: an entity's own file need not say that it is one. So any class that looks like an entity gives the rows
 //! of its columns, which count only if some table is its model.
 
-use std::iter;
-
 use crate::base::kinds::Wire;
 use crate::semantics::extract::{Definition, Node, children};
 use crate::semantics::facts::Wiring;
@@ -76,7 +74,7 @@ pub fn configured(call: Call) -> Option<Placed> {
         return None;
     }
     let table = call.string(0, "name")?;
-    let around = iter::successors(call.node.parent(), |node| node.parent()).filter_map(Call::of);
+    let around = call.node.ancestors().filter_map(Call::of);
     let entity = match call.chain().chain(around).find(|outer| outer.name == "Entity" || outer.name.starts_with("Owns"))
     {
         Some(opening) => opening.type_arguments().next()?,

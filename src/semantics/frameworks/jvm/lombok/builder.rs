@@ -2,7 +2,8 @@
 //!
 //! Invariant: a builder's method is bound to the field that it fills, if there is one of its name.
 
-use super::{Field, add_function, annotation, capitalized, is_written, members};
+use super::{Field, add_function, annotation, is_written, members};
+use crate::base::casing::upper_first;
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Collector, Declaration, Node, children};
 use crate::semantics::facts::{Expr, Reach, Space, SymbolIndex};
@@ -75,11 +76,11 @@ fn add_setters(out: &mut Collector, builder: SymbolIndex, prefix: &str, name: &s
     let mut setters = vec![name.to_owned()];
     if let Some(singular) = annotation(declaration, "Singular") {
         setters.extend(singular.first_string().map_or_else(|| singulars(name), |written| vec![written.to_owned()]));
-        add_function(out, builder, &format!("clear{}", capitalized(name)), itself);
+        add_function(out, builder, &format!("clear{}", upper_first(name)), itself);
     }
     let field = out.field_of(out.current(), name);
     for setter in setters {
-        let setter = if prefix.is_empty() { setter } else { format!("{prefix}{}", capitalized(&setter)) };
+        let setter = if prefix.is_empty() { setter } else { format!("{prefix}{}", upper_first(&setter)) };
         if let Some(field) = field {
             let field = out.add(Expr::Symbol(field));
             out.add_member(builder, &setter, Space::CALL, field, Reach::Both);

@@ -5,6 +5,7 @@
 
 mod builder;
 
+use crate::base::casing::{lower_first, upper_first};
 use crate::base::kinds::{Kind, ParamKind};
 use crate::semantics::extract::{Collector, Declaration, Node, children};
 use crate::semantics::facts::{Expr, ExprId, Reach, Space, SymbolIndex, special};
@@ -103,9 +104,9 @@ fn add_accessors(out: &mut Collector, class: Node, field: &Field) {
 
     let is_boolean = field.statement.text_of("type") == "boolean";
     let after_is = name.strip_prefix("is").filter(|rest| is_boolean && rest.starts_with(char::is_uppercase));
-    let stem = capitalized(after_is.unwrap_or(name));
+    let stem = upper_first(after_is.unwrap_or(name));
     let (getter, setter) = if is_fluent {
-        let name = if prefix.is_empty() { name.to_owned() } else { with_first(name, str::make_ascii_lowercase) };
+        let name = if prefix.is_empty() { name.to_owned() } else { lower_first(name) };
         (name.clone(), name)
     } else {
         (format!("{}{stem}", if is_boolean { "is" } else { "get" }), format!("set{stem}"))
@@ -180,21 +181,9 @@ fn add_constructors(out: &mut Collector, class: Node, fields: &[Field]) {
     }
 }
 
-fn capitalized(name: &str) -> String {
-    with_first(name, str::make_ascii_uppercase)
-}
-
-fn with_first(name: &str, change: fn(&mut str)) -> String {
-    let mut name = name.to_owned();
-    if let Some(first) = name.get_mut(..1) {
-        change(first);
-    }
-    name
-}
-
 fn derived_names(field: &Declared) -> Vec<String> {
     if field.kind != Kind::Field || !field.file.contains("import lombok") {
         return Vec::new();
     }
-    ["get", "is", "set", "with"].iter().map(|prefix| format!("{prefix}{}", capitalized(field.name))).collect()
+    ["get", "is", "set", "with"].iter().map(|prefix| format!("{prefix}{}", upper_first(field.name))).collect()
 }

@@ -2,8 +2,6 @@
 //!
 //! Invariant: what a method named `down` does is left out, since it only undoes the migration.
 
-use std::iter;
-
 use crate::base::kinds::Wire;
 use crate::base::words;
 use crate::semantics::extract::{Node, children};
@@ -25,7 +23,7 @@ pub fn add_rows(call: Call, placed: &mut Vec<Placed>) {
     }
     let is_on_schema = call.start().class_name() == "Schema" || call.chain().any(|link| link.name == "schema");
     let Some(table) = call.string(0) else { return };
-    let mut ancestors = iter::successors(Some(call.node), |node| node.parent());
+    let mut ancestors = call.node.and_ancestors();
     if !is_on_schema || ancestors.any(|node| node.kind() == "method_declaration" && node.text_of("name") == "down") {
         return;
     }

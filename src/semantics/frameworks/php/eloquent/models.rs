@@ -1,6 +1,7 @@
 //! Adds what Eloquent makes of a model's methods: its scopes, and the properties of its relations and accessors.
 
 use super::queries::relation_class;
+use crate::base::casing::lower_first;
 use crate::base::kinds::Kind;
 use crate::base::words;
 use crate::semantics::extract::{Collector, Node, children};
@@ -32,11 +33,6 @@ pub fn scope_name(method: &str) -> Option<String> {
 /// Gives `full_name` and `fullName` for `FullName`.
 pub fn property_names(attribute: &str) -> [String; 2] {
     [words::split(attribute).join("_"), lower_first(attribute)]
-}
-
-fn lower_first(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
 fn is_scope(method: Node) -> bool {

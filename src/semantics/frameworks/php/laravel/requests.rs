@@ -3,6 +3,7 @@
 use crate::base::kinds::Wire;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::php::syntax::{Call, call_around, text_of};
+use crate::semantics::frameworks::placeholders::without_query;
 use crate::semantics::frameworks::{ANY_METHOD, Placed, UNKNOWN_PART, http_method, row};
 
 pub fn of(call: Call) -> Option<Placed> {
@@ -43,8 +44,7 @@ fn by_url(call: Call) -> Option<Wiring> {
         return None;
     }
     let url = text_of(url);
-    let query = url.match_indices('?').find(|(mark, _)| !url[..*mark].ends_with('{'));
-    let url = &url[..query.map_or(url.len(), |(mark, _)| mark)];
+    let url = without_query(&url);
     let (host, path) = match url.split_once("://") {
         Some((_, rest)) if is_client => rest.split_at(rest.find('/')?),
         None if is_client && url.starts_with(UNKNOWN_PART) => url.split_at(UNKNOWN_PART.len()),

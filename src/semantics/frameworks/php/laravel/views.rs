@@ -3,6 +3,7 @@
 //! A view is read as PHP in which `@include('a')` is the call `blade_include('a')`, and `<x-a.b :c="$d">` is
 //! `blade_component('a.b', ['c' => $d])`. See `lang/embedded/blade`.
 
+use crate::base::casing::pascal_case;
 use crate::base::kinds::EdgeKind;
 use crate::base::words;
 use crate::semantics::extract::{Collector, Node, Render, children};
@@ -12,6 +13,8 @@ use crate::semantics::frameworks::php::syntax::{
     own_method, plain_string, strings,
 };
 use crate::semantics::frameworks::reading::Host;
+
+const WORD_SEPARATORS: [char; 2] = ['-', '_'];
 
 type Variables = Vec<(String, ExprId)>;
 
@@ -67,20 +70,9 @@ fn pattern_of(folder: &str, name: &str) -> String {
     if package.is_empty() {
         return format!("views/{path}|Views/{path}");
     }
-    let module = studly(package);
+    let module = pascal_case(package, &WORD_SEPARATORS);
     let in_package = format!("views/vendor/{package}/{path}|{package}/resources/views/{path}");
     format!("{in_package}|{module}/resources/views/{path}|{module}/Resources/views/{path}")
-}
-
-/// Gives `CartRow` for `cart-row`.
-fn studly(name: &str) -> String {
-    let mut joined = String::new();
-    for word in name.split(['-', '_']) {
-        let mut letters = word.chars();
-        joined.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-        joined.extend(letters);
-    }
-    joined
 }
 
 /// Reads an expression a second time, unless that would declare something twice or take more than linear time.
@@ -183,7 +175,7 @@ fn tag(host: &mut dyn Host, call: Call, namespaces: &[&str], folder: &str) {
     let Some(name) = call.string(0) else { return };
     let mut variables = call.argument(1).map_or(Vec::new(), |data| variables_in(host, data));
     let out = host.out();
-    let relative: Vec<String> = name.split('.').map(studly).collect();
+    let relative: Vec<String> = name.split('.').map(|part| pascal_case(part, &WORD_SEPARATORS)).collect();
     let classes: Vec<String> =
         namespaces.iter().map(|namespace| format!("\\{namespace}\\{}", relative.join("\\"))).collect();
     if !name.contains("::") {

@@ -59,7 +59,7 @@ pub static DJANGO: Framework = Framework {
             models::read_call(out, call).or_else(|| users::read_call(out, call))
         },
         member: |host, access, value| users::read_member(host.out(), access, value),
-        parameter: |host, parameter, name| views::read_parameter(host.out(), parameter, name),
+        annotated: |host, parameter| views::read_parameter(host.out(), parameter.node, parameter.name),
         ..Hooks::NONE
     },
     routing: Some(Routing { new_router: |_, _| None, visit: urls::visit }),

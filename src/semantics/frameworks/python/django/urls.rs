@@ -4,8 +4,6 @@
 //!
 //! Invariant: a call of `path` is a pattern only inside such a list, because many other functions have that name.
 
-use std::iter;
-
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
@@ -136,7 +134,7 @@ fn included_by(view: Node) -> Option<Node> {
 /// variable is its name, and that of a list that a function returns is empty.
 fn declare_list_around<'t>(scan: &mut Scan<'t>, pattern: Node<'t>) -> Option<String> {
     let parent = pattern.parent()?;
-    let holder = iter::successors(Some(parent), |node| node.parent()).find(|node| can_hold_patterns(*node))?;
+    let holder = parent.and_ancestors().find(|node| can_hold_patterns(*node))?;
     let name = match Call::of(holder) {
         Some(call) if call.name == "include" => return Some(scan.declare(holder, FRAMEWORK, "").label()),
         Some(call) => call.receiver_text(),

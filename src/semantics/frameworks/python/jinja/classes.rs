@@ -109,7 +109,7 @@ fn instance_of(host: &mut dyn Host, class: Option<Node>) -> ExprId {
 
 /// Gives what `get_context_data` returns to the template of the class around it.
 pub fn visit_context_method(host: &mut dyn Host, method: Node) {
-    let mut outwards = iter::successors(method.parent(), |inner| inner.parent());
+    let mut outwards = method.ancestors();
     let Some(class) = outwards.find(|outer| outer.kind() == "class_definition") else { return };
     let Some((templates, _)) = View { class }.templates() else { return };
     let variables = Context::returned_by(method).variables(host);

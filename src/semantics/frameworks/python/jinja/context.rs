@@ -2,8 +2,6 @@
 //!
 //! Invariant: only the function around the code is searched, and only its start if it is very long.
 
-use std::iter;
-
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::ExprId;
 use crate::semantics::frameworks::reading::{Host, value_again};
@@ -24,7 +22,7 @@ pub fn string_text<'t>(node: Node<'t>) -> Option<&'t str> {
 
 /// The nodes of the function around `node`, or of `node` itself if it is one.
 pub fn code_around(node: Node) -> impl Iterator<Item = Node> {
-    let mut outwards = iter::successors(Some(node), |inner| inner.parent());
+    let mut outwards = node.and_ancestors();
     let function = outwards.find(|outer| outer.kind() == "function_definition");
     function.into_iter().flat_map(Node::descendants).take(MAX_NODES)
 }

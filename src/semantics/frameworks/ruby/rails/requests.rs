@@ -102,7 +102,7 @@ fn has_record(form: Node) -> bool {
 
 /// In a file of routes, or in Sinatra, `get "/"` declares a route and requests none.
 fn is_in_test(call: Node) -> bool {
-    let mut around = std::iter::successors(call.parent(), |node| node.parent());
+    let mut around = call.ancestors();
     call.field("block").is_none()
         && !around.clone().any(|outer| outer.text_of("method") == "draw")
         && (classes_around(call).any(|class| class.text_of("name").contains("Test"))

@@ -3,8 +3,6 @@
 //!
 //! Invariant: a table is bound under a name that no code can spell. Migrations declare no symbols.
 
-use std::iter;
-
 use super::tables::{columns_of, is_migration};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Declaration, Members, Node, children};
@@ -41,7 +39,7 @@ pub fn bound_name(table: &str) -> String {
 }
 
 pub fn is_in_schema(call: Node) -> bool {
-    let mut around = iter::successors(call.parent(), |node| node.parent());
+    let mut around = call.ancestors();
     around.any(|outer| outer.text_of("receiver").starts_with("ActiveRecord::Schema"))
 }
 

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a migration counts only in the direction in which it is applied, so its `down` declares nothing.
 
-use std::iter;
-
 use super::queries::{Access, named_attributes, permitted_attributes};
 use super::schema::is_in_schema;
 use crate::base::kinds::Wire;
@@ -139,7 +137,7 @@ pub fn is_migration(class: Node) -> bool {
 fn is_applied(call: Node) -> bool {
     let is_in_migration = classes_around(call).any(is_migration);
     let undoes = |outer: Node| outer.text_of("name") == "down" || matches!(outer.text_of("method"), "down" | "revert");
-    is_in_schema(call) || (is_in_migration && !iter::successors(Some(call), |node| node.parent()).any(undoes))
+    is_in_schema(call) || (is_in_migration && !call.and_ancestors().any(undoes))
 }
 
 /// Adds the rows that change one table.

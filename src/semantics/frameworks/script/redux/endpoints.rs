@@ -1,6 +1,7 @@
 //! Generates what RTK Query makes of the endpoints of an API: `useGetPostsQuery` and the like for `getPosts`.
 
 use super::offer;
+use crate::base::casing::upper_first;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{Expr, Space};
 use crate::semantics::frameworks::reading::Host;
@@ -24,7 +25,7 @@ pub(super) fn generate_hooks(host: &mut dyn Host, options: Node) -> Option<()> {
         let function = out.member(instance, key, Space::TERM);
         let built = result_of(out, function);
 
-        let name = capitalized(key);
+        let name = upper_first(key);
         let start = out.member(built, "initiate", Space::TERM);
         let trigger = out.add(Expr::Offered { function, signature: start });
         let state = out.member(built, "_state", Space::TERM);
@@ -52,9 +53,4 @@ pub(super) fn generate_hooks(host: &mut dyn Host, options: Node) -> Option<()> {
         add_member(out, owner, name, generated);
     }
     Some(())
-}
-
-fn capitalized(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }

@@ -19,15 +19,3 @@ pub use vue::{read_vue, register_in_vue};
 fn registered(name: &str) -> String {
     format!("<{name}>")
 }
-
-/// Gives `cartRow` for `cart-row`.
-fn camel_case(name: &str) -> String {
-    let mut parts = name.split('-');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |joined, part| joined + &capitalized(part))
-}
-
-fn capitalized(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
-}

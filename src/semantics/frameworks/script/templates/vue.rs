@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::code::Code;
 use super::page::{Names, Page};
-use super::{camel_case, capitalized, registered};
+use super::registered;
+use crate::base::casing::{camel_case, pascal_case, upper_first};
 use crate::base::kinds::{EdgeKind, Kind};
 use crate::semantics::extract::{Declaration, Node, children};
 use crate::semantics::facts::special::PROPS;
@@ -98,7 +99,7 @@ fn read_export(host: &mut dyn Host, export: Node, listed: &mut Listed) -> ExprId
         if let Some(name) = objects::key_of(entry)
             && component.kind().ends_with("identifier")
         {
-            listed.insert(capitalized(&camel_case(name)), host.out().lookup(component.text(), Space::ANY));
+            listed.insert(pascal_case(name, &['-']), host.out().lookup(component.text(), Space::ANY));
         }
     }
     objects::member_of(host, options, INSTANCE)
@@ -130,7 +131,7 @@ fn element(page: &mut Page, tag: &Tag, listed: &Listed) {
             _ => {
                 page.value(code);
                 if !is_among(BUILT_IN_DIRECTIVES, directive) {
-                    let name = camel_case(&format!("v-{directive}"));
+                    let name = camel_case(&format!("v-{directive}"), '-');
                     let own = if page.script_binds(&name) { name } else { registered(&name) };
                     let found = page.name_in_script(&own);
                     page.refer(EdgeKind::Reference, found, attribute.start);
@@ -159,7 +160,7 @@ fn directive_of(name: &str) -> (&str, &str) {
 }
 
 fn bound_attribute(page: &mut Page, attribute: &Attribute, directive: &str, argument: &str, props: ExprId) {
-    let prop = camel_case(if directive == "model" && argument.is_empty() { "model-value" } else { argument });
+    let prop = camel_case(if directive == "model" && argument.is_empty() { "model-value" } else { argument }, '-');
     if !is_among(OWN_ATTRIBUTES, &prop) {
         page.set_member(EdgeKind::Construct, props, &prop, attribute.start);
     }
@@ -176,8 +177,8 @@ fn component(page: &mut Page, tag: &Tag, listed: &Listed) -> Option<ExprId> {
     if tag.name.contains('.') {
         return Some(page.value(Code { text: tag.name, start: tag.start }));
     }
-    let camel = camel_case(tag.name);
-    let pascal = capitalized(&camel);
+    let camel = camel_case(tag.name, '-');
+    let pascal = upper_first(&camel);
     if !tag.name.contains('-') && !tag.name.starts_with(char::is_uppercase) {
         return if is_among(ELEMENTS, tag.name) { None } else { listed.get(&pascal).copied() };
     }
@@ -193,8 +194,8 @@ pub fn register_in_vue(host: &mut dyn Host, call: &ReadCall) -> Option<ExprId> {
     let (&[name, _], &[_, value]) = (call.arguments, call.values) else { return None };
     let name = match call.name {
         _ if name.kind() != "string" => return None,
-        "component" => capitalized(&camel_case(objects::spelled(name))),
-        "directive" => camel_case(&format!("v-{}", objects::spelled(name))),
+        "component" => pascal_case(objects::spelled(name), &['-']),
+        "directive" => camel_case(&format!("v-{}", objects::spelled(name)), '-'),
         _ => return None,
     };
     host.out().give_to_all(vec![(registered(&name), value)]);

@@ -4,6 +4,7 @@
 
 use super::Translator;
 use super::directives::bracketed_length;
+use crate::base::casing::camel_case;
 
 /// These attributes of Livewire name no method.
 const WITHOUT_ACTION: [&str; 14] = [
@@ -82,7 +83,9 @@ impl Translator<'_> {
         }
         self.at += 2;
         match attribute.strip_prefix(':') {
-            Some(name) if !name.starts_with(':') => self.copy_past(quote, &format!("'{}' => ", camel_case(name)), ","),
+            Some(name) if !name.starts_with(':') => {
+                self.copy_past(quote, &format!("'{}' => ", camel_case(name, '-')), ",")
+            }
             _ => {
                 if let Some(used) = attribute.strip_prefix("wire:").and_then(|name| member_used(name, self.rest())) {
                     self.out.write(self.at, &format!("{used},"));
@@ -120,12 +123,4 @@ fn member_used(attribute: &str, value: &str) -> Option<String> {
     // The browser supplies the arguments of an action.
     let arguments = if matches!(event, "model" | "text" | "show") { "" } else { "(...[])" };
     Some(format!("$this->{name}{arguments}"))
-}
-
-/// Gives `unitPrice` for `unit-price`.
-fn camel_case(name: &str) -> String {
-    let mut words = name.split('-');
-    let first = words.next().unwrap_or_default().to_owned();
-    let others = words.filter_map(|word| word.split_at_checked(1));
-    others.fold(first, |joined, (initial, rest)| joined + &initial.to_uppercase() + rest)
 }

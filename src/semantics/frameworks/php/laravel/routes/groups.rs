@@ -1,7 +1,5 @@
 //! Works out what the groups around a route give it: the starts of its path and its name, and its controller.
 
-use std::iter;
-
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::php::syntax::{
     Call, call_around, class_in, entries, is_closure, plain_string, text_of,
@@ -38,7 +36,7 @@ pub fn is_on_router(call: Call) -> bool {
 
 /// The calls of `group` that `node` is inside of, innermost first.
 fn groups_around(node: Node) -> impl Iterator<Item = Call> {
-    let ancestors = iter::successors(node.parent(), |inner| inner.parent()).take(MAX_ANCESTORS);
+    let ancestors = node.ancestors().take(MAX_ANCESTORS);
     ancestors.filter(|outer| is_closure(*outer)).filter_map(call_around).filter(|call| call.name == "group")
 }
 

@@ -3,6 +3,7 @@
 //! Invariant: a route has at least one whole path, unless its router or the route itself turns out to be none. A router
 //! that nothing declares is assumed, and mounts that go round in a circle or multiply are cut off.
 
+mod addresses;
 mod handed_on;
 mod nest;
 
@@ -11,16 +12,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::of_kind;
 use super::references::References;
+use crate::base::casing::ends_with_in_any_case;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::{paths, text};
-use crate::semantics::frameworks::{UNKNOWN_PART, origin, script};
+use crate::semantics::frameworks::origin;
 use crate::store::tables::WiringRow;
 
-/// Routers that are mounted twice, on routers that are mounted twice, multiply.
-const MAX_PREFIXES: usize = 64;
 const MAX_NESTING: usize = 64;
-const MAX_PATH_CHARS: usize = 1000;
 
 /// The scope of a router that a row declares. Its label is unique in its file.
 const DECLARED: &str = "";
@@ -308,71 +307,6 @@ impl<'r> Routers<'r> {
         });
         candidates.max_by_key(|key| (paths::shared_depth(key.file, &mount.path), Reverse(key.file.len())))
     }
-
-    pub fn mounted(&mut self, route: &'r WiringRow) -> Mounted<'r> {
-        let owner = self.find_or_assume_owner(route);
-        let framework = self.routers[&owner].framework;
-        let mut paths = Vec::new();
-        // A handler that was found to be a router has routes of its own.
-        let is_mount = self.mounted_targets.contains(&(route.path.as_str(), route.target_line, route.target.as_str()));
-        if framework.is_empty() || is_mount {
-            return Mounted { framework, paths };
-        }
-        for Address { test, path: prefix } in self.prefixes(owner, 0) {
-            let path = join(framework, &prefix, &route.name);
-            let whole = if framework == script::nest::NAME { self.nest.paths(route, &path) } else { vec![path] };
-            for path in whole {
-                paths.push(Address { test, path: if path.starts_with('/') { path } else { format!("/{path}") } });
-            }
-        }
-        Mounted { framework, paths }
-    }
-
-    /// The whole prefixes of a router, one for each chain of mounts above it. `depth` counts the mounts climbed so far.
-    fn prefixes(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<Address<'r>> {
-        if let Some(known) = self.known_prefixes.get(&key) {
-            return known.clone();
-        }
-        // A circle that was too long for `mount` to see ends at this entry.
-        self.known_prefixes.insert(key, Vec::new());
-
-        let mut prefixes = if depth < MAX_NESTING { self.prefixes_from_mounts(key, depth) } else { Vec::new() };
-        // An address that is only known at run time adds nothing to one that is known.
-        if prefixes.iter().any(|prefix| prefix.test.is_none() && !prefix.path.contains(UNKNOWN_PART)) {
-            prefixes.retain(|prefix| !prefix.path.contains(UNKNOWN_PART));
-        }
-        if prefixes.iter().all(|prefix| prefix.test.is_some()) {
-            prefixes.push(Address { test: None, path: self.routers[&key].prefix.to_owned() });
-        }
-        // Nor does a test add anything by mounting a router where the product does.
-        let of_product: BTreeSet<String> =
-            prefixes.iter().filter(|prefix| prefix.test.is_none()).map(|prefix| prefix.path.clone()).collect();
-        prefixes.retain(|prefix| prefix.test.is_none() || !of_product.contains(&prefix.path));
-        prefixes.sort_unstable();
-        prefixes.dedup();
-        prefixes.truncate(MAX_PREFIXES);
-        self.known_prefixes.insert(key, prefixes.clone());
-        prefixes
-    }
-
-    fn prefixes_from_mounts(&mut self, key: RouterKey<'r>, depth: usize) -> Vec<Address<'r>> {
-        let Router { framework, prefix, .. } = self.routers[&key];
-        let mut prefixes = Vec::new();
-        for mount in self.routers[&key].mounts.clone() {
-            // Flask's `register_blueprint(shop, url_prefix="/a")` replaces the prefix that `shop` was made with.
-            let inner_prefix = if matches!(&*mount.row.verb, "replace" | "file") { "" } else { prefix };
-            let is_for_test = paths::is_test(&mount.row.path) && !paths::is_test(key.file);
-            for outer in self.prefixes(mount.outer, depth + 1) {
-                let mut mount_point = join(framework, &outer.path, &mount.row.name);
-                if mount.row.verb == "folder" {
-                    mount_point.extend(handed_on::folders_below(mount.row, key.file));
-                }
-                let test = if is_for_test { Some(mount.row.path.as_str()) } else { outer.test };
-                prefixes.push(Address { test, path: join(framework, &mount_point, inner_prefix) });
-            }
-        }
-        prefixes
-    }
 }
 
 /// Whether a mount only builds a larger router out of those of one file. Its target is then a router that is written
@@ -385,24 +319,10 @@ fn is_local_nesting(mount: &WiringRow) -> bool {
 fn likely_framework(path: &str, label: &str) -> &'static str {
     match paths::extension(path) {
         "py" => "flask",
-        "go" if label == "http" || label.to_lowercase().ends_with("mux") => "net/http",
+        "go" if label == "http" || ends_with_in_any_case(label, "mux") => "net/http",
         "go" => "gin",
         "rs" => "actix",
         "cs" => "aspnet",
         _ => "express",
     }
-}
-
-/// Joins two parts of a URL's path as the framework does. Frameworks differ in what they do with slashes.
-fn join(framework: &str, prefix: &str, rest: &str) -> String {
-    let keeps_final_slash =
-        matches!(framework, "flask" | "gin" | "net/http" | "actix" | "chi" | "fiber" | "gorilla" | "spring");
-    let joined = if matches!(framework, "django" | "fastapi" | "echo") || rest.is_empty() {
-        [prefix, rest].concat()
-    } else if rest == "/" && !keeps_final_slash {
-        prefix.trim_end_matches('/').to_owned()
-    } else {
-        [prefix.trim_end_matches('/'), rest.trim_start_matches('/')].join("/")
-    };
-    text::clip(joined, MAX_PATH_CHARS)
 }

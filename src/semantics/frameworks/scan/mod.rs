@@ -4,115 +4,27 @@
 //! Invariant: each router gets one number and one row, when it is first asked about. Asking can therefore add rows,
 //! and the order of the questions is part of the index's bytes.
 
-use std::iter;
+mod bindings;
+mod terms;
+
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::{Assignment, Call, chain_start, is_name};
+use super::syntax::{Assignment, Call, chain_start};
 use super::{Framework, Placed, Routing, origin, requests, row};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
+use bindings::Binding;
+pub use bindings::Meaning;
+pub use terms::{Handler, Mount, NewRouter, Router};
 
 /// No more than this is kept of the text of a handler or router.
 const MAX_WRITTEN_BYTES: usize = 200;
 const MAX_ROWS_BACK: usize = 1000;
 /// A node is a function if its kind has one of these in it.
 pub(super) const FUNCTION_KINDS: [&str; 3] = ["func", "method", "closure"];
-
-const PASSED: [&str; 6] = ["passed 0", "passed 1", "passed 2", "passed 3", "passed 4", "passed 5"];
-
-/// A router of this file. Routers are counted from 1, in the order of their discovery.
-#[derive(Clone, Copy)]
-pub struct Router(usize);
-
-impl Router {
-    /// What rows call the router: `#1`.
-    pub fn label(self) -> String {
-        format!("#{}", self.0)
-    }
-}
-
-/// A router that a call makes.
-pub struct NewRouter {
-    framework: &'static str,
-    prefix: String,
-    /// Whether it lies under the router that the call is made on.
-    is_group: bool,
-}
-
-impl NewRouter {
-    /// A router that stands alone until it is mounted, as that of `Blueprint("users", url_prefix="/users")` does.
-    pub fn standalone(framework: &'static str, prefix: String) -> Self {
-        Self { framework, prefix, is_group: false }
-    }
-
-    /// A router under the one that makes it, as that of `api.Group("/users")` is.
-    pub fn group(framework: &'static str, prefix: String) -> Self {
-        Self { framework, prefix, is_group: true }
-    }
-}
-
-/// What answers a route.
-#[derive(Clone, Copy)]
-pub enum Handler<'t> {
-    /// The function or class that this node names.
-    Named(Node<'t>),
-    /// The symbol that the route is written in or on.
-    Here,
-    /// The framework itself, or code that is not seen.
-    Elsewhere,
-}
-
-/// How a mount is made.
-#[derive(Clone, Copy)]
-pub enum Mount {
-    /// Its prefix goes before the target's own.
-    Plain,
-    /// Its prefix takes the place of the target's own.
-    Replace,
-    /// The target is a function that is passed the router, as its argument at this position.
-    Passed(usize),
-    /// The target is a field that is given the router.
-    Held,
-    /// The target is a folder, all of whose files are loaded.
-    Folder,
-    /// The target is the dotted name of a module.
-    Module,
-}
-
-impl Mount {
-    /// What the mount's row has as its verb.
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Plain => "",
-            Self::Replace => "replace",
-            Self::Passed(position) => PASSED.get(position).unwrap_or(&"passed"),
-            Self::Held => "held",
-            Self::Folder => "folder",
-            Self::Module => "module",
-        }
-    }
-}
-
-/// What a variable is known to hold.
-#[derive(Clone, Copy)]
-pub enum Meaning<'t> {
-    Router(Router),
-    /// A text that looks like a URL or a part of one, by its position among the scan's texts.
-    Text(usize),
-    /// The result of this call, which may be a router from another function or file, or this array.
-    Result(Node<'t>),
-}
-
-struct Binding<'t> {
-    meaning: Meaning<'t>,
-    /// The offset from which the variable has this meaning. The value that it is given may use an earlier one.
-    from: usize,
-    /// The offset at which the variable goes out of scope.
-    until: usize,
-}
 
 /// What is known so far in the pass over one file. Its methods for strings are in `strings` and
 /// `constants`, and those for the routers of other files in `handed_on`.
@@ -126,7 +38,7 @@ pub struct Scan<'t> {
     /// The modules that the file imports.
     pub imports: &'t [String],
     /// The text of the whole file.
-    pub source: &'t str,
+    source: &'t str,
     /// The bindings of each name, oldest first.
     bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
     /// What the variables with a [`Meaning::Text`] hold.
@@ -135,6 +47,8 @@ pub struct Scan<'t> {
     routers: FxHashMap<Range<usize>, Router>,
     /// The labels of the routers that are only assumed.
     pub(super) assumed: FxHashSet<String>,
+    /// The answers of [`Self::has_text`].
+    searched: FxHashMap<&'static str, bool>,
     found: Vec<Placed>,
     /// How many routes and mounts the frameworks have declared.
     declarations: usize,
@@ -158,6 +72,7 @@ impl<'t> Scan<'t> {
             bindings: FxHashMap::default(),
             texts: Vec::new(),
             routers: FxHashMap::default(),
+            searched: FxHashMap::default(),
             found: Vec::new(),
         };
         for node in root.descendants().filter(|node| !node.is_leaf()) {
@@ -210,47 +125,9 @@ impl<'t> Scan<'t> {
         }
     }
 
-    pub(super) fn bind(&mut self, name: Node<'t>, meaning: Meaning<'t>, from: usize) {
-        let bindings = self.bindings.entry(name.text()).or_default();
-        while bindings.last().is_some_and(|binding| binding.until <= name.start()) {
-            bindings.pop();
-        }
-        let mut until = end_of_scope(name);
-        // After an `if` that may change a text, the text is taken to have kept its default.
-        if let (Meaning::Text(_), Some(default @ Binding { meaning: Meaning::Text(_), .. })) =
-            (meaning, bindings.last())
-            && let Some(branch) =
-                iter::successors(name.parent(), |node| node.parent()).find(|node| node.kind() == "if_statement")
-            && default.from <= branch.start()
-        {
-            until = until.min(branch.end());
-        }
-        bindings.push(Binding { meaning, from, until });
-    }
-
-    pub(super) fn text_held_by(&self, node: Node<'t>) -> Option<&str> {
-        match self.meaning(node)? {
-            Meaning::Text(position) => Some(&self.texts[position]),
-            Meaning::Router(_) | Meaning::Result(_) => None,
-        }
-    }
-
-    /// What `node` holds, if it is the name of a variable that is in scope.
-    pub fn meaning(&self, node: Node<'t>) -> Option<Meaning<'t>> {
-        if !is_name(node) && node.kind() != "shorthand_property_identifier" {
-            return None;
-        }
-        let bindings = self.bindings.get(node.text())?;
-        let latest = bindings.iter().rev().find(|binding| (binding.from..binding.until).contains(&node.start()))?;
-        Some(latest.meaning)
-    }
-
-    /// The call or the array that a variable was given, or else the node itself.
-    pub fn value_of(&self, node: Node<'t>) -> Node<'t> {
-        match self.meaning(node) {
-            Some(Meaning::Result(value)) => value,
-            _ => node,
-        }
+    /// Whether the file has `text` anywhere. It is searched only once, however many calls ask.
+    pub fn has_text(&mut self, text: &'static str) -> bool {
+        *self.searched.entry(text).or_insert_with(|| self.source.contains(text))
     }
 
     /// The router that `node` is known to be. If `node` makes one, this declares it.
@@ -370,17 +247,6 @@ impl<'t> Scan<'t> {
             Wiring { owner: owner.into(), target: target_label, target_line: target.line(), ..mount },
         );
     }
-}
-
-/// The offset at which a variable that is assigned at `name` ends: with its function, or else never.
-fn end_of_scope(name: Node) -> usize {
-    // A field such as `self.app` outlives the function that sets it.
-    if !name.is_leaf() {
-        return usize::MAX;
-    }
-    let mut ancestors = iter::successors(name.parent(), |node| node.parent());
-    let function = ancestors.find(|node| FUNCTION_KINDS.iter().any(|word| node.kind().contains(word)));
-    function.map_or(usize::MAX, Node::end)
 }
 
 /// The callee that a chain of calls starts with: `users::routes` in `users::routes().layer(auth)`.
