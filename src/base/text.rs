@@ -17,6 +17,11 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace(line_end, "\n")
 }
 
+/// How many lines end within the text.
+pub fn line_ends(text: &str) -> u32 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+}
+
 /// Puts the text on one line, with a single space for each run of white space.
 pub fn collapse(text: &str) -> String {
     let mut line = String::with_capacity(text.len());

@@ -99,7 +99,7 @@ fn code_words<'s>(source: &'s Source, span: &RangeInclusive<u32>) -> Vec<Word<'s
         let start = text.as_ptr() as usize - source.text.as_ptr() as usize;
         let gap = &source.text[previous_end..start];
         previous_end = start + text.len();
-        line += gap.matches('\n').count() as u32;
+        line += text::line_ends(gap);
 
         while prose_ahead.first().is_some_and(|range| range.end <= start) {
             prose_ahead = &prose_ahead[1..];

@@ -14,6 +14,7 @@ use super::scopes::{Members, ScopeId};
 use super::signature;
 use super::tree::{Claim, Position};
 use crate::base::kinds::{Kind, Visibility};
+use crate::base::text::line_ends;
 use crate::semantics::facts::{Form, Symbol, SymbolIndex, TOP_LEVEL, UNKNOWN};
 
 /// What a reader knows of a symbol before it reads the inside. Start from [`Declaration::new`], change the fields that
@@ -126,7 +127,7 @@ impl Collector {
     pub(super) fn open_file(&mut self, root: Node) {
         self.push_symbol(&Declaration { name: "", ..Declaration::new(Kind::Module, root) });
         let text = root.source_between(0, root.end()).trim_end();
-        let line_count = text.matches('\n').count() as u32 + 1;
+        let line_count = line_ends(text) + 1;
         let last_line = text.rsplit('\n').next().unwrap_or("");
         let end = (line_count, last_line.len() as u32);
         self.definitions.push(Definition { start: (1, 0), end, ..Definition::new(Kind::Module) });

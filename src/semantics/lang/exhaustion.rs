@@ -14,8 +14,7 @@ const MAX_EARLIER_STATEMENTS: usize = 64;
 
 /// Whether an `if` before or around `node` has `subject` in its condition.
 pub fn follows_test_of(node: Node, subject: &str) -> bool {
-    let around = iter::successors(Some(node), |inner| inner.parent())
-        .take_while(|inner| !inner.kind().ends_with("function_body"));
+    let around = node.and_ancestors().take_while(|inner| !inner.kind().ends_with("function_body"));
     let mut earlier = around.flat_map(|inner| iter::once(inner).chain(inner.preceding().take(MAX_EARLIER_STATEMENTS)));
     earlier.any(|statement| statement.kind().starts_with("if_") && statement.text_of("condition").contains(subject))
 }

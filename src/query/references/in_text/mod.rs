@@ -18,7 +18,7 @@ use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths;
-use crate::base::text::{count, whole_words};
+use crate::base::text::{count, line_ends, whole_words};
 use crate::semantics::extract::occurrences::{Occurrence, Shape};
 use crate::semantics::lang::{self, Schema, templates};
 use crate::store::Keys;
@@ -149,7 +149,7 @@ fn offsets_and_lines<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = (
     let mut line = 1;
     let mut counted_to = 0;
     whole_words(text, name).map(move |offset| {
-        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..offset]).count() as u32;
+        line += line_ends(&text[counted_to..offset]);
         counted_to = offset;
         (offset, line)
     })

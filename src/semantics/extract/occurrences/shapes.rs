@@ -2,7 +2,6 @@
 //!
 //! Invariant: only a few nodes and bytes around the word are looked at, so a file with many matches takes linear time.
 
-use std::iter;
 use std::ops::Range;
 
 use crate::base::text::{is_in_word, last_word, qualifier_before};
@@ -114,7 +113,7 @@ pub(super) fn of(node: Node, text: &str, word: Range<usize>) -> Option<Shape> {
 
 /// A node and those around it, innermost first.
 fn outwards(node: Node) -> impl Iterator<Item = Node> {
-    iter::successors(Some(node), |inner| inner.parent()).take(MAX_ANCESTORS)
+    node.and_ancestors().take(MAX_ANCESTORS)
 }
 
 fn is_name(node: Node) -> bool {

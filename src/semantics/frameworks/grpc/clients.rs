@@ -3,7 +3,7 @@
 //! A row has the service as its name, the holder as its owner, and the name that makes or types the client as its
 //! target. The join finds the calls on them, since a holder may be used in any file.
 
-use super::{ancestors, between, qualifier, type_argument};
+use super::{between, qualifier, type_argument};
 use crate::base::kinds::Wire;
 use crate::base::text::last_word;
 use crate::semantics::extract::Node;
@@ -43,7 +43,7 @@ pub(super) fn row_at(word: Node) -> Option<Placed> {
 fn service_of(word: Node<'_>) -> Option<&str> {
     let name = word.text();
     let first_argument =
-        || Some(ancestors(word).take(2).find_map(|outer| Call::named(outer, name))?.argument(0)?.text());
+        || Some(word.ancestors().take(2).find_map(|outer| Call::named(outer, name))?.argument(0)?.text());
     let written = match name {
         "createClient" | "createPromiseClient" | "createCallbackClient" | "useClient" => last_word(first_argument()?),
         "getService" => last_word(first_argument()?.trim_matches(['"', '\''])),
@@ -52,7 +52,7 @@ fn service_of(word: Node<'_>) -> Option<&str> {
             qualifier(word).trim_end_matches("Grpc")
         }
         // A client that is loaded at run time is made by `new shop.Carts(address, grpc.credentials.createSsl())`.
-        "credentials" => Call::of(ancestors(word).take(6).find(|outer| outer.kind() == "new_expression")?)?.name,
+        "credentials" => Call::of(word.ancestors().take(6).find(|outer| outer.kind() == "new_expression")?)?.name,
         _ => return between(name, &["New", ""], &ENDINGS).or(between(name, &[""], &ENDINGS)),
     };
     between(written, &[""], &[""])
@@ -63,12 +63,12 @@ fn service_of(word: Node<'_>) -> Option<&str> {
 fn holder_of(word: Node<'_>) -> Option<&str> {
     let mut is_made = false;
     let mut inner = word;
-    for outer in ancestors(word).take(MAX_LEVELS) {
+    for outer in word.ancestors().take(MAX_LEVELS) {
         if is_among(DECLARATIONS, outer.kind()) {
             return Some(declared_name(outer));
         }
         if outer.kind() == "return_statement" {
-            return Some(ancestors(outer).find_map(function_name).unwrap_or_default());
+            return Some(outer.ancestors().find_map(function_name).unwrap_or_default());
         }
         if let Some(name) = function_name(outer) {
             return Some(name);

@@ -79,7 +79,3 @@ fn type_argument(word: Node<'_>) -> Option<&str> {
     let argument = word.parent()?.field("type_arguments")?.first()?.text();
     Some(last_word(argument.strip_prefix("typeof ")?))
 }
-
-fn ancestors(node: Node) -> impl Iterator<Item = Node> {
-    node.ancestors()
-}

@@ -2,6 +2,7 @@
 
 use crate::base::kinds::Wire;
 use crate::base::paths;
+use crate::base::text::line_ends;
 use crate::semantics::extract::lexemes;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::{http_method, row};
@@ -20,7 +21,7 @@ pub fn rows(path: &str, text: &str) -> Vec<Wiring> {
     for (position, &lexeme) in lexemes.iter().enumerate() {
         // Each lexeme is a slice of the text, so its address gives its offset.
         let offset = lexeme.as_ptr() as usize - text.as_ptr() as usize;
-        line += text[counted_up_to..offset].matches('\n').count() as u32;
+        line += line_ends(&text[counted_up_to..offset]);
         counted_up_to = offset;
 
         match &lexemes[position..] {

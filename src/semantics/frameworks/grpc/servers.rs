@@ -4,7 +4,7 @@
 //! A row has the service as its name. If it has an owner, that is the one method that it answers. If it has a target,
 //! that is what answers, and otherwise its own symbol does.
 
-use super::{ancestors, between, qualifier, type_argument};
+use super::{between, qualifier, type_argument};
 use crate::base::generated::is_generated;
 use crate::base::kinds::Wire;
 use crate::base::text::last_word;
@@ -50,7 +50,7 @@ fn base_type(word: Node<'_>) -> Option<&str> {
         "variable_declarator" => outer.field("value").is_some_and(|value| value.kind() == "object"),
         _ => false,
     };
-    if ancestors(word).take(3).any(is_inherited) { Some(service) } else { None }
+    if word.ancestors().take(3).any(is_inherited) { Some(service) } else { None }
 }
 
 /// The service and the value of a call such as `pb.RegisterGreeterServer(server, &greeter{})`.
@@ -59,7 +59,7 @@ fn registration<'t>(word: Node<'t>) -> Option<(&'t str, Node<'t>)> {
     if !["Register", "New", "add", "service"].iter().any(|start| name.starts_with(start)) {
         return None;
     }
-    let call = ancestors(word).take(2).find_map(|outer| Call::named(outer, name))?;
+    let call = word.ancestors().take(2).find_map(|outer| Call::named(outer, name))?;
     if let Some(service) = between(name, &["Register"], &["HandlerServer", "Server"]) {
         return Some((service, call.arguments().last()?));
     }
@@ -105,7 +105,7 @@ fn add_registered(service: &str, implementation: Node, found: &mut Vec<Placed>) 
 /// The value or the type that a variable has where the function around it declares it.
 fn declared_as(variable: Node) -> Option<Node> {
     let is_function = |outer: &Node| outer.field("body").is_some() && outer.field("name").is_some();
-    let function = ancestors(variable).find(is_function)?;
+    let function = variable.ancestors().find(is_function)?;
     let earlier = function.descendants().take(MAX_SEARCHED_NODES).take_while(|node| node.start() < variable.start());
     let mut declared = None;
     for node in earlier {

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tokens::HOLE;
+use crate::base::text::line_ends;
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::syntax::Assignment;
 
@@ -118,7 +119,7 @@ impl Writer<'_, '_> {
         for part in node.children().filter(|part| is_interpolation(*part)) {
             self.write(node.source_between(start, part.start()));
             self.hole(part.text().trim_matches(['$', '#', '{', '}']));
-            self.line += part.text().matches('\n').count() as u32;
+            self.line += line_ends(part.text());
             self.text.extend(part.text().matches('\n'));
             start = part.end();
         }
@@ -138,7 +139,7 @@ impl Writer<'_, '_> {
     }
 
     fn write(&mut self, source: &str) {
-        self.line += source.matches('\n').count() as u32;
+        self.line += line_ends(source);
         let mut letters = source.chars();
         while let Some(letter) = letters.next() {
             self.text.push(match letter {

@@ -2,6 +2,8 @@
 //!
 //! Invariant: any text gives tokens. A string or comment that never ends runs to the end of the text.
 
+use crate::base::text::line_ends;
+
 /// Stands in the text for a part that is only known at run time.
 pub const HOLE: char = '\u{1}';
 
@@ -203,7 +205,7 @@ pub fn split(mut text: &str, mut line: u32) -> Vec<Token<'_>> {
             tokens.push(Token { sort: if is_unknown { Sort::Hole } else { sort }, text, line });
         }
         follows_operand = whole.ends_with(|last: char| is_in_name(last) || last == ')');
-        line += whole.matches('\n').count() as u32;
+        line += line_ends(whole);
         text = rest;
     }
     tokens

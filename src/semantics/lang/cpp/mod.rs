@@ -77,7 +77,7 @@ fn read(out: &mut Collector, root: Node) {
 
 /// The `template <…>` declarations around `node`, innermost first.
 fn templates_around(node: Node) -> impl Iterator<Item = Node> {
-    let ancestors = std::iter::successors(node.parent(), |ancestor| ancestor.parent());
+    let ancestors = node.ancestors();
     ancestors.take_while(|ancestor| ancestor.kind() == "template_declaration")
 }
 

@@ -6,6 +6,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::kinds::Reason;
+use crate::base::text::line_ends;
 use crate::semantics::extract::{Collector, Extraction, Node, Purpose};
 use crate::semantics::facts::TOP_LEVEL;
 use crate::semantics::lang::{Language, Syntax};
@@ -63,6 +64,6 @@ fn cover_markup(extraction: &mut Extraction, file: &str) {
 pub(super) fn span_file(extraction: &mut Extraction, file: &str) {
     let text = file.trim_end();
     let last_line = text.rsplit('\n').next().unwrap_or_default();
-    let end = (text.matches('\n').count() as u32 + 1, last_line.len() as u32);
+    let end = (line_ends(text) + 1, last_line.len() as u32);
     extraction.definitions[TOP_LEVEL.index()].end = end;
 }

@@ -3,8 +3,6 @@
 //! Invariant: a lambda or an initializer may be allowed more exceptions than the code around it shows, so what is
 //! unhandled there is never certain.
 
-use std::iter;
-
 use super::Reader;
 use super::completeness::has_annotation;
 use crate::semantics::extract::{Node, children};
@@ -68,7 +66,7 @@ impl Reader<'_> {
         self.calls.push((node.start(), call));
         let mut types = Vec::new();
         let mut is_certain = true;
-        for inner in iter::successors(Some(node), |inner| inner.parent()) {
+        for inner in node.and_ancestors() {
             let Some(outer) = inner.parent() else { break };
             match outer.kind() {
                 _ if is_try(outer) && matches!(inner.field_name(), "body" | "resources") => {

@@ -2,8 +2,6 @@
 //!
 //! Invariant: every test of the value anywhere earlier in the function counts, whichever branch it is in.
 
-use std::iter;
-
 use super::annotations::type_arguments;
 use super::{last_name, string_text};
 use crate::base::kinds::Kind;
@@ -43,7 +41,7 @@ fn exact_type(out: &mut Collector, node: Node) -> WrittenId {
 }
 
 fn is_quoted_type(string: Node) -> bool {
-    let mut around = iter::successors(string.parent(), |node| node.parent());
+    let mut around = string.ancestors();
     let holder =
         around.find(|node| !matches!(node.kind(), "type" | "type_parameter" | "union_type" | "binary_operator"));
     holder.is_some_and(|holder| match holder.kind() {
@@ -58,8 +56,7 @@ pub fn demand_exhaustion(out: &mut Collector, call: Node) -> Option<()> {
         return None;
     }
     let value = call.field("arguments")?.first()?;
-    let function =
-        iter::successors(call.parent(), |node| node.parent()).find(|node| node.kind() == "function_definition")?;
+    let function = call.ancestors().find(|node| node.kind() == "function_definition")?;
     if function.end() - function.start() > MAX_SEARCHED_BYTES {
         return None;
     }

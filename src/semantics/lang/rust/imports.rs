@@ -132,7 +132,8 @@ impl Reader<'_> {
 
     /// Exports a name if the line that `node` is a part of starts with a plain `pub`.
     fn export_if_public(&mut self, node: Node, name: &str, value: ExprId) {
-        let line = iter::successors(Some(node), |part| part.parent())
+        let line = node
+            .and_ancestors()
             .find(|part| matches!(part.kind(), "use_declaration" | "extern_crate_declaration" | "mod_item"));
         let visibility = line.and_then(|line| line.child("visibility_modifier"));
         let is_at_top_level = line.and_then(Node::parent).is_some_and(|around| around.kind() == "source_file");

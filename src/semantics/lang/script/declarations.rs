@@ -3,8 +3,6 @@
 //! Invariant: a declaration is private unless `export` or `declare` stands before it. One that a separate statement
 //! exports is made public once the whole file has been read.
 
-use std::iter;
-
 use super::shapes::{bare, defined_kind, function_in, unquoted};
 use super::{PrivateSymbol, Reader};
 use crate::base::kinds::{Kind, Visibility};
@@ -74,7 +72,7 @@ fn with_wrappers(mut node: Node) -> Node {
 
 /// Whether a wrapper stands around `node`, or around the variable statement that `node` is a part of.
 fn is_exported(node: Node) -> bool {
-    let mut ancestors = iter::successors(node.parent(), |ancestor| ancestor.parent()).take(MAX_STEPS_TO_WRAPPER);
+    let mut ancestors = node.ancestors().take(MAX_STEPS_TO_WRAPPER);
     let around_statement = ancestors.find(|ancestor| {
         !matches!(ancestor.kind(), "variable_declarator" | "lexical_declaration" | "variable_declaration")
     });

@@ -4,7 +4,7 @@
 //!
 //! Invariant: only JavaScript files take types from their comments, and a type that does not parse is unknown.
 
-use std::{iter, ptr};
+use std::ptr;
 
 use super::{JAVASCRIPT, Reader, TYPESCRIPT};
 use crate::semantics::extract::{Node, Role, Tree};
@@ -81,7 +81,7 @@ pub fn is_in_javascript(node: Node) -> bool {
 
 /// Finds the doc comment before `node`, or before the statement or member around it that starts on the same line.
 fn doc_comment(node: Node) -> Option<Node> {
-    let outwards = iter::successors(Some(node), |inner| inner.parent()).take(MAX_LEVELS_TO_COMMENT);
+    let outwards = node.and_ancestors().take(MAX_LEVELS_TO_COMMENT);
     let on_same_line = outwards.take_while(|outer| outer.line() == node.line());
     on_same_line
         .filter_map(|outer| outer.preceding().next())

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a place has a type only if the compiler holds the value to it, which it does not behind `as`.
 
-use std::iter;
-
 use rustc_hash::FxHashMap;
 
 use super::Reader;
@@ -322,7 +320,7 @@ fn needed_arguments(function: Node) -> usize {
 
 /// The innermost function or method around `node`.
 pub fn function_around(node: Node) -> Option<Node> {
-    let mut around = iter::successors(node.parent(), |inner| inner.parent());
+    let mut around = node.ancestors();
     around.find(|&outer| {
         is_function(outer)
             || matches!(outer.kind(), "function_declaration" | "generator_function_declaration" | "method_definition")

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a declaration's name is bound before its symbol is opened, so the name belongs to the scope around it.
 
-use std::iter;
-
 use super::Reader;
 use super::declarations::doc_above;
 use super::functions::Context;
@@ -58,7 +56,7 @@ impl Reader<'_> {
     /// Gives the members of `interface` to the outside type of its name, if `node` declares it to add to that type.
     fn augment(&mut self, node: Node, interface: SymbolIndex) {
         let Some(name) = node.field("name") else { return };
-        let mut ancestors = iter::successors(node.parent(), |inner| inner.parent());
+        let mut ancestors = node.ancestors();
         let is_augmentation = ancestors.any(|outer| match outer.kind() {
             "ambient_declaration" => outer.has_token("global"),
             "module" => outer.field("name").is_some_and(|module| module.kind() == "string"),

@@ -3,8 +3,6 @@
 //! Invariant: a requirement that the compiler or a global function can meet, such as an initializer or an operator, is
 //! never demanded.
 
-use std::iter;
-
 use super::{has_modifier, is_static};
 use crate::base::kinds::Kind;
 use crate::semantics::extract::{Collector, Declaration, Node, children};
@@ -87,7 +85,7 @@ pub fn demand_of_call(out: &mut Collector, call: ExprId, name: Node, suffix: Nod
             parent.kind() == "statements" || parent.kind().ends_with("_body") || parent.parent().is_none()
         })
     };
-    let start = iter::successors(Some(name), |node| node.parent()).find(is_statement).map_or(0, Node::start);
+    let start = name.and_ancestors().find(is_statement).map_or(0, Node::start);
     if name.start() - start <= MAX_BYTES_BEFORE_CALL {
         let before = name.source_between(start, name.start());
         if !before.split(|letter: char| !letter.is_alphanumeric()).any(|word| matches!(word, "try" | "async")) {

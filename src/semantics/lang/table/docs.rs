@@ -45,7 +45,7 @@ fn nearest_comments(found: &Match, outer: Node) -> Doc {
         }
     }
     // A comment above the first thing in a list lies outside that list, so each ancestor that starts here is tried.
-    let ancestors = std::iter::successors(Some(outer), |node| node.parent());
+    let ancestors = outer.and_ancestors();
     let starting_here = ancestors.take_while(|node| node.start() == outer.start());
     starting_here.map(comments_above).find(|doc| !doc.text.is_empty()).unwrap_or_default()
 }

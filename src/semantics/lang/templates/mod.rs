@@ -11,6 +11,7 @@ mod regions;
 use std::collections::BTreeMap;
 
 use crate::base::paths;
+use crate::base::text::line_ends;
 use regions::Syntax;
 
 /// The lines on which each name occurs, in rising order.
@@ -107,7 +108,7 @@ fn names_in(text: &str, syntax: Syntax, reads_scripts: bool) -> Names {
     for region in regions::of(text, syntax, reads_scripts) {
         for (offset, word) in words(&text[region.range.clone()], region.is_tag) {
             let start = region.range.start + offset;
-            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..start]).count() as u32;
+            line += line_ends(&text[counted_to..start]);
             counted_to = start;
             let lines = names.entry(if region.is_tag { component_name(word) } else { word.to_owned() }).or_default();
             if lines.last() != Some(&line) {

@@ -3,8 +3,6 @@
 //! Invariant: the parts are found by the field names and tokens that the grammars share. A part that is not found makes
 //! a term unknown, and never wrong.
 
-use std::iter;
-
 use crate::semantics::extract::{Node, Role};
 use crate::semantics::facts::{Sort, TypeRules};
 
@@ -169,7 +167,7 @@ pub fn written_type(node: Node) -> Option<Node> {
 /// stands for the members of that name in all of them.
 pub fn is_in_one_of_several_types(member: Node) -> bool {
     let is_part_of_type = |node: &Node| node.kind().contains("type") || node.kind() == "property_signature";
-    let mut around = iter::successors(member.parent(), |node| node.parent()).take_while(is_part_of_type);
+    let mut around = member.ancestors().take_while(is_part_of_type);
     around.any(|node| match node.kind() {
         "union_type" => !leading_tokens(node).any(|option| option.kind() == "literal_type"),
         kind => kind == "conditional_type",

@@ -5,6 +5,7 @@
 use super::ASPNET;
 use crate::base::kinds::Wire;
 use crate::base::paths;
+use crate::base::text::line_ends;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::{ANY_METHOD, row};
 
@@ -92,6 +93,6 @@ fn add_links(path: &str, page: Option<&str>, text: &str, rows: &mut Vec<Wiring>)
                 tag.starts_with("a ") || attribute("method").is_some_and(|method| method.eq_ignore_ascii_case("get"));
             rows.push(Wiring { target, ..row(Wire::Request, line, if is_get { "GET" } else { "POST" }, "") });
         }
-        line += tag.matches('\n').count() as u32;
+        line += line_ends(tag);
     }
 }

@@ -46,7 +46,7 @@ pub fn render(host: &mut dyn Host, call: Call) {
     let mut variables = variables_of_class(host.out(), call.node);
     match (call.name, call.argument(position + 1)) {
         ("blade_each", Some(items)) if let Some(name) = call.string(2) => {
-            let items = value_again(host, items);
+            let items = value_if_simple(host, items);
             variables.push((format!("${name}"), host.out().item(items, 0)));
         }
         (_, Some(data)) => variables.extend(variables_in(host, data)),
@@ -76,7 +76,7 @@ fn pattern_of(folder: &str, name: &str) -> String {
 }
 
 /// Reads an expression a second time, unless that would declare something twice or take more than linear time.
-fn value_again(host: &mut dyn Host, expression: Node) -> ExprId {
+fn value_if_simple(host: &mut dyn Host, expression: Node) -> ExprId {
     let text = expression.text();
     let is_simple =
         !["new class", "function", "view(", "View::", "blade_", "markdown("].iter().any(|word| text.contains(word));
@@ -86,7 +86,7 @@ fn value_again(host: &mut dyn Host, expression: Node) -> ExprId {
 /// What `with('cart', $cart)` or `with(['cart' => $cart])` gives.
 fn variables_of_call(host: &mut dyn Host, call: Call) -> Variables {
     match (call.argument(0), call.string(0), call.argument(1)) {
-        (_, Some(name), Some(value)) => vec![(format!("${name}"), value_again(host, value))],
+        (_, Some(name), Some(value)) => vec![(format!("${name}"), value_if_simple(host, value))],
         (Some(data), ..) => variables_in(host, data),
         _ => Vec::new(),
     }
@@ -97,7 +97,7 @@ fn variables_in(host: &mut dyn Host, data: Node) -> Variables {
     let mut variables = Vec::new();
     for entry in entries(data) {
         if let Some(name) = entry.key.and_then(plain_string) {
-            variables.push((format!("${name}"), value_again(host, entry.value)));
+            variables.push((format!("${name}"), value_if_simple(host, entry.value)));
         }
     }
     match Call::of(data) {
