@@ -15,6 +15,8 @@ const PARAMETER_MARKS: [char; 7] = ['<', '{', ':', '(', '[', '\\', '*'];
 #[derive(Clone, Copy, PartialEq)]
 pub enum Segment<'a> {
     Word(&'a str),
+    /// A word of a framework that ignores case.
+    WordInAnyCase(&'a str),
     /// It matches any one segment.
     Parameter,
     /// It matches any number of segments.
@@ -89,7 +91,8 @@ pub fn agreeing_words(pattern: &[Segment], path: &[&str]) -> Option<usize> {
     for (expected, given) in pattern.iter().zip(path) {
         match expected {
             Segment::Word(word) if word == given => words += 1,
-            Segment::Word(_) => return None,
+            Segment::WordInAnyCase(word) if word.eq_ignore_ascii_case(given) => words += 1,
+            Segment::Word(_) | Segment::WordInAnyCase(_) => return None,
             Segment::Parameter | Segment::Rest => {}
         }
     }

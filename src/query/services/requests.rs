@@ -18,14 +18,17 @@ const WHOLE_PATH_CONFIDENCE: f64 = 0.8;
 /// A request may match only the end of a route, since the client may have a base URL that supplies the start.
 const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 
+/// The frameworks whose routes match a path in any case.
+const IGNORING_CASE: [&str; 2] = ["aspnet", "express"];
+
 const USUAL_BASE: &str = "api";
 struct Route<'t> {
     thing: &'t Thing,
     pattern: Vec<Segment<'t>>,
 }
 
-/// The routes by their last segment. Those that do not end in a word are under the empty text.
-type RoutesByLastWord<'t> = FxHashMap<&'t str, Vec<Route<'t>>>;
+/// The routes by their last segment, in lower case. Those that do not end in a word are under the empty text.
+type RoutesByLastWord<'t> = FxHashMap<String, Vec<Route<'t>>>;
 
 /// Ties each request to the route that it calls. The routes must already be in `found`.
 pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
@@ -45,12 +48,24 @@ pub(super) fn add(rows: &[WiringRow], found: &mut Found) {
 fn routes_by_last_word(things: &[Thing]) -> RoutesByLastWord<'_> {
     let mut routes = RoutesByLastWord::default();
     for thing in things.iter().filter(|thing| thing.label == Label::Route) {
-        for pattern in patterns_of(&thing.realm, &thing.name) {
+        for mut pattern in patterns_of(&thing.realm, &thing.name) {
             let last_word = if let Some(Segment::Word(word)) = pattern.last() { word } else { "" };
-            routes.entry(last_word).or_default().push(Route { thing, pattern });
+            let alike = routes.entry(last_word.to_ascii_lowercase()).or_default();
+            if IGNORING_CASE.contains(&thing.realm.as_str()) {
+                ignore_case(&mut pattern);
+            }
+            alike.push(Route { thing, pattern });
         }
     }
     routes
+}
+
+fn ignore_case(pattern: &mut [Segment]) {
+    for segment in pattern {
+        if let Segment::Word(word) = *segment {
+            *segment = Segment::WordInAnyCase(word);
+        }
+    }
 }
 
 /// A host with a dot is someone else's server, unless it is this machine or a Kubernetes service.
@@ -60,7 +75,7 @@ fn may_be_own_host(host: &str) -> bool {
 
 fn answer(request: &WiringRow, routes: &RoutesByLastWord) -> Answer {
     let path: Vec<&str> = segments(&request.name).map(without_unknown_end).collect();
-    let ending_in = |word: &str| routes.get(word).map_or(&[][..], Vec::as_slice);
+    let ending_in = |word: &str| routes.get(&word.to_ascii_lowercase()).map_or(&[][..], Vec::as_slice);
     let with_same_last_word = path.last().map_or(&[][..], |word| ending_in(word));
     let candidates = with_same_last_word.iter().chain(ending_in("")).filter(|route| takes_method(route.thing, request));
     let best = |is_sure: bool, count_words: &dyn Fn(&[Segment]) -> Option<usize>| {

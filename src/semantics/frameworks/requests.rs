@@ -116,7 +116,7 @@ fn sent_method(call: Call, given: Method, url: &Url) -> Option<&'static str> {
         return call.chain().find_map(|earlier| http_method(earlier.name));
     }
     if let Some(method) = method_in_name(call.name)
-        && is_on_client(call)
+        && (is_on_client(call) || is_on_form(call, url))
     {
         return Some(method);
     }
@@ -151,6 +151,12 @@ fn is_on_client(call: Call) -> bool {
         None => receiver.text().trim_end_matches(')'),
     };
     CLIENTS.split_whitespace().any(|ending| ends_with_in_any_case(name, ending))
+}
+
+/// Inertia's forms send themselves, as in `form.post("/carts")`. Other forms have a `get` and a `delete` for fields.
+fn is_on_form(call: Call, url: &Url) -> bool {
+    let is_path = matches!(url, Url::Written(text) if text.starts_with('/'));
+    is_path && ["form", "inertia"].iter().any(|ending| ends_with_in_any_case(call.receiver_text(), ending))
 }
 
 /// Whether the project itself may have written the function, which then adds a base to the URL.

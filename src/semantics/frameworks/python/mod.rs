@@ -34,6 +34,7 @@ pub static ALL: Frameworks = Frameworks {
         &sqlalchemy::ALEMBIC,
         &sqlalchemy::SQLALCHEMY,
         &tools::CLICK,
+        &tools::GUNICORN,
         &tools::PYTEST,
     ],
     chains: false,

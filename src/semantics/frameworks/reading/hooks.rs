@@ -29,6 +29,8 @@ pub struct Hooks {
     pub type_argument: fn(&mut dyn Host, call: Node) -> Option<ExprId>,
     /// The type of an object literal has been opened. The literal should be an `expected`.
     pub literal: fn(&mut dyn Host, object: Node, expected: ExprId) -> Option<LiteralUse>,
+    /// Whether the object literals among a call's arguments need types, though no stub declares the callee.
+    pub keeps_literals: fn(call: Node) -> bool,
     /// An attribute of a component's tag has been read.
     pub attribute: fn(&mut dyn Host, attribute: Node, component: ExprId, value: ExprId),
     /// The functions that take an array literal as a tuple, whose items each have their own type.
@@ -66,6 +68,7 @@ impl Hooks {
         type_argument: |_, _| None,
         literal: |_, _, _| None,
         attribute: |_, _, _, _| {},
+        keeps_literals: |_| false,
         takes_tuple: "",
         function: |_, _| {},
         file: |_, _| {},

@@ -104,6 +104,10 @@ pub fn attribute(host: &mut dyn Host, attribute: Node, component: ExprId, value:
     }
 }
 
+pub fn keeps_literals(host: &mut dyn Host, call: Node) -> bool {
+    host.switched_on().hooks().any(|hooks| (hooks.keeps_literals)(call))
+}
+
 pub fn takes_tuple(host: &mut dyn Host, function: &str) -> bool {
     host.switched_on().hooks().any(|hooks| is_among(hooks.takes_tuple, function))
 }

@@ -7,7 +7,9 @@ mod express;
 mod fastify;
 mod file_routes;
 mod hono;
+mod inertia;
 mod koa;
+mod named_models;
 pub mod nest;
 mod next;
 mod nuxt;
@@ -24,6 +26,7 @@ mod svelte;
 mod sveltekit;
 pub mod templates;
 mod tools;
+mod trpc;
 mod typeorm;
 mod vue;
 mod zustand;
@@ -38,6 +41,7 @@ pub static ALL: Frameworks = Frameworks {
         &express::EXPRESS,
         &fastify::FASTIFY,
         &hono::HONO,
+        &inertia::INERTIA,
         &koa::KOA,
         &nest::NEST,
         &nest::BY_SHAPE,
@@ -48,6 +52,7 @@ pub static ALL: Frameworks = Frameworks {
         &angular::ANGULAR,
         &drizzle::DRIZZLE,
         &composition::COMPOSITION_API,
+        &inertia::ZIGGY,
         &pinia::PINIA,
         &prisma::PRISMA,
         &queries::SWR,
@@ -57,9 +62,12 @@ pub static ALL: Frameworks = Frameworks {
         &react::STYLED,
         &redux::REDUX,
         &rxjs::RXJS,
+        &named_models::MONGOOSE,
+        &named_models::SEQUELIZE,
         &svelte::SVELTE,
         &tools::STORYBOOK,
         &tools::TOOLS,
+        &trpc::TRPC,
         &typeorm::TYPEORM,
         &vue::VUE,
         &zustand::ZUSTAND,

@@ -91,7 +91,7 @@ pub fn object_behind(mut value: Node) -> Option<Node> {
 }
 
 /// The value that the nearest earlier declaration of a variable gives it.
-fn declared_value(name: Node) -> Option<Node> {
+pub fn declared_value(name: Node) -> Option<Node> {
     let around = name.and_ancestors();
     for statement in around.flat_map(Node::preceding).take(MAX_STATEMENTS) {
         let declaration = statement.field("declaration").unwrap_or(statement);

@@ -46,5 +46,6 @@ fn stem(path: &str) -> &str {
 /// A tool sees what a file exports, and what is inside that. A plain helper beside them can still be unused.
 fn is_offered(symbol: &Declared) -> bool {
     let code = symbol.code.trim_start();
-    !symbol.owner.is_empty() || code.starts_with("export") || code.starts_with("module.exports")
+    let is_entry = code.strip_prefix(symbol.name).is_some_and(|rest| rest.starts_with([':', '(']));
+    !symbol.owner.is_empty() || is_entry || code.starts_with("export") || code.starts_with("module.exports")
 }

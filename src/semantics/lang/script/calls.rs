@@ -43,7 +43,8 @@ impl Reader<'_> {
         }
         let callee = self.typed_callee(node, named, expected);
         let kept_literals = self.keeps_literals;
-        self.keeps_literals = self.is_call_of_framework(node) || gives_literal_to_global(node);
+        self.keeps_literals =
+            self.is_call_of_framework(node) || gives_literal_to_global(node) || reading::keeps_literals(self, node);
         // The lambda of `items.map(…)` makes the items of the result.
         let is_map = function.text_of("property") == "map";
         let lambda_result = if is_map { self.out.implicit_call(expected, "_item") } else { UNKNOWN };

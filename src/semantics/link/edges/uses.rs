@@ -36,7 +36,15 @@ impl Linker<'_> {
             self.add_uses(site, expr, &types, kind, evidence);
         }
         let space = if kind == EdgeKind::Import || kind.is_use_as_value() { Space::ANY } else { Space::TYPE };
-        match self.evaluator.resolve(self.file, expr, space) {
+        let mut found = self.evaluator.resolve(self.file, expr, space);
+        // After `module.exports = save`, whoever passes on the required module passes on the function.
+        if kind.is_use_as_value()
+            && let Some(module) = found.first_definition().filter(|symbol| symbol.is_top_level())
+            && let Some(export @ Value::Named(..)) = self.evaluator.sole_export(module)
+        {
+            found = export.at_most(Evidence::Import);
+        }
+        match found {
             Value::Named(candidates, evidence) if candidates[0].is_accessor() && candidates.len() == 1 => {
                 self.add_accessor_use(site, expr, &candidates[0], kind, evidence);
             }

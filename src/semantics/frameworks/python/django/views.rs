@@ -96,13 +96,22 @@ fn read_view(out: &mut Collector, class: Node) {
         let model = out.implicit_call(rows, ROW);
         add_model_view(out, model, rows);
         let model_class = out.type_of(model);
-        for (bases, kind) in [(READING_VIEWS, EdgeKind::Read), (WRITING_VIEWS, EdgeKind::Write)] {
-            if base_names(class).any(|base| is_among(bases, base)) {
-                out.refer(kind, model_class, class);
-            }
+        // A base from the project is mostly named after the generic view that it extends.
+        let is_like = |views: &str| base_names(class).any(|base| ends_with_any(base, views) && !is_read_only(base));
+        let reads = is_like(READING_VIEWS) || base_names(class).any(is_read_only);
+        let edits_by_form = form.is_some() && attribute(class, "model").is_some() && !reads;
+        if reads {
+            out.refer(EdgeKind::Read, model_class, class);
+        }
+        if is_like(WRITING_VIEWS) || edits_by_form {
+            out.refer(EdgeKind::Write, model_class, class);
         }
     }
     refer_steps(out, class, |name| is_among(VIEW_STEPS, name));
+}
+
+fn is_read_only(base: &str) -> bool {
+    base.contains("ReadOnly") && base.ends_with("ViewSet")
 }
 
 /// The manager or query set that a view takes its objects from.
@@ -114,7 +123,7 @@ fn rows_of_view(out: &mut Collector, class: Node, form: Option<ExprId>) -> Optio
         instance_of_model(out, model)
     } else if let Some(model) = definition(class, "get_queryset").and_then(returned_model) {
         instance_of_named(out, model)
-    } else if base_names(class).any(|base| base == "CreateView") {
+    } else if base_names(class).any(|base| base.ends_with("CreateView")) {
         out.implicit_call(form?, MODEL)
     } else {
         return None;

@@ -55,7 +55,12 @@ impl<'t> View<'t> {
 
     fn default_suffix(self) -> Option<&'static str> {
         let mut bases = children(self.class.field("superclasses")).filter_map(|base| base.text().split('[').next());
-        bases.find_map(|base| Some(DEFAULT_SUFFIXES.iter().find(|(ending, _)| base.ends_with(ending))?.1))
+        let by_name = bases.find_map(|base| DEFAULT_SUFFIXES.iter().find(|(ending, _)| base.ends_with(ending)));
+        match by_name {
+            Some((_, suffix)) => Some(suffix),
+            // A base from the project can have any name, but only a view that edits has a form.
+            None => self.setting("form_class").map(|_| "_form"),
+        }
     }
 
     /// The templates, with the line that names them.
