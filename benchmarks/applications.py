@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from common import ROOT, sdl
+from common import ROOT, run, sdl
 
 SAMPLE_SIZE = 100
 
@@ -29,11 +29,17 @@ def call(clone: Path, store: Path, tool: str, arguments: dict[str, Any]) -> dict
     return result
 
 
+def build(clone: Path, store: Path, commit: str) -> None:
+    if not run(clone, "git", "rev-parse", "HEAD").startswith(commit):
+        raise SystemExit(f"{clone} is at another commit; run `git checkout {commit}` there")
+    sdl(clone, store, "build")
+
+
 def trace(clones: Path, stores: Path) -> None:
     print("| Application | Table | Way |\n| --- | --- | --- |")
     for row in rows("traces.tsv"):
         clone, store = clones / row["clone"], stores / row["clone"]
-        sdl(clone, store, "build", row["commit"])
+        build(clone, store, row["commit"])
         asked = {"functionName": row["start"], "mode": "cross_service", "direction": "outbound"}
         ways = call(clone, store, "trace_call_path", asked)["tables"]
         written = [way for way in ways if way["table"] == f"table:{row['table']}" and way["kind"] == "WRITES"]
@@ -56,7 +62,7 @@ def score_dead_code(clones: Path, stores: Path) -> None:
     is_unused = {(label["clone"], label["symbol"]): label["unused"] == "yes" for label in labels}
     listed: list[tuple[str, str]] = []
     for name, commit in sorted({(label["clone"], label["commit"]) for label in labels}):
-        sdl(clones / name, stores / name, "build", commit)
+        build(clones / name, stores / name, commit)
         listed += [(name, symbol) for symbol in dead_code(clones / name, stores / name)]
     sample = random.Random(0).sample(listed, min(SAMPLE_SIZE, len(listed)))
     for name, symbol in sample:

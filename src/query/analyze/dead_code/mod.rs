@@ -192,7 +192,9 @@ fn published_symbols(
     let mains = symbols.iter().filter(|symbol| is_main(&symbol.id, symbol.kind));
     let folders_with_main: FxHashSet<&str> = mains.map(|main| paths::parent(&main.path)).collect();
     let mut packages = index.rows::<PackageRow>(Keys::All)?;
-    packages.retain(|package| {
+    packages.retain(|package| package.published);
+    let mut libraries = packages.clone();
+    libraries.retain(|package| {
         let folder = paths::parent(&package.manifest);
         let routes = services
             .labelled(Label::Route)
@@ -201,7 +203,12 @@ fn published_symbols(
         !is_program && routes.take(ROUTES_OF_APPLICATION).count() < ROUTES_OF_APPLICATION
     });
     let mut names = index.rows::<PublicNameRow>(Keys::Prefix(prefix))?;
-    names.retain(|name| find(&packages, &name.package).is_some_and(|package| package.published));
+    // An application can still offer a client for its own interface.
+    let is_of_client = |path: &str| paths::parent(path).split('/').any(|folder| matches!(folder, "client" | "sdk"));
+    names.retain(|name| {
+        let offering = if is_of_client(name.symbol.path()) { &packages } else { &libraries };
+        find(offering, &name.package).is_some()
+    });
     Ok(names.into_iter().map(|name| name.symbol).collect())
 }
 
