@@ -41,14 +41,15 @@ use super::relations::{Label, LinkKind, Tie, Ties};
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::{EdgeKind, Wire};
+use crate::semantics::frameworks::ANY_METHOD;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{ReverseEdgeRow, WiringRow};
 
 /// The `how` of a request that only leads the user to another page.
 pub const LINK: &str = "link";
-/// The `how` of any other request that names its route.
-pub const BY_NAME: &str = "name";
+/// The `how` of any other that only gives a route's address, as `reverse("cart")` and `url("/")` do.
+const ADDRESS: &str = "address";
 
 /// A node that is not a symbol: a route, a table, a column, an environment variable, a resource, or a plain file.
 #[derive(Serialize)]
@@ -231,8 +232,8 @@ fn how_of(request: &WiringRow) -> &'static str {
     // The requests in markup are those that are read from a file's text.
     if request.verb == "GET" && (is_by_name || request.by_path) {
         LINK
-    } else if is_by_name {
-        BY_NAME
+    } else if is_by_name || (request.verb == ANY_METHOD && request.owner.is_empty()) {
+        ADDRESS
     } else {
         ""
     }
