@@ -60,6 +60,10 @@ impl<'r> NamedRoutes<'r> {
         Ok(named)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &'r Thing> {
+        self.by_last_name.values().flatten().copied()
+    }
+
     pub fn get(&self, written: &'r str) -> Option<&Vec<&'r Thing>> {
         if let Some(routes) = self.by_full_name.get(&("", written)) {
             return Some(routes);

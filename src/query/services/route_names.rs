@@ -3,11 +3,12 @@
 //! Invariant: a name belongs to the routes that are declared on its own line. If two places declare one name, the
 //! nearer in the tree is meant, and neither if they are equally near.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::namespaces::NamedRoutes;
 use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::error::Result;
+use crate::base::ids::SymbolId;
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::base::ranking::keep_best;
@@ -22,9 +23,10 @@ const CONFIDENCE: f64 = 0.9;
 /// The routes must already be in `found`.
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
     let named_routes = NamedRoutes::new(index, rows, &found.generated_names, &found.things)?;
-    let mut routes_at: FxHashMap<(&str, &str), Vec<&Thing>> = FxHashMap::default();
-    for route in found.things.iter().filter(|thing| thing.label == Label::Route) {
-        routes_at.entry((route.file.as_str(), route.name.as_str())).or_default().push(route);
+    let mut unnamed_at: FxHashMap<(&str, &str), Vec<&Thing>> = FxHashMap::default();
+    let named: FxHashSet<&SymbolId> = named_routes.all().map(|route| &route.id).collect();
+    for route in found.things.iter().filter(|thing| thing.label == Label::Route && !named.contains(&thing.id)) {
+        unnamed_at.entry((route.file.as_str(), route.name.as_str())).or_default().push(route);
     }
     for request in
         of_kind(rows, Wire::Request).filter(|request| !request.target.is_empty() && request.target != OWN_PAGE)
@@ -34,10 +36,11 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
             continue;
         };
         // A name stands for a path, so a form can post to the unnamed route beside the named one.
+        let places = routes.iter().map(|route| (route.file.as_str(), route.name.as_str()));
+        let beside = places.filter_map(|place| unnamed_at.get(&place)).flatten();
         let mut meant = meant_routes(request, routes);
         if meant.is_empty() || request.verb == ANY_METHOD {
-            let beside = routes.iter().flat_map(|route| &routes_at[&(route.file.as_str(), route.name.as_str())]);
-            meant = meant_routes(request, &beside.copied().collect::<Vec<_>>());
+            meant = meant_routes(request, &routes.iter().chain(beside).copied().collect::<Vec<_>>());
         }
         for route in &meant {
             let tie = Tie::new(holder(request), LinkKind::HttpCalls, route.id.clone());
