@@ -12,8 +12,8 @@ from pathlib import Path
 
 from routes import found
 
-# How frameworks spell a parameter: `[id]`, `{id}`, `<int:id>`, `:id` and `*rest`.
-PARAMETER = re.compile(r"\[+[^/]*\]|\{(?!\?\})[^}=]*\}|<[^>]*>|(?<=/)(?:\*+:?|:)\w*(?:\([^)]*\))?[*?]?")
+# How frameworks spell a parameter: `[id]`, `{id}`, `<int:id>`, `(?P<id>\d+)`, `:id` and `*rest`.
+PARAMETER = re.compile(r"\(\?P<[^)]*\)|\[+[^/]*\]|\{(?!\?\})[^}=]*\}|<[^>]*>|(?<=/)(?:\*+:?|:)\w*(?:\([^)]*\))?[*?]?")
 
 
 def normalised(route: str) -> tuple[str, str]:
@@ -26,6 +26,7 @@ def main() -> None:
     parser.add_argument("clone", type=Path)
     parser.add_argument("listing", type=Path)
     parser.add_argument("--only", default="", help="count only the routes whose `METHOD path` has this pattern in it")
+    parser.add_argument("--ignore-case", action="store_true", help="for ASP.NET, which matches paths in any case")
     arguments = parser.parse_args()
     wanted = re.compile(arguments.only)
 
@@ -33,6 +34,9 @@ def main() -> None:
     listed = {normalised(line) for line in lines if line.strip() and wanted.search(line)}
     with tempfile.TemporaryDirectory() as store:
         ours = {normalised(route) for route in found(arguments.clone.resolve(), Path(store)) if wanted.search(route)}
+
+    if arguments.ignore_case:
+        listed, ours = ({(method, path.lower()) for method, path in routes} for routes in (listed, ours))
 
     listed_paths = {path for _, path in listed}
     missed = {(method, path) for method, path in listed - ours if ("ANY", path) not in ours}

@@ -3,17 +3,18 @@
 //!
 //! Invariant: an action with no template, in a controller with no prefix, has a route only if a convention gives it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Found, Thing, holder, of_kind};
+use super::{Found, Thing, holder, of_kind, route_attributes};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::base::paths;
 use crate::base::ranking::keep_best;
 use crate::query::relations::{Label, LinkKind, Tie};
+use crate::semantics::frameworks::ANY_METHOD;
 use crate::semantics::frameworks::dotnet::aspnet::controllers::{
-    ACTION, BARE_ACTION, BASE, CONTROLLER, CONVENTION, PREFIX,
+    ACTION, BARE_ACTION, BASE, CONTROLLER, CONVENTION, HIDDEN, PREFIX,
 };
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -29,8 +30,8 @@ struct Class<'r> {
     /// The row of one of its parts, if it answers requests itself.
     concrete: Option<&'r WiringRow>,
     area: &'r str,
-    prefixes: Vec<&'r str>,
-    actions: Vec<&'r WiringRow>,
+    prefixes: Vec<String>,
+    actions: Vec<WiringRow>,
     base: Option<SymbolId>,
 }
 
@@ -55,19 +56,44 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
         let area = lineage.clone().map(|class| class.area).find(|area| !area.is_empty()).unwrap_or_default();
         let conventions = nearest(&conventions, declaration);
 
-        let mut overridden = BTreeSet::new();
-        for ancestor in lineage {
-            for action in ancestor.actions.iter().filter(|action| !overridden.contains(action.target.as_str())) {
-                let names =
-                    Names { area, controller: id.name().trim_end_matches("Controller"), action: &action.target };
-                for path in paths_of(action, prefixes, &conventions, &names) {
-                    add_route(action, declaration, &path, found);
-                }
+        for action in actions_of(lineage) {
+            let names = Names { area, controller: id.name().trim_end_matches("Controller"), action: &action.target };
+            for path in paths_of(&action, prefixes, &conventions, &names) {
+                add_route(&action, declaration, &path, found);
             }
-            overridden.extend(ancestor.actions.iter().map(|action| action.target.as_str()));
         }
     }
     Ok(())
+}
+
+/// The nearest class that has an action of some name decides. One with no attributes takes those of its base's.
+fn actions_of<'c>(lineage: impl Iterator<Item = &'c Class<'c>>) -> Vec<WiringRow> {
+    let is_plain = |action: &WiringRow| action.owner == BARE_ACTION && action.verb == ANY_METHOD;
+    let mut by_name: BTreeMap<(&str, usize), Vec<WiringRow>> = BTreeMap::new();
+    for class in lineage {
+        let mut own: BTreeMap<(&str, usize), Vec<WiringRow>> = BTreeMap::new();
+        for action in &class.actions {
+            own.entry((&action.target, parameter_count(&action.symbol))).or_default().push(action.clone());
+        }
+        for (name, actions) in own {
+            match by_name.get(&name).map(Vec::as_slice) {
+                None => _ = by_name.insert(name, actions),
+                Some([nearer]) if is_plain(nearer) && actions[0].owner != HIDDEN => {
+                    let inherit =
+                        |WiringRow { verb, name, owner, .. }| WiringRow { verb, name, owner, ..nearer.clone() };
+                    let inherited = actions.into_iter().map(inherit).collect();
+                    by_name.insert(name, inherited);
+                }
+                Some(_) => {}
+            }
+        }
+    }
+    by_name.into_values().flatten().filter(|action| action.owner != HIDDEN).collect()
+}
+
+/// Tells overloads apart. Their types cannot, since those of a generic base have other names.
+fn parameter_count(key: &str) -> usize {
+    if key.ends_with("()") { 0 } else { key.matches(',').count() + 1 }
 }
 
 fn classes<'r>(index: &Index, rows: &'r [WiringRow]) -> Result<BTreeMap<SymbolId, Class<'r>>> {
@@ -75,16 +101,24 @@ fn classes<'r>(index: &Index, rows: &'r [WiringRow]) -> Result<BTreeMap<SymbolId
     for row in of_kind(rows, Wire::Router).filter(|row| [CONTROLLER, BASE, PREFIX].contains(&row.owner.as_str())) {
         let class = classes.entry(holder(row)).or_default();
         match row.owner.as_str() {
-            PREFIX => class.prefixes.push(&row.name),
+            PREFIX => class.prefixes.push(row.name.clone()),
             BASE => class.area = &row.target,
             _ => (class.area, class.concrete) = (&row.target, Some(row)),
         }
     }
-    for action in of_kind(rows, Wire::Route).filter(|row| is_action(row)) {
+    let own_attributes = route_attributes::by_symbol(rows);
+    for (id, class) in &mut classes {
+        class.prefixes.extend(own_attributes.get(id).into_iter().flatten().filter_map(|used| used.template.clone()));
+    }
+    let hidden = of_kind(rows, Wire::Router).filter(|row| row.owner == HIDDEN);
+    for action in of_kind(rows, Wire::Route).filter(|row| is_action(row)).chain(hidden) {
         let method = holder(action);
         let owner = method.qualified().rsplit_once('.').map_or("", |(owner, _)| owner);
         if let Some(class) = classes.get_mut(&SymbolId::new(&action.path, owner)) {
-            class.actions.push(action);
+            match own_attributes.get(&method) {
+                Some(uses) => class.actions.extend(uses.iter().flat_map(|used| route_attributes::apply(used, action))),
+                None => class.actions.push(action.clone()),
+            }
         }
     }
     let ids: Vec<&str> = classes.keys().map(SymbolId::as_str).collect();
@@ -106,7 +140,7 @@ fn nearest<'r>(conventions: &[&'r WiringRow], controller: &WiringRow) -> Vec<&'r
     nearest
 }
 
-fn paths_of(action: &WiringRow, prefixes: &[&str], conventions: &[&WiringRow], names: &Names) -> Vec<String> {
+fn paths_of(action: &WiringRow, prefixes: &[String], conventions: &[&WiringRow], names: &Names) -> Vec<String> {
     let template = action.name.trim_start_matches('~');
     let templates = if template.starts_with('/') || (prefixes.is_empty() && action.owner == ACTION) {
         vec![template.to_owned()]

@@ -25,6 +25,7 @@ mod own_pages;
 mod patterns;
 mod references;
 mod requests;
+mod route_attributes;
 mod route_names;
 mod routers;
 mod routes;

@@ -112,6 +112,12 @@ impl<'e> References<'e> {
         self.by_line.get(&(path, line)).map_or(&[], Vec::as_slice)
     }
 
+    /// What `users.router` means on a line that also uses its own file's `router`.
+    pub fn member_of_other_file(&self, path: &'e str, line: u32, expression: &str) -> Option<&'e SymbolId> {
+        let (_, name) = expression.rsplit_once(['.', ':'])?;
+        self.on_line(path, line).iter().copied().find(|target| target.name() == name && target.path() != path)
+    }
+
     /// What an expression on a line means. For `a.b` that is `b`, and for `wrap(a.b)` it is `b` or else `wrap`.
     pub fn named(&self, path: &'e str, line: u32, expression: &'e str) -> Option<&'e SymbolId> {
         let on_line = self.on_line(path, line);

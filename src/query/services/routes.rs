@@ -2,6 +2,8 @@
 //!
 //! Invariant: a route is listed once for each path that it answers under, even if its handler is not found.
 
+use rustc_hash::FxHashSet;
+
 use super::references::{References, edges_of};
 use super::routers::{Address, Mounted, Routers};
 use super::view_sets::ViewSets;
@@ -11,7 +13,7 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::{EdgeKind, Wire};
 use crate::base::paths;
 use crate::query::relations::{Label, LinkKind, Tie};
-use crate::semantics::frameworks::naming::VIEW_SET;
+use crate::semantics::frameworks::naming::{API_ONLY, USUAL_FORM, VIEW_SET};
 use crate::semantics::frameworks::{ANY_METHOD, http_method};
 use crate::store::Keys;
 use crate::store::index::{Index, find, run_of};
@@ -27,7 +29,8 @@ struct ViewMethod {
 }
 
 pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Result<()> {
-    let routes: Vec<&WiringRow> = of_kind(rows, Wire::Route).filter(|row| !controllers::is_action(row)).collect();
+    let mut routes: Vec<&WiringRow> = of_kind(rows, Wire::Route).filter(|row| !controllers::is_action(row)).collect();
+    drop_forms_of_apis(rows, &mut routes);
     if routes.is_empty() {
         return Ok(());
     }
@@ -61,6 +64,19 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
         }
     }
     Ok(())
+}
+
+/// With `config.api_only`, Rails gives a resource no `new` and no `edit`.
+fn drop_forms_of_apis(rows: &[WiringRow], routes: &mut Vec<&WiringRow>) {
+    let settings = of_kind(rows, Wire::Application).filter(|row| row.verb == API_ONLY);
+    let folders: FxHashSet<&str> = settings.map(|row| paths::parent(&row.path)).collect();
+    let mut forms = FxHashSet::default();
+    for form in of_kind(rows, Wire::Action).filter(|row| row.verb == USUAL_FORM) {
+        if paths::folders_above(&form.path).any(|folder| folders.contains(folder)) {
+            forms.insert((form.path.as_str(), form.line, form.name.as_str()));
+        }
+    }
+    routes.retain(|route| !forms.contains(&(route.path.as_str(), route.line, route.name.as_str())));
 }
 
 /// Adds a thing for each HTTP method and whole path of one row, with ties from what handles it.

@@ -19,3 +19,8 @@ pub const LOOKUP: &str = "lookup";
 pub const METHODS: &str = "methods";
 /// Stands for that parameter in the path of an action.
 pub const DETAIL: &str = "<>";
+
+/// The verb of the row that says that the Rails application in its folder serves no pages.
+pub const API_ONLY: &str = "api only";
+/// The verb of a row whose name is the path of a form on its line, which such an application does not have.
+pub const USUAL_FORM: &str = "usual form";

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Address, MAX_NESTING, Mounted, Router, RouterKey, Routers, handed_on};
 use crate::base::paths;
 use crate::query::services::spelling::join;
+use crate::semantics::frameworks::rust::{axum, utoipa};
 use crate::semantics::frameworks::{UNKNOWN_PART, script};
 use crate::store::tables::WiringRow;
 
@@ -14,7 +15,7 @@ const MAX_PREFIXES: usize = 64;
 impl<'r> Routers<'r> {
     pub fn mounted(&mut self, route: &'r WiringRow) -> Mounted<'r> {
         let owner = self.find_or_assume_owner(route);
-        let framework = self.routers[&owner].framework;
+        let framework = self.framework_of(owner);
         let mut paths = Vec::new();
         // A handler that was found to be a router has routes of its own.
         let is_mount = self.mounted_targets.contains(&(route.path.as_str(), route.target_line, route.target.as_str()));
@@ -29,6 +30,16 @@ impl<'r> Routers<'r> {
             }
         }
         Mounted { framework, paths }
+    }
+
+    /// It is empty for a router that turns out to be none, as a description that no router of axum takes is.
+    fn framework_of(&self, key: RouterKey<'r>) -> &'r str {
+        let router = &self.routers[&key];
+        if router.framework != utoipa::NAME {
+            return router.framework;
+        }
+        let is_taken = router.mounts.iter().any(|mount| self.routers[&mount.outer].framework == axum::NAME);
+        if is_taken { axum::NAME } else { "" }
     }
 
     /// The whole prefixes of a router, one for each chain of mounts above it. `depth` counts the mounts climbed so far.

@@ -254,7 +254,8 @@ impl<'r> Routers<'r> {
             "folder" => return self.routers_in_folder(mount),
             _ => {}
         }
-        let mut targets = match self.references.named(&mount.path, mount.target_line, &mount.target) {
+        let named = self.references.member_of_other_file(&mount.path, mount.target_line, &mount.target);
+        let mut targets = match named.or_else(|| self.references.named(&mount.path, mount.target_line, &mount.target)) {
             Some(named) => self.routers_given_by(named),
             None => self.routers_behind_field(mount).unwrap_or_else(|| self.routers_imported_on_line(mount)),
         };

@@ -141,6 +141,11 @@ impl<'t> Strings<'t> {
 
     /// The text that an expression gives, with [`UNKNOWN_PART`] for whatever is not known.
     pub fn text(&self, node: Node<'t>) -> String {
+        self.text_with(node, |_| None)
+    }
+
+    /// Likewise, but `given` is asked first about each part.
+    pub fn text_with(&self, node: Node<'t>, given: impl Fn(Node<'t>) -> Option<String>) -> String {
         let mut text = String::new();
         let mut pending = vec![node];
         for _ in 0..MAX_PARTS {
@@ -148,6 +153,8 @@ impl<'t> Strings<'t> {
             let first_new = pending.len();
             match part.kind() {
                 _ if let Some(plain) = plain_string(part) => text.push_str(plain),
+                _ if let Some(value) = given(part) => text.push_str(&value),
+                "integer_literal" => text.push_str(part.text()),
                 "string_content" => text.push_str(&part.text().replace("{{", "{").replace("}}", "}")),
                 "interpolation_start" | "interpolation_quote" | "interpolation_brace" => {}
                 "interpolation" | "interpolated_string_expression" => pending.extend(part.children()),

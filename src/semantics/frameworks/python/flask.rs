@@ -24,7 +24,11 @@ pub static FLASK: Framework = Framework {
 pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
     let (framework, prefix_keyword) = match call.name {
         "Flask" | "Blueprint" => ("flask", "url_prefix"),
-        "FastAPI" | "APIRouter" => ("fastapi", "prefix"),
+        "FastAPI" => ("fastapi", "prefix"),
+        // A project's own subclasses are known by their names.
+        name if name.ends_with("APIRouter") => ("fastapi", "prefix"),
+        name if name.ends_with("Router") && call.keyword("prefix").is_some() => ("fastapi", "prefix"),
+        name if name.ends_with("Blueprint") && call.keyword("url_prefix").is_some() => ("flask", "url_prefix"),
         _ => return None,
     };
     // A prefix that is chosen at run time is mostly left unset.

@@ -7,12 +7,11 @@ use super::syntax::{
     argument, attribute, base_names, decorators, definitions, is_true, keyword_text, last_name, string_text,
     top_level_classes,
 };
-use crate::base::casing::ends_with_in_any_case;
 use crate::base::kinds::{Kind, Wire};
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::naming::{BASENAME, DETAIL, LOOKUP, METHODS, STANDARD, VIEW_SET};
-use crate::semantics::frameworks::scan::{Handler, NewRouter, Scan};
+use crate::semantics::frameworks::scan::{Handler, Meaning, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, is_name, one_or_many};
 use crate::semantics::frameworks::{Framework, Routing, row};
 
@@ -39,11 +38,41 @@ pub static REST_FRAMEWORK: Framework = Framework {
     ..Framework::new("djangorestframework", "rest_framework", "djangorestframework")
 };
 
-fn new_router<'t>(_: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
-    match call.name {
-        "DefaultRouter" | "SimpleRouter" => Some(NewRouter::standalone("django", String::new())),
-        _ => None,
+/// Libraries and projects have their own subclasses of the routers, which are known by their names.
+fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
+    // With drf-extensions, a registration gives a router for what is nested in it.
+    if call.name == "register" && is_view_set(argument(call.node, 1, "viewset")?) {
+        return Some(NewRouter::group("django", format!("{}/", registered_prefix(scan, call)?)));
     }
+    let is_router = call.name.contains("DefaultRouter")
+        || call.name.contains("SimpleRouter")
+        || (call.name.ends_with("Router") && (call.name.contains("Slash") || call.keyword("trailing_slash").is_some()));
+    if is_router { Some(NewRouter::standalone("django", nested_prefix(scan, call).unwrap_or_default())) } else { None }
+}
+
+/// Reads `NestedSimpleRouter(router, "shops", lookup="shop")` of drf-nested-routers, which gives `shops/<shop_pk>/`.
+fn nested_prefix<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<String> {
+    let parent_prefix = scan.text(argument(call.node, 1, "parent_prefix")?)?;
+    let outer = match scan.meaning(argument(call.node, 0, "parent_router")?) {
+        Some(Meaning::Router(parent)) => scan.prefix_of(parent),
+        _ => "",
+    };
+    let lookup = keyword_text(call.node, "lookup").unwrap_or("nested_1");
+    Some(format!("{outer}{parent_prefix}/<{lookup}_pk>/"))
+}
+
+/// The prefix of a registration. One that is nested with drf-extensions starts with the key of its parent.
+fn registered_prefix<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<String> {
+    let prefix = scan.text(argument(call.node, 0, "prefix")?)?;
+    let lookups = argument(call.node, 3, "parents_query_lookups");
+    match lookups.and_then(|lookups| string_text(lookups.children().last()?)) {
+        Some(lookup) => Some(format!("<parent_lookup_{lookup}>/{prefix}")),
+        None => Some(prefix),
+    }
+}
+
+fn is_view_set(class: Node) -> bool {
+    is_name(class) && last_name(class).to_lowercase().contains("viewset")
 }
 
 fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
@@ -59,10 +88,10 @@ fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 fn visit_registration<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
     let (router, view_set) = (call.receiver?, argument(call.node, 1, "viewset").filter(|class| is_name(*class))?);
     let is_known_router = scan.router(router).is_some() && scan.imports.iter().any(|m| REST_FRAMEWORK.has_module(m));
-    if !is_known_router && !ends_with_in_any_case(last_name(view_set), "viewset") {
+    if !is_known_router && !is_view_set(view_set) {
         return None;
     }
-    let prefix = scan.text(argument(call.node, 0, "prefix")?)?;
+    let prefix = registered_prefix(scan, call)?;
     let has_no_slash = scan.meaning(router).is_some() && scan.has_text("trailing_slash=False");
     let slash = if has_no_slash || prefix.is_empty() { "" } else { "/" };
     let owner = scan.label(router);

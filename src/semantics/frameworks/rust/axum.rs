@@ -1,27 +1,31 @@
 //! Finds the routes of axum: `Router::new().route("/users", get(list).post(create)).nest("/admin", admin())`.
 
 use super::routing::{handler, maker, methods_in, mount_target, qualifier};
+use super::utoipa;
 use crate::semantics::extract::Node;
-use crate::semantics::frameworks::scan::{Handler, Mount, NewRouter, Scan};
-use crate::semantics::frameworks::syntax::Call;
+use crate::semantics::frameworks::scan::{Handler, Meaning, Mount, NewRouter, Scan};
+use crate::semantics::frameworks::syntax::{Call, chain_start};
 use crate::semantics::frameworks::{ANY_METHOD, Framework, Routing, http_method, origin};
 
-const NAME: &str = "axum";
+pub const NAME: &str = "axum";
 
 pub static AXUM: Framework = Framework {
     routing: Some(Routing { new_router, visit: |scan, call| _ = visit(scan, call) }),
-    ..Framework::new(NAME, "axum aide", "axum")
+    ..Framework::new(NAME, "axum aide utoipa_axum", "axum")
 };
 
 /// Libraries that document an API have routers of the same shape.
 pub(super) fn new_router<'t>(_: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
-    let is_maker = matches!(call.name, "new" | "default") && call.argument(0).is_none();
+    let is_maker =
+        (matches!(call.name, "new" | "default") && call.argument(0).is_none()) || call.name == "with_openapi";
     let is_router = is_maker && matches!(qualifier(call), "Router" | "ApiRouter" | "OpenApiRouter");
     if is_router { Some(NewRouter::standalone(NAME, String::new())) } else { None }
 }
 
 pub(super) fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
     let (path, target) = match call.name {
+        "routes" => return visit_described(scan, call),
+        "split_for_parts" => return visit_split(scan, call),
         "merge" => (String::new(), call.argument(0)?),
         "route" | "api_route" | "route_with_tsr" | "route_service" | "nest" | "nest_service" => {
             (scan.text_or_unknown(call.argument(0)?), call.argument(1)?)
@@ -45,6 +49,27 @@ pub(super) fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
             }
         }
     }
+    Some(())
+}
+
+/// Reads `router.routes(routes!(list, create))`.
+fn visit_described<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
+    let invocation = chain_start(call.argument(0)?);
+    if !invocation.text_of("macro").ends_with("routes") {
+        return None;
+    }
+    let owner = owner(scan, call.receiver?);
+    for function in utoipa::functions_in(invocation) {
+        scan.mount(call.node, &owner, Mount::Plain, "", function);
+    }
+    Some(())
+}
+
+/// Follows a router through `let (router, description) = routes.split_for_parts()`.
+fn visit_split<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
+    let name = call.node.parent()?.field("pattern")?.children().find(|part| part.kind() != "mutable_specifier")?;
+    let router = scan.router(call.receiver?)?;
+    scan.bind(name, Meaning::Router(router), call.node.end());
     Some(())
 }
 

@@ -1,8 +1,9 @@
 //! Lists the frameworks of Rust.
 
 mod actix;
-mod axum;
+pub mod axum;
 mod routing;
+pub mod utoipa;
 
 use super::Frameworks;
 

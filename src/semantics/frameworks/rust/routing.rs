@@ -1,6 +1,6 @@
 //! Has what axum and actix-web share, and reads a file that gets them with no `use` of its own.
 
-use super::{actix, axum};
+use super::{actix, axum, utoipa};
 use crate::semantics::extract::Node;
 use crate::semantics::frameworks::scan::{Handler, NewRouter, Scan};
 use crate::semantics::frameworks::syntax::{Call, chain_start, is_name};
@@ -14,7 +14,11 @@ const BUILDERS: &str = "route route_service nest nest_service merge layer route_
 pub static BY_SHAPE: Framework = Framework {
     is_ambient: true,
     routing: Some(Routing { new_router, visit }),
-    wiring: actix::qualified_attributes,
+    wiring: |root, definitions| {
+        let mut rows = actix::qualified_attributes(root, definitions);
+        rows.extend(utoipa::attributes(root, definitions));
+        rows
+    },
     ..Framework::new("", "", "")
 };
 
@@ -23,7 +27,7 @@ fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
 }
 
 fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
-    if !matches!(call.name, "route" | "nest" | "merge" | "service" | "configure" | "to") {
+    if !matches!(call.name, "route" | "routes" | "nest" | "merge" | "service" | "configure" | "to") {
         return;
     }
     if call.receiver.is_some_and(|router| scan.router(router).is_some()) && actix::visit(scan, call).is_none() {
@@ -40,7 +44,12 @@ pub(super) fn qualifier<'t>(call: Call<'t>) -> &'t str {
 
 /// The call that makes the router of a chain: `routes()` in `Api::new(db).routes().layer(auth)`.
 pub(super) fn maker(chain: Node) -> Option<Call> {
-    Call::of(chain)?.chain().find(|call| !is_among(BUILDERS, call.name) || !is_method_call(*call))
+    let is_builder = |call: Call| is_among(BUILDERS, call.name) || (call.name == "routes" && takes_macro(call));
+    Call::of(chain)?.chain().find(|call| !is_builder(*call) || !is_method_call(*call))
+}
+
+fn takes_macro(call: Call) -> bool {
+    call.argument(0).is_some_and(|argument| chain_start(argument).kind() == "macro_invocation")
 }
 
 fn is_method_call(call: Call) -> bool {

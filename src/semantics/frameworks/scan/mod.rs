@@ -190,6 +190,13 @@ impl<'t> Scan<'t> {
         router
     }
 
+    /// The prefix that a router was made with, if that was not long ago.
+    pub fn prefix_of(&self, router: Router) -> &str {
+        let label = router.label();
+        let mut latest = self.found.iter().rev().take(MAX_ROWS_BACK).map(|placed| &placed.row);
+        latest.find(|row| row.kind == Wire::Router && row.owner == label).map_or("", |row| &row.name)
+    }
+
     /// Changes the prefix that a router was made with. It is set soon after the router is made, if at all.
     pub fn set_prefix(&mut self, router: Router, prefix: String) {
         let label = router.label();

@@ -4,6 +4,7 @@
 use super::file_routes::{self, Place, SCRIPTS, is_below, is_default_export, is_group, places, stem};
 use crate::base::kinds::Wire;
 use crate::base::{paths, text};
+use crate::semantics::extract::lexemes;
 use crate::semantics::facts::Wiring;
 use crate::semantics::frameworks::{ANY_METHOD, Declared, Framework, http_method, is_among};
 
@@ -19,6 +20,11 @@ fn text_wiring(path: &str, text: &str) -> Vec<Wiring> {
     let mut rows = Vec::new();
     if paths::extension(path) == "vue" {
         rows.extend(places(path, "pages", "app src").iter().filter_map(page));
+        if !rows.is_empty()
+            && let Some(own_path) = path_in_page_meta(text)
+        {
+            rows.iter_mut().for_each(|route| route.name = own_path.into());
+        }
     } else if is_among(SCRIPTS, paths::extension(path)) {
         rows.extend(places(path, "server", "src").iter().filter_map(server_route));
         rows.extend(file_routes::configuration(path, text, &NUXT, "nuxt.config", "baseURL"));
@@ -34,6 +40,28 @@ fn text_wiring(path: &str, text: &str) -> Vec<Wiring> {
 
 fn uses_automatic_import(code: &str) -> bool {
     AUTOMATIC_IMPORTS.iter().any(|name| text::whole_words(code, name).next().is_some())
+}
+
+/// The whole path that a page takes with `definePageMeta({ path: "/shop/:id" })`.
+fn path_in_page_meta(code: &str) -> Option<&str> {
+    let (_, rest) = code.split_once("definePageMeta(")?;
+    let lexemes = lexemes::split(rest);
+    let mut depth = 0;
+    for window in lexemes.windows(4) {
+        match window {
+            ["{", ..] => depth += 1,
+            ["}", ..] => depth -= 1,
+            ["path", ":", literal, "," | "}"] if depth == 1 && literal.starts_with(['"', '\'']) => {
+                let path = literal.trim_matches(['"', '\'']);
+                return if path.starts_with('/') { Some(path) } else { None };
+            }
+            _ => {}
+        }
+        if depth <= 0 {
+            break;
+        }
+    }
+    None
 }
 
 fn page(place: &Place) -> Option<Wiring> {

@@ -3,7 +3,7 @@
 //! A controller can inherit its prefix and its actions, and a convention is set in yet another file. So the rows say
 //! only what is written, and `query/services/controllers.rs` makes the paths.
 
-use super::ASPNET;
+use super::{ASPNET, attributes};
 use crate::base::kinds::Wire;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::Wiring;
@@ -24,6 +24,8 @@ pub const CONVENTION: &str = "convention";
 pub const ACTION: &str = "action";
 /// Likewise for an action that has no template.
 pub const BARE_ACTION: &str = "bare action";
+/// The owner of a router's row on a method that turns off an inherited action. Its target is the action's name.
+pub const HIDDEN: &str = "hidden action";
 
 pub(super) fn add_rows<'t>(class: Node<'t>, strings: &Strings<'t>, placed: &mut Vec<Placed>) {
     let Some(name) = class.field("name") else { return };
@@ -55,8 +57,17 @@ pub(super) fn add_rows<'t>(class: Node<'t>, strings: &Strings<'t>, placed: &mut 
             placed.push(Placed::at(name, router(PREFIX, &strings.text(template))));
         }
     }
-    for method in methods.filter(|method| is_action(*method)) {
-        add_action(method, name.text().trim_end_matches("Controller"), strings, placed);
+    attributes::add_uses(class, name, strings, placed);
+    for method in methods {
+        if is_action(method) {
+            add_action(method, name.text().trim_end_matches("Controller"), strings, placed);
+        } else if has_modifier(method, "override")
+            && let Some(place) = method.field("name")
+            && Attribute::on(method, "NonAction").is_some()
+        {
+            let target = place.text().trim_end_matches("Async").to_owned();
+            placed.push(Placed::at(place, Wiring { target, ..router(HIDDEN, "") }));
+        }
     }
 }
 
@@ -78,6 +89,7 @@ fn is_action(method: Node) -> bool {
 /// An attribute with a template is a route of its own. The methods of those without one hold for each `[Route]`.
 fn add_action<'t>(method: Node<'t>, controller: &str, strings: &Strings<'t>, placed: &mut Vec<Placed>) {
     let Some(place) = method.field("name") else { return };
+    attributes::add_uses(method, place, strings, placed);
     let renamed = Attribute::on(method, "ActionName").and_then(|attribute| attribute.argument(0, "name"));
     let action = renamed.map_or_else(|| place.text().trim_end_matches("Async").to_owned(), |name| strings.text(name));
     let mut shared_verbs = Vec::new();

@@ -1,5 +1,6 @@
 //! Knows ASP.NET: its controllers, minimal APIs, Razor Pages and Blazor components.
 
+pub mod attributes;
 pub mod controllers;
 mod endpoints;
 mod pages;
@@ -40,6 +41,7 @@ fn wiring(root: Node, definitions: &[Definition]) -> Vec<Wiring> {
         } else if node.kind() == "variable_declarator" {
             endpoints.variable(node);
         } else if node.kind() == "class_declaration" {
+            attributes::add_declaration(node, &strings, &mut placed);
             controllers::add_rows(node, &strings, &mut placed);
         }
     }

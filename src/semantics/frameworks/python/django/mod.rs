@@ -66,7 +66,7 @@ pub static DJANGO: Framework = Framework {
     wiring: |root, _| [urls::rows(root), tables::rows(root), migrations::rows(root)].concat(),
     calls: conventions::calls,
     derived_names: conventions::derived_names,
-    ..Framework::new("django", "django rest_framework", "django")
+    ..Framework::new("django", "django rest_framework rest_framework_nested rest_framework_extensions", "django")
 };
 
 /// A query, a class of options and a module of settings often import nothing of Django's, so they go by their shape.

@@ -4,6 +4,8 @@
 //!
 //! Invariant: a call of `path` is a pattern only inside such a list, because many other functions have that name.
 
+use std::iter;
+
 use crate::base::kinds::Wire;
 use crate::semantics::extract::Node;
 use crate::semantics::facts::Wiring;
@@ -15,6 +17,8 @@ use crate::semantics::frameworks::syntax::{Call, is_name, is_string};
 use crate::semantics::frameworks::{ANY_METHOD, row};
 
 const FRAMEWORK: &str = "django";
+/// Imports are looked for among no more of a file's first statements.
+const MAX_IMPORTS: usize = 200;
 
 pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     if !is_pattern(call) {
@@ -50,10 +54,30 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
         scan.add(call.node, Wiring { owner, target: list, ..mount_row(Mount::Plain) });
     } else {
         // `shop.urls` can be a module too.
+        if let Some(module) = imported_as(included) {
+            scan.add(call.node, Wiring { owner: owner.clone(), target: module, ..mount_row(Mount::Module) });
+        }
         let router =
             router_of(included).filter(|router| scan.router(*router).is_some() || router.text().contains("router"));
         scan.mount(call.node, &owner, Mount::Plain, path, router.unwrap_or(included));
     }
+}
+
+/// The dotted name that an import at the top of the file gives to `name`: `shop.urls` for the `shop_urls` of
+/// `from shop import urls as shop_urls`.
+fn imported_as(name: Node) -> Option<String> {
+    let root = iter::successors(Some(name), |node| node.parent()).last()?;
+    for statement in root.children().take(MAX_IMPORTS).filter(|statement| statement.kind().starts_with("import_")) {
+        let package = statement.field("module_name");
+        for imported in statement.children().skip(usize::from(package.is_some())) {
+            if imported.field("alias").unwrap_or(imported).text() == name.text() {
+                let own_name = imported.field("name").unwrap_or(imported).text();
+                let dotted = format!("{}.{own_name}", package.map_or("", Node::text));
+                return Some(dotted.trim_start_matches('.').to_owned());
+            }
+        }
+    }
+    None
 }
 
 /// The `router` of `router.urls`, which is how the REST framework gives the patterns that it has generated.
@@ -90,7 +114,7 @@ fn visit_use_of_name<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
     }
 }
 
-/// The namespace that `app_name` gives to the file, and what `urlpatterns += router.urls` takes over.
+/// The namespace that `app_name` gives to the file, and what a list takes over, as in `api_urls += router.urls`.
 pub fn rows(root: Node) -> Vec<Wiring> {
     let mut rows = Vec::new();
     for statement in root.children().filter_map(Node::first) {
@@ -99,11 +123,11 @@ pub fn rows(root: Node) -> Vec<Wiring> {
             "app_name" => {
                 rows.extend(string_text(value).map(|name| row(Wire::RouteName, value.line(), NAMESPACE, name)));
             }
-            "urlpatterns" => {
+            list if list.ends_with("patterns") || value.text().contains(".urls") => {
                 for router in joined_patterns(value) {
                     let in_patterns = |kind: Wire, verb: &str| Wiring {
-                        symbol: "urlpatterns".into(),
-                        owner: "urlpatterns".into(),
+                        symbol: list.into(),
+                        owner: list.into(),
                         ..row(kind, statement.line(), verb, "")
                     };
                     let mount = in_patterns(Wire::Mount, Mount::Plain.verb());

@@ -49,6 +49,7 @@ pub static RAILS: Framework = Framework {
     }],
     hooks: Hooks { class: classes::finish, directive, call, ..Hooks::NONE },
     wiring,
+    text_wiring: routes::settings,
     calls: conventions::is_called,
     known_bases: "ActiveRecord::Base ApplicationRecord ActionController::Base ActionController::API ActiveJob::Base \
                   ApplicationJob ActionMailer::Base ApplicationMailer ApplicationController",

@@ -22,6 +22,8 @@ pub struct Route<'t> {
     pub name: String,
     /// Whether it is declared in a way that only Rails has.
     pub is_spelled_out: bool,
+    /// Whether it is a resource's `new` or `edit` that no `only:` asks for.
+    pub is_usual_form: bool,
 }
 
 /// A route as one call asks for it.
@@ -149,6 +151,7 @@ impl<'t> Mapper<'t> {
             endpoint: String::new(),
             name,
             is_spelled_out: false,
+            is_usual_form: false,
         });
     }
 
@@ -198,7 +201,7 @@ impl<'t> Mapper<'t> {
         let is_spelled_out = scope.resource.is_some() || (!endpoint.is_empty() && wanted.at.text().contains('#'));
         for &verb in &wanted.verbs {
             let (path, endpoint, name) = (path.clone(), endpoint.clone(), std::mem::take(&mut name));
-            self.routes.push(Route { at: wanted.at, verb, path, endpoint, name, is_spelled_out });
+            self.routes.push(Route { at: wanted.at, verb, path, endpoint, name, is_spelled_out, is_usual_form: false });
         }
     }
 

@@ -13,8 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::{classes, views};
 use crate::base::kinds::{EdgeKind, Wire};
+use crate::base::text;
 use crate::semantics::extract::{Collector, Node};
 use crate::semantics::facts::{Expr, Space, Wiring};
+use crate::semantics::frameworks::naming::{API_ONLY, USUAL_FORM};
 use crate::semantics::frameworks::ruby::Reader;
 use crate::semantics::frameworks::ruby::inflection::snake_case;
 use crate::semantics::frameworks::ruby::syntax::{arguments_of, known_instance, literal};
@@ -124,6 +126,15 @@ pub fn add_at_top(root: Node, rows: &mut Vec<Wiring>) {
     }
 }
 
+/// The row of a `config/application.rb` that sets `config.api_only = true`.
+pub fn settings(path: &str, code: &str) -> Vec<Wiring> {
+    let is_setting = |line: &str| line.split_whitespace().take(3).eq(["config.api_only", "=", "true"]);
+    if text::ends_with_part(path, "config/application.rb", '/') && code.lines().any(is_setting) {
+        return vec![row(Wire::Application, 1, API_ONLY, "")];
+    }
+    Vec::new()
+}
+
 fn add_rows(routes: &[Route], rows: &mut Vec<Wiring>) {
     // A name stands for a path, and so for every route that has this path.
     let mut names: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
@@ -135,6 +146,9 @@ fn add_rows(routes: &[Route], rows: &mut Vec<Wiring>) {
         let line = route.at.line();
         let declared = row(Wire::Route, line, route.verb, &route.path);
         rows.push(Wiring { owner: ROUTER.into(), target: route.endpoint.clone(), target_line: line, ..declared });
+        if route.is_usual_form {
+            rows.push(row(Wire::Action, line, USUAL_FORM, &route.path));
+        }
         if last_named.replace((line, &route.path)) != Some((line, &route.path)) {
             for name in names.get(route.path.as_str()).into_iter().flatten().take(MAX_NAMES) {
                 rows.push(Wiring { target: route.path.clone(), ..row(Wire::RouteName, line, "", name) });

@@ -66,7 +66,11 @@ impl<'t> Mapper<'t> {
             if only.as_deref().is_none_or(is_among) && !is_among(&except) && !(is_singleton && action == "index") {
                 let wanted =
                     Wanted { at: call, verbs: vec![verb], written: action, is_path: false, to: None, options: &[] };
+                let first_new = self.routes.len();
                 self.add(&wanted, &scope.on(level));
+                for route in &mut self.routes[first_new..] {
+                    route.is_usual_form = only.is_none() && matches!(action, "new" | "edit");
+                }
             }
         }
     }
