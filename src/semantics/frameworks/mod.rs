@@ -121,6 +121,7 @@ pub fn rows(root: Node, frameworks: &Frameworks, imports: &[String], definitions
     for framework in switched_on {
         rows.extend((framework.wiring)(root, definitions));
     }
+    rust::test_items::drop_routes(root, &mut rows);
     rows
 }
 

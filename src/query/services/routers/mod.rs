@@ -283,11 +283,18 @@ impl<'r> Routers<'r> {
         // `require("./users")` and of a Python module's path are no such members.
         let is_unknown_member =
             mount.target.contains('.') && !mount.target.starts_with("require(") && !mount.path.ends_with(".py");
-        if is_unknown_member {
-            return Vec::new();
-        }
+        // The member may be a router that is exported under a shorter name, as in `{ api: apiRouter }`, or under that
+        // of its file.
+        let member = text::last_word(&mount.target).to_lowercase();
+        let is_member = |id: &SymbolId| {
+            let file = paths::without_extension(id.path()).trim_end_matches("/index");
+            let names = [id.name(), paths::file_name(file)];
+            let is_named_so = names.iter().any(|name| name.to_lowercase().starts_with(&member));
+            mount.verb.is_empty() && !member.is_empty() && !id.is_top_level() && is_named_so
+        };
         let on_line = self.references.on_line(&mount.path, mount.target_line);
-        on_line.iter().filter(|id| id.path() != mount.path).flat_map(|id| self.outermost_in(id)).collect()
+        let meant = on_line.iter().filter(|id| id.path() != mount.path && (!is_unknown_member || is_member(id)));
+        meant.flat_map(|id| self.outermost_in(id)).collect()
     }
 
     /// The router of the file that a path names: from the mount's own folder if it starts with a dot, and else from

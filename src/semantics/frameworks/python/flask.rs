@@ -3,6 +3,7 @@
 //! Invariant: a call that is named after an HTTP method is a route only as a decorator. Anywhere else, it is left to
 //! be read as a request.
 
+use super::flask_resources;
 use super::route_names::add_use_of_name;
 use super::syntax::{argument, decorated_by, last_name, string_text};
 use crate::base::kinds::Wire;
@@ -29,7 +30,7 @@ pub fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
         name if name.ends_with("APIRouter") => ("fastapi", "prefix"),
         name if name.ends_with("Router") && call.keyword("prefix").is_some() => ("fastapi", "prefix"),
         name if name.ends_with("Blueprint") && call.keyword("url_prefix").is_some() => ("flask", "url_prefix"),
-        _ => return None,
+        _ => return flask_resources::new_router(scan, call),
     };
     // A prefix that is chosen at run time is mostly left unset.
     let prefix = call.keyword(prefix_keyword).and_then(|prefix| scan.text_or_name(prefix));
@@ -49,6 +50,17 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
             }
         }
         "register_blueprint" | "include_router" => visit_inclusion(scan, call),
+        "Api" | "init_app" => _ = flask_resources::visit_api(scan, call),
+        "add_resource" => _ = flask_resources::visit_resource(scan, call),
+        "add_namespace" => {
+            if let Some(namespace) = argument(call.node, 0, "ns") {
+                add_mount(scan, call, argument(call.node, 1, "path"), namespace);
+            }
+        }
+        // A class decides for itself which methods it answers.
+        "route" if decorated_by(call.node).is_some_and(|view| view.kind() == "class_definition") => {
+            add_routes(scan, call, ANY_METHOD, Handler::Here);
+        }
         "mount" => visit_mount(scan, call),
         // Flask takes the name of an endpoint between the path and the view.
         "add_url_rule" => visit_added_route(scan, call, call.argument(2)),
@@ -177,8 +189,9 @@ fn visit_mount<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
 fn add_mount<'t>(scan: &mut Scan<'t>, call: Call<'t>, prefix: Option<Node<'t>>, target: Node<'t>) {
     let Some(router) = call.receiver else { return };
     let prefix = prefix.filter(|prefix| prefix.kind() != "none");
-    // In Flask this prefix takes the place of the blueprint's own.
-    let how = if prefix.is_some() && call.name == "register_blueprint" { Mount::Replace } else { Mount::Plain };
+    // In Flask this prefix takes the place of the blueprint's or the namespace's own.
+    let replaces = matches!(call.name, "register_blueprint" | "add_namespace");
+    let how = if prefix.is_some() && replaces { Mount::Replace } else { Mount::Plain };
     let prefix = prefix.map(|prefix| scan.text_or_unknown(prefix)).unwrap_or_default();
     let owner = scan.label(router);
     scan.mount(call.node, &owner, how, &prefix, target);

@@ -6,6 +6,7 @@ mod factory_boy;
 mod fastapi;
 mod flask;
 mod flask_login;
+mod flask_resources;
 mod jinja;
 mod pydantic;
 mod rest_framework;

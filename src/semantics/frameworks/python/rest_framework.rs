@@ -44,10 +44,22 @@ fn new_router<'t>(scan: &Scan<'t>, call: Call<'t>) -> Option<NewRouter> {
     if call.name == "register" && is_view_set(argument(call.node, 1, "viewset")?) {
         return Some(NewRouter::group("django", format!("{}/", registered_prefix(scan, call)?)));
     }
-    let is_router = call.name.contains("DefaultRouter")
+    let is_router = is_own_router(scan, call)
+        || call.name.contains("DefaultRouter")
         || call.name.contains("SimpleRouter")
         || (call.name.ends_with("Router") && (call.name.contains("Slash") || call.keyword("trailing_slash").is_some()));
     if is_router { Some(NewRouter::standalone("django", nested_prefix(scan, call).unwrap_or_default())) } else { None }
+}
+
+/// Whether the call makes a class with `Router` in its name, in a file of URLs. The routers of Channels take arguments,
+/// and those of Django Ninja are not the REST framework's.
+fn is_own_router(scan: &Scan, call: Call) -> bool {
+    let imports = |module: &str| scan.imports.iter().any(|import| import.starts_with(module));
+    call.name.contains("Router")
+        && call.name != "Router"
+        && call.argument(0).is_none()
+        && (imports("rest_framework") || imports("django.urls"))
+        && !imports("ninja")
 }
 
 /// Reads `NestedSimpleRouter(router, "shops", lookup="shop")` of drf-nested-routers, which gives `shops/<shop_pk>/`.

@@ -3,6 +3,7 @@
 mod actix;
 pub mod axum;
 mod routing;
+pub(super) mod test_items;
 pub mod utoipa;
 
 use super::Frameworks;

@@ -15,6 +15,19 @@ use crate::semantics::frameworks::{ANY_METHOD, Placed, UNKNOWN_PART, http_method
 
 /// These answer every method at the path in their first argument.
 const OF_ANY_METHOD: &str = "Map MapConnectionHandler MapFallback MapForwarder MapHealthChecks MapHub";
+/// What `MapIdentityApi` adds.
+const OF_IDENTITY: [(&str, &str); 10] = [
+    ("POST", "/register"),
+    ("POST", "/login"),
+    ("POST", "/refresh"),
+    ("GET", "/confirmEmail"),
+    ("POST", "/resendConfirmationEmail"),
+    ("POST", "/forgotPassword"),
+    ("POST", "/resetPassword"),
+    ("POST", "/manage/2fa"),
+    ("GET", "/manage/info"),
+    ("POST", "/manage/info"),
+];
 
 /// A variable that holds a builder of routes.
 struct Variable {
@@ -109,6 +122,14 @@ impl<'s, 't> Rows<'s, 't> {
             if !rest.is_empty() || call.string(0, "pattern").is_some_and(|path| path.starts_with('/')) {
                 let handler = if matches!(rest, "" | "Fallback") { call.argument(1, "handler") } else { None };
                 self.route(call, &[ANY_METHOD], handler.or(call.type_arguments().next()));
+            }
+        } else if let ("IdentityApi", Some(builder)) = (rest, call.receiver) {
+            let (owner, line) = (self.label(builder), call.place.line());
+            for (verb, path) in OF_IDENTITY {
+                self.add(
+                    call,
+                    Wiring { owner: owner.clone(), target_line: line, ..row(Wire::Route, line, verb, path) },
+                );
             }
         } else if let (Some(builder), None) = (call.receiver, call.arguments().next()) {
             self.mount_callee(call, builder);
