@@ -114,8 +114,13 @@ impl<'e> References<'e> {
 
     /// What `users.router` means on a line that also uses its own file's `router`.
     pub fn member_of_other_file(&self, path: &'e str, line: u32, expression: &str) -> Option<&'e SymbolId> {
-        let (_, name) = expression.rsplit_once(['.', ':'])?;
-        self.on_line(path, line).iter().copied().find(|target| target.name() == name && target.path() != path)
+        let (qualifier, name) = expression.rsplit_once(['.', ':'])?;
+        let on_line = self.on_line(path, line).iter().copied();
+        let mut members = on_line.filter(|target| target.name() == name && target.path() != path);
+        // In `(users.router, carts.router)`, the name of the module tells which is meant.
+        let module = qualifier.trim_end_matches(':').rsplit(['.', ':']).next().unwrap_or_default();
+        let in_module = members.clone().find(|target| target.path().split(['/', '.']).any(|part| part == module));
+        in_module.or_else(|| members.next())
     }
 
     /// What an expression on a line means. For `a.b` that is `b`, and for `wrap(a.b)` it is `b` or else `wrap`.

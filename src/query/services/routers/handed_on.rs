@@ -36,7 +36,7 @@ impl<'r> Routers<'r> {
     /// For a mount of `users.router`, the outermost routers that the field's class makes or adds to.
     pub(super) fn routers_behind_field(&self, mount: &'r WiringRow) -> Option<Vec<RouterKey<'r>>> {
         let (_, name) = mount.target.rsplit_once('.')?;
-        if !mount.verb.is_empty() || !ends_with_in_any_case(name, "router") {
+        if !mount.verb.is_empty() || mount.target.starts_with("require(") || !ends_with_in_any_case(name, "router") {
             return None;
         }
         let field = self.references.field(&mount.path, mount.target_line, name)?;

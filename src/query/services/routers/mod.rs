@@ -254,8 +254,12 @@ impl<'r> Routers<'r> {
             "folder" => return self.routers_in_folder(mount),
             _ => {}
         }
-        let named = self.references.member_of_other_file(&mount.path, mount.target_line, &mount.target);
-        let mut targets = match named.or_else(|| self.references.named(&mount.path, mount.target_line, &mount.target)) {
+        let mut named = self.references.member_of_other_file(&mount.path, mount.target_line, &mount.target);
+        // The member in `new Users().router` is not what another line of the file means by that name.
+        if named.is_none() && !mount.target.ends_with(").router") && !mount.target.ends_with(").default") {
+            named = self.references.named(&mount.path, mount.target_line, &mount.target);
+        }
+        let mut targets = match named {
             Some(named) => self.routers_given_by(named),
             None => self.routers_behind_field(mount).unwrap_or_else(|| self.routers_imported_on_line(mount)),
         };

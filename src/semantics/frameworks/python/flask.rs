@@ -3,9 +3,9 @@
 //! Invariant: a call that is named after an HTTP method is a route only as a decorator. Anywhere else, it is left to
 //! be read as a request.
 
-use super::flask_resources;
 use super::route_names::add_use_of_name;
 use super::syntax::{argument, decorated_by, last_name, string_text};
+use super::{flask_resources, loops};
 use crate::base::kinds::Wire;
 use crate::base::paths;
 use crate::semantics::extract::Node;
@@ -71,8 +71,33 @@ pub fn visit<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
                 && is_decorator(call)
             {
                 add_routes(scan, call, method, Handler::Here);
+            } else {
+                visit_own_helper(scan, call);
             }
         }
+    }
+}
+
+/// Reads a project's own wrapper of `add_url_rule`, such as `register_view(users, ["/me"], view_func=profile)`.
+fn visit_own_helper<'t>(scan: &mut Scan<'t>, call: Call<'t>) -> Option<()> {
+    let view = call.keyword("view_func")?;
+    let owner = scan.router(call.argument(0)?)?.label();
+    let (default_method, handler) = answer_of(view);
+    for given in call.node.field("arguments")?.children() {
+        for written in one_or_many(given.field("value").unwrap_or(given)) {
+            if let Some(path) = string_text(written).filter(|path| path.starts_with('/')) {
+                add_routes_at(scan, call, &owner, path, default_method, handler);
+            }
+        }
+    }
+    Some(())
+}
+
+/// The method and the handler of a view. The class in `Users.as_view("users")` decides which methods it answers.
+fn answer_of(view: Node) -> (&'static str, Handler) {
+    match Call::named(view, "as_view").and_then(|as_view| as_view.receiver) {
+        Some(class) => (ANY_METHOD, Handler::Named(class)),
+        None => ("GET", Handler::Named(view)),
     }
 }
 
@@ -88,11 +113,8 @@ fn visit_added_route<'t>(scan: &mut Scan<'t>, call: Call<'t>, view_by_position: 
         add_routes(scan, call, "GET", Handler::Elsewhere);
         return;
     };
-    // The class in `Users.as_view("users")` decides for itself which methods it answers.
-    match Call::named(view, "as_view").and_then(|as_view| as_view.receiver) {
-        Some(class) => add_routes(scan, call, ANY_METHOD, Handler::Named(class)),
-        None => add_routes(scan, call, "GET", Handler::Named(view)),
-    }
+    let (default_method, handler) = answer_of(view);
+    add_routes(scan, call, default_method, handler);
 }
 
 /// Adds a route for each of the call's `methods=[…]`, or else one for `default_method`.
@@ -108,17 +130,29 @@ fn add_routes<'t>(scan: &mut Scan<'t>, call: Call<'t>, default_method: &str, han
     }
 
     let owner = scan.label(router);
+    add_routes_at(scan, call, &owner, &path, default_method, handler);
+}
+
+fn add_routes_at<'t>(
+    scan: &mut Scan<'t>,
+    call: Call<'t>,
+    owner: &str,
+    path: &str,
+    default_method: &str,
+    handler: Handler<'t>,
+) {
     if let Some(name) = endpoint_name(call, handler) {
+        let router = call.receiver.or(call.argument(0));
         let naming = row(Wire::RouteName, call.node.line(), "", name);
-        scan.add(call.node, Wiring { owner: last_name(router).into(), ..naming });
+        scan.add(call.node, Wiring { owner: router.map_or("", last_name).into(), ..naming });
     }
     let listed = call.keyword("methods").map(one_or_many).unwrap_or_default();
     if listed.is_empty() {
-        scan.route(call.node, &owner, default_method, &path, handler);
+        scan.route(call.node, owner, default_method, path, handler);
     }
     for method in listed {
         let method = scan.text(method).unwrap_or(ANY_METHOD.into());
-        scan.route(call.node, &owner, &method.to_uppercase(), &path, handler);
+        scan.route(call.node, owner, &method.to_uppercase(), path, handler);
     }
 }
 
@@ -173,7 +207,11 @@ fn visit_inclusion<'t>(scan: &mut Scan<'t>, call: Call<'t>) {
         scan.add(call.node, row(Wire::RouteName, call.node.line(), OTHER_NAMESPACE, name));
     }
     let prefix = call.keyword("url_prefix").or(call.keyword("prefix"));
-    add_mount(scan, call, prefix, target);
+    let targets = loops::values_of(target).unwrap_or_else(|| vec![target]);
+    let prefixes = prefix.and_then(loops::values_of).unwrap_or_default();
+    for (round, target) in targets.into_iter().enumerate() {
+        add_mount(scan, call, prefixes.get(round).copied().or(prefix), target);
+    }
 }
 
 /// Reads `app.mount("/admin", admin)`. Other things have a `mount` too, so the receiver must be a known router.

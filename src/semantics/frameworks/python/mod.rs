@@ -8,6 +8,7 @@ mod flask;
 mod flask_login;
 mod flask_resources;
 mod jinja;
+mod loops;
 mod pydantic;
 mod rest_framework;
 mod route_names;

@@ -103,13 +103,18 @@ pub(super) fn visit_use<'t>(scan: &mut Scan<'t>, call: Call<'t>, framework: &str
             Some(router) if framework == "koa" || scan.router(router).is_some() => router,
             _ => target,
         };
-        if is_name(target) || Call::of(target).is_some() {
+        if is_name(target) || Call::of(target).is_some() || is_router_of_result(target) {
             for prefix in &prefixes {
                 scan.mount(call.node, &owner, Mount::Plain, prefix, target);
             }
         }
     }
     Some(())
+}
+
+/// Whether it is `require("./users").router`, `require("./users").default` or `new Users().router`.
+fn is_router_of_result(node: Node) -> bool {
+    node.field("property").is_some_and(|name| has_ending(name, &["router", "routes", "default"]))
 }
 
 /// The paths and routers of `table.forEach((entry) => app.use(entry.path, entry.router))`, or of a `for` loop like it.
