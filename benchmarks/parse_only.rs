@@ -17,6 +17,9 @@ use std::time::Instant;
 use rayon::prelude::*;
 use tree_sitter::{Language, Parser};
 
+/// These have no grammar of their own, so the time that sdl spends on them counts against it.
+const TEMPLATES: [&str; 7] = ["angular", "blade", "erb", "html", "jbuilder", "jinja", "razor"];
+
 fn grammar(name: &str) -> Language {
     match name {
         "c" => tree_sitter_c::LANGUAGE,
@@ -55,7 +58,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let threads = std::env::args().nth(1).ok_or("give the number of threads")?.parse()?;
     let listing = std::io::read_to_string(std::io::stdin())?;
     let rows = listing.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    let files: Vec<Vec<&str>> = rows.filter(|row| matches!(row[2], "parsed" | "partial")).collect();
+    let files: Vec<Vec<&str>> =
+        rows.filter(|row| matches!(row[2], "parsed" | "partial") && !TEMPLATES.contains(&row[1])).collect();
 
     let started = Instant::now();
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;

@@ -110,7 +110,6 @@ pub(super) static PYPI: Frameworks = Frameworks {
         &Framework::new("Litestar", "litestar", "litestar"),
         &Framework::new("CherryPy", "cherrypy", "cherrypy"),
         &Framework::new("Django Ninja", "ninja", "django-ninja"),
-        &Framework::new("Flask-RESTX", "flask_restx flask_restful", "flask-restx flask-restful"),
         &Framework::new(
             "GraphQL",
             "graphene strawberry ariadne",
