@@ -15,6 +15,7 @@ use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
+use crate::base::text::line_ends;
 use crate::semantics::facts::Facts;
 use crate::semantics::frameworks;
 use crate::semantics::lang::{self, Tier, templates};
@@ -301,7 +302,6 @@ fn digest(files: &[FileRow]) -> String {
 }
 
 fn count_lines(text: &str) -> u32 {
-    let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
     let has_unended_line = !text.is_empty() && !text.ends_with('\n');
-    line_ends + u32::from(has_unended_line)
+    line_ends(text) + u32::from(has_unended_line)
 }

@@ -21,6 +21,11 @@ pub fn clipped(text: &str, max_chars: usize) -> String {
     text::clip(text::printable(text).into_owned(), max_chars)
 }
 
+/// The key of `id`, or all of it for a file's top level.
+pub fn short_name(id: &SymbolId) -> &str {
+    if id.key().is_empty() { id } else { id.key() }
+}
+
 /// One line of a reply, with its line end.
 pub fn line(text: impl AsRef<str>) -> String {
     clipped(text.as_ref(), LINE_CHARS) + "\n"

@@ -78,6 +78,11 @@ impl SymbolId {
         self.path_end + 1 == self.text.len()
     }
 
+    /// Whether it is declared inside `outer`, at any depth, as `shop.py:Cart.add` is in `shop.py:Cart`.
+    pub fn is_inside(&self, outer: &Self) -> bool {
+        self.strip_prefix(outer.as_str()).is_some_and(|rest| rest.starts_with('.'))
+    }
+
     /// The key without its variant and twin number: `Cart.add` for `Cart.add(Item,int)~2`.
     pub fn qualified(&self) -> &str {
         qualified_name(self.key())

@@ -192,7 +192,7 @@ impl<'a> Edges<'a> {
             return false;
         }
         self.outgoing.iter().any(|edge| {
-            let calls_constructor = edge.lines == other.lines && is_member_of(&edge.dst, &other.dst);
+            let calls_constructor = edge.lines == other.lines && edge.dst.is_inside(&other.dst);
             let calls_same = other.kind == EdgeKind::Reference && edge.dst == other.dst;
             edge.kind == EdgeKind::Call && (calls_constructor || calls_same)
         })
@@ -203,10 +203,6 @@ impl<'a> Edges<'a> {
         let shown = self.outgoing.iter().filter(|edge| deps.shows(&edge.dst));
         shown.map(|edge| (edge.dst.clone(), edge.confidence)).collect()
     }
-}
-
-fn is_member_of(member: &SymbolId, owner: &SymbolId) -> bool {
-    member.path() == owner.path() && member.key().strip_prefix(owner.key()).is_some_and(|rest| rest.starts_with('.'))
 }
 
 fn metrics(index: &Index, symbol: &SymbolRow, edges: &Edges) -> Result<Metrics> {

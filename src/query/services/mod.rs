@@ -6,7 +6,7 @@
 //! | Job | Files |
 //! |---|---|
 //! | Routes that are declared on routers | `routes`, `routers`, `view_sets` |
-//! | Routes that a convention or a schema gives | `controllers`, `file_routes`, `grpc` |
+//! | Routes that a convention or a schema gives | `controllers`, `route_attributes`, `file_routes`, `grpc` |
 //! | How a path is written, and what fits it | `spelling`, `patterns` |
 //! | Which route a request or a link means | `requests`, `wrappers`, `route_names`, `namespaces`, `own_pages` |
 //! | What a name in a row stands for | `references`, `constants` |

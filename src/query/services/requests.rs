@@ -22,6 +22,7 @@ const END_OF_PATH_CONFIDENCE: f64 = 0.6;
 const IGNORING_CASE: [&str; 2] = ["aspnet", "express"];
 
 const USUAL_BASE: &str = "api";
+
 struct Route<'t> {
     thing: &'t Thing,
     pattern: Vec<Segment<'t>>,
@@ -105,7 +106,7 @@ fn without_unknown_end(segment: &str) -> &str {
     }
 }
 
-fn takes_method(route: &Thing, request: &WiringRow) -> bool {
+pub(super) fn takes_method(route: &Thing, request: &WiringRow) -> bool {
     route.verb == request.verb || route.verb == ANY_METHOD || request.verb == ANY_METHOD
 }
 

@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::namespaces::NamedRoutes;
+use super::requests::takes_method;
 use super::{Answer, Found, Request, Thing, holder, how_of, of_kind};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
@@ -56,7 +57,7 @@ pub(super) fn add(index: &Index, rows: &[WiringRow], found: &mut Found) -> Resul
 fn meant_routes<'t>(request: &WiringRow, routes: &[&'t Thing]) -> Vec<&'t Thing> {
     let nearness = |route: &Thing| (route.file == request.path, paths::shared_depth(&route.file, &request.path));
     let mut meant = routes.to_vec();
-    meant.retain(|route| route.verb == request.verb || route.verb == ANY_METHOD || request.verb == ANY_METHOD);
+    meant.retain(|route| takes_method(route, request));
     keep_best(&mut meant, |route| nearness(route));
     if meant.iter().any(|route| route.file != meant[0].file) { Vec::new() } else { meant }
 }

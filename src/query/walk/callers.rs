@@ -52,8 +52,7 @@ fn incoming_calls(index: &Index, id: &str, min_confidence: f64) -> Result<Vec<Re
 
 /// A function counts as the caller of the callbacks that it declares and hands over, since they have no other.
 pub fn is_call(kind: EdgeKind, src: &SymbolId, dst: &SymbolId) -> bool {
-    let is_inside = dst.strip_prefix(src.as_str()).is_some_and(|rest| rest.starts_with('.'));
-    kind == EdgeKind::Call || (kind == EdgeKind::Callback && is_inside)
+    kind == EdgeKind::Call || (kind == EdgeKind::Callback && dst.is_inside(src))
 }
 
 /// The methods that `id` overrides, directly or not, each with its number of callers. Their calls may reach `id`.

@@ -29,7 +29,8 @@ const INERT_BASES: &str = "object Object ABC Generic Protocol NamedTuple TypedDi
 pub fn is_called_by_runtime(symbol: &Declared) -> bool {
     let name = symbol.name;
     let is_operator = name.starts_with("operator") || !name.starts_with(is_in_word);
-    if is_operator || name.starts_with("__") && (name.ends_with("__") || symbol.path.ends_with(".php")) {
+    let is_magic = name.starts_with("__") && (name.ends_with("__") || symbol.path.ends_with(".php"));
+    if is_operator || is_magic {
         return true;
     }
     let is_method = symbol.kind == Kind::Method;

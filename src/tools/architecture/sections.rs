@@ -12,7 +12,6 @@ use serde_json::json;
 use super::Aspect;
 use super::entries::{Entry, Section, in_range, listed};
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
 use crate::base::paths::{self, is_secondary};
 use crate::base::text::count;
 use crate::query::analyze::{FileGraph, clusters, cycles, processes};
@@ -22,6 +21,7 @@ use crate::query::services::Services;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
+use crate::tools::lines::short_name;
 
 /// How many of a cluster's files are named.
 const CENTRAL_FILES: usize = 3;
@@ -234,9 +234,4 @@ fn module_name(path: &str) -> String {
         "__init__" | "mod" | "index" => format!("{}/", paths::file_name(paths::parent(path))),
         stem => stem.to_owned(),
     }
-}
-
-/// The key of `id`, or all of it for a file's top level.
-fn short_name(id: &SymbolId) -> &str {
-    if id.key().is_empty() { id } else { id.key() }
 }

@@ -110,8 +110,7 @@ impl Neighbour {
     /// Its line reads like `<2 shop.py:main via checkout`.
     fn entry(&self) -> Part {
         let Self { role, hop } = self;
-        let previous = if hop.via.is_top_level() { hop.via.as_str() } else { hop.via.key() };
-        let via = if hop.hop > 1 { format!(" via {previous}") } else { String::new() };
+        let via = if hop.hop > 1 { format!(" via {}", lines::short_name(&hop.via)) } else { String::new() };
         let mut json = json!(hop);
         json["role"] = role.noun().into();
         Part { text: line(format!("{}{} {}{via}{}", role.arrow(), hop.hop, hop.symbol_id, kind_remark(hop))), json }

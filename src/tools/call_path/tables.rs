@@ -15,6 +15,7 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::WiringRow;
 use crate::tools::lines;
+use crate::tools::lines::short_name;
 
 pub const PREFIX: &str = "table:";
 /// The way is spelled out for this many tables.
@@ -64,7 +65,7 @@ pub fn ways_from(walk: Walk, start: &SymbolId) -> Result<Vec<Way>> {
             way.path.extend(hop.route.iter().cloned().chain([hop.symbol_id.to_string()]));
             // A handler is in another program, so its file is worth naming.
             let id = &hop.symbol_id;
-            let name = if hop.route.is_some() || id.is_top_level() { id.as_str() } else { id.key() };
+            let name = if hop.route.is_some() { id.as_str() } else { short_name(id) };
             way.names.extend(hop.route.iter().cloned().chain([name.to_owned()]));
         }
         ways.push(way);

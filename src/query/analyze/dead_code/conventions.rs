@@ -40,9 +40,7 @@ pub(super) fn drop_called(
             || is_service(&symbol.id)
             || is_called_by_framework(unused, frameworks)
     };
-    let called: FxHashSet<&SymbolId> =
-        unused.iter().filter(|unused| is_called(unused)).map(|unused| &unused.symbol.id).collect();
-    unused.retain(|unused| !called.contains(&unused.symbol.id));
+    unused.retain(|unused| !is_called(unused));
 
     // A class is needed for the sake of its `main`, its tests, or any member that is registered.
     let mut needed = FxHashSet::default();
@@ -51,8 +49,8 @@ pub(super) fn drop_called(
         let starts_something = |member: &SymbolRow| {
             is_main(&member.id, member.kind) || member.kind == Kind::Test || is_service(&member.id)
         };
-        let member_cards = index.rows::<CardRow>(Keys::Prefix(&format!("{}.", class.id)))?;
-        if members.iter().any(starts_something) || member_cards.iter().any(may_be_registered) {
+        let member_cards = || index.rows::<CardRow>(Keys::Prefix(&format!("{}.", class.id)));
+        if members.iter().any(starts_something) || member_cards()?.iter().any(may_be_registered) {
             needed.insert(&class.id);
         }
     }

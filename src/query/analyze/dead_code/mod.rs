@@ -138,7 +138,7 @@ fn used_symbols(index: &Index, prefix: &str, symbols: &[SymbolRow]) -> Result<Fx
 
 /// Whether `id` is the symbol itself, or is declared inside it.
 fn is_within(id: &SymbolId, symbol: &SymbolRow) -> bool {
-    id.strip_prefix(symbol.id.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    *id == symbol.id || id.is_inside(&symbol.id)
 }
 
 fn owner_of<'s>(symbol: &SymbolRow, symbols: &'s [SymbolRow]) -> Option<&'s SymbolRow> {

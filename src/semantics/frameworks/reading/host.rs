@@ -18,7 +18,7 @@ pub trait Host {
 
     /// Reads a written type, such as a type argument, and gives a value of it.
     fn annotation(&mut self, _written: Node) -> ExprId {
-        ExprId::default()
+        UNKNOWN
     }
 
     /// Ruby's frameworks declare methods and run blocks with another `self`, which takes more of the reader.

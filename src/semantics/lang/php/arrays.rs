@@ -3,10 +3,10 @@
 //! Invariant: an entry under a fixed key, such as `$options['cache']`, says nothing of the other entries.
 
 use super::Reader;
-use super::calls::is_listed;
 use super::properties::{is_of_this, is_property_access, property_name};
 use crate::semantics::extract::Node;
 use crate::semantics::facts::{ExprId, Space};
+use crate::semantics::frameworks::is_among;
 
 /// The functions and classes of PHP whose result has the elements of their first argument.
 const KEEP_ELEMENTS: &str = "ArrayIterator array_diff array_diff_key array_filter array_intersect_key array_merge \
@@ -45,9 +45,9 @@ impl Reader<'_> {
     pub fn result_from_array(&mut self, call: Node, called: &str, array: ExprId) -> Option<ExprId> {
         if !matches!(call.kind(), "function_call_expression" | "object_creation_expression") {
             None
-        } else if is_listed(KEEP_ELEMENTS, called) {
+        } else if is_among(KEEP_ELEMENTS, called) {
             Some(array)
-        } else if is_listed(PICK_ELEMENT, called) {
+        } else if is_among(PICK_ELEMENT, called) {
             Some(self.element_of(array))
         } else {
             None

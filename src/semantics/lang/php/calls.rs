@@ -7,6 +7,7 @@ use super::names::is_name;
 use crate::base::kinds::EdgeKind;
 use crate::semantics::extract::{Node, children};
 use crate::semantics::facts::{Expr, ExprId, Shape, Space, UNKNOWN, special};
+use crate::semantics::frameworks::is_among;
 use crate::semantics::frameworks::php::syntax::plain_string;
 use crate::semantics::frameworks::reading::{self, ReadCall};
 use crate::semantics::lang::{Walk, starts_upper};
@@ -21,10 +22,6 @@ const TAKE_NAMES: &str = "add_action add_filter add_shortcode array_all array_an
 /// The methods and functions of containers and test libraries that give an instance of the class that they are passed.
 const FACTORIES: &str = "createConfiguredMock createMock createPartialMock createStub get getMockForAbstractClass \
     make makeWith mock resolve spy";
-
-pub fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
 
 fn is_identifier(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
@@ -109,7 +106,7 @@ impl Reader<'_> {
             }
             if let Some(text) = argument.children().last().and_then(plain_string)
                 && is_identifier(text)
-                && is_listed(TAKE_NAMES, called)
+                && is_among(TAKE_NAMES, called)
             {
                 self.out.mention(text, argument);
             }
@@ -134,7 +131,7 @@ impl Reader<'_> {
                 && let Some(subject) = argument_at(node, 1)
             {
                 self.narrow(subject, &[class]);
-            } else if is_listed(FACTORIES, called) {
+            } else if is_among(FACTORIES, called) {
                 let made = self.out.instance(first_value);
                 return self.out.first(&[result, made]);
             }
