@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 
 use super::{Context, Which, note};
 use crate::base::error::{Error, Result};
-use crate::mcp::{self, Server, http};
+use crate::mcp::{self, Served, Server, http};
 use crate::query::code::policy::{LadderMode, Policy};
 use crate::store::index::Index;
 use crate::tools::{Listing, Session};
@@ -105,7 +105,7 @@ impl PolicyFlags {
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let index = context.open(arguments.which.name())?;
     let session = arguments.policy.session(context, &index, arguments.tools)?;
-    let server = Server::new(index, arguments.which.is_latest(), session);
+    let server = Server::new(Served::new(index, arguments.which.is_latest()), session);
     let Some(address) = arguments.http else { return mcp::serve_stdio(server) };
     let options = http::Options { address, token: http_token(), requests_per_second: arguments.max_rate };
     http::serve(server, options, |address| note(&format!("serving MCP at http://{address}/mcp")))

@@ -5,11 +5,13 @@
 mod allocator;
 mod checkout;
 pub mod http;
+mod served;
 mod server;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
+pub use served::Served;
 pub use server::Server;
 
 use crate::base::error::{Cause, Error, Result};

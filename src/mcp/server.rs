@@ -1,9 +1,8 @@
 //! Answers MCP requests, whichever transport brings them.
 //!
-//! Invariant: each reply comes from one index. A server that follows the latest build takes up a new one only before
-//! it runs a tool, never while the tool runs.
+//! Invariant: the handshake and the list of tools never fail, whatever state the index is in.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use rmcp::model::{
@@ -13,10 +12,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::checkout::Checkout;
-use crate::base::error::Result;
-use crate::store::index::Index;
-use crate::tools::{self, Offer, Reply, Session};
+use super::served::{Outcome, Served};
+use crate::tools::{self, Offer, Session};
 
 const INSTRUCTIONS: &str = "A read-only index of this repository; use it instead of reading files. Stop at the first \
     rung that answers: symbol.search, symbol.getCard, code.getSkeleton, code.getHotPath, code.needWindow. A symbolId \
@@ -26,78 +23,26 @@ const INSTRUCTIONS: &str = "A read-only index of this repository; use it instead
 
 #[derive(Clone)]
 pub struct Server {
-    /// All clients share the mutex. A call clones the inner `Arc`, and so holds no lock while its tool runs.
-    index: Arc<Mutex<Arc<Index>>>,
-    /// Whether each call is answered from the store's latest build.
-    follows_latest: bool,
+    served: Arc<Served>,
     session: Arc<Session>,
-    /// It is absent if one index was asked for by name, or if no checkout holds the store.
-    checkout: Option<Arc<Checkout>>,
-}
-
-/// What came of calling a tool.
-struct Outcome {
-    reply: Result<Reply>,
-    /// Says that the checkout has moved on from the index.
-    warning: Option<String>,
 }
 
 impl Server {
-    pub fn new(index: Index, follows_latest: bool, session: Session) -> Self {
-        let checkout = if follows_latest { Checkout::of(&index) } else { None };
-        Self {
-            index: Arc::new(Mutex::new(Arc::new(index))),
-            follows_latest,
-            session: Arc::new(session),
-            checkout: checkout.map(Arc::new),
-        }
+    pub fn new(served: Served, session: Session) -> Self {
+        Self { served: Arc::new(served), session: Arc::new(session) }
     }
 
     pub(super) fn for_another_client(&self) -> Self {
         Self { session: Arc::new(self.session.for_another_client()), ..self.clone() }
     }
 
-    fn current_index(&self) -> Result<Arc<Index>> {
-        let mut index = self.index.lock().expect("no holder panics");
-        if !self.follows_latest {
-            return Ok(index.clone());
-        }
-        while let Some(latest) = index.store.latest()?
-            && latest != index.at
-        {
-            match Index::open(&index.store, latest.clone()) {
-                Ok(opened) => *index = Arc::new(opened),
-                Err(error) => {
-                    // If yet another build has ended meanwhile, that one is tried instead.
-                    let is_still_latest = index.store.latest()? == Some(latest);
-                    if is_still_latest {
-                        return Err(error);
-                    }
-                }
-            }
-        }
-        Ok(index.clone())
-    }
-
-    /// Runs a tool, and blocks until it ends. It is an error only if no index can be opened.
-    fn run_tool(&self, request: CallToolRequestParams) -> Result<Outcome> {
+    /// Runs a tool, and blocks until it ends.
+    fn run_tool(&self, request: CallToolRequestParams) -> Outcome {
         let started = Instant::now();
         let arguments = request.arguments.unwrap_or_default();
-        let mut index = self.current_index()?;
-        let mut reply = tools::call(&self.session, &index, &request.name, arguments.clone());
-        // A build and then `gc` can take an index away in the middle of a call. The newer index then gets the call.
-        while reply.is_err() {
-            let current = self.current_index()?;
-            if current.at == index.at {
-                break;
-            }
-            index = current;
-            reply = tools::call(&self.session, &index, &request.name, arguments.clone());
-        }
-        let files = reply.as_ref().map(Reply::files).unwrap_or_default();
-        let warning = self.checkout.as_ref().and_then(|checkout| checkout.warning(&index, files));
+        let outcome = self.served.answer(|index| tools::call(&self.session, index, &request.name, arguments.clone()));
         super::allocator::after_call(started.elapsed());
-        Ok(Outcome { reply, warning })
+        outcome
     }
 }
 
@@ -128,7 +73,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offer = match self.current_index() {
+        let offer = match self.served.current_index() {
             Ok(index) => Offer::of(&self.session, &index),
             // The tools that every index has are still listed, and a call of one reports the error.
             Err(_) => Offer::default(),
@@ -151,8 +96,7 @@ impl ServerHandler for Server {
         tools::check_name(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let server = self.clone();
         let outcome = match tokio::task::spawn_blocking(move || server.run_tool(request)).await {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(no_index)) => Outcome { reply: Err(no_index), warning: None },
+            Ok(outcome) => outcome,
             Err(panicked) => return Err(ErrorData::internal_error(panicked.to_string(), None)),
         };
         Ok(CallToolResult::from(outcome).into())
