@@ -91,6 +91,12 @@ pub(super) fn has_id(bytes: &[u8], blob: &str) -> bool {
     blob_id(bytes, bytes.len() as u64, format).is_ok_and(|id| id == blob)
 }
 
+/// Whether `id` is git's object id of `content`, in either object format.
+pub fn is_blob_of(id: &str, content: &[u8]) -> bool {
+    let format = if id.len() == 2 * Sha1::output_size() { ObjectFormat::Sha1 } else { ObjectFormat::Sha256 };
+    blob_id(content, content.len() as u64, format).is_ok_and(|actual| actual == id)
+}
+
 fn blob_id(content: impl Read, size: u64, format: ObjectFormat) -> io::Result<String> {
     match format {
         ObjectFormat::Sha1 => hash_blob::<Sha1>(content, size),

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use activity::{EarlierHistory, History};
+pub use folder::is_blob_of;
 pub use git::Repository;
 pub use ignore_rules::{compile as compile_patterns, compile_configured, lists};
 pub use messages::Message;

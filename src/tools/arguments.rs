@@ -80,7 +80,7 @@ const IGNORED: [&str; 34] = [
 ];
 
 /// Each pair is a name that clients send and the argument that it stands for, in a tool that has no such name itself.
-const ALIASES: [(&str, &str); 14] = [
+const ALIASES: [(&str, &str); 39] = [
     ("maxRows", "limit"),
     ("scopeLimit", "limit"),
     ("scopeOffset", "offset"),
@@ -95,6 +95,31 @@ const ALIASES: [(&str, &str); 14] = [
     ("identifiers", "identifiersToFind"),
     ("file", "symbolId"),
     ("spilloverHandle", "sliceHandle"),
+    ("path", "file"),
+    ("filePath", "file"),
+    ("filepath", "file"),
+    ("filename", "file"),
+    ("fileName", "file"),
+    ("symbol", "symbolId"),
+    ("name", "symbolId"),
+    ("qualifiedName", "symbolId"),
+    ("target", "symbolId"),
+    ("files", "targets"),
+    ("paths", "targets"),
+    ("symbolIds", "targets"),
+    ("start", "startLine"),
+    ("line", "startLine"),
+    ("fromLine", "startLine"),
+    ("lineStart", "startLine"),
+    ("offset", "startLine"),
+    ("end", "endLine"),
+    ("toLine", "endLine"),
+    ("lineEnd", "endLine"),
+    ("range", "lines"),
+    ("lineRange", "lines"),
+    ("viewRange", "lines"),
+    ("limit", "maxLines"),
+    ("expectedLines", "maxLines"),
 ];
 
 #[derive(JsonSchema)]

@@ -28,6 +28,7 @@ pub mod memories;
 mod overview;
 mod page;
 mod projects;
+mod read;
 pub mod references;
 mod reply;
 pub mod requirements;
@@ -57,7 +58,7 @@ use listing::Gateway;
 type JsonObject = Map<String, Value>;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Tool; 42] = [
+static ALL: [Tool; 43] = [
     search::TOOL,
     cards::GET_CARD,
     cards::GET_CARDS,
@@ -72,6 +73,7 @@ static ALL: [Tool; 42] = [
     code::SKELETON,
     code::HOT_PATH,
     window::TOOL,
+    read::TOOL,
     status::TOOL,
     overview::TOOL,
     status::POLICY,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{self, within};
 use super::listing::SpelledCall;
-use super::reply::{MAX_REPLY_LINES, MAX_REPLY_TOKENS};
+use super::reply::{MAX_REPLY_LINES, MAX_REPLY_TOKENS, Part};
 use super::served_card::{DEFAULT_OPTIONS, served_card, short_hash};
 use super::{Reply, Session, Tool, lines};
 use crate::base::error::Result;
@@ -46,12 +46,32 @@ pub struct Advice {
     rationale: &'static str,
 }
 
+impl Advice {
+    /// Says that a call is denied for `reasons`, and that this is the one to make.
+    pub fn denial(self, reasons: &[String]) -> Part {
+        let Self { call, rationale } = self;
+        let text = format!("denied: {}\nnextBestAction: {call} ({rationale})\n", reasons.join("; "));
+        let next = json!({"tool": call.tool, "args": call.arguments, "rationale": rationale});
+        Part { text, json: json!({"approved": false, "whyDenied": reasons, "nextBestAction": next}) }
+    }
+}
+
 impl<'a> Subject<'a> {
     pub fn find(session: &'a Session, index: &'a Index, name: &str) -> Result<Self> {
         let symbol = arguments::symbol(index, name)?;
         let source = Source::load(index, &symbol.path)?;
+        Ok(Self::new(session, index, symbol, source))
+    }
+
+    pub fn new(session: &'a Session, index: &'a Index, symbol: SymbolRow, source: Source) -> Self {
         let span = source.lines_of(&symbol);
-        Ok(Self { session, index, symbol, source, span })
+        Self { session, index, symbol, source, span }
+    }
+
+    /// Makes another symbol of the same file the subject.
+    pub fn turn_to(&mut self, symbol: SymbolRow) {
+        self.span = self.source.lines_of(&symbol);
+        self.symbol = symbol;
     }
 
     /// Its id and lines, as in `shop.py:Till.total L3-5`.
@@ -110,10 +130,8 @@ impl<'a> Subject<'a> {
 
     /// A denial is a reply and not an error, since the call was well formed.
     pub fn deny(&self, reasons: &[String], advice: Advice) -> Reply {
-        let Advice { call, rationale } = advice;
-        let text = format!("denied: {}\nnextBestAction: {call} ({rationale})", reasons.join("; "));
-        let next = json!({"tool": call.tool, "args": call.arguments, "rationale": rationale});
-        Reply::new(self.index, text, json!({"approved": false, "whyDenied": reasons, "nextBestAction": next}))
+        let Part { text, json } = advice.denial(reasons);
+        Reply::new(self.index, text, json)
     }
 
     /// As many of `lines` as the client, the policy and a reply all allow, with room left for `notes`.

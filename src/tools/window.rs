@@ -9,7 +9,7 @@ use serde_json::json;
 use super::arguments::{self, MAX_LIMIT, MAX_TOKENS, within};
 use super::code::{HOT_PATH, SKELETON};
 use super::subject::{self, Advice, MIN_TOKENS, Subject};
-use super::{Gateway, JsonObject, Reply, Session, Tool, audit};
+use super::{Gateway, JsonObject, Reply, Session, Tool, audit, read};
 use crate::base::error::Result;
 use crate::base::redact::redact;
 use crate::base::text;
@@ -38,8 +38,8 @@ pub const SNIPPET: Tool = Tool {
 };
 
 /// The warning, or the objection, for a request that skips too many rungs.
-const SKIPPED: &str = "the skeleton or hot path comes first";
-const MAX_REASON_CHARS: usize = 10_000;
+pub const SKIPPED: &str = "the skeleton or hot path comes first";
+pub const MAX_REASON_CHARS: usize = 10_000;
 /// How much of a denied request's reason and identifiers the advised call repeats.
 const ADVISED_REASON_CHARS: usize = 100;
 const ADVISED_IDENTIFIERS: usize = 10;
@@ -76,7 +76,15 @@ struct SnippetArguments {
 /// Asks for a window from the symbol's first line, with its own name as the identifier to find.
 fn snippet(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let SnippetArguments { qualified_name, start_line, proof } = arguments::parse(arguments)?;
-    let symbol = arguments::symbol(index, &qualified_name)?;
+    let symbol = match arguments::symbol(index, &qualified_name) {
+        Ok(symbol) => symbol,
+        // A file without symbols has nothing but its lines to show.
+        Err(_) if index.file(&qualified_name).is_ok() => {
+            let arguments = arguments::from_literal(json!({"file": qualified_name, "startLine": start_line}));
+            return (read::TOOL.run)(session, index, arguments);
+        }
+        Err(error) => return Err(error),
+    };
     let line_count = symbol.end_line.saturating_sub(symbol.start_line) as usize + 1;
     let asked = Arguments {
         reason: format!("get_code_snippet of {}", symbol.qualified),

@@ -22,6 +22,7 @@ mod logging;
 mod memories;
 mod naming;
 mod older_versions;
+mod reading;
 mod references;
 mod references_in_text;
 #[cfg(feature = "remote")]

@@ -78,7 +78,7 @@ fn file_row(index: &Index, path: &str) -> Result<FileRow> {
     index.row(path)?.ok_or_else(|| Error::damaged_store(no_text_message(path)).hint("run `sdl build --no-reuse`"))
 }
 
-fn stored_text(index: &Index, file: &FileRow) -> Result<String> {
+pub(super) fn stored_text(index: &Index, file: &FileRow) -> Result<String> {
     if let Some(source) = index.row::<SourceRow>(&file.path)? {
         return Ok(source.text);
     }

@@ -2,9 +2,11 @@
 //!
 //! Invariant: [`Index::symbol`] never picks among symbols that fit equally well. It refuses, and lists their ids.
 
+mod files;
 mod places;
 mod spellings;
 
+pub use files::skipped;
 pub use places::{innermost_at, keeps_line_from_fields};
 
 use crate::base::error::{Error, Result};
@@ -20,6 +22,7 @@ const SHOWN_CANDIDATES: usize = 10;
 const SHOWN_NEAR_MATCHES: usize = 3;
 /// Too many names begin with a shorter text than this to be read for a suggestion.
 const MIN_NEAR_MATCH_PREFIX: usize = 2;
+const PATH_MARKS: [char; 2] = ['/', '.'];
 
 /// A symbol as a person or a tool names it.
 pub struct Wanted<'a> {
@@ -65,6 +68,11 @@ impl Index {
     /// The one symbol that is meant. If there is none, or there are several, the error's hint says how to go on.
     pub fn symbol(&self, wanted: &Wanted) -> Result<SymbolRow> {
         let mut found = self.candidates(wanted)?;
+        if !found.iter().any(|symbol| is_spelled_exactly(symbol, wanted))
+            && let Some(top_levels) = self.top_levels_at(wanted.trimmed(), found.is_empty())?
+        {
+            found = top_levels;
+        }
         if found.is_empty() {
             found = self.otherwise_spelled(wanted)?;
         }
@@ -78,14 +86,31 @@ impl Index {
         }
     }
 
-    /// Says why a file has no symbols, or else suggests symbols with a similar name.
+    /// The top levels of the files that `path` means, if it means any. It fails for a file that has no symbols.
+    fn top_levels_at(&self, path: &str, is_no_name: bool) -> Result<Option<Vec<SymbolRow>>> {
+        // Looking for the end of a path takes a scan of all paths, which a plain name is not worth.
+        if !is_no_name && !path.contains(PATH_MARKS) {
+            return Ok(None);
+        }
+        let files = self.files_at(path.trim_end_matches(':'))?;
+        let Some(first) = files.first() else { return Ok(None) };
+        let mut top_levels = Vec::new();
+        for file in &files {
+            top_levels.extend(self.row::<SymbolRow>(&file.path.top_level())?);
+        }
+        if top_levels.is_empty() {
+            return Err(files::no_symbols_in(first));
+        }
+        Ok(Some(top_levels))
+    }
+
+    /// Says why the file before a name has no symbols, or else suggests symbols with a similar name.
     fn hint_for_unknown(&self, wanted: &Wanted) -> Result<String> {
-        if let Some(file) = self.row::<FileRow>(wanted.trimmed())? {
-            let why = match file.shortfall() {
-                Some(reason) => format!("skipped as {reason}"),
-                None => "in no language that sdl parses".to_owned(),
-            };
-            return Ok(format!("that file is {why}; read it with your own tools"));
+        if let Some(path) = wanted.split().file
+            && let Some(file) = self.row::<FileRow>(path)?
+            && !file.has_facts()
+        {
+            return Ok(files::no_symbols_in(&file).hint.unwrap_or_default());
         }
         let near_matches = self.near_matches(wanted)?;
         if near_matches.is_empty() {
@@ -132,6 +157,10 @@ impl Index {
         }
 
         let mut found = self.namesakes(wanted)?;
+        if !found.is_empty() && self.row::<FileRow>(text)?.is_some() {
+            // A bare word such as `build` names a function as well as a script. Any other path means its file.
+            found.retain(|symbol| symbol.name == wanted.text && !text.contains(PATH_MARKS));
+        }
         let name = dotted(name);
         // Namesakes are found whatever their letter case, but those that agree in it come first.
         prefer(&mut found, |symbol| ends_with_part(&symbol.qualified, &name, '.'));
@@ -171,6 +200,14 @@ impl Index {
         });
         Ok(found)
     }
+}
+
+/// Whether the wanted text is the symbol's id or path, or its name in the same letter case.
+fn is_spelled_exactly(symbol: &SymbolRow, wanted: &Wanted) -> bool {
+    let text = wanted.trimmed();
+    symbol.id.as_str() == text
+        || symbol.path.as_str() == text
+        || ends_with_part(&symbol.qualified, &dotted(wanted.split().name), '.')
 }
 
 /// Keeps only the preferred symbols, unless that would leave none.

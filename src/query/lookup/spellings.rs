@@ -3,15 +3,17 @@
 //! Invariant: these are guesses, so they are tried only when the id and the name find nothing. They are tried in a
 //! fixed order, and the first that finds anything is the answer.
 
+use super::files::without_drive;
 use super::{NameInFile, Wanted, dotted, innermost_at};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
+use crate::base::paths;
 use crate::base::text::ends_with_part;
 use crate::semantics::lang;
 use crate::store::Keys;
 use crate::store::index::Index;
-use crate::store::tables::{EdgeRow, FileRow, SymbolRow};
+use crate::store::tables::{EdgeRow, SymbolRow};
 
 /// The most classes that are searched for an inherited member. It also ends a circle of bases.
 const MAX_ANCESTORS: usize = 32;
@@ -91,18 +93,6 @@ impl Index {
         Ok(found)
     }
 
-    /// The files that end with a partial path, or the longest of those that an absolute path ends with.
-    fn files_meant_by(&self, path: &str) -> Result<Vec<FileRow>> {
-        let is_absolute = path.starts_with('/');
-        let is_meant = |file: &str| ends_with_part(file, path, '/') || (is_absolute && ends_with_part(path, file, '/'));
-        let mut files = self.rows::<FileRow>(Keys::Where(&is_meant))?;
-        if is_absolute {
-            let longest = files.iter().map(|file| file.path.len()).max();
-            files.retain(|file| Some(file.path.len()) == longest);
-        }
-        Ok(files)
-    }
-
     /// Reads `flask.Flask.run`, `ignore::WalkBuilder` and Go's `gin.(*Context).Next`, by taking ever more of the
     /// leading parts as the package.
     fn with_package(&self, wanted: &Wanted) -> Result<Vec<SymbolRow>> {
@@ -150,16 +140,17 @@ impl Index {
     }
 }
 
-/// Turns `C:/work/app.py` into `/work/app.py`.
-fn without_drive(path: &str) -> &str {
-    match path.split_once(":/") {
-        Some((drive, _)) if drive.len() == 1 => &path["C:".len()..],
-        _ => path,
-    }
-}
-
 /// Keeps the symbols whose path fits `package`, which is empty or ends with a dot, as `flask.json.` does.
 fn retain_in_package(symbols: &mut Vec<SymbolRow>, package: &str) {
+    // Only an import path has slashes, and it ends as the folder does. Any other text with them is a missing file.
+    if package.contains('/') {
+        let package = package.trim_end_matches('.');
+        symbols.retain(|symbol| {
+            let folder = paths::parent(&symbol.path);
+            ends_with_part(package, folder, '/') || ends_with_part(folder, package, '/')
+        });
+        return;
+    }
     let innermost = package.trim_end_matches('.').rsplit('.').next().unwrap_or_default();
     let is_inside = |symbol: &SymbolRow| symbol.path.split(['/', '.']).any(|part| part == innermost);
     if symbols.iter().any(is_inside) {
