@@ -212,6 +212,15 @@ def test_passing_faults_are_retried_and_a_refusal_costs_one_symbol(shop, mock):
     assert "max_tokens" not in mock.asked[-1]["body"]
 
 
+def test_fields_that_the_model_refuses_are_left_out_one_by_one(shop, mock):
+    complaints = ["`temperature` is deprecated for this model", "unknown field `max_tokens`"]
+    mock.faults = [(400, {}, {"error": {"message": complaint}}) for complaint in complaints]
+    report = shop.json("summarize", "--concurrency", "1")
+    assert (report["summarized"], report["failures"]) == (5, [])
+    fields = [sorted(set(asked["body"]) - {"model", "messages"}) for asked in mock.asked]
+    assert fields == [["max_tokens", "temperature"], ["max_tokens"], *[["max_completion_tokens"]] * 5]
+
+
 def test_a_killed_run_resumes_without_paying_twice(shop, mock):
     mock.faults = [None, None, "hang"]
     with subprocess.Popen([shop.sdl, "summarize", "--concurrency", "1"], cwd=shop.folder, env=shop.env) as first:

@@ -4,7 +4,7 @@
 //! message or a summary.
 
 use std::io::Read;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use reqwest::blocking::{Client, Response};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::budget::Tokens;
+use super::dialect::Dialect;
 use super::prompt::INSTRUCTION;
 use super::reply::whole_sentences;
 use crate::base::error::{Error, Result, with_causes};
@@ -28,9 +29,7 @@ pub struct Endpoint {
     client: Client,
     url: Url,
     secrets: Vec<String>,
-    /// OpenAI's reasoning models refuse `max_tokens` and `temperature`, and other servers know only those. This is set
-    /// by the first such refusal.
-    is_reasoning_model: AtomicBool,
+    dialect: Mutex<Dialect>,
 }
 
 pub enum Outcome {
@@ -57,19 +56,16 @@ impl Endpoint {
         secrets.extend(url.password().map(str::to_owned));
         secrets.extend(url.query_pairs().map(|(_, value)| value.into_owned()));
         secrets.retain(|secret| secret.len() >= MIN_SECRET_BYTES);
-        Ok(Self { client, url, secrets, is_reasoning_model: AtomicBool::new(false) })
+        Ok(Self { client, url, secrets, dialect: Mutex::new(Dialect::Usual) })
     }
 
     pub fn ask(&self, model: &str, prompt: &str, max_tokens: u64) -> Outcome {
         let messages = json!([{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": prompt}]);
-        let asked_as_reasoning_model = self.is_reasoning_model.load(Ordering::Relaxed);
-        let request = if asked_as_reasoning_model {
-            json!({"model": model, "messages": messages, "max_completion_tokens": max_tokens})
-        } else {
-            json!({"model": model, "messages": messages, "max_tokens": max_tokens, "temperature": 0})
-        };
+        let mut request = json!({"model": model, "messages": messages});
+        let dialect = *self.dialect.lock().expect("no holder panics");
+        dialect.add_fields(&mut request, max_tokens);
         match self.client.post(self.url.clone()).body(request.to_string()).send() {
-            Ok(response) => self.interpret(response, asked_as_reasoning_model),
+            Ok(response) => self.interpret(response, dialect),
             Err(cause) => self.without_response(cause),
         }
     }
@@ -80,7 +76,7 @@ impl Endpoint {
         if never_arrived { Outcome::Busy { reason, pause: None } } else { Outcome::Lost { reason } }
     }
 
-    fn interpret(&self, response: Response, asked_as_reasoning_model: bool) -> Outcome {
+    fn interpret(&self, response: Response, asked_in: Dialect) -> Outcome {
         let status = response.status();
         let pause = asked_pause(&response);
         let mut bytes = Vec::new();
@@ -95,12 +91,15 @@ impl Endpoint {
 
         let complaint = self.without_secrets(json["error"]["message"].as_str().unwrap_or(&body));
         let reason = format!("{status}: {}", text::printable(&text::clip(text::collapse(&complaint), 300)));
+        if matches!(status, StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
+            && let Some(next) = asked_in.after(&body)
+        {
+            let mut dialect = self.dialect.lock().expect("no holder panics");
+            *dialect = next.max(*dialect);
+            return Outcome::Busy { reason, pause: Some(Duration::ZERO) };
+        }
         match status {
             StatusCode::OK => Outcome::Lost { reason: format!("the reply is no chat completion: {reason}") },
-            StatusCode::BAD_REQUEST if !asked_as_reasoning_model && body.contains("max_completion_tokens") => {
-                self.is_reasoning_model.store(true, Ordering::Relaxed);
-                Outcome::Busy { reason, pause: Some(Duration::ZERO) }
-            }
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE | StatusCode::UNPROCESSABLE_ENTITY => {
                 Outcome::Refused { reason }
             }

@@ -6,6 +6,7 @@
 //! Invariant: the model is asked only for what no earlier run has paid for.
 
 pub mod budget;
+mod dialect;
 mod dispatch;
 pub mod endpoint;
 mod plan;
