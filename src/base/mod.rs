@@ -13,6 +13,7 @@ pub mod progress;
 pub mod ranking;
 pub mod redact;
 pub mod rules;
+pub mod stop;
 pub mod text;
 pub mod versions;
 pub mod words;

@@ -67,7 +67,7 @@ pub fn of_case(case: &Case) -> Statements {
     statements.extend(of_files_and_fields(&index));
     statements.extend(of_exports(&index));
     statements.extend(of_services(&index));
-    for candidate in dead_code::find_all(&index, "").unwrap().candidates {
+    for candidate in &dead_code::find_all(&index, "").unwrap().candidates {
         statements.insert(format!("dead {}", candidate.symbol_id));
     }
     statements

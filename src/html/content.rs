@@ -165,7 +165,7 @@ impl Content {
         }
 
         let clusters = clusters(&graph);
-        let FileGraph { files, links } = graph;
+        let (files, links) = (graph.files.clone(), graph.links.clone());
         Ok(Self { label: index.at.label(), folder: prefix, files, links, clusters, symbols, edges, delta })
     }
 }

@@ -1,6 +1,6 @@
 //! `find_dead_code`, `find_duplicates` and `find_co_changes` each list what one analysis of the repository finds.
 //!
-//! Invariant: each page is cut from a fresh run of the whole analysis, so its total is the true one.
+//! Invariant: each page is cut from the result of the whole analysis, so its total is the true one.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -68,18 +68,19 @@ struct DuplicateArguments {
 fn find_dead_code(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
     let Arguments { path, page } = arguments::parse(arguments)?;
     let range = page.range(index, DEFAULT_CANDIDATES)?;
-    let DeadCode { candidates, published } = dead_code::find_all(index, &arguments::folder(index, &path)?)?;
+    let found = dead_code::find_all(index, &arguments::folder(index, &path)?)?;
+    let DeadCode { candidates, published } = &*found;
 
     let total = count(candidates.len(), "candidate");
     let mut heading = format!("{total}; other repositories, and names built at run time, may still use them");
-    if published > 0 {
+    if *published > 0 {
         heading += &format!("; without {published} that a published library offers");
     }
     if !index.manifest.has_sources {
         heading += "; built with --no-source, so mentions in strings and settings were not looked for";
     }
     let list = List::new(heading, "results", candidates.len()).with_fields(json!({"published": published}));
-    list.reply_from_all(index, range, &candidates, |candidate| {
+    list.reply_from_all(index, range, candidates, |candidate| {
         let exported = if candidate.exported { "exported " } else { "" };
         let length = count(candidate.lines as usize, "line");
         format!("{} {exported}{} L{}, {length}", candidate.symbol_id, candidate.kind, candidate.line)
@@ -104,8 +105,8 @@ fn find_co_changes(_: &Session, index: &Index, arguments: JsonObject) -> Result<
     let Arguments { path, page } = arguments::parse(arguments)?;
     within("the length of path", path.len(), 0..=MAX_PATH_BYTES)?;
     let filter = Filter { path, ..Filter::default() };
-    let mut pairs = co_change::pairs(index)?;
-    pairs.retain(|pair| pair.files.iter().any(|file| filter.takes_path(file)));
+    let all_pairs = co_change::pairs(index)?;
+    let pairs: Vec<_> = all_pairs.iter().filter(|pair| pair.files.iter().any(|file| filter.takes_path(file))).collect();
 
     let range = page.range(index, DEFAULT_PAIRS)?;
     List::new(count(pairs.len(), "pair"), "results", pairs.len()).reply_from_all(index, range, &pairs, |pair| {

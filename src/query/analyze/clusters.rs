@@ -4,13 +4,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::FileGraph;
 use super::cluster_groups::{Group, Origin, damped, groups};
 use super::cluster_names::Namer;
+use crate::base::error::Result;
 use crate::base::ids::FilePath;
+use crate::store::index::Index;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,6 +33,12 @@ struct Members<'a> {
     group: Group<'a>,
     files: Vec<u32>,
     is_secondary: bool,
+}
+
+/// The [`clusters`] of the [`FileGraph`] of `prefix`.
+pub fn clusters_under(index: &Index, prefix: &str) -> Result<Arc<Vec<Cluster>>> {
+    let file_graph = FileGraph::of(index, prefix)?;
+    index.kept(prefix, || Ok(clusters(&file_graph)))
 }
 
 /// The clusters, the largest first and the secondary ones last.

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -36,7 +37,11 @@ struct CommitCounts<'c> {
 }
 
 /// The coupled files, those with the most commits first.
-pub fn pairs(index: &Index) -> Result<Vec<Pair>> {
+pub fn pairs(index: &Index) -> Result<Arc<Vec<Pair>>> {
+    index.kept("", || find_pairs(index))
+}
+
+fn find_pairs(index: &Index) -> Result<Vec<Pair>> {
     if !index.at.layers.contains_key(HISTORY_LAYER) {
         return Err(Error::usage("the index has no history, as in a shallow clone or a plain folder")
             .hint("run `sdl build` in a full clone (with actions/checkout, set `fetch-depth: 0`)"));
@@ -81,8 +86,8 @@ fn count_commits<'c>(index: &Index, commits: &'c [CommitRow]) -> Result<CommitCo
 /// The pairs as ties between the files' top levels, with the coupling as their confidence.
 pub fn ties(index: &Index) -> Result<Ties> {
     let mut ties = Vec::new();
-    for pair in pairs(index)? {
-        let [first, second] = pair.files.map(|path| SymbolId::new(&path, ""));
+    for pair in pairs(index)?.iter() {
+        let [first, second] = pair.files.each_ref().map(|path| SymbolId::new(path, ""));
         ties.push(Tie { confidence: pair.coupling, ..Tie::new(first, LinkKind::FileChangesWith, second) });
     }
     Ok(Ties::new(ties))

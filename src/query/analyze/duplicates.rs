@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -15,6 +16,7 @@ use super::scope::symbols_under;
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::paths::is_secondary;
+use crate::base::stop;
 use crate::query::relations::{LinkKind, Tie, Ties};
 use crate::query::search::code::require_sources;
 use crate::store::Keys;
@@ -54,7 +56,12 @@ struct SimilarPair<'s> {
 }
 
 /// The groups of duplicates under `prefix`, those with the most repeated lines first.
-pub fn groups(index: &Index, prefix: &str, min_similarity: f64, include_tests: bool) -> Result<Vec<Group>> {
+pub fn groups(index: &Index, prefix: &str, min_similarity: f64, include_tests: bool) -> Result<Arc<Vec<Group>>> {
+    let key = format!("{min_similarity} {include_tests} {prefix}");
+    index.kept(&key, || find_groups(index, prefix, min_similarity, include_tests))
+}
+
+fn find_groups(index: &Index, prefix: &str, min_similarity: f64, include_tests: bool) -> Result<Vec<Group>> {
     let mut symbols = symbols_under(index, prefix)?;
     if !include_tests {
         symbols.retain(|symbol| !is_secondary(&symbol.path));
@@ -117,7 +124,10 @@ fn similar_pairs<'s>(
     require_sources(index)?;
     let _phase = tracing::info_span!("duplicates", symbols = symbols.len()).entered();
     let functions = read_functions(index, prefix, symbols)?;
-    let compared = pairs_worth_comparing(&functions).into_par_iter().map(|positions| {
+    stop::check()?;
+    let pairs = pairs_worth_comparing(&functions);
+    stop::check()?;
+    let compared = pairs.into_par_iter().map(|positions| {
         let [first, second] = positions.map(|position| &functions[position]);
         SimilarPair { symbols: [first.symbol, second.symbol], similarity: first.similarity(second) }
     });

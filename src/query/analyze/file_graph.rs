@@ -3,6 +3,8 @@
 //! Invariant: files and links are sorted, there is at most one link from one file to another, and no file is linked
 //! to itself.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
@@ -23,7 +25,11 @@ pub struct FileGraph {
 
 impl FileGraph {
     /// Links the parsed files under `prefix`, which is empty or a folder with its `/`. Candidate edges do not count.
-    pub fn of(index: &Index, prefix: &str) -> Result<Self> {
+    pub fn of(index: &Index, prefix: &str) -> Result<Arc<Self>> {
+        index.kept(prefix, || Self::read(index, prefix))
+    }
+
+    fn read(index: &Index, prefix: &str) -> Result<Self> {
         let _phase = tracing::info_span!("file_links").entered();
         let files = parsed_files(index, prefix)?;
         let positions: FxHashMap<&str, u32> = files.iter().map(FilePath::as_str).zip(0..).collect();

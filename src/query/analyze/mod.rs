@@ -1,7 +1,7 @@
 //! Works out the structure of a repository: its clusters, cycles and processes, its dead and its duplicated code.
 //!
-//! Invariant: nothing here is stored. Each result is computed when it is asked for, and one index always gives the
-//! same result.
+//! Invariant: nothing here is in the store. A result is computed when it is first asked for, and one index always
+//! gives the same, so the open index keeps it.
 
 mod cluster_groups;
 mod cluster_names;
@@ -15,5 +15,5 @@ mod louvain;
 pub mod processes;
 mod scope;
 
-pub use clusters::{Cluster, clusters};
+pub use clusters::{Cluster, clusters, clusters_under};
 pub use file_graph::FileGraph;

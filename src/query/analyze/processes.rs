@@ -109,7 +109,8 @@ pub fn from_entry(index: &Index, entry: Entry) -> Result<Process> {
 pub fn through(index: &Index, id: &SymbolId) -> Result<Vec<Process>> {
     let callers = walk_calls(index, id, Direction::Inbound)?;
     let mut processes = Vec::new();
-    for entry in entries(index, &Services::of(index)?, "")? {
+    let services = Services::of(index)?;
+    for entry in entries(index, &services, "")? {
         if entry.symbol_id == *id || callers.hops.contains_key(&entry.symbol_id) {
             // The walk went from `id` out to the entry, and a chain runs the other way.
             let chain = callers.path_to(&entry.symbol_id).iter().rev().map(|hop| hop.via.clone()).collect();

@@ -2,19 +2,21 @@
 //!
 //! Invariant: this takes a pass over every edge, so a card has its place only on request.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::query::analyze::processes::{self, Process};
-use crate::query::analyze::{Cluster, FileGraph, clusters};
+use crate::query::analyze::{Cluster, FileGraph, clusters_under};
 use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
 
 /// The clusters of a whole index, which are worked out once for any number of cards.
 pub struct Clustered {
-    file_graph: FileGraph,
-    clusters: Vec<Cluster>,
+    file_graph: Arc<FileGraph>,
+    clusters: Arc<Vec<Cluster>>,
 }
 
 #[derive(Serialize)]
@@ -28,8 +30,7 @@ pub struct Place {
 
 impl Clustered {
     pub fn of(index: &Index) -> Result<Self> {
-        let file_graph = FileGraph::of(index, "")?;
-        Ok(Self { clusters: clusters(&file_graph), file_graph })
+        Ok(Self { file_graph: FileGraph::of(index, "")?, clusters: clusters_under(index, "")? })
     }
 
     pub fn place(&self, index: &Index, symbol: &SymbolRow, max_processes: usize) -> Result<Place> {

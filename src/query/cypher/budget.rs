@@ -6,6 +6,7 @@
 use std::cell::Cell;
 
 use crate::base::error::{Error, Result};
+use crate::base::stop;
 use crate::query::graph::Value;
 
 /// This many steps take a few seconds.
@@ -23,6 +24,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn spend(&self, steps: usize) -> Result<()> {
+        stop::check()?;
         charge(&self.steps, steps, MAX_STEPS, "steps")
     }
 

@@ -84,8 +84,11 @@ impl<'g> Runner<'g> {
 
     fn add_row(&self, projection: &Projection, row: &mut [Value<'g>], output: &mut Output<'g>) -> Result<()> {
         let columns: Row = projection.columns.iter().map(|&slot| row[slot].clone()).collect();
-        if projection.is_distinct && !output.seen.insert(columns.clone()) {
-            return Ok(());
+        if projection.is_distinct {
+            if !output.seen.insert(columns.clone()) {
+                return Ok(());
+            }
+            self.budget.hold(&columns)?;
         }
         let sort_values = self.evaluate_all(projection.order.iter().map(|sort| &sort.by), row)?;
         self.budget.hold(columns.iter().chain(&sort_values))?;

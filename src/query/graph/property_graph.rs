@@ -4,6 +4,7 @@
 //! most once, when a query first reaches it.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use super::Node;
 use super::lazy_table::LazyTable;
@@ -21,9 +22,9 @@ pub struct Graph<'i> {
     pub(super) files: LazyTable<'i, FileRow>,
     pub(super) edges: LazyTable<'i, EdgeRow>,
     pub(super) reverse_edges: LazyTable<'i, ReverseEdgeRow>,
-    services: OnceCell<Services>,
-    duplicate_ties: OnceCell<Ties>,
-    co_change_ties: OnceCell<Ties>,
+    services: OnceCell<Arc<Services>>,
+    duplicate_ties: OnceCell<Arc<Ties>>,
+    co_change_ties: OnceCell<Arc<Ties>>,
 }
 
 impl<'i> Graph<'i> {
@@ -42,7 +43,7 @@ impl<'i> Graph<'i> {
     }
 
     pub fn services(&self) -> Result<&Services> {
-        once(&self.services, || Services::of(self.index))
+        Ok(once(&self.services, || Services::of(self.index))?)
     }
 
     pub fn node(&self, id: &str) -> Result<Option<Node<'_>>> {
@@ -54,15 +55,17 @@ impl<'i> Graph<'i> {
 
     /// The families of ties that can hold a relationship of one of these kinds.
     pub(super) fn tie_families(&self, kinds: &[LinkKind]) -> Result<Vec<&Ties>> {
-        let mut families = Vec::new();
+        let mut families: Vec<&Ties> = Vec::new();
         if kinds.iter().any(|kind| kind.is_of_services()) {
             families.push(&self.services()?.ties);
         }
         if kinds.contains(&LinkKind::SimilarTo) {
-            families.push(once(&self.duplicate_ties, || duplicates::ties(self.index))?);
+            let similar = || self.index.kept("duplicates", || duplicates::ties(self.index));
+            families.push(once(&self.duplicate_ties, similar)?);
         }
         if kinds.contains(&LinkKind::FileChangesWith) {
-            families.push(once(&self.co_change_ties, || co_change::ties(self.index))?);
+            let coupled = || self.index.kept("co-changes", || co_change::ties(self.index));
+            families.push(once(&self.co_change_ties, coupled)?);
         }
         Ok(families)
     }

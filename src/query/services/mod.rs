@@ -34,6 +34,8 @@ pub mod tables;
 mod view_sets;
 mod wrappers;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 pub use frameworks::frameworks_in_use;
@@ -150,8 +152,8 @@ impl Request {
 }
 
 impl Services {
-    pub fn of(index: &Index) -> Result<Self> {
-        Self::from_rows(index, &index.rows(Keys::All)?)
+    pub fn of(index: &Index) -> Result<Arc<Self>> {
+        index.kept("", || Self::from_rows(index, &index.rows(Keys::All)?))
     }
 
     /// Joins rows that are sorted by path. Given only some kinds of rows, it finds only what those state.

@@ -4,22 +4,27 @@
 //! in a row that is given out knows where its path ends.
 
 mod consistency;
+mod kept;
 pub mod layers;
 mod mapped;
 pub mod verify;
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::env;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::base::error::{Error, Result};
 use crate::base::ids::IndexId;
+use crate::base::stop;
 use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
 use crate::store::tables::{EdgeRow, FileRow, ItemRow, MemoryRow, Row};
 use crate::store::{Keys, Ref, Store};
+use kept::Kept;
 use mapped::Mapped;
 
 pub struct Index {
@@ -28,6 +33,7 @@ pub struct Index {
     /// The manifest of the index, with the tables of its layers in place.
     pub manifest: Manifest,
     mapped: Mapped,
+    kept: Kept,
 }
 
 impl Index {
@@ -43,7 +49,7 @@ impl Index {
             }
             manifest.tables.extend(layer.tables);
         }
-        Ok(Self { store: store.clone(), manifest, at, mapped: Mapped::default() })
+        Ok(Self { store: store.clone(), manifest, at, mapped: Mapped::default(), kept: Kept::default() })
     }
 
     /// An index that is still being built. Its shards must be readable.
@@ -53,6 +59,7 @@ impl Index {
             manifest,
             at: Ref::to(IndexId::of_manifest(b"unpublished")),
             mapped: Mapped::default(),
+            kept: Kept::default(),
         }
     }
 
@@ -70,6 +77,12 @@ impl Index {
         self.manifest.tables.contains_key(MemoryRow::TABLE)
     }
 
+    /// What `work_out` gives, which runs only if this index has no result of the same type and `key` yet. The result
+    /// must follow from the index and the key alone, so give it a type of its own.
+    pub fn kept<T: Any + Send + Sync>(&self, key: &str, work_out: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        self.kept.get(key, work_out)
+    }
+
     /// The matching rows, sorted by key.
     pub fn rows<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
         self.rows_of(self.shards_for(R::TABLE, keys), keys)
@@ -85,6 +98,7 @@ impl Index {
         // A scan of everything is rare, and should not leave every shard open.
         let is_scan = matches!(keys, Keys::All | Keys::Prefix(""));
         let reduce_shard = |shard: &ShardEntry| {
+            stop::check()?;
             let rows = if is_scan { self.settled(self.store.read(shard)?)? } else { self.read_shard(shard, keys)? };
             Ok(reduce(rows))
         };
@@ -117,6 +131,7 @@ impl Index {
     }
 
     fn read_shard<R: Row>(&self, entry: &ShardEntry, keys: Keys) -> Result<Vec<R>> {
+        stop::check()?;
         let shard = self.mapped.shard::<R>(&self.store, entry)?;
         let rows = shard.read(keys).map_err(|cause| self.store.damaged_shard(R::TABLE, &entry.hash, cause))?;
         self.settled(rows)

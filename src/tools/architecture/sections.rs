@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use super::entries::{Entry, Section, in_range, listed};
 use crate::base::error::Result;
 use crate::base::paths::{self, is_secondary};
 use crate::base::text::count;
-use crate::query::analyze::{FileGraph, clusters, cycles, processes};
+use crate::query::analyze::{FileGraph, clusters_under, cycles, processes};
 use crate::query::cards::overview::{Directory, Overview, overview};
 use crate::query::graph::once;
 use crate::query::services::Services;
@@ -33,9 +34,9 @@ pub struct Survey<'i> {
     /// The folder with its `/`, or nothing for the whole repository.
     pub(super) prefix: String,
     include_tests: bool,
-    file_graph: OnceCell<FileGraph>,
+    file_graph: OnceCell<Arc<FileGraph>>,
     overview: OnceCell<Overview>,
-    services: OnceCell<Services>,
+    services: OnceCell<Arc<Services>>,
 }
 
 /// The edges between two packages.
@@ -77,7 +78,7 @@ impl<'i> Survey<'i> {
     }
 
     fn file_graph(&self) -> Result<&FileGraph> {
-        once(&self.file_graph, || FileGraph::of(self.index, &self.prefix))
+        Ok(once(&self.file_graph, || FileGraph::of(self.index, &self.prefix))?)
     }
 
     fn folders(&self) -> Result<&[Directory]> {
@@ -85,7 +86,7 @@ impl<'i> Survey<'i> {
     }
 
     pub(super) fn services(&self) -> Result<&Services> {
-        once(&self.services, || Services::of(self.index))
+        Ok(once(&self.services, || Services::of(self.index))?)
     }
 
     /// Whether the file is in the surveyed folder, and is not a test that is left out.
@@ -126,7 +127,8 @@ impl<'i> Survey<'i> {
         for &(from, _, edges) in &graph.links {
             edges_of_file[from as usize] += edges;
         }
-        let mut all = clusters(graph);
+        let clusters = clusters_under(self.index, &self.prefix)?;
+        let mut all: Vec<_> = clusters.iter().collect();
         all.sort_by_cached_key(|cluster| {
             let edges: u32 = cluster.files.iter().map(|&file| edges_of_file[file as usize]).sum();
             (cluster.is_secondary, Reverse(edges))

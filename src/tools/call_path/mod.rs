@@ -136,7 +136,7 @@ fn run(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         kinds: &kinds,
         depth: within("depth", asked.depth.unwrap_or(default_depth), 1..=MAX_DEPTH)?,
         include_tests: asked.include_tests,
-        services: services.as_ref(),
+        services: services.as_deref(),
         max_reached: MAX_LISTED,
     };
     match &goal {

@@ -10,6 +10,7 @@ mod inheritance;
 mod mentions;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -63,7 +64,11 @@ struct Unused<'a> {
 }
 
 /// The symbols under `prefix` that may be dead.
-pub fn find_all(index: &Index, prefix: &str) -> Result<DeadCode> {
+pub fn find_all(index: &Index, prefix: &str) -> Result<Arc<DeadCode>> {
+    index.kept(prefix, || look_for_all(index, prefix))
+}
+
+fn look_for_all(index: &Index, prefix: &str) -> Result<DeadCode> {
     let _phase = tracing::info_span!("dead_code").entered();
     let symbols = symbols_under(index, prefix)?;
     let used = used_symbols(index, prefix, &symbols)?;
