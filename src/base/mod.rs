@@ -6,6 +6,7 @@ pub mod casing;
 pub mod config;
 pub mod error;
 pub mod generated;
+pub mod grams;
 pub mod ids;
 pub mod kinds;
 pub mod paths;

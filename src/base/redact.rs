@@ -3,12 +3,13 @@
 //! Invariant: every line keeps its number, and hiding a text twice gives the same as hiding it once.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 /// Each kind of secret with its pattern. In a match, the one group that took part is the secret.
-/// No pattern matches the `[REDACTED:…]` that replaces it.
+/// No pattern matches the `[REDACTED:…]` that replaces it. [`may_alter_lines`] knows which of them can span lines.
 const PATTERNS: [(&str, &str); 11] = [
     (
         "private-key",
@@ -51,6 +52,30 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     text
 }
 
+/// Whether [`redact`] may change any of the lines of `text` at `spans`, which are in order. For a few lines of a long
+/// text, this is far quicker to find out.
+pub fn may_alter_lines(text: &str, spans: impl Iterator<Item = Range<usize>>) -> bool {
+    if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
+        return true;
+    }
+    let mut lines = String::new();
+    for span in spans.filter(|span| !text[span.clone()].trim().is_empty()) {
+        // Any other secret lies on the line of its name, or after an opening bracket there.
+        let before = text[..span.start].trim_end();
+        let start = if before.ends_with('(') { before.rfind('\n').map_or(0, |at| at + 1) } else { span.start };
+        lines += &text[start..span.end];
+        lines.push('\n');
+    }
+    RULES.iter().any(|(_, pattern)| pattern.is_match(&lines))
+}
+
+/// The parts of a redacted text that lie between its hidden secrets.
+pub fn parts_left(redacted: &str) -> impl Iterator<Item = &str> {
+    let mut parts = redacted.split("[REDACTED:");
+    let first = parts.next();
+    first.into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |(_kind, rest)| rest)))
+}
+
 /// The matched part of `text`, with the kind of the secret in its place.
 fn without_secret(text: &str, found: &Captures, kind: &str) -> String {
     let whole = found.get_match();
@@ -63,7 +88,7 @@ fn without_secret(text: &str, found: &Captures, kind: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::redact;
+    use super::{may_alter_lines, redact};
 
     #[test]
     fn secrets_are_hidden_once_and_lines_stay() {
@@ -89,6 +114,12 @@ mod tests {
             assert!(hidden.contains(&format!("[REDACTED:{name}]")) && !hidden.contains(&filler), "{hidden}");
             assert_eq!(hidden.lines().count(), code.lines().count());
             assert_eq!(redact(&hidden), hidden);
+
+            let mut start = 0;
+            for (line, hidden_line) in code.lines().zip(hidden.lines()) {
+                assert!(line == hidden_line || may_alter_lines(&code, std::iter::once(start..start + line.len())));
+                start += line.len() + 1;
+            }
         }
     }
 

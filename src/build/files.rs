@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::cache::{Cache, Reusable};
 use super::parsed::{Parsed, wiring_row};
 use super::shards::{Inputs, KeptShard, Shards};
-use super::{flaws, words};
+use super::{flaws, text_filters, words};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
@@ -24,7 +24,8 @@ use crate::source::screen::{self, PrivateKeys};
 use crate::source::{Entry, Snapshot};
 use crate::store::Binary;
 use crate::store::tables::{
-    CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, TemplateNameRow, WiringRow, WordRow,
+    CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, TemplateNameRow, TextFilterRow, WiringRow,
+    WordRow,
 };
 
 pub struct ParseStage<'a> {
@@ -32,6 +33,7 @@ pub struct ParseStage<'a> {
     pub cache: &'a Cache,
     pub shards: &'a Shards<'a>,
     pub with_sources: bool,
+    pub with_text_filters: bool,
     pub progress: &'a dyn Progress,
 }
 
@@ -148,6 +150,9 @@ impl ParseStage<'_> {
         }
         if self.with_sources && files.iter().any(|file| file.status != FileStatus::Skipped) {
             tables.push(SourceRow::TABLE);
+            if self.with_text_filters {
+                tables.push(TextFilterRow::TABLE);
+            }
         }
         // Only the manifest shows whether the files had any wiring or templates.
         for table in [WiringRow::TABLE, TemplateNameRow::TABLE] {
@@ -235,7 +240,7 @@ impl ParseStage<'_> {
         let shards = self.shards;
         let writes: [Box<dyn FnOnce() -> Result<()> + Send>; 7] = [
             Box::new(|| self.write_symbols_cards_and_words(inputs, symbols, cards)),
-            Box::new(|| if self.with_sources { shards.put(inputs, || sources) } else { Ok(()) }),
+            Box::new(|| self.write_sources(inputs, sources)),
             Box::new(|| shards.put(inputs, || facts)),
             Box::new(|| shards.put(inputs, || hashes)),
             Box::new(|| shards.put(inputs, || wiring)),
@@ -256,6 +261,13 @@ impl ParseStage<'_> {
             },
         );
         cards_written.and(others_written)
+    }
+
+    fn write_sources(&self, inputs: &str, sources: Vec<SourceRow>) -> Result<()> {
+        if self.with_text_filters {
+            self.shards.put(inputs, || text_filters::rows(&sources))?;
+        }
+        if self.with_sources { self.shards.put(inputs, || sources) } else { Ok(()) }
     }
 }
 

@@ -23,6 +23,7 @@ pub mod reread;
 mod shards;
 #[cfg(test)]
 mod tests;
+mod text_filters;
 mod unlinked;
 mod words;
 
@@ -129,7 +130,9 @@ fn run_phases(
 
     // Parse each range, and write the tables that depend on its files alone.
     let with_sources = request.with_sources;
-    let parse_stage = ParseStage { snapshot: &snapshot, cache: &cache, shards: &shards, with_sources, progress };
+    let with_text_filters = with_sources && division.has_text_filters;
+    let parse_stage =
+        ParseStage { snapshot: &snapshot, cache: &cache, shards: &shards, with_sources, with_text_filters, progress };
     let ranges = parse_stage.parse(division.ranges)?;
     let files: Vec<&FileRow> = ranges.iter().flat_map(|range| &range.files).collect();
 

@@ -14,10 +14,12 @@ use parquet::errors::Result;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::schema::types::{ColumnDescriptor, ColumnPath};
 
-use super::tables::{CardHashRow, FactsRow, Row, SourceRow};
+use super::tables::{CardHashRow, FactsRow, Row, SourceRow, TextFilterRow};
 
 const PAGE_ROWS: usize = 1024;
 const PAGE_BYTES: usize = 256 << 10;
+/// To read one file, its page is unpacked. Smaller pages than this compress much worse.
+pub const SOURCE_PAGE_BYTES: usize = 64 << 10;
 /// Page limits are checked only between write batches, so rows that hold whole files are written few at a time.
 const FILES_PER_BATCH: usize = 4;
 /// Facts shrink by enough to pay for the time in any tree.
@@ -70,7 +72,10 @@ fn properties(table: &str, schema: &Schema, zstd_level: i32) -> Result<WriterPro
         .set_column_index_truncate_length(None)
         .set_statistics_truncate_length(None);
 
-    let holds_whole_files = [SourceRow::TABLE, FactsRow::TABLE].contains(&table);
+    if table == SourceRow::TABLE {
+        return Ok(properties.set_write_batch_size(1).set_data_page_size_limit(SOURCE_PAGE_BYTES).build());
+    }
+    let holds_whole_files = [FactsRow::TABLE, TextFilterRow::TABLE].contains(&table);
     if holds_whole_files {
         return Ok(properties.set_write_batch_size(FILES_PER_BATCH).build());
     }

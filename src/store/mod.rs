@@ -38,6 +38,7 @@ use bytes::Bytes;
 
 pub use bundle::Bundle;
 pub use column::Binary;
+pub use encode::SOURCE_PAGE_BYTES;
 pub use keys::Keys;
 pub use refs::{Latest, Listed, Ref};
 pub use shard::Shard;

@@ -322,6 +322,16 @@ tables! {
         text: String,
     }
 
+    /// Which texts each block of `sources` cannot hold. Only a large tree has it, and only with its sources.
+    "text_filters" => TextFilterRow {
+        /// The first file of the block.
+        path: FilePath,
+        /// The last file of the block.
+        last_path: FilePath,
+        /// A bit for each run of three or four bytes in the block, placed by a hash. No bits rule nothing out.
+        bits: Binary,
+    }
+
     /// The artifacts that documents define. Like every `spec_` table, it is absent if it has no rows.
     "spec_artifacts" => ItemRow {
         /// Such as `REQ-AUTH-001`.
@@ -503,7 +513,9 @@ tables! {
 /// Whether an index has this table even when it has no rows for it.
 pub fn is_always_written(table: &str) -> bool {
     let is_of_requirements = table.starts_with("spec_");
-    let is_optional = [MemoryRow::TABLE, MemoryLinkRow::TABLE, SummaryRow::TABLE, VectorRow::TABLE].contains(&table);
+    let is_optional =
+        [MemoryRow::TABLE, MemoryLinkRow::TABLE, SummaryRow::TABLE, VectorRow::TABLE, TextFilterRow::TABLE]
+            .contains(&table);
     TABLES.contains(&table) && !is_of_requirements && !is_optional
 }
 

@@ -1,14 +1,9 @@
-//! `search_graph` finds nodes of the property graph by their shape, and `search_code` finds lines by their text.
-//!
-//! Invariant: while the ladder is enforced, `search_code` gives the numbers of lines but not their code, which a
-//! client gets only by climbing.
+//! `search_graph` finds nodes of the property graph by their shape.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::arguments::{self, MAX_PATH_BYTES, MAX_QUERY_CHARS, within};
 use super::lines::line;
@@ -16,12 +11,10 @@ use super::page::{List, Page};
 use super::reply::{MAX_REPLY_LINES, Part};
 use super::{Gateway, JsonObject, Reply, Session, Tool};
 use crate::base::error::Result;
-use crate::base::text::{clip, count};
+use crate::base::text::count;
 use crate::features::embed::nearest;
-use crate::query::code::policy::LadderMode;
 use crate::query::graph::search::{Shape, search};
 use crate::query::relations::{Label, LinkKind};
-use crate::query::search::code::{self, Hit, Hits};
 use crate::query::search::names::Filter;
 use crate::query::search::regex as compile_regex;
 use crate::store::index::Index;
@@ -35,20 +28,7 @@ pub const GRAPH: Tool = Tool {
     run: search_graph,
 };
 
-pub const CODE: Tool = Tool {
-    action: "search_code",
-    gateway: Gateway::Code,
-    description: "Search the text of every indexed file. Matching lines are grouped by symbol, definitions first.",
-    example: r#"{"pattern": "retry"}"#,
-    schema: arguments::schema::<CodeArguments>,
-    run: search_code,
-};
-
 const DEFAULT_NODES: usize = 50;
-const DEFAULT_HITS: usize = 10;
-/// Of a symbol's matching lines, this many come with their code. The others come as numbers.
-const SHOWN_LINES: usize = 3;
-const LINE_NUMBERS_CHARS: usize = 60;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -71,32 +51,6 @@ struct GraphArguments {
     max_degree: Option<usize>,
     #[serde(default)]
     exclude_entry_points: bool,
-    #[serde(flatten)]
-    page: Page,
-}
-
-#[derive(Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Mode {
-    #[default]
-    #[serde(alias = "full")]
-    Compact,
-    Files,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct CodeArguments {
-    pattern: String,
-    /// Whether pattern is a regular expression.
-    #[serde(default)]
-    regex: bool,
-    /// A folder, a file, or a pattern with * and ?.
-    #[serde(default)]
-    file_pattern: String,
-    /// A regular expression for part of the path.
-    path_filter: Option<String>,
-    mode: Option<Mode>,
     #[serde(flatten)]
     page: Page,
 }
@@ -150,65 +104,4 @@ fn search_graph(_: &Session, index: &Index, arguments: JsonObject) -> Result<Rep
         Ok(Part { text: line(text), json: node })
     });
     List::new(count(total, "node"), "results", total).reply(index, range, entries)
-}
-
-fn search_code(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
-    let asked: CodeArguments = arguments::parse(arguments)?;
-    within("the length of pattern", asked.pattern.chars().count(), 1..=MAX_QUERY_CHARS)?;
-    let pattern = if asked.regex { asked.pattern } else { regex::escape(&asked.pattern) };
-    let pattern = compile_regex(&pattern)?;
-    let files = file_filter(&asked.file_pattern)?;
-    let path_regex = parse_if_given(&asked.path_filter, compile_regex)?;
-    let range = asked.page.range(index, DEFAULT_HITS)?;
-    let found = code::search(index, &pattern, |path| {
-        files.takes_path(path) && path_regex.as_ref().is_none_or(|path_regex| path_regex.is_match(path))
-    })?;
-    if asked.mode == Some(Mode::Files) {
-        return list_files(index, &found, range);
-    }
-
-    let mut heading = count_matches(&found);
-    if found.is_cut {
-        heading += "; not all are listed, so narrow it with filePattern";
-    }
-    let shown_lines = if session.policy.ladder == LadderMode::Enforce { 0 } else { SHOWN_LINES };
-    let entries = found.hits.iter().skip(range.start).map(|hit| hit_entry(index, &pattern, hit, shown_lines));
-    List::new(heading, "results", found.hits.len()).with_fields(match_totals(&found)).reply(index, range, entries)
-}
-
-/// Lists each file that has a match, with its number of matching lines.
-fn list_files(index: &Index, found: &Hits, range: Range<usize>) -> Result<Reply> {
-    let entries = found.files.iter().skip(range.start).map(|(file, lines)| {
-        Ok(Part { text: line(format!("{file} {lines}")), json: json!({"file": file, "count": lines}) })
-    });
-    let list = List::new(count_matches(found), "results", found.files.len());
-    list.with_fields(match_totals(found)).reply(index, range, entries)
-}
-
-fn count_matches(found: &Hits) -> String {
-    format!("{} in {}", count(found.total_lines, "matching line"), count(found.files.len(), "file"))
-}
-
-fn match_totals(found: &Hits) -> Value {
-    json!({"matchingLines": found.total_lines, "matchingFiles": found.files.len()})
-}
-
-/// A symbol with the code of its first `shown_lines` matching lines, and the numbers of the others.
-fn hit_entry(index: &Index, pattern: &Regex, hit: &Hit, shown_lines: usize) -> Result<Part> {
-    let shown_numbers = &hit.lines[..hit.lines.len().min(shown_lines)];
-    let mut shown = code::lines_of(index, pattern, &hit.file)?;
-    shown.retain(|(number, _)| shown_numbers.contains(number));
-
-    let mut heading = hit.symbol_id.to_string();
-    let other_numbers: Vec<String> = hit.lines.iter().skip(shown.len()).map(u32::to_string).collect();
-    if !other_numbers.is_empty() {
-        heading += &clip(format!(" +L{}", other_numbers.join(",")), LINE_NUMBERS_CHARS);
-    }
-    let mut text = line(heading);
-    for (number, code) in &shown {
-        text += &line(format!("  {number} {code}"));
-    }
-    let mut json = json!(hit);
-    json["code"] = shown.into_iter().map(|(_, code)| code).collect();
-    Ok(Part { text, json })
 }

@@ -38,6 +38,7 @@ mod session;
 mod slice;
 mod status;
 mod subject;
+mod text_search;
 mod window;
 mod workflow;
 
@@ -84,7 +85,7 @@ static ALL: [Tool; 43] = [
     call_path::TOOL,
     cypher::QUERY,
     delta::DETECT,
-    graph_search::CODE,
+    text_search::TOOL,
     window::SNIPPET,
     architecture::TOOL,
     cypher::SCHEMA,

@@ -39,5 +39,6 @@ mod server;
 mod services;
 mod setup;
 mod slices;
+mod text_search;
 mod upkeep;
 mod view;

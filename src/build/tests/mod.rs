@@ -4,6 +4,7 @@
 //! shards and patches others.
 
 mod project;
+mod text_search;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -19,7 +20,8 @@ use crate::store::tables::{ReverseEdgeRow, Row};
 use project::{Edit, Sample};
 
 /// A range holds two or three files.
-const TINY_RANGES: [Scale; 1] = [Scale { max_tree_weight: u64::MAX, max_range_weight: 1800, zstd_level: 1 }];
+const TINY_RANGES: [Scale; 1] =
+    [Scale { max_tree_weight: u64::MAX, max_range_weight: 1800, zstd_level: 1, has_text_filters: true }];
 const PROJECTS: u32 = 10;
 const STEPS_PER_PROJECT: usize = 12;
 

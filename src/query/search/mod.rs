@@ -11,7 +11,7 @@ pub mod words;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, with_causes};
 use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
 use filter::Filter;
@@ -21,14 +21,16 @@ const MAX_REGEX_BYTES: usize = 1 << 20;
 
 /// Compiles a user's regular expression, in which `^` and `$` match at every line.
 pub fn regex(pattern: &str) -> Result<Regex> {
-    RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).multi_line(true).build().map_err(|cause| {
-        // The lines before the last only draw the pattern and point into it.
-        let explanation = cause.to_string();
-        let reason = explanation.lines().last().unwrap_or_default();
-        Error::usage(format!("the regular expression is not valid: {reason}"))
-            .hint("the syntax is RE2's, without look-around; `.*` matches any text")
-            .caused_by(cause)
-    })
+    RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).multi_line(true).build().map_err(invalid_regex)
+}
+
+fn invalid_regex(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    // The lines before the last only draw the pattern and point into it.
+    let explanation = with_causes(&cause);
+    let reason = explanation.lines().last().unwrap_or_default();
+    Error::usage(format!("the regular expression is not valid: {reason}"))
+        .hint("the syntax is RE2's, without look-around; `.*` matches any text")
+        .caused_by(cause)
 }
 
 /// The symbols that best fit a text.

@@ -14,7 +14,7 @@ use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
     CardHashRow, CardRow, EdgeRow, ExportRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow,
     OutsideUseRow, PackageRow, PublicNameRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow,
-    UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
+    TextFilterRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
 };
 
 /// These are not all the tables, since a later version may add some without a new format.
@@ -23,6 +23,7 @@ const ALWAYS_PRESENT: [&str; 5] = [FileRow::TABLE, SymbolRow::TABLE, CardRow::TA
 const KEYED_BY_FILE: &[&str] = &[
     FactsRow::TABLE,
     SourceRow::TABLE,
+    TextFilterRow::TABLE,
     WiringRow::TABLE,
     ImportRow::TABLE,
     OutsideUseRow::TABLE,
