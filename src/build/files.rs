@@ -98,6 +98,7 @@ impl ParseStage<'_> {
     }
 
     fn parse_range(&self, entries: &[Entry]) -> Result<ParsedRange> {
+        self.progress.stop_if_cancelled()?;
         let files: Vec<FileRow> = entries.iter().map(|entry| self.unread_row(entry)).collect();
         let inputs = digest(&files);
         if let Some(unchanged) = self.keep_range(&inputs) {

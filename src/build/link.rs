@@ -123,6 +123,7 @@ fn link_everything(stage: &LinkStage, progress: &dyn Progress) -> Result<Totals>
 }
 
 fn link_range(stage: &LinkStage, files: &Range<u32>, progress: &dyn Progress) -> Result<Remainder> {
+    progress.stop_if_cancelled()?;
     let range = stage.link(files);
     progress.advance(range.files.len());
     let unresolved = stage.unresolved(&range);

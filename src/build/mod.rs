@@ -11,6 +11,7 @@ mod flaws;
 mod layers;
 mod link;
 mod listing;
+mod live;
 mod memories;
 mod names;
 mod parsed;
@@ -30,6 +31,8 @@ mod words;
 use std::path::PathBuf;
 
 use serde::Serialize;
+
+pub use live::LiveBuilder;
 
 use crate::base::error::Result;
 use crate::base::ids::{FilePath, IndexId};
@@ -109,6 +112,16 @@ pub struct Shortfall {
 pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn Progress) -> Result<Report> {
     let listing = listing::list(project, store, &request)?;
     run_phases(listing, project, store, request, &ranges::SCALES, progress)
+}
+
+/// Whether a build that is only a step of another command stores source text. It follows its cache, because someone
+/// who keeps source text out of the store has not asked for it now.
+pub fn keeps_sources(store: &Store, cache: Option<&Ref>) -> bool {
+    let Some(cache) = cache else { return true };
+    match store.manifest(&cache.index) {
+        Ok(manifest) => manifest.has_sources,
+        Err(_) => true,
+    }
 }
 
 /// Runs the phases that follow the listing, in order. Each opens its own span. Only tests pass other `scales` than

@@ -53,7 +53,7 @@ pub struct Arguments {
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let (project, store) = context.project()?;
     if arguments.watch {
-        return watch(&project.root, &store.root, || build_once(&project, &store, arguments).map(drop));
+        return watch(&project, &store.root, || build_once(&project, &store, arguments).map(drop));
     }
     let report = build_once(&project, &store, arguments)?;
     // The report owns the build's many small values. Ending the process frees them faster than dropping them does.
@@ -112,16 +112,6 @@ fn choose_cache(project: &Project, store: &Store, arguments: &Arguments, commit:
         return Some(of_commit);
     }
     latest
-}
-
-/// Whether a build that is only a step of another command stores source text. It follows its cache, because someone
-/// who keeps source text out of the store has not asked for it now.
-pub fn keeps_sources(store: &Store, cache: Option<&Ref>) -> bool {
-    let Some(cache) = cache else { return true };
-    match store.manifest(&cache.index) {
-        Ok(manifest) => manifest.has_sources,
-        Err(_) => true,
-    }
 }
 
 fn print_warnings(report: &Report) {

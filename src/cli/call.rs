@@ -39,11 +39,17 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             .caused_by(cause)
     })?;
     let index = context.open(arguments.which.name())?;
-    let session = arguments.policy.session(context, &index, Listing::Flat)?;
+    let session = arguments.policy.session(context, &index.store, Listing::Flat)?;
 
     match tools::call(&session, &index, name, given) {
         Ok(reply) if arguments.text => print(&(reply.text() + "\n")),
-        Ok(reply) => print_json(&reply.into_json()),
+        Ok(reply) => {
+            let mut json = reply.into_json();
+            if let Ok(Some(drift)) = context.drift() {
+                json["workTreeDiffers"] = drift.to_json();
+            }
+            print_json(&json)
+        }
         Err(error) => {
             if let Some(details) = &error.details
                 && !arguments.text
@@ -57,7 +63,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
 
 fn offer(context: &Context, arguments: &Arguments) -> Result<Offer> {
     let index = context.open(arguments.which.name())?;
-    let session = arguments.policy.session(context, &index, Listing::Flat)?;
+    let session = arguments.policy.session(context, &index.store, Listing::Flat)?;
     Ok(Offer::of(&session, &index))
 }
 

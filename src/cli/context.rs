@@ -1,20 +1,26 @@
 //! Finds the folder, the store and the index that a command works on.
 //!
-//! Invariant: a command that only reads runs git for nothing but the name of a revision, so it works on a store with no
-//! repository around it.
+//! Invariant: a command that only reads runs git for nothing but the name of a revision and a look at the work tree, so
+//! it works on a store with no repository around it.
 
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
 use crate::base::error::{Error, Result};
+use crate::query::drift::{self, Drift};
 use crate::source::Project;
 use crate::store::index::{self, Index};
 use crate::store::{DEFAULT_FOLDER, Ref, Store, layout};
 
 pub struct Context {
     /// The absolute path of the folder that sdl runs in.
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// The store that `--store` or `SDL_STORE` names.
     store: Option<PathBuf>,
+    /// Compares the latest build with the work tree, while the command reads that build.
+    comparison: Cell<Option<JoinHandle<Result<Option<Drift>>>>>,
+    drift: OnceCell<Result<Option<Drift>>>,
 }
 
 impl Context {
@@ -30,7 +36,7 @@ impl Context {
             // A store that does not exist yet has no canonical path.
             absolute.canonicalize().unwrap_or(absolute)
         });
-        Ok(Self { folder, store })
+        Ok(Self { folder, store, comparison: Cell::default(), drift: OnceCell::new() })
     }
 
     /// Finds the project around the folder, and the store that its builds go to.
@@ -87,7 +93,27 @@ impl Context {
 
     pub fn open(&self, name: Option<&str>) -> Result<Index> {
         let (store, at) = self.find(name)?;
-        Index::open(&store, at)
+        let index = Index::open(&store, at.clone())?;
+        if name.is_none() {
+            let folder = self.folder.clone();
+            self.comparison.set(Some(thread::spawn(move || find_drift(&Index::open(&store, at)?, &folder))));
+        }
+        Ok(index)
+    }
+
+    /// How the work tree differs from the latest build, if the command has opened that.
+    pub fn drift(&self) -> &Result<Option<Drift>> {
+        self.drift.get_or_init(|| match self.comparison.take() {
+            Some(comparison) => comparison.join().expect("comparing does not panic"),
+            None => Ok(None),
+        })
+    }
+}
+
+fn find_drift(index: &Index, folder: &Path) -> Result<Option<Drift>> {
+    match drift::checkout_of(index, folder)? {
+        Some(project) => Drift::find(index, &project),
+        None => Ok(None),
     }
 }
 

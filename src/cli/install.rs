@@ -5,7 +5,7 @@
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
-use super::{Context, note, print};
+use super::{Context, print};
 use crate::base::error::Result;
 use crate::install::{CLIENTS, Edit, plan};
 use crate::store::DEFAULT_FOLDER;
@@ -38,9 +38,6 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             edit.apply()?;
         }
         print(&format!("{client}: {} {}\n", outcome(&edit, arguments), edit.file.display()))?;
-    }
-    if !arguments.remove && matches!(store.latest(), Ok(None)) {
-        note("There is no index yet; run `sdl build` before you start the client.");
     }
     Ok(())
 }

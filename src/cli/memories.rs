@@ -9,7 +9,6 @@ use clap::Subcommand;
 use serde_json::json;
 use strum::VariantNames;
 
-use super::build::keeps_sources;
 use super::progress::Meter;
 use super::serve::one_of;
 use super::{Context, note, print, print_json, warn};
@@ -17,7 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::kinds::MemoryType;
 use crate::base::redact::redact;
 use crate::base::text::{self, printable};
-use crate::build::{Publish, Request, build};
+use crate::build::{Publish, Request, build, keeps_sources};
 use crate::features::memories::edit::{Draft, Shelf};
 use crate::features::memories::{self, Memory, find};
 use crate::source::Project;

@@ -34,6 +34,7 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::base::error::{Cause, Error, Result};
+use crate::query::drift;
 use crate::semantics::extract::STACK_BYTES;
 use context::Context;
 use output::{note, print, print_json, print_outcome, warn};
@@ -179,33 +180,41 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     let threads = cli.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global().map_err(no_threads)?;
     let context = Context::new(cli.folder, cli.store)?;
+    let outcome = run_command(&context, cli.command);
+    // A command that finds nothing needs the warning most, so one that fails gets it too.
+    if let Some(warning) = drift::warning(context.drift()) {
+        warn(&warning);
+    }
+    outcome
+}
 
-    match cli.command {
+fn run_command(context: &Context, command: Command) -> Result<ExitCode> {
+    match command {
         // These three are gates, which choose their own exit status.
-        Command::Delta(arguments) => return delta::run(&context, &arguments),
-        Command::Trace(arguments) => return requirements::run(&context, &arguments),
-        Command::Verify(arguments) => return upkeep::verify(&context, &arguments),
+        Command::Delta(arguments) => return delta::run(context, &arguments),
+        Command::Trace(arguments) => return requirements::run(context, &arguments),
+        Command::Verify(arguments) => return upkeep::verify(context, &arguments),
 
-        Command::Build(arguments) => build::run(&context, &arguments)?,
-        Command::View(arguments) => view::run(&context, &arguments)?,
-        Command::Serve(arguments) => serve::run(&context, &arguments)?,
-        Command::Memory(command) => memories::run(&context, command)?,
-        Command::Embed(arguments) => embed::run(&context, &arguments)?,
+        Command::Build(arguments) => build::run(context, &arguments)?,
+        Command::View(arguments) => view::run(context, &arguments)?,
+        Command::Serve(arguments) => serve::run(context, &arguments)?,
+        Command::Memory(command) => memories::run(context, command)?,
+        Command::Embed(arguments) => embed::run(context, &arguments)?,
         #[cfg(feature = "remote")]
-        Command::Summarize(arguments) => summarize::run(&context, &arguments)?,
-        Command::Export(arguments) => archive::export(&context, &arguments)?,
-        Command::Import(arguments) => archive::import(&context, &arguments)?,
+        Command::Summarize(arguments) => summarize::run(context, &arguments)?,
+        Command::Export(arguments) => archive::export(context, &arguments)?,
+        Command::Import(arguments) => archive::import(context, &arguments)?,
         #[cfg(feature = "remote")]
-        Command::Push(arguments) => remote::push(&context, &arguments)?,
+        Command::Push(arguments) => remote::push(context, &arguments)?,
         #[cfg(feature = "remote")]
-        Command::Pull(arguments) => remote::pull(&context, &arguments)?,
-        Command::List { json } => upkeep::list(&context, json)?,
-        Command::Gc(arguments) => upkeep::gc(&context, &arguments)?,
-        Command::Install(arguments) => install::run(&context, &arguments)?,
-        Command::Ask(question) => ask::run(&context, question)?,
-        Command::References(arguments) => ask::references(&context, &arguments)?,
+        Command::Pull(arguments) => remote::pull(context, &arguments)?,
+        Command::List { json } => upkeep::list(context, json)?,
+        Command::Gc(arguments) => upkeep::gc(context, &arguments)?,
+        Command::Install(arguments) => install::run(context, &arguments)?,
+        Command::Ask(question) => ask::run(context, question)?,
+        Command::References(arguments) => ask::references(context, &arguments)?,
         Command::Completions { shell } => print_completions(shell)?,
-        Command::Call(arguments) => call::run(&context, &arguments)?,
+        Command::Call(arguments) => call::run(context, &arguments)?,
         Command::Dump { what, which } => dump::dump(&context.open(which.name())?, what)?,
         Command::Tables { json, which } => dump::tables(&context.open(which.name())?, json)?,
         Command::Languages { json } => dump::languages(json)?,

@@ -1,22 +1,26 @@
 //! Runs `sdl serve`, and holds the policy flags that it shares with `sdl call`.
 //!
-//! Invariant: serving writes nothing in the store, so the audit log may not lie there.
+//! Invariant: only `--live` writes in the store, and only indexes, so the audit log may not lie there.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use super::{Context, Which, note};
 use crate::base::error::{Error, Result};
-use crate::mcp::{self, Served, Server, http};
+use crate::mcp::{self, Live, Served, Server, http};
 use crate::query::code::policy::{LadderMode, Policy};
-use crate::store::index::Index;
+use crate::store::Store;
 use crate::tools::{Listing, Session};
 
 #[derive(Args)]
 pub struct Arguments {
+    /// Build the index in the background, and keep it up to date with the work tree
+    #[arg(long, conflicts_with = "index")]
+    live: bool,
     /// List four gateways, or every tool with its full schema
     #[arg(long, default_value = "gateway", value_parser = one_of::<Listing>(&["gateway", "flat"]))]
     tools: Listing,
@@ -69,9 +73,9 @@ fn address(given: &str) -> Result<SocketAddr, &'static str> {
 }
 
 impl PolicyFlags {
-    pub fn session(&self, context: &Context, index: &Index, listing: Listing) -> Result<Session> {
+    pub fn session(&self, context: &Context, store: &Store, listing: Listing) -> Result<Session> {
         let audit_log = self.audit_log_path();
-        if audit_log.as_ref().is_some_and(|file| file.starts_with(&index.store.root)) {
+        if audit_log.as_ref().is_some_and(|file| file.starts_with(&store.root)) {
             return Err(Error::usage("the audit log is inside the store, which is only read here")
                 .hint("name another place with `--audit-log FILE`"));
         }
@@ -103,9 +107,26 @@ impl PolicyFlags {
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let index = context.open(arguments.which.name())?;
-    let session = arguments.policy.session(context, &index, arguments.tools)?;
-    let server = Server::new(Served::new(index, arguments.which.is_latest()), session);
+    let session_for = |store: &Store| arguments.policy.session(context, store, arguments.tools);
+    if !arguments.which.is_latest() {
+        let index = context.open(arguments.which.name())?;
+        return serve(session_for(&index.store)?, Served::named(index), arguments);
+    }
+    if !arguments.live {
+        let store = context.store();
+        return serve(session_for(&store)?, Served::latest(store, context.folder.clone()), arguments);
+    }
+    // If git fails here, it also fails in the first build, and the replies then say why.
+    let store = context.project().map_or_else(|_| context.store(), |(_, store)| store);
+    let session = session_for(&store)?;
+    let live = Live::start(context.folder.clone(), store.clone(), note)?;
+    let outcome = serve(session, Served::live(Arc::clone(&live), store), arguments);
+    live.stop();
+    outcome
+}
+
+fn serve(session: Session, served: Served, arguments: &Arguments) -> Result<()> {
+    let server = Server::new(served, session);
     let Some(address) = arguments.http else { return mcp::serve_stdio(server) };
     let options = http::Options { address, token: http_token(), requests_per_second: arguments.max_rate };
     http::serve(server, options, |address| note(&format!("serving MCP at http://{address}/mcp")))

@@ -3,13 +3,12 @@
 //! Invariant: a comparison leaves the latest build as it was, because `serve` and `call` answer from it. Only in a
 //! store that has no latest build does the head become it.
 
-use super::build::keeps_sources;
 use super::progress::Meter;
 use super::start::Start;
 use super::{Context, note};
 use crate::base::error::{Error, Result};
 use crate::base::text::short_id;
-use crate::build::{Publish, Request, build};
+use crate::build::{Publish, Request, build, keeps_sources};
 use crate::source::Project;
 use crate::store::index::Index;
 use crate::store::manifest::GENERATOR;

@@ -44,7 +44,8 @@ const fn client(name: &'static str, place: Place, path: &'static str, section: &
 /// Cline's editor extension and its command line share this file.
 const CLINE: &str = ".cline/data/settings/cline_mcp_settings.json";
 
-pub static CLIENTS: [Client; 10] = [
+pub static CLIENTS: [Client; 11] = [
+    client("antigravity", Place::Home, ".gemini/config/mcp_config.json", "mcpServers"),
     client("claude-code", Place::Project, ".mcp.json", "mcpServers"),
     client("claude-desktop", Place::Settings, "Claude/claude_desktop_config.json", "mcpServers"),
     client("cline", Place::Home, CLINE, "mcpServers"),
@@ -76,6 +77,7 @@ impl Client {
     fn preferred_file(&self, usual: &Path) -> Option<PathBuf> {
         match self.name {
             "opencode" => if_it_exists(usual.with_extension("jsonc")),
+            "antigravity" => antigravity_1_file(usual),
             "cline" => moved_cline_file(),
             "claude-desktop" => {
                 // Windows gives a packaged program a settings folder of its own.
@@ -100,13 +102,15 @@ impl Client {
         if let Some(store) = store {
             arguments.extend(["--store".to_owned(), text_of(store)]);
         }
-        arguments.push("serve".to_owned());
+        arguments.extend(["serve".to_owned(), "--live".to_owned()]);
 
         let entry = match self.name {
             "opencode" => {
                 let command_line = [vec![program], arguments].concat();
                 json!({"type": "local", "command": command_line})
             }
+            // Claude Code otherwise hides a server's tools until the model searches for them.
+            "claude-code" => json!({"command": program, "args": arguments, "alwaysLoad": true}),
             "vscode" | "cursor" => json!({"type": "stdio", "command": program, "args": arguments}),
             _ => json!({"command": program, "args": arguments}),
         };
@@ -130,6 +134,15 @@ impl Launch {
         let tag = &blake3::hash(folder.as_bytes()).to_hex()[..4];
         Ok(Self { server_name: format!("sdl-{project}-{tag}"), program: text_of(&program), folder: Some(folder) })
     }
+}
+
+/// The settings file of an Antigravity before 2.0, if no later one has made its own folder.
+fn antigravity_1_file(usual: &Path) -> Option<PathBuf> {
+    let usual_folder = usual.parent()?;
+    if usual_folder.exists() {
+        return None;
+    }
+    Some(if_it_exists(usual_folder.with_file_name("antigravity"))?.join(usual.file_name()?))
 }
 
 /// Cline's settings file, if an environment variable moves it.

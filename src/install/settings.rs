@@ -1,6 +1,6 @@
 //! Sets or removes one server in the text of a settings file.
 //!
-//! An entry is a JSON object, and each of its fields is a string or a list of strings.
+//! An entry is a JSON object, and each of its fields is a string, a list of strings or a boolean.
 //!
 //! Invariant: comments, layout, other servers and the server's other keys stay as they are.
 
@@ -54,8 +54,14 @@ fn with_users_flags<'a>(new: &'a Value, old_words: impl Iterator<Item = &'a str>
     if !new.is_array() {
         return new.clone();
     }
-    let users_flags = old_words.skip_while(|word| *word != "serve").skip(1);
-    strings(new).chain(users_flags).collect()
+    let users_flags: Vec<&str> = old_words.skip_while(|word| *word != "serve").skip(1).collect();
+    // The server takes `--live` only once, and not together with an index that the user has chosen.
+    let has_chosen = users_flags.iter().any(|flag| *flag == "--live" || flag.starts_with("--index"));
+    let mut words: Vec<&str> = strings(new).collect();
+    if has_chosen {
+        words.retain(|word| *word != "--live");
+    }
+    words.into_iter().chain(users_flags).collect()
 }
 
 fn set_json_server(text: &str, section: &str, name: &str, entry: &Value) -> Result<String, Cause> {
@@ -70,7 +76,8 @@ fn set_json_server(text: &str, section: &str, name: &str, entry: &Value) -> Resu
         };
         let old = property.to_serde_value().unwrap_or_default();
         let new = with_users_flags(value, strings(&old));
-        if new != old {
+        // A switch that the user has turned off stays off.
+        if new != old && !old.is_boolean() {
             property.set_value(to_json_input(&new));
         }
     }
@@ -82,9 +89,10 @@ fn json_server_or_create(root: &CstRootNode, section: &str, name: &str) -> Optio
 }
 
 fn to_json_input(value: &Value) -> CstInputValue {
-    match value.as_str() {
-        Some(text) => text.into(),
-        None => CstInputValue::Array(strings(value).map(Into::into).collect()),
+    match value {
+        Value::String(text) => text.as_str().into(),
+        Value::Bool(switch) => CstInputValue::Bool(*switch),
+        _ => CstInputValue::Array(strings(value).map(Into::into).collect()),
     }
 }
 

@@ -23,10 +23,14 @@ pub fn prefer_small_pages() {
 /// Gives the memory that a large call freed back to the system.
 pub fn after_call(took: Duration) {
     if took > LARGE_CALL {
-        // Each thread has a heap of its own, and a scan runs on all of them.
-        release_freed_memory();
-        rayon::spawn_broadcast(|_| release_freed_memory());
+        release_freed_memory_of_all_threads();
     }
+}
+
+/// Each thread has a heap of its own, and a scan or a build runs on all the threads of the current pool.
+pub fn release_freed_memory_of_all_threads() {
+    release_freed_memory();
+    rayon::spawn_broadcast(|_| release_freed_memory());
 }
 
 fn release_freed_memory() {

@@ -1,86 +1,72 @@
-//! Notices when the checkout has moved on from the index that is being served.
+//! Notices when the work tree differs from the index of a server that does not build.
 //!
-//! Invariant: the check never fails a call, and costs the same in any tree. It asks git for `HEAD` now and then, and
-//! compares only a few of the files that a reply describes.
+//! Invariant: the check never fails a call. The files are compared again only after the system has reported a change
+//! or the index has been replaced, so most calls pay one system call for it in any tree.
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use crate::base::text::{printable, short_id};
-use crate::source::Project;
-use crate::store::DEFAULT_FOLDER;
+use crate::base::error::Result;
+use crate::query::drift::{self, Drift};
+use crate::source::{Project, Watch};
+use crate::store::Ref;
 use crate::store::index::Index;
-use crate::store::tables::FileRow;
-
-/// Asking git takes longer than most calls do, so its answer is used for this long.
-const ASK_AGAIN_AFTER: Duration = Duration::from_secs(2);
-const MAX_FILES_COMPARED: usize = 4;
 
 pub struct Checkout {
-    project: Project,
-    last_answer: Mutex<Option<GitAnswer>>,
+    /// The folder that the server was started in.
+    folder: PathBuf,
+    /// Calls that come during a comparison wait for it, and share its result.
+    last: Mutex<Option<Comparison>>,
 }
 
-/// What git said when it was asked for `HEAD`.
-struct GitAnswer {
-    asked_at: Instant,
-    /// The commit that was being served then. After a new build, git is asked again at once.
-    indexed_commit: String,
-    head: Option<String>,
-}
-
-impl GitAnswer {
-    fn is_fresh_for(&self, indexed_commit: &str) -> bool {
-        self.asked_at.elapsed() <= ASK_AGAIN_AFTER && self.indexed_commit == indexed_commit
-    }
+struct Comparison {
+    at: Ref,
+    /// It is absent if the index has no checkout here.
+    project: Option<Project>,
+    watch: Watch,
+    /// The count of the watch that `warning` goes by.
+    changes: u64,
+    warning: Option<String>,
 }
 
 impl Checkout {
-    /// The work tree or plain folder that holds the store, if one does.
-    pub fn of(index: &Index) -> Option<Self> {
-        let project = Project::discover(index.store.root.parent()?).ok()?;
-        let has_files = match &project.repository {
-            Some(repository) => repository.has_work_tree,
-            None => index.store.root.ends_with(DEFAULT_FOLDER),
-        };
-        if !has_files {
-            return None;
-        }
-        Some(Self { project, last_answer: Mutex::default() })
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, last: Mutex::default() }
     }
 
-    /// What to tell the client if the index is out of date. `files` are those that the reply describes.
-    pub fn warning(&self, index: &Index, files: BTreeSet<&str>) -> Option<String> {
-        let news = if let Some(head) = self.moved_head(index) {
-            format!("The checkout is at {} now", short_id(&head))
-        } else {
-            let path = files.into_iter().take(MAX_FILES_COMPARED).find(|path| self.is_edited(index, path))?;
-            format!("{} has changed", printable(path))
-        };
-        Some(format!("{news}; `sdl build` updates the index."))
-    }
-
-    /// The commit of `HEAD`, if it is not the indexed one.
-    fn moved_head(&self, index: &Index) -> Option<String> {
-        let indexed_commit = index.at.commit.as_ref()?;
-        let repository = self.project.repository.as_ref()?;
-        let mut last_answer = self.last_answer.lock().expect("no holder panics");
-        let answer = match last_answer.take() {
-            Some(answer) if answer.is_fresh_for(indexed_commit) => answer,
-            _ => GitAnswer {
-                asked_at: Instant::now(),
-                indexed_commit: indexed_commit.clone(),
-                head: repository.find_commit("HEAD").ok().flatten(),
+    /// What to tell the client if `index` is out of date.
+    pub fn warning(&self, index: &Index) -> Option<String> {
+        // The comparison is taken out while it is worked on, so a panic leaves none behind.
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut comparison = match last.take() {
+            Some(comparison) if comparison.at == index.at => comparison,
+            _ => match Comparison::new(index, &self.folder) {
+                Ok(comparison) => comparison,
+                Err(error) => return drift::warning(&Err(error)),
             },
         };
-        let head = answer.head.clone();
-        *last_answer = Some(answer);
-        head.filter(|head| head != indexed_commit)
+        comparison.update(index);
+        last.insert(comparison).warning.clone()
+    }
+}
+
+impl Comparison {
+    fn new(index: &Index, folder: &Path) -> Result<Self> {
+        let project = drift::checkout_of(index, folder)?;
+        Ok(Self { at: index.at.clone(), project, watch: Watch::new(&index.store.root), changes: 0, warning: None })
     }
 
-    fn is_edited(&self, index: &Index, path: &str) -> bool {
-        let Ok(Some(file)) = index.row::<FileRow>(path) else { return false };
-        self.project.has_edited(&file.path, &file.blob)
+    fn update(&mut self, index: &Index) {
+        let Some(project) = &self.project else { return };
+        let changes = self.watch.changes();
+        if changes == self.changes && self.watch.failure().is_none() {
+            return;
+        }
+        self.watch.prepare(project);
+        let found = Drift::find(index, project);
+        if found.is_ok() {
+            self.changes = changes;
+        }
+        self.warning = drift::warning(&found);
     }
 }

@@ -5,12 +5,14 @@
 mod allocator;
 mod checkout;
 pub mod http;
+mod live;
 mod served;
 mod server;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
+pub use live::Live;
 pub use served::Served;
 pub use server::Server;
 

@@ -89,11 +89,12 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         // The protocol makes an unknown tool an error of the request. Any other fault, such as a bad argument, is the
         // tool's result, which the model sees and can correct.
         tools::check_name(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        self.served.catch_up(&context).await;
         let server = self.clone();
         let outcome = match tokio::task::spawn_blocking(move || server.run_tool(request)).await {
             Ok(outcome) => outcome,

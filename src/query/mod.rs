@@ -7,6 +7,7 @@ pub mod analyze;
 pub mod cards;
 pub mod code;
 pub mod cypher;
+pub mod drift;
 pub mod graph;
 pub mod lookup;
 pub mod references;

@@ -14,6 +14,7 @@ use super::git::ObjectFormat;
 use super::{Entry, names};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::kinds::Reason;
+use crate::base::text;
 
 const SHA256_HEX_DIGITS: usize = 64;
 const BUFFER_BYTES: usize = 32 << 10;
@@ -85,8 +86,13 @@ pub(super) fn read(file: &Path, blob: &str) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether `blob` is git's id for these bytes, or for their text with plain line ends.
+pub(super) fn has_id_but_for_line_ends(bytes: &[u8], blob: &str) -> bool {
+    has_id(bytes, blob) || has_id(text::decode(bytes).as_bytes(), blob)
+}
+
 /// Whether `blob` is git's id for these bytes.
-pub(super) fn has_id(bytes: &[u8], blob: &str) -> bool {
+fn has_id(bytes: &[u8], blob: &str) -> bool {
     let format = if blob.len() == SHA256_HEX_DIGITS { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
     blob_id(bytes, bytes.len() as u64, format).is_ok_and(|id| id == blob)
 }

@@ -74,6 +74,14 @@ impl Repository {
         Ok(Some(repository))
     }
 
+    /// The folder with this work tree's `HEAD`, and the one with the branches. They differ for a linked work tree.
+    pub(super) fn git_folders(&self) -> Result<Vec<PathBuf>> {
+        let answers = self.text(&["rev-parse", "--git-dir", "--git-common-dir"])?;
+        let mut folders: Vec<PathBuf> = answers.lines().map(|folder| self.root.join(folder)).collect();
+        folders.dedup();
+        Ok(folders)
+    }
+
     /// Runs git with `input` as its standard input. It fails only if git cannot be run at all.
     fn run(&self, args: &[&str], input: &[u8]) -> Result<Output> {
         let mut child = Command::new("git")

@@ -4,6 +4,7 @@
 
 mod activity;
 mod database;
+mod difference;
 mod folder;
 mod git;
 mod ignore_rules;
@@ -14,6 +15,7 @@ mod objects;
 mod revisions;
 pub mod screen;
 mod snapshot;
+mod watch;
 mod work_tree;
 
 use std::fs;
@@ -21,16 +23,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use activity::{EarlierHistory, History};
+pub use difference::Difference;
 pub use folder::is_blob_of;
 pub use git::Repository;
 pub use ignore_rules::{compile as compile_patterns, compile_configured, lists};
 pub use messages::Message;
 pub use snapshot::{Contents, Snapshot};
+pub use watch::Watch;
 
 use crate::base::error::{Error, Result};
 use crate::base::ids::FilePath;
 use crate::base::kinds::Reason;
-use crate::base::{paths, text};
+use crate::base::paths;
 
 /// One file of a snapshot.
 #[derive(Debug, Clone)]
@@ -93,7 +97,7 @@ impl Project {
         let Some(inside_root) = paths::join("", path) else { return false };
         let file = self.root.join(inside_root);
         match fs::read(&file) {
-            Ok(bytes) => !folder::has_id(&bytes, blob) && !folder::has_id(text::decode(&bytes).as_bytes(), blob),
+            Ok(bytes) => !folder::has_id_but_for_line_ends(&bytes, blob),
             // A sparse checkout lacks whole folders, and that is no edit.
             Err(_) => file.parent().is_some_and(Path::exists),
         }

@@ -156,6 +156,11 @@ impl Snapshot {
         Ok(())
     }
 
+    /// How many of the files git does not have.
+    pub fn files_on_disk(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.on_disk.is_some()).count()
+    }
+
     pub fn find(&self, path: &str) -> Option<&Entry> {
         let position = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
         Some(&self.entries[position])

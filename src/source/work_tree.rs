@@ -156,7 +156,7 @@ impl<'a> ChangedFile<'a> {
 }
 
 #[cfg(unix)]
-fn os_path(name: &[u8]) -> &Path {
+pub(super) fn os_path(name: &[u8]) -> &Path {
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
 

@@ -1,4 +1,4 @@
-//! Deletes old refs, and every file that no other ref reaches.
+//! Deletes old refs, and every file that no other ref and no running live server needs.
 //!
 //! Invariant: refs go before manifests and manifests before shards, so a crash leaves no index with a hole in it.
 
@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::durable::{self, Folders, folder_of, unwritable};
+use super::lease::Leases;
 use super::{Latest, Listed, Ref, Store, layout, names_in};
 use crate::base::error::{Error, Result};
 use crate::base::ids::ContentHash;
@@ -58,17 +59,30 @@ pub fn collect(store: &Store, retention: &Retention, dry_run: bool, on_wait: imp
         commits_kept: kept.iter().filter(|listed| !listed.is_latest()).count(),
         ..Swept::default()
     };
-    let reached = reached_files(store, kept)?;
+    let mut reached = reached_files(store, kept)?;
+    for at in Leases::read(store).claimed {
+        // A live server builds again when it finds its index damaged.
+        _ = reach(store, at, &mut reached);
+    }
+    sweep(store, expired, &reached, &mut swept)?;
+    Ok(swept)
+}
 
-    let mut refs = expired;
+/// Deletes these refs, all drafts, and the manifests and shards whose names are not among `reached`.
+pub(super) fn sweep(
+    store: &Store,
+    mut refs: Vec<String>,
+    reached: &FxHashSet<String>,
+    swept: &mut Swept,
+) -> Result<()> {
     refs.extend(drafts_in(store, layout::REFS));
     refs.extend(drafts_in(store, layout::COMMITS));
-    let manifests = unreached_in(store, layout::MANIFESTS, layout::JSON_SUFFIX, &reached);
-    let shards = unreached_shards(store, &reached);
+    let manifests = unreached_in(store, layout::MANIFESTS, layout::JSON_SUFFIX, reached);
+    let shards = unreached_shards(store, reached);
     for names in [refs, manifests, shards] {
-        remove(store, &names, &mut swept)?;
+        remove(store, &names, swept)?;
     }
-    Ok(swept)
+    Ok(())
 }
 
 fn lock_alone(store: &Store, on_wait: impl FnOnce()) -> io::Result<File> {
@@ -172,7 +186,7 @@ fn names_where(store: &Store, folder: &str, is_wanted: impl Fn(&str) -> bool) ->
 }
 
 /// Counts the files and, unless this is a dry run, deletes them durably.
-fn remove(store: &Store, names: &[String], swept: &mut Swept) -> Result<()> {
+pub(super) fn remove(store: &Store, names: &[String], swept: &mut Swept) -> Result<()> {
     let mut folders = Folders::new();
     for name in names {
         let path = store.root.join(name);

@@ -11,6 +11,10 @@ pub const REFS: &str = "refs";
 pub const COMMITS: &str = "refs/commits";
 pub const LATEST: &str = "refs/latest.json";
 pub const LOCK: &str = "lock";
+/// Each running live server has a lock file here, and a list of the indexes that it serves.
+pub const LIVE_SERVERS: &str = "live/servers";
+/// Each manifest that a live server made has an empty file here, which is named by its id.
+pub const LIVE_MADE: &str = "live/made";
 /// The name of a file that is still being written starts with this.
 pub const DRAFT_PREFIX: &str = ".tmp";
 pub const SHARD_SUFFIX: &str = ".parquet";

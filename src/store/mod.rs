@@ -15,9 +15,11 @@ pub mod index;
 mod inherit;
 mod keys;
 pub mod layout;
+mod lease;
 pub mod manifest;
 mod page_counts;
 mod pages;
+mod prune;
 mod refs;
 #[cfg(feature = "remote")]
 pub mod remote;
@@ -28,7 +30,7 @@ mod shard;
 pub mod tables;
 mod writer;
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,6 +42,8 @@ pub use bundle::Bundle;
 pub use column::Binary;
 pub use encode::SOURCE_PAGE_BYTES;
 pub use keys::Keys;
+pub use lease::Lease;
+pub use prune::prune;
 pub use refs::{Latest, Listed, Ref};
 pub use shard::Shard;
 pub use writer::Writer;
@@ -145,6 +149,16 @@ impl Store {
         let lock = File::open(self.root.join(layout::LOCK)).ok()?;
         lock.lock_shared().ok()?;
         Some(lock)
+    }
+
+    /// Keeps builds out until the result is dropped. Gives `None` if the store is in use.
+    fn try_hold_alone(&self) -> Result<Option<File>> {
+        let lock = self.lock_file().map_err(|cause| durable::unwritable(&self.root, cause))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(durable::unwritable(&self.root, cause)),
+        }
     }
 
     /// Opens the lock file without locking it, and makes it if there is none.

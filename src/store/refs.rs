@@ -23,6 +23,8 @@ const SHORTEST_PREFIX: usize = 4;
 pub(super) const MAX_REF_BYTES: u64 = 64 << 10;
 /// No file name vouches for a ref's bytes, so this field holds the hash of the others.
 const CHECK: &str = "check";
+/// This field marks a ref that a live server wrote, and so may replace or prune.
+const LIVE: &str = "live";
 
 /// An index, and the commit that it describes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -102,10 +104,14 @@ impl Ref {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
+        with_check(serde_json::to_value(self).expect("a ref is plain data"))
+    }
+
+    /// Like [`Self::to_bytes`], with the mark of a live server.
+    pub(super) fn to_live_bytes(&self) -> Vec<u8> {
         let mut fields = serde_json::to_value(self).expect("a ref is plain data");
-        let check = ContentHash::of(fields.to_string().as_bytes());
-        fields[CHECK] = check.as_str().into();
-        format!("{fields}\n").into_bytes()
+        fields[LIVE] = true.into();
+        with_check(fields)
     }
 
     /// Reads the bytes of the file `name`, which anyone may have written. The error says what is wrong with them.
@@ -130,9 +136,30 @@ impl Ref {
     }
 }
 
+fn with_check(mut fields: Value) -> Vec<u8> {
+    let check = ContentHash::of(fields.to_string().as_bytes());
+    fields[CHECK] = check.as_str().into();
+    format!("{fields}\n").into_bytes()
+}
+
+fn has_live_mark(bytes: &[u8]) -> bool {
+    serde_json::from_slice::<Value>(bytes).is_ok_and(|fields| fields[LIVE] == true)
+}
+
 impl Store {
     pub fn latest(&self) -> Result<Option<Ref>> {
         self.read_ref(layout::LATEST)
+    }
+
+    /// The latest build, unless it is damaged or a live server made it.
+    pub fn users_latest(&self) -> Option<Ref> {
+        let bytes = self.read_file(layout::LATEST, MAX_REF_BYTES).ok()?;
+        if has_live_mark(&bytes) { None } else { Ref::parse(&bytes, layout::LATEST).ok() }
+    }
+
+    /// Whether a live server wrote the ref in the file `name`.
+    pub(super) fn is_live_ref(&self, name: &str) -> bool {
+        self.read_file(name, MAX_REF_BYTES).is_ok_and(|bytes| has_live_mark(&bytes))
     }
 
     pub fn commit_ref(&self, commit: &str) -> Result<Option<Ref>> {

@@ -217,6 +217,6 @@ fn hide_from_git(root: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn touch(path: &Path) -> io::Result<()> {
+pub(super) fn touch(path: &Path) -> io::Result<()> {
     File::options().append(true).open(path)?.set_modified(SystemTime::now())
 }

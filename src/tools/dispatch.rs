@@ -36,7 +36,7 @@ const NOT_SERVED: [NotServed; 9] = [
     NotServed { name_starts: &["manageadr"], instead: "run `sdl memory add`" },
     NotServed { name_starts: &["scipingest", "semanticenrichment"], instead: "run `sdl build --scip FILE`" },
     NotServed { name_starts: &["policyset"], instead: "the operator sets the policy with the flags of `sdl serve`" },
-    NotServed { name_starts: &["buffer"], instead: "save the file, and keep `sdl build --watch` running" },
+    NotServed { name_starts: &["buffer"], instead: "save the file, and serve with `sdl serve --live`" },
     NotServed {
         name_starts: &["filewrite", "searchedit", "symboledit"],
         instead: "edit the file with your own tools, then run `sdl build`",

@@ -2,8 +2,6 @@
 //!
 //! Invariant: both forms leave a [`Reply`] with their secrets redacted, and both name the commit that they describe.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use serde_json::Value;
 
@@ -57,23 +55,6 @@ impl Reply {
         json["commit"] = self.at.commit.into();
         json["dirty"] = self.at.dirty.into();
         json
-    }
-
-    /// The files of the symbols that it describes: every `file` field of the JSON, at any depth.
-    pub fn files(&self) -> BTreeSet<&str> {
-        let mut files = BTreeSet::new();
-        let mut pending = vec![&self.result];
-        while let Some(value) = pending.pop() {
-            if let Some(file) = value["file"].as_str() {
-                files.insert(file);
-            }
-            match value {
-                Value::Array(items) => pending.extend(items),
-                Value::Object(fields) => pending.extend(fields.values()),
-                _ => {}
-            }
-        }
-        files
     }
 }
 

@@ -39,7 +39,7 @@ fn an_empty_repository() {
 #[test]
 fn a_missing_index() {
     let repository = Sandbox::repository(&FILE);
-    for command in ["serve", "dump symbols", "tables", "call repo.status"] {
+    for command in ["dump symbols", "tables", "call repo.status"] {
         repository.refuses(command, &["no index in", "run `sdl build`"]);
     }
     repository.refuses("serve --index main", &["no index for `main`", "sdl build main"]);

@@ -71,7 +71,6 @@ fn a_reply_says_when_its_file_was_edited() {
     let call = json!({"name": "symbol.getCard", "arguments": {"symbolId": "f"}});
     let warns = || request(&sandbox, "tools/call", call.clone()).to_string().contains("a.py has changed");
     sandbox.write("a.py", "def f(): pass\r\n");
-    sandbox.write("b.py", "x = 1");
     assert!(!warns());
     sandbox.write("a.py", "def f(x): pass\n");
     assert!(warns());

@@ -20,8 +20,13 @@ fn install_keeps_other_settings_and_remove_restores_them() {
     assert_eq!(texts(), [json, toml]);
     sandbox.sdl("install VSCode codex");
     let [with_json, with_toml] = texts();
-    assert!(with_json.contains("// mine\r\n") && with_json.contains(r#"["-C", "${workspaceFolder}", "serve"]"#));
-    assert_eq!(with_toml, format!("{toml}\r\n[mcp_servers.sdl]\r\ncommand = \"sdl\"\r\nargs = [\"serve\"]\r\n"));
+    assert!(
+        with_json.contains("// mine\r\n") && with_json.contains(r#"["-C", "${workspaceFolder}", "serve", "--live"]"#)
+    );
+    assert_eq!(
+        with_toml,
+        format!("{toml}\r\n[mcp_servers.sdl]\r\ncommand = \"sdl\"\r\nargs = [\"serve\", \"--live\"]\r\n")
+    );
     assert_eq!(sandbox.sdl("install vscode codex").matches("already").count(), 2);
     sandbox.sdl("install vscode codex --remove");
     assert_eq!(texts(), [json, toml]);
@@ -42,7 +47,30 @@ fn a_users_settings_name_the_project() {
     let settings = read_to_string(sandbox.path("home/.codeium/windsurf/mcp_config.json")).unwrap();
     let settings: serde_json::Value = serde_json::from_str(&settings).unwrap();
     let server = settings["mcpServers"].as_object().unwrap().values().next().unwrap();
-    assert_eq!(server["args"], serde_json::json!(["-C", sandbox.path("").canonicalize().unwrap(), "serve"]));
+    assert_eq!(server["args"], serde_json::json!(["-C", sandbox.path("").canonicalize().unwrap(), "serve", "--live"]));
+}
+
+#[test]
+fn antigravity_gets_the_file_that_its_version_reads() {
+    let sandbox = Sandbox::repository(&[("a.py", "")]);
+    let install = || {
+        let mut command = sandbox.command(env!("CARGO_BIN_EXE_sdl"));
+        assert!(
+            command
+                .env("HOME", sandbox.path("home"))
+                .args(["install", "antigravity"])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    };
+    sandbox.write("home/.gemini/antigravity/installation_id", "");
+    install();
+    assert!(read_to_string(sandbox.path("home/.gemini/antigravity/mcp_config.json")).unwrap().contains("--live"));
+    sandbox.write("home/.gemini/config/mcp_config.json", "");
+    install();
+    assert!(read_to_string(sandbox.path("home/.gemini/config/mcp_config.json")).unwrap().contains("--live"));
 }
 
 #[test]
@@ -75,5 +103,15 @@ fn install_keeps_the_flags_of_an_earlier_entry() {
     let json = r#"{"mcpServers": {"sdl": {"command": "sdl", "args": ["serve", "--ladder", "enforce"]}}}"#;
     let toml = "[mcp_servers.sdl]\ncommand = \"sdl\"\nargs = [\"serve\", \"--ladder\", \"enforce\"]\n";
     let sandbox = Sandbox::repository(&[(".mcp.json", json), (".codex/config.toml", toml)]);
+    sandbox.sdl("install claude-code codex");
+    let entry =
+        || serde_json::from_slice::<serde_json::Value>(&sandbox.read(".mcp.json")).unwrap()["mcpServers"]["sdl"].take();
+    let arguments = ["serve", "--live", "--ladder", "enforce"];
+    assert_eq!(entry(), serde_json::json!({"command": "sdl", "args": arguments, "alwaysLoad": true}));
+    assert!(read_to_string(sandbox.path(".codex/config.toml")).unwrap().contains(&format!("{arguments:?}")));
     assert_eq!(sandbox.sdl("install claude-code codex").matches("already").count(), 2);
+
+    let chosen = r#"{"command": "sdl", "args": ["serve", "--index", "main"], "alwaysLoad": false}"#;
+    sandbox.write(".mcp.json", format!(r#"{{"mcpServers": {{"sdl": {chosen}}}}}"#));
+    assert!(sandbox.sdl("install claude-code").contains("already"));
 }

@@ -169,8 +169,29 @@ pub fn resolve(store: &Store, name: &str) -> Result<Ref> {
         return Err(not_indexed().hint("outside a repository, give an id from `sdl list`"));
     };
     let commit = repository.commit(name)?;
-    store.commit_ref(&commit)?.ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")))
+    let at = store.commit_ref(&commit)?;
+    at.ok_or_else(|| not_indexed().hint(format!("run `sdl build {name}`")).caused_by(NotIndexed { commit }))
 }
+
+/// The cause of an error that a build of this commit would mend.
+#[derive(Debug)]
+pub struct NotIndexed {
+    pub commit: String,
+}
+
+impl NotIndexed {
+    pub fn behind(error: &Error) -> Option<&Self> {
+        error.cause.as_ref()?.downcast_ref()
+    }
+}
+
+impl std::fmt::Display for NotIndexed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "commit {} has no index", self.commit)
+    }
+}
+
+impl std::error::Error for NotIndexed {}
 
 /// The row with this key, among rows sorted by key.
 pub fn find<'r, R: Row>(rows: &'r [R], key: &str) -> Option<&'r R> {
