@@ -212,9 +212,11 @@ fn tool_call(question: Question) -> ToolCall {
 
 /// Rewords advice that was written for a model, so that it names commands and flags.
 fn in_shell_words(text: &str) -> String {
-    text.replace("sdl_symbol_search", "`sdl search`")
+    Listing::Flat
+        .reword(text)
+        .replace("sdl_symbol_search", "`sdl search`")
         .replace("; repeat with startLine", "; repeat with --start-line")
         .replace("Name one in aspects to list", "`sdl architecture ASPECT` lists")
-        .replace("; see symbol.getReferences", "; see `sdl references`")
+        .replace("; see sdl_symbol_getReferences", "; see `sdl references`")
         .replace("; for more, cursor", "; for more, --cursor")
 }

@@ -32,14 +32,15 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         let offer = offer(context, arguments).unwrap_or_default();
         return print(&listing(offer));
     };
-    tools::check_name(name)?;
+    let listing = tools::listing_with(name);
+    tools::check_name(name, listing)?;
     let given = serde_json::from_str(&arguments.json).map_err(|cause| {
         Error::usage(format!("the arguments are not a JSON object: {cause}"))
             .hint(r#"quote them for the shell, as in: sdl call symbol.search '{"query": "parse"}'"#)
             .caused_by(cause)
     })?;
     let index = context.open(arguments.which.name())?;
-    let session = arguments.policy.session(context, &index.store, Listing::Flat)?;
+    let session = arguments.policy.session(context, &index.store, listing)?;
 
     match tools::call(&session, &index, name, given) {
         Ok(reply) if arguments.text => print(&(reply.text() + "\n")),

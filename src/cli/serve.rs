@@ -5,6 +5,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
@@ -30,6 +31,12 @@ pub struct Arguments {
     /// The most HTTP requests in a second
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
     max_rate: u32,
+    /// How many calls on the whole graph, such as Cypher queries, run at once. Each may take about 300 MB
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
+    max_heavy_calls: usize,
+    /// The seconds after which a call is stopped, its wait for a turn included
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    call_timeout: Duration,
     #[command(flatten)]
     which: Which,
     #[command(flatten)]
@@ -70,6 +77,13 @@ fn address(given: &str) -> Result<SocketAddr, &'static str> {
         return Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     }
     given.parse().map_err(|_| "give a port, or an address such as 127.0.0.1:8080")
+}
+
+fn seconds(given: &str) -> Result<Duration, &'static str> {
+    match given.parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(duration)) if !duration.is_zero() => Ok(duration),
+        _ => Err("give a number of seconds above 0, such as 30 or 0.5"),
+    }
 }
 
 impl PolicyFlags {
@@ -126,7 +140,12 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
 }
 
 fn serve(session: Session, served: Served, arguments: &Arguments) -> Result<()> {
-    let server = Server::new(served, session);
+    let limits = mcp::Limits {
+        heavy_calls: arguments.max_heavy_calls,
+        timeout: arguments.call_timeout,
+        favours_quick_calls: arguments.http.is_some(),
+    };
+    let server = Server::new(served, session, limits);
     let Some(address) = arguments.http else { return mcp::serve_stdio(server) };
     let options = http::Options { address, token: http_token(), requests_per_second: arguments.max_rate };
     http::serve(server, options, |address| note(&format!("serving MCP at http://{address}/mcp")))

@@ -16,9 +16,9 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::Server;
+use super::posts::{self, OpenCalls};
 use crate::base::error::{Error, Result};
 
-const MAX_REQUEST_BYTES: usize = 1 << 20;
 const LOOPBACK_ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 pub struct Options {
@@ -49,7 +49,8 @@ pub fn serve(server: Server, options: Options, announce: impl FnOnce(SocketAddr)
         let sessions = Arc::new(NeverSessionManager::default());
         let service = StreamableHttpService::new(move || Ok(server.for_another_client()), sessions, config);
         let guarded = middleware::from_fn_with_state(guard, admit);
-        let routes = axum::Router::new().route_service("/mcp", service).layer(guarded);
+        let inspected = middleware::from_fn_with_state(Arc::new(OpenCalls::default()), posts::inspect);
+        let routes = axum::Router::new().route_service("/mcp", service).route_layer(inspected).layer(guarded);
         let listener = tokio::net::TcpListener::from_std(listener).map_err(cannot_serve)?;
         axum::serve(listener, routes).await.map_err(cannot_serve)
     })
@@ -59,7 +60,6 @@ fn transport_config(address: SocketAddr) -> StreamableHttpServerConfig {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(MAX_REQUEST_BYTES)
         .with_allowed_origins(LOOPBACK_ORIGINS);
     if address.ip().is_loopback() {
         // Checking the `Host` header stops DNS rebinding.

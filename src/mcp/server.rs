@@ -3,33 +3,29 @@
 //! Invariant: the handshake and the list of tools never fail, whatever state the index is in.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::lanes::{Lanes, Limits};
 use super::served::{Outcome, Served};
-use crate::tools::{self, Offer, Session};
-
-const INSTRUCTIONS: &str = "A read-only index of this repository; use it instead of reading files. Stop at the first \
-    rung that answers: symbol.search, symbol.getCard, code.getSkeleton, code.getHotPath, code.needWindow. A symbolId \
-    is path:Type.name, an unambiguous name, or a file's path. In a card's lists, a name without a path is in the file \
-    named before it, or else the card's own; +N counts the entries that a higher maxItems shows. Pass the etag of a \
-    lower rung as proof.";
+use crate::base::error::ErrorKind;
+use crate::tools::{self, Effort, Offer, Session};
 
 #[derive(Clone)]
 pub struct Server {
     served: Arc<Served>,
     session: Arc<Session>,
+    pub(super) lanes: Arc<Lanes>,
 }
 
 impl Server {
-    pub fn new(served: Served, session: Session) -> Self {
-        Self { served: Arc::new(served), session: Arc::new(session) }
+    pub fn new(served: Served, session: Session, limits: Limits) -> Self {
+        Self { served: Arc::new(served), session: Arc::new(session), lanes: Arc::new(Lanes::new(limits)) }
     }
 
     pub(super) fn for_another_client(&self) -> Self {
@@ -37,12 +33,8 @@ impl Server {
     }
 
     /// Runs a tool, and blocks until it ends.
-    fn run_tool(&self, request: CallToolRequestParams) -> Outcome {
-        let started = Instant::now();
-        let arguments = request.arguments.unwrap_or_default();
-        let outcome = self.served.answer(|index| tools::call(&self.session, index, &request.name, arguments.clone()));
-        super::allocator::after_call(started.elapsed());
-        outcome
+    fn run_tool(&self, name: &str, arguments: &JsonObject) -> Outcome {
+        self.served.answer(|index| tools::call(&self.session, index, name, arguments.clone()))
     }
 }
 
@@ -65,7 +57,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("sdl", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(self.session.listing.instructions())
     }
 
     async fn list_tools(
@@ -93,12 +85,20 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         // The protocol makes an unknown tool an error of the request. Any other fault, such as a bad argument, is the
         // tool's result, which the model sees and can correct.
-        tools::check_name(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        tools::check_name(&request.name, self.session.listing)
+            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         self.served.catch_up(&context).await;
+        let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
         let server = self.clone();
-        let outcome = match tokio::task::spawn_blocking(move || server.run_tool(request)).await {
-            Ok(outcome) => outcome,
-            Err(panicked) => return Err(ErrorData::internal_error(panicked.to_string(), None)),
+        let call = self.lanes.run(Effort::of_call(&name, &arguments), move || server.run_tool(&name, &arguments));
+        // The library cancels the token when the client cancels the request, or closes its HTTP connection.
+        let outcome = match context.ct.run_until_cancelled(call).await {
+            Some(Ok(outcome)) => outcome,
+            Some(Err(error)) if error.kind != ErrorKind::Internal => {
+                return Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into());
+            }
+            Some(Err(panicked)) => return Err(ErrorData::internal_error(panicked.to_string(), None)),
+            None => return Err(ErrorData::internal_error("the request was cancelled", None)),
         };
         Ok(CallToolResult::from(outcome).into())
     }

@@ -1,7 +1,7 @@
-//! Reads the arguments of a call: publishes their schema, accepts their other spellings, and checks their ranges.
+//! Reads the arguments of a call: publishes their schema, parses them once they are normalized, and checks their
+//! ranges.
 //!
-//! Invariant: an argument that a tool does not take is refused, unless it is in [`IGNORED`]. So a slip in a name
-//! cannot pass for a call without that argument.
+//! Invariant: an error names the argument that is at fault, and says what would be right.
 
 use std::fmt::Display;
 use std::mem;
@@ -14,8 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::JsonObject;
-use super::lines::{self, ECHO_CHARS};
-use crate::base::casing::camel_case;
+use super::lines;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::query::lookup::Wanted;
@@ -35,92 +34,10 @@ pub const MAX_LIMIT: usize = 100_000;
 /// The largest budget that can be asked for. A reply holds only what fits.
 pub const MAX_TOKENS: usize = 200_000;
 
-const MAX_ARGUMENT_BYTES: usize = 256 << 10;
 /// A message of serde's quotes the bad value, which can be of any length.
 const MAX_CAUSE_CHARS: usize = 500;
 /// How much an error repeats of a folder that is not in the index.
 const FOLDER_ECHO_CHARS: usize = 200;
-
-/// Prompts written for SDL-MCP and codebase-memory-mcp pass these. A server has one index, and one way to answer.
-const IGNORED: [&str; 34] = [
-    "project",
-    "format",
-    "fields",
-    "includeConnected",
-    "includeNeighbors",
-    "includeEvidence",
-    "includeDetails",
-    "riskLabels",
-    "verbose",
-    "debug",
-    "context",
-    "exportedOnly",
-    "contextMode",
-    "includeTests",
-    "maxActions",
-    "maxDurationMs",
-    "requireDiagnostics",
-    "adaptiveDetail",
-    "cardDetail",
-    "includeHotspots",
-    "knownVersion",
-    "level",
-    "wireFormatVersion",
-    "granularity",
-    "sliceContext",
-    "scope",
-    "wireFormat",
-    "repoId",
-    "repo",
-    "detail",
-    "excludeExternal",
-    "includeResolutionMetadata",
-    "includeRetrievalEvidence",
-    "semantic",
-];
-
-/// Each pair is a name that clients send and the argument that it stands for, in a tool that has no such name itself.
-const ALIASES: [(&str, &str); 39] = [
-    ("maxRows", "limit"),
-    ("scopeLimit", "limit"),
-    ("scopeOffset", "offset"),
-    ("symbolId", "functionName"),
-    ("symbolId", "qualifiedName"),
-    ("maxBlastRadius", "maxCards"),
-    ("maxTokens", "maxEstimatedTokens"),
-    ("maxTokens", "maxTotalTokens"),
-    ("maxEstimatedTokens", "maxTokens"),
-    ("pattern", "query"),
-    ("knownCardEtags", "knownEtags"),
-    ("identifiers", "identifiersToFind"),
-    ("file", "symbolId"),
-    ("spilloverHandle", "sliceHandle"),
-    ("path", "file"),
-    ("filePath", "file"),
-    ("filepath", "file"),
-    ("filename", "file"),
-    ("fileName", "file"),
-    ("symbol", "symbolId"),
-    ("name", "symbolId"),
-    ("qualifiedName", "symbolId"),
-    ("target", "symbolId"),
-    ("files", "targets"),
-    ("paths", "targets"),
-    ("symbolIds", "targets"),
-    ("start", "startLine"),
-    ("line", "startLine"),
-    ("fromLine", "startLine"),
-    ("lineStart", "startLine"),
-    ("offset", "startLine"),
-    ("end", "endLine"),
-    ("toLine", "endLine"),
-    ("lineEnd", "endLine"),
-    ("range", "lines"),
-    ("lineRange", "lines"),
-    ("viewRange", "lines"),
-    ("limit", "maxLines"),
-    ("expectedLines", "maxLines"),
-];
 
 #[derive(JsonSchema)]
 pub struct NoArguments {}
@@ -151,61 +68,6 @@ fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(words)) = schema.get_mut("enum") {
         words.retain(|word| !word.is_null());
     }
-}
-
-/// Gives each argument the name that it has in `schema`, drops nulls, and refuses what the tool does not take.
-pub fn normalize(arguments: JsonObject, schema: &JsonObject) -> Result<JsonObject> {
-    if serde_json::to_vec(&arguments).is_ok_and(|json| json.len() > MAX_ARGUMENT_BYTES) {
-        let message = format!("the arguments are over {MAX_ARGUMENT_BYTES} bytes");
-        return Err(Error::usage(message).hint("send fewer at a time"));
-    }
-    normalize_fields(arguments, &schema["properties"], "this tool")
-}
-
-/// `owner` is what an error calls the object that holds `fields`.
-fn normalize_fields(fields: JsonObject, properties: &Value, owner: &str) -> Result<JsonObject> {
-    let mut normalized = JsonObject::new();
-    for (given_name, value) in fields {
-        if value.is_null() {
-            continue;
-        }
-        let given_name = camel_case(&given_name, '_');
-        if let Some(name) = property_meant_by(&given_name, properties) {
-            normalized.insert(name.to_owned(), normalize_value(name, value, &properties[name])?);
-        } else if !IGNORED.contains(&given_name.as_str()) {
-            let shown = lines::clipped(&given_name, ECHO_CHARS);
-            return Err(refusal(format!("{owner} has no argument `{shown}`"), properties));
-        }
-    }
-    Ok(normalized)
-}
-
-/// Normalizes the fields of an argument that has fields, such as `budget`. Any other stays as it is.
-fn normalize_value(name: &str, value: Value, schema: &Value) -> Result<Value> {
-    let Some(properties) = schema.get("properties") else { return Ok(value) };
-    let Value::Object(fields) = value else {
-        return Err(refusal(format!("`{name}` must be an object"), properties));
-    };
-    Ok(normalize_fields(fields, properties, &format!("`{name}`"))?.into())
-}
-
-/// The property that `given_name`, which is in camel case, is a spelling or an alias of.
-fn property_meant_by<'s>(given_name: &str, properties: &'s Value) -> Option<&'s str> {
-    let properties = properties.as_object()?;
-    if let Some(name) = properties.keys().find(|name| camel_case(name, '_') == given_name) {
-        return Some(name);
-    }
-    let (_, name) = ALIASES.iter().find(|(alias, name)| *alias == given_name && properties.contains_key(*name))?;
-    Some(name)
-}
-
-/// An error whose hint lists the arguments that would have been taken.
-fn refusal(message: String, properties: &Value) -> Error {
-    let taken = match properties.as_object() {
-        Some(properties) if !properties.is_empty() => field_names(properties),
-        _ => "none".into(),
-    };
-    Error::usage(message).hint(format!("it takes {taken}; {SHOW_EXAMPLE}"))
 }
 
 /// The names of the fields of `object`, with commas between them.

@@ -156,7 +156,7 @@ impl Request<'_> {
         for (position, symbol) in wanted.iter().enumerate().skip(start) {
             let (part, its_list) = match self.answer(symbol) {
                 Ok(answer) => (answer.into_part(), &mut cards),
-                Err(error) => (failure(symbol, &error), &mut failures),
+                Err(error) => (failure(symbol, &self.session.listing.reword_error(error)), &mut failures),
             };
             if position > start && !fits(&text, &part.text) {
                 let cursor = cursor::at(self.index, position);

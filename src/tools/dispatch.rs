@@ -46,23 +46,51 @@ const NOT_SERVED: [NotServed; 9] = [
 ];
 
 /// Runs the tool or gateway called `name`, and counts the reply in the session's usage.
-pub fn call(session: &Session, index: &Index, name: &str, mut arguments: JsonObject) -> Result<Reply> {
-    let tool = match gateway_named(name) {
-        Some(gateway) => tool_behind(gateway, name, &arguments, Offer::of(session, index))?,
-        None => tool_named(name)?,
-    };
-    arguments.shift_remove("action");
+pub fn call(session: &Session, index: &Index, name: &str, arguments: JsonObject) -> Result<Reply> {
+    let offer = Offer::of(session, index);
+    let (tool, arguments) =
+        resolve(name, arguments, offer).map_err(|error| in_words_of(session.listing, name, error))?;
     let reply = tool.call(session, index, arguments)?;
     session.count_reply(tool.action, &reply.text());
     Ok(reply)
 }
 
+/// The tool that a call of `name` runs, and the arguments that are meant for it.
+pub(super) fn resolve(name: &str, mut arguments: JsonObject, offer: Offer) -> Result<(&'static Tool, JsonObject)> {
+    let Some(gateway) = gateway_named(name) else {
+        arguments.shift_remove("action");
+        return Ok((tool_named(name)?, arguments));
+    };
+    let tool = tool_behind(gateway, name, &arguments, offer)?;
+    arguments.shift_remove("action");
+    gateway.drop_fillers(tool, &mut arguments);
+    Ok((tool, arguments))
+}
+
+/// Under gateways, the error for an unknown `name` lists those and not every tool.
+pub(super) fn in_words_of(listing: Listing, name: &str, error: Error) -> Error {
+    if listing == Listing::Flat || is_known(name) {
+        return error;
+    }
+    let gateways = Gateway::ALL.map(|gateway| gateway.to_string());
+    error.hint(format!("call one of the actions of {}", gateways.join(", ")))
+}
+
 /// Fails for a name that [`call`] knows nothing of.
-pub fn check_name(name: &str) -> Result<()> {
-    if gateway_named(name).is_none() && what_to_do_instead(name).is_none() {
-        tool_named(name)?;
+pub fn check_name(name: &str, listing: Listing) -> Result<()> {
+    if !is_known(name) {
+        tool_named(name).map_err(|error| in_words_of(listing, name, error))?;
     }
     Ok(())
+}
+
+/// The listing that a caller who has seen none seems to go by.
+pub fn listing_with(name: &str) -> Listing {
+    if gateway_named(name).is_some() { Listing::Gateway } else { Listing::Flat }
+}
+
+fn is_known(name: &str) -> bool {
+    gateway_named(name).is_some() || what_to_do_instead(name).is_some() || tool_named(name).is_ok()
 }
 
 /// The tool that a call of `gateway` asks for in its `action`. `name` is the gateway as the client spelled it.
@@ -70,7 +98,7 @@ fn tool_behind(gateway: Gateway, name: &str, arguments: &JsonObject, offer: Offe
     let Some(action) = arguments.get("action").and_then(Value::as_str) else {
         return Err(needs_action(gateway, offer));
     };
-    if check_name(action).is_err() || gateway_named(action).is_some() {
+    if !is_known(action) || gateway_named(action).is_some() {
         return Err(needs_action(gateway, offer));
     }
     let tool = tool_named(action)?;
@@ -85,11 +113,11 @@ fn needs_action(gateway: Gateway, offer: Offer) -> Error {
     let actions: Vec<&str> = gateway.tools(offer).map(|tool| tool.action).collect();
     let first = gateway.tools(offer).next().expect("no gateway is empty");
     Error::usage(format!("{gateway} needs an `action` out of {}", actions.join(", ")))
-        .hint(format!("a right call is {}", Listing::Gateway.spell(first, first.example())))
+        .hint(format!("a right call is {}", Listing::Gateway.right_call(first)))
 }
 
 /// The tool that `name` is any spelling of. A gateway is not one.
-pub fn tool_named(name: &str) -> Result<&'static Tool> {
+fn tool_named(name: &str) -> Result<&'static Tool> {
     let wanted = plain_name(name);
     if let Some(tool) = ALL.iter().find(|tool| plain_name(tool.action) == wanted) {
         return Ok(tool);

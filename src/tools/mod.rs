@@ -19,12 +19,15 @@ mod cursor;
 mod cypher;
 mod delta;
 mod dispatch;
+mod effort;
 mod file_summary;
 mod findings;
 mod graph_search;
+mod hints;
 mod lines;
 mod listing;
 pub mod memories;
+mod normalize;
 mod overview;
 mod page;
 mod projects;
@@ -42,18 +45,21 @@ mod text_search;
 mod window;
 mod workflow;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value};
 
-pub use dispatch::{call, check_name};
+pub use dispatch::{call, check_name, listing_with};
+pub use effort::Effort;
 pub use listing::{Listing, Offer};
 pub use reply::Reply;
 pub use session::Session;
 
 use crate::base::error::{Error, Result};
+use crate::base::stop;
 use crate::store::index::Index;
 use listing::Gateway;
+use normalize::Normalizer;
 
 /// The arguments of a call, or a JSON Schema.
 type JsonObject = Map<String, Value>;
@@ -121,9 +127,26 @@ impl Tool {
     /// Runs the tool on arguments as a client sent them.
     fn call(&self, session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
         let _call = tracing::info_span!("tool", name = %self.name()).entered();
-        arguments::normalize(arguments, self.cached_schema())
-            .and_then(|arguments| (self.run)(session, index, arguments))
-            .map_err(|error| self.fill_in_example(error, session.listing))
+        stop::check()?;
+        let listing = session.listing;
+        let mut normalizer = Normalizer::new(self);
+        let outcome = normalizer.normalize(arguments).and_then(|arguments| {
+            let reply = self.run_or_recall(session, index, arguments.clone())?;
+            Ok(listing.reword_reply(reply, &arguments.into()))
+        });
+        match outcome {
+            Ok(reply) => Ok(normalizer.add_note(reply)),
+            Err(error) => Err(self.fill_in_example(listing.reword_error(normalizer.add_note_to_error(error)), listing)),
+        }
+    }
+
+    /// The clients of one server ask the same of the whole graph again and again, so the index keeps those replies.
+    fn run_or_recall(&self, session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
+        if !self.is_of_whole_graph() {
+            return (self.run)(session, index, arguments);
+        }
+        let call = format!("{} {}", self.action, Value::from(arguments.clone()));
+        index.kept(&call, || (self.run)(session, index, arguments)).map(Arc::unwrap_or_clone)
     }
 
     /// The name in the flat listing: `sdl_symbol_search` for the action `symbol.search`.
@@ -171,7 +194,7 @@ impl Tool {
         let Some(lead) = error.hint.as_deref().and_then(|hint| hint.strip_suffix(arguments::SHOW_EXAMPLE)) else {
             return error;
         };
-        let hint = format!("{lead}a right call is {}", listing.spell(self, self.example()));
+        let hint = format!("{lead}a right call is {}", listing.right_call(self));
         error.hint(hint)
     }
 }
@@ -187,7 +210,7 @@ mod tests {
             let example = tool.example();
             let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
             assert!(required.iter().all(|name| example.contains_key(name.as_str().unwrap())), "{}", tool.action);
-            assert_eq!(arguments::normalize(example.clone(), &schema).unwrap(), example);
+            assert_eq!(Normalizer::new(tool).normalize(example.clone()).unwrap(), example);
         }
     }
 }

@@ -20,6 +20,7 @@ pub const MAX_REPLY_TOKENS: usize = MAX_REPLY_BYTES / text::BYTES_PER_TOKEN;
 const ENDING_BYTES: usize = 300;
 const ENDING_LINES: usize = 4;
 
+#[derive(Clone)]
 pub struct Reply {
     /// The text, without the line that names the commit.
     pub(super) body: String,

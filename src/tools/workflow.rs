@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::arguments::{self, within};
-use super::dispatch::tool_named;
+use super::dispatch::{in_words_of, resolve};
 use super::lines::{self, ECHO_CHARS};
 use super::reply::fits_budget;
-use super::{Gateway, JsonObject, Reply, Session, Tool};
+use super::{Gateway, JsonObject, Offer, Reply, Session, Tool};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::store::index::Index;
@@ -195,15 +195,16 @@ impl Workflow<'_> {
         Report { status: Status::BudgetExceeded, ..report }
     }
 
-    fn call_tool(&self, trial: &Session, mut step: Step) -> Result<Reply> {
-        let tool = tool_named(&step.action)?;
+    fn call_tool(&self, trial: &Session, step: Step) -> Result<Reply> {
+        let (tool, mut arguments) = resolve(&step.action, step.args, Offer::of(trial, self.index))
+            .map_err(|error| in_words_of(trial.listing, &step.action, error))?;
         if tool.action == ACTION {
             return Err(Error::usage("a workflow cannot hold another").hint("list its steps in this one"));
         }
-        for argument in step.args.values_mut() {
+        for argument in arguments.values_mut() {
             fill_in_references(argument, &self.reports)?;
         }
-        tool.call(trial, self.index, step.args)
+        tool.call(trial, self.index, arguments)
     }
 }
 

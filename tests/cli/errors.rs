@@ -60,7 +60,7 @@ fn bad_tool_arguments() {
     folder.sdl("build");
     folder.refuses("call symbol.find", &["no tool", "sdl_symbol_search"]);
     folder.refuses("call symbol.search {query}", &["not a JSON object"]);
-    folder.refuses(r#"call symbol.search {"name":"f"}"#, &["no argument `name`", "query"]);
+    folder.refuses(r#"call symbol.search {"needle":"f"}"#, &["`needle`", "query"]);
     folder.refuses(r#"call symbol.search {"query":"f","limit":0}"#, &["limit is 0", "1 to 1000"]);
     folder.refuses(r#"call symbol.search {"query":"f","kinds":["fn"]}"#, &["kinds[0]", "`function`"]);
     folder.refuses(r#"call symbol.search {"query":"f","cursor":"1@x"}"#, &["cursor"]);

@@ -45,11 +45,12 @@ fn the_gateways_name_every_action_in_few_tokens() {
     let listing = listing.to_string();
     assert!(listing.contains("memory.store(type, title, content)"));
     let tokens = tiktoken_rs::o200k_base().unwrap().encode_ordinary(&listing).len();
-    assert!(tokens <= 1150, "{tokens}");
+    assert!(tokens < 1150, "{tokens}");
     assert!(listing.contains("code.needWindow(symbolId, reason, expectedLines, identifiersToFind)"));
     assert!(listing.contains("sdd_impact(artifact_id, direction)"));
+    assert!(listing.contains("search_code(pattern, regex, ") && listing.contains(r#""limit":{"type":"integer"}"#));
     for tool in sandbox.sdl("call").lines().filter_map(|line| line.strip_prefix("sdl_")) {
-        assert!(listing.contains(&format!("{}(", tool.replace('_', "."))), "{tool}");
+        assert!(listing.contains(&format!("\"{}\"", tool.replace('_', "."))), "{tool}");
     }
 }
 

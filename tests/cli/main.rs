@@ -2,6 +2,7 @@
 
 mod api_policy;
 mod archives;
+mod arguments;
 mod cards;
 mod cypher;
 mod damage;
@@ -12,6 +13,7 @@ mod flaws;
 mod frozen;
 mod gate;
 mod graph;
+mod hints;
 mod impact;
 mod inputs;
 mod ladder;
@@ -24,6 +26,7 @@ mod logging;
 mod memories;
 mod naming;
 mod older_versions;
+mod protocol;
 mod reading;
 mod references;
 mod references_in_text;

@@ -158,5 +158,5 @@ fn a_test_file_leads_to_the_code_under_test_and_a_trace_to_its_functions() {
     assert!(sandbox.call_text("slice.build", edited).contains("no indexed code: gone.py\n"));
     let focused = json!({"taskText": "login", "options": {"focus_paths": ["web"]}});
     assert_eq!(sandbox.call("context", focused)["finalEvidence"][0]["result"]["card"]["file"], "web/login_handler.ts");
-    sandbox.refuses(r#"call slice.build {"taskText":"a","budget":{"tokens":9}}"#, &["`budget`", "maxEstimatedTokens"]);
+    sandbox.refuses(r#"call slice.build {"taskText":"a","budget":"large"}"#, &["`budget`", "maxEstimatedTokens"]);
 }

@@ -160,8 +160,7 @@ impl Shape {
             if earlier + matches.len() > MAX_MATCHES { Vec::new() } else { matches }
         })?;
         if total.into_inner() > MAX_MATCHES {
-            return Err(Error::usage(format!("over {MAX_MATCHES} symbols match"))
-                .hint("narrow it with namePattern, filePattern or label"));
+            return Err(Error::usage(format!("over {MAX_MATCHES} symbols match")).hint("narrow it with namePattern"));
         }
         Ok(by_shard.into_iter().flatten().collect())
     }

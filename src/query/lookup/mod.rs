@@ -114,10 +114,10 @@ impl Index {
         }
         let near_matches = self.near_matches(wanted)?;
         if near_matches.is_empty() {
-            return Ok("find its id with sdl_symbol_search".to_owned());
+            return Ok("find its id with symbol.search".to_owned());
         }
         let questions: String = near_matches.iter().map(|row| format!("{}? ", text::printable(&row.id))).collect();
-        Ok(format!("did you mean {questions}find its id with sdl_symbol_search"))
+        Ok(format!("did you mean {questions}find its id with symbol.search"))
     }
 
     /// Symbols whose name the wanted one may be a slip for. Only names that share its first half are read.
@@ -223,7 +223,7 @@ fn is_inside_a_test(symbol: &SymbolRow) -> bool {
 
 fn ambiguous(wanted: &Wanted, found: &[SymbolRow]) -> Error {
     let shown_ids: Vec<_> = found.iter().take(SHOWN_CANDIDATES).map(|symbol| text::printable(&symbol.id)).collect();
-    let more = if found.len() > shown_ids.len() { "; sdl_symbol_search lists the rest" } else { "" };
+    let more = if found.len() > shown_ids.len() { "; symbol.search lists the rest" } else { "" };
     Error::usage(format!("`{}` is the name of {} symbols", text::printable(wanted.text), found.len()))
         .hint(format!("use one of these ids: {}{more}", shown_ids.join(", ")))
 }

@@ -216,8 +216,7 @@ fn refresh(session: &Session, index: &Index, arguments: JsonObject) -> Result<Re
 /// The index that the slice of `handle` was grown in, from the store of the served one.
 fn open_index_of(handle: &Handle, served: &Index) -> Result<Index> {
     let Some(found) = served.store.find(&handle.index)? else {
-        return Err(Error::usage("the slice's index is no longer in the store")
-            .hint("call slice.build again, with knownCardEtags"));
+        return Err(Error::usage("the slice's index is no longer in the store").hint("call slice.build again"));
     };
     Index::open(&served.store, found)
 }
