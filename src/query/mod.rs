@@ -10,6 +10,7 @@ pub mod cypher;
 pub mod drift;
 pub mod graph;
 pub mod lookup;
+pub mod orientation;
 pub mod references;
 pub mod relations;
 pub mod resolution;

@@ -26,6 +26,7 @@ mod logging;
 mod memories;
 mod naming;
 mod older_versions;
+mod overview;
 mod protocol;
 mod reading;
 mod references;

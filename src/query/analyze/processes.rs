@@ -59,7 +59,7 @@ pub fn entries(index: &Index, services: &Services, prefix: &str) -> Result<Vec<E
 }
 
 /// The main functions and scripts, those nearest to the root first.
-fn programs(index: &Index) -> Result<Vec<Entry>> {
+pub fn programs(index: &Index) -> Result<Vec<Entry>> {
     let named_main = index.rows::<NameRow>(Keys::Exact("main"))?;
     let scripts = index.rows::<FileRow>(Keys::Where(&|path| path.ends_with(PYTHON_MAIN)))?;
 

@@ -219,7 +219,7 @@ fn tally<T: Ord>(names: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
 }
 
 /// Sorts by count, and equal counts by name.
-fn highest_first<'a, T: Ord + ToOwned + ?Sized + 'a>(
+pub fn highest_first<'a, T: Ord + ToOwned + ?Sized + 'a>(
     counts: impl IntoIterator<Item = (&'a T, usize)>,
 ) -> Vec<Counted<T::Owned>> {
     let mut counts: Vec<_> = counts.into_iter().collect();
