@@ -25,6 +25,11 @@ pub struct Page {
 }
 
 impl Page {
+    /// Whether the client has asked for some page, and so wants the list.
+    pub fn is_given(&self) -> bool {
+        self.limit.is_some() || self.offset.is_some() || self.cursor.is_some()
+    }
+
     /// The positions of the entries that are asked for. A cursor wins over an offset.
     pub fn range(&self, index: &Index, default_limit: usize) -> Result<Range<usize>> {
         let start = match self.cursor.as_deref() {

@@ -1,10 +1,12 @@
 //! `sdl_symbol_getReferences` lists every use of a symbol, and then the uses of its name that may mean it.
 //!
 //! ```text
-//! shop.py:Cart.total has 3 uses, and 1 more by name
+//! shop.py:Cart.total L2 has 4 uses, and 1 more by name
 //! shop.py:Cart.__init__ write L3, checkout read L12,19
+//! tests/test_shop.py: read L7
 //! by name:
 //! views.py:show unknown-receiver L8
+//! mentioned: README.md L14
 //! ```
 //!
 //! Invariant: the references and the candidates are paged as one list, in that order. A page is `complete` only if it
@@ -17,18 +19,21 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::{self, within};
+use super::lines::join_first;
 use super::reply::fits;
 use super::{Gateway, JsonObject, Reply, Session, Tool, cursor};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
+use crate::base::kinds::EdgeKind;
+use crate::base::paths;
 use crate::base::text::{count, printable};
-use crate::query::references::{Tally, Uses};
+use crate::query::references::{Mention, Tally, UseKind, Uses};
 use crate::store::index::Index;
 
 pub(super) const TOOL: Tool = Tool {
     action: "symbol.getReferences",
     gateway: Gateway::Query,
-    description: "Every use of a symbol or field with its line, then the uses of its name that may mean it.",
+    description: "The lines to edit for a rename: every use of a symbol or field, those that may be, and mentions in text.",
     example: r#"{"symbolId": "Type.member"}"#,
     schema: arguments::schema::<Arguments>,
     run,
@@ -36,6 +41,8 @@ pub(super) const TOOL: Tool = Tool {
 
 const DEFAULT_LIMIT: usize = 200;
 const MAX_LIMIT: usize = 5000;
+/// The text names this many files with mentions, and this many lines of each.
+const SHOWN_MENTIONS: usize = 12;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -70,7 +77,7 @@ pub fn answer(index: &Index, request: &Request) -> Result<Reply> {
     let known = uses.references.len();
     let total = known + uses.candidates.len();
 
-    let mut text = format!("{} has {}", printable(&symbol.id), count(known, "use"));
+    let mut text = format!("{} L{} has {}", printable(&symbol.id), uses.line, count(known, "use"));
     if !uses.candidates.is_empty() {
         text += &format!(", and {} more by name", uses.candidates.len());
     }
@@ -82,26 +89,52 @@ pub fn answer(index: &Index, request: &Request) -> Result<Reply> {
     let next = cursor::next(index, shown.end, total);
     if let Some(next) = &next {
         text += &format!("\n{}", cursor::offer(shown.clone(), total, next));
+    } else if !uses.mentions.is_empty() {
+        add_mentions(&mut text, &uses.mentions, request.must_fit);
     }
 
     let result = json!({
         "symbolId": symbol.id,
+        "line": uses.line,
         "references": uses.references[shown.start.min(known)..shown.end.min(known)],
         "candidates": uses.candidates[shown.start.saturating_sub(known)..shown.end.saturating_sub(known)],
         "complete": uses.is_complete() && shown.len() == total,
         "referencesTotal": known,
         "candidatesTotal": uses.candidates.len(),
+        "mentions": uses.mentions[..uses.mentions.len().min(request.limit)],
+        "mentionsTotal": uses.mentions.len(),
         "caveats": uses.caveats,
         "cursor": next,
     });
     Ok(Reply::new(index, text, result))
 }
 
+/// Adds a line such as `mentioned: README.md L3,9, shop.py L12`.
+fn add_mentions(text: &mut String, mentions: &[Mention], must_fit: bool) {
+    let mut lead = "\nmentioned: ";
+    let mut shown = 0;
+    for in_file in mentions.chunk_by(|left, right| left.file == right.file).take(SHOWN_MENTIONS) {
+        let lines = join_first(in_file.iter().map(|mention| mention.line.to_string()), SHOWN_MENTIONS, ",");
+        let more = format!("{lead}{} L{lines}", printable(&in_file[0].file));
+        if must_fit && !fits(text, &more) {
+            break;
+        }
+        *text += &more;
+        lead = ", ";
+        shown += in_file.len();
+    }
+    if shown < mentions.len() {
+        *text += &format!("{lead}+{}; see search_code", count(mentions.len() - shown, "line"));
+    }
+}
+
 /// A reference or a candidate, as the text shows it.
 #[derive(Clone, Copy)]
 struct Entry<'u> {
-    holder: &'u SymbolId,
-    /// The kind of the use, or why it is in doubt.
+    path: &'u str,
+    /// The symbol whose code holds the use. It is empty at a file's top level, and in tests, whose names are long.
+    holder: &'u str,
+    /// The kind of the use, or why it is in doubt. It is empty for a call, which is the usual kind.
     label: &'static str,
     line: u32,
 }
@@ -109,22 +142,32 @@ struct Entry<'u> {
 impl<'u> Entry<'u> {
     fn at(uses: &'u Uses, position: usize) -> Self {
         if let Some(reference) = uses.references.get(position) {
-            return Self { holder: &reference.symbol, label: reference.kind.into(), line: reference.line };
+            let label = if reference.kind == UseKind::Edge(EdgeKind::Call) { "" } else { reference.kind.into() };
+            return Self::new(&reference.symbol, label, reference.line);
         }
         let candidate = &uses.candidates[position - uses.references.len()];
-        Self { holder: &candidate.symbol, label: candidate.why.into(), line: candidate.line }
+        Self::new(&candidate.symbol, candidate.why.into(), candidate.line)
+    }
+
+    fn new(id: &'u SymbolId, label: &'static str, line: u32) -> Self {
+        let holder = if paths::is_test(id.path()) { "" } else { id.qualified() };
+        Self { path: id.path(), holder, label, line }
     }
 
     /// Its text, without what it shares with the entry before it.
     fn after(self, previous: Option<Self>) -> String {
-        let Self { holder, label, line } = self;
+        let Self { path, holder, label, line } = self;
+        let place = if label.is_empty() { format!("L{line}") } else { format!("{label} L{line}") };
         match previous {
-            Some(previous) if previous.holder == holder && previous.label == label => format!(",{line}"),
-            Some(previous) if previous.holder == holder => format!(" {label} L{line}"),
-            Some(previous) if previous.holder.path() == holder.path() && !holder.is_top_level() => {
-                format!(", {} {label} L{line}", printable(holder.key()))
+            Some(previous) if previous.path == path && previous.holder == holder => {
+                if previous.label == label {
+                    format!(",{line}")
+                } else {
+                    format!(", {place}")
+                }
             }
-            _ => format!("\n{} {label} L{line}", printable(holder)),
+            Some(previous) if previous.path == path && !holder.is_empty() => format!(", {} {place}", printable(holder)),
+            _ => format!("\n{}:{} {place}", printable(path), printable(holder)),
         }
     }
 }

@@ -266,3 +266,49 @@ fn a_list_is_not_complete_without_the_text() {
     folder.sdl("build --no-source");
     assert!(folder.sdl("references load").contains("no source text"));
 }
+
+const MENTIONS: &str = r#"
+-- cart.py --
+import functools
+
+@functools.cache
+def grand_total(prices):
+    """Unlike `total`, this adds tax to the total."""
+    return total(prices)
+
+def total(prices):
+    # The total without tax; see grand_total.
+    grand_total = 0
+    return grand_total
+-- tests/test_cart.py --
+from cart import grand_total
+
+def test_one():
+    grand_total([1])
+
+def test_two():
+    grand_total([2])
+-- README.md --
+The total is what you pay.
+Call grand_total, or total() for less.
+-- Vet.java --
+class Vet {
+    public int getAge() { return 1; }
+}
+-- templates/vet.html --
+<p th:text="${vet.age}">age</p>
+"#;
+
+#[test]
+fn one_reply_has_every_line_of_a_rename() {
+    let folder = built(MENTIONS);
+    let text = folder.sdl("references grand_total");
+    let lines =
+        "cart.py:grand_total L4 has 3 uses\ntests/test_cart.py: import L1, L4,7\nmentioned: README.md L2, cart.py L9\n";
+    assert!(text.starts_with(lines), "{text}");
+    assert_eq!(folder.json("references grand_total --json")["complete"], true);
+
+    // A plain word is a mention only where it is marked as code.
+    assert!(folder.sdl("references total").contains("\nmentioned: README.md L2, cart.py L5\n"));
+    assert_eq!(uses(&folder, "Vet.getAge"), "templates/vet.html:1 derived-name?");
+}

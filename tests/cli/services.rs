@@ -191,7 +191,11 @@ fn aliases_that_multiply_are_refused() {
     assert!(folder.sdl("architecture resources").contains("without 1 manifest"));
 }
 
-const CARTS: [(&str, &str); 4] = [
+const CARTS: [(&str, &str); 5] = [
+    (
+        "hook.js",
+        "export function useCart() {\n  const add = () => fetch('/api/carts', { method: 'POST' });\n  return { add };\n}\n",
+    ),
     ("schema.sql", "CREATE TABLE carts (id integer);\nCREATE TABLE prices (id integer);\n"),
     (
         "server.py",
@@ -210,14 +214,20 @@ fn one_trace_leads_from_an_event_to_its_tables() {
     let folder = Sandbox::folder(&CARTS);
     folder.sdl("build");
     let traced = folder.call_text("trace_call_path", json!({"functionName": "onClick", "mode": "cross_service"}));
-    let ways = "WRITES table:carts by POST /api/carts > server.py:create > save\n\
-        READS table:prices by POST /api/carts > server.py:create\n";
-    assert!(traced.contains(ways), "{traced}");
+    let ways = "WRITES table:carts by POST /api/carts > server.py:create > save L5\nREADS table:prices\n";
+    assert!(traced.contains(ways) && !traced.contains("http.js"), "{traced}");
+    let listed = json!({"functionName": "onClick", "mode": "cross_service", "depth": 3});
+    assert!(folder.call_text("trace_call_path", listed).contains(">1 http.js:send"));
+    let hook = folder.call_text("trace_call_path", json!({"functionName": "useCart", "mode": "cross_service"}));
+    assert!(hook.contains("WRITES table:carts by useCart.add > POST /api/carts"), "{hook}");
 
     let chain = folder.call("trace_call_path", json!({"functionName": "onClick", "to": "table:Carts"}));
     assert_eq!(chain["path"], json!(["form.js:onClick", "server.py:create", "server.py:save", "table:carts"]));
     let users = folder.call("trace_call_path", json!({"functionName": "table:carts"}));
-    assert_eq!(column(&users["results"], "symbolId"), ["server.py:save", "server.py:create", "form.js:onClick"]);
+    assert_eq!(
+        column(&users["results"], "symbolId"),
+        ["server.py:save", "server.py:create", "form.js:onClick", "hook.js:useCart.add"]
+    );
 
     let plain = folder.call_text("trace_call_path", json!({"functionName": "onClick"}));
     assert!(plain.contains("which mode cross_service follows") && !plain.contains("table:"), "{plain}");

@@ -55,10 +55,20 @@ pub struct Candidate {
     pub why: Why,
 }
 
-/// Both lists are in the order of files and lines, with tests last.
+/// A line that speaks of the symbol without using it.
+#[derive(Serialize)]
+pub struct Mention {
+    pub file: FilePath,
+    pub line: u32,
+}
+
+/// The lists are in the order of files and lines, with tests last.
 pub struct Uses {
+    /// The line on which the symbol itself is named.
+    pub line: u32,
     pub references: Vec<Reference>,
     pub candidates: Vec<Candidate>,
+    pub mentions: Vec<Mention>,
     /// Why there may be uses that neither list has.
     pub caveats: Vec<String>,
 }
@@ -69,7 +79,8 @@ impl Uses {
         let references = references_to(index, &same_symbols(index, symbol)?, |_| true)?;
         let mut candidates = candidates_by_name(index, symbol)?;
         candidates.extend(candidates_through_bases(index, symbol)?);
-        let mut uses = Self { references, candidates, caveats: caveats(index, symbol)? };
+        let caveats = caveats(index, symbol)?;
+        let mut uses = Self { line: symbol.start_line, references, candidates, mentions: Vec::new(), caveats };
         if !symbol.name.is_empty() && symbol.kind != Kind::Test {
             uses.add_from_text(index, symbol)?;
         }
@@ -99,8 +110,11 @@ impl Uses {
         }
         let mut listed: Listed = self.candidates.iter().map(|it| ((it.file.clone(), it.line), false)).collect();
         listed.extend(self.references.iter().map(|it| ((it.file.clone(), it.line), true)));
-        let InText { sightings, caveats } = InText::of(index, &target, &listed)?;
+        let InText { sightings, mentions, caveats } = InText::of(index, &target, &listed)?;
         self.caveats.extend(caveats);
+        self.line = target.line;
+        self.mentions = mentions.into_iter().map(|(file, line)| Mention { file, line }).collect();
+        self.mentions.sort_by_cached_key(|mention| paths::is_test(&mention.file));
 
         for in_file in sightings.chunk_by(|left, right| left.place.0 == right.place.0) {
             let holders = Holders::of(index, &in_file[0].place.0)?;

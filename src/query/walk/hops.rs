@@ -109,6 +109,7 @@ impl Walk<'_> {
             next_hops.extend(self.hops_by_services(&frontier, level, &hops));
             if level == 1 && self.direction == Direction::Outbound {
                 next_hops.extend(self.hops_from_fields(start)?);
+                next_hops.extend(self.hops_to_inner_functions(start)?);
             }
             for hop in &mut next_hops {
                 if let Some((goal, fields)) = &goal_with_fields
@@ -176,6 +177,21 @@ impl Walk<'_> {
         for EdgeRow { dst, kind, confidence, .. } in self.index.rows::<EdgeRow>(Keys::AnyOf(&ids))? {
             if kind != EdgeKind::Overrides && self.follows(Direction::Outbound, kind, confidence) {
                 hops.push(Hop::new(dst, 1, start.clone(), LinkKind::of(kind), confidence));
+            }
+        }
+        Ok(hops)
+    }
+
+    /// The first hops of a request's trace to the functions that the start defines. A hook or a factory only returns its
+    /// handlers, and yet their requests are the ones that are asked about.
+    fn hops_to_inner_functions(&self, start: &SymbolId) -> Result<Vec<Hop>> {
+        let mut hops = Vec::new();
+        if self.services.is_none() || self.index.row::<SymbolRow>(start)?.is_none_or(|it| it.kind.is_class_like()) {
+            return Ok(hops);
+        }
+        for inner in self.index.rows::<SymbolRow>(Keys::Prefix(&format!("{start}.")))? {
+            if inner.kind.is_callable() {
+                hops.push(Hop::new(inner.id, 1, start.clone(), LinkKind::Defines, 1.0));
             }
         }
         Ok(hops)

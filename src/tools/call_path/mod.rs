@@ -190,6 +190,7 @@ fn list_neighbours(walk: Walk, start: &SymbolId, asked: &Arguments) -> Result<Re
     result["moreByName"] = by_name.lines.into();
 
     let mut heading = lines::heading(&format!("{start} within {}: {}", count(walk.depth, "hop"), counts.join(", ")));
+    let mut ways_suffice = false;
     if walk.services.is_none() {
         let callees = neighbours.iter().filter(|neighbour| neighbour.role == Role::Callee);
         let callees = callees.map(|callee| &callee.hop.symbol_id).chain([start]);
@@ -201,10 +202,20 @@ fn list_neighbours(walk: Walk, start: &SymbolId, asked: &Arguments) -> Result<Re
         let ways = tables::ways_from(Walk { depth: asked.depth.unwrap_or(MAX_DEPTH), ..walk }, start)?;
         heading += &tables::describe(&ways);
         result["tables"] = json!(ways);
+        ways_suffice = !ways.is_empty() && asked.depth.is_none() && !asked.page.is_given();
     }
     let range = asked.page.range(index, DEFAULT_LIMIT)?;
     let entries = neighbours.iter().skip(range.start).map(|neighbour| Ok(neighbour.entry()));
-    List::new(heading, "results", neighbours.len()).with_fields(result).reply(index, range, entries)
+    let reply =
+        List::new(heading.clone(), "results", neighbours.len()).with_fields(result).reply(index, range, entries)?;
+    if ways_suffice {
+        // The callees are mostly widgets and helpers, so the text has only the ways and the nearest callers.
+        let callers = neighbours.iter().filter(|it| it.role == Role::Caller && it.hop.hop == 1);
+        let callers: Vec<&str> = callers.map(|caller| caller.hop.symbol_id.as_str()).collect();
+        let callers = lines::labelled_names("callers", callers.into_iter());
+        return Ok(Reply::new(index, format!("{heading}\n{callers}pass depth to list every hop"), reply.result));
+    }
+    Ok(reply)
 }
 
 /// A part of the heading, such as `< 4 callers (and 2 in tests; see includeTests)`.

@@ -15,13 +15,14 @@ use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::WiringRow;
 use crate::tools::lines;
-use crate::tools::lines::short_name;
+use crate::tools::lines::join_first;
 
 pub const PREFIX: &str = "table:";
-/// The way is spelled out for this many tables.
+/// So many ways are spelled out, and so many other tables are named.
 const WAYS_SHOWN: usize = 4;
+const OTHERS_SHOWN: usize = 6;
 const MAX_TABLES: usize = 30;
-const LINE_CHARS: usize = 400;
+const LINE_CHARS: usize = 600;
 
 #[derive(Serialize)]
 pub struct Way {
@@ -30,6 +31,9 @@ pub struct Way {
     kind: LinkKind,
     /// From the start to the code that uses the table, with each route that lies between two of the symbols.
     path: Vec<String>,
+    /// Of the use, in the last symbol's file. It is 0 if that is not known.
+    line: u32,
+    /// The steps after the start, as the text shows them.
     #[serde(skip)]
     names: Vec<String>,
 }
@@ -43,49 +47,82 @@ pub fn named(services: &Services, name: &str) -> Result<SymbolId> {
     }
 }
 
-/// The shortest way to each table: first to those that are written, and then to those that are only read.
+/// The shortest way to each table: first to those that are written, and then to those that are only read. A table that
+/// several requests write has a way for each, since those are different actions, such as adding and deleting.
 pub fn ways_from(walk: Walk, start: &SymbolId) -> Result<Vec<Way>> {
     let Some(services) = walk.services else { return Ok(Vec::new()) };
     let reached = walk.from(start, None)?;
     let users = reached.hops.values().map(|hop| (hop.hop, &hop.symbol_id)).chain([(0, start)]);
-    let mut best = BTreeMap::new();
+    let mut best = BTreeMap::<(&SymbolId, Option<&str>), (bool, usize, &SymbolId, LinkKind, u32)>::new();
+    let mut written = BTreeSet::new();
     for (distance, user) in users {
         for tie in services.ties.from(user).filter(|tie| is_use_of_table(services, tie)) {
-            let rank = (tie.kind != LinkKind::Writes, distance, user, tie.kind);
-            best.entry(&tie.to).and_modify(|known| *known = rank.min(*known)).or_insert(rank);
+            let rank = (tie.kind != LinkKind::Writes, distance, user, tie.kind, tie.line);
+            let mut request = None;
+            if tie.kind == LinkKind::Writes {
+                written.insert(&tie.to);
+                request = reached.path_to(user).into_iter().find_map(|hop| hop.route.as_deref());
+            }
+            best.entry((&tie.to, request)).and_modify(|known| *known = rank.min(*known)).or_insert(rank);
         }
     }
-    let mut ranked = Vec::from_iter(best);
+    best.retain(|(table, _), (is_read, ..)| !(*is_read && written.contains(table)));
+    let mut ranked: Vec<_> = best.into_iter().map(|((table, _), rank)| (table, rank)).collect();
     ranked.sort_by_key(|&(table, rank)| (rank, table));
 
     let mut ways = Vec::new();
-    for (table, (_, _, user, kind)) in ranked.into_iter().take(MAX_TABLES) {
-        let mut way = Way { table: table.clone(), kind, path: vec![start.to_string()], names: Vec::new() };
-        for hop in reached.path_to(user) {
-            way.path.extend(hop.route.iter().cloned().chain([hop.symbol_id.to_string()]));
-            // A handler is in another program, so its file is worth naming.
+    for (table, (_, _, user, kind, line)) in ranked.into_iter().take(MAX_TABLES) {
+        let mut way = Way { table: table.clone(), kind, path: vec![start.to_string()], line, names: Vec::new() };
+        let hops = reached.path_to(user);
+        // The steps that lead to a request are mostly a client's plumbing, so only those after it name their files.
+        let first_request = hops.iter().position(|hop| hop.route.is_some()).unwrap_or(0);
+        for (position, hop) in hops.iter().enumerate() {
             let id = &hop.symbol_id;
-            let name = if hop.route.is_some() { id.as_str() } else { short_name(id) };
-            way.names.extend(hop.route.iter().cloned().chain([name.to_owned()]));
+            way.path.extend(hop.route.iter().cloned().chain([id.to_string()]));
+            let enters_file = position >= first_request && (id.path() != hop.via.path() || hop.route.is_some());
+            let name = if enters_file || id.is_top_level() {
+                format!("{}:{}", id.path(), id.qualified())
+            } else {
+                id.qualified().to_owned()
+            };
+            way.names.extend(hop.route.iter().cloned().chain([name]));
         }
         ways.push(way);
     }
     Ok(ways)
 }
 
-/// Lines such as `WRITES table:carts by POST /carts > api.py:create > save`, each after a line break.
+/// Lines such as `WRITES table:carts by POST /carts > api.py:create > save L5`, each after a line break. If any table
+/// is written, those that are only read are just named, since every request reads its user and its settings.
 pub fn describe(ways: &[Way]) -> String {
-    let (shown, others) = ways.split_at(ways.len().min(WAYS_SHOWN));
     let mut text = String::new();
-    for way in shown {
-        let steps = if way.names.is_empty() { String::new() } else { format!(" by {}", way.names.join(" > ")) };
-        text += &format!("\n{}", lines::clipped(&format!("{} {}{steps}", way.kind, way.table), LINE_CHARS));
+    let Some(first) = ways.first() else { return text };
+    let spelled = ways.iter().take(WAYS_SHOWN).take_while(|way| way.kind == first.kind).count();
+    let mut previous: &[String] = &[];
+    for way in &ways[..spelled] {
+        let mut line = format!("{} {}", way.kind, way.table);
+        if !way.names.is_empty() {
+            line += &format!(" by {}", steps_after(previous, &way.names));
+        }
+        if way.line > 0 {
+            line += &format!(" L{}", way.line);
+        }
+        text += &format!("\n{}", lines::clipped(&line, LINE_CHARS));
+        previous = &way.names;
     }
-    if !others.is_empty() {
-        let names: Vec<&str> = others.iter().map(|way| way.table.as_str()).collect();
-        text += &format!("\n{}", lines::clipped(&format!("also {}", names.join(", ")), LINE_CHARS));
+    let mut named: BTreeSet<&SymbolId> = ways[..spelled].iter().map(|way| &way.table).collect();
+    let others: Vec<&Way> = ways[spelled..].iter().filter(|way| named.insert(&way.table)).collect();
+    for others in others.chunk_by(|left, right| left.kind == right.kind) {
+        let names = join_first(others.iter().map(|way| way.table.to_string()), OTHERS_SHOWN, ", ");
+        text += &format!("\n{}", lines::clipped(&format!("{} {names}", others[0].kind), LINE_CHARS));
     }
     text
+}
+
+/// Joins the steps of a way. Of those that it shares with the way before it, only the last is repeated.
+fn steps_after(previous: &[String], names: &[String]) -> String {
+    let shared = previous.iter().zip(names).take_while(|(left, right)| left == right).count();
+    if shared > 1 { format!("… > {}", names[shared - 1..].join(" > ")) } else { names.join(" > ") }
 }
 
 /// Whether any of the symbols sends a request or a query, to judge by its own file.

@@ -5,6 +5,7 @@
 //! another symbol of the same name.
 
 mod markup;
+mod mentions;
 mod target;
 
 use std::cmp::Reverse;
@@ -64,6 +65,8 @@ pub struct Sighting {
 #[derive(Default)]
 pub struct InText {
     pub sightings: Vec<Sighting>,
+    /// The other lines that speak of the symbol.
+    pub mentions: Vec<Place>,
     pub caveats: Vec<String>,
 }
 
@@ -81,12 +84,21 @@ impl InText {
         found.sightings = sources.par_iter().flat_map_iter(in_file).collect();
         found.sightings.retain(|sighting| !listed.contains_key(&sighting.place));
 
-        let of_others = lines_of_namesakes(index, target, &found.sightings)?;
+        found.mentions.par_extend(sources.par_iter().flat_map_iter(|source| mentions_in(source, target, listed)));
+        found.mentions.sort();
+
+        let mut files: Vec<&FilePath> = found.sightings.iter().map(|sighting| &sighting.place.0).collect();
+        files.extend(found.mentions.iter().map(|(file, _)| file));
+        let of_others = lines_of_namesakes(index, target, files)?;
         found.sightings.retain(|sighting| sighting.is_sure || !of_others.contains(&sighting.place));
+        let sighted: FxHashSet<&Place> = found.sightings.iter().map(|sighting| &sighting.place).collect();
+        let own = (target.symbol.path.clone(), target.line);
+        found.mentions.retain(|place| *place != own && !of_others.contains(place) && !sighted.contains(place));
         Ok(found)
     }
 
-    /// The files that have one of the names on a line that is not listed.
+    /// The files that can use the symbol, and have one of its names on a line that is not listed. The other files can
+    /// only mention it, and their mentions are added here.
     fn sources_with_name(&mut self, index: &Index, target: &Target, listed: &Listed) -> Result<Vec<SourceRow>> {
         let home = target.symbol.path.as_str();
         let mut shards: Vec<_> = index.manifest.shards(SourceRow::TABLE).iter().collect();
@@ -103,13 +115,22 @@ impl InText {
         let search_shard = |&shard: &_| {
             let mut sources = index.rows_of::<SourceRow>(vec![shard], Keys::All)?;
             sources.retain(|source| {
-                let has_name = target.names().any(|name| has_unlisted(source, name, listed));
-                has_name && target.may_be_used_in(&source.path, &source.text)
+                let property = target.property.as_deref();
+                target.names().any(|name| has_unlisted(source, name, listed))
+                    || (templates::is_template(&source.path) && property.is_some_and(|name| source.text.contains(name)))
             });
-            Ok(sources)
+            let (code, others): (Vec<_>, Vec<_>) =
+                sources.into_iter().partition(|source| target.may_be_used_in(&source.path, &source.text));
+            Ok((code, others.iter().flat_map(|source| mentions_in(source, target, listed)).collect()))
         };
-        let by_shard: Vec<Vec<SourceRow>> = shards[..searched].par_iter().map(search_shard).collect::<Result<_>>()?;
-        Ok(by_shard.into_iter().flatten().collect())
+        let by_shard: Vec<(Vec<SourceRow>, Vec<Place>)> =
+            shards[..searched].par_iter().map(search_shard).collect::<Result<_>>()?;
+        let mut sources = Vec::new();
+        for (code, mentions) in by_shard {
+            sources.extend(code);
+            self.mentions.extend(mentions);
+        }
+        Ok(sources)
     }
 
     /// Keeps as many of the files as can be parsed, and leaves them sorted by path.
@@ -159,6 +180,11 @@ fn has_unlisted(source: &SourceRow, name: &str, listed: &Listed) -> bool {
     offsets_and_lines(&source.text, name).any(|(_, line)| !listed.contains_key(&(source.path.clone(), line)))
 }
 
+fn mentions_in(source: &SourceRow, target: &Target, listed: &Listed) -> Vec<Place> {
+    let places = mentions::lines(source, target).into_iter().map(|line| (source.path.clone(), line));
+    places.filter(|place| !listed.contains_key(place)).collect()
+}
+
 fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target, listed: &Listed) -> Vec<Sighting> {
     let SourceRow { path, text } = source;
     let language = file.and_then(|file| file.language.as_deref()).and_then(lang::named);
@@ -169,6 +195,13 @@ fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target, lis
         return lines.into_iter().map(in_text).collect();
     }
     let mut sightings = Vec::new();
+    if let Some(property) = &target.property
+        && templates::is_template(path)
+        && lang::may_use(path, &target.symbol.path)
+    {
+        let lines = templates::names(path, text).remove(property.as_str()).unwrap_or_default();
+        sightings.extend(lines.into_iter().map(|line| Sighting { sign: Sign::DerivedName, ..in_text(line) }));
+    }
     for name in target.names() {
         if whole_words(text, name).next().is_none() {
             continue;
@@ -197,9 +230,9 @@ fn sightings_in(source: &SourceRow, file: Option<&FileRow>, target: &Target, lis
     sightings
 }
 
-/// The lines of the sightings' files that use another symbol of the name, or import the name from a dependency.
-fn lines_of_namesakes(index: &Index, target: &Target, sightings: &[Sighting]) -> Result<FxHashSet<Place>> {
-    let mut files: Vec<&FilePath> = sightings.iter().map(|sighting| &sighting.place.0).collect();
+/// The lines of `files` that use another symbol of the name, or import the name from a dependency.
+fn lines_of_namesakes(index: &Index, target: &Target, mut files: Vec<&FilePath>) -> Result<FxHashSet<Place>> {
+    files.sort_unstable();
     files.dedup();
     let paths: Vec<&str> = files.iter().map(|file| file.as_str()).collect();
     let mut top_levels: Vec<SymbolId> = files.iter().map(|file| file.top_level()).collect();

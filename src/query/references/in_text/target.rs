@@ -4,11 +4,12 @@
 //! the linker cannot see the whole of.
 
 use super::{Sighting, Sign, markup};
+use crate::base::casing::lower_first;
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::paths;
-use crate::base::text::last_word;
+use crate::base::text::{last_word, whole_words};
 use crate::query::references::by_name::{can_follow_a_value, used_name};
 use crate::semantics::extract::occurrences::{Occurrence, Prototype, Shape};
 use crate::semantics::facts::Form;
@@ -28,6 +29,10 @@ pub struct Target<'s> {
     /// Whether its file puts it in an object under its own name, as `{ total }` does.
     is_put_in_object: bool,
     derived_names: Vec<String>,
+    /// The name by which templates read a getter, such as `total` for `getTotal`.
+    pub(super) property: Option<String>,
+    /// The line that has its name. Its first line may be a decorator's.
+    pub line: u32,
     parameters: usize,
     is_private: bool,
     /// Whether another symbol has the same name in a type of the same name, or like this one in none.
@@ -49,6 +54,9 @@ impl<'s> Target<'s> {
             code: &lines.join("\n"),
             file: &source.text,
         };
+        let is_decorator = |line: &str| line.trim_start().starts_with(['@', '#', '[']) && !line.ends_with([';', '{']);
+        let declares = |line: &&str| whole_words(line, &symbol.name).next().is_some() && !is_decorator(line);
+        let line_of_name = lines.iter().position(declares).unwrap_or(0);
         let card = index.row::<CardRow>(&symbol.id)?;
         let namesakes = index.rows::<NameRow>(Keys::Exact(&symbol.name.to_lowercase()))?;
         let is_twin = |other: &NameRow| {
@@ -64,6 +72,8 @@ impl<'s> Target<'s> {
             schema: lang::schema_of(&symbol.path),
             is_put_in_object: is_put_in_object(symbol, &source.text),
             derived_names: lang::derived_names(&declared),
+            property: property_of_getter(symbol, card.as_ref()),
+            line: symbol.start_line + line_of_name as u32,
             parameters: card.as_ref().map_or(0, |card| card.params.len()),
             is_private: card.is_some_and(|card| card.visibility == Visibility::Private),
             has_twin: namesakes.iter().any(is_twin),
@@ -209,6 +219,12 @@ impl<'s> Target<'s> {
         let has_overloads = symbol.id.key().contains('(');
         Some(fits_count && (!self.has_twin || (is_local && !has_overloads)))
     }
+}
+
+fn property_of_getter(symbol: &SymbolRow, card: Option<&CardRow>) -> Option<String> {
+    let rest = symbol.name.strip_prefix("get").or(symbol.name.strip_prefix("is"))?;
+    let is_getter = symbol.kind == Kind::Method && card?.params.is_empty() && rest.starts_with(char::is_uppercase);
+    if is_getter { Some(lower_first(rest)) } else { None }
 }
 
 fn is_property(symbol: &SymbolRow, text: &str) -> bool {

@@ -70,6 +70,11 @@ pub fn find(
     Some(occurrences)
 }
 
+/// Whether an offset lies in a comment or in the text of a string.
+pub fn is_in_prose(root: Node, offset: usize) -> bool {
+    shapes::is_prose(innermost_at(root, offset))
+}
+
 /// The smallest node that holds an offset.
 fn innermost_at(root: Node, offset: usize) -> Node {
     let mut node = root.leaf_at(offset);

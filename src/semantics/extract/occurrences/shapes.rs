@@ -66,10 +66,18 @@ pub struct Prototype {
     pub is_static: bool,
 }
 
+pub(super) fn is_prose(node: Node) -> bool {
+    is_in_comment(node) || is_string(node)
+}
+
+fn is_in_comment(node: Node) -> bool {
+    outwards(node).any(|outer| outer.role() == Role::Comment || outer.claimed() == Claim::Doc)
+}
+
 /// The shape of the `word` of `text` that lies in `node`. It is `None` if the word cannot be a use of any symbol.
 pub(super) fn of(node: Node, text: &str, word: Range<usize>) -> Option<Shape> {
     let before = &text[..word.start];
-    if outwards(node).any(|outer| outer.role() == Role::Comment || outer.claimed() == Claim::Doc) {
+    if is_in_comment(node) {
         return if ends_in_doc_tag(before) { Some(Shape::DocTag) } else { None };
     }
     if let Some(literal) = outwards(node).take_while(|outer| is_string(*outer)).last() {
