@@ -45,8 +45,13 @@ pub struct PlainEdge {
 impl PlainEdge {
     /// The one of `totals` that it belongs to: that of edges, or that of candidates.
     pub fn count_in<'t>(&self, totals: &'t mut Totals) -> &'t mut usize {
-        if self.confidence >= DEFAULT_MIN_CONFIDENCE { &mut totals.edges } else { &mut totals.candidate_edges }
+        count_for(self.confidence, totals)
     }
+}
+
+/// Like [`PlainEdge::count_in`], for any edge of this confidence.
+pub fn count_for(confidence: f64, totals: &mut Totals) -> &mut usize {
+    if confidence >= DEFAULT_MIN_CONFIDENCE { &mut totals.edges } else { &mut totals.candidate_edges }
 }
 
 /// What the linker found in one range.

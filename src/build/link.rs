@@ -8,6 +8,8 @@ use std::ptr;
 
 use rayon::prelude::*;
 
+use super::OnDraft;
+use super::last_stage::LastStage;
 use super::cache::Cache;
 use super::edges::{LinkStage, LinkedRange, PlainEdge};
 use super::files::ParsedRange;
@@ -28,11 +30,19 @@ pub struct Linked {
     pub files_linked: usize,
 }
 
+/// Where a draft goes.
+pub struct Drafts<'a> {
+    pub last_stage: &'a LastStage<'a>,
+    pub on_draft: OnDraft<'a>,
+}
+
+/// With `drafts`, a draft is made before everything is linked, if that is much quicker.
 pub fn link(
     snapshot: &Snapshot,
     ranges: &[ParsedRange],
     cache: &Cache,
     shards: &Shards,
+    drafts: Option<Drafts>,
     progress: &dyn Progress,
 ) -> Result<Linked> {
     let units: Vec<Unit> = ranges.iter().flat_map(ParsedRange::units).collect();
@@ -40,16 +50,37 @@ pub fn link(
     let surroundings = read_surroundings(snapshot, &units)?;
     let program = Program::new(&units, &surroundings);
     let stage = LinkStage::new(&program, ranges, shards);
+    let calls = units.par_iter().map(count_calls).sum();
 
     let plan = Plan::make(&stage, ranges, cache);
+    if plan.is_none()
+        && let Some(Drafts { last_stage, on_draft }) = drafts
+    {
+        let shards = shards.fork();
+        if let Some(totals) = link_draft(&LinkStage::new(&program, ranges, &shards), ranges, cache)? {
+            on_draft(last_stage.complete_draft(shards, Totals { calls, ..totals })?)?;
+        }
+    }
     let files_linked = plan.as_ref().map_or(units.len(), Plan::files_linked);
     progress.start("linking", files_linked);
-    let mut totals = match plan {
+    let totals = match plan {
         Some(plan) => plan.write(&stage)?,
         None => link_everything(&stage, progress)?,
     };
-    totals.calls = units.par_iter().map(count_calls).sum();
-    Ok(Linked { totals, files_linked })
+    Ok(Linked { totals: Totals { calls, ..totals }, files_linked })
+}
+
+fn link_draft(stage: &LinkStage, ranges: &[ParsedRange], cache: &Cache) -> Result<Option<Totals>> {
+    let _phase = tracing::info_span!("draft").entered();
+    let Some(plan) = Plan::draft(stage, ranges, cache) else { return Ok(None) };
+    let (totals, symbols) = rayon::join(
+        || plan.write(stage),
+        || {
+            stage.write_exports()?;
+            names::write_names(stage.program, stage.files(), stage.shards)
+        },
+    );
+    Ok(Some(Totals { symbols: symbols?, ..totals? }))
 }
 
 fn count_calls(unit: &Unit) -> usize {

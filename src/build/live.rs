@@ -1,18 +1,18 @@
 //! Builds a work tree again and again for a live server, and keeps the store from growing meanwhile.
 //!
-//! Invariant: each index is the one that `sdl build` would give, and is claimed in the store before anything can
-//! prune it. It stays claimed for as long as a call reads it.
+//! Invariant: each index but a draft is the one that `sdl build` would give. An index is claimed in the store before
+//! anything can prune it. It stays claimed for as long as a call reads it.
 
 use std::sync::{Arc, Weak};
 
 use super::shards::Inputs;
-use super::{Publish, Report, Request, keeps_sources, listing, ranges, run_phases};
+use super::{OnDraft, Publish, Report, Request, keeps_sources, listing, ranges, run_phases};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::source::{Project, Snapshot};
 use crate::store::index::Index;
 use crate::store::manifest::VECTORS_LAYER;
-use crate::store::{Lease, Ref, Store, prune};
+use crate::store::{Building, Lease, Ref, Store, prune};
 
 /// The newest indexes stay claimed even if no call reads them, since a slice's handle names its index.
 const INDEXES_KEPT: usize = 3;
@@ -22,8 +22,7 @@ pub struct LiveBuilder {
     /// It is taken by the first build that has anything to index, so that a failed start leaves nothing behind.
     lease: Option<Lease>,
     current: Option<Current>,
-    /// The newest is last.
-    claims: Vec<Claim>,
+    claims: Claims,
     /// The builds since the store was last tidied, with those that failed.
     untidied_builds: usize,
     /// Freeing a build's many small values takes a while, so it waits until the call has its answer.
@@ -39,6 +38,10 @@ struct Current {
     is_offered_as_latest: bool,
 }
 
+/// The newest is last.
+#[derive(Default)]
+struct Claims(Vec<Claim>);
+
 struct Claim {
     at: Ref,
     index: Weak<Index>,
@@ -46,11 +49,12 @@ struct Claim {
 
 impl LiveBuilder {
     pub fn new(store: Store) -> Self {
-        Self { store, lease: None, current: None, claims: Vec::new(), untidied_builds: 0, last_report: None }
+        Self { store, lease: None, current: None, claims: Claims::default(), untidied_builds: 0, last_report: None }
     }
 
     /// Gives the index of the work tree as it is now. It builds only if the files are not those of the last build.
-    pub fn update(&mut self, project: &Project, progress: &dyn Progress) -> Result<Arc<Index>> {
+    /// If it has to link every file, `on_draft` first gets an index in which only the edited ones are linked again.
+    pub fn update(&mut self, project: &Project, on_draft: &dyn Fn(Arc<Index>), progress: &dyn Progress) -> Result<Arc<Index>> {
         let users_latest = self.store.users_latest();
         let request = self.request(None, self.cache_for_work_tree(project));
         let listing = listing::list(project, &self.store, &request)?;
@@ -61,7 +65,7 @@ impl LiveBuilder {
         {
             return Ok(Arc::clone(&current.index));
         }
-        let index = self.build(listing, project, request, progress)?;
+        let index = self.build(listing, project, request, on_draft, progress)?;
         self.current =
             Some(Current { index: Arc::clone(&index), tree_digest, users_latest, is_offered_as_latest: false });
         self.offer_as_latest()?;
@@ -72,7 +76,7 @@ impl LiveBuilder {
     pub fn build_commit(&mut self, project: &Project, commit: &str, progress: &dyn Progress) -> Result<()> {
         let request = self.request(Some(commit), self.current.as_ref().map(|current| current.index.at.clone()));
         let listing = listing::list(project, &self.store, &request)?;
-        self.build(listing, project, request, progress).map(drop)
+        self.build(listing, project, request, &drop, progress).map(drop)
     }
 
     /// Makes the next update build even if no file has changed, which mends a damaged or deleted store.
@@ -144,6 +148,7 @@ impl LiveBuilder {
         listing: listing::Listing,
         project: &Project,
         request: Request,
+        on_draft: &dyn Fn(Arc<Index>),
         progress: &dyn Progress,
     ) -> Result<Arc<Index>> {
         let lease = match self.lease.take() {
@@ -152,16 +157,27 @@ impl LiveBuilder {
         };
         let building = lease.start_build()?;
         self.untidied_builds += 1;
-        let report = run_phases(listing, project, &self.store, request, &ranges::SCALES, progress)?;
-        let at = with_other_layers(&self.store, report.at.clone());
+        let (store, claims) = (&self.store, &mut self.claims);
+        let mut take_draft = |at: Ref| claims.open(store, &building, at).map(on_draft);
+        // Nobody reads the draft of a commit.
+        let take_draft: Option<OnDraft> = if request.commit.is_none() { Some(&mut take_draft) } else { None };
+        let report = run_phases(listing, project, store, request, &ranges::SCALES, take_draft, progress)?;
+        let index = claims.open(store, &building, with_other_layers(store, report.at.clone()))?;
+        building.finish(&index.at)?;
         self.last_report = Some(report);
+        Ok(index)
+    }
+}
 
-        let index = Arc::new(Index::open(&self.store, at.clone())?);
-        self.claims.push(Claim { at, index: Arc::downgrade(&index) });
-        let newest = self.claims.split_off(self.claims.len().saturating_sub(INDEXES_KEPT));
-        self.claims.retain(|claim| claim.index.strong_count() > 0);
-        self.claims.extend(newest);
-        let served: Vec<&Ref> = self.claims.iter().map(|claim| &claim.at).collect();
+impl Claims {
+    /// Claims a new index, and gives up the older ones that no call reads.
+    fn open(&mut self, store: &Store, building: &Building, at: Ref) -> Result<Arc<Index>> {
+        let index = Arc::new(Index::open(store, at.clone())?);
+        self.0.push(Claim { at, index: Arc::downgrade(&index) });
+        let newest = self.0.split_off(self.0.len().saturating_sub(INDEXES_KEPT));
+        self.0.retain(|claim| claim.index.strong_count() > 0);
+        self.0.extend(newest);
+        let served: Vec<&Ref> = self.0.iter().map(|claim| &claim.at).collect();
         building.claim(&index.at, &served)?;
         Ok(index)
     }

@@ -8,6 +8,7 @@ mod edges;
 mod exports;
 mod files;
 mod flaws;
+mod last_stage;
 mod layers;
 mod link;
 mod listing;
@@ -32,19 +33,21 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub use last_stage::is_draft;
 pub use live::LiveBuilder;
 
 use crate::base::error::Result;
-use crate::base::ids::{FilePath, IndexId};
+use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::progress::Progress;
 use crate::features::scip;
 use crate::query::resolution::Resolution;
-use crate::source::{Project, Snapshot};
-use crate::store::manifest::{FORMAT, GENERATOR, Manifest, Totals};
+use crate::source::Project;
+use crate::store::manifest::Totals;
 use crate::store::tables::FileRow;
 use crate::store::{Latest, Ref, Store, Writer};
 use files::ParseStage;
+use last_stage::{Completed, LastStage, ref_to};
 use layers::LayerStage;
 use link::Linked;
 use listing::Listing;
@@ -61,6 +64,9 @@ pub struct Request<'a> {
     pub scip: &'a [PathBuf],
     pub publish: Publish,
 }
+
+/// Takes the ref of a draft, which can be read by then.
+type OnDraft<'a> = &'a mut dyn FnMut(Ref) -> Result<()>;
 
 /// Which refs name the new index.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +117,7 @@ pub struct Shortfall {
 
 pub fn build(project: &Project, store: &Store, request: Request, progress: &dyn Progress) -> Result<Report> {
     let listing = listing::list(project, store, &request)?;
-    run_phases(listing, project, store, request, &ranges::SCALES, progress)
+    run_phases(listing, project, store, request, &ranges::SCALES, None, progress)
 }
 
 /// Whether a build that is only a step of another command stores source text. It follows its cache, because someone
@@ -125,13 +131,14 @@ pub fn keeps_sources(store: &Store, cache: Option<&Ref>) -> bool {
 }
 
 /// Runs the phases that follow the listing, in order. Each opens its own span. Only tests pass other `scales` than
-/// the usual ones.
+/// the usual ones. `on_draft` gets a draft of the index, if linking will take long.
 fn run_phases(
     listing: Listing,
     project: &Project,
     store: &Store,
     request: Request,
     scales: &[Scale],
+    on_draft: Option<OnDraft>,
     progress: &dyn Progress,
 ) -> Result<Report> {
     // Cut the files into ranges.
@@ -149,28 +156,13 @@ fn run_phases(
     let ranges = parse_stage.parse(division.ranges)?;
     let files: Vec<&FileRow> = ranges.iter().flat_map(|range| &range.files).collect();
 
-    // Link the files to each other.
-    let Linked { mut totals, files_linked } = link::link(&snapshot, &ranges, &cache, &shards, progress)?;
-    count_files(&mut totals, &files);
-
-    // Add the requirements, and then the memories, which complete the index.
+    // Link the files to each other. The requirements and the memories then complete the index.
     let tree = Tree { snapshot: &snapshot, conventions: &conventions, files: &files };
-    let items = requirements::write(&tree, &cache, &shards)?;
-    let manifest = Manifest {
-        format: FORMAT,
-        generator: GENERATOR.into(),
-        zstd_level: division.zstd_level,
-        base: None,
-        has_sources: with_sources,
-        config: snapshot.config.digest.clone(),
-        aliases: snapshot.config.aliases.clone(),
-        api: snapshot.config.api.clone(),
-        accepted: snapshot.accepted.clone(),
-        model: None,
-        totals: totals.clone(),
-        tables: shards.finish()?,
-    };
-    let memories::Added { manifest, tally } = memories::add(manifest, &snapshot, &files, store, &writer)?;
+    let last_stage = LastStage { project, store, writer: &writer, cache: &cache, request: &request, tree: &tree };
+    let drafts = on_draft.map(|on_draft| link::Drafts { last_stage: &last_stage, on_draft });
+    let Linked { totals, files_linked } = link::link(&snapshot, &ranges, &cache, &shards, drafts, progress)?;
+    let Completed { manifest, items, tally } = last_stage.complete(shards, totals)?;
+    let totals = manifest.totals.clone();
     let stored = writer.put_manifest(&manifest);
 
     // Lay what needs more than the tree over the index.
@@ -201,33 +193,6 @@ fn run_phases(
         totals,
         _workings: Box::new((ranges, snapshot, cache)),
     })
-}
-
-/// Adds the counts of files, by language and by the reason for a shortfall.
-fn count_files(totals: &mut Totals, files: &[&FileRow]) {
-    for file in files {
-        let is_skipped = file.status == FileStatus::Skipped;
-        if let Some(reason) = file.shortfall() {
-            let by_reason = if is_skipped { &mut totals.skipped } else { &mut totals.partial };
-            *by_reason.entry(reason.to_string()).or_default() += 1;
-        }
-        if is_skipped {
-            continue;
-        }
-        totals.files += 1;
-        if let Some(language) = &file.language {
-            *totals.languages.entry(language.clone()).or_default() += 1;
-        }
-    }
-}
-
-/// The ref that ties a new index to the commit it was built from. It has no layers yet.
-fn ref_to(index: IndexId, project: &Project, snapshot: &Snapshot) -> Ref {
-    let commit_time = match (&project.repository, &snapshot.commit) {
-        (Some(repository), Some(commit)) => repository.date(commit),
-        _ => None,
-    };
-    Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(index) }
 }
 
 /// Waits until the index is durable, and then writes the refs that were asked for.

@@ -52,7 +52,7 @@ pub fn reread(earlier: &Index, cache: &Index) -> Result<Option<Reread>> {
     })?;
     let store = Store::at(folder.path().to_owned());
     let request = Request { commit: None, cache: None, with_sources: true, scip: &[], publish: Publish::Nothing };
-    let report = run_phases(listing, &Project::at(folder.path()), &store, request, &ranges::SCALES, &Silent)?;
+    let report = run_phases(listing, &Project::at(folder.path()), &store, request, &ranges::SCALES, None, &Silent)?;
     Ok(Some(Reread { index: Index::open(&store, report.at)?, _folder: folder }))
 }
 

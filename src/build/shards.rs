@@ -72,6 +72,11 @@ impl<'a> Shards<'a> {
         Self { writer, cache, tables: Mutex::default() }
     }
 
+    /// A copy with the shards so far, which goes on by itself.
+    pub fn fork(&self) -> Self {
+        Self { writer: self.writer, cache: self.cache, tables: Mutex::new(self.tables().clone()) }
+    }
+
     /// The caller has checked that their files are intact.
     pub fn keep_all(&self, kept: &[KeptShard]) {
         for shard in kept {

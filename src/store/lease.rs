@@ -72,8 +72,15 @@ impl Lease {
 
 impl Building<'_> {
     /// Records that the server made `built`, and that it serves these indexes and no others.
-    pub fn claim(self, built: &Ref, served: &[&Ref]) -> Result<()> {
+    pub fn claim(&self, built: &Ref, served: &[&Ref]) -> Result<()> {
         self.write_records(built, served).map_err(|cause| unwritable(&self.lease.store.root, cause))
+    }
+
+    /// Ends the build, and makes `built` the index of its commit if that has none.
+    pub fn finish(self, built: &Ref) -> Result<()> {
+        let Some(commit) = built.exact_commit() else { return Ok(()) };
+        let store = &self.lease.store;
+        offer_commit_ref(store, &layout::commit_ref(commit), built).map_err(|cause| unwritable(&store.root, cause))
     }
 
     fn write_records(&self, built: &Ref, served: &[&Ref]) -> io::Result<()> {
@@ -83,11 +90,7 @@ impl Building<'_> {
                 File::create(store.root.join(layout::LIVE_MADE).join(id.as_str()))?;
             }
         }
-        fs::write(claims_beside(self.lease.lock.path()), serde_json::to_vec(served)?)?;
-        match built.exact_commit() {
-            Some(commit) => offer_commit_ref(store, &layout::commit_ref(commit), built),
-            None => Ok(()),
-        }
+        fs::write(claims_beside(self.lease.lock.path()), serde_json::to_vec(served)?)
     }
 }
 

@@ -42,7 +42,7 @@ pub use bundle::Bundle;
 pub use column::Binary;
 pub use encode::SOURCE_PAGE_BYTES;
 pub use keys::Keys;
-pub use lease::Lease;
+pub use lease::{Building, Lease};
 pub use prune::prune;
 pub use refs::{Latest, Listed, Ref};
 pub use shard::Shard;

@@ -3,6 +3,7 @@
 //! The ranges are tiny here, so that a project of a few files has several, and a plan to relink keeps some of their
 //! shards and patches others.
 
+mod drafts;
 mod project;
 mod text_search;
 
@@ -112,7 +113,7 @@ fn check_project(mut sample: Sample, edits: &[Edit], coverage: &mut Coverage) ->
 
 fn build_tiny(project: &Project, store: &Store, cache: Option<Ref>) -> Result<Report> {
     let request = Request { commit: None, cache, with_sources: false, scip: &[], publish: Publish::Nothing };
-    run_phases(super::listing::list(project, store, &request)?, project, store, request, &TINY_RANGES, &Silent)
+    run_phases(super::listing::list(project, store, &request)?, project, store, request, &TINY_RANGES, None, &Silent)
 }
 
 /// How many steps went which way.

@@ -24,7 +24,7 @@ fn build(project: &Project, store: &Store, cache: Option<&Index>, has_text_filte
     let request = Request { commit: None, cache, with_sources: true, scip: &[], publish: Publish::Nothing };
     let scales = [Scale { max_tree_weight: u64::MAX, max_range_weight: 150_000, zstd_level: 1, has_text_filters }];
     let listing = listing::list(project, store, &request).unwrap();
-    Index::open(store, run_phases(listing, project, store, request, &scales, &Silent).unwrap().at).unwrap()
+    Index::open(store, run_phases(listing, project, store, request, &scales, None, &Silent).unwrap().at).unwrap()
 }
 
 fn lines(index: &Index, text: &str, filters: &[&str]) -> Vec<(String, Vec<u32>)> {

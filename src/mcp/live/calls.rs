@@ -11,14 +11,19 @@ use rmcp::service::RequestContext;
 
 use super::{Live, Status};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::build::is_draft;
 use crate::query::drift::Drift;
 use crate::store::index::{Index, NotIndexed};
 
 const WAIT_FOR_FIRST_BUILD: Duration = Duration::from_secs(20);
 const WAIT_FOR_UPDATE: Duration = Duration::from_secs(5);
+/// A draft answers a call that has waited this long for the index that is linked in full.
+const WAIT_BEFORE_DRAFT: Duration = Duration::from_millis(500);
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
 /// A full disk or a missing permission can be mended without any change to the work tree.
 const RETRY_FAILURE_AFTER: Duration = Duration::from_secs(2);
+const DRAFT_WARNING: &str = "This answer has the latest edits. The files that were not edited are still being linked, so \
+    their uses of new or changed declarations may be missing; call again for those.";
 
 impl Live {
     /// Waits until the index covers every edit that was saved before now, or until the limit.
@@ -28,12 +33,13 @@ impl Live {
         }
         let changes = self.watch.changes();
         let mut status = self.status.subscribe();
-        let covered = status.borrow().changes;
-        if covered >= changes {
+        let is_exact = |status: &Status| status.changes >= changes && !status.awaits_linking();
+        if is_exact(&status.borrow()) {
             return;
         }
+        self.gauge.note_wanted(changes);
         self.wake();
-        let limit = if covered == 0 { WAIT_FOR_FIRST_BUILD } else { WAIT_FOR_UPDATE };
+        let limit = if status.borrow().changes == 0 { WAIT_FOR_FIRST_BUILD } else { WAIT_FOR_UPDATE };
         let started = Instant::now();
         while started.elapsed() < limit {
             if let Some(token) = context.meta.get_progress_token() {
@@ -42,7 +48,8 @@ impl Live {
                     .with_message(format!("Indexing: {}", self.gauge.describe()));
                 _ = context.peer.notify_progress(progress).await;
             }
-            let built = status.wait_for(|status| status.changes >= changes);
+            let takes_draft = started.elapsed() >= WAIT_BEFORE_DRAFT;
+            let built = status.wait_for(|status| is_exact(status) || (takes_draft && status.changes >= changes));
             if tokio::time::timeout(PROGRESS_EVERY, built).await.is_ok() {
                 return;
             }
@@ -89,12 +96,17 @@ impl Live {
         let status = self.status.borrow().clone();
         let is_newest = status.index.is_some_and(|newest| newest.at == index.at);
         if is_newest && status.failure.is_none() && !self.is_behind() {
+            if is_draft(index) {
+                return Some(DRAFT_WARNING.into());
+            }
             let Error { message, hint, .. } = self.watch.failure()?;
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
             return Some(format!("Each call looks for edits itself, which is slower, since sdl {message}{hint}."));
         }
         let drift = match self.project().and_then(|project| Drift::find(index, &project)) {
-            Ok(drift) => drift?.describe(),
+            Ok(Some(drift)) => drift.describe(),
+            Ok(None) if is_draft(index) => return Some(DRAFT_WARNING.into()),
+            Ok(None) => return None,
             Err(_) => "The work tree may differ from the index".into(),
         };
         Some(match status.failure {

@@ -1,7 +1,7 @@
 //! Holds how far the running build is, for the calls that wait for it, and lets the server stop it.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use crate::base::progress::Progress;
 use crate::base::text::count;
@@ -11,7 +11,11 @@ pub struct Gauge {
     /// It is absent while the files are being listed.
     stage: Mutex<Option<Stage>>,
     done: AtomicUsize,
-    is_cancelled: AtomicBool,
+    is_stopping: AtomicBool,
+    /// The count of changes that the running build has made a draft of, or 0.
+    drafted: AtomicU64,
+    /// The highest count of changes that a call has waited for.
+    wanted: AtomicU64,
 }
 
 struct Stage {
@@ -22,11 +26,24 @@ struct Stage {
 impl Gauge {
     pub fn reset(&self) {
         *self.stage.lock().expect("no holder panics") = None;
+        self.drafted.store(0, Ordering::Relaxed);
     }
 
     /// Stops the running build, and every later one.
-    pub fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
+    pub fn stop(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.is_stopping.load(Ordering::Relaxed)
+    }
+
+    pub fn note_draft(&self, changes: u64) {
+        self.drafted.store(changes, Ordering::Relaxed);
+    }
+
+    pub fn note_wanted(&self, changes: u64) {
+        self.wanted.fetch_max(changes, Ordering::Relaxed);
     }
 
     /// Such as "parsing, 120 of 6809 files".
@@ -51,6 +68,9 @@ impl Progress for Gauge {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
+        // Once a call waits for newer edits, their draft is more urgent than linking all files for the older ones.
+        let drafted = self.drafted.load(Ordering::Relaxed);
+        let is_superseded = drafted > 0 && self.wanted.load(Ordering::Relaxed) > drafted;
+        self.is_stopping() || is_superseded
     }
 }

@@ -16,9 +16,8 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 
 use super::allocator;
-use crate::base::error::{Cause, Error, Result};
-use crate::base::progress::Progress;
-use crate::build::LiveBuilder;
+use crate::base::error::{Error, Result};
+use crate::build::{LiveBuilder, is_draft};
 use crate::semantics::extract::STACK_BYTES;
 use crate::source::{Project, Snapshot, Watch};
 use crate::store::index::Index;
@@ -59,9 +58,15 @@ pub struct Live {
 struct Status {
     /// The count of the watch that the last build went by. It is 0 until the first build has ended.
     changes: u64,
-    /// That of the last build that succeeded.
+    /// That of the last build that succeeded, or the draft of a later one.
     index: Option<Arc<Index>>,
     failure: Option<Failure>,
+}
+
+impl Status {
+    fn awaits_linking(&self) -> bool {
+        self.failure.is_none() && self.index.as_deref().is_some_and(is_draft)
+    }
 }
 
 /// Why the last build failed.
@@ -72,15 +77,13 @@ struct Failure {
 }
 
 impl Live {
-    /// Starts the first build, and returns at once.
-    pub fn start(folder: PathBuf, store: Store, note: fn(&str)) -> Result<Arc<Self>> {
-        let cannot_start = |cause: Cause| Error::system(format!("cannot start threads: {cause}")).caused_by(cause);
+    pub fn new(folder: PathBuf, store: Store, note: fn(&str)) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES);
-        let live = Arc::new(Self {
+        Ok(Self {
             folder,
             watch: Watch::new(&store.root),
             builder: Mutex::new(LiveBuilder::new(store.clone())),
-            pool: pool.build().map_err(|cause| cannot_start(cause.into()))?,
+            pool: pool.build().map_err(|cause| Error::system(format!("cannot start threads: {cause}")).caused_by(cause))?,
             status: tokio::sync::watch::Sender::new(Status::default()),
             gauge: Gauge::default(),
             users_latest: Mutex::new(store.users_latest()),
@@ -88,16 +91,18 @@ impl Live {
             thread: OnceLock::new(),
             store,
             note,
-        });
-        let follower = Arc::clone(&live);
-        let thread = thread::Builder::new().spawn(move || follower.follow());
-        _ = live.thread.set(thread.map_err(|cause| cannot_start(cause.into()))?);
-        Ok(live)
+        })
+    }
+
+    /// Starts the first build, and returns at once.
+    pub fn start(self: &Arc<Self>) {
+        let live = Arc::clone(self);
+        self.thread.get_or_init(|| thread::spawn(move || live.follow()));
     }
 
     /// Stops any build, and prunes. If that takes too long, the next live server clears up.
     pub fn stop(&self) {
-        self.gauge.cancel();
+        self.gauge.stop();
         self.wake();
         let started = Instant::now();
         while started.elapsed() < LONGEST_SHUTDOWN && self.thread.get().is_some_and(|thread| !thread.is_finished()) {
@@ -114,7 +119,7 @@ impl Live {
 
     /// The work of the server's own thread.
     fn follow(&self) {
-        while !self.gauge.is_cancelled() {
+        while !self.gauge.is_stopping() {
             let is_behind = self.is_behind();
             let untidied_builds = self.builder().untidied_builds();
             if untidied_builds >= MAX_UNTIDIED_BUILDS || (untidied_builds > 0 && !is_behind) {
@@ -153,19 +158,19 @@ impl Live {
         let changes = self.watch.changes();
         let built = self.run_build(|project| {
             self.watch.prepare(project);
-            builder.update(project, &self.gauge)
+            builder.update(project, &|draft| self.offer_draft(draft, changes), &self.gauge)
         });
         let mut status = self.status.borrow().clone();
         match built {
             Ok(index) => {
-                if status.index.is_none() || status.failure.is_some() {
+                if status.changes == 0 || status.failure.is_some() {
                     (self.note)(&format!("indexed {} in {:.2} s", index.at.label(), started.elapsed().as_secs_f64()));
                 }
                 status.index = Some(index);
                 status.failure = None;
             }
-            // A build fails if a file changes while it is read. The next one, which is already due, decides.
-            Err(_) if self.watch.changes() > changes || self.gauge.is_cancelled() => return,
+            // A build fails if it is superseded, or if a file changes while it is read. The next one decides.
+            Err(_) if self.watch.changes() > changes || self.gauge.is_stopping() => return,
             Err(error) => {
                 if status.failure.is_none_or(|earlier| earlier.error.message != error.message) {
                     (self.note)(&format!("warning: {error}"));
@@ -175,6 +180,11 @@ impl Live {
         }
         status.changes = changes;
         self.status.send_replace(status);
+    }
+
+    fn offer_draft(&self, draft: Arc<Index>, changes: u64) {
+        self.gauge.note_draft(changes);
+        self.status.send_replace(Status { changes, index: Some(draft), failure: None });
     }
 
     /// Runs a build on the pool. The project is looked for each time, since a folder can become a repository.
