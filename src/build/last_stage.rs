@@ -101,4 +101,3 @@ pub fn ref_to(index: IndexId, project: &Project, snapshot: &Snapshot) -> Ref {
     };
     Ref { commit: snapshot.commit.clone(), commit_time, dirty: snapshot.dirty, ..Ref::to(index) }
 }
-

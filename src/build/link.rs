@@ -9,10 +9,10 @@ use std::ptr;
 use rayon::prelude::*;
 
 use super::OnDraft;
-use super::last_stage::LastStage;
 use super::cache::Cache;
 use super::edges::{LinkStage, LinkedRange, PlainEdge};
 use super::files::ParsedRange;
+use super::last_stage::LastStage;
 use super::names::{self, UnresolvedName};
 use super::relink::Plan;
 use super::shards::Shards;

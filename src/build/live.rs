@@ -54,7 +54,12 @@ impl LiveBuilder {
 
     /// Gives the index of the work tree as it is now. It builds only if the files are not those of the last build.
     /// If it has to link every file, `on_draft` first gets an index in which only the edited ones are linked again.
-    pub fn update(&mut self, project: &Project, on_draft: &dyn Fn(Arc<Index>), progress: &dyn Progress) -> Result<Arc<Index>> {
+    pub fn update(
+        &mut self,
+        project: &Project,
+        on_draft: &dyn Fn(Arc<Index>),
+        progress: &dyn Progress,
+    ) -> Result<Arc<Index>> {
         let users_latest = self.store.users_latest();
         let request = self.request(None, self.cache_for_work_tree(project));
         let listing = listing::list(project, &self.store, &request)?;

@@ -133,7 +133,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     // If git fails here, it also fails in the first build, and the replies then say why.
     let store = context.project().map_or_else(|_| context.store(), |(_, store)| store);
     let session = session_for(&store)?;
-    let live = Live::start(context.folder.clone(), store.clone(), note)?;
+    let live = Arc::new(Live::new(context.folder.clone(), store.clone(), note)?);
     let outcome = serve(session, Served::live(Arc::clone(&live), store), arguments);
     live.stop();
     outcome

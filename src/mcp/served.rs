@@ -45,16 +45,24 @@ impl Served {
 
     /// Follows the store's latest build, and compares it with the checkout around `folder`.
     pub fn latest(store: Store, folder: PathBuf) -> Self {
-        let latest = Arc::new(LatestBuild::of(store));
-        let checkout = Arc::new(Checkout::new(folder));
-        let served = Self(Source::Latest(Arc::clone(&latest), Arc::clone(&checkout)));
-        // The first comparison has to walk the tree, and is usually over before the first call.
-        thread::spawn(move || latest.index().map(|index| checkout.warning(&index)));
-        served
+        Self(Source::Latest(Arc::new(LatestBuild::of(store)), Arc::new(Checkout::new(folder))))
     }
 
     pub fn live(live: Arc<Live>, store: Store) -> Self {
         Self(Source::Live(live, LatestBuild::of(store)))
+    }
+
+    /// Starts the work in the background, once it is certain that the server will run.
+    pub fn start(&self) {
+        match &self.0 {
+            Source::Named(_) => {}
+            Source::Latest(latest, checkout) => {
+                let (latest, checkout) = (Arc::clone(latest), Arc::clone(checkout));
+                // The first comparison has to walk the tree, and is usually over before the first call.
+                thread::spawn(move || latest.index().map(|index| checkout.warning(&index)));
+            }
+            Source::Live(live, _) => live.start(),
+        }
     }
 
     /// Lets a live server take in the edits that were saved before this call. It blocks no thread.

@@ -61,4 +61,3 @@ fn has_same_role(old: &FileRow, new: &FileRow, surroundings: &Surroundings) -> b
     let is_unchanged = old.blob == new.blob && old.status == new.status;
     is_same_file && (is_unchanged || !surroundings.is_project_file(&new.path))
 }
-

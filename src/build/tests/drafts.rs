@@ -56,7 +56,8 @@ fn a_draft_lacks_only_what_unedited_files_gain() {
         let cache = Some(previous.clone());
         let request = Request { commit: None, cache, with_sources: false, scip: &[], publish: Publish::Nothing };
         let listed = listing::list(&project, &store, &request).unwrap();
-        previous = run_phases(listed, &project, &store, request, &TINY_RANGES, Some(&mut on_draft), &Silent).unwrap().at;
+        previous =
+            run_phases(listed, &project, &store, request, &TINY_RANGES, Some(&mut on_draft), &Silent).unwrap().at;
 
         let draft = draft.expect("the edit is small, and other files can see it");
         let mut verifier = Verifier::new(&store);

@@ -83,7 +83,9 @@ impl Live {
             folder,
             watch: Watch::new(&store.root),
             builder: Mutex::new(LiveBuilder::new(store.clone())),
-            pool: pool.build().map_err(|cause| Error::system(format!("cannot start threads: {cause}")).caused_by(cause))?,
+            pool: pool
+                .build()
+                .map_err(|cause| Error::system(format!("cannot start threads: {cause}")).caused_by(cause))?,
             status: tokio::sync::watch::Sender::new(Status::default()),
             gauge: Gauge::default(),
             users_latest: Mutex::new(store.users_latest()),
