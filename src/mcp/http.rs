@@ -46,6 +46,7 @@ pub fn serve(server: Server, options: Options, announce: impl FnOnce(SocketAddr)
     let config = transport_config(address);
     let guard = Arc::new(Guard::new(&options));
     super::run(async move {
+        server.served.start();
         let sessions = Arc::new(NeverSessionManager::default());
         let service = StreamableHttpService::new(move || Ok(server.for_another_client()), sessions, config);
         let guarded = middleware::from_fn_with_state(guard, admit);

@@ -72,7 +72,17 @@ impl Served {
         }
     }
 
-    pub fn current_index(&self) -> Result<Arc<Index>> {
+    /// Some tools are listed only if the index has something for them, so a first build gets a moment to end.
+    pub async fn index_for_listing(&self) -> Result<Arc<Index>> {
+        if let Source::Live(live, _) = &self.0
+            && self.current_index().is_err()
+        {
+            live.wait_briefly_for_first_build().await;
+        }
+        self.current_index()
+    }
+
+    fn current_index(&self) -> Result<Arc<Index>> {
         match &self.0 {
             Source::Named(index) => Ok(Arc::clone(index)),
             Source::Latest(latest, _) => latest.index(),

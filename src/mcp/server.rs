@@ -18,7 +18,7 @@ use crate::tools::{self, Effort, Offer, Session};
 
 #[derive(Clone)]
 pub struct Server {
-    served: Arc<Served>,
+    pub(super) served: Arc<Served>,
     session: Arc<Session>,
     pub(super) lanes: Arc<Lanes>,
 }
@@ -65,7 +65,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offer = match self.served.current_index() {
+        let offer = match self.served.index_for_listing().await {
             Ok(index) => Offer::of(&self.session, &index),
             // The tools that every index has are still listed, and a call of one reports the error.
             Err(_) => Offer::default(),

@@ -45,6 +45,7 @@ pub fn serve_stdio(server: Server) -> Result<()> {
         lanes.end_heavy_calls();
     });
     super::run(async {
+        server.served.start();
         let mut writer = tokio::task::spawn_blocking(move || write_lines(from_server));
         let result = tokio::select! {
             biased;

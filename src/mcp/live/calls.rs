@@ -16,6 +16,7 @@ use crate::query::drift::Drift;
 use crate::store::index::{Index, NotIndexed};
 
 const WAIT_FOR_FIRST_BUILD: Duration = Duration::from_secs(20);
+const WAIT_FOR_LISTING: Duration = Duration::from_millis(500);
 const WAIT_FOR_UPDATE: Duration = Duration::from_secs(5);
 /// A draft answers a call that has waited this long for the index that is linked in full.
 const WAIT_BEFORE_DRAFT: Duration = Duration::from_millis(500);
@@ -54,6 +55,11 @@ impl Live {
                 return;
             }
         }
+    }
+
+    pub async fn wait_briefly_for_first_build(&self) {
+        let mut status = self.status.subscribe();
+        _ = tokio::time::timeout(WAIT_FOR_LISTING, status.wait_for(|status| status.changes > 0)).await;
     }
 
     fn has_unreported_reason_to_build(&self) -> bool {
