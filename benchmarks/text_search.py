@@ -115,7 +115,7 @@ def main() -> None:
     options = parser.parse_args()
     binary = options.sdl.resolve()
     if options.measure == "size":
-        print("| Repository | Names | Characters against `rg -n` | Replies that are smaller |\n| --- | --: | --: | --: |")
+        print("| Repository | Names | Characters against `rg -n` | Smaller replies |\n| --- | --: | --: | --: |")
         for tree in options.trees:
             with tempfile.TemporaryDirectory() as store:
                 print(size_row(binary, tree.resolve(), Path(store)), flush=True)

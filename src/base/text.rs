@@ -54,6 +54,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect::<String>().into()
 }
 
+/// Like [`printable`], for lines of a file, whose tabs and line ends stay.
+pub fn printable_lines(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() && !matches!(letter, '\t' | '\n') {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
 const MAX_CODE_SPAN_CHARS: usize = 300;
 
 /// Wraps the text as Markdown code, inside which it cannot become a link, a mention or HTML.

@@ -215,6 +215,7 @@ fn in_shell_words(text: &str) -> String {
     Listing::Flat
         .reword(text)
         .replace("sdl_symbol_search", "`sdl search`")
+        .replace("sdl_code_read", "`sdl read`")
         .replace("; repeat with startLine", "; repeat with --start-line")
         .replace("Name one in aspects to list", "`sdl architecture ASPECT` lists")
         .replace("; see sdl_symbol_getReferences", "; see `sdl references`")

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::serve::PolicyFlags;
 use super::{Context, Which, print, print_json};
 use crate::base::error::{Error, Result};
+use crate::base::text::printable_lines;
 use crate::tools::{self, Listing, Offer};
 
 #[derive(Args)]
@@ -43,7 +44,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let session = arguments.policy.session(context, &index.store, listing)?;
 
     match tools::call(&session, &index, name, given) {
-        Ok(reply) if arguments.text => print(&(reply.text() + "\n")),
+        Ok(reply) if arguments.text => print(&printable_lines(&(reply.text() + "\n"))),
         Ok(reply) => {
             let mut json = reply.into_json();
             if let Ok(Some(drift)) = context.drift() {

@@ -24,6 +24,7 @@ mod sides;
 mod start;
 #[cfg(feature = "remote")]
 mod summarize;
+mod text;
 mod upkeep;
 mod view;
 mod watch;
@@ -78,6 +79,10 @@ enum Command {
     Ask(ask::Question),
     /// List every use of a symbol or field, and then the uses of its name that may mean it
     References(ask::References),
+    /// Show the exact lines of a symbol or of any text file
+    Read(text::Read),
+    /// Find lines by their text, each with its symbol
+    Grep(text::Grep),
     /// Keep decisions, bug notes and conventions beside the code that they are about
     #[command(subcommand)]
     Memory(memories::Command),
@@ -213,6 +218,8 @@ fn run_command(context: &Context, command: Command) -> Result<ExitCode> {
         Command::Install(arguments) => install::run(context, &arguments)?,
         Command::Ask(question) => ask::run(context, question)?,
         Command::References(arguments) => ask::references(context, &arguments)?,
+        Command::Read(arguments) => text::read(context, &arguments)?,
+        Command::Grep(arguments) => text::grep(context, &arguments)?,
         Command::Completions { shell } => print_completions(shell)?,
         Command::Call(arguments) => call::run(context, &arguments)?,
         Command::Dump { what, which } => dump::dump(&context.open(which.name())?, what)?,

@@ -116,6 +116,7 @@ fn several_targets_share_one_window() {
     assert!(reply["results"][1]["error"].as_str().unwrap().contains("no symbol `nowhere`"));
     assert_eq!(reply["results"][2]["range"], json!({"startLine": 2, "endLine": 4}));
     assert_eq!(reply["unread"], json!(["schema.prisma"]));
+    assert!(shop.sdl("read --max-window-lines 3 README.md Till").contains("the rest is the target README.md:4-7\n"));
 }
 
 #[test]
@@ -152,4 +153,16 @@ fn the_ladder_and_the_log_hold_for_reads() {
     let served: Vec<Value> = entries.map(|entry| entry["lines"].clone()).collect();
     assert_eq!(served, [json!(null), json!([2, 4]), json!(null), json!([1, 7])]);
     shop.refuses(r#"call --audit-log README.md/log code.read {"file":"README.md"}"#, &["audit log"]);
+}
+
+#[test]
+fn the_shell_reads_with_flags_for_advice_and_no_control_characters() {
+    let folder = Sandbox::folder(&[("notes.txt", "\trepeat with startLine \u{1b}[2J\nlast\n")]);
+    folder.sdl("build");
+    let text = folder.sdl("read notes.txt --max-window-lines 1");
+    assert!(text.contains("```\n\trepeat with startLine \\u{1b}[2J\n```\n"), "{text}");
+    assert!(text.contains("repeat with --start-line 2\n"), "{text}");
+    assert_eq!(folder.json("read --json notes.txt:2")["code"], "last\n");
+    assert!(code(&folder, json!({"file": "notes.txt"})).contains('\u{1b}'));
+    folder.refuses("read letters.txt", &["letters.txt"]);
 }

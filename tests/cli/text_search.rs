@@ -144,3 +144,11 @@ fn a_pattern_cannot_guess_a_secret() {
     let text = search(&folder, json!({"pattern": "old", "contextLines": 2}));
     assert!(text.contains("'[REDACTED:password]'  # old") && !text.contains("swordfish"), "{text}");
 }
+
+#[test]
+fn the_shell_searches_with_flags_for_advice() {
+    let folder = built(&[("src/till.py", TILL), ("a.md", "Total with regex true\n")]);
+    assert!(folder.sdl("grep total|sum").contains("repeat with --regex\n"));
+    assert!(folder.sdl("grep -Ei total|sum a.md").contains("\na.md\n1 Total with regex true\n"));
+    assert!(folder.sdl("grep -c tax *.md src").contains("\nsrc/till.py 4\n"));
+}

@@ -95,12 +95,13 @@ fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply>
     let reason = asked.reason.as_deref().unwrap_or_default();
     within("the length of reason", reason.chars().count(), 0..=MAX_REASON_CHARS)?;
     let start_column = asked.start_column.unwrap_or(1).max(1) as usize;
-    let reader = Reader { session, index, reason, proof: asked.proof.as_deref(), start_column };
+    let has_several_targets = !asked.targets.is_empty();
+    let reader = Reader { session, index, reason, proof: asked.proof.as_deref(), start_column, has_several_targets };
     let budget = asked.budget(session)?;
 
     let file = asked.file.as_deref().filter(|file| !file.is_empty());
     let symbol = asked.symbol_id.as_deref().filter(|name| !name.is_empty());
-    if !asked.targets.is_empty() {
+    if has_several_targets {
         let names: Vec<&str> = symbol.or(file).into_iter().chain(asked.targets.iter().map(String::as_str)).collect();
         return read_several(&reader, &names, asked.bounds(), budget);
     }

@@ -35,6 +35,7 @@ pub struct Reader<'a> {
     pub reason: &'a str,
     pub proof: Option<&'a str>,
     pub start_column: usize,
+    pub has_several_targets: bool,
 }
 
 pub struct Section {
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
             text += &format!("warning: {warning}\n");
         }
         if let Some(next) = passage.next {
-            text += &how_to_go_on(next, *lines.end());
+            text += &self.how_to_go_on(target, next, *lines.end());
         }
         let json = json!({
             "approved": true,
@@ -138,6 +139,19 @@ impl<'a> Reader<'a> {
         audit::record(&self.session.policy, entry)
     }
 
+    fn how_to_go_on(&self, target: &Target, next: Position, last_line: u32) -> String {
+        let Position { line, column } = next;
+        // A `startLine` beside several targets would hold for all of them.
+        let repeat = if self.has_several_targets { "repeat this one alone" } else { "repeat" };
+        if column > 1 {
+            return format!("cut inside the line; {repeat} with startLine {line}, startColumn {column}\n");
+        }
+        if self.has_several_targets {
+            return format!("cut; the rest is the target {}:{line}-{last_line}\n", printable(&target.file.path));
+        }
+        format!("cut before the end at L{last_line}; repeat with startLine {line}\n")
+    }
+
     /// Such as `shop.py:Till.total L3-5`, or `README.md L1-40 of 96`.
     fn heading(&self, target: &Target, shown: &RangeInclusive<u32>) -> String {
         let name = printable(target.name());
@@ -187,12 +201,4 @@ fn notes(passage: &Passage, saved_form: SavedForm) -> String {
         notes += "no newline at the end of the file\n";
     }
     notes
-}
-
-fn how_to_go_on(next: Position, last_line: u32) -> String {
-    let Position { line, column } = next;
-    if column > 1 {
-        return format!("cut inside the line; repeat with startLine {line}, startColumn {column}\n");
-    }
-    format!("cut before the end at L{last_line}; repeat with startLine {line}\n")
 }
