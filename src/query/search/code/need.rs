@@ -61,7 +61,7 @@ impl Need {
 }
 
 /// The one letter that a class such as `[aA]` stands for.
-fn letter_in_any_case(part: &Hir) -> Option<u8> {
+pub fn letter_in_any_case(part: &Hir) -> Option<u8> {
     let HirKind::Class(Class::Unicode(class)) = part.kind() else { return None };
     let members = class.iter().flat_map(|range| range.start()..=range.end());
     let mut letter = None;

@@ -12,10 +12,13 @@ use regex_syntax::hir::{
     Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition,
 };
 
-use super::need::Need;
+use super::need::{Need, letter_in_any_case};
 use crate::base::error::Result;
 use crate::base::text::line_ends;
 use crate::query::search::{MAX_REGEX_BYTES, invalid_regex};
+
+/// A shorter text is on too many lines to lead a search.
+const MIN_LEAD_BYTES: usize = 3;
 
 /// What to look for, as it was asked.
 #[derive(Clone, Copy)]
@@ -27,6 +30,8 @@ pub struct Sought<'a> {
 
 pub struct Pattern {
     regex: Regex,
+    /// A [`quicker_part`] of it, which finds the lines that are worth trying.
+    lead: Option<Regex>,
     pub(super) need: Need,
     /// Whether it asks for a line end, which it can never find.
     pub has_line_end: bool,
@@ -45,9 +50,8 @@ impl Pattern {
         let mut parser = ParserBuilder::new().multi_line(true).case_insensitive(sought.ignores_case).build();
         let mut has_line_end = false;
         let syntax = within_a_line(parser.parse(&source).map_err(invalid_regex)?, &mut has_line_end);
-        let limits = Config::new().nfa_size_limit(Some(MAX_REGEX_BYTES));
-        let regex = Regex::builder().configure(limits).build_from_hir(&syntax).map_err(invalid_regex)?;
-        Ok(Self { regex, need: Need::of(&syntax), has_line_end })
+        let lead = quicker_part(&syntax).as_ref().map(compile).transpose()?;
+        Ok(Self { regex: compile(&syntax)?, lead, need: Need::of(&syntax), has_line_end })
     }
 
     /// The first match that lies within `span`. The text around that still decides where a word or line starts.
@@ -61,11 +65,12 @@ impl Pattern {
 
     pub fn lines_in(&self, text: &str) -> Vec<Line> {
         let bytes = text.as_bytes();
+        let finder = self.lead.as_ref().unwrap_or(&self.regex);
         let mut lines = Vec::new();
         let mut number = 1;
         let mut from = 0;
         while from < text.len()
-            && let Some(found) = self.regex.search_half(&Input::new(text).range(from..).earliest(true))
+            && let Some(found) = finder.search_half(&Input::new(text).range(from..).earliest(true))
         {
             let at = found.offset();
             let start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |line_end| line_end + 1);
@@ -75,12 +80,38 @@ impl Pattern {
             }
             let end = memchr::memchr(b'\n', &bytes[at..]).map_or(text.len(), |distance| at + distance);
             number += line_ends(&text[from..start]);
-            lines.push(Line { number, span: start..end });
+            if self.lead.is_none() || self.regex.is_match(&text[start..end]) {
+                lines.push(Line { number, span: start..end });
+            }
             number += 1;
             from = end + 1;
         }
         lines
     }
+}
+
+fn compile(syntax: &Hir) -> Result<Regex> {
+    let limits = Config::new().nfa_size_limit(Some(MAX_REGEX_BYTES));
+    Regex::builder().configure(limits).build_from_hir(syntax).map_err(invalid_regex)
+}
+
+/// A pattern that every matching line matches too, and that is many times quicker to look for: the longest fixed text
+/// in it. Without one, it is the pattern less its `\b`, which slows the search in any file that is not all ASCII.
+fn quicker_part(syntax: &Hir) -> Option<Hir> {
+    let HirKind::Concat(parts) = syntax.kind() else { return None };
+    let fixed_bytes = |part: &Hir| match part.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        _ => usize::from(letter_in_any_case(part).is_some()),
+    };
+    let length = |run: &&[Hir]| run.iter().map(fixed_bytes).sum::<usize>();
+    let longest = parts.split(|part| fixed_bytes(part) == 0).max_by_key(length)?;
+    let mut kept = parts.clone();
+    if length(&longest) >= MIN_LEAD_BYTES {
+        kept = longest.to_vec();
+    } else {
+        kept.retain(|part| !matches!(part.kind(), HirKind::Look(Look::WordUnicode)));
+    }
+    if kept.len() < parts.len() { Some(Hir::concat(kept)) } else { None }
 }
 
 /// The same pattern for a text that is searched line by line. The parser has bounded its depth.
