@@ -61,6 +61,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     if file == "-" {
         return print(&page);
     }
+    // The comparison with the work tree must be over, or it could find the page there as a new file.
+    _ = context.drift();
     std::fs::write(file, &page)
         .map_err(|cause| Error::file("write", file, cause).hint("name another file with `-o FILE`"))?;
     print(&format!(

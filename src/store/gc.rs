@@ -193,8 +193,12 @@ pub(super) fn remove(store: &Store, names: &[String], swept: &mut Swept) -> Resu
         swept.files_removed += 1;
         swept.bytes_removed += fs::symlink_metadata(&path).map_or(0, |file| file.len());
         if !swept.dry_run {
-            fs::remove_file(&path)
-                .map_err(|cause| Error::file("delete", &path, cause).hint("check its permissions"))?;
+            // A live server that is ending deletes its own lock file.
+            if let Err(cause) = fs::remove_file(&path)
+                && cause.kind() != io::ErrorKind::NotFound
+            {
+                return Err(Error::file("delete", &path, cause).hint("check its permissions"));
+            }
             folders.insert(folder_of(&path).to_owned());
         }
     }

@@ -131,3 +131,32 @@ fn history_stays_and_source_text_stays_out() {
     assert!(tables["churn"].is_array());
     assert!(!shop.run(&["call", "code.read", r#"{"symbolId": "added"}"#]).status.success());
 }
+
+/// Whether a draft or the exact index gives the first answer depends on the machine, and either must have the edit.
+#[test]
+fn a_tree_that_gets_drafts_ends_with_the_exact_index_and_no_draft() {
+    let sandbox = Sandbox::folder(&FILES);
+    // Each of these files is large enough for a range of its own.
+    let padding = format!("PADDING = '{}'\n", "x ".repeat(300_000));
+    for number in 0..6 {
+        sandbox.write(&format!("m{number}.py"), format!("import a\n{padding}def user_{number}():\n    a.third()\n"));
+    }
+    let mut server = Server::start(&sandbox, "--live");
+    while server.card("first").is_err_and(|error| error.contains("still being built")) {}
+    let settled = |server: &mut Server, tool: &str, symbol: &str| loop {
+        let shown = server.shown(tool, json!({"symbolId": symbol}));
+        assert!(shown.contains(&format!("a.py:{symbol}")) || shown.contains("is behind"), "{shown}");
+        if !shown.contains("call again") {
+            break shown;
+        }
+    };
+    for name in ["second", "third"] {
+        sandbox.write("a.py", format!("def {name}(): pass\n"));
+        settled(&mut server, "symbol.getCard", name);
+    }
+    assert!(settled(&mut server, "symbol.getCallers", "third").contains("6 callers"));
+    assert!(server.leave().success());
+    assert_eq!(garbage(&sandbox, ""), 0);
+    let served = sandbox.call("repo.status", json!({}))["index"].take();
+    assert_eq!(served, sandbox.index("--no-reuse"));
+}

@@ -3,16 +3,19 @@
 import asyncio
 import contextlib
 import fcntl
+import shutil
 import subprocess
 from collections.abc import AsyncIterator
 from pathlib import Path
 
 import pytest
+import tiny_bert
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from mcp import ClientSession, StdioServerParameters
 
+FROZEN = Path(__file__).parents[1] / "frozen/models-1"
 CARD = {"action": "symbol.getCard", "symbolId": "weigh"}
 
 
@@ -68,3 +71,28 @@ def test_a_live_server_reports_progress_and_follows_an_edit(sdl: str, tmp_path: 
 
         asyncio.run(asyncio.wait_for(run(), timeout=60))
     assert messages[0] == "Indexing: listing the files"
+
+
+def test_summaries_and_vectors_outlast_an_edit(sdl: str, tmp_path: Path) -> None:
+    tree = shutil.copytree(FROZEN / "tree", tmp_path / "tree")
+    model = tiny_bert.save(tmp_path / "tiny")
+    in_tree = ["env", f"SDL_MODELS={tmp_path / 'models'}", sdl, "-C", str(tree)]
+    subprocess.run([*in_tree, "import", FROZEN / "app.sdl"], check=True)
+
+    async def run() -> None:
+        async with session_with("stdio", [*in_tree, "serve", "--live"]) as session:
+
+            async def ask(action: str, **arguments: str) -> str:
+                return str(await session.call_tool("sdl_query", {"action": action, **arguments}))
+
+            (tree / "more.py").write_text("def erase(): ...\n")
+            assert "Handles send_invoice." in await ask("symbol.getCard", symbolId="send_invoice")
+            assert "more.py" not in await ask("symbol.search", query="delete")
+            # The server takes up vectors that are made while it runs, and carries them on.
+            await asyncio.to_thread(subprocess.run, [*in_tree, "build"], check=True)
+            await asyncio.to_thread(subprocess.run, [*in_tree, "embed", "--model", model], check=True)
+            assert "more.py" in await ask("symbol.search", query="delete")
+            (tree / "other.py").write_text("def unrelated(): ...\n")
+            assert "more.py" in await ask("symbol.search", query="delete")
+
+    asyncio.run(asyncio.wait_for(run(), timeout=60))
