@@ -20,6 +20,7 @@ from common import SDL, run
 THREADS = "2"
 RUNS = 5
 NAMES = 30
+SEVERAL_LINES = 5
 # Each is a pattern for Linux, with ripgrep's flag for how to read it.
 PATTERNS = [
     ("-F", "tcp_rcv_established"),
@@ -100,10 +101,14 @@ def size_row(binary: Path, tree: Path, store: Path) -> str:
         ours, lines = whole_reply(binary, store, name)
         theirs = ripgrep(tree, "--fixed-strings", "--line-number", "--regexp", name).decode(errors="replace")
         if theirs.count("\n") == lines:
-            sizes.append((len(ours), len(theirs)))
-    ours_total, theirs_total = (sum(column) for column in zip(*sizes, strict=True))
-    smaller = sum(ours < theirs for ours, theirs in sizes)
-    return f"| {tree.name} | {len(sizes)} | {ours_total / theirs_total:.2f} | {smaller} |"
+            sizes.append((len(ours), len(theirs), lines))
+    longer = [size for size in sizes if size[2] >= SEVERAL_LINES]
+    return f"| {tree.name} | {compared(sizes)} | {compared(longer)} |"
+
+
+def compared(sizes: list[tuple[int, int, int]]) -> str:
+    ours, theirs = (sum(size[column] for size in sizes) for column in (0, 1))
+    return f"{len(sizes)} | {ours / max(theirs, 1):.2f}"
 
 
 def main() -> None:
@@ -115,7 +120,8 @@ def main() -> None:
     options = parser.parse_args()
     binary = options.sdl.resolve()
     if options.measure == "size":
-        print("| Repository | Names | Characters against `rg -n` | Smaller replies |\n| --- | --: | --: | --: |")
+        print(f"| Repository | Names | Against `rg -n` | With {SEVERAL_LINES} lines or more | Against `rg -n` |")
+        print("| --- | --: | --: | --: | --: |")
         for tree in options.trees:
             with tempfile.TemporaryDirectory() as store:
                 print(size_row(binary, tree.resolve(), Path(store)), flush=True)

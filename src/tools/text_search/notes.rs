@@ -75,7 +75,7 @@ pub fn of_unsearched(index: &Index, scope: &Scope, scan: &Scan) -> Result<Option
     if total == 0 {
         return Ok(None);
     }
-    let mut note = format!("skipped, so not searched: {}", text::tally(&by_reason));
+    let mut note = format!("not searched: {}", text::tally(&by_reason));
     if scan.files.is_empty() {
         let paths = scope.first_unsearched(index, SHOWN_PATHS.min(total))?;
         let shown: Vec<String> = paths.iter().map(|path| clipped(path, ECHO_CHARS)).collect();
