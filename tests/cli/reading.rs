@@ -14,6 +14,7 @@ fn shop() -> Sandbox {
         ("db/schema.prisma", "model Parcel {\n  id Int @id\n}\n"),
         ("package.json", "{}\n"),
         ("check.js", "const prisma = connect();\nclass Package {\n  json() {}\n}\n"),
+        ("other", "A file with the name of a function.\n"),
         ("dos.txt", "a\r\nb\r\nc\r\n"),
         ("marked.txt", "\u{feff}a\nb\nc\n"),
         ("empty.txt", ""),
@@ -46,7 +47,7 @@ fn lines_come_exactly_as_stored_however_they_are_asked_for() {
     }
     assert!(shop.call_text("code.read", json!({"symbolId": "total"})).contains(&format!("L2-4\n```\n{method}```\n")));
     assert_eq!(code(&shop, json!({"file": "src/till.py", "endLine": 99})), TILL);
-    assert!(shop.call_text("code.read", json!({"symbolId": "other"})).contains("no newline at the end"));
+    assert!(shop.call_text("code.read", json!({"symbolId": "till.py:other"})).contains("no newline at the end"));
 
     let readme = shop.call_text("code.read", json!({"symbolId": "README.md"}));
     assert!(readme.starts_with(&format!("README.md L1-7 of 7\n````\n{README}````\n(commit ")), "{readme}");
@@ -82,6 +83,8 @@ fn a_path_never_means_a_symbol_of_another_file() {
         assert!(path.ends_with(snippet["file"].as_str().unwrap().trim_start_matches("db/")), "{snippet}");
     }
     shop.refuses(r#"call symbol.getCard {"symbolId":"db/gone.prisma"}"#, &["no symbol"]);
+    shop.refuses("callers other", &["has no symbols", "src/till.py:other"]);
+    assert!(code(&shop, json!({"symbolId": "other"})).starts_with("A file"));
     assert_eq!(shop.card("Package.json")["symbolId"], "check.js:Package.json");
 }
 

@@ -68,6 +68,13 @@ impl Index {
     /// The one symbol that is meant. If there is none, or there are several, the error's hint says how to go on.
     pub fn symbol(&self, wanted: &Wanted) -> Result<SymbolRow> {
         let mut found = self.candidates(wanted)?;
+        if let Some(namesake) = found.iter().find(|symbol| symbol.name == wanted.text && wanted.file.is_none())
+            && let Some(file) = self.row::<FileRow>(wanted.text)?
+        {
+            let error = files::no_symbols_in(&file);
+            let of_file = error.hint.clone().unwrap_or_default();
+            return Err(error.hint(format!("{of_file}; a symbol of that name is {}", text::printable(&namesake.id))));
+        }
         if !found.iter().any(|symbol| is_spelled_exactly(symbol, wanted))
             && let Some(top_levels) = self.top_levels_at(wanted.trimmed(), found.is_empty())?
         {
@@ -158,7 +165,7 @@ impl Index {
 
         let mut found = self.namesakes(wanted)?;
         if !found.is_empty() && self.row::<FileRow>(text)?.is_some() {
-            // A bare word such as `build` names a function as well as a script. Any other path means its file.
+            // A bare word such as `build` may be the last part of a longer name. Any other path means its file.
             found.retain(|symbol| symbol.name == wanted.text && !text.contains(PATH_MARKS));
         }
         let name = dotted(name);
