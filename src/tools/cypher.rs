@@ -13,7 +13,7 @@ use super::lines::{self, line};
 use super::page::{List, Page};
 use super::reply::Part;
 use super::{Gateway, JsonObject, Reply, Session, Tool};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::text::count;
 use crate::query::cypher;
@@ -43,6 +43,8 @@ pub const SCHEMA: Tool = Tool {
 };
 
 const DEFAULT_LIMIT: usize = 100;
+/// About 100,000 values. As JSON they take several times the memory that the query paid for.
+const MAX_PAGE_WEIGHT: usize = 400_000;
 
 const SYNTAX: &str = "DEFINES and DEFINES_METHOD lead from a file or type to what is in it. SIMILAR_TO and FILE_CHANGES_WITH match only when named.
 Clauses: MATCH, OPTIONAL MATCH, WHERE, UNWIND, WITH, RETURN, DISTINCT, ORDER BY, SKIP, LIMIT, UNION. A variable length needs a bound, as in *1..3.
@@ -68,7 +70,15 @@ fn query(_: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
 
     let heading = lines::heading(&format!("{}: {}", count(table.rows.len(), "row"), table.columns.join(" | ")));
     let list = List::new(heading, "rows", table.rows.len()).with_fields(json!({"columns": table.columns}));
-    let entries = table.rows.iter().skip(range.start).map(|row| Ok(row_entry(row)));
+    let mut weight = 0;
+    let entries = table.rows.iter().skip(range.start).map(|row| {
+        weight += row.iter().map(graph::Value::weight).sum::<usize>();
+        if weight > MAX_PAGE_WEIGHT {
+            return Err(Error::usage("the rows hold too many values for a reply")
+                .hint("return the size() of a list or a part of it, or UNWIND it into rows"));
+        }
+        Ok(row_entry(row))
+    });
     list.reply(index, range, entries)
 }
 

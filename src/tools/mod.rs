@@ -64,6 +64,9 @@ use normalize::Normalizer;
 /// The arguments of a call, or a JSON Schema.
 type JsonObject = Map<String, Value>;
 
+/// The text of a reply is short, but its JSON has the whole of a list that the text cuts off.
+const MAX_KEPT_JSON_BYTES: usize = 100_000;
+
 /// Every tool, in the order in which they are listed.
 static ALL: [Tool; 43] = [
     search::TOOL,
@@ -146,7 +149,14 @@ impl Tool {
             return (self.run)(session, index, arguments);
         }
         let call = format!("{} {}", self.action, Value::from(arguments.clone()));
-        index.kept(&call, || (self.run)(session, index, arguments)).map(Arc::unwrap_or_clone)
+        let run = || (self.run)(session, index, arguments.clone());
+        let mut just_made = None;
+        let kept: Arc<Option<Reply>> = index.kept(&call, || {
+            let reply = just_made.insert(run()?);
+            let is_small = reply.result.to_string().len() <= MAX_KEPT_JSON_BYTES;
+            Ok(if is_small { Some(reply.clone()) } else { None })
+        })?;
+        just_made.or_else(|| Arc::unwrap_or_clone(kept)).map_or_else(run, Ok)
     }
 
     /// The name in the flat listing: `sdl_symbol_search` for the action `symbol.search`.

@@ -129,6 +129,15 @@ fn closing_the_input_stops_heavy_calls() {
 }
 
 #[test]
+fn a_row_that_is_too_large_to_send_is_refused() {
+    let list = json!(Vec::from_iter(0..400));
+    let query = format!("WITH {list} AS l UNWIND l AS a UNWIND l AS b RETURN collect(a)");
+    let sandbox = built();
+    let refusal = Server::start(&sandbox, "").call("query_graph", json!({"query": query})).unwrap_err();
+    assert!(refusal.contains("too many values"), "{refusal}");
+}
+
+#[test]
 fn a_kept_result_goes_with_its_index() {
     let sandbox = built();
     let mut server = Server::start(&sandbox, "");

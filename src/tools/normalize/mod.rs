@@ -17,7 +17,11 @@ use names::Place;
 pub use values::{as_type_of, is_empty};
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
-/// How many arguments a note names, and how much of each name. It must fit in the room at the end of a full reply.
+/// A call with more unknown arguments than this was meant for another tool.
+const MAX_IGNORED: usize = 50;
+/// The room for a note at the end of a reply that is already full.
+const SHORT_NOTE_CHARS: usize = 120;
+/// How many arguments a note names, and how much of each name.
 const SHOWN_NAMES: usize = 4;
 const NAME_CHARS: usize = 30;
 
@@ -44,7 +48,10 @@ impl<'t> Normalizer<'t> {
 
     /// Adds to the text and the JSON which arguments were not taken as they were written.
     pub fn add_note(&self, mut reply: Reply) -> Reply {
-        let Some(note) = self.note() else { return reply };
+        let Some(mut note) = self.note() else { return reply };
+        if !fits(&reply.body, &note) {
+            note = lines::clipped(&note, SHORT_NOTE_CHARS);
+        }
         reply.body += &format!("\nnote: {note}");
         if !self.ignored.is_empty() {
             let taken = format!("; it takes {}", taken_names(self.tool.cached_schema()));
@@ -158,11 +165,15 @@ impl<'t> Normalizer<'t> {
 
     fn ignore(&mut self, name: &str) -> Result<()> {
         // A reply can be asked for again, but a file would stay without what the client meant to put in it.
-        if self.tool.writes() && !names::is_added_by_clients(name) {
+        let would_be_lost = self.tool.writes() && !names::is_added_by_clients(name);
+        if would_be_lost || self.ignored.len() == MAX_IGNORED {
             let taken = taken_names(self.tool.cached_schema());
             return Err(no_argument(name).hint(format!("it takes {taken}; {SHOW_EXAMPLE}")));
         }
-        self.ignored.push(lines::clipped(name, NAME_CHARS));
+        let name = lines::clipped(name, NAME_CHARS);
+        if !self.ignored.contains(&name) {
+            self.ignored.push(name);
+        }
         Ok(())
     }
 
