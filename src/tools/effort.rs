@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::dispatch::resolve;
 use super::normalize::Normalizer;
-use super::{JsonObject, Offer, Tool, workflow};
+use super::{JsonObject, Offer, Tool, overview, workflow};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -36,7 +36,6 @@ const QUICK: [&str; 14] = [
     "list_projects",
 ];
 
-/// The reply to each of these follows from the index and the arguments alone.
 const OF_WHOLE_GRAPH: [&str; 7] = [
     "query_graph",
     "search_graph",
@@ -74,8 +73,10 @@ impl Effort {
 }
 
 impl Tool {
-    pub(super) fn is_of_whole_graph(&self) -> bool {
-        OF_WHOLE_GRAPH.contains(&self.action)
+    /// Whether its replies take a pass over the whole index, and follow from that and the arguments alone.
+    pub(super) fn has_replies_to_keep(&self) -> bool {
+        // An overview holds little and is a client's first call, so it does not wait among the heavy ones.
+        OF_WHOLE_GRAPH.contains(&self.action) || self.action == overview::TOOL.action
     }
 
     fn effort(&self, arguments: JsonObject) -> Effort {
@@ -83,7 +84,7 @@ impl Tool {
         let arguments = Normalizer::new(self).normalize(arguments).unwrap_or_default();
         // A card with its place in the architecture needs the clusters.
         let asks_for_place = arguments.get("architecture").is_some_and(|asked| *asked != json!(false));
-        if self.is_of_whole_graph() || OF_TWO_INDEXES.contains(&self.action) || asks_for_place {
+        if OF_WHOLE_GRAPH.contains(&self.action) || OF_TWO_INDEXES.contains(&self.action) || asks_for_place {
             Effort::Heavy
         } else if let Some(steps) = arguments.get("steps") {
             Effort::of_steps(steps)

@@ -26,8 +26,7 @@ A symbolId is path:Type.name, any unambiguous name, or a file's path, so there i
     the entries that a higher maxItems shows.";
 
 /// For some actions, the optional arguments that a gateway's description shows after those of the example.
-const SHOWN_OPTIONS: [(&str, &[&str]); 4] = [
-    ("symbol.search", &["path"]),
+const SHOWN_OPTIONS: [(&str, &[&str]); 3] = [
     ("trace_call_path", &["direction", "to", "mode"]),
     ("search_code", &["regex", "filePattern"]),
     ("get_architecture", &["aspects"]),
@@ -35,12 +34,13 @@ const SHOWN_OPTIONS: [(&str, &[&str]); 4] = [
 
 /// A gateway's schema also has each of these that one of its actions takes. Many actions share them, or replies name
 /// them as the way to the rest.
-const COMMON_OPTIONS: [&str; 11] = [
+const COMMON_OPTIONS: [&str; 12] = [
     "limit",
     "cursor",
     "path",
     "budget",
     "mode",
+    "maxTokens",
     "maxItems",
     "proof",
     "targets",
@@ -188,13 +188,13 @@ impl Gateway {
     fn purpose(self) -> &'static str {
         match self {
             Self::Query => {
-                "Find symbols, their cards and uses. slice.build also takes entrySymbols, stackTrace, \
-                 failingTestPath or editedFiles. query_graph is Cypher."
+                "Find symbols and uses. slice.build also takes entrySymbols, stackTrace, failingTestPath, editedFiles. \
+                 query_graph is Cypher."
             }
-            Self::Code => "Read or grep any file. code.read also takes a symbolId.",
-            Self::Repo => "The repository as a whole. Start with repo.overview.",
+            Self::Code => "Read or grep any file. code.read also takes symbolId or targets.",
+            Self::Repo => "The repository as a whole.",
             Self::Agent => {
-                "context gives cards and code for a task. A workflow step is {fn, args}; \
+                "context gathers code for a task. A step is {fn, args}; \
                  $0.results[0].symbolId reads a result."
             }
         }
@@ -250,8 +250,12 @@ fn add_abridged(abridged: &mut Value, name: &str, full: &Value) {
     }
     // A model could not guess these words. Several actions may each add their own.
     if matches!(name, "type" | "direction" | "mode") {
-        let lists = [&abridged["enum"], &full["enum"]];
-        let words: Value = lists.into_iter().filter_map(Value::as_array).flatten().cloned().collect();
-        abridged["enum"] = words;
+        let mut words = abridged["enum"].as_array().cloned().unwrap_or_default();
+        for word in full["enum"].as_array().into_iter().flatten() {
+            if !words.contains(word) {
+                words.push(word.clone());
+            }
+        }
+        abridged["enum"] = words.into();
     }
 }

@@ -145,7 +145,7 @@ impl Tool {
 
     /// The clients of one server ask the same of the whole graph again and again, so the index keeps those replies.
     fn run_or_recall(&self, session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply> {
-        if !self.is_of_whole_graph() {
+        if !self.has_replies_to_keep() {
             return (self.run)(session, index, arguments);
         }
         let call = format!("{} {}", self.action, Value::from(arguments.clone()));

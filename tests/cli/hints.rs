@@ -43,7 +43,7 @@ fn calls_that_get_hints() -> Value {
         ["trace_call_path", {"functionName": "table:none"}],
         ["query_graph", {"query": "RETURN $x"}],
         ["get_architecture", {}],
-        ["repo.overview", {}],
+        ["repo.overview", {"maxTokens": 50}],
         ["repo.overview", {"maxDirectories": 1}],
         ["memory.query", {"memoryId": "none"}],
         ["memory.remove", {}],

@@ -49,6 +49,7 @@ fn the_gateways_name_every_action_in_few_tokens() {
     assert!(listing.contains("code.needWindow(symbolId, reason, expectedLines, identifiersToFind)"));
     assert!(listing.contains("sdd_impact(artifact_id, direction)"));
     assert!(listing.contains("search_code(pattern, regex, ") && listing.contains(r#""limit":{"type":"integer"}"#));
+    assert!(listing.contains(r#""mode":{"type":"string","enum":["calls","cross_service"]}"#));
     for tool in sandbox.sdl("call").lines().filter_map(|line| line.strip_prefix("sdl_")) {
         assert!(listing.contains(&format!("\"{}\"", tool.replace('_', "."))), "{tool}");
     }
