@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, column};
 
-const SHOP: [(&str, &str); 10] = [
+const SHOP: [(&str, &str); 11] = [
     (
         "README.md",
         "> Sponsored by Acme, the best there is.\n\n# Shop\n\n[![Build](b.svg)](https://ci.example) ![Cover](c.svg)\n\n\
@@ -31,9 +31,10 @@ const SHOP: [(&str, &str); 10] = [
     (
         "web/package.json",
         r#"{"name": "shop-web", "description": "The shop's pages", "scripts": {"dev": "vite", "test": "vitest run"},
-            "dependencies": {"preact": "10"}, "devDependencies": {"vitest": "3"}}"#,
+            "dependencies": {"preact": "10"}, "devDependencies": {"vitest": "3", "express": "5"}}"#,
     ),
     ("web/page.js", "import { h } from 'preact';\nexport function page() {\n  return h('p');\n}\n"),
+    ("web/examples/server.js", "import express from 'express';\n"),
     ("examples/demo.py", "import django\n\ndef main():\n    pass\n"),
 ];
 
@@ -70,7 +71,7 @@ fn one_reply_says_what_a_project_is_and_how_to_work_on_it() {
 
     let found = shop.call("repo.overview", json!({}));
     assert_eq!(column(&found["central"], "symbolId")[0], "shop/cart.py:Cart");
-    assert_eq!(found["stats"]["fileCount"], 10);
+    assert_eq!(found["stats"]["fileCount"], 11);
     assert_eq!(found["directories"][0]["path"], "shop/");
 }
 
@@ -99,7 +100,7 @@ fn folders_are_still_listed_a_page_at_a_time() {
     let shop = built(&SHOP);
     let first = shop.call("repo.overview", json!({"maxDirectories": 1}));
     let rest = shop.call_text("repo.overview", json!({"cursor": first["cursor"]}));
-    assert!(rest.contains("web/ 1 file") && !rest.contains("shop/ "), "{rest}");
+    assert!(rest.contains("web/") && !rest.contains("shop/ "), "{rest}");
 }
 
 #[test]
@@ -112,6 +113,12 @@ fn the_description_is_prose_in_any_markup() {
     let late =
         "# Hat\r\n\r\n## Install\r\n\r\nRun the command below now.\r\n\r\n## About\r\n\r\nCounts all of your hats.\r\n";
     assert_eq!(description(&[("readme.md", late)]), "Counts all of your hats.");
+
+    let second = ("README.md", "An idle head gets cold. Enter Hat. Hat is a counter. See the docs for more.\n");
+    assert_eq!(
+        description(&[second, ("package.json", r#"{"name": "hat"}"#), ("index.js", "export const hats = 1;\n")]),
+        "Hat is a counter."
+    );
 
     let bare = ("README.md", "# Hat\n\n## Install\n\nRun the command below now.\n");
     assert_eq!(

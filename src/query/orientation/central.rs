@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{MAX_ENTRIES, Tree};
@@ -97,7 +98,9 @@ fn scored(tree: &Tree) -> Result<Vec<(f64, Central)>> {
         // The methods of a type may lie outside its lines, as in Go and Rust.
         let lines = (symbol.end_line - symbol.start_line + 1).max(usage.members * 10).min(FULL_LINES);
         let mut score = usage.files.powf(0.75) * f64::from(lines).sqrt() * kind_factor;
-        if is_helper(tree.within(&symbol.path)) || card.visibility == Visibility::Private {
+        let is_callback =
+            symbol.kind.is_callable() && symbol.qualified != symbol.name && usage.files <= WEIGHT_OF_OWN_FILE;
+        if is_helper(tree.within(&symbol.path)) || card.visibility == Visibility::Private || is_callback {
             score *= HELPER_FACTOR;
         } else if !card.exported {
             score *= UNEXPORTED_FACTOR;
@@ -124,6 +127,8 @@ struct Usage {
 
 fn most_used(tree: &Tree, edges: &[ReverseEdgeRow]) -> Vec<(SymbolId, Usage)> {
     let mut usages = Vec::new();
+    // The same files use many symbols, and a path is slow to classify.
+    let mut is_product = FxHashMap::default();
     for into_file in edges.chunk_by(|left, right| left.dst.path() == right.dst.path()) {
         let path = into_file[0].dst.path();
         if !tree.is_product(path) {
@@ -141,13 +146,16 @@ fn most_used(tree: &Tree, edges: &[ReverseEdgeRow]) -> Vec<(SymbolId, Usage)> {
             }
         }
         for (key, files) in users {
-            let weight = |user: &str| match tree.is_product(user) {
-                _ if user == path => WEIGHT_OF_OWN_FILE,
-                true => 1.0,
-                false => WEIGHT_OF_TEST,
-            };
+            let mut weight = 0.0;
+            for user in files {
+                weight += match *is_product.entry(user).or_insert_with(|| tree.is_product(user)) {
+                    _ if user == path => WEIGHT_OF_OWN_FILE,
+                    true => 1.0,
+                    false => WEIGHT_OF_TEST,
+                };
+            }
             let members = members.get(key).map_or(0, BTreeSet::len) as u32;
-            usages.push((SymbolId::new(path, key), Usage { files: files.into_iter().map(weight).sum(), members }));
+            usages.push((SymbolId::new(path, key), Usage { files: weight, members }));
         }
     }
     keep_most_used(usages)

@@ -40,6 +40,14 @@ pub struct Folder {
     pub parts: Vec<String>,
 }
 
+impl Package {
+    /// Its name without an owner, a group or a major version, in lower case: `task` for `github.com/go-task/task/v3`.
+    pub(super) fn short_name(&self) -> String {
+        let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        self.name.rsplit(['/', ':']).find(|part| !is_version(part)).unwrap_or_default().to_lowercase()
+    }
+}
+
 pub(super) fn languages(tree: &Tree) -> Vec<Counted> {
     let mut files = BTreeMap::<&str, usize>::new();
     for file in tree.files.iter().filter(|file| file.has_facts() && !paths::is_vendored(tree.within(&file.path))) {
@@ -138,7 +146,7 @@ fn opened<'t>(mut path: &'t str, mut contents: Contents<'t>) -> Folder {
             continue;
         }
         let inner = Contents { weight: parts.iter().map(|(_, part)| part.weight).sum(), files: Vec::new() };
-        if !inner.has_share_of(&contents, 2.0 * OPENED_SHARE) {
+        if parts.len() == 1 || !inner.has_share_of(&contents, 2.0 * OPENED_SHARE) {
             parts.clear();
         }
         let names = parts.iter().take(MAX_ENTRIES).map(|(inner, _)| inner[path.len()..inner.len() - 1].to_owned());

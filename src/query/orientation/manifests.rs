@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::Tree;
+use super::{Tree, pattern};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::paths;
@@ -20,11 +20,10 @@ const EXTENSIONS: [&str; 2] = ["gemspec", "csproj"];
 static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
     let in_xml = r"<[Dd]escription>([^<$]+)</";
     let in_code = r#"(?m)^\s*(?:\w+\.)?(?:description|summary)\s*:?=\s*["']([^"'\n]+)["']"#;
-    Regex::new(&format!("{in_xml}|{in_code}")).expect("the pattern is valid")
+    pattern(&format!("{in_xml}|{in_code}"))
 });
 /// A command of setuptools, as in `http = httpie.__main__:main`.
-static CONSOLE_SCRIPT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"([\w-]+) ?= ?([\w.]+:[\w.]+)").expect("the pattern is valid"));
+static CONSOLE_SCRIPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"([\w-]+) ?= ?([\w.]+:[\w.]+)"));
 
 #[derive(Default)]
 pub(super) struct Manifest {

@@ -7,11 +7,13 @@ mod about;
 mod central;
 mod layout;
 mod manifests;
+mod prose;
 mod stack;
 mod starts;
 mod test_commands;
 mod testing;
 
+use regex::Regex;
 use serde::Serialize;
 
 use super::cards::overview::Counted;
@@ -41,6 +43,7 @@ pub struct Orientation {
     #[serde(flatten)]
     pub stack: stack::Stack,
     pub packages: Vec<Package>,
+    pub package_count: usize,
     pub layout: Vec<Folder>,
     #[serde(flatten)]
     pub starts: starts::Starts,
@@ -67,17 +70,20 @@ impl Orientation {
         let tree = Tree { index, prefix, files };
         let manifests = manifests::read(&tree)?;
         let services = Services::of(index)?;
-        let (stack, imported_runners) = stack::of(&tree, &services)?;
-        let packages = layout::packages(&tree)?;
+        let mut packages = layout::packages(&tree)?;
+        let (stack, imported_runners) = stack::of(&tree, &services, &packages)?;
+        let package_count = packages.len();
+        packages.truncate(MAX_ENTRIES);
         Ok(Self {
             description: about::of(&tree, &manifests, &packages)?,
             languages: layout::languages(&tree),
             stack,
-            packages,
+            package_count,
             layout: layout::folders(&tree),
-            starts: starts::of(&tree, &manifests, &services)?,
+            starts: starts::of(&tree, &manifests, &services, &packages)?,
             tests: testing::of(&tree, &manifests, imported_runners)?,
             central: central::of(&tree)?,
+            packages,
             file_count: tree.files.len(),
         })
     }
@@ -100,9 +106,16 @@ impl Tree<'_> {
     /// only the folders below the described one count.
     fn is_product(&self, path: &str) -> bool {
         let path = self.within(path);
-        let is_tooling = paths::file_name(path).contains(".config.") || path.contains("Benchmark");
+        let is_tooling = paths::file_name(path).contains(".config.")
+            || path.contains("Benchmark")
+            || paths::parent(path).split('/').any(is_folder_of_tooling);
         let is_example = path.contains("/example/") && !path.contains("/com/") && !path.contains("/org/");
         !(paths::is_auxiliary(path) || is_in_test_project(path) || is_tooling || is_example || is_generated(path, ""))
+    }
+
+    /// Whether a file of the product lies in the described folder.
+    fn holds(&self, path: &str) -> bool {
+        path.starts_with(self.prefix) && self.is_product(path)
     }
 
     /// The wanted files, those nearest to the top first. `is_wanted` gets the path from the described folder down.
@@ -126,9 +139,20 @@ impl Tree<'_> {
 /// Whether a file is in a folder of tests that has a build of its own, such as `Shop.Tests` or `androidTest`.
 fn is_in_test_project(path: &str) -> bool {
     paths::parent(path).split('/').any(|folder| {
-        let is_named = ["Tests", "Test", "-tests", "_tests"].iter().any(|ending| folder.ends_with(ending));
+        let is_named =
+            folder != "Test" && ["Tests", "Test", "-tests", "_tests"].iter().any(|end| folder.ends_with(end));
         is_named || folder.starts_with("test-") || folder == "cypress"
     })
+}
+
+/// Whether a folder's name says that it serves the work on a product, as `perf-testing` does.
+fn is_folder_of_tooling(name: &str) -> bool {
+    let marks = ["perf", "performance", "bench", "benchmark", "benchmarks", "e2e"];
+    name == "tool" || name.split(['-', '_']).any(|word| marks.contains(&word))
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }
 
 /// Adds an entry to a list, unless the list has it or is full.

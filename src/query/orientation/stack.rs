@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{MAX_ENTRIES, Tree, add_new, testing};
+use super::{MAX_ENTRIES, Package, Tree, add_new, testing};
 use crate::base::error::Result;
 use crate::base::kinds::{Provenance, Wire};
 use crate::query::cards::overview::highest_first;
@@ -35,10 +35,13 @@ const MINOR_FRAMEWORKS: [&str; 12] = [
 
 #[derive(Serialize)]
 pub struct Stack {
-    /// Web frameworks come first, and then those that the most files import.
+    /// Those that declare routes come first, and then those that the most files import.
     pub frameworks: Vec<String>,
     /// The other dependencies, by the files that import them.
     pub libraries: Vec<String>,
+    /// The frameworks whose routes are not read, and so are missing from the count.
+    #[serde(rename = "unreadFrameworks")]
+    pub unread: Vec<String>,
 }
 
 /// What an import is a sign of.
@@ -50,12 +53,14 @@ enum Sign {
         name: String,
         framework: &'static str,
     },
+    /// A framework that a test or an example imports.
+    OutsideProduct(&'static str),
     Library(String),
     Runner(&'static str),
 }
 
 /// The stack, and the test runners in the order of how many files import them.
-pub(super) fn of(tree: &Tree, services: &Services) -> Result<(Stack, Vec<String>)> {
+pub(super) fn of(tree: &Tree, services: &Services, packages: &[Package]) -> Result<(Stack, Vec<String>)> {
     let by_shard = tree.index.map_shards(Keys::Prefix(tree.prefix), |imports: Vec<ImportRow>| {
         let mut files = BTreeMap::<Sign, usize>::new();
         for of_file in imports.chunk_by(|left, right| left.path == right.path) {
@@ -68,13 +73,17 @@ pub(super) fn of(tree: &Tree, services: &Services) -> Result<(Stack, Vec<String>
     let mut frameworks = BTreeMap::<&str, usize>::new();
     let mut libraries = frameworks.clone();
     let mut runners = frameworks.clone();
-    let mut substituted = BTreeSet::new();
+    let mut passed_over = BTreeSet::new();
     for (sign, files) in by_shard.iter().flatten() {
         let count = match sign {
             Sign::Framework(name) => frameworks.entry(name),
             Sign::Substitute { name, framework } => {
-                substituted.insert(*framework);
+                passed_over.insert(*framework);
                 frameworks.entry(name)
+            }
+            Sign::OutsideProduct(framework) => {
+                passed_over.insert(*framework);
+                continue;
             }
             Sign::Library(name) => libraries.entry(name),
             Sign::Runner(name) => runners.entry(name),
@@ -82,25 +91,34 @@ pub(super) fn of(tree: &Tree, services: &Services) -> Result<(Stack, Vec<String>
         *count.or_default() += files;
     }
 
-    let mut stack = Stack { frameworks: Vec::new(), libraries: most_first(libraries) };
-    let declared = declared_frameworks(tree)?;
-    // Code may use a framework such as Rails without importing it.
-    let unseen = declared.iter().map(|framework| framework.name).filter(|name| !substituted.contains(name));
-    for name in most_first(frameworks).into_iter().chain(unseen.map(str::to_owned)) {
+    // A web framework shapes a product, though few files may import it.
+    let mut routes = BTreeMap::<&str, usize>::new();
+    for route in services.labelled(Label::Route).filter(|route| !route.realm.is_empty() && tree.holds(&route.file)) {
+        *routes.entry(&route.realm).or_default() += 1;
+    }
+    let mut names = most_first(routes);
+    names.extend(most_first(frameworks));
+    // Code may use a framework such as Rails without importing it. A dependency that only tests import is theirs.
+    for framework in declared_frameworks(tree)? {
+        if !passed_over.contains(framework.name) {
+            names.push(framework.name.to_owned());
+        }
+    }
+
+    let own_names: BTreeSet<String> = packages.iter().map(Package::short_name).collect();
+    let mut stack = Stack { frameworks: Vec::new(), libraries: most_first(libraries), unread: Vec::new() };
+    stack.libraries.retain(|name| !own_names.contains(&name.to_lowercase()));
+    for name in names {
+        if every_framework().any(|framework| framework.name == name && is_unread(framework)) {
+            add_new(&mut stack.unread, name.clone());
+        }
         add_new(&mut stack.frameworks, name);
     }
-    // A web framework shapes a product, though few files may import it.
-    let routed: BTreeSet<&str> = services.labelled(Label::Route).map(|route| route.realm.as_str()).collect();
-    let serves = |name: &str| {
-        routed.iter().any(|realm| realm.eq_ignore_ascii_case(name))
-            || every_framework().any(|framework| framework.name == name && is_unread(framework))
-    };
-    stack.frameworks.sort_by_key(|name| !serves(name));
     Ok((stack, most_first(runners)))
 }
 
-fn most_first(files: BTreeMap<&str, usize>) -> Vec<String> {
-    highest_first(files).into_iter().take(MAX_ENTRIES).map(|counted| counted.name).collect()
+fn most_first(counts: BTreeMap<&str, usize>) -> Vec<String> {
+    highest_first(counts).into_iter().take(MAX_ENTRIES).map(|counted| counted.name).collect()
 }
 
 fn declared_frameworks(tree: &Tree) -> Result<Vec<&'static Framework>> {
@@ -113,18 +131,20 @@ fn declared_frameworks(tree: &Tree) -> Result<Vec<&'static Framework>> {
 fn signs_in(tree: &Tree, imports: &[ImportRow]) -> BTreeSet<Sign> {
     let path = &imports[0].path;
     let outside = imports.iter().filter(|import| import.provenance != Provenance::Repository);
-    if testing::is_test(tree.within(path)) {
-        return outside
-            .filter_map(|import| testing::runner_of_module(bare(&import.module)))
-            .map(Sign::Runner)
-            .collect();
-    }
     let mut signs = BTreeSet::new();
     let Some(language) = lang::of_path(path) else { return signs };
+    if testing::is_test(tree.within(path)) {
+        let runners = outside.clone().filter_map(|import| testing::runner_of_module(bare(&import.module)));
+        signs.extend(runners.map(Sign::Runner));
+    }
     if !tree.is_product(path) {
+        for import in outside {
+            let known = with_unread(language.rules.frameworks).filter(|it| it.has_module(&import.module));
+            signs.extend(known.filter(|it| !it.is_ambient).map(|it| Sign::OutsideProduct(it.name)));
+        }
         return signs;
     }
-    for import in outside {
+    for import in outside.filter(|import| import.provenance != Provenance::Standard) {
         let module = bare(&import.module);
         let known = with_unread(language.rules.frameworks).filter(|it| !MINOR_FRAMEWORKS.contains(&it.name));
         let known: Vec<&Framework> = known.filter(|framework| framework.has_module(module)).collect();

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::manifests::Manifest;
-use super::{Declared, MAX_ENTRIES, Tree, add_new};
+use super::{Declared, MAX_ENTRIES, Package, Tree, add_new};
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::paths;
@@ -54,7 +54,7 @@ pub struct Spread {
     pub covered: usize,
 }
 
-pub(super) fn of(tree: &Tree, manifests: &[Manifest], services: &Services) -> Result<Starts> {
+pub(super) fn of(tree: &Tree, manifests: &[Manifest], services: &Services, packages: &[Package]) -> Result<Starts> {
     let mut commands = Vec::new();
     let mut scripts = Vec::new();
     for manifest in manifests {
@@ -78,7 +78,7 @@ pub(super) fn of(tree: &Tree, manifests: &[Manifest], services: &Services) -> Re
     };
     Ok(Starts {
         commands,
-        programs: programs(tree)?,
+        programs: programs(tree, packages)?,
         library_roots: library_roots(tree)?,
         scripts,
         routes: declared_in(Label::Route),
@@ -86,7 +86,7 @@ pub(super) fn of(tree: &Tree, manifests: &[Manifest], services: &Services) -> Re
     })
 }
 
-fn programs(tree: &Tree) -> Result<Vec<String>> {
+fn programs(tree: &Tree, packages: &[Package]) -> Result<Vec<String>> {
     let is_started = |path: &str| {
         let mut names = STARTED_BY_NAME.split_whitespace();
         names.any(|name| ends_with_part(path, name, '/')) && tree.is_product(path)
@@ -94,7 +94,7 @@ fn programs(tree: &Tree) -> Result<Vec<String>> {
     let mains = processes::programs(tree.index)?;
     let mut files = Vec::new();
     for id in mains.iter().map(|entry| &entry.symbol_id) {
-        if id.starts_with(tree.prefix) && tree.is_product(id.path()) && is_run_by_platform(tree, id)? {
+        if tree.holds(id.path()) && is_run_by_platform(tree, id)? {
             files.push(id.path());
         }
     }
@@ -106,10 +106,13 @@ fn programs(tree: &Tree) -> Result<Vec<String>> {
         }
     }
     // A file that is named for it is more likely the product's start than a tool with a main function is.
+    let product = packages.first().map(Package::short_name);
     files.sort_by_key(|path| {
         let name = paths::file_name(path).to_lowercase();
         let is_named = is_started(path) || ["main", "app", "server", "cli"].iter().any(|word| name.contains(word));
-        (!is_named, path.matches('/').count())
+        let is_in_own_folder = product.as_deref() == Some(paths::file_name(paths::parent(path)));
+        let is_at_top = !tree.within(path).contains('/');
+        (!((is_at_top && is_named) || is_in_own_folder), !is_named, path.matches('/').count())
     });
     let mut programs = Vec::new();
     for path in files {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::manifests::Manifest;
-use super::{Declared, Tree};
+use super::{Declared, Tree, pattern};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::{paths, text};
@@ -45,11 +45,10 @@ static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:mvnw?|gradlew?|sbt)(?: [-\w:=.+]+)*? \+?(?:test|verify|check|build)",
     ];
     let command = format!(r"{launcher}(?:\./)?(?:{})", programs.join("|"));
-    Regex::new(&format!(r"{before}({command})((?: [^`#|;&)\\]*)?)(?:$|[`#|;&)\\])")).expect("the pattern is valid")
+    pattern(&format!(r"{before}({command})((?: [^`#|;&)\\]*)?)(?:$|[`#|;&)\\])"))
 });
 /// The start of a rule for tests in a Makefile, a justfile or a Taskfile.
-static RULE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^(?:  )?(tests?) ?:(?:[^=]|$)").expect("the pattern is valid"));
+static RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:  )?(tests?) ?:(?:[^=]|$)"));
 
 struct Found<'t> {
     /// How many of its arguments may select only some tests.

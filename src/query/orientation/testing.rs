@@ -160,7 +160,7 @@ fn place_of(path: &str) -> (&str, String) {
     for folder in paths::parent(path).split_inclusive('/') {
         let name = folder.trim_end_matches('/');
         let is_named = matches!(name, "test" | "tests" | "__tests__" | "spec" | "e2e" | "cypress" | "testdata");
-        if is_named || name.ends_with("Test") || name.ends_with("Tests") {
+        if is_named || (name.ends_with("Test") && name != "Test") || name.ends_with("Tests") {
             return (&path[..start], format!("{name}/"));
         }
         start += folder.len();
@@ -171,7 +171,7 @@ fn place_of(path: &str) -> (&str, String) {
     match mark {
         Some(at) => ("", format!("*{}", &name[at..])),
         None if name.starts_with("test_") => ("", format!("**/test_*.{}", paths::extension(name))),
-        None => ("", format!("**/{name}")),
+        None => (&path[..start], name.to_owned()),
     }
 }
 

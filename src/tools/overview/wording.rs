@@ -45,18 +45,23 @@ pub fn sections(found: &Orientation, most_changed: &[Counted]) -> Vec<Section> {
     let programs = starts.programs.iter().filter(|path| !is_installed(path)).map(|path| shortened(path, found));
     let programs_turn = if starts.commands.is_empty() { 0.4 } else { 1.3 };
     let roots_turn = if starts.programs.is_empty() && starts.commands.is_empty() { 0.45 } else { 3.0 };
+    let packages_label = match found.package_count {
+        0..=2 => "packages: ".to_owned(),
+        count => format!("{count} packages: "),
+    };
+    let unread = stack.unread.first().map_or(String::new(), |name| format!(", without those of {name}"));
     vec![
         Section { label: String::new(), entries: entries(sentences, " ", 0.0, 1.5) },
         files,
         list("frameworks: ", stack.frameworks.iter().cloned(), 0.2, 0.25),
         list("libraries: ", stack.libraries.iter().cloned(), if stack.frameworks.is_empty() { 0.7 } else { 1.2 }, 0.35),
-        list("packages: ", found.packages.iter().map(|it| package(it, found.packages.len())), 0.65, 0.4),
+        list(&packages_label, found.packages.iter().map(|it| package(it, found.packages.len())), 0.65, 0.4),
         list("layout: ", found.layout.iter().map(folder), 0.35, 0.25),
         list("commands: ", starts.commands.iter().map(|command| command.text.clone()), 0.4, 0.5),
         list("starts: ", programs, programs_turn, 0.6),
         list("library roots: ", starts.library_roots.iter().cloned(), roots_turn, 1.0),
         list("scripts: ", scripts(&starts.scripts), 0.9, 0.7),
-        list("routes: ", spread(&starts.routes, found), 0.55, 1.0),
+        list("routes: ", spread(&starts.routes, found).map(|routes| routes + &unread), 0.55, 1.0),
         list("tables: ", spread(&starts.tables, found), 0.8, 1.0),
         test_summary(found),
         list("run tests: ", tests.commands.iter().map(|it| format!("{} ({})", it.text, it.source)), 0.35, 0.6),
