@@ -191,7 +191,8 @@ fn aliases_that_multiply_are_refused() {
     assert!(folder.sdl("architecture resources").contains("without 1 manifest"));
 }
 
-const CARTS: [(&str, &str); 5] = [
+const CARTS: [(&str, &str); 6] = [
+    ("report.py", "def prices(db):\n    db.execute('SELECT id FROM prices')\n"),
     (
         "hook.js",
         "export function useCart() {\n  const add = () => fetch('/api/carts', { method: 'POST' });\n  return { add };\n}\n",
@@ -220,6 +221,10 @@ fn one_trace_leads_from_an_event_to_its_tables() {
     assert!(folder.call_text("trace_call_path", listed).contains(">1 http.js:send"));
     let hook = folder.call_text("trace_call_path", json!({"functionName": "useCart", "mode": "cross_service"}));
     assert!(hook.contains("WRITES table:carts by useCart.add > POST /api/carts"), "{hook}");
+
+    let read =
+        folder.call_text("trace_call_path", json!({"functionName": "report.py:prices", "mode": "cross_service"}));
+    assert!(read.contains("no write to a table was found\nREADS table:prices L2\n"), "{read}");
 
     let chain = folder.call("trace_call_path", json!({"functionName": "onClick", "to": "table:Carts"}));
     assert_eq!(chain["path"], json!(["form.js:onClick", "server.py:create", "server.py:save", "table:carts"]));

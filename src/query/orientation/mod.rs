@@ -148,7 +148,7 @@ fn is_in_test_project(path: &str) -> bool {
 /// Whether a folder's name says that it serves the work on a product, as `perf-testing` does.
 fn is_folder_of_tooling(name: &str) -> bool {
     let marks = ["perf", "performance", "bench", "benchmark", "benchmarks", "e2e"];
-    name == "tool" || name.split(['-', '_']).any(|word| marks.contains(&word))
+    matches!(name, "tool" | "testing") || name.split(['-', '_']).any(|word| marks.contains(&word))
 }
 
 fn pattern(text: &str) -> Regex {

@@ -129,7 +129,10 @@ fn quoted<'t>(tree: &'t Tree) -> Result<Vec<Found<'t>>> {
             // A build runs the tests too, but says so less plainly.
             let narrowing = arguments.split_whitespace().filter(|argument| !is_plain(argument)).count()
                 + usize::from(command[1].ends_with("build"));
-            if !arguments.starts_with(" =") {
+            // Prose puts the names of libraries in quotes too, and a setting may be named after its runner.
+            let is_name =
+                command[0].starts_with('`') && arguments.is_empty() && matches!(&command[1], "mocha" | "unittest");
+            if !is_name && !arguments.starts_with(" =") {
                 found.push(Found { narrowing, text: format!("{}{arguments}", &command[1]), source });
             }
         }

@@ -22,7 +22,7 @@ const RUNNERS: [(&str, &str, &str); 31] = [
     ("django.test", "django.test", ""),
     ("vitest", "vitest", "vitest.config."),
     ("jest", "@jest/globals", "jest.config."),
-    ("mocha", "mocha", ".mocharc"),
+    ("mocha", "", ".mocharc"),
     ("ava", "ava", "ava.config."),
     ("tap", "tap", ".taprc"),
     ("node:test", "node:test", ""),
@@ -86,7 +86,11 @@ pub(super) fn of(tree: &Tree, manifests: &[Manifest], mut runners: Vec<String>) 
     for runner in RUNNERS_IN_MANIFESTS {
         let spellings =
             [format!("\"{runner}\""), format!("\"{runner}>"), format!("\"{runner}="), format!("[tool.{runner}")];
-        if manifests.iter().any(|manifest| spellings.iter().any(|spelling| manifest.text.contains(spelling))) {
+        // Ruby has a library of mocks called `mocha`.
+        let mut others = manifests
+            .iter()
+            .filter(|manifest| !manifest.path.ends_with("Gemfile") && !manifest.path.ends_with(".gemspec"));
+        if others.any(|manifest| spellings.iter().any(|spelling| manifest.text.contains(spelling))) {
             add_new(&mut runners, runner.to_owned());
         }
     }

@@ -97,6 +97,9 @@ pub fn ways_from(walk: Walk, start: &SymbolId) -> Result<Vec<Way>> {
 pub fn describe(ways: &[Way]) -> String {
     let mut text = String::new();
     let Some(first) = ways.first() else { return text };
+    if first.kind != LinkKind::Writes {
+        text += "\nno write to a table was found";
+    }
     let spelled = ways.iter().take(WAYS_SHOWN).take_while(|way| way.kind == first.kind).count();
     let mut previous: &[String] = &[];
     for way in &ways[..spelled] {
