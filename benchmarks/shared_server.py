@@ -25,6 +25,7 @@ from common import SDL, run
 
 HEAVY_CLIENTS = 28
 CARD_CLIENTS = 4
+SYMBOLS = 40
 PAUSE_BETWEEN_CARDS = 0.02
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
@@ -43,6 +44,9 @@ HEAVY: list[tuple[str, Mapping[str, object]]] = [
     ("find_duplicates", {}),
 ]
 
+# For each card that was asked for, its symbol and the milliseconds that it took.
+Times = list[tuple[str, float]]
+
 
 def send(connection: http.client.HTTPConnection, tool: str, arguments: dict[str, object]) -> None:
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
@@ -54,15 +58,15 @@ def ask(connection: http.client.HTTPConnection, tool: str, arguments: dict[str, 
     return json.loads(connection.getresponse().read())["result"]
 
 
-def time_cards(address: str, symbols: list[str], seconds: float) -> list[float]:
-    """The milliseconds that each card took."""
+def time_cards(address: str, symbols: list[str], seconds: float) -> Times:
     times = []
     end = time.monotonic() + seconds
     with closing(http.client.HTTPConnection(address)) as connection:
         while time.monotonic() < end:
+            symbol = random.choice(symbols)
             started = time.perf_counter()
-            result = ask(connection, "symbol.getCard", {"symbolId": random.choice(symbols)})
-            times.append(1000 * (time.perf_counter() - started))
+            result = ask(connection, "symbol.getCard", {"symbolId": symbol})
+            times.append((symbol, 1000 * (time.perf_counter() - started)))
             assert not result["isError"], result
             time.sleep(PAUSE_BETWEEN_CARDS)
     return times
@@ -82,9 +86,9 @@ def ask_heavily(address: str, client: int, seconds: float) -> Counter[str]:
     return endings
 
 
-def cards_in_processes(pool: ProcessPoolExecutor, address: str, symbols: list[str], seconds: float) -> list[float]:
+def cards_in_processes(pool: ProcessPoolExecutor, address: str, symbols: list[str], seconds: float) -> Times:
     clients = [pool.submit(time_cards, address, symbols, seconds) for _ in range(CARD_CLIENTS)]
-    return [milliseconds for client in clients for milliseconds in client.result()]
+    return [timed for client in clients for timed in client.result()]
 
 
 def processor_seconds(pid: int) -> float:
@@ -107,6 +111,10 @@ def work_after_leaving(address: str, pid: int) -> float:
         last = processor_seconds(pid)
 
 
+def p99(values: list[float]) -> float:
+    return quantiles(values, n=100)[-1]
+
+
 def measure(address: str, pid: int, symbols: list[str], seconds: float) -> None:
     with ProcessPoolExecutor(CARD_CLIENTS) as processes:
         cards_in_processes(processes, address, symbols, 2)
@@ -114,10 +122,13 @@ def measure(address: str, pid: int, symbols: list[str], seconds: float) -> None:
         with ThreadPoolExecutor(HEAVY_CLIENTS) as threads:
             heavy = [threads.submit(ask_heavily, address, client, seconds) for client in range(HEAVY_CLIENTS)]
             loaded = cards_in_processes(processes, address, symbols, seconds)
+    # Some cards take far longer than others, so each is compared with itself.
+    usual = {symbol: median(taken for asked, taken in idle if asked == symbol) for symbol, _ in idle}
     for name, times in [("idle", idle), ("loaded", loaded)]:
-        p99 = quantiles(times, n=100)[-1]
-        print(f"{name}: {len(times)} cards, median {median(times):.1f} ms, p99 {p99:.1f} ms, most {max(times):.1f} ms")
-    print(f"loaded p99 over idle median: {quantiles(loaded, n=100)[-1] / median(idle):.1f}")
+        milliseconds = [taken for _, taken in times]
+        ratios = [taken / usual[symbol] for symbol, taken in times if symbol in usual]
+        print(f"{name}: {len(times)} cards, median {median(milliseconds):.1f} ms, p99 {p99(milliseconds):.1f} ms")
+        print(f"{name}: p99 of a card's time over its own idle median {p99(ratios):.1f}")
     for ending, count in sum((client.result() for client in heavy), Counter[str]()).most_common():
         print(f"{count} heavy calls: {ending}")
     print(f"work after 16 clients left: {work_after_leaving(address, pid):.2f} s")
@@ -135,7 +146,8 @@ def main() -> None:
         sdl: list[str | Path] = [options.sdl.resolve(), "--store", Path(folder) / "store"]
         run(options.corpus, *sdl, "build")
         rows = [line.split("\t") for line in run(options.corpus, *sdl, "dump", "symbols").splitlines()]
-        symbols = [row[0] for row in rows if row[3] in ("function", "method", "class")]
+        ids = [row[0] for row in rows if row[3] in ("function", "method", "class")]
+        symbols = random.Random(1).sample(ids, min(SYMBOLS, len(ids)))
         command = [*sdl, "serve", "--http", "0", "--audit-log", Path(folder) / "audit"]
         with subprocess.Popen(command, cwd=options.corpus, stderr=subprocess.PIPE, text=True) as server:
             try:
