@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures one HTTP server under 32 clients: 28 ask about the whole graph without pause, and 4 ask for cards.
 
 Usage: shared_server.py CORPUS [--sdl BINARY] [--seconds N]. It reads /proc, so it needs Linux.
