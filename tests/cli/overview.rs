@@ -132,4 +132,9 @@ fn the_description_is_prose_in_any_markup() {
 fn nothing_is_said_that_the_tree_does_not_show() {
     let text = built(&[("a.py", "x = 1\n")]).call_text("repo.overview", json!({}));
     assert!(text.starts_with("1 file: 1 python\nlayout: ./ 1 file\ntests: no test files found\n("), "{text}");
+
+    let library = Sandbox::folder(&[("a.py", "def add(left, right):\n    return left + right\n")]);
+    library.sdl("build --no-source");
+    let text = library.call_text("repo.overview", json!({}));
+    assert!(text.contains("--no-source") && text.contains("\na.py: def add(left, right)\n"), "{text}");
 }

@@ -20,6 +20,7 @@ use crate::store::tables::{CardRow, ReverseEdgeRow, SymbolRow};
 
 /// So many of the most used symbols are looked at more closely.
 const CANDIDATES: usize = 400;
+const FEW_CANDIDATES: usize = 10;
 /// What a file that uses a symbol counts for, if it is not another file of the product. Tests and examples show what a
 /// library is for.
 const WEIGHT_OF_TEST: f64 = 0.4;
@@ -82,7 +83,16 @@ fn likeness_factor(picked: &str, other: &str) -> f64 {
 fn scored(tree: &Tree) -> Result<Vec<(f64, Central)>> {
     let by_shard =
         tree.index.map_shards(Keys::Prefix(tree.prefix), |edges: Vec<ReverseEdgeRow>| most_used(tree, &edges))?;
-    let usage = BTreeMap::from_iter(keep_most_used(by_shard.into_iter().flatten().collect()));
+    let mut usage = BTreeMap::from_iter(keep_most_used(by_shard.into_iter().flatten().collect()));
+    // In a small library, little uses anything else, and what it declares at the top is all there is to tell.
+    if usage.len() < FEW_CANDIDATES {
+        for path in tree.nearest(|path| lang::of_path(path).is_some() && tree.is_product(path)) {
+            let symbols = tree.index.rows::<SymbolRow>(Keys::Prefix(&path.top_level()))?;
+            for symbol in symbols.into_iter().filter(|symbol| symbol.qualified == symbol.name).take(FEW_CANDIDATES) {
+                usage.entry(symbol.id).or_insert(Usage { files: WEIGHT_OF_OWN_FILE / 2.0, members: 0 });
+            }
+        }
+    }
     let ids: Vec<&str> = usage.keys().map(SymbolId::as_str).collect();
     let symbols = tree.index.rows::<SymbolRow>(Keys::AnyOf(&ids))?;
     let cards = tree.index.rows::<CardRow>(Keys::AnyOf(&ids))?;
@@ -117,7 +127,6 @@ fn is_helper(path: &str) -> bool {
     is_basic || parts.any(|part| HELPER_PLACES.split_whitespace().any(|place| place.eq_ignore_ascii_case(part)))
 }
 
-#[derive(Default)]
 struct Usage {
     /// The files that use the symbol or a member of it, each by its weight.
     files: f64,

@@ -25,7 +25,7 @@ use crate::base::ids::FilePath;
 use crate::base::paths;
 use crate::store::Keys;
 use crate::store::index::Index;
-use crate::store::tables::{FileRow, SourceRow};
+use crate::store::tables::{FileRow, Row, SourceRow};
 use central::Central;
 pub use layout::{Folder, Package};
 pub use starts::Spread;
@@ -49,6 +49,9 @@ pub struct Orientation {
     pub starts: starts::Starts,
     pub tests: testing::Testing,
     pub central: Vec<Central>,
+    /// Whether the index was built without the text that READMEs and manifests are read from.
+    #[serde(skip)]
+    pub lacks_text: bool,
     /// The files that are not skipped.
     #[serde(skip)]
     pub file_count: usize,
@@ -84,6 +87,8 @@ impl Orientation {
             tests: testing::of(&tree, &manifests, imported_runners)?,
             central: central::of(&tree)?,
             packages,
+            lacks_text: !tree.files.is_empty()
+                && index.manifest.shards(SourceRow::TABLE).iter().all(|shard| shard.rows == 0),
             file_count: tree.files.len(),
         })
     }

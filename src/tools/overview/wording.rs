@@ -33,7 +33,13 @@ const SHOWN_PARTS: usize = 6;
 
 pub fn sections(found: &Orientation, most_changed: &[Counted]) -> Vec<Section> {
     let Orientation { stack, starts, tests, .. } = found;
-    let sentences = found.description.iter().flat_map(|description| sentences(&description.text));
+    let sentences = match &found.description {
+        Some(description) => sentences(&description.text),
+        None if found.lacks_text => {
+            vec!["The index was built with --no-source, so no README or script was read.".into()]
+        }
+        None => Vec::new(),
+    };
     let languages = found.languages.iter().map(|language| format!("{} {}", language.count, language.name));
     let size = count(found.file_count, "file");
     let files = if found.languages.is_empty() {
@@ -51,7 +57,7 @@ pub fn sections(found: &Orientation, most_changed: &[Counted]) -> Vec<Section> {
     };
     let unread = stack.unread.first().map_or(String::new(), |name| format!(", without those of {name}"));
     vec![
-        Section { label: String::new(), entries: entries(sentences, " ", 0.0, 1.5) },
+        Section { label: String::new(), entries: entries(sentences.into_iter(), " ", 0.0, 1.5) },
         files,
         list("frameworks: ", stack.frameworks.iter().cloned(), 0.2, 0.25),
         list("libraries: ", stack.libraries.iter().cloned(), if stack.frameworks.is_empty() { 0.7 } else { 1.2 }, 0.35),
