@@ -124,8 +124,11 @@ pub(super) fn folders(tree: &Tree) -> Vec<Folder> {
         let is_heavy = contents.has_share_of(&whole, OPENED_SHARE);
         if is_heavy && path != tree.prefix {
             folders.push(opened(path, contents));
-        } else if is_heavy || path != tree.prefix {
+        } else if path != tree.prefix {
             folders.push(Folder { path: path.to_owned(), file_count: contents.files.len(), parts: Vec::new() });
+        } else if is_heavy {
+            let file_count = contents.files.iter().filter(|(_, weight)| *weight > 0).count();
+            folders.push(Folder { path: path.to_owned(), file_count, parts: Vec::new() });
         }
     }
     folders
