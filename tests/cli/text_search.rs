@@ -150,5 +150,6 @@ fn the_shell_searches_with_flags_for_advice() {
     let folder = built(&[("src/till.py", TILL), ("a.md", "Total with regex true\n")]);
     assert!(folder.sdl("grep total|sum").contains("repeat with --regex\n"));
     assert!(folder.sdl("grep -Ei total|sum a.md").contains("\na.md\n1 Total with regex true\n"));
+    assert!(folder.sdl(r"grep -E \w{30}").starts_with("0 matching lines"));
     assert!(folder.sdl("grep -c tax *.md src").contains("\nsrc/till.py 4\n"));
 }

@@ -15,8 +15,10 @@ use regex_syntax::hir::{
 use super::need::{Need, letter_in_any_case};
 use crate::base::error::Result;
 use crate::base::text::line_ends;
-use crate::query::search::{MAX_REGEX_BYTES, invalid_regex};
+use crate::query::search::invalid_regex;
 
+/// The most heap that a compiled pattern may take. Each `\w` takes tens of kilobytes, since it stands for any script.
+const MAX_PATTERN_BYTES: usize = 10 << 20;
 /// A shorter text is on too many lines to lead a search.
 const MIN_LEAD_BYTES: usize = 3;
 
@@ -91,7 +93,7 @@ impl Pattern {
 }
 
 fn compile(syntax: &Hir) -> Result<Regex> {
-    let limits = Config::new().nfa_size_limit(Some(MAX_REGEX_BYTES));
+    let limits = Config::new().nfa_size_limit(Some(MAX_PATTERN_BYTES));
     Regex::builder().configure(limits).build_from_hir(syntax).map_err(invalid_regex)
 }
 
