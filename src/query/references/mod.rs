@@ -146,15 +146,15 @@ fn same_symbols(index: &Index, symbol: &SymbolRow) -> Result<BTreeSet<SymbolId>>
     Ok(symbols)
 }
 
-/// The edges from the wanted files into any of `targets`, with one entry for each of their lines, in order.
+/// The wanted edges into any of `targets`, with one entry for each of their lines, in order.
 fn references_to(
     index: &Index,
     targets: &BTreeSet<SymbolId>,
-    is_wanted: impl Fn(&str) -> bool,
+    is_wanted: impl Fn(&ReverseEdgeRow) -> bool,
 ) -> Result<Vec<Reference>> {
     let target_keys: Vec<&str> = targets.iter().map(SymbolId::as_str).collect();
     let incoming = index.rows::<ReverseEdgeRow>(Keys::AnyOf(&target_keys))?;
-    let sure = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(edge.src.path()));
+    let sure = incoming.iter().filter(|edge| edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(edge));
     let mut users: Vec<&str> = sure.map(|edge| edge.src.as_str()).collect();
     users.sort_unstable();
 
@@ -220,7 +220,9 @@ fn candidates_by_name(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate
 fn candidates_through_bases(index: &Index, symbol: &SymbolRow) -> Result<Vec<Candidate>> {
     let bases = relatives(&symbol.id, |id| overridden(index, id))?;
     let mut candidates = Vec::new();
-    for Reference { file, line, symbol, kind } in references_to(index, &bases, |_| true)? {
+    // A base such as `__str__` has hundreds of overrides, whose own edges need not be read.
+    let is_use = |edge: &ReverseEdgeRow| edge.kind != EdgeKind::Overrides;
+    for Reference { file, line, symbol, kind } in references_to(index, &bases, is_use)? {
         if kind != UseKind::Edge(EdgeKind::Overrides) {
             candidates.push(Candidate { file, line, symbol, why: Why::Stored(Doubt::Overridden) });
         }

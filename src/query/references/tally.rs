@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::Kind;
 use crate::store::index::Index;
-use crate::store::tables::{Row, SymbolRow, UnresolvedUseRow};
+use crate::store::tables::{ReverseEdgeRow, Row, SymbolRow, UnresolvedUseRow};
 
 /// A card cannot afford to read the doubted lines of more files than this.
 const MAX_FILES_READ: usize = 25;
@@ -46,7 +46,8 @@ impl Tally {
         }
         if !places.is_empty() {
             let paths: BTreeSet<&str> = files.iter().map(FilePath::as_str).collect();
-            for reference in references_to(index, &same_symbols(index, symbol)?, |path| paths.contains(path))? {
+            let is_in_those_files = |edge: &ReverseEdgeRow| paths.contains(edge.src.path());
+            for reference in references_to(index, &same_symbols(index, symbol)?, is_in_those_files)? {
                 places.remove(&(reference.file, reference.line));
             }
         }
