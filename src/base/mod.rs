@@ -15,6 +15,7 @@ pub mod ranking;
 pub mod redact;
 pub mod rules;
 pub mod stop;
+pub mod terms;
 pub mod text;
 pub mod versions;
 pub mod words;

@@ -89,6 +89,11 @@ pub fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
+/// The runs of letters, digits and underscores in a text.
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
+}
+
 /// The offsets at which `word` stands in `text` and is no part of a longer name.
 pub fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> {
     let starts = memchr::memmem::find_iter(text.as_bytes(), word.as_bytes());

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::cache::{Cache, Reusable};
 use super::parsed::{Parsed, wiring_row};
 use super::shards::{Inputs, KeptShard, Shards};
-use super::{flaws, text_filters, words};
+use super::{flaws, terms, text_filters, words};
 use crate::base::error::Result;
 use crate::base::ids::FilePath;
 use crate::base::kinds::{FileStatus, Reason};
@@ -24,8 +24,8 @@ use crate::source::screen::{self, PrivateKeys};
 use crate::source::{Entry, Snapshot};
 use crate::store::Binary;
 use crate::store::tables::{
-    CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, TemplateNameRow, TextFilterRow, WiringRow,
-    WordRow,
+    CardHashRow, CardRow, FactsRow, FileRow, Row, SourceRow, SymbolRow, TemplateNameRow, TermsRow, TextFilterRow,
+    WiringRow, WordRow,
 };
 
 pub struct ParseStage<'a> {
@@ -147,7 +147,7 @@ impl ParseStage<'_> {
     fn tables_kept_unread(&self, files: &[FileRow], inputs: &str) -> Vec<&'static str> {
         let mut tables = Vec::new();
         if files.iter().any(FileRow::has_facts) {
-            tables.extend([SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE, WordRow::TABLE]);
+            tables.extend([SymbolRow::TABLE, CardRow::TABLE, CardHashRow::TABLE, WordRow::TABLE, TermsRow::TABLE]);
         }
         if self.with_sources && files.iter().any(|file| file.status != FileStatus::Skipped) {
             tables.push(SourceRow::TABLE);
@@ -241,7 +241,7 @@ impl ParseStage<'_> {
         let shards = self.shards;
         let writes: [Box<dyn FnOnce() -> Result<()> + Send>; 7] = [
             Box::new(|| self.write_symbols_cards_and_words(inputs, symbols, cards)),
-            Box::new(|| self.write_sources(inputs, sources)),
+            Box::new(|| self.write_sources_and_terms(inputs, files, sources)),
             Box::new(|| shards.put(inputs, || facts)),
             Box::new(|| shards.put(inputs, || hashes)),
             Box::new(|| shards.put(inputs, || wiring)),
@@ -264,7 +264,8 @@ impl ParseStage<'_> {
         cards_written.and(others_written)
     }
 
-    fn write_sources(&self, inputs: &str, sources: Vec<SourceRow>) -> Result<()> {
+    fn write_sources_and_terms(&self, inputs: &str, files: &[FileRow], sources: Vec<SourceRow>) -> Result<()> {
+        self.shards.put(inputs, || terms::rows(files, &sources))?;
         if self.with_text_filters {
             self.shards.put(inputs, || text_filters::rows(&sources))?;
         }

@@ -83,9 +83,12 @@ impl LayerStage<'_> {
         Ok(parsed.filter_map(|file| self.tree.snapshot.find(&file.path)).collect())
     }
 
-    fn add_history(&self, at: &mut Ref, history: History) -> Result<()> {
+    fn add_history(&self, at: &mut Ref, mut history: History) -> Result<()> {
         let churn = history.churn.into_iter().map(|(path, commits)| ChurnRow { path: path.into(), commits }).collect();
-        let commits = history.commits.into_iter().map(|(commit, paths)| CommitRow { commit, paths }).collect();
+        let mut commits = Vec::new();
+        for (commit, paths) in history.commits {
+            commits.push(CommitRow { subject: history.subjects.remove(&commit).unwrap_or_default(), commit, paths });
+        }
         let tables = [table(self.writer, churn)?, table(self.writer, commits)?];
         let layer = put_layer(&at.index, self.totals.clone(), self.writer, tables.into());
         at.layers.insert(HISTORY_LAYER.into(), layer);

@@ -23,6 +23,7 @@ mod requirement_history;
 mod requirements;
 pub mod reread;
 mod shards;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod text_filters;

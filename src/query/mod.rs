@@ -9,6 +9,7 @@ pub mod code;
 pub mod cypher;
 pub mod drift;
 pub mod graph;
+pub mod locate;
 pub mod lookup;
 pub mod orientation;
 pub mod references;

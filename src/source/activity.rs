@@ -7,11 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use super::{Repository, names};
+use crate::base::text;
 
 const CHURN_SECONDS: u64 = 30 * 24 * 60 * 60;
 const KEPT_COMMITS: usize = 500;
 /// A commit of more files is a sweep, which says nothing of which of them belong together.
 const MAX_RELATED_FILES: usize = 30;
+const SUBJECT_CHARS: usize = 200;
 
 /// What the commits up to some commit changed. Merges are left out.
 #[derive(Default)]
@@ -20,6 +22,8 @@ pub struct History {
     pub churn: BTreeMap<String, u32>,
     /// By id, the paths that each of the last commits changed.
     pub commits: BTreeMap<String, Vec<String>>,
+    /// By id, the subject of each of those commits.
+    pub subjects: BTreeMap<String, String>,
 }
 
 /// The history up to another commit, as an earlier build read it.
@@ -41,7 +45,7 @@ impl Repository {
             return None;
         }
         let recent = self.recent_commits(commit)?;
-        let last = self.commits(commit, &format!("--max-count={KEPT_COMMITS}"))?;
+        let last = self.last_subjects(commit)?;
 
         let mut history = History::default();
         // These are the commits that the churn already counts.
@@ -52,9 +56,9 @@ impl Repository {
             history = earlier.history;
             counted = recent_then;
         }
-        history.commits.retain(|id, _| last.contains(id));
+        history.commits.retain(|id, _| last.contains_key(id));
 
-        let unread = last.iter().filter(|id| !history.commits.contains_key(*id));
+        let unread = last.keys().filter(|id| !history.commits.contains_key(*id));
         let wanted = recent.symmetric_difference(&counted).chain(unread).collect();
         for Change { commit, paths } in self.changed_paths(wanted)? {
             // A commit adds one when it enters the 30 days, and takes one away when it leaves them.
@@ -63,12 +67,13 @@ impl Repository {
                 let count = history.churn.entry(path.clone()).or_default();
                 *count = count.saturating_add_signed(step);
             }
-            if last.contains(&commit) {
+            if last.contains_key(&commit) {
                 let related = if paths.len() > MAX_RELATED_FILES { Vec::new() } else { paths };
                 history.commits.insert(commit, related);
             }
         }
         history.churn.retain(|_, count| *count > 0);
+        history.subjects = last;
         Some(history)
     }
 
@@ -92,13 +97,22 @@ impl Repository {
     /// The commits of the 30 days up to `commit`.
     fn recent_commits(&self, commit: &str) -> Option<BTreeSet<String>> {
         let since = self.date(commit)?.saturating_sub(CHURN_SECONDS);
-        self.commits(commit, &format!("--max-age={since}"))
+        let listed = self.text(&["rev-list", "--no-merges", &format!("--max-age={since}"), commit, "--"]).ok()?;
+        Some(listed.lines().map(str::to_owned).collect())
     }
 
-    /// `commit` and its ancestors, without merges. `limit` is the option of `git rev-list` that ends the list.
-    fn commits(&self, commit: &str, limit: &str) -> Option<BTreeSet<String>> {
-        let listed = self.text(&["rev-list", "--no-merges", limit, commit, "--"]).ok()?;
-        Some(listed.lines().map(str::to_owned).collect())
+    /// By id, the subjects of `commit` and its last ancestors, without merges.
+    fn last_subjects(&self, commit: &str) -> Option<BTreeMap<String, String>> {
+        let limit = format!("--max-count={KEPT_COMMITS}");
+        let format = "--format=%x00%H%x00%s%x00";
+        let listed = self.text(&["rev-list", "--no-merges", "--encoding=UTF-8", &limit, format, commit, "--"]).ok()?;
+        let fields: Vec<&str> = listed.split('\0').collect();
+        let mut subjects = BTreeMap::new();
+        // Git prints a line of its own before the two fields.
+        for [_, id, subject] in fields.as_chunks().0 {
+            subjects.insert(id.to_string(), text::clip(subject.to_string(), SUBJECT_CHARS));
+        }
+        Some(subjects)
     }
 
     /// Asks one git process what each of `commits` changed.

@@ -23,9 +23,9 @@ pub const FORMAT: u32 = 2;
 /// Raise the number after the `+` whenever the same tree would give other rows. A build without the basic languages
 /// gives other rows too, and so has a generator of its own.
 pub const GENERATOR: &str = if cfg!(feature = "all-languages") {
-    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+3")
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+4")
 } else {
-    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+3.small")
+    concat!("sdl ", env!("CARGO_PKG_VERSION"), "+4.small")
 };
 pub const HISTORY_LAYER: &str = "history";
 pub const SUMMARIES_LAYER: &str = "summaries";

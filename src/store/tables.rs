@@ -265,6 +265,16 @@ tables! {
         count: u32,
     }
 
+    /// The words of each parsed file's whole text, as hashes. A task's text finds files by them.
+    "terms" => TermsRow {
+        /// The file.
+        path: FilePath,
+        /// How many terms it has, with their repeats.
+        length: u32,
+        /// Its distinct terms with their rough counts, as `docs/format.md` describes.
+        terms: Binary,
+    }
+
     /// What each file says of HTTP routes, environment variables and deployment. Readers join the rows
     /// across files; `docs/services.md` has the meaning of the columns for each kind.
     "wiring" => WiringRow {
@@ -296,6 +306,8 @@ tables! {
         commit: String,
         /// The files that it changed; none if there were over 30, since a sweep relates nothing.
         paths: Vec<String>,
+        /// The start of its message, up to the first empty line or 200 characters.
+        subject: String = String::new(),
     }
 
     /// The files changed in the 30 days up to the commit, whether or not they still exist. It has rows only in the `history` layer.

@@ -17,7 +17,6 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::{Kind, Visibility};
 use crate::base::{paths, text};
 use crate::query::cards::card::{Card, List};
-use crate::query::code::hot_path::words_of;
 
 /// Overloads, decorators, invariants and effects past this many are in the JSON only.
 const MAX_SHOWN_OF_A_KIND: usize = 3;
@@ -234,7 +233,7 @@ impl CardWriter<'_> {
 
 /// Whether the card's signature shows `id` already, as it does for a parameter's type from the same file.
 fn is_in_signature(id: &SymbolId, card: &Card) -> bool {
-    id.path() == card.file && words_of(&card.signature.text).any(|word| word == id.key())
+    id.path() == card.file && text::words_of(&card.signature.text).any(|word| word == id.key())
 }
 
 /// A symbol in one of a card's lists.

@@ -3,20 +3,21 @@
 //! Invariant: a rung counts as climbed only if its part is in the reply. Each step runs in a trial of the session,
 //! which is accepted once the part is known to fit.
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{self, MAX_TOKENS, within};
 use super::reply::fits_budget;
-use super::slice::{Prepared, Start};
+use super::slice::{Prepared, Start, best_line};
 use super::subject::{MAX_IDENTIFIER_BYTES, MAX_IDENTIFIERS};
 use super::{Gateway, JsonObject, Reply, Session, Tool, cards, code, memories};
 use crate::base::error::Result;
 use crate::base::{text, words};
 use crate::features::embed::nearest;
-use crate::query::code::hot_path::words_of;
-use crate::query::walk::slice::{Member, grow};
+use crate::query::locate::title_of;
+use crate::query::walk::slice::{Member, grow, text_seeds};
 use crate::store::index::Index;
 
 pub const TOOL: Tool = Tool {
@@ -77,11 +78,13 @@ struct Budget {
 struct Step {
     tool: &'static Tool,
     arguments: JsonObject,
+    /// What the text gets after the tool's reply.
+    remark: String,
 }
 
 impl Step {
     fn new(tool: &'static Tool, arguments: Value) -> Self {
-        Self { tool, arguments: arguments::from_literal(arguments) }
+        Self { tool, arguments: arguments::from_literal(arguments), remark: String::new() }
     }
 }
 
@@ -104,30 +107,36 @@ fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply>
         Start { task_text, stack_trace, entry_symbols: focus_symbols, edited_files: focus_paths, ..Start::default() };
     let Prepared { request, notes } = start.prepare(index)?;
 
-    let members = grow(index, &request, nearest::ranked, SYMBOLS)?;
+    let members = grow(index, &request, &text_seeds(index, &request, nearest::ranked)?, SYMBOLS)?;
     let identifiers = if wants_hot_paths { identifiers_in(&request.task_text) } else { Vec::new() };
-    let memories = memories::for_slice(index, &members, &request.task_text, memories::DEFAULT_IN_SLICE, max_tokens)?;
+    let title = title_of(&request.task_text);
+    let memories = memories::for_slice(index, &members, title, memories::DEFAULT_IN_SLICE, max_tokens)?;
 
     let mut evidence =
         Evidence { text: notes + &memories.text, results: Vec::new(), max_tokens: max_tokens - ENDING_TOKENS };
-    let left_out = evidence.gather(session, index, plan(&members, &identifiers))?;
+    let left_out = evidence.gather(session, index, plan(index, &members, &identifiers))?;
     evidence.add_ending(&members, left_out);
     let result = json!({"finalEvidence": evidence.results, "memories": memories.json, "truncated": left_out > 0});
     Ok(Reply::new(index, evidence.text.trim_start().into(), result))
 }
 
-/// The words of a task that are worth looking for in code.
+/// The words of a task that are worth looking for in code. In a long text, those written as code go first.
 fn identifiers_in(task_text: &str) -> Vec<&str> {
     let is_telling = |word: &&str| word.len() <= MAX_IDENTIFIER_BYTES && words::stem(&word.to_lowercase()).is_some();
-    words_of(task_text).filter(is_telling).take(MAX_IDENTIFIERS).collect()
+    let mut seen = FxHashSet::default();
+    let mut identifiers: Vec<&str> =
+        text::words_of(task_text).filter(|word| seen.insert(*word) && is_telling(word)).collect();
+    identifiers.sort_by_key(|word| words::pieces(word).nth(1).is_none());
+    identifiers.truncate(MAX_IDENTIFIERS);
+    identifiers
 }
 
 /// A card for each member, and code for the first few. Hot paths are planned only if there are `identifiers`.
-fn plan(members: &[Member], identifiers: &[&str]) -> Vec<Step> {
+fn plan(index: &Index, members: &[Member], identifiers: &[&str]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (position, member) in members.iter().enumerate() {
         let id = &member.symbol_id;
-        steps.push(Step::new(&cards::GET_CARD, json!({"symbolId": id})));
+        steps.push(Step { remark: best_line(index, member), ..Step::new(&cards::GET_CARD, json!({"symbolId": id})) });
         if position >= SYMBOLS_WITH_CODE {
             continue;
         }
@@ -144,10 +153,11 @@ impl Evidence {
     /// Runs `steps` until the part of one does not fit, and returns how many are left out.
     fn gather(&mut self, session: &Session, index: &Index, steps: Vec<Step>) -> Result<usize> {
         let step_count = steps.len();
-        for (position, Step { tool, arguments }) in steps.into_iter().enumerate() {
+        for (position, Step { tool, arguments, remark }) in steps.into_iter().enumerate() {
             let trial = session.trial();
             let reply = tool.call(&trial, index, arguments)?;
             let Some(part) = text_of_step(tool, &reply) else { continue };
+            let part = part + &remark;
             if !fits_budget(&self.text, &part, self.max_tokens) {
                 return Ok(step_count - position);
             }
@@ -162,7 +172,7 @@ impl Evidence {
     fn add_ending(&mut self, members: &[Member], left_out: usize) {
         if left_out == 0 {
             if self.results.is_empty() {
-                self.text += "No name or summary has these words. Try others, or options.focusSymbols.";
+                self.text += "No code has these words. Try others, or options.focusSymbols.";
             }
         } else if self.results.is_empty() {
             self.add_ids(members);

@@ -89,7 +89,7 @@ fn snippet(session: &Session, index: &Index, arguments: JsonObject) -> Result<Re
     let asked = Arguments {
         reason: format!("get_code_snippet of {}", symbol.qualified),
         expected_lines: line_count.min(session.policy.max_window_lines),
-        identifiers_to_find: hot_path::words_of(&symbol.name).take(1).map(str::to_owned).collect(),
+        identifiers_to_find: text::words_of(&symbol.name).take(1).map(str::to_owned).collect(),
         max_tokens: None,
         start_line: Some(start_line.unwrap_or(symbol.start_line)),
         symbol_id: symbol.id.into(),

@@ -22,6 +22,7 @@ mod layers;
 mod listing;
 mod live;
 mod live_store;
+mod locating;
 mod logging;
 mod memories;
 mod naming;

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::excerpt::{LINE_CHARS, Line, indentation};
 use super::source::Source;
-use crate::base::text;
+use crate::base::text::{self, words_of};
 use crate::semantics::extract::{Node, Role};
 
 /// A long line keeps this many bytes before its first use.
@@ -29,11 +29,6 @@ struct Word<'s> {
     line: u32,
     /// Whether it follows the word before it with only `.`, `?.`, `->` or `::` between.
     is_member: bool,
-}
-
-/// The runs of letters, digits and underscores in a text.
-pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
 /// Looks for each identifier in the lines `span`. `this.cache` finds `this?.cache` and `$this->cache` too.

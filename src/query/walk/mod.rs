@@ -3,7 +3,6 @@
 //! Invariant: a walk reads the edges of only the symbols that it reaches, and never scans a table of edges whole.
 
 pub mod callers;
-pub mod frames;
 pub mod hops;
 pub mod services;
 pub mod slice;

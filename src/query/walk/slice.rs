@@ -12,9 +12,9 @@ use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::base::kinds::EdgeKind;
 use crate::base::paths::{self, is_secondary};
+use crate::query::locate::locate;
 use crate::query::lookup::Wanted;
 use crate::query::search::Ranker;
-use crate::query::search::names::Filter;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
@@ -23,8 +23,11 @@ use crate::store::tables::{EdgeRow, ReverseEdgeRow, SymbolRow};
 pub const MAX_SYMBOLS: usize = 200;
 /// A neighbour that would score less does not join.
 const MIN_SCORE: f64 = 0.2;
-/// The most seeds that the task's text gives by its names, and again by its words.
-const TEXT_SEEDS: usize = 8;
+/// The most symbols that are located by the task's text.
+const LOCATED_SEEDS: usize = 60;
+/// A text of at most this length is a question rather than a report, and what it names as code is its very subject.
+pub const SHORT_TEXT_BYTES: usize = 200;
+const NAMED_SEEDS: usize = 8;
 /// A name in the task's text that more symbols have says too little to start the slice.
 const MAX_NAMESAKES: usize = 3;
 
@@ -33,6 +36,11 @@ const FIRST_ENTRY_SCORE: f64 = 1.4;
 /// Each entry scores a little less than the one before, and this many of them lose a whole point.
 const ENTRIES_PER_POINT: f64 = 500.0;
 const NAMED_IN_TEXT_SCORE: f64 = 1.15;
+/// A located symbol scores this root of its likelihood. What the first one calls then joins where the others have
+/// become 300 times less likely.
+const LOCATED_ROOT: f64 = 20.0;
+/// Each located symbol scores at least this much less than the one before, so that rounding keeps their order.
+const LOCATED_STEP: f64 = 0.005;
 const TOP_LEVEL_SCORE: f64 = 1.1;
 const IN_SMALL_FILE_SCORE: f64 = 0.9;
 /// The many symbols of a large file must leave room for what the first of them reach.
@@ -58,19 +66,30 @@ pub struct Request {
     pub min_confidence: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     pub symbol_id: SymbolId,
     pub score: f64,
     /// The symbol that led here. A starting point has none.
     pub via: Option<SymbolId>,
+    /// The line that fits the task's text best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best_line: Option<u32>,
 }
 
 /// A starting point of a slice.
-struct Seed {
-    id: SymbolId,
-    score: f64,
+#[derive(Clone)]
+pub struct Seed {
+    pub id: SymbolId,
+    pub score: f64,
+    pub best_line: Option<u32>,
+}
+
+impl Seed {
+    pub fn new(id: SymbolId, score: f64) -> Self {
+        Self { id, score, best_line: None }
+    }
 }
 
 struct Neighbour {
@@ -92,15 +111,28 @@ impl Waiting {
         Self { score_thousandths: (score * 1000.0) as u32, id: Reverse(id), via }
     }
 
-    fn into_member(self) -> Member {
-        Member { symbol_id: self.id.0, score: f64::from(self.score_thousandths) / 1000.0, via: self.via }
+    fn into_member(self, by_text: &[Seed]) -> Member {
+        let best_line = by_text.iter().find(|seed| seed.id == self.id.0).and_then(|seed| seed.best_line);
+        Member { symbol_id: self.id.0, score: f64::from(self.score_thousandths) / 1000.0, via: self.via, best_line }
     }
 }
 
-/// The first `limit` symbols of the slice.
-pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> Result<Vec<Member>> {
+/// The starting points that the request's text gives, the likeliest first.
+pub fn text_seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<Seed>> {
+    let mut seeds = Vec::new();
+    let mut ceiling: f64 = 1.0;
+    for located in locate(index, &request.task_text, &request.folder, ranker, LOCATED_SEEDS)? {
+        let score = ceiling.min(located.share.powf(1.0 / LOCATED_ROOT));
+        ceiling = score - LOCATED_STEP;
+        seeds.push(Seed { id: located.id, score, best_line: located.best_line });
+    }
+    Ok(seeds)
+}
+
+/// The first `limit` symbols of the slice. `by_text` are its [`text_seeds`].
+pub fn grow(index: &Index, request: &Request, by_text: &[Seed], limit: usize) -> Result<Vec<Member>> {
     let _phase = tracing::info_span!("slice").entered();
-    let seeds = seeds(index, request, ranker)?;
+    let seeds = seeds(index, request, by_text)?;
     let mut queue: BinaryHeap<Waiting> =
         seeds.into_iter().map(|seed| Waiting::new(seed.id, seed.score, None)).collect();
     let mut members = Vec::new();
@@ -108,7 +140,7 @@ pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> R
     while members.len() < limit.min(MAX_SYMBOLS)
         && let Some(next) = queue.pop()
     {
-        let member = next.into_member();
+        let member = next.into_member(by_text);
         if !taken.insert(member.symbol_id.clone()) {
             continue;
         }
@@ -126,12 +158,12 @@ pub fn grow(index: &Index, request: &Request, ranker: Ranker, limit: usize) -> R
     Ok(members)
 }
 
-fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<Seed>> {
+fn seeds(index: &Index, request: &Request, by_text: &[Seed]) -> Result<Vec<Seed>> {
     let mut seeds = Vec::new();
     for (position, id) in request.entries.iter().enumerate() {
         // The request may have been made for an older index. What is gone from this one starts nothing.
         if let Some(symbol) = index.row::<SymbolRow>(id)? {
-            seeds.push(Seed { id: symbol.id, score: FIRST_ENTRY_SCORE - position as f64 / ENTRIES_PER_POINT });
+            seeds.push(Seed::new(symbol.id, FIRST_ENTRY_SCORE - position as f64 / ENTRIES_PER_POINT));
         }
     }
     for path in &request.files {
@@ -139,17 +171,14 @@ fn seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Vec<Seed>> 
     }
     let text_weight = if seeds.is_empty() { 1.0 } else { SUPPORTING_TEXT_WEIGHT };
 
-    for name in code_names_in(&request.task_text).take(TEXT_SEEDS) {
+    let short_text = if request.task_text.len() <= SHORT_TEXT_BYTES { request.task_text.as_str() } else { "" };
+    for name in code_names_in(short_text).take(NAMED_SEEDS) {
         let namesakes = index.candidates(&Wanted::named(name))?;
         if namesakes.len() <= MAX_NAMESAKES {
-            seeds.extend(namesakes.into_iter().map(|symbol| Seed { id: symbol.id, score: NAMED_IN_TEXT_SCORE }));
+            seeds.extend(namesakes.into_iter().map(|symbol| Seed::new(symbol.id, NAMED_IN_TEXT_SCORE)));
         }
     }
-    let filter = Filter { path: request.folder.clone(), ..Filter::default() };
-    let by_text = ranker(index, &request.task_text, &filter)?;
-    for (symbol, share) in by_text.symbols.into_iter().take(TEXT_SEEDS) {
-        seeds.push(Seed { id: symbol.id, score: share * text_weight });
-    }
+    seeds.extend(by_text.iter().map(|seed| Seed::new(seed.id.clone(), seed.score * text_weight)));
     Ok(seeds)
 }
 
@@ -171,11 +200,11 @@ fn file_seeds(index: &Index, path: &FilePath, min_confidence: f64) -> Result<Vec
     let mut seeds = Vec::new();
     for symbol in symbols {
         let score = if symbol.name.is_empty() { TOP_LEVEL_SCORE } else { symbol_score };
-        seeds.push(Seed { id: symbol.id, score });
+        seeds.push(Seed::new(symbol.id, score));
     }
     let most_uses = use_counts.values().copied().fold(1.0, f64::max);
     for (id, uses) in use_counts {
-        seeds.push(Seed { id, score: flattened(uses / most_uses) });
+        seeds.push(Seed::new(id, flattened(uses / most_uses)));
     }
     Ok(seeds)
 }

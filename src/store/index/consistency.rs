@@ -13,7 +13,7 @@ use crate::base::ids::SymbolId;
 use crate::base::kinds::EdgeKind;
 use crate::store::tables::{
     CardHashRow, CardRow, EdgeRow, ExportRow, FactsRow, FileRow, ImportRow, ItemRefRow, ItemRow, NameRow,
-    OutsideUseRow, PackageRow, PublicNameRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow,
+    OutsideUseRow, PackageRow, PublicNameRow, ReverseEdgeRow, Row, SourceRow, SymbolRow, TemplateNameRow, TermsRow,
     TextFilterRow, UnresolvedRow, UnresolvedUseRow, WiringRow, WordRow,
 };
 
@@ -23,6 +23,7 @@ const ALWAYS_PRESENT: [&str; 5] = [FileRow::TABLE, SymbolRow::TABLE, CardRow::TA
 const KEYED_BY_FILE: &[&str] = &[
     FactsRow::TABLE,
     SourceRow::TABLE,
+    TermsRow::TABLE,
     TextFilterRow::TABLE,
     WiringRow::TABLE,
     ImportRow::TABLE,

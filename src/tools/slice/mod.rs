@@ -5,6 +5,7 @@
 
 mod card_page;
 mod handle;
+mod pins;
 mod start;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+pub use card_page::best_line;
 pub use start::{Prepared, Start};
 
 use super::arguments::{self, MAX_TOKENS, within};
@@ -21,8 +23,8 @@ use super::{Gateway, JsonObject, Reply, Session, Tool, cursor, memories};
 use crate::base::error::{Error, Result};
 use crate::base::ids::SymbolId;
 use crate::base::text;
-use crate::features::embed::nearest;
-use crate::query::walk::slice::{MAX_SYMBOLS, Member, grow};
+use crate::query::locate::title_of;
+use crate::query::walk::slice::{MAX_SYMBOLS, Member};
 use crate::store::index::Index;
 use crate::store::tables::{CardHashRow, CardRow};
 use card_page::{CardPage, ENDING_TOKENS, FULL_PAGE_TOKENS};
@@ -31,7 +33,7 @@ use handle::Handle;
 pub const BUILD: Tool = Tool {
     action: "slice.build",
     gateway: Gateway::Query,
-    description: "The cards that matter most for a task, from its text, entry symbols, a stack trace, a failing test or edited files.",
+    description: "Finds the code for a task, from its whole text, entry symbols, a stack trace, a failing test or edited files.",
     example: r#"{"taskText": "why does the session expire early"}"#,
     schema: arguments::schema::<Arguments>,
     run: build,
@@ -59,6 +61,8 @@ const DEFAULT_CARDS: usize = 12;
 const MAX_ASKED_CARDS: usize = 500;
 const MAX_FIRST_CARDS: usize = 60;
 const DEFAULT_TOKENS: usize = 12_000;
+/// What the full cards may cost where a text alone starts the slice, and no budget is given.
+const GUESSED_CARD_TOKENS: usize = 200;
 const MAX_MEMORIES: usize = 20;
 const DEFAULT_PAGE_SIZE: usize = 20;
 const MAX_PAGE_SIZE: usize = 100;
@@ -111,10 +115,12 @@ fn build(session: &Session, index: &Index, arguments: JsonObject) -> Result<Repl
     within("maxEstimatedTokens", max_tokens, 1..=MAX_TOKENS)?;
     let Prepared { request, notes } = asked.start.prepare(index)?;
 
+    let title = title_of(&request.task_text).to_owned();
+    let is_by_text_alone = request.entries.is_empty() && request.files.is_empty();
+
     // One member more than can be shown tells whether the slice goes on.
-    let members = grow(index, &request, nearest::ranked, max_cards + 1)?;
+    let (mut handle, members) = Handle::start(index, request, max_cards + 1)?;
     let leading = &members[..members.len().min(max_cards)];
-    let mut handle = Handle { index: text::short_id(&index.at.index).into(), request, shown: 0 };
     let handle_tokens = handle.tokens();
 
     // The memories get their room before the cards do.
@@ -122,10 +128,14 @@ fn build(session: &Session, index: &Index, arguments: JsonObject) -> Result<Repl
     within("memoryLimit", max_memories, 0..=MAX_MEMORIES)?;
     let max_memories = if asked.include_memories == Some(false) { 0 } else { max_memories };
     let free_tokens = max_tokens.saturating_sub(handle_tokens + ENDING_TOKENS + text::tokens(&notes));
-    let memories = memories::for_slice(index, leading, &handle.request.task_text, max_memories, free_tokens)?;
+    let memories = memories::for_slice(index, leading, &title, max_memories, free_tokens)?;
     let notes = memories.text + &notes;
 
     let mut page = CardPage::new(max_tokens, handle_tokens + text::tokens(&notes))?.with_known_etags(asked.known_etags);
+    if is_by_text_alone {
+        // These members are guesses, of which the reader wants to see many and will study one or two.
+        page.name_the_rest_after(budget.max_estimated_tokens.unwrap_or(GUESSED_CARD_TOKENS));
+    }
     let shown = page.fill(session, index, leading)?;
     handle.shown = shown as u8;
     let handle = handle.encode();
@@ -133,7 +143,7 @@ fn build(session: &Session, index: &Index, arguments: JsonObject) -> Result<Repl
     let has_more = shown < members.len();
     let mut text = page.text + &notes;
     if members.is_empty() {
-        text += "No name or summary has these words. Try others, or entrySymbols.\n";
+        text += "No code has these words. Try others, or entrySymbols.\n";
     } else if has_more {
         text += "cut by the budget; slice.spillover.get gives more\n";
     }
@@ -160,10 +170,10 @@ fn spillover(session: &Session, index: &Index, arguments: JsonObject) -> Result<
     }
     let page_size = within("pageSize", asked.page_size.unwrap_or(DEFAULT_PAGE_SIZE), 1..=MAX_PAGE_SIZE)?;
     let start = cursor::position(index, asked.cursor.as_deref())?.min(MAX_SYMBOLS).max(handle.shown.into());
-    let members = grow(index, &handle.request, nearest::ranked, start + page_size + 1)?;
+    let members = handle.members(index, start + page_size + 1)?;
 
     let mut page = CardPage::new(FULL_PAGE_TOKENS, 0)?;
-    let shown = page.fill(session, index, members.iter().skip(start).take(page_size))?;
+    let shown = page.fill(session, index, &members[start.min(members.len())..members.len().min(start + page_size)])?;
     // A card too large for any page is passed over, so that paging ends.
     let next = cursor::next(index, start + shown.max(1), members.len());
     let ending = match &next {
@@ -179,13 +189,13 @@ fn refresh(session: &Session, index: &Index, arguments: JsonObject) -> Result<Re
     let RefreshArguments { slice_handle } = arguments::parse(arguments)?;
     let mut handle = Handle::decode(&slice_handle)?;
     let old_index = open_index_of(&handle, index)?;
-    let before = grow(&old_index, &handle.request, nearest::ranked, handle.shown.into())?;
-    let after = grow(index, &handle.request, nearest::ranked, handle.shown.into())?;
+    let before = handle.members(&old_index, handle.shown.into())?;
+    let after = handle.members(index, handle.shown.into())?;
 
     let mut changed = Vec::new();
     for member in &after {
         if !has_member(&before, &member.symbol_id) || card_differs(&old_index, index, &member.symbol_id)? {
-            changed.push(member);
+            changed.push(member.clone());
         }
     }
     let changed_ids: Vec<&SymbolId> = changed.iter().map(|member| &member.symbol_id).collect();
@@ -196,7 +206,7 @@ fn refresh(session: &Session, index: &Index, arguments: JsonObject) -> Result<Re
 
     handle.index = text::short_id(&index.at.index).into();
     let mut page = CardPage::new(FULL_PAGE_TOKENS, handle.tokens() + text::tokens(&text))?;
-    let left_out = changed.len() - page.fill(session, index, changed.iter().copied())?;
+    let left_out = changed.len() - page.fill(session, index, &changed)?;
     text += &page.text;
     if left_out > 0 {
         text += &format!("symbol.getCards gives the other {left_out}\n");

@@ -10,14 +10,14 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::FilePath;
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::features::embed::nearest;
+use crate::query::locate::frames;
 use crate::query::lookup::Wanted;
-use crate::query::walk::frames;
 use crate::query::walk::slice::Request;
 use crate::store::index::Index;
 use crate::tools::arguments::{SHOW_EXAMPLE, within};
 use crate::tools::lines;
 
-const MAX_TASK_CHARS: usize = 2000;
+const MAX_TASK_CHARS: usize = 200_000;
 const MAX_STACK_TRACE_CHARS: usize = 50_000;
 const MAX_ENTRY_SYMBOLS: usize = 100;
 const MAX_EDITED_FILES: usize = 100;
@@ -29,6 +29,7 @@ const UNKNOWN_PATHS_CHARS: usize = 80;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Start {
+    /// A question, or the whole text of an issue with its code and stack traces.
     pub task_text: String,
     pub entry_symbols: Vec<String>,
     pub stack_trace: String,
@@ -61,7 +62,7 @@ impl Start {
         for name in &self.entry_symbols {
             entries.push(index.symbol(&Wanted::named(name))?.id);
         }
-        entries.extend(frames::symbols(index, &self.stack_trace)?.into_iter().take(MAX_FRAMES));
+        entries.extend(frames::symbols(index, &self.stack_trace, MAX_FRAMES)?);
         let EditedPaths { mut files, folder, unknown } = self.edited_paths(index)?;
 
         let has_task_text = !self.task_text.trim().is_empty();

@@ -6,16 +6,21 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
 use crate::base::ids::SymbolId;
 use crate::base::paths;
-use crate::base::text::ends_with_part;
-use crate::query::code::hot_path::words_of;
+use crate::base::text::{ends_with_part, words_of};
 use crate::query::lookup::innermost_at;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, SymbolRow};
+
+/// A deeper trace is an endless recursion, or many traces in one log.
+const MAX_FRAMES: usize = 200;
+/// A frame is written on a shorter line than this.
+const MAX_LINE_BYTES: usize = 2000;
 
 /// Captures the path and line of `a.py", line 3`, `a.ts:3:1`, `(A.java:3)`, `A.cs:line 3` and `a.php(3)`.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,14 +34,29 @@ struct Frame<'t> {
     caption: String,
 }
 
-/// The symbols of a stack trace, the innermost first. Frames in other projects' files are left out.
-pub fn symbols(index: &Index, stack_trace: &str) -> Result<Vec<SymbolId>> {
+/// Whether what follows a path is the line of a frame, as opposed to one that a person points at.
+pub fn ends_in_line_number(after_path: &str) -> bool {
+    let Some(rest) = after_path.strip_prefix(':') else { return after_path.starts_with("\", line ") };
+    // A runtime goes on with a column, a bracket, an offset or the function's name.
+    let after_line = rest.trim_start_matches("line ").trim_start_matches(|letter: char| letter.is_ascii_digit());
+    after_line.len() < rest.len() && (after_line.starts_with([':', ')']) || after_line.starts_with(" +0x"))
+}
+
+/// The first `limit` symbols of a stack trace, the innermost first. Frames in other projects' files are left out.
+pub fn symbols(index: &Index, stack_trace: &str, limit: usize) -> Result<Vec<SymbolId>> {
     let stack_trace = stack_trace.replace('\\', "/");
     let frames = parse_frames(&stack_trace);
-    let files = index.rows::<FileRow>(Keys::Where(&|file| frames.iter().any(|frame| frame.may_be_in(file))))?;
+    if frames.is_empty() {
+        return Ok(Vec::new());
+    }
+    let file_names: FxHashSet<&str> = frames.iter().map(|frame| paths::file_name(frame.path)).collect();
+    let files = index.rows::<FileRow>(Keys::Where(&|file| file_names.contains(paths::file_name(file))))?;
 
     let mut ids = Vec::new();
     for frame in &frames {
+        if ids.len() == limit {
+            break;
+        }
         if let Some(symbol) = frame.best_symbol(index, &files)?
             && !ids.contains(&symbol.id)
         {
@@ -51,6 +71,7 @@ fn parse_frames(stack_trace: &str) -> Vec<Frame<'_>> {
     let mut frames = Vec::new();
     let mut previous_text = "";
     for text in stack_trace.lines() {
+        let text = &text[..text.floor_char_boundary(MAX_LINE_BYTES)];
         for captures in FRAME.captures_iter(text) {
             let (_, [path, line]) = captures.extract();
             let caption = match paths::extension(path) {
@@ -66,6 +87,9 @@ fn parse_frames(stack_trace: &str) -> Vec<Frame<'_>> {
     if stack_trace.contains("\", line ") {
         frames.reverse();
     }
+    let mut seen = FxHashSet::default();
+    frames.retain(|frame| seen.insert((frame.path, frame.line)));
+    frames.truncate(MAX_FRAMES);
     frames
 }
 
