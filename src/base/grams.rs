@@ -1,7 +1,9 @@
-//! A bit set that tells which texts a block of files cannot hold. A *gram* is a run of three or four bytes, and each
-//! gram of the block sets one bit.
+//! A bit set that tells which texts a block of files cannot hold. A *gram* is a run of three or four bytes, or of seven
+//! with an underscore in the middle. Each gram of the block sets one bit.
 //!
 //! Invariant: [`may_hold`] is true for every text that the block has, in any letter case that [`fold`] evens out.
+
+use xxhash_rust::xxh3::xxh3_64;
 
 /// With more bits, a search reads more of them than it saves in reading text.
 const TEXT_BYTES_PER_BYTE: usize = 16;
@@ -50,16 +52,24 @@ pub fn may_hold(bits: &[u8], text: &[u8]) -> bool {
     has_all
 }
 
-/// A gram is its folded bytes as a number, with the first one highest.
+/// A short gram is its folded bytes as a number, with the first one highest.
 fn for_each_gram(text: &[u8], mut visit: impl FnMut(u32)) {
-    let mut last_four = 0u32;
+    let mut last_eight = 0u64;
     for (position, &byte) in text.iter().enumerate() {
-        last_four = last_four << 8 | u32::from(fold(byte));
+        last_eight = last_eight << 8 | u64::from(fold(byte));
         if position >= MIN_GRAM_BYTES - 1 {
-            visit(last_four & 0x00ff_ffff);
+            visit(last_eight as u32 & 0x00ff_ffff);
         }
         if position >= MIN_GRAM_BYTES {
-            visit(last_four);
+            visit(last_eight as u32);
+        }
+        // A name such as `set_device_state` is made of common words, and only where they join is it rare.
+        let [_, joint @ ..] = last_eight.to_be_bytes();
+        if position >= joint.len() - 1 && joint[joint.len() / 2] == fold(b'_') {
+            let hash = xxh3_64(&joint);
+            // Such grams are few, so each can afford two bits.
+            visit(hash as u32);
+            visit((hash >> 32) as u32);
         }
     }
 }

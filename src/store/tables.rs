@@ -340,7 +340,7 @@ tables! {
         path: FilePath,
         /// The last file of the block.
         last_path: FilePath,
-        /// A bit for each run of three or four bytes in the block, placed by a hash. No bits rule nothing out.
+        /// A bit for each short run of bytes in the block, placed by a hash. No bits rule nothing out.
         bits: Binary,
     }
 
