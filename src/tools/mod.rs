@@ -133,7 +133,8 @@ impl Tool {
         stop::check()?;
         let listing = session.listing;
         let mut normalizer = Normalizer::new(self);
-        let outcome = normalizer.normalize(arguments).and_then(|arguments| {
+        let outcome = normalizer.normalize(arguments).and_then(|mut arguments| {
+            normalize::make_paths_relative(index, &mut arguments);
             let reply = self.run_or_recall(session, index, arguments.clone())?;
             Ok(listing.reword_reply(reply, &arguments.into()))
         });

@@ -54,6 +54,54 @@ fn an_argument_may_come_under_another_name() {
 }
 
 #[test]
+fn a_text_search_takes_the_arguments_of_other_search_tools() {
+    assert_same_replies(json!([
+        ["search_code", {"pattern": "toll", "output_mode": "files_with_matches"}, {"pattern": "toll", "mode": "files"}],
+        ["search_code", {"pattern": "toll", "mode": "full"}, {"pattern": "toll"}],
+        ["search_code", {"pattern": "TOLL", "caseSensitive": "false"}, {"pattern": "TOLL", "ignoreCase": true}],
+        ["search_code", {"pattern": "toll", "filePattern": ["*.py", "!gate"]}, {"pattern": "toll", "filePattern": "rates.py"}],
+        ["search_code", {"pattern": "toll", "paths": ["gate", "docs"]}, {"pattern": "toll", "filePattern": "gate"}],
+    ]));
+}
+
+#[test]
+fn a_limit_of_zero_among_other_fillers_is_one_too() {
+    assert_same_replies(json!([
+        ["symbol.search", {"query": "toll", "limit": 0, "path": ""}, {"query": "toll"}],
+        ["trace_call_path", {"functionName": "toll", "depth": "0", "to": ""}, {"functionName": "toll"}],
+        ["slice.build", {"taskText": "toll", "stackTrace": "", "budget": {"maxCards": 0}}, {"taskText": "toll"}],
+    ]));
+}
+
+#[test]
+fn an_absolute_path_in_the_checkout_means_just_what_is_there() {
+    let sandbox =
+        Sandbox::folder(&[("urls.py", "def top():\n    pass\n"), ("gate/bar.py", "def top_bar():\n    pass\n")]);
+    // As in many projects, a folder has the name of the checkout itself.
+    let root = sandbox.path("").canonicalize().unwrap();
+    let twin = format!("{}/urls.py", root.file_name().unwrap().to_str().unwrap());
+    sandbox.write(&twin, "def top_twin():\n    pass\n");
+    sandbox.sdl("build");
+    let at = |relative: &str| root.join(relative).display().to_string();
+
+    assert_eq!(sandbox.call("code.read", json!({"file": at("urls.py")}))["file"], "urls.py");
+    assert_eq!(sandbox.call("code.read", json!({"symbolId": at("urls.py:1")}))["symbolId"], "urls.py:top");
+    assert_eq!(sandbox.call("code.read", json!({"file": at(&twin)}))["file"], twin);
+    sandbox.refuses(&format!("read {}", at("node_modules/other/urls.py")), &["no file"]);
+
+    let found = sandbox.call("search_code", json!({"pattern": "top", "path": at("urls.py")}));
+    assert_eq!(column(&found["results"], "file"), ["urls.py"]);
+    let found = sandbox.call("symbol.search", json!({"query": "top", "path": at("gate")}));
+    assert_eq!(column(&found["results"], "symbolId"), ["gate/bar.py:top_bar"]);
+    for tool in ["repo.overview", "get_architecture", "find_dead_code"] {
+        for folder in ["", "gate"] {
+            let expected = sandbox.call_text(tool, json!({"path": folder}));
+            assert_eq!(sandbox.call_text(tool, json!({"path": at(folder)})), expected, "{tool} {folder}");
+        }
+    }
+}
+
+#[test]
 fn the_steps_of_a_workflow_are_read_as_freely() {
     let plain = json!({"steps": [{"fn": "symbol.search", "args": {"query": "toll", "limit": 1}}]});
     let sandbox = tolls();

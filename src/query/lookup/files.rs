@@ -3,11 +3,15 @@
 //! Invariant: a path that means a file never leads to a symbol of another file, however much its last part looks like
 //! a name.
 
+use std::env;
+use std::path::Path;
+
 use super::SHOWN_CANDIDATES;
 use crate::base::error::{Error, Result};
 use crate::base::kinds::{FileStatus, Reason};
 use crate::base::text::{self, ends_with_part};
 use crate::base::{config, paths};
+use crate::query::drift;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::FileRow;
@@ -37,8 +41,23 @@ impl Index {
         }
     }
 
-    /// The files that end with a partial path, or the longest of those that an absolute path ends with.
+    /// An absolute path that lies in this index's checkout, as a path from the root. The root itself is empty.
+    pub fn path_in_checkout(&self, path: &str) -> Option<String> {
+        let path = Path::new(path);
+        if !path.is_absolute() {
+            return None;
+        }
+        let checkout = drift::checkout_of(self, &env::current_dir().ok()?).ok()??;
+        let from_root = path.strip_prefix(&checkout.root).ok()?.to_str()?;
+        paths::join("", &from_root.replace('\\', "/"))
+    }
+
+    /// The files that end with a partial path. An absolute path in the checkout means just the file that is there.
+    /// Any other may be from another machine, and means the longest of the paths that it ends with.
     pub(super) fn files_meant_by(&self, path: &str) -> Result<Vec<FileRow>> {
+        if let Some(exact) = self.path_in_checkout(path) {
+            return Ok(Vec::from_iter(self.row::<FileRow>(&exact)?));
+        }
         let is_absolute = path.starts_with('/');
         let is_meant = |file: &str| ends_with_part(file, path, '/') || (is_absolute && ends_with_part(path, file, '/'));
         let mut files = self.rows::<FileRow>(Keys::Where(&is_meant))?;
@@ -51,8 +70,9 @@ impl Index {
 
     /// The error for a path that is no file. It offers the files in that folder, or else those of that name.
     fn unknown_file(&self, path: &str) -> Result<Error> {
+        let in_checkout = self.path_in_checkout(path);
         let shown = text::printable(path);
-        let path = path.trim().trim_start_matches("./").trim_end_matches('/');
+        let path = in_checkout.as_deref().unwrap_or(path).trim().trim_start_matches("./").trim_end_matches('/');
         let folder = if matches!(path, "" | ".") { String::new() } else { format!("{path}/") };
         let mut inside = self.rows::<FileRow>(Keys::Prefix(&folder))?;
         if !inside.is_empty() {

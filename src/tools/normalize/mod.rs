@@ -5,15 +5,17 @@
 //! other argument is used, named in the reply, or refused, so a slip in a name cannot pass for a call without it.
 
 mod names;
+mod places;
 mod values;
 
 use serde_json::Value;
 
 use super::arguments::{SHOW_EXAMPLE, field_names};
 use super::reply::fits;
-use super::{JsonObject, Reply, Tool, lines};
+use super::{JsonObject, Reply, Tool, lines, text_search};
 use crate::base::error::{Error, Result};
 use names::Place;
+pub use places::make_paths_relative;
 pub use values::{as_type_of, is_empty};
 
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
@@ -28,6 +30,8 @@ const NAME_CHARS: usize = 30;
 /// Reads the arguments of one call, and remembers what the client should be told about them.
 pub struct Normalizer<'t> {
     tool: &'t Tool,
+    /// Whether the call has an empty argument, and so comes from a client that fills in those that it does not need.
+    has_fillers: bool,
     ignored: Vec<String>,
     /// Each misspelt name, with the argument that it was taken for.
     corrected: Vec<(String, &'static str)>,
@@ -35,7 +39,7 @@ pub struct Normalizer<'t> {
 
 impl<'t> Normalizer<'t> {
     pub fn new(tool: &'t Tool) -> Self {
-        Self { tool, ignored: Vec::new(), corrected: Vec::new() }
+        Self { tool, has_fillers: false, ignored: Vec::new(), corrected: Vec::new() }
     }
 
     pub fn normalize(&mut self, given: JsonObject) -> Result<JsonObject> {
@@ -43,6 +47,7 @@ impl<'t> Normalizer<'t> {
             let message = format!("the arguments are over {MAX_ARGUMENT_BYTES} bytes");
             return Err(Error::usage(message).hint("send fewer at a time"));
         }
+        self.has_fillers = given.values().any(is_empty);
         self.fields(given, self.tool.cached_schema())
     }
 
@@ -112,7 +117,8 @@ impl<'t> Normalizer<'t> {
         let required = schema.get("required").and_then(Value::as_array);
         let is_required = required.is_some_and(|names| names.iter().any(|name| name == place.name));
         let is_meant = is_required || (value.is_array() && self.tool.writes());
-        value.is_null() || (is_empty(value) && !is_meant)
+        let is_zero_limit = self.has_fillers && *value == 0 && names::is_never_zero(place.name);
+        value.is_null() || ((is_empty(value) || is_zero_limit) && !is_meant)
     }
 
     /// Takes an argument whose name is not in `schema`.
@@ -123,7 +129,13 @@ impl<'t> Normalizer<'t> {
         schema: &'static JsonObject,
         taken: &mut JsonObject,
     ) -> Result<()> {
-        let takes_value = |place: &Place| values::suits(&as_type_of(place.schema, value.clone()), place.schema);
+        if let Some(place) = names::opposite(name, schema)
+            && let Value::Bool(is_set) = as_type_of(place.schema, value.clone())
+        {
+            return self.put(name, (!is_set).into(), &place, taken);
+        }
+        let tool = self.tool;
+        let takes_value = |place: &Place| values::suits(&typed(tool, place, value.clone()), place.schema);
         if let Some(place) = names::synonyms(name, schema).into_iter().find(takes_value) {
             let value = self.value(&place, value)?;
             return self.put(name, value, &place, taken);
@@ -179,7 +191,7 @@ impl<'t> Normalizer<'t> {
 
     /// Gives a value the type of its place, and normalizes the fields of any objects in it.
     fn value(&mut self, place: &Place, value: Value) -> Result<Value> {
-        match as_type_of(place.schema, value) {
+        match typed(self.tool, place, value) {
             Value::Array(items) if place.schema["items"].get("properties").is_some() => {
                 let of_item = Place { schema: &place.schema["items"], ..*place };
                 items.into_iter().map(|item| self.value(&of_item, item)).collect()
@@ -199,6 +211,17 @@ impl<'t> Normalizer<'t> {
                 .hint(format!("it takes {}; {SHOW_EXAMPLE}", taken_names(schema)))),
         }
     }
+}
+
+/// Gives a value the type of its place. A filter of a text search may come as a list of the places that it joins.
+fn typed(tool: &Tool, place: &Place, value: Value) -> Value {
+    if tool.action == text_search::TOOL.action
+        && names::holds_places(place.name)
+        && let Ok(places) = serde_json::from_value::<Vec<String>>(values::parsed(value.clone()))
+    {
+        return places.join(",").into();
+    }
+    as_type_of(place.schema, value)
 }
 
 /// A step of a workflow as `{fn, args}`. Its arguments are normalized when it runs, with its references filled in.

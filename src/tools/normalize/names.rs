@@ -52,6 +52,14 @@ const SYNONYMS: [(&str, &str); 32] = [
     ("nextCursor", "cursor"),
 ];
 
+/// Each name that clients send for a switch, with the argument that says the reverse.
+const OPPOSITES: [(&str, &str); 2] = [("caseSensitive", "ignoreCase"), ("matchCase", "ignoreCase")];
+
+/// The arguments that narrow a call to some files or folders.
+const PLACES: &str = "path filePattern editedFiles focusPaths scopes";
+/// The limits of which 0 would ask for nothing at all.
+const NEVER_ZERO: &str = "limit pageSize depth maxDepth maxLines maxCards maxTokens maxEstimatedTokens maxTotalTokens";
+
 /// Prompts written for SDL-MCP and codebase-memory-mcp pass these. None of them narrows an answer: a server has one
 /// index, and one way to write a reply.
 const IDLE: &str = "project repo repoId format wireFormat wireFormatVersion fields detail level granularity verbose \
@@ -96,6 +104,12 @@ pub fn synonyms(name: &str, schema: &'static JsonObject) -> Vec<Place> {
     meanings.filter_map(|meant| places.iter().copied().find(|place| is_same(place.name, meant))).collect()
 }
 
+/// The switch that says the reverse of `name`.
+pub fn opposite(name: &str, schema: &'static JsonObject) -> Option<Place> {
+    let (_, reverse) = OPPOSITES.iter().find(|(given, _)| is_same(name, given))?;
+    own(reverse, schema)
+}
+
 /// A name of a lower rank is the surer one for its argument.
 pub fn rank(name: &str) -> usize {
     SYNONYMS.iter().position(|(given, _)| is_among(name, given)).unwrap_or(SYNONYMS.len())
@@ -119,6 +133,14 @@ pub fn near(name: &str, schema: &'static JsonObject) -> Vec<(Place, usize)> {
     let fewest = near.iter().map(|(_, slips)| *slips).min().unwrap_or(0).min(max_slips);
     near.retain(|(_, slips)| *slips == fewest);
     near
+}
+
+pub fn holds_places(name: &str) -> bool {
+    is_among(name, PLACES)
+}
+
+pub fn is_never_zero(name: &str) -> bool {
+    is_among(name, NEVER_ZERO)
 }
 
 pub fn is_idle(name: &str) -> bool {

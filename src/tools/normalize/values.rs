@@ -7,9 +7,13 @@ use serde_json::{Value, json};
 
 use super::names::{is_among, is_same};
 
-/// The words of a direction, each with others that mean the same.
-const OTHER_WORDS: [(&str, &str); 2] =
-    [("inbound", "in incoming callers up upstream"), ("outbound", "out outgoing callees down downstream")];
+/// The words of a direction or a mode, each with others that mean the same.
+const OTHER_WORDS: [(&str, &str); 4] = [
+    ("inbound", "in incoming callers up upstream"),
+    ("outbound", "out outgoing callees down downstream"),
+    ("compact", "content full"),
+    ("files", "filesWithMatches"),
+];
 /// Up to here, a float holds every whole number exactly.
 const MAX_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
 

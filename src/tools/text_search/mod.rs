@@ -42,9 +42,7 @@ const MAX_LINES_OF_A_HIT: usize = 2 * MAX_CONTEXT_LINES + 1;
 #[serde(rename_all = "lowercase")]
 enum Mode {
     #[default]
-    #[serde(alias = "full", alias = "content")]
     Compact,
-    #[serde(alias = "files_with_matches")]
     Files,
     Count,
 }

@@ -155,9 +155,11 @@ impl Place {
     /// A place that starts with a folder of the root means that folder, and not others of its name.
     fn new(index: &Index, text: &str) -> Result<Self> {
         let text = text.trim_end_matches('/');
-        let plain = match text {
-            "." => "",
-            _ if text.starts_with('/') => from_root(index, text)?,
+        let in_checkout = index.path_in_checkout(text);
+        let plain = match (text, &in_checkout) {
+            (_, Some(from_root)) => from_root,
+            (".", _) => "",
+            _ if text.starts_with('/') => end_in_tree(index, text)?,
             _ => text.trim_start_matches("./"),
         };
         let is_rooted = plain != text || starts_with_root_folder(index, plain)?;
@@ -175,12 +177,8 @@ impl Place {
     }
 }
 
-/// The part of an absolute path that lies inside the tree. A path that has no such part stays as it is.
-fn from_root<'t>(index: &Index, path: &'t str) -> Result<&'t str> {
-    let current_folder = std::env::current_dir().unwrap_or_default();
-    if index.store.root.parent() == Some(path.as_ref()) {
-        return Ok("");
-    }
+/// The end of an absolute path from elsewhere that is a place in the tree. A path without one stays as it is.
+fn end_in_tree<'t>(index: &Index, path: &'t str) -> Result<&'t str> {
     for (slash, _) in path.match_indices('/') {
         let rest = &path[slash + 1..];
         let before_glob = rest.split(GLOB_MARKS).next().unwrap_or_default();
@@ -189,7 +187,7 @@ fn from_root<'t>(index: &Index, path: &'t str) -> Result<&'t str> {
             return Ok(rest);
         }
     }
-    Ok(if current_folder.as_os_str() == path { "" } else { path })
+    Ok(path)
 }
 
 fn starts_with_root_folder(index: &Index, place: &str) -> Result<bool> {
