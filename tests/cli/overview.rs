@@ -76,6 +76,17 @@ fn one_reply_says_what_a_project_is_and_how_to_work_on_it() {
 }
 
 #[test]
+fn a_framework_is_named_once_however_it_is_spelled() {
+    let notes = built(&[
+        ("package.json", r#"{"dependencies": {"redux": "4", "@reduxjs/toolkit": "1"}}"#),
+        ("src/slice.js", "import { createSlice } from '@reduxjs/toolkit';\nexport const notes = createSlice({});\n"),
+        ("src/root.js", "import { combineReducers } from 'redux';\nexport const root = combineReducers({});\n"),
+    ]);
+    let text = notes.call_text("repo.overview", json!({}));
+    assert!(text.contains("frameworks: Redux\n"), "{text}");
+}
+
+#[test]
 fn a_folder_is_described_by_its_own_files() {
     let text = built(&SHOP).call_text("repo.overview", json!({"path": "web"}));
     assert!(text.starts_with("The shop's pages\n") && text.contains("frameworks: preact\n"), "{text}");

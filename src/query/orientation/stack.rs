@@ -112,9 +112,17 @@ pub(super) fn of(tree: &Tree, services: &Services, packages: &[Package]) -> Resu
         if every_framework().any(|framework| framework.name == name && is_unread(framework)) {
             add_new(&mut stack.unread, name.clone());
         }
-        add_new(&mut stack.frameworks, name);
+        if !has_name(&stack.frameworks, &name) {
+            stack.frameworks.push(name);
+        }
     }
+    stack.libraries.retain(|name| !has_name(&stack.frameworks, name));
     Ok((stack, most_first(runners)))
+}
+
+/// A package may spell its framework's name in another case, as `redux` does.
+fn has_name(names: &[String], name: &str) -> bool {
+    names.iter().any(|other| other.eq_ignore_ascii_case(name))
 }
 
 fn most_first(counts: BTreeMap<&str, usize>) -> Vec<String> {
