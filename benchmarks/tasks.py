@@ -33,8 +33,8 @@ COMMON_WORDS = """sed head glob max depth type
     test tests spec gen src app api main routes route urls views controller controllers config web java php tsx html
     erb blade vue readme package json toml makefile gemfile pom xml composer requirements txt mod agents contributing
     github workflows yml hidden run pytest rspec cargo manage mvnw gradlew dotnet artisan pest phpunit rails csproj
-    heading action await ctx client mutation filename django flask fastapi laravel spring react vue svelte next pyproject
-    true outbound inbound cross service calls"""
+    heading action await ctx client mutation filename django flask fastapi laravel spring react vue svelte next
+    pyproject true outbound inbound cross service calls"""
 # A line range may reach this far from a line that a reply showed.
 NEAR_LINES = 60
 # The first call of someone who knows nothing of a repository.

@@ -41,6 +41,8 @@ const NAMED_IN_TEXT_SCORE: f64 = 1.15;
 const LOCATED_ROOT: f64 = 20.0;
 /// Each located symbol scores at least this much less than the one before, so that rounding keeps their order.
 const LOCATED_STEP: f64 = 0.005;
+/// The best line of a less likely symbol mostly has some word of the text by chance.
+const LEAST_SHARE_FOR_A_LINE: f64 = 0.05;
 const TOP_LEVEL_SCORE: f64 = 1.1;
 const IN_SMALL_FILE_SCORE: f64 = 0.9;
 /// The many symbols of a large file must leave room for what the first of them reach.
@@ -124,7 +126,8 @@ pub fn text_seeds(index: &Index, request: &Request, ranker: Ranker) -> Result<Ve
     for located in locate(index, &request.task_text, &request.folder, ranker, LOCATED_SEEDS)? {
         let score = ceiling.min(located.share.powf(1.0 / LOCATED_ROOT));
         ceiling = score - LOCATED_STEP;
-        seeds.push(Seed { id: located.id, score, best_line: located.best_line });
+        let best_line = if located.share >= LEAST_SHARE_FOR_A_LINE { located.best_line } else { None };
+        seeds.push(Seed { id: located.id, score, best_line });
     }
     Ok(seeds)
 }

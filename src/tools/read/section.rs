@@ -28,6 +28,9 @@ use crate::tools::{Session, audit, lines};
 pub const FRAME_TOKENS: usize = 70;
 const SHOWN_REDACTED_LINES: usize = 5;
 
+/// For no more lines than this, a skeleton first would have saved nothing, so the text does not advise one.
+const FEW_LINES: usize = 50;
+
 /// What all the targets of one call share.
 pub struct Reader<'a> {
     pub session: &'a Session,
@@ -75,8 +78,10 @@ impl<'a> Reader<'a> {
 
         let saved_form = verbatim.saved_form(&target.file);
         let mut text = self.heading(target, &shown) + &fenced(&passage.text) + &notes(&passage, saved_form);
-        for warning in &warnings {
-            text += &format!("warning: {warning}\n");
+        if passage.line_count > FEW_LINES {
+            for warning in &warnings {
+                text += &format!("warning: {warning}\n");
+            }
         }
         if let Some(next) = passage.next {
             text += &self.how_to_go_on(target, next, *lines.end());
