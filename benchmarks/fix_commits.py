@@ -46,9 +46,8 @@ def fixes(clone: Path) -> Iterator[tuple[str, str]]:
 def tasks(clone: Path, store: Path) -> Iterator[list[str]]:
     for commit, file in fixes(clone):
         changes = json.loads(sdl(clone, store, "delta", f"{commit}~", commit, "--format", "json"))["changes"]
-        symbols = (
-            line.split("\t") for line in sdl(clone, store, "dump", "symbols", "--index", f"{commit}~").splitlines()
-        )
+        before = sdl(clone, store, "dump", "symbols", "--index", f"{commit}~")
+        symbols = (line.split("\t") for line in before.splitlines())
         callables = {row[0] for row in symbols if row[1] == file and row[3] in {"function", "method", "constructor"}}
         functions = [change["symbol"] for change in changes if change["change"] == "modified"]
         functions = [symbol for symbol in functions if symbol in callables and " " not in symbol]

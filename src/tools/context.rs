@@ -114,7 +114,7 @@ fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply>
 
     let mut evidence =
         Evidence { text: notes + &memories.text, results: Vec::new(), max_tokens: max_tokens - ENDING_TOKENS };
-    let left_out = evidence.gather(session, index, plan(index, &members, &identifiers))?;
+    let left_out = evidence.gather(session, index, plan(session, index, &members, &identifiers))?;
     evidence.add_ending(&members, left_out);
     let result = json!({"finalEvidence": evidence.results, "memories": memories.json, "truncated": left_out > 0});
     Ok(Reply::new(index, evidence.text.trim_start().into(), result))
@@ -132,11 +132,14 @@ fn identifiers_in(task_text: &str) -> Vec<&str> {
 }
 
 /// A card for each member, and code for the first few. Hot paths are planned only if there are `identifiers`.
-fn plan(index: &Index, members: &[Member], identifiers: &[&str]) -> Vec<Step> {
+fn plan(session: &Session, index: &Index, members: &[Member], identifiers: &[&str]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (position, member) in members.iter().enumerate() {
         let id = &member.symbol_id;
-        steps.push(Step { remark: best_line(index, member), ..Step::new(&cards::GET_CARD, json!({"symbolId": id})) });
+        steps.push(Step {
+            remark: best_line(session, index, member),
+            ..Step::new(&cards::GET_CARD, json!({"symbolId": id}))
+        });
         if position >= SYMBOLS_WITH_CODE {
             continue;
         }

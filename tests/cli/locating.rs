@@ -144,12 +144,14 @@ fn an_index_without_sources_finds_bodies_and_holds_none_of_their_words() {
 }
 
 #[test]
-fn a_line_that_is_shown_has_its_secret_hidden() {
+fn a_line_that_is_shown_obeys_redaction_and_the_ladder() {
     let code = "def connect():\n    warehouse_password = \"hunter2hunter2\"\n";
     let sandbox = Sandbox::repository(&[("db.py", code)]);
     sandbox.sdl("build");
     let text = sandbox.call_text("slice.build", json!({"taskText": "warehouse password"}));
     assert!(text.contains(" 2: warehouse_password") && !text.contains("hunter2"), "{text}");
+    let enforced = sandbox.sdl(r#"call slice.build {"taskText":"warehouse"} --text --ladder enforce"#);
+    assert!(enforced.contains(" see line 2\n") && !enforced.contains("warehouse"), "{enforced}");
 }
 
 #[test]

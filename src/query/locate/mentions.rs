@@ -21,6 +21,8 @@ use crate::store::index::{Index, run_of};
 use crate::store::tables::NameRow;
 
 const MAX_FRAMES: usize = 20;
+/// No path or URL of a file has more parts.
+const MAX_PATH_PARTS: usize = 32;
 /// The weight of a name that may be just an English word, against one that is written as code.
 const PLAIN_WORD_WEIGHT: f64 = 0.3;
 /// The weight of a module in an import or a dotted name, against a path with its extension.
@@ -112,7 +114,8 @@ impl Mentions {
         let outside_frames = PATH.find_iter(text).filter(|found| !frames::ends_in_line_number(&text[found.end()..]));
         let written: BTreeSet<&str> = outside_frames.map(|found| found.as_str()).collect();
         for written in written {
-            let parts: Vec<&str> = written.split(['.', '/', '\\', ':']).filter(|part| !part.is_empty()).collect();
+            let parts = written.split(['.', '/', '\\', ':']).filter(|part| !part.is_empty());
+            let parts: Vec<&str> = parts.take(MAX_PATH_PARTS).collect();
             let fitting = best_fitting_files(&parts, &by_last_part);
             for fit in &fitting {
                 let weight = if fit.has_extension { 1.0 } else { MODULE_WEIGHT };

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::query::cards::card::Card;
-use crate::query::code::policy::Rung;
+use crate::query::code::policy::{LadderMode, Rung};
 use crate::query::code::source;
 use crate::query::lookup::Wanted;
 use crate::query::walk::slice::Member;
@@ -71,7 +71,8 @@ impl CardPage {
 
     /// Adds the cards of `members` until one does not fit, and returns how many the page holds.
     pub fn fill(&mut self, session: &Session, index: &Index, members: &[Member]) -> Result<usize> {
-        let entries = members.par_iter().enumerate().map(|(position, member)| Entry::of(index, member, position));
+        let entries =
+            members.par_iter().enumerate().map(|(position, member)| Entry::of(session, index, member, position));
         let entries: Vec<Entry> = entries.collect::<Result<_>>()?;
         let mut tokens_to_name_the_rest: usize = entries.iter().map(|entry| text::tokens(&entry.named)).sum();
         let mut is_full = true;
@@ -113,17 +114,21 @@ struct Entry {
 }
 
 impl Entry {
-    fn of(index: &Index, member: &Member, position: usize) -> Result<Self> {
+    fn of(session: &Session, index: &Index, member: &Member, position: usize) -> Result<Self> {
         let card = served_card(index, index.symbol(&Wanted::named(&member.symbol_id))?, DEFAULT_OPTIONS)?;
-        let line = if position < MEMBERS_WITH_A_LINE { best_line(index, member) } else { String::new() };
+        let line = if position < MEMBERS_WITH_A_LINE { best_line(session, index, member) } else { String::new() };
         let place = format!("{} L{}-{}", text::printable(&card.symbol_id), card.range.start_line, card.range.end_line);
         Ok(Self { full: format!("{}{line}\n", card_text::render(&card)), named: format!("{place}\n{line}"), card })
     }
 }
 
 /// The line of a member that fits the task's text best, with its number. It is empty if there is none to show.
-pub fn best_line(index: &Index, member: &Member) -> String {
+pub fn best_line(session: &Session, index: &Index, member: &Member) -> String {
     let Some(number) = member.best_line else { return String::new() };
+    // Where the ladder is enforced, code is shown only on its rungs.
+    if session.policy.ladder == LadderMode::Enforce {
+        return format!(" see line {number}\n");
+    }
     match source::one_line(index, member.symbol_id.path(), number) {
         Some(line) => format!(" {number}: {}\n", lines::clipped(line.trim(), LINE_CHARS)),
         None => String::new(),
