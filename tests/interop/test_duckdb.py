@@ -25,6 +25,7 @@ def test_every_table_has_its_documented_columns(sdl, store):
         "spec_problems",
         "spec_test_lines",
         "summaries",
+        "text_filters",
         "vectors",
     }
     for name in tables:
