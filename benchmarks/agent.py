@@ -45,7 +45,9 @@ class Agent(Client):
 
 @contextmanager
 def server_on(store: Path) -> Iterator[Client]:
-    with start(SDL, "--store", store, "serve", "--audit-log", store.with_suffix(".audit")) as process:
+    # In a checkout, the server might compare it with the index and add a notice to each reply.
+    elsewhere = ["-C", str(store.parent)]
+    with start(SDL, *elsewhere, "--store", store, "serve", "--audit-log", store.with_suffix(".audit")) as process:
         client = Client(process)
         about = {"name": "benchmark", "version": "1"}
         client.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=about)
