@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times a live server from a save to the answer that has it, and what the check of the work tree costs a card.
 
 Usage: live.py CLONE_OF_DJANGO [SDL]

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Does five kinds of task on real applications, once with `rg` and line ranges and once with sdl's tools.
 
     benchmarks/tasks.py FOLDER... [--sdl BINARY] [--stores FOLDER] [--only TEXT] [--show]
