@@ -155,6 +155,17 @@ fn a_line_that_is_shown_obeys_redaction_and_the_ladder() {
 }
 
 #[test]
+fn a_line_of_a_notebook_has_its_secret_hidden_though_its_quotes_are_escaped() {
+    let cell =
+        json!({"cell_type": "code", "source": ["def connect():\n", "    warehouse_password = \"hunter2hunter2\""]});
+    let notebook = format!("{:#}", json!({"cells": [cell], "metadata": {}, "nbformat": 4}));
+    let sandbox = Sandbox::repository(&[("db.ipynb", &notebook)]);
+    sandbox.sdl("build");
+    let text = sandbox.call_text("slice.build", json!({"taskText": "warehouse password"}));
+    assert!(text.contains("warehouse_password") && !text.contains("hunter2"), "{text}");
+}
+
+#[test]
 fn an_index_of_format_1_is_searched_by_its_cards() {
     let sandbox = with_copy_of("format-1");
     let slice = sandbox.json(r#"--store store call slice.build {"taskText":"prices"}"#);

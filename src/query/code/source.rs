@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::base::redact::{may_alter_lines, redact};
+use crate::base::redact::redact;
 use crate::base::text;
 use crate::semantics::extract::Tree;
 use crate::semantics::lang::{self, Code, Language};
@@ -72,19 +72,6 @@ impl Source {
 /// The text of a file as it was indexed, with any secrets.
 pub fn text_of(index: &Index, path: &str) -> Result<String> {
     stored_text(index, &file_row(index, path)?)
-}
-
-/// One line of a file with its secrets hidden, or `None` if the text is not at hand. `number` counts from 1.
-pub fn one_line(index: &Index, path: &str, number: u32) -> Option<String> {
-    let text = text_of(index, path).ok()?;
-    let position = number.checked_sub(1)? as usize;
-    let line = text.lines().nth(position)?;
-    // A line is a slice of the text, so its address gives its offset.
-    let start = line.as_ptr() as usize - text.as_ptr() as usize;
-    if may_alter_lines(&text, std::iter::once(start..start + line.len())) {
-        return redact(&text).lines().nth(position).map(str::to_owned);
-    }
-    Some(line.to_owned())
 }
 
 fn file_row(index: &Index, path: &str) -> Result<FileRow> {

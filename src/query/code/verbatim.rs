@@ -3,15 +3,16 @@
 //! Invariant: secrets are hidden in the whole file before any part of it is taken, so no cut can bare one. Nothing
 //! else is ever changed, and a [`Passage`] names the lines in which something was hidden.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
 use super::excerpt::Budget;
-use super::source::stored_text;
+use super::source::{stored_text, text_of};
 use crate::base::error::Result;
 use crate::base::kinds::FileStatus;
-use crate::base::redact::redact;
+use crate::base::paths;
+use crate::base::redact::{may_alter_lines, redact};
 use crate::base::text::{self, BYTES_PER_TOKEN};
 use crate::query::lookup;
 use crate::semantics::lang;
@@ -116,8 +117,30 @@ impl Verbatim {
     }
 }
 
+/// One line of a file with its secrets hidden, or `None` if the text is not at hand. `number` counts from 1.
+pub fn one_line(index: &Index, path: &str, number: u32) -> Option<String> {
+    let text = text_of(index, path).ok()?;
+    let position = number.checked_sub(1)? as usize;
+    let line = text.lines().nth(position)?;
+    // A line is a slice of the text, so its address gives its offset.
+    let start = line.as_ptr() as usize - text.as_ptr() as usize;
+    match hidden(path, &text, std::iter::once(start..start + line.len())) {
+        Some(hidden) => hidden.lines().nth(position).map(str::to_owned),
+        None => Some(line.to_owned()),
+    }
+}
+
+/// The text of a file with its secrets hidden, or `None` if none of the lines at `spans` can have one.
+pub fn hidden(path: &str, text: &str, spans: impl Iterator<Item = Range<usize>>) -> Option<String> {
+    // A notebook's secrets show only in the code that it holds.
+    if paths::extension(path).eq_ignore_ascii_case("ipynb") || may_alter_lines(text, spans) {
+        return Some(without_secrets(lang::of_path(path), text));
+    }
+    None
+}
+
 /// A file's text with its secrets hidden, line for line.
-pub fn without_secrets(language: Option<&'static lang::Language>, stored: &str) -> String {
+fn without_secrets(language: Option<&'static lang::Language>, stored: &str) -> String {
     let shown = redact(stored);
     let embedded = language.and_then(|language| language.embedded_code(stored));
     let Some(code) = embedded.filter(|code| code.replaces_file) else { return shown.into_owned() };

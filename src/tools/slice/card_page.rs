@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::query::cards::card::Card;
 use crate::query::code::policy::{LadderMode, Rung};
-use crate::query::code::source;
+use crate::query::code::verbatim;
 use crate::query::lookup::Wanted;
 use crate::query::walk::slice::Member;
 use crate::store::index::Index;
@@ -129,7 +129,7 @@ pub fn best_line(session: &Session, index: &Index, member: &Member) -> String {
     if session.policy.ladder == LadderMode::Enforce {
         return format!(" see line {number}\n");
     }
-    match source::one_line(index, member.symbol_id.path(), number) {
+    match verbatim::one_line(index, member.symbol_id.path(), number) {
         Some(line) => format!(" {number}: {}\n", lines::clipped(line.trim(), LINE_CHARS)),
         None => String::new(),
     }

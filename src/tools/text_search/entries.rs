@@ -12,7 +12,8 @@ use crate::base::error::Result;
 use crate::base::ids::{FilePath, SymbolId};
 use crate::query::code::excerpt::indentation;
 use crate::query::code::source::text_of;
-use crate::query::search::code::{Hit, Pattern, secrets};
+use crate::query::code::verbatim;
+use crate::query::search::code::{Hit, Pattern};
 use crate::store::index::Index;
 use crate::tools::lines::{clipped, line};
 use crate::tools::reply::Part;
@@ -125,7 +126,7 @@ impl OpenFile {
     fn hide_secrets(&mut self, path: &str, numbers: &BTreeSet<u32>) {
         let spans = numbers.iter().map(|&number| self.lines[number as usize - 1].clone());
         if self.hidden_lines.is_none()
-            && let Some(hidden) = secrets::hidden(path, &self.text, spans)
+            && let Some(hidden) = verbatim::hidden(path, &self.text, spans)
         {
             self.hidden_lines = Some(hidden.split('\n').map(str::to_owned).collect());
         }

@@ -8,7 +8,7 @@ mod need;
 mod pattern;
 mod scan;
 mod scope;
-pub mod secrets;
+mod secrets;
 
 use std::collections::BTreeMap;
 

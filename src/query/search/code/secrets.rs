@@ -2,21 +2,9 @@
 //!
 //! Invariant: a match counts only if it lies outside every secret, so a pattern cannot be used to guess one.
 
-use std::ops::Range;
-
 use super::pattern::{Line, Pattern};
-use crate::base::{paths, redact};
-use crate::query::code::verbatim::without_secrets;
-use crate::semantics::lang;
-
-/// The text of a file with its secrets hidden, or `None` if none of the lines at `spans` can have one.
-pub fn hidden(path: &str, text: &str, spans: impl Iterator<Item = Range<usize>>) -> Option<String> {
-    // A notebook's secrets show only in the code that it holds.
-    if paths::extension(path).eq_ignore_ascii_case("ipynb") || redact::may_alter_lines(text, spans) {
-        return Some(without_secrets(lang::of_path(path), text));
-    }
-    None
-}
+use crate::base::redact;
+use crate::query::code::verbatim::hidden;
 
 /// The numbers of those matching `lines` that have a match outside their secrets.
 pub fn outside_secrets(pattern: &Pattern, path: &str, text: &str, lines: Vec<Line>) -> Vec<u32> {
