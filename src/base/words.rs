@@ -60,6 +60,12 @@ pub fn stems(text: &str) -> Vec<String> {
     pieces(text).filter_map(|word| stem(&word.to_lowercase())).collect()
 }
 
+/// BM25's inverse document frequency of a word that `holders` out of `all` texts have.
+pub fn rarity(holders: usize, all: usize) -> f64 {
+    let (holders, all) = (holders as f64, all.max(holders) as f64);
+    (1.0 + (all - holders + 0.5) / (holders + 0.5)).ln()
+}
+
 /// Gives each stem a number. Stemming is slow, so each distinct word is stemmed only once.
 #[derive(Default)]
 pub struct Vocabulary<'t> {

@@ -120,7 +120,7 @@ fn run(session: &Session, index: &Index, arguments: JsonObject) -> Result<Reply>
     Ok(Reply::new(index, evidence.text.trim_start().into(), result))
 }
 
-/// The words of a task that are worth looking for in code. In a long text, those written as code go first.
+/// The words of a task that are worth looking for in code. Names of several words, such as `add_item`, go first.
 fn identifiers_in(task_text: &str) -> Vec<&str> {
     let is_telling = |word: &&str| word.len() <= MAX_IDENTIFIER_BYTES && words::stem(&word.to_lowercase()).is_some();
     let mut seen = FxHashSet::default();

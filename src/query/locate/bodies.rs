@@ -11,7 +11,6 @@ use super::question::{Phrase, Question, Slot, folded};
 use super::shortlist::{Chosen, File};
 use crate::base::error::Result;
 use crate::base::generated::is_generated;
-use crate::base::ids::SymbolId;
 use crate::base::terms::Lexicon;
 use crate::base::text::words_of;
 use crate::query::code::source;
@@ -95,14 +94,10 @@ pub fn read(index: &Index, chosen: &[Chosen], question: &Question) -> Result<Vec
 
 fn contents<'c>(index: &Index, chosen: &'c [Chosen]) -> Result<Vec<Content<'c>>> {
     let paths: Vec<&str> = chosen.iter().map(|chosen| chosen.file.path.as_str()).collect();
-    let mut top_levels: Vec<SymbolId> = chosen.iter().map(|chosen| chosen.file.path.top_level()).collect();
-    top_levels.sort_unstable();
-    let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
-
     let stored = index.rows::<SourceRow>(Keys::AnyOf(&paths))?;
     let mut texts: FxHashMap<_, _> = stored.into_iter().map(|source| (source.path, source.text)).collect();
     let mut symbols_by_file = vec![Vec::new(); chosen.len()];
-    for symbol in index.rows::<SymbolRow>(Keys::InFiles(&top_levels))? {
+    for symbol in index.rows_in_files::<SymbolRow>(paths.iter().copied())? {
         if let Ok(file) = paths.binary_search(&symbol.path.as_str())
             && !symbol.kind.is_field_or_variant()
         {

@@ -4,9 +4,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::question::{Question, Slot, rarity};
+use super::question::{Question, Slot};
 use crate::base::error::Result;
 use crate::base::terms::Lexicon;
+use crate::base::words::rarity;
 use crate::store::Keys;
 use crate::store::index::Index;
 use crate::store::tables::CommitRow;

@@ -120,12 +120,6 @@ fn weighted_terms(text: &str, left_out: &FxHashSet<&str>) -> Vec<Asked> {
     terms
 }
 
-/// BM25's inverse document frequency.
-pub fn rarity(holders: usize, all: usize) -> f64 {
-    let (holders, all) = (holders as f64, all.max(holders) as f64);
-    (1.0 + (all - holders + 0.5) / (holders + 0.5)).ln()
-}
-
 /// Divides each value by the greatest, so that a signal has the same range whatever the question.
 pub fn as_shares(mut values: Vec<f64>) -> Vec<f64> {
     let greatest = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);

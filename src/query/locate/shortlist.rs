@@ -6,12 +6,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::mentions::Mentions;
-use super::question::{Question, Slot, as_shares, rarity};
+use super::question::{Question, Slot, as_shares};
 use crate::base::error::Result;
 use crate::base::generated::is_generated;
 use crate::base::ids::FilePath;
 use crate::base::paths;
 use crate::base::terms::{self, Lexicon};
+use crate::base::words::rarity;
 use crate::query::search::names::Filter;
 use crate::store::index::Index;
 use crate::store::tables::{FileRow, Row, SymbolRow, TermsRow};
@@ -56,8 +57,9 @@ pub struct File {
     pub role: Role,
     /// How many terms it has.
     pub length: u32,
-    /// How often it has each term of the question, and which of them its path has.
+    /// How often it has each term of the question.
     pub counts: Vec<(Slot, u32)>,
+    /// The terms of the question that its path has.
     pub in_path: Vec<Slot>,
 }
 

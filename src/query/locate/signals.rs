@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 use super::bodies::Body;
 use super::history;
 use super::mentions::Mentions;
-use super::question::{Phrase, Question, Slot, as_shares, rarity};
+use super::question::{Phrase, Question, Slot, as_shares};
 use super::reach::{self, Weights};
 use super::shortlist::{Chosen, Role};
 use super::weights::{Candidate, Signals};
 use crate::base::error::Result;
 use crate::base::kinds::Kind;
+use crate::base::words::rarity;
 use crate::store::index::Index;
 use crate::store::tables::SymbolRow;
 

@@ -101,7 +101,7 @@ impl Shortlist {
         let file_count: usize = index.manifest.totals.languages.values().sum();
         let mut rarities = Rarities::new();
         for of_one_word in postings.chunk_by(|left, right| left.word == right.word) {
-            rarities.insert(of_one_word[0].word.clone(), rarity(of_one_word.len() as f64, file_count as f64));
+            rarities.insert(of_one_word[0].word.clone(), words::rarity(of_one_word.len(), file_count));
         }
         filter.retain(index, &mut postings, |row| &row.path)?;
 
@@ -213,11 +213,6 @@ fn substance(symbol: &SymbolRow) -> f64 {
     } else {
         1.0
     }
-}
-
-/// BM25's inverse document frequency.
-fn rarity(files_with_word: f64, all_files: f64) -> f64 {
-    (1.0 + (all_files - files_with_word + 0.5) / (files_with_word + 0.5)).ln()
 }
 
 /// BM25's term frequency, in which each repeat of a word adds less than the one before.

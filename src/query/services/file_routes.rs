@@ -87,10 +87,7 @@ fn applications(rows: &[WiringRow]) -> Applications<'_> {
 }
 
 fn read_symbols(index: &Index, routes: &[&WiringRow]) -> Result<Vec<SymbolRow>> {
-    let top_levels: Vec<SymbolId> = routes.iter().map(|route| route.path.top_level()).collect();
-    let mut top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
-    top_levels.sort_unstable();
-    index.rows(Keys::InFiles(&top_levels))
+    index.rows_in_files(routes.iter().map(|route| route.path.as_str()))
 }
 
 /// `exports` are those of the route's file. The file itself stands for an export that is no symbol.

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::base::error::{Error, Result};
-use crate::base::ids::IndexId;
+use crate::base::ids::{IndexId, SymbolId};
 use crate::base::stop;
 use crate::source::Project;
 use crate::store::manifest::{Manifest, ShardEntry};
@@ -86,6 +86,13 @@ impl Index {
     /// The matching rows, sorted by key.
     pub fn rows<R: Row>(&self, keys: Keys) -> Result<Vec<R>> {
         self.rows_of(self.shards_for(R::TABLE, keys), keys)
+    }
+
+    /// The rows that a table keyed by symbol has for some files, sorted by key. `paths` may be in any order.
+    pub fn rows_in_files<'p, R: Row>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<Vec<R>> {
+        let top_levels: BTreeSet<SymbolId> = paths.into_iter().map(|path| SymbolId::new(path, "")).collect();
+        let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
+        self.rows(Keys::InFiles(&top_levels))
     }
 
     /// The row with this key. If there are several, it is the last.

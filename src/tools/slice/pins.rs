@@ -5,7 +5,6 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::error::Result;
-use crate::base::ids::SymbolId;
 use crate::query::walk::slice::Seed;
 use crate::store::Keys;
 use crate::store::index::Index;
@@ -31,10 +30,7 @@ pub fn score(&[.., steps]: &Pin) -> f64 {
 pub fn seeds(index: &Index, pins: &[Pin]) -> Result<Vec<Seed>> {
     let is_pinned = |path: &str| pins.iter().any(|pin| pin.starts_with(&hash::<2>(path)));
     let files = index.rows::<FileRow>(Keys::Where(&is_pinned))?;
-    let mut top_levels: Vec<SymbolId> = files.iter().map(|file| file.path.top_level()).collect();
-    top_levels.sort_unstable();
-    let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
-    let symbols = index.rows::<SymbolRow>(Keys::InFiles(&top_levels))?;
+    let symbols = index.rows_in_files::<SymbolRow>(files.iter().map(|file| file.path.as_str()))?;
 
     let mut seeds = Vec::new();
     for pin @ &[path_0, path_1, id_0, id_1, id_2, _] in pins {

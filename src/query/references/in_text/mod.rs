@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::Place;
 use crate::base::error::Result;
-use crate::base::ids::{FilePath, SymbolId};
+use crate::base::ids::FilePath;
 use crate::base::kinds::DEFAULT_MIN_CONFIDENCE;
 use crate::base::paths;
 use crate::base::text::{count, line_ends, whole_words};
@@ -235,13 +235,10 @@ fn lines_of_namesakes(index: &Index, target: &Target, mut files: Vec<&FilePath>)
     files.sort_unstable();
     files.dedup();
     let paths: Vec<&str> = files.iter().map(|file| file.as_str()).collect();
-    let mut top_levels: Vec<SymbolId> = files.iter().map(|file| file.top_level()).collect();
-    top_levels.sort_unstable();
-    let top_levels: Vec<&str> = top_levels.iter().map(SymbolId::as_str).collect();
 
     let is_wanted = |name: &str| target.names().any(|wanted| wanted == name);
     let mut places = FxHashSet::default();
-    for edge in index.rows::<EdgeRow>(Keys::InFiles(&top_levels))? {
+    for edge in index.rows_in_files::<EdgeRow>(paths.iter().copied())? {
         if edge.confidence >= DEFAULT_MIN_CONFIDENCE && is_wanted(edge.dst.name()) {
             places.extend(edge.lines.iter().map(|&line| (FilePath::from(edge.src.path()), line)));
         }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{End, Service, plain_name, read_symbols, top_levels};
+use super::{End, Service, plain_name, read_symbols};
 use crate::base::error::Result;
 use crate::base::generated::is_generated;
 use crate::base::ids::SymbolId;
@@ -19,8 +19,8 @@ use crate::store::tables::{EdgeRow, SymbolRow};
 
 pub(super) fn add(index: &Index, servers: &[End], found: &mut Found) -> Result<()> {
     let servers: Vec<&End> = servers.iter().filter(|end| !paths::is_test(&end.row.path)).collect();
-    let files = top_levels(servers.iter().filter(|end| end.row.target_line != 0).map(|end| end.row.path.as_str()));
-    let edges = index.rows::<EdgeRow>(Keys::InFiles(&files.iter().map(String::as_str).collect::<Vec<_>>()))?;
+    let files = servers.iter().filter(|end| end.row.target_line != 0).map(|end| end.row.path.as_str());
+    let edges = index.rows_in_files::<EdgeRow>(files)?;
     let references = References::new(&edges);
 
     let mut constructed: BTreeMap<(&str, u32), Vec<&SymbolId>> = BTreeMap::new();

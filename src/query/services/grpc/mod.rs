@@ -116,17 +116,8 @@ fn read_sources(index: &Index, mut files: Vec<&str>) -> Result<Vec<SourceRow>> {
     index.rows(Keys::AnyOf(&files))
 }
 
-/// The sorted ids of the top levels of some files, which is how their symbols and edges are asked for.
-fn top_levels<'f>(files: impl Iterator<Item = &'f str>) -> Vec<String> {
-    let mut ids: Vec<String> = files.map(|file| format!("{file}:")).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    ids
-}
-
 fn read_symbols<'f>(index: &Index, files: impl Iterator<Item = &'f str>) -> Result<Vec<SymbolRow>> {
-    let ids = top_levels(files);
-    index.rows(Keys::InFiles(&ids.iter().map(String::as_str).collect::<Vec<_>>()))
+    index.rows_in_files(files)
 }
 
 /// The symbols whose ids start with `prefix`, among some that are sorted by id.
